@@ -1,0 +1,25 @@
+# The library that a game can link: no gRPC, protobuf, SQL or Prometheus.
+find_package(absl CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(Threads REQUIRED)
+find_library(METIS_LIBRARY metis REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp REQUIRED)
+
+signpost_library(base PUBLIC absl::status absl::statusor fmt::fmt)
+signpost_library(graph PUBLIC signpost_base absl::flat_hash_map PRIVATE OpenSSL::Crypto)
+signpost_library(authoring PUBLIC signpost_graph)
+signpost_library(formats PUBLIC signpost_authoring PRIVATE nlohmann_json::nlohmann_json)
+signpost_library(search PUBLIC signpost_graph)
+signpost_library(index PUBLIC signpost_graph
+                 PRIVATE signpost_search ${METIS_LIBRARY} ${XXHASH_LIBRARY} Threads::Threads)
+target_include_directories(signpost_index SYSTEM PRIVATE ${NANOFLANN_INCLUDE_DIR})
+# Vectors cross no call between translation units, so the warning about their ABI does not apply.
+target_compile_options(signpost_index PRIVATE -Wno-psabi)
+signpost_library(query PUBLIC signpost_index)
+
+add_library(signpost_core INTERFACE)
+target_link_libraries(signpost_core INTERFACE signpost_formats signpost_query signpost_search)
+add_library(signpost::core ALIAS signpost_core)

@@ -1,0 +1,54 @@
+// Small helpers for reading and showing users' text.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace signpost {
+
+// The length of the UTF-8 character that starts `text`, or 0 if none does.
+size_t Utf8Length(std::string_view text);
+bool IsUtf8(std::string_view text);
+
+// `text` with control characters and broken UTF-8 escaped: safe for a log line or a terminal.
+std::string Printable(std::string_view text);
+// Printable, in quotes, and cut short if long: for naming a value in an error.
+std::string Quote(std::string_view text);
+
+std::string_view Trim(std::string_view text);
+std::string Lower(std::string_view text);
+// Lower case without `_`, `-` and spaces, so that one_way, oneWay and "One way" are one word.
+std::string FoldKeyword(std::string_view text);
+// Replaces `words` with the pieces of `text` between runs of `separators`.
+void SplitWords(std::string_view text, std::string_view separators,
+                std::vector<std::string_view>& words);
+
+// These read the whole of `text` or fail. They ignore the locale.
+std::optional<int64_t> ParseInteger(std::string_view text);
+std::optional<double> ParseNumber(std::string_view text);
+// Reads sizes such as "4GiB", "1.5 GB" and "1000".
+std::optional<uint64_t> ParseBytes(std::string_view text);
+
+std::string FormatBytes(uint64_t bytes);
+// "1 node", "28,178 nodes".
+std::string Count(uint64_t count, std::string_view noun);
+
+// Finds the candidate that a mistyped word most likely meant.
+class SpellingHint {
+ public:
+  explicit SpellingHint(std::string_view typed);
+
+  void Consider(std::string_view candidate);
+  // `; did you mean "x"?`, or nothing if no candidate is close.
+  std::string Suffix() const;
+
+ private:
+  std::string typed_;
+  std::string best_;
+  size_t best_distance_;
+};
+
+}  // namespace signpost

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/formats/json_stream.h"
+
+namespace signpost {
+
+// Reads the members of one JSON object the way protobuf's JSON does: either spelling of a name,
+// numbers in quotes, null for absent. An unknown or repeated member is an error, since ignoring a
+// mistyped "one_way" would change routes silently.
+//
+// Getters return nothing after an error; read what is wanted, then check status() once.
+class JsonFields {
+ public:
+  JsonFields(const JsonValue& object, std::span<const std::string_view> known);
+
+  // The name in `known` that `key` is a spelling of.
+  static absl::StatusOr<std::string_view> Match(std::string_view key,
+                                                std::span<const std::string_view> known);
+
+  // Null if absent.
+  const JsonValue* Find(std::string_view name) const;
+  std::optional<int64_t> Integer(std::string_view name);
+  std::optional<double> Number(std::string_view name);
+  bool Flag(std::string_view name);
+  std::string Text(std::string_view name);
+  std::vector<std::string> Texts(std::string_view name);
+  std::map<std::string, double> NumbersByName(std::string_view name);
+
+  void Fail(const absl::Status& status) { status_.Update(status); }
+  const absl::Status& status() const { return status_; }
+
+ private:
+  void Reject(std::string_view name, const JsonValue& value, std::string_view wanted);
+  std::optional<double> ToNumber(std::string_view name, const JsonValue& value);
+  std::string ToText(std::string_view name, const JsonValue& value);
+
+  std::vector<std::pair<std::string_view, const JsonValue*>> members_;
+  absl::Status status_;
+};
+
+}  // namespace signpost

@@ -1,0 +1,184 @@
+#include "core/formats/json_reader.h"
+
+#include <array>
+
+#include "core/authoring/grid_drawing.h"
+#include "core/base/text.h"
+#include "core/formats/json_fields.h"
+
+namespace signpost {
+namespace {
+
+using Kind = JsonValue::Kind;
+
+template <class... Names>
+constexpr std::array<std::string_view, sizeof...(Names)> Fields(Names... names) {
+  return {names...};
+}
+
+constexpr auto kMapFields = Fields("nodes", "edges", "profiles", "grid", "up_axis");
+constexpr auto kNodeFields = Fields("id", "name", "position", "move_mod", "tags");
+constexpr auto kPositionFields = Fields("x", "y", "z");
+constexpr auto kEdgeFields =
+    Fields("source", "target", "source_name", "target_name", "cost", "one_way", "name", "tags");
+constexpr auto kProfileFields = Fields("name", "avoid_tags", "tag_factors");
+constexpr auto kGridFields = Fields("rows", "rules");
+constexpr auto kRuleFields = Fields("neighbors", "corner_cutting", "terrain_costs", "walls");
+
+// Also takes [x, y] and [x, y, z], as game engines export them.
+absl::StatusOr<Position> ReadPosition(JsonValue value) {
+  if (value.kind == Kind::kArray && (value.children.size() == 2 || value.children.size() == 3)) {
+    value.kind = Kind::kObject;
+    for (size_t i = 0; i < value.children.size(); ++i) value.children[i].key = kPositionFields[i];
+  }
+  JsonFields fields(value, kPositionFields);
+  const Position position{fields.Number("x").value_or(0), fields.Number("y").value_or(0),
+                          fields.Number("z").value_or(0)};
+  SP_RETURN_IF_ERROR(At("position", fields.status()));
+  return position;
+}
+
+absl::StatusOr<NodeSpec> ReadNode(const JsonValue& value) {
+  JsonFields fields(value, kNodeFields);
+  if (const JsonValue* id = fields.Find("id");
+      id != nullptr && id->kind == Kind::kString && !ParseNumber(id->text)) {
+    return Invalid("id is {}; ids are whole numbers, so put text in \"name\" and leave the id out",
+                   id->Describe());
+  }
+  NodeSpec node{.id = fields.Integer("id"),
+                .move_mod = fields.Number("move_mod").value_or(0),
+                .note = {fields.Text("name"), fields.Texts("tags")},
+                .line = value.line};
+  SP_RETURN_IF_ERROR(fields.status());
+  if (const JsonValue* position = fields.Find("position")) {
+    SP_ASSIGN_OR_RETURN(node.position, ReadPosition(*position));
+  }
+  return node;
+}
+
+EdgeEnd ReadEnd(JsonFields& fields, std::string_view field, std::string_view name_field) {
+  const JsonValue* end = fields.Find(field);
+  const bool named = fields.Find(name_field) != nullptr;
+  if (end == nullptr && !named) fields.Fail(Invalid("the edge has no {}", field));
+  if (end != nullptr && named) fields.Fail(Invalid("give {} or {}, not both", field, name_field));
+  if (end == nullptr) return fields.Text(name_field);
+  if (end->kind == Kind::kString) return IdOrName{end->text};
+  return fields.Integer(field).value_or(0);
+}
+
+absl::StatusOr<EdgeSpec> ReadEdge(const JsonValue& value) {
+  JsonFields fields(value, kEdgeFields);
+  EdgeSpec edge{.source = ReadEnd(fields, "source", "source_name"),
+                .target = ReadEnd(fields, "target", "target_name"),
+                .cost = fields.Number("cost"),
+                .one_way = fields.Flag("one_way"),
+                .note = {fields.Text("name"), fields.Texts("tags")},
+                .line = value.line};
+  SP_RETURN_IF_ERROR(fields.status());
+  return edge;
+}
+
+absl::StatusOr<Profile> ReadProfile(const JsonValue& value) {
+  JsonFields fields(value, kProfileFields);
+  Profile profile{fields.Text("name"), fields.Texts("avoid_tags"),
+                  fields.NumbersByName("tag_factors")};
+  SP_RETURN_IF_ERROR(fields.status());
+  return profile;
+}
+
+absl::StatusOr<GridRules> ReadRules(const JsonValue& value) {
+  JsonFields fields(value, kRuleFields);
+  GridRules rules;
+  if (fields.Find("neighbors") != nullptr)
+    fields.Fail(rules.ParseNeighbors(fields.Text("neighbors")));
+  if (fields.Find("corner_cutting") != nullptr)
+    fields.Fail(rules.ParseCornerCutting(fields.Text("corner_cutting")));
+  fields.Fail(rules.SetLegend(fields.NumbersByName("terrain_costs"), fields.Text("walls")));
+  SP_RETURN_IF_ERROR(At("rules", fields.status()));
+  return rules;
+}
+
+absl::StatusOr<Grid> ReadGrid(const JsonValue& value) {
+  JsonFields fields(value, kGridFields);
+  const std::vector<std::string> rows = fields.Texts("rows");
+  SP_RETURN_IF_ERROR(fields.status());
+  GridRules rules;
+  if (const JsonValue* given = fields.Find("rules")) {
+    SP_ASSIGN_OR_RETURN(rules, ReadRules(*given));
+  }
+  return DrawGrid(rows, rules);
+}
+
+absl::StatusOr<UpAxis> ReadUpAxis(const JsonValue& value) {
+  std::string axis = FoldKeyword(value.text);
+  if (axis.starts_with("upaxis")) axis.erase(0, std::string_view("upaxis").size());
+  if (axis == "x") return UpAxis::kX;
+  if (axis == "y") return UpAxis::kY;
+  if (axis == "z" || axis == "unspecified") return UpAxis::kZ;
+  return Invalid("up_axis is {}; it must be \"x\", \"y\" or \"z\"", value.Describe());
+}
+
+class MapReader {
+ public:
+  MapReader(const TextFile& file, GraphBuilder& builder) : file_(file), builder_(builder) {}
+
+  absl::Status ReadItem(const JsonValue& list, size_t index, const JsonValue& item) {
+    if (index == 0) {
+      const absl::StatusOr<std::string_view> name = JsonFields::Match(list.key, kMapFields);
+      SP_RETURN_IF_ERROR(At(file_.Place(list.line), name.status()));
+      list_ = *name;
+    }
+    const auto add = [&](auto read, auto add_to_builder) {
+      auto part = read(item);
+      if (part.ok()) return (builder_.*add_to_builder)(*std::move(part));
+      return At(fmt::format("{}: {}[{}]", file_.Place(item.line), list_, index), part.status());
+    };
+    if (list_ == "nodes") return add(ReadNode, &GraphBuilder::AddNode);
+    if (list_ == "edges") return add(ReadEdge, &GraphBuilder::AddEdge);
+    if (list_ == "profiles") return add(ReadProfile, &GraphBuilder::AddProfile);
+    return absl::OkStatus();  // ReadRest objects to a list here.
+  }
+
+  absl::Status ReadRest(const JsonValue& root) {
+    const JsonFields fields(root, kMapFields);
+    for (const JsonValue& member : root.children) {
+      if (member.key.empty() || member.key == "$schema") continue;
+      SP_RETURN_IF_ERROR(
+          At(file_.Place(member.line), JsonFields::Match(member.key, kMapFields).status()));
+    }
+    SP_RETURN_IF_ERROR(At(file_.Place(root.line), fields.status()));
+    for (const std::string_view name : {"nodes", "edges", "profiles"}) {
+      const JsonValue* list = fields.Find(name);
+      if (list == nullptr || list->kind == Kind::kArray) continue;
+      return Invalid("{}: {} is {}; it must be a list", file_.Place(list->line), name,
+                     list->Describe());
+    }
+    if (const JsonValue* value = fields.Find("grid")) {
+      absl::StatusOr<Grid> grid = ReadGrid(*value);
+      SP_RETURN_IF_ERROR(At(file_.Place(value->line) + ": grid", grid.status()));
+      builder_.SetGrid(*std::move(grid));
+    }
+    if (const JsonValue* value = fields.Find("up_axis")) {
+      const absl::StatusOr<UpAxis> axis = ReadUpAxis(*value);
+      SP_RETURN_IF_ERROR(At(file_.Place(value->line), axis.status()));
+      builder_.SetUpAxis(*axis);
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  const TextFile& file_;
+  GraphBuilder& builder_;
+  std::string_view list_;
+};
+
+}  // namespace
+
+absl::Status ReadJsonMap(const TextFile& file, GraphBuilder& builder) {
+  MapReader reader(file, builder);
+  SP_ASSIGN_OR_RETURN(const JsonValue root,
+                      StreamJson(file, std::bind_front(&MapReader::ReadItem, &reader)));
+  return reader.ReadRest(root);
+}
+
+}  // namespace signpost

@@ -1,0 +1,152 @@
+#include "core/formats/json_stream.h"
+
+#include <algorithm>
+#include <iterator>
+#include <nlohmann/json.hpp>
+
+#include "core/base/text.h"
+
+namespace signpost {
+namespace {
+
+constexpr size_t kMostDepth = 16;
+// Of one item, or of all that is no item. The largest honest case is a grid's rows.
+constexpr size_t kMostHeldValues = 1'000'000;
+
+// The parser does not tell its handler where it is, so the input keeps count of the lines.
+struct LineCountingIterator {
+  using iterator_category = std::input_iterator_tag;
+  using value_type = char;
+  using difference_type = std::ptrdiff_t;
+  using pointer = const char*;
+  using reference = const char&;
+
+  const char& operator*() const { return *place; }
+  LineCountingIterator& operator++() {
+    // A line end counts once the character after it is read: a number ends by reading one more.
+    *line += after_line_end ? 1 : 0;
+    after_line_end = *place++ == '\n';
+    return *this;
+  }
+  bool operator==(const LineCountingIterator& other) const { return place == other.place; }
+
+  const char* place;
+  uint32_t* line;
+  bool after_line_end = false;
+};
+
+// What is wrong, from nlohmann's "[id] parse error at line 1, column 2: syntax error while ...".
+std::string Cause(const std::string& what) {
+  size_t start = what.find(" - ");
+  start = start == std::string::npos ? what.find("] ") + 2 : start + 3;
+  return Printable(what.substr(start, 200));
+}
+
+class Handler final : public nlohmann::json_sax<nlohmann::json> {
+ public:
+  using Kind = JsonValue::Kind;
+
+  Handler(const TextFile& file, const JsonItemReader& read_item)
+      : file_(file), read_item_(read_item) {}
+
+  absl::StatusOr<JsonValue> Run() && {
+    const std::string_view text = file_.text();
+    nlohmann::json::sax_parse(LineCountingIterator{std::to_address(text.begin()), &line_},
+                              LineCountingIterator{std::to_address(text.end()), &line_}, this,
+                              nlohmann::json::input_format_t::json, /*strict=*/true,
+                              /*ignore_comments=*/true);
+    SP_RETURN_IF_ERROR(status_);
+    return std::move(root_);
+  }
+
+  bool null() override { return Scalar(Kind::kNull, "null"); }
+  bool boolean(bool value) override { return Scalar(Kind::kBool, value ? "true" : "false"); }
+  bool number_integer(int64_t value) override {
+    return Scalar(Kind::kNumber, std::to_string(value));
+  }
+  bool number_unsigned(uint64_t value) override {
+    return Scalar(Kind::kNumber, std::to_string(value));
+  }
+  bool number_float(double /*value*/, const std::string& text) override {
+    return Scalar(Kind::kNumber, text);
+  }
+  bool string(std::string& text) override { return Scalar(Kind::kString, text); }
+  bool binary(binary_t& /*bytes*/) override { return false; }
+  bool start_object(size_t /*size*/) override { return Open(Kind::kObject); }
+  bool start_array(size_t /*size*/) override { return Open(Kind::kArray); }
+  bool end_object() override { return Close(); }
+  bool end_array() override { return Close(); }
+  bool key(std::string& key) override {
+    key_ = key;
+    return true;
+  }
+  bool parse_error(size_t /*position*/, const std::string& /*token*/,
+                   const nlohmann::json::exception& error) override {
+    return Fail(Invalid("not valid JSON: {}", Cause(error.what())));
+  }
+
+ private:
+  bool Fail(const absl::Status& status) {
+    status_ = At(file_.Place(line_), status);
+    return false;
+  }
+
+  bool Scalar(Kind kind, std::string text) {
+    return Add({kind, line_, std::exchange(key_, {}), std::move(text), {}});
+  }
+
+  bool Open(Kind kind) {
+    if (open_.size() == kMostDepth)
+      return Fail(Invalid("values are nested more than {} deep", kMostDepth));
+    if (open_.size() == 1) item_count_ = 0;
+    open_.push_back({kind, line_, std::exchange(key_, {}), {}, {}});
+    return true;
+  }
+
+  bool Close() {
+    JsonValue value = std::move(open_.back());
+    open_.pop_back();
+    return Add(std::move(value));
+  }
+
+  bool Add(JsonValue value) {
+    const bool in_top_array =
+        open_.size() >= 2 && open_[0].kind == Kind::kObject && open_[1].kind == Kind::kArray;
+    if (open_.empty()) {
+      root_ = std::move(value);
+    } else if (in_top_array && open_.size() == 2) {
+      held_in_item_ = 0;
+      status_ = read_item_(open_[1], item_count_++, value);
+    } else if (++(in_top_array ? held_in_item_ : held_elsewhere_) > kMostHeldValues) {
+      return Fail(OverLimit("one value holds more than {}", Count(kMostHeldValues, "other")));
+    } else {
+      open_.back().children.push_back(std::move(value));
+    }
+    return status_.ok();
+  }
+
+  const TextFile& file_;
+  const JsonItemReader& read_item_;
+  uint32_t line_ = 1;
+  std::string key_;
+  std::vector<JsonValue> open_;
+  JsonValue root_;
+  size_t item_count_ = 0;
+  size_t held_in_item_ = 0;
+  size_t held_elsewhere_ = 0;
+  absl::Status status_;
+};
+
+}  // namespace
+
+std::string JsonValue::Describe() const {
+  if (kind == Kind::kArray) return "a list";
+  if (kind == Kind::kObject) return "an object";
+  return kind == Kind::kString ? Quote(text) : text.substr(0, 80);
+}
+
+absl::StatusOr<JsonValue> StreamJson(const TextFile& file, const JsonItemReader& read_item) {
+  return Handler(file, read_item).Run();
+}
+
+}  // namespace signpost

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/formats/text_file.h"
+
+namespace signpost {
+
+// A JSON value that knows its line. Objects keep their order and any repeated keys.
+struct JsonValue {
+  enum class Kind : uint8_t { kNull, kBool, kNumber, kString, kArray, kObject };
+
+  Kind kind = Kind::kNull;
+  uint32_t line = 0;
+  std::string key;                  // If it is a member of an object.
+  std::string text;                 // Of a scalar; a number's is exact.
+  std::vector<JsonValue> children;  // Of an array or an object.
+
+  // The value as an error message would name it.
+  std::string Describe() const;
+};
+
+// Called with each item of each array that is a member of the top-level object.
+using JsonItemReader =
+    std::function<absl::Status(const JsonValue& array, size_t index, const JsonValue& item)>;
+
+// Parses `file`, which may have comments. Items given to `read_item` are left out of the result,
+// so a file of millions of them never exists as one tree.
+absl::StatusOr<JsonValue> StreamJson(const TextFile& file, const JsonItemReader& read_item);
+
+}  // namespace signpost

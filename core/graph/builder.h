@@ -1,0 +1,105 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/base/status.h"
+#include "core/graph/graph.h"
+
+namespace signpost {
+
+// The members of the two specs have defaults, so callers name only what they set.
+struct NodeSpec {
+  std::optional<NodeId> id{};  // Derived from the name if absent.
+  std::optional<Position> position{};
+  double move_mod = 0;
+  Note note{};
+  uint32_t line = 0;  // In the source file, for errors; 0 if there is none.
+};
+
+// An edge's end as a file may give it: text that is an id if a node has that id, and otherwise a
+// name. Protobuf's JSON writes ids as strings.
+struct IdOrName {
+  std::string text;
+};
+using EdgeEnd = std::variant<NodeId, std::string, IdOrName>;
+
+struct EdgeSpec {
+  EdgeEnd source;
+  EdgeEnd target;
+  std::optional<double> cost{};  // The edge's length if absent; 1 on a map without positions.
+  bool one_way = false;
+  Note note{};
+  uint32_t line = 0;
+};
+
+// Collects the parts of a map in any order, validates them, and makes the canonical Graph.
+//
+//   GraphBuilder builder;
+//   SP_RETURN_IF_ERROR(builder.AddNode({.id = 1}));
+//   SP_RETURN_IF_ERROR(builder.AddNode({.id = 2}));
+//   SP_RETURN_IF_ERROR(builder.AddEdge({.source = 1, .target = 2, .cost = 3}));
+//   SP_ASSIGN_OR_RETURN(auto graph, std::move(builder).Build());
+class GraphBuilder {
+ public:
+  // Errors start with `file_name` and the item's line, if they are given.
+  explicit GraphBuilder(std::string file_name = "");
+
+  // A node with the id of a grid cell adds its name, tags or move_mod to that cell.
+  absl::Status AddNode(NodeSpec node);
+  absl::Status AddEdge(EdgeSpec edge);
+  absl::Status AddProfile(Profile profile);
+  void SetGrid(Grid grid) { graph_->grid_ = std::move(grid); }
+  void SetUpAxis(UpAxis axis) { graph_->up_axis_ = axis; }
+
+  absl::StatusOr<std::shared_ptr<const Graph>> Build() &&;
+
+ private:
+  enum class EndKind : uint8_t { kId, kName, kIdOrName };
+
+  struct PendingNode {
+    NodeId id;
+    Position position;  // x is NaN if absent.
+    double move_mod;
+    uint32_t note;
+    uint32_t line;
+    uint32_t ordinal;
+  };
+  struct PendingEdge {
+    int64_t source;  // An id, or an index into end_names_.
+    int64_t target;
+    double cost;  // NaN if absent.
+    uint32_t note;
+    uint32_t line;
+    EndKind source_kind;
+    EndKind target_kind;
+    bool one_way;
+  };
+
+  std::string Where(std::string_view list, size_t ordinal, uint32_t line) const;
+  std::string Where(const PendingNode& node) const;
+  uint32_t Intern(Note note);
+  std::pair<int64_t, EndKind> Intern(EdgeEnd end);
+
+  absl::Status SortNodes();
+  absl::Status MergeGridCells();
+  absl::Status PlaceNodes();
+  absl::Status PlaceEdges();
+  absl::StatusOr<Edge> Resolve(const PendingEdge& edge) const;
+  absl::StatusOr<NodeIndex> Resolve(std::string_view field, int64_t end, EndKind kind) const;
+
+  std::string file_name_;
+  std::shared_ptr<Graph> graph_;
+  Array<size_t, PendingNode> nodes_;
+  Array<size_t, PendingEdge> edges_;
+  absl::flat_hash_map<std::vector<std::string>, uint32_t> notes_by_tags_;
+  std::vector<std::string> end_names_;
+  absl::flat_hash_map<std::string, int64_t> end_name_indexes_;
+};
+
+}  // namespace signpost

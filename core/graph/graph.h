@@ -1,0 +1,116 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/array.h"
+#include "core/graph/grid.h"
+#include "core/graph/id_lookup.h"
+#include "core/graph/types.h"
+
+namespace signpost {
+
+struct Edge {
+  NodeIndex source;  // On a two-way edge, the lower end.
+  NodeIndex target;
+  double cost;    // Before the move_mod of the node entered.
+  uint32_t note;  // See Graph::note().
+  bool one_way;
+};
+
+// A validated map in canonical order: nodes by id, edges by their ends. Two uploads of the same
+// map give the same Graph whatever their row order, so everything compiled from it is the same.
+//
+// Made by GraphBuilder. Immutable and thread-safe.
+class Graph {
+ public:
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+
+  size_t node_count() const { return ids_.size(); }
+  Range<NodeIndex> nodes() const { return ids_.keys(); }
+  NodeId id(NodeIndex node) const { return ids_[node]; }
+  const Note& note(NodeIndex node) const {
+    return notes_[node_notes_.empty() ? 0 : node_notes_[node]];
+  }
+  double move_mod(NodeIndex node) const { return move_mods_.empty() ? 0 : move_mods_[node]; }
+  // An agent may leave a closed node but never enter one.
+  bool closed(NodeIndex node) const { return move_mod(node) >= 1; }
+
+  // True if any node has a position.
+  bool has_positions() const { return !positions_.empty(); }
+  bool has_position(NodeIndex node) const {
+    return has_positions() && !std::isnan(positions_[node].x);
+  }
+  // Requires has_position(node).
+  const Position& position(NodeIndex node) const { return positions_[node]; }
+
+  // These return kNoNode if there is no such node.
+  NodeIndex FindId(NodeId id) const { return id_lookup_.Find(id); }
+  NodeIndex FindName(std::string_view name) const;
+  // `; did you mean "x"?` for a name that was not found, or nothing.
+  std::string NameHint(std::string_view name) const;
+  // The node's name in quotes, or else its id: for messages.
+  std::string Describe(NodeIndex node) const;
+
+  // The grid's steps come first, then the edges that were listed.
+  const Array<EdgeIndex, Edge>& edges() const { return edges_; }
+  size_t grid_edge_count() const { return grid_edge_count_; }
+  const Note& note(const Edge& edge) const { return notes_[edge.note]; }
+
+  // Arcs are the directions in which edges can be walked. Self-loops have none.
+  size_t arc_count() const { return heads_.size(); }
+  Range<ArcIndex> arcs(NodeIndex node) const {
+    return {first_arcs_[node], first_arcs_[Next(node)]};
+  }
+  NodeIndex head(ArcIndex arc) const { return heads_[arc]; }
+  const Array<ArcIndex, NodeIndex>& heads() const { return heads_; }
+  const Edge& edge(ArcIndex arc) const { return edges_[arc_edges_[arc]]; }
+  // What walking the arc costs; infinite if it enters a closed node.
+  double cost(ArcIndex arc) const {
+    if (move_mods_.empty()) return edge(arc).cost;
+    const double speed = 1 - move_mods_[head(arc)];
+    return speed > 0 ? edge(arc).cost / speed : std::numeric_limits<double>::infinity();
+  }
+
+  const std::optional<Grid>& grid() const { return grid_; }
+  UpAxis up_axis() const { return up_axis_; }
+  const std::vector<Profile>& profiles() const { return profiles_; }
+
+  size_t bytes() const;
+
+ private:
+  friend class GraphBuilder;
+
+  Graph() = default;
+  void BuildArcs();
+
+  Array<NodeIndex, NodeId> ids_;
+  // Each of these three is empty if no node has a value.
+  Array<NodeIndex, Position> positions_;  // x is NaN for a node without one.
+  Array<NodeIndex, double> move_mods_;
+  Array<NodeIndex, uint32_t> node_notes_;
+  std::vector<Note> notes_;  // The first is empty.
+  IdLookup id_lookup_;
+  absl::flat_hash_map<std::string_view, NodeIndex, std::hash<std::string_view>, std::equal_to<>>
+      names_;  // Keys point into notes_.
+
+  Array<EdgeIndex, Edge> edges_;
+  size_t grid_edge_count_ = 0;
+  Array<NodeIndex, ArcIndex> first_arcs_;
+  Array<ArcIndex, NodeIndex> heads_;
+  Array<ArcIndex, EdgeIndex> arc_edges_;
+
+  std::optional<Grid> grid_;
+  UpAxis up_axis_ = UpAxis::kZ;
+  std::vector<Profile> profiles_;
+};
+
+}  // namespace signpost

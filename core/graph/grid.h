@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <numbers>
+#include <vector>
+
+#include "core/graph/types.h"
+
+namespace signpost {
+
+// When a diagonal step may pass the corner of a wall.
+enum class CornerCutting : uint8_t {
+  kNever,    // Both cells beside the step must be open.
+  kOneSide,  // One of them must be.
+  kAlways,   // Even between two walls.
+};
+
+// A tile map. Each open cell is a node with id `y * width + x` at (x, y, 0).
+struct Grid {
+  static constexpr uint8_t kWall = 0;
+
+  uint32_t width = 0;
+  uint32_t height = 0;
+  bool diagonals = true;
+  CornerCutting corner_cutting = CornerCutting::kNever;
+  // The cost of crossing each kind of terrain in use, ascending.
+  std::vector<double> terrain_costs;
+  // Row by row: kWall, or 1 + an index into terrain_costs.
+  std::vector<uint8_t> cells;
+
+  bool HasCell(NodeId id) const { return id >= 0 && static_cast<size_t>(id) < cells.size(); }
+  bool IsOpen(NodeId id) const { return HasCell(id) && cells[id] != kWall; }
+  Position PositionOf(NodeId id) const {
+    const NodeId row = id / width;
+    return {static_cast<double>(id % width), static_cast<double>(row), 0};
+  }
+
+  // Calls visit(from, to, cost) once for each pair of cells one step apart, with from < to. Half
+  // of a step lies in each cell, so it costs its length times the mean of their terrain costs.
+  template <class Visit>
+  void ForEachStep(const Visit& visit) const {
+    const auto step = [&](NodeId from, NodeId to, double length) {
+      if (!IsOpen(to)) return;
+      visit(from, to, length * (terrain_costs[cells[from] - 1] + terrain_costs[cells[to] - 1]) / 2);
+    };
+    const int open_sides_needed = 2 - static_cast<int>(corner_cutting);
+    const auto diagonal = [&](NodeId from, int dx) {
+      const int open_sides = int{IsOpen(from + dx)} + int{IsOpen(from + width)};
+      if (diagonals && open_sides >= open_sides_needed) {
+        step(from, from + width + dx, std::numbers::sqrt2);
+      }
+    };
+    for (NodeId cell = 0; HasCell(cell); ++cell) {
+      if (!IsOpen(cell)) continue;
+      const NodeId x = cell % width;
+      if (x + 1 < width) step(cell, cell + 1, 1);
+      if (x > 0) diagonal(cell, -1);
+      step(cell, cell + width, 1);
+      if (x + 1 < width) diagonal(cell, 1);
+    }
+  }
+};
+
+}  // namespace signpost

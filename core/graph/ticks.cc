@@ -1,0 +1,105 @@
+#include "core/graph/ticks.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace signpost {
+namespace {
+
+constexpr size_t kFewCosts = 8;
+
+struct CostSurvey {
+  bool whole = true;
+  double smallest = std::numeric_limits<double>::infinity();  // Above zero.
+  double largest = 0;
+  ArcIndex smallest_arc = kNoArc;
+  ArcIndex largest_arc = kNoArc;
+  double longest_route = 0;      // An upper bound: a route leaves each node at most once.
+  size_t zero_steps = 0;         // Likewise, on the zero-cost arcs of one route.
+  std::vector<double> distinct;  // Stops growing past kFewCosts.
+};
+
+CostSurvey Survey(const Graph& graph) {
+  CostSurvey survey;
+  for (const NodeIndex node : graph.nodes()) {
+    double dearest = 0;
+    bool has_zero = false;
+    for (const ArcIndex arc : graph.arcs(node)) {
+      const double cost = graph.cost(arc);
+      has_zero |= cost == 0;
+      if (cost == 0 || std::isinf(cost)) continue;
+      dearest = std::max(dearest, cost);
+      survey.whole = survey.whole && cost == std::floor(cost);
+      if (cost < survey.smallest)
+        std::tie(survey.smallest, survey.smallest_arc) = std::pair(cost, arc);
+      if (cost > survey.largest)
+        std::tie(survey.largest, survey.largest_arc) = std::pair(cost, arc);
+      if (survey.distinct.size() <= kFewCosts && std::ranges::count(survey.distinct, cost) == 0) {
+        survey.distinct.push_back(cost);
+      }
+    }
+    survey.longest_route += dearest;
+    survey.zero_steps += has_zero ? 1 : 0;
+  }
+  return survey;
+}
+
+// With only a few costs, as on a grid, some scales round all of them almost perfectly. Returns the
+// best of the candidates from `ticks` up, as ticks for the smallest cost.
+double BestFit(const CostSurvey& survey, double ticks) {
+  if (survey.distinct.size() > kFewCosts) return ticks;
+  double best = ticks;
+  double best_error = 1;
+  for (int step = 0; step < 4096; ++step) {
+    double error = 0;
+    for (const double cost : survey.distinct) {
+      const double exact = cost / survey.smallest * (ticks + step);
+      error = std::max(error, std::abs(exact - std::round(exact)) / exact);
+    }
+    if (error < best_error) std::tie(best, best_error) = std::pair(ticks + step, error);
+  }
+  return best;
+}
+
+std::string Describe(const Graph& graph, ArcIndex arc) {
+  const Edge& edge = graph.edge(arc);
+  return fmt::format("{:g} (the edge from {} to {})", graph.cost(arc), graph.Describe(edge.source),
+                     graph.Describe(edge.target));
+}
+
+}  // namespace
+
+absl::StatusOr<TickScale> TickScale::Choose(const Graph& graph) {
+  const CostSurvey survey = Survey(graph);
+  auto ticks_per_unit = static_cast<double>(survey.zero_steps + 1);
+  if (!survey.whole) {
+    // A small map has room in 32 bits for more precision than is promised.
+    const double roomy = std::floor(0x1p28 * (survey.smallest / survey.longest_route));
+    ticks_per_unit = BestFit(survey, std::max(16'384 * ticks_per_unit, roomy)) / survey.smallest;
+  }
+  if (!(survey.longest_route * ticks_per_unit < 0x1p124)) {
+    return Invalid("costs from {} to {} are too far apart to compare; round the smallest to 0",
+                   Describe(graph, survey.smallest_arc), Describe(graph, survey.largest_arc));
+  }
+  return TickScale(ticks_per_unit, survey.whole);
+}
+
+Ticks TickScale::ToTicks(double cost) const {
+  if (cost == 0) return 1;
+  // The common case avoids conversions between doubles and 128 bits, which are library calls.
+  const double ticks = cost * ticks_per_unit_;
+  if (ticks < 0x1p52) return static_cast<Ticks>(std::llrint(ticks));
+  return exact_ ? static_cast<Ticks>(cost) * static_cast<Ticks>(ticks_per_unit_)
+                : static_cast<Ticks>(ticks);
+}
+
+double TickScale::ToCost(Ticks ticks) const {
+  const Ticks whole_units =
+      ticks / static_cast<uint64_t>(ticks_per_unit_);  // Drops the zeros' ticks.
+  return static_cast<double>(whole_units);
+}
+
+}  // namespace signpost

@@ -1,0 +1,76 @@
+// Routing runs on integer ticks, not on costs. Integer sums are exact, so ties are real ties, every
+// layer agrees with every other, and each hop brings an agent strictly closer to its goal.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+
+#include "core/base/array.h"
+#include "core/base/status.h"
+#include "core/graph/graph.h"
+
+namespace signpost {
+
+// Holds the length of any route. The index stores ticks in the narrowest `Word` that a map allows:
+// uint32_t, uint64_t or Ticks.
+__extension__ using Ticks = unsigned __int128;
+
+// "No way there". Half the word's range, so that adding two of them cannot wrap.
+template <class Word>
+inline constexpr Word kInfinite = static_cast<Word>(~Word{0}) >> 1;
+
+// Every stored finite value is below this, so that the sum of two is still below kInfinite.
+template <class Word>
+inline constexpr Word kTickLimit = (kInfinite<Word> >> 1) + 1;
+
+template <class Word>
+constexpr bool Overflows(Word ticks) {
+  return ticks >= kTickLimit<Word> && ticks < kInfinite<Word>;
+}
+
+// How many ticks a unit of cost is worth on one map.
+//
+// A zero cost counts one tick. With Z zero-cost edges, a route gains at most Z ticks that way.
+// Whole costs are therefore multiplied by Z + 1, which keeps the cheapest route exactly the
+// cheapest. Otherwise the smallest cost gets K >= 16,384 (Z + 1) ticks: rounding and zeros together
+// then favour a worse route by at most about (Z + 1) / K, which is under 0.01%.
+class TickScale {
+ public:
+  // Fails, naming the edges, if the costs span too wide a range even for Ticks.
+  static absl::StatusOr<TickScale> Choose(const Graph& graph);
+
+  // `cost` must be finite.
+  Ticks ToTicks(double cost) const;
+  // Whether a route's ticks give its exact cost, which is so when all costs are whole.
+  bool exact() const { return exact_; }
+  // Requires exact().
+  double ToCost(Ticks ticks) const;
+
+ private:
+  TickScale(double ticks_per_unit, bool exact) : ticks_per_unit_(ticks_per_unit), exact_(exact) {}
+
+  double ticks_per_unit_;
+  bool exact_;
+};
+
+template <class Word>
+using ArcTicks = Array<ArcIndex, Word>;
+
+// Each arc's ticks; kInfinite for a closed one. Returns nullopt if an arc needs a wider word.
+template <class Word>
+std::optional<ArcTicks<Word>> ToArcTicks(const Graph& graph, const TickScale& scale) {
+  ArcTicks<Word> ticks(graph.arc_count());
+  for (const ArcIndex arc : ticks.keys()) {
+    if (const double cost = graph.cost(arc); cost == std::numeric_limits<double>::infinity()) {
+      ticks[arc] = kInfinite<Word>;
+    } else if (const Ticks wide = scale.ToTicks(cost); wide < kTickLimit<Word>) {
+      ticks[arc] = static_cast<Word>(wide);
+    } else {
+      return std::nullopt;
+    }
+  }
+  return ticks;
+}
+
+}  // namespace signpost

@@ -1,0 +1,59 @@
+// The vocabulary of a map, and its limits.
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace signpost {
+
+// The caller's name for a node. It survives recompiles.
+using NodeId = int64_t;
+
+// Dense positions within one Graph. An arc is one direction of an edge.
+enum class NodeIndex : uint32_t {};
+enum class EdgeIndex : uint32_t {};
+enum class ArcIndex : uint32_t {};
+
+inline constexpr NodeIndex kNoNode{UINT32_MAX};
+inline constexpr ArcIndex kNoArc{UINT32_MAX};
+
+struct Position {
+  double x = 0;
+  double y = 0;
+  double z = 0;
+
+  bool operator==(const Position&) const = default;
+};
+
+enum class UpAxis : uint8_t { kZ, kY, kX };
+
+// The text attached to a node or an edge.
+struct Note {
+  std::string name;
+  std::vector<std::string> tags;  // In a Graph: sorted, without repeats.
+
+  bool empty() const { return name.empty() && tags.empty(); }
+  auto operator<=>(const Note&) const = default;
+};
+
+// A kind of agent. Profiles are stored and hashed with the map; routing does not apply them.
+struct Profile {
+  std::string name;
+  std::vector<std::string> avoid_tags;
+  std::map<std::string, double> tag_factors;
+};
+
+inline constexpr size_t kMaxNodes = 16'000'000;
+inline constexpr size_t kMaxEdges = 64'000'000;
+inline constexpr size_t kMaxGridCells = 256'000'000;
+inline constexpr size_t kMaxTextBytes = 256;  // Of one name or tag.
+inline constexpr size_t kMaxTags = 64;        // Of one node, edge or profile.
+inline constexpr size_t kMaxProfiles = 32;
+inline constexpr double kMaxCost = 1e18;
+inline constexpr double kMaxCoordinate = 1e15;
+
+}  // namespace signpost

@@ -1,0 +1,78 @@
+#include "core/graph/validation.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/text.h"
+
+namespace signpost {
+namespace {
+
+absl::Status CheckText(std::string_view field, std::string_view text) {
+  if (text.size() > kMaxTextBytes) {
+    return OverLimit("{} {} is {} bytes long; the limit is {}", field, Quote(text), text.size(),
+                     kMaxTextBytes);
+  }
+  if (!IsUtf8(text)) return Invalid("{} {} is not UTF-8", field, Quote(text));
+  return absl::OkStatus();
+}
+
+absl::Status CheckTag(std::string_view tag) {
+  return tag.empty() ? Invalid("a tag is empty") : CheckText("tag", tag);
+}
+
+absl::Status CheckTagCount(size_t count) {
+  return count > kMaxTags ? OverLimit("{} tags; the limit is {}", count, kMaxTags)
+                          : absl::OkStatus();
+}
+
+absl::Status NormalizeTags(std::vector<std::string>& tags) {
+  std::ranges::sort(tags);
+  tags.erase(std::unique(tags.begin(), tags.end()), tags.end());
+  for (const std::string& tag : tags) SP_RETURN_IF_ERROR(CheckTag(tag));
+  return CheckTagCount(tags.size());
+}
+
+}  // namespace
+
+absl::Status CheckCost(std::string_view field, double cost) {
+  if (cost >= 0 && cost <= kMaxCost) return absl::OkStatus();
+  return Invalid("{} is {}; it must be a number from 0 to {:g}", field, cost, kMaxCost);
+}
+
+absl::Status CheckPosition(const Position& position) {
+  for (const auto& [axis, value] :
+       {std::pair{'x', position.x}, {'y', position.y}, {'z', position.z}}) {
+    if (!(std::abs(value) <= kMaxCoordinate)) {
+      return Invalid("position.{} is {}; it must be a number from {:g} to {:g}", axis, value,
+                     -kMaxCoordinate, kMaxCoordinate);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckMoveMod(double move_mod) {
+  if (move_mod >= 0) return absl::OkStatus();
+  return Invalid("move_mod is {}; it must be from 0 (no delay) to 1 (closed)", move_mod);
+}
+
+absl::Status CheckAndNormalize(Note& note) {
+  SP_RETURN_IF_ERROR(CheckText("name", note.name));
+  return NormalizeTags(note.tags);
+}
+
+absl::Status CheckAndNormalize(Profile& profile) {
+  if (profile.name.empty()) return Invalid("a profile needs a name");
+  SP_RETURN_IF_ERROR(CheckText("name", profile.name));
+  SP_RETURN_IF_ERROR(NormalizeTags(profile.avoid_tags));
+  for (const auto& [tag, factor] : profile.tag_factors) {
+    SP_RETURN_IF_ERROR(CheckTag(tag));
+    if (!(factor > 0 && factor <= kMaxCost)) {
+      return Invalid("the factor for tag {} is {}; it must be a positive number", Quote(tag),
+                     factor);
+    }
+  }
+  return CheckTagCount(profile.tag_factors.size());
+}
+
+}  // namespace signpost

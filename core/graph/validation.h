@@ -1,0 +1,19 @@
+// Checks on single values of a map. Errors name the field; the caller adds the place.
+#pragma once
+
+#include <string_view>
+
+#include "core/base/status.h"
+#include "core/graph/types.h"
+
+namespace signpost {
+
+absl::Status CheckCost(std::string_view field, double cost);
+absl::Status CheckPosition(const Position& position);
+absl::Status CheckMoveMod(double move_mod);
+
+// These also sort the tags and drop repeats.
+absl::Status CheckAndNormalize(Note& note);
+absl::Status CheckAndNormalize(Profile& profile);
+
+}  // namespace signpost

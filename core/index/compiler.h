@@ -1,0 +1,51 @@
+// Turns a Graph into an Index. Each layer is estimated first, and skipped, with the reason noted,
+// if it would not fit in memory or would take too long. The answers stay exact either way.
+//
+//   SP_ASSIGN_OR_RETURN(Index index, Compile(graph, {}));  // Ready to serve.
+//   SP_ASSIGN_OR_RETURN(index, AddTable(index, {}));       // Slower to build, fastest to ask.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "core/index/index.h"
+
+namespace signpost {
+
+struct CompileOptions {
+  std::shared_ptr<MemoryBudget> budget = std::make_shared<MemoryBudget>(SIZE_MAX);
+  // How far the budget may be passed: by what will be freed once this index replaces another.
+  size_t overdraft = 0;
+  // The most steps that one layer may take. A core does several hundred million a second.
+  double work_limit = 2e11;
+  unsigned threads = 1;  // For the table.
+  // Told how far each layer has got. Returns false to cancel, which fails the call with CANCELLED.
+  std::function<bool(LayerKind, double fraction)> progress = [](LayerKind, double) { return true; };
+};
+
+// Builds the hierarchy and the labels.
+absl::StatusOr<Index> Compile(std::shared_ptr<const Graph> graph, const CompileOptions& options);
+
+// Builds the table, if it is pending.
+absl::StatusOr<Index> AddTable(Index index, const CompileOptions& options);
+
+// An index with no layers, which answers by live search.
+absl::StatusOr<Index> SearchOnlyIndex(std::shared_ptr<const Graph> graph, const std::string& reason,
+                                      const CompileOptions& options);
+
+// The results of Compile and AddTable as files. `key` must identify the graph; use its hash.
+// Loading returns nullopt if the file is missing, damaged, from another compiler version or for
+// another key, or if what it holds no longer suits the budget.
+absl::Status SaveIndex(const Index& index, const std::filesystem::path& path,
+                       const std::string& key);
+absl::Status SaveTable(const Index& index, const std::filesystem::path& path,
+                       const std::string& key);
+std::optional<Index> LoadIndex(std::shared_ptr<const Graph> graph,
+                               const std::filesystem::path& path, const std::string& key,
+                               const CompileOptions& options);
+std::optional<Index> LoadTable(Index index, const std::filesystem::path& path,
+                               const std::string& key, const CompileOptions& options);
+
+}  // namespace signpost

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "core/graph/router.h"
+#include "core/index/memory_budget.h"
+
+namespace signpost {
+
+template <class Word>
+class Labels;
+template <class Word>
+class Shortcuts;
+class FirstMoveTable;
+
+// From slowest to fastest. Each needs the one before it.
+enum class LayerKind : uint8_t { kHierarchy, kLabels, kTable };
+inline constexpr std::array<LayerKind, 3> kLayerKinds = {LayerKind::kHierarchy, LayerKind::kLabels,
+                                                         LayerKind::kTable};
+constexpr std::string_view NameOf(LayerKind kind) {
+  return std::array{"hierarchy", "labels", "table"}[Raw(kind)];
+}
+
+// One layer: ready, skipped, or else still to be built.
+struct Layer {
+  std::shared_ptr<const Router> router;  // Null unless ready.
+  std::shared_ptr<const Reservation> memory;
+  std::string skip_reason;
+
+  bool ready() const { return router != nullptr; }
+  bool skipped() const { return !skip_reason.empty(); }
+  size_t bytes() const { return memory ? memory->bytes() : 0; }
+};
+
+// A graph and whichever layers have been compiled for it. Made by the functions of compiler.h.
+//
+// Copies are cheap and share their layers. Const use is thread-safe.
+struct Index {
+  // The first two layers at the word width that the map needs.
+  template <class Word>
+  struct Costs {
+    std::shared_ptr<const Shortcuts<Word>> shortcuts;
+    std::shared_ptr<const Labels<Word>> labels;
+  };
+
+  Index(std::shared_ptr<const Graph> for_graph, const TickScale& with_scale)
+      : graph(std::move(for_graph)), scale(with_scale) {}
+
+  const Layer& layer(LayerKind kind) const { return layers[Raw(kind)]; }
+  Layer& layer(LayerKind kind) { return layers[Raw(kind)]; }
+
+  // The fastest layer that is ready, or else live search.
+  const Router& router() const {
+    for (size_t i = layers.size(); i-- > 0;) {
+      if (layers[i].ready()) return *layers[i].router;
+    }
+    return *search.router;
+  }
+  // Whether a hop is a lookup, as opposed to a search of unknown length.
+  bool answers_by_lookup() const { return layer(LayerKind::kLabels).ready(); }
+  bool table_pending() const {
+    return !layer(LayerKind::kTable).ready() && !layer(LayerKind::kTable).skipped();
+  }
+
+  // Marks `first` as skipped, and with it the layers that need it.
+  void Skip(LayerKind first, const std::string& reason) {
+    for (const LayerKind kind : kLayerKinds) {
+      if (kind == first) layer(kind) = {nullptr, nullptr, reason};
+      if (kind > first) layer(kind) = {nullptr, nullptr, "needs the " + std::string(NameOf(first))};
+    }
+  }
+
+  // Beside the graph.
+  size_t bytes() const {
+    size_t total = search.bytes();
+    for (const Layer& each : layers) total += each.bytes();
+    return total;
+  }
+
+  std::shared_ptr<const Graph> graph;
+  TickScale scale;
+  std::array<Layer, 3> layers;
+  Layer search;  // Ready only if the hierarchy was skipped.
+  std::variant<Costs<uint32_t>, Costs<uint64_t>, Costs<Ticks>> costs;
+  std::shared_ptr<const FirstMoveTable> table;
+};
+
+}  // namespace signpost

@@ -1,0 +1,214 @@
+#include "core/index/labels.h"
+
+#include <algorithm>
+
+#include "core/index/index_file.h"
+
+namespace signpost {
+namespace {
+
+// The least of a[i] + b[i] for i < count, and at most kInfinite. Both must be padded.
+template <class Word>
+Word MinPlus(const Word* a, const Word* b, uint32_t count) {
+  const Lanes<Word> infinite = Broadcast(kInfinite<Word>);
+  Lanes<Word> least = infinite;
+  uint32_t i = 0;
+  for (; i + kLaneCount<Word> <= count; i += kLaneCount<Word>) {
+    least = Min(least, LoadLanes(a + i) + LoadLanes(b + i));
+  }
+  if (i < count) {
+    const auto wanted = LaneNumbers<Word>() < Broadcast<Word>(count - i);
+    least = Min(least, wanted ? LoadLanes(a + i) + LoadLanes(b + i) : infinite);
+  }
+  return MinOfLanes<Word>(least);
+}
+
+// The first i at which a[i] + b[i] is `sum`. There must be one.
+template <class Word>
+uint32_t FirstWithSum(const Word* a, const Word* b, Word sum) {
+  uint32_t i = 0;
+  while (!Any(LoadLanes(a + i) + LoadLanes(b + i) == Broadcast(sum))) i += kLaneCount<Word>;
+  const Lanes<Word> none = Broadcast<Word>(kLaneCount<Word>);
+  return i + MinOfLanes<Word>(LoadLanes(a + i) + LoadLanes(b + i) == Broadcast(sum)
+                                  ? LaneNumbers<Word>()
+                                  : none);
+}
+
+template <class Word>
+bool AnyOverflows(const Word* label, uint32_t count) {
+  // The limit's bit is set from the limit up to infinity, and adding one clears it for infinity.
+  Lanes<Word> seen{};
+  for (uint32_t i = 0; i < count; i += kLaneCount<Word>)
+    seen |= LoadLanes(label + i) & (LoadLanes(label + i) + 1);
+  return Any((seen & kTickLimit<Word>) != 0);
+}
+
+}  // namespace
+
+template <class Word>
+Labels<Word>::Labels(std::shared_ptr<const Shortcuts<Word>> shortcuts)
+    : shortcuts_(std::move(shortcuts)), offsets_(tree().size() + 1, 0) {
+  for (const Rank rank : tree().ranks()) {
+    offsets_[Next(rank)] = offsets_[rank] + Padded<Word>(tree().depth(rank) + 1);
+  }
+}
+
+template <class Word>
+size_t Labels<Word>::EstimateBytes(const Shortcuts<Word>& shortcuts) {
+  const EliminationTree& tree = shortcuts.tree();
+  size_t words = 0;
+  for (const Rank rank : tree.ranks()) words += Padded<Word>(tree.depth(rank) + 1);
+  return words * sizeof(Word) * StoredDirections(shortcuts.symmetric()).size() +
+         (tree.size() + 1) * sizeof(size_t);
+}
+
+template <class Word>
+double Labels<Word>::EstimateWork(const Shortcuts<Word>& shortcuts) {
+  double words = 0;
+  for (const Rank rank : shortcuts.tree().ranks()) {
+    words += static_cast<double>(shortcuts.hierarchy().upward(rank).size()) *
+             shortcuts.tree().depth(rank);
+  }
+  return words / kLaneCount<Word> * (shortcuts.symmetric() ? 1 : 2);
+}
+
+template <class Word>
+absl::StatusOr<std::shared_ptr<const Labels<Word>>> Labels<Word>::Build(
+    std::shared_ptr<const Shortcuts<Word>> shortcuts, const Progress& progress) {
+  auto labels = std::make_shared<Labels>(std::move(shortcuts));
+  const EliminationTree& tree = labels->tree();
+  const auto directions = StoredDirections(labels->shortcuts_->symmetric());
+  for (const Direction direction : directions)
+    labels->ticks_[direction].resize(labels->offsets_.back());
+  for (size_t done = 0; done < tree.size(); ++done) {
+    if (done % 256 == 0) SP_RETURN_IF_ERROR(Advance(progress, done, tree.size()));
+    const Rank rank = tree.ranks()[tree.size() - 1 - done];  // Ancestors first.
+    for (const Direction direction : directions) {
+      Word* label = labels->ticks_[direction].data() + labels->offsets_[rank];
+      const bool overflows = Vectorized([&] {
+        labels->Compute(direction, rank, label, [](uint32_t) {});
+        return AnyOverflows(label, tree.depth(rank));
+      });
+      if (overflows) return NeedsWiderWord();
+    }
+  }
+  return labels;
+}
+
+// A label is the element-wise minimum, over upward shortcuts, of the shortcut's ticks plus that
+// neighbour's label. A neighbour that is already reached as cheaply through a lower one adds
+// nothing, and most are. Calls used(place) for the others.
+template <class Word>
+template <class Used>
+void Labels<Word>::Compute(Direction direction, Rank rank, Word* out, const Used& used) const {
+  std::fill_n(out, Padded<Word>(tree().depth(rank) + 1), kInfinite<Word>);
+  const std::span<const Rank> upward = shortcuts_->hierarchy().upward(rank);
+  const Word* ticks = shortcuts_->ticks(direction, rank);
+  for (uint32_t place = 0; place < upward.size(); ++place) {
+    const uint32_t depth = tree().depth(upward[place]);
+    if (out[depth] <= ticks[place]) continue;
+    used(place);
+    const Word* above = label(direction, upward[place]);
+    const Lanes<Word> step = Broadcast(ticks[place]);
+    for (uint32_t i = 0; i <= depth; i += kLaneCount<Word>) {
+      StoreLanes(Min(LoadLanes(out + i), LoadLanes(above + i) + step), out + i);
+    }
+  }
+  out[tree().depth(rank)] = 0;
+}
+
+template <class Word>
+std::vector<uint32_t> Labels<Word>::NeededShortcutsDownTo(Rank rank) const {
+  std::vector<uint32_t> needed;
+  std::vector<Word> scratch(Padded<Word>(tree().depth(rank) + 1));
+  Vectorized([&] {
+    // Compute drops those that a lower neighbour can replace; this drops those a higher one can.
+    Compute(kDown, rank, scratch.data(), [&](uint32_t place) {
+      const Rank upper = shortcuts_->hierarchy().upward(rank)[place];
+      const Word round_above = MinPlus(label(kUp, upper), label(kDown, rank), tree().depth(upper));
+      if (shortcuts_->ticks(kDown, rank)[place] < round_above) needed.push_back(place);
+    });
+  });
+  return needed;
+}
+
+template <class Word>
+Word Labels<Word>::Between(Rank start, Rank goal) const {
+  if (start == goal) return 0;
+  return MinPlus(label(kUp, start), label(kDown, goal), tree().CommonAncestors(start, goal));
+}
+
+// Of several optimal tops this takes the highest, which then stays the top at every step up to it.
+template <class Word>
+typename Labels<Word>::Top Labels<Word>::FindTop(Rank start, Rank goal) const {
+  const Word ticks = Between(start, goal);
+  if (ticks == kInfinite<Word>) return {0, ticks};
+  return {FirstWithSum(label(kUp, start), label(kDown, goal), ticks), ticks};
+}
+
+// The first arc out of `start` that leaves exactly the rest of the route to walk.
+template <class Word>
+ArcIndex Labels<Word>::ArcFrom(Rank start, Rank goal, Top top) const {
+  const Graph& graph = shortcuts_->graph();
+  const bool climbing = top.depth < tree().depth(start);
+  // While climbing it is enough to head for the top, which takes one entry of each neighbour.
+  const Word left = climbing ? label(kUp, start)[top.depth] : top.ticks;
+  for (const ArcIndex arc : graph.arcs(tree().node(start))) {
+    const Word step = shortcuts_->ticks(arc);
+    const Rank head = tree().rank(graph.head(arc));
+    if (step > left || tree().depth(head) < top.depth) continue;
+    if (step + (climbing ? label(kUp, head)[top.depth] : Between(head, goal)) == left) return arc;
+  }
+  return kNoArc;
+}
+
+template <class Word>
+std::optional<Ticks> Labels<Word>::Distance(NodeIndex start, NodeIndex goal) const {
+  const Word ticks = Vectorized([&] { return Between(tree().rank(start), tree().rank(goal)); });
+  return ticks < kInfinite<Word> ? std::optional<Ticks>(ticks) : std::nullopt;
+}
+
+template <class Word>
+ArcIndex Labels<Word>::FirstArc(NodeIndex start, NodeIndex goal) const {
+  return Vectorized([&] {
+    const Top top = FindTop(tree().rank(start), tree().rank(goal));
+    return top.ticks < kInfinite<Word> ? ArcFrom(tree().rank(start), tree().rank(goal), top)
+                                       : kNoArc;
+  });
+}
+
+template <class Word>
+std::vector<ArcIndex> Labels<Word>::Route(NodeIndex start, NodeIndex goal) const {
+  std::vector<ArcIndex> route;
+  Vectorized([&] {
+    const Rank last = tree().rank(goal);
+    Rank here = tree().rank(start);
+    Top top = FindTop(here, last);
+    while (here != last && top.ticks < kInfinite<Word>) {
+      const bool at_top = top.depth == tree().depth(here);
+      route.push_back(ArcFrom(here, last, top));
+      here = tree().rank(shortcuts_->graph().head(route.back()));
+      top.ticks -= shortcuts_->ticks(route.back());
+      if (at_top && here != last) top = FindTop(here, last);
+    }
+  });
+  return route;
+}
+
+template <class Word>
+void Labels<Word>::Save(IndexFileWriter& file) const {
+  file.Write(ticks_[kUp], ticks_[kDown]);
+}
+
+template <class Word>
+std::shared_ptr<const Labels<Word>> Labels<Word>::Load(
+    std::shared_ptr<const Shortcuts<Word>> shortcuts, IndexFileReader& file) {
+  auto labels = std::make_shared<Labels>(std::move(shortcuts));
+  return file.Read(labels->ticks_[kUp], labels->ticks_[kDown]) ? labels : nullptr;
+}
+
+template class Labels<uint32_t>;
+template class Labels<uint64_t>;
+template class Labels<Ticks>;
+
+}  // namespace signpost

@@ -1,0 +1,135 @@
+#include "core/index/shortcuts.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/index/index_file.h"
+#include "core/index/lanes.h"
+#include "core/index/shortcut_search.h"
+
+namespace signpost {
+
+template <class Word>
+absl::StatusOr<std::shared_ptr<const Shortcuts<Word>>> Shortcuts<Word>::Build(
+    std::shared_ptr<const Graph> graph, std::shared_ptr<const Hierarchy> hierarchy,
+    const TickScale& scale, const Progress& progress) {
+  std::optional<ArcTicks<Word>> arcs = ToArcTicks<Word>(*graph, scale);
+  if (!arcs) return NeedsWiderWord();
+  auto shortcuts = std::make_shared<Shortcuts>(std::move(graph), std::move(hierarchy));
+  shortcuts->arcs_ = std::move(*arcs);
+  shortcuts->SeedFromArcs();
+  SP_RETURN_IF_ERROR(shortcuts->RelaxTriangles(progress));
+  return shortcuts;
+}
+
+template <class Word>
+void Shortcuts<Word>::SeedFromArcs() {
+  for (auto& ticks : ticks_) ticks.assign(hierarchy_->shortcut_count(), kInfinite<Word>);
+  for (const NodeIndex tail : graph_->nodes()) {
+    const Rank from = tree().rank(tail);
+    for (const ArcIndex arc : graph_->arcs(tail)) {
+      const Rank to = tree().rank(graph_->head(arc));
+      const auto [lower, upper] = std::minmax(from, to);
+      Word& ticks = mutable_ticks(from < to ? kUp : kDown, lower)[hierarchy_->Place(lower, upper)];
+      ticks = std::min(ticks, arcs_[arc]);
+    }
+  }
+  if (ticks_[kUp] == ticks_[kDown]) ticks_[kDown] = Array<uint32_t, Word>();
+}
+
+// Finishes the shortcuts of each node in ascending order, by trying every way through a lower
+// neighbour, whose own shortcuts are final by then. To find those neighbours without a second copy
+// of the hierarchy, each finished node waits in the list of its next upward neighbour.
+template <class Word>
+absl::Status Shortcuts<Word>::RelaxTriangles(const Progress& progress) {
+  const size_t size = tree().size();
+  Array<Rank, Rank> first_waiting(size, kNoRank);
+  Array<Rank, Rank> next_waiting(size);
+  Array<Rank, uint32_t> waiting_at(size);
+  Array<Rank, uint32_t> places(size);  // Of each upward neighbour of the current node.
+  const auto wait = [&](Rank lowest, uint32_t place) {
+    const std::span<const Rank> upward = hierarchy_->upward(lowest);
+    if (place + 1 >= upward.size()) return;  // Its last neighbour is the middle of no triangle.
+    waiting_at[lowest] = place;
+    next_waiting[lowest] = std::exchange(first_waiting[upward[place]], lowest);
+  };
+  for (const Rank middle : tree().ranks()) {
+    if (Raw(middle) % 64 == 0) SP_RETURN_IF_ERROR(Advance(progress, Raw(middle), size));
+    const std::span<const Rank> upward = hierarchy_->upward(middle);
+    for (uint32_t place = 0; place < upward.size(); ++place) places[upward[place]] = place;
+    Vectorized([&] {
+      for (Rank lowest = first_waiting[middle]; lowest != kNoRank;) {
+        const Rank next = next_waiting[lowest];
+        RelaxThrough(lowest, waiting_at[lowest], middle, places);
+        wait(lowest, waiting_at[lowest] + 1);
+        lowest = next;
+      }
+    });
+    for (const Direction direction : StoredDirections(symmetric())) {
+      const std::span<const Word> row(ticks(direction, middle), upward.size());
+      if (std::ranges::any_of(row, Overflows<Word>)) return NeedsWiderWord();
+    }
+    wait(middle, 0);
+  }
+  return absl::OkStatus();
+}
+
+// `middle` is at `place` among the upward neighbours of `lowest`.
+template <class Word>
+void Shortcuts<Word>::RelaxThrough(Rank lowest, uint32_t place, Rank middle,
+                                   const Array<Rank, uint32_t>& places) {
+  const std::span<const Rank> tops = hierarchy_->upward(lowest).subspan(place + 1);
+  const uint32_t first_place = places[tops.front()];
+  const bool contiguous = places[tops.back()] - first_place + 1 == tops.size();
+  for (const Direction direction : StoredDirections(symmetric())) {
+    const Word to_lowest = ticks(Opposite(direction), lowest)[place];
+    if (to_lowest == kInfinite<Word>) continue;
+    const Word* onward = ticks(direction, lowest) + place + 1;
+    Word* row = mutable_ticks(direction, middle);
+    if (contiguous) {  // Usual inside a separator, and the compiler vectorizes it.
+      row += first_place;
+      for (size_t i = 0; i < tops.size(); ++i) row[i] = Min<Word>(row[i], to_lowest + onward[i]);
+    } else {
+      for (size_t i = 0; i < tops.size(); ++i) {
+        Word& best = row[places[tops[i]]];
+        best = Min<Word>(best, to_lowest + onward[i]);
+      }
+    }
+  }
+}
+
+template <class Word>
+std::optional<Ticks> Shortcuts<Word>::Distance(NodeIndex start, NodeIndex goal) const {
+  return ShortcutSearch<Word>(*this, start, goal).Distance();
+}
+
+template <class Word>
+ArcIndex Shortcuts<Word>::FirstArc(NodeIndex start, NodeIndex goal) const {
+  const std::vector<ArcIndex> first = ShortcutSearch<Word>(*this, start, goal).Unpack(1);
+  return first.empty() ? kNoArc : first.front();
+}
+
+template <class Word>
+std::vector<ArcIndex> Shortcuts<Word>::Route(NodeIndex start, NodeIndex goal) const {
+  return ShortcutSearch<Word>(*this, start, goal).Unpack(SIZE_MAX);
+}
+
+template <class Word>
+void Shortcuts<Word>::Save(IndexFileWriter& file) const {
+  file.Write(arcs_, ticks_[kUp], ticks_[kDown]);
+}
+
+template <class Word>
+std::shared_ptr<const Shortcuts<Word>> Shortcuts<Word>::Load(
+    std::shared_ptr<const Graph> graph, std::shared_ptr<const Hierarchy> hierarchy,
+    IndexFileReader& file) {
+  auto shortcuts = std::make_shared<Shortcuts>(std::move(graph), std::move(hierarchy));
+  const bool read = file.Read(shortcuts->arcs_, shortcuts->ticks_[kUp], shortcuts->ticks_[kDown]);
+  return read ? shortcuts : nullptr;
+}
+
+template class Shortcuts<uint32_t>;
+template class Shortcuts<uint64_t>;
+template class Shortcuts<Ticks>;
+
+}  // namespace signpost
