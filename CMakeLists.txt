@@ -12,6 +12,9 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# One translation unit a folder builds several times faster, since most of the time goes on headers.
+option(CMAKE_UNITY_BUILD "Compile each folder as one translation unit" ${PROJECT_IS_TOP_LEVEL})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
@@ -21,6 +24,7 @@ add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict)  # GCC 12 raises it wrongly inside std::string.
 endif()
+add_compile_options($<$<CONFIG:Release>:-O2>)  # Only the index gains from -O3.
 if(SIGNPOST_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -18,6 +18,7 @@ signpost_library(index PUBLIC signpost_graph
 target_include_directories(signpost_index SYSTEM PRIVATE ${NANOFLANN_INCLUDE_DIR})
 # Vectors cross no call between translation units, so the warning about their ABI does not apply.
 target_compile_options(signpost_index PRIVATE -Wno-psabi)
+target_compile_options(signpost_index PRIVATE $<$<CONFIG:Release>:-O3>)
 signpost_library(query PUBLIC signpost_index)
 
 add_library(signpost_core INTERFACE)

@@ -36,14 +36,21 @@ inline absl::Status At(const std::string& place, const absl::Status& status) {
 
 }  // namespace signpost
 
-#define SP_RETURN_IF_ERROR(expression)                                            \
-  do {                                                                            \
-    if (absl::Status sp_status = (expression); !sp_status.ok()) return sp_status; \
-  } while (false)
-
 #define SP_JOIN_INNER(a, b) a##b
 #define SP_JOIN(a, b) SP_JOIN_INNER(a, b)
-#define SP_ASSIGN_OR_RETURN(target, expression)                                         \
-  auto SP_JOIN(sp_result, __LINE__) = (expression);                                     \
-  if (!SP_JOIN(sp_result, __LINE__).ok()) return SP_JOIN(sp_result, __LINE__).status(); \
-  target = *std::move(SP_JOIN(sp_result, __LINE__))
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` and `target` are declarations.
+#define SP_RETURN_IF_ERROR_AS(name, expression)                    \
+  do {                                                             \
+    if (absl::Status name = (expression); !name.ok()) return name; \
+  } while (false)
+#define SP_ASSIGN_OR_RETURN_AS(name, target, expression) \
+  auto name = (expression);                              \
+  if (!name.ok()) return name.status();                  \
+  target = *std::move(name)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define SP_RETURN_IF_ERROR(expression) \
+  SP_RETURN_IF_ERROR_AS(SP_JOIN(sp_status, __COUNTER__), expression)
+#define SP_ASSIGN_OR_RETURN(target, expression) \
+  SP_ASSIGN_OR_RETURN_AS(SP_JOIN(sp_result, __COUNTER__), target, expression)

@@ -9,10 +9,8 @@
 
 namespace signpost {
 
-using Kind = JsonValue::Kind;
-
 JsonFields::JsonFields(const JsonValue& object, std::span<const std::string_view> known) {
-  if (object.kind != Kind::kObject) {
+  if (object.kind != JsonKind::kObject) {
     Fail(Invalid("expected an object with the fields {}, not {}", fmt::join(known, ", "),
                  object.Describe()));
     return;
@@ -45,7 +43,7 @@ absl::StatusOr<std::string_view> JsonFields::Match(std::string_view key,
 
 const JsonValue* JsonFields::Find(std::string_view name) const {
   for (const auto& [key, value] : members_) {
-    if (key == name && value->kind != Kind::kNull) return value;
+    if (key == name && value->kind != JsonKind::kNull) return value;
   }
   return nullptr;
 }
@@ -87,7 +85,7 @@ bool JsonFields::Flag(std::string_view name) {
 }
 
 std::string JsonFields::ToText(std::string_view name, const JsonValue& value) {
-  if (value.kind != Kind::kString && value.kind != Kind::kNumber) Reject(name, value, "text");
+  if (value.kind != JsonKind::kString && value.kind != JsonKind::kNumber) Reject(name, value, "text");
   return value.text;
 }
 
@@ -100,7 +98,7 @@ std::vector<std::string> JsonFields::Texts(std::string_view name) {
   std::vector<std::string> texts;
   const JsonValue* list = Find(name);
   if (list == nullptr) return texts;
-  if (list->kind != Kind::kArray) Reject(name, *list, "a list, in square brackets");
+  if (list->kind != JsonKind::kArray) Reject(name, *list, "a list, in square brackets");
   texts.reserve(list->children.size());
   for (const JsonValue& item : list->children)
     texts.push_back(ToText(fmt::format("an item of {}", name), item));
@@ -111,7 +109,7 @@ std::map<std::string, double> JsonFields::NumbersByName(std::string_view name) {
   std::map<std::string, double> numbers;
   const JsonValue* object = Find(name);
   if (object == nullptr) return numbers;
-  if (object->kind != Kind::kObject) Reject(name, *object, "an object, such as {\"a\": 2}");
+  if (object->kind != JsonKind::kObject) Reject(name, *object, "an object, such as {\"a\": 2}");
   for (const JsonValue& member : object->children) {
     const std::string place = fmt::format("{}[{}]", name, Quote(member.key));
     if (!numbers.emplace(member.key, ToNumber(place, member).value_or(0)).second) {

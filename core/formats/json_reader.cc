@@ -9,8 +9,6 @@
 namespace signpost {
 namespace {
 
-using Kind = JsonValue::Kind;
-
 template <class... Names>
 constexpr std::array<std::string_view, sizeof...(Names)> Fields(Names... names) {
   return {names...};
@@ -27,8 +25,8 @@ constexpr auto kRuleFields = Fields("neighbors", "corner_cutting", "terrain_cost
 
 // Also takes [x, y] and [x, y, z], as game engines export them.
 absl::StatusOr<Position> ReadPosition(JsonValue value) {
-  if (value.kind == Kind::kArray && (value.children.size() == 2 || value.children.size() == 3)) {
-    value.kind = Kind::kObject;
+  if (value.kind == JsonKind::kArray && (value.children.size() == 2 || value.children.size() == 3)) {
+    value.kind = JsonKind::kObject;
     for (size_t i = 0; i < value.children.size(); ++i) value.children[i].key = kPositionFields[i];
   }
   JsonFields fields(value, kPositionFields);
@@ -41,7 +39,7 @@ absl::StatusOr<Position> ReadPosition(JsonValue value) {
 absl::StatusOr<NodeSpec> ReadNode(const JsonValue& value) {
   JsonFields fields(value, kNodeFields);
   if (const JsonValue* id = fields.Find("id");
-      id != nullptr && id->kind == Kind::kString && !ParseNumber(id->text)) {
+      id != nullptr && id->kind == JsonKind::kString && !ParseNumber(id->text)) {
     return Invalid("id is {}; ids are whole numbers, so put text in \"name\" and leave the id out",
                    id->Describe());
   }
@@ -62,7 +60,7 @@ EdgeEnd ReadEnd(JsonFields& fields, std::string_view field, std::string_view nam
   if (end == nullptr && !named) fields.Fail(Invalid("the edge has no {}", field));
   if (end != nullptr && named) fields.Fail(Invalid("give {} or {}, not both", field, name_field));
   if (end == nullptr) return fields.Text(name_field);
-  if (end->kind == Kind::kString) return IdOrName{end->text};
+  if (end->kind == JsonKind::kString) return IdOrName{end->text};
   return fields.Integer(field).value_or(0);
 }
 
@@ -149,7 +147,7 @@ class MapReader {
     SP_RETURN_IF_ERROR(At(file_.Place(root.line), fields.status()));
     for (const std::string_view name : {"nodes", "edges", "profiles"}) {
       const JsonValue* list = fields.Find(name);
-      if (list == nullptr || list->kind == Kind::kArray) continue;
+      if (list == nullptr || list->kind == JsonKind::kArray) continue;
       return Invalid("{}: {} is {}; it must be a list", file_.Place(list->line), name,
                      list->Describe());
     }

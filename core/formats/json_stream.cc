@@ -44,8 +44,6 @@ std::string Cause(const std::string& what) {
 
 class Handler final : public nlohmann::json_sax<nlohmann::json> {
  public:
-  using Kind = JsonValue::Kind;
-
   Handler(const TextFile& file, const JsonItemReader& read_item)
       : file_(file), read_item_(read_item) {}
 
@@ -59,21 +57,21 @@ class Handler final : public nlohmann::json_sax<nlohmann::json> {
     return std::move(root_);
   }
 
-  bool null() override { return Scalar(Kind::kNull, "null"); }
-  bool boolean(bool value) override { return Scalar(Kind::kBool, value ? "true" : "false"); }
+  bool null() override { return Scalar(JsonKind::kNull, "null"); }
+  bool boolean(bool value) override { return Scalar(JsonKind::kBool, value ? "true" : "false"); }
   bool number_integer(int64_t value) override {
-    return Scalar(Kind::kNumber, std::to_string(value));
+    return Scalar(JsonKind::kNumber, std::to_string(value));
   }
   bool number_unsigned(uint64_t value) override {
-    return Scalar(Kind::kNumber, std::to_string(value));
+    return Scalar(JsonKind::kNumber, std::to_string(value));
   }
   bool number_float(double /*value*/, const std::string& text) override {
-    return Scalar(Kind::kNumber, text);
+    return Scalar(JsonKind::kNumber, text);
   }
-  bool string(std::string& text) override { return Scalar(Kind::kString, text); }
+  bool string(std::string& text) override { return Scalar(JsonKind::kString, text); }
   bool binary(binary_t& /*bytes*/) override { return false; }
-  bool start_object(size_t /*size*/) override { return Open(Kind::kObject); }
-  bool start_array(size_t /*size*/) override { return Open(Kind::kArray); }
+  bool start_object(size_t /*size*/) override { return Open(JsonKind::kObject); }
+  bool start_array(size_t /*size*/) override { return Open(JsonKind::kArray); }
   bool end_object() override { return Close(); }
   bool end_array() override { return Close(); }
   bool key(std::string& key) override {
@@ -91,11 +89,11 @@ class Handler final : public nlohmann::json_sax<nlohmann::json> {
     return false;
   }
 
-  bool Scalar(Kind kind, std::string text) {
+  bool Scalar(JsonKind kind, std::string text) {
     return Add({kind, line_, std::exchange(key_, {}), std::move(text), {}});
   }
 
-  bool Open(Kind kind) {
+  bool Open(JsonKind kind) {
     if (open_.size() == kMostDepth)
       return Fail(Invalid("values are nested more than {} deep", kMostDepth));
     if (open_.size() == 1) item_count_ = 0;
@@ -111,7 +109,7 @@ class Handler final : public nlohmann::json_sax<nlohmann::json> {
 
   bool Add(JsonValue value) {
     const bool in_top_array =
-        open_.size() >= 2 && open_[0].kind == Kind::kObject && open_[1].kind == Kind::kArray;
+        open_.size() >= 2 && open_[0].kind == JsonKind::kObject && open_[1].kind == JsonKind::kArray;
     if (open_.empty()) {
       root_ = std::move(value);
     } else if (in_top_array && open_.size() == 2) {
@@ -140,9 +138,9 @@ class Handler final : public nlohmann::json_sax<nlohmann::json> {
 }  // namespace
 
 std::string JsonValue::Describe() const {
-  if (kind == Kind::kArray) return "a list";
-  if (kind == Kind::kObject) return "an object";
-  return kind == Kind::kString ? Quote(text) : text.substr(0, 80);
+  if (kind == JsonKind::kArray) return "a list";
+  if (kind == JsonKind::kObject) return "an object";
+  return kind == JsonKind::kString ? Quote(text) : text.substr(0, 80);
 }
 
 absl::StatusOr<JsonValue> StreamJson(const TextFile& file, const JsonItemReader& read_item) {

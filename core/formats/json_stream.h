@@ -9,11 +9,11 @@
 
 namespace signpost {
 
+enum class JsonKind : uint8_t { kNull, kBool, kNumber, kString, kArray, kObject };
+
 // A JSON value that knows its line. Objects keep their order and any repeated keys.
 struct JsonValue {
-  enum class Kind : uint8_t { kNull, kBool, kNumber, kString, kArray, kObject };
-
-  Kind kind = Kind::kNull;
+  JsonKind kind = JsonKind::kNull;
   uint32_t line = 0;
   std::string key;                  // If it is a member of an object.
   std::string text;                 // Of a scalar; a number's is exact.

@@ -52,6 +52,7 @@ class Reader {
     uint64_t value = 0;
     for (int shift = 0; shift < 64; shift += 7) {
       const uint64_t byte = Byte();
+      failed_ |= shift == 63 && byte > 1;
       value |= (byte & 0x7F) << shift;
       if (byte < 0x80) break;
     }

@@ -85,7 +85,7 @@ absl::StatusOr<std::shared_ptr<const Labels<Word>>> Labels<Word>::Build(
     const Rank rank = tree.ranks()[tree.size() - 1 - done];  // Ancestors first.
     for (const Direction direction : directions) {
       Word* label = labels->ticks_[direction].data() + labels->offsets_[rank];
-      const bool overflows = Vectorized([&] {
+      const bool overflows = Vectorized<Word>([&] {
         labels->Compute(direction, rank, label, [](uint32_t) {});
         return AnyOverflows(label, tree.depth(rank));
       });
@@ -121,7 +121,7 @@ template <class Word>
 std::vector<uint32_t> Labels<Word>::NeededShortcutsDownTo(Rank rank) const {
   std::vector<uint32_t> needed;
   std::vector<Word> scratch(Padded<Word>(tree().depth(rank) + 1));
-  Vectorized([&] {
+  Vectorized<Word>([&] {
     // Compute drops those that a lower neighbour can replace; this drops those a higher one can.
     Compute(kDown, rank, scratch.data(), [&](uint32_t place) {
       const Rank upper = shortcuts_->hierarchy().upward(rank)[place];
@@ -164,13 +164,13 @@ ArcIndex Labels<Word>::ArcFrom(Rank start, Rank goal, Top top) const {
 
 template <class Word>
 std::optional<Ticks> Labels<Word>::Distance(NodeIndex start, NodeIndex goal) const {
-  const Word ticks = Vectorized([&] { return Between(tree().rank(start), tree().rank(goal)); });
+  const Word ticks = Vectorized<Word>([&] { return Between(tree().rank(start), tree().rank(goal)); });
   return ticks < kInfinite<Word> ? std::optional<Ticks>(ticks) : std::nullopt;
 }
 
 template <class Word>
 ArcIndex Labels<Word>::FirstArc(NodeIndex start, NodeIndex goal) const {
-  return Vectorized([&] {
+  return Vectorized<Word>([&] {
     const Top top = FindTop(tree().rank(start), tree().rank(goal));
     return top.ticks < kInfinite<Word> ? ArcFrom(tree().rank(start), tree().rank(goal), top)
                                        : kNoArc;
@@ -180,7 +180,7 @@ ArcIndex Labels<Word>::FirstArc(NodeIndex start, NodeIndex goal) const {
 template <class Word>
 std::vector<ArcIndex> Labels<Word>::Route(NodeIndex start, NodeIndex goal) const {
   std::vector<ArcIndex> route;
-  Vectorized([&] {
+  Vectorized<Word>([&] {
     const Rank last = tree().rank(goal);
     Rank here = tree().rank(start);
     Top top = FindTop(here, last);

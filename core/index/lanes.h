@@ -91,11 +91,13 @@ template <class Kernel>
 #endif
 
 // Calls `kernel`, with everything that it calls compiled for AVX2 if the processor has it.
-template <class Kernel>
+template <class Word, class Kernel>
 auto Vectorized(const Kernel& kernel) {
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2") && use_wide_vectors.load(std::memory_order_relaxed)) {
-    return RunWithAvx2(kernel);
+  if constexpr (sizeof(Word) <= 8) {  // It has no instructions for wider words.
+    if (__builtin_cpu_supports("avx2") && use_wide_vectors.load(std::memory_order_relaxed)) {
+      return RunWithAvx2(kernel);
+    }
   }
 #endif
   return kernel();

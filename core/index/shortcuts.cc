@@ -57,7 +57,7 @@ absl::Status Shortcuts<Word>::RelaxTriangles(const Progress& progress) {
     if (Raw(middle) % 64 == 0) SP_RETURN_IF_ERROR(Advance(progress, Raw(middle), size));
     const std::span<const Rank> upward = hierarchy_->upward(middle);
     for (uint32_t place = 0; place < upward.size(); ++place) places[upward[place]] = place;
-    Vectorized([&] {
+    Vectorized<Word>([&] {
       for (Rank lowest = first_waiting[middle]; lowest != kNoRank;) {
         const Rank next = next_waiting[lowest];
         RelaxThrough(lowest, waiting_at[lowest], middle, places);

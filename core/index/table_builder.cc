@@ -26,9 +26,9 @@ class TableBuilder<Word>::Worker {
   size_t Build(const Group& group) {
     const auto starts = std::span(builder_.starts_).subspan(group.first, group.count);
     if (group.many_arcs) {
-      Vectorized([&] { sweep_.template Run<SingleMoves>(starts); });
+      Vectorized<Word>([&] { sweep_.template Run<SingleMoves>(starts); });
     } else {
-      Vectorized([&] { sweep_.template Run<MoveSets>(starts); });
+      Vectorized<Word>([&] { sweep_.template Run<MoveSets>(starts); });
     }
     size_t run_count = 0;
     for (uint32_t lane = 0; lane < group.count; ++lane) {

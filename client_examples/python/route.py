@@ -1,0 +1,81 @@
+"""Uploads a small stockroom, waits until it serves, and asks it for routes.
+
+    PYTHONPATH=build/python /usr/bin/python3 client_examples/python/route.py [ADDRESS]
+"""
+
+import sys
+from collections.abc import Iterator
+
+import grpc
+from signpost.v1 import graph_pb2 as graph
+from signpost.v1 import map_service_pb2 as maps
+from signpost.v1 import map_service_pb2_grpc as maps_grpc
+from signpost.v1 import path_service_pb2 as paths
+from signpost.v1 import path_service_pb2_grpc as paths_grpc
+
+MAP = "example-stockroom"
+TIMEOUT = 30
+PLACES = {"dock": (0, 0), "A-01": (0, 10), "A-02": (6, 10), "packing": (6, 0)}
+
+
+def upload_messages() -> Iterator[maps.UploadMapRequest]:
+    """A header, then chunks. A large map would send a few thousand items in each."""
+    yield maps.UploadMapRequest(header=maps.UploadHeader(map=MAP))
+    nodes = [
+        graph.Node(name=name, position=graph.Position(x=x, y=y))
+        for name, (x, y) in PLACES.items()
+    ]
+    yield maps.UploadMapRequest(chunk=graph.Graph(nodes=nodes))
+    edges = [
+        graph.Edge(source_name="dock", target_name="A-01"),
+        graph.Edge(source_name="A-01", target_name="A-02"),
+        graph.Edge(source_name="A-02", target_name="packing"),
+        graph.Edge(source_name="packing", target_name="dock", one_way=True),
+    ]
+    yield maps.UploadMapRequest(chunk=graph.Graph(edges=edges))
+
+
+def upload(channel: grpc.Channel) -> None:
+    stub = maps_grpc.MapServiceStub(channel)
+    stub.UploadMap(upload_messages(), timeout=TIMEOUT)
+    changes = stub.WatchMap(maps.WatchMapRequest(map=MAP), timeout=TIMEOUT)
+    for change in changes:
+        if not change.map.pending_hash:
+            print(f"{MAP} is serving revision {change.revision}")
+            break
+        if change.map.error:
+            sys.exit(f"the compile failed: {change.map.error}")
+    changes.cancel()
+
+
+def ask(channel: grpc.Channel) -> None:
+    stub = paths_grpc.PathServiceStub(channel)
+    for start, goal in [("dock", "packing"), ("packing", "dock")]:
+        request = paths.FullPathRequest(
+            map=MAP, start=graph.Place(name=start), goal=graph.Place(name=goal), include_names=True
+        )
+        path = stub.FullPath(request, timeout=TIMEOUT)
+        if path.outcome == paths.OUTCOME_FOUND:
+            print(f"{' -> '.join(path.names)} costs {path.cost:g}")
+        else:
+            print(f"{start} to {goal}: {paths.Outcome.Name(path.outcome)} {path.detail}")
+
+    # A position stands for the node closest to it.
+    picker = graph.Place(position=graph.Position(x=0.5, y=9))
+    request = paths.NextHopRequest(map=MAP, start=picker, goal=graph.Place(name="packing"))
+    hop = stub.NextHop(request, timeout=TIMEOUT)
+    print(f"a picker near (0.5, 9) goes to {hop.next.name} next")
+
+
+def main() -> None:
+    address = sys.argv[1] if len(sys.argv) > 1 else "127.0.0.1:7070"
+    with grpc.insecure_channel(address) as channel:
+        try:
+            upload(channel)
+            ask(channel)
+        except grpc.RpcError as error:
+            sys.exit(f"{error.code().name}: {error.details()}")
+
+
+if __name__ == "__main__":
+    main()

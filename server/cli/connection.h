@@ -1,0 +1,61 @@
+#pragma once
+
+#include <grpcpp/grpcpp.h>
+
+#include <chrono>
+#include <memory>
+
+#include "server/cli/options.h"
+#include "server/rpc/grpc_status.h"
+
+namespace signpost {
+
+// The CLI's channel to a server.
+class Connection {
+ public:
+  explicit Connection(const ClientOptions& options) : options_(options) {
+    grpc::ChannelArguments arguments;
+    arguments.SetMaxReceiveMessageSize(-1);
+    channel_ =
+        grpc::CreateCustomChannel(options.server, grpc::InsecureChannelCredentials(), arguments);
+  }
+
+  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+
+  // Makes a unary call, such as Call(&v1::PathService::Stub::NextHop, request).
+  template <class Stub, class Request, class Reply>
+  absl::StatusOr<Reply> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                          Reply*),
+                             const Request& request) const {
+    grpc::ClientContext context;
+    context.set_deadline(
+        std::chrono::system_clock::now() +
+        std::chrono::milliseconds(static_cast<int64_t>(options_.timeout_seconds * 1000)));
+    Stub stub(channel_);
+    Reply reply;
+    SP_RETURN_IF_ERROR(Explain((stub.*method)(&context, request, &reply)));
+    return reply;
+  }
+
+  // Puts gRPC's words for a failed connection into plain ones.
+  absl::Status Explain(const grpc::Status& status) const {
+    if (status.error_code() == grpc::UNAVAILABLE &&
+        channel_->GetState(false) != GRPC_CHANNEL_READY) {
+      return Error(absl::StatusCode::kUnavailable,
+                   "cannot reach a Signpost server at {}; start one with \"signpost serve\", or "
+                   "give its gRPC address with --server",
+                   options_.server);
+    }
+    if (status.error_code() == grpc::DEADLINE_EXCEEDED) {
+      return Error(absl::StatusCode::kDeadlineExceeded, "{} did not answer within {} s",
+                   options_.server, options_.timeout_seconds);
+    }
+    return FromGrpc(status);
+  }
+
+ private:
+  const ClientOptions& options_;
+  std::shared_ptr<grpc::Channel> channel_;
+};
+
+}  // namespace signpost

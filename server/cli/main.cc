@@ -1,0 +1,228 @@
+// The command line: flags in, exit code out.
+#include <absl/synchronization/mutex.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "core/base/text.h"
+#include "server/cli/options.h"
+
+namespace signpost {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kWrongUsage = 2;
+
+constexpr const char* kPlaceHelp =
+    "A place is an id (17), a name (armory) or a position (3,4 or 3,4,0), which stands for the\n"
+    "closest node. Write name:17 for a name that looks like a number.";
+
+// A flag whose text `read` takes in, or refuses with the reason.
+CLI::Option* AddChecked(CLI::App& app, const std::string& name, const std::string& type,
+                        const std::string& help,
+                        const std::function<absl::Status(const std::string&)>& read) {
+  const auto take = [=](const std::string& text) {
+    if (const absl::Status status = read(text); !status.ok())
+      throw CLI::ValidationError(name, MessageOf(status));
+  };
+  return app.add_option_function<std::string>(name, take, help)->type_name(type);
+}
+
+template <class T>
+auto Into(T& target, auto parse, std::string example) {
+  return [&target, parse, example = std::move(example)](const std::string& text) {
+    const auto value = parse(text);
+    if (!value) return Invalid("cannot read {}; write it like {}", Quote(text), example);
+    target = *value;
+    return absl::OkStatus();
+  };
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "signpost " SIGNPOST_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.get_formatter()->column_width(28);
+    AddServe();
+    AddMapCommands();
+    AddQueryCommands();
+    app_.footer(
+        "Run \"signpost COMMAND --help\" for a command's flags.\nExit codes: 0 success, 1 failure, "
+        "2 wrong usage.");
+  }
+
+  int Run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : kWrongUsage;
+    }
+    if (!run_) {
+      fmt::print(stderr, "{}", app_.help());
+      return kWrongUsage;
+    }
+    absl::Status status = run_();
+    if (std::fflush(stdout) != 0) status.Update(absl::DataLossError("cannot write the output"));
+    if (status.ok()) return 0;
+    fmt::print(stderr, "signpost: {}\n", Printable(MessageOf(status)));
+    return kFailure;
+  }
+
+ private:
+  void AddServe() {
+    CLI::App& serve = *app_.add_subcommand("serve", "Run the server");
+    serve.callback([this] { run_ = [this] { return RunServe(serve_); }; });
+    const auto with_default = [&](const std::string& name, const std::string& type,
+                                  const std::string& help, const std::string& value,
+                                  const auto& read) {
+      read(value).IgnoreError();
+      return AddChecked(serve, name, type, help, read)->default_str(value);
+    };
+    with_default("--listen", "ADDR", "Where to serve gRPC; port 0 picks a free one",
+                 "127.0.0.1:7070", Into(serve_.listen, Address::Parse, "127.0.0.1:7070"))
+        ->envname("SIGNPOST_LISTEN");
+    with_default("--http", "ADDR", "Where to serve /metrics, /healthz and /readyz",
+                 "127.0.0.1:7071", Into(serve_.http, Address::Parse, "127.0.0.1:7071"))
+        ->envname("SIGNPOST_HTTP");
+    serve.add_option("--data", serve_.data, "The folder that keeps uploads; made if missing")
+        ->type_name("DIR")
+        ->capture_default_str()
+        ->envname("SIGNPOST_DATA");
+    serve
+        .add_option("--maps", serve_.maps,
+                    "Serve this folder's map files, and follow changes to them")
+        ->type_name("DIR")
+        ->envname("SIGNPOST_MAPS");
+    serve.add_flag("--demo", serve_.demo, "Add the maps demo-level and demo-dungeon")
+        ->envname("SIGNPOST_DEMO");
+    with_default("--memory-budget", "SIZE", "For all maps; layers that do not fit are skipped",
+                 "4GiB", Into(serve_.memory_budget, ParseBytes, "4GiB or 500MB"))
+        ->envname("SIGNPOST_MEMORY_BUDGET");
+    serve.add_option("--log-level", serve_.log_level, "The least that is logged")
+        ->type_name("LEVEL")
+        ->check(CLI::IsMember({"debug", "info", "warn", "error"}))
+        ->capture_default_str()
+        ->envname("SIGNPOST_LOG_LEVEL");
+  }
+
+  CLI::App& AddCommand(const std::string& name, const std::string& help,
+                       absl::Status (*run)(const ClientOptions&)) {
+    CLI::App& command = *app_.add_subcommand(name, help);
+    command.callback([this, run] { run_ = [this, run] { return run(client_); }; });
+    command.add_flag("--json", client_.json, "Print the result as JSON");
+    return command;
+  }
+
+  CLI::App& AddClient(const std::string& name, const std::string& help,
+                      absl::Status (*run)(const ClientOptions&), bool needs_map = true) {
+    CLI::App& command = AddCommand(name, help, run);
+    command.add_option("MAP", client_.map, "The map's name")->type_name("")->required(needs_map);
+    command.add_option("--server", client_.server, "The server's gRPC address")
+        ->type_name("ADDR")
+        ->capture_default_str()
+        ->envname("SIGNPOST_SERVER");
+    return command;
+  }
+
+  void AddFiles(CLI::App& command) {
+    GridRules& rules = client_.grid_rules;
+    command
+        .add_option("FILE", client_.files,
+                    "Native JSON, a Moving AI or ASCII grid, or DIMACS .gr [.co]")
+        ->type_name("")
+        ->required();
+    AddChecked(command, "--neighbors", "4|8", "Grids: steps to 4 or 8 neighbours (default 8)",
+               [&](const std::string& text) { return rules.ParseNeighbors(text); });
+    AddChecked(command, "--corner-cutting", "RULE", "Grids: never (default), one-side or always",
+               [&](const std::string& text) { return rules.ParseCornerCutting(text); });
+    AddChecked(command, "--legend", "TEXT",
+               "Grids: terrain costs and walls, such as \"~=3 X=wall\"",
+               [&](const std::string& text) { return rules.ParseLegend(text); })
+        ->multi_option_policy(CLI::MultiOptionPolicy::Join)
+        ->delimiter('\0');
+  }
+
+  void AddMapCommands() {
+    CLI::App& upload =
+        AddClient("upload", "Create or replace a map, and wait until it serves", RunUpload);
+    AddFiles(upload);
+    CLI::Option* no_wait =
+        upload.add_flag("--no-wait", client_.no_wait, "Return once the map is stored");
+    upload
+        .add_flag("--wait-compiled", client_.wait_for_table, "Wait for every layer, the table too")
+        ->excludes(no_wait);
+    upload.footer("Example: signpost upload den den520d.map");
+
+    CLI::App& maps =
+        AddClient("maps", "List the maps, or show one in full", RunMaps, /*needs_map=*/false);
+    maps.add_flag("--watch", client_.watch, "Print a line whenever the map changes")->needs("MAP");
+
+    AddClient("delete", "Delete a map", RunDelete);
+
+    CLI::App& check =
+        AddCommand("check", "Read a map file and report on it, without a server", RunCheck);
+    AddFiles(check);
+    check.add_flag("--strict", client_.strict, "Fail unless every open node can reach every other");
+  }
+
+  CLI::App& AddQuery(const std::string& name, const std::string& help,
+                     absl::Status (*run)(const ClientOptions&)) {
+    CLI::App& command = AddClient(name, help, run);
+    command.add_option("--timeout", client_.timeout_seconds, "How long to wait for the answer")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0.001, 1e6).description(""))
+        ->capture_default_str();
+    return command;
+  }
+
+  void AddRoute(const std::string& name, const std::string& help,
+                absl::Status (*run)(const ClientOptions&)) {
+    CLI::App& command = AddQuery(name, help, run);
+    command.add_option("START", client_.start, "A place")->type_name("")->required();
+    command.add_option("GOAL", client_.goal, "A place")->type_name("")->required();
+    command.footer(
+        fmt::format("{}\n\nExample: signpost {} demo-level spawn flag", kPlaceHelp, name));
+  }
+
+  void AddQueryCommands() {
+    AddRoute("path", "Print the best route between two places", RunPath);
+    AddRoute("hop", "Print the next node on the best route", RunHop);
+
+    CLI::App& closest = AddQuery("closest", "Print the nodes nearest to a position", RunClosest);
+    AddChecked(closest, "POSITION", "", "X,Y or X,Y,Z",
+               Into(client_.position, ParsePosition, "3,4 or 3,4,0"))
+        ->required();
+    closest.add_option("--count", client_.count, "How many nodes")
+        ->type_name("N")
+        ->capture_default_str();
+    AddChecked(closest, "--max-distance", "D", "Leave out nodes further away",
+               Into(client_.max_distance, ParseNumber, "2.5"));
+    closest.add_flag("--include-closed", client_.include_closed, "Count closed nodes too");
+    closest.footer("Example: signpost closest demo-level 100,50,0 --count 3");
+
+    CLI::App& node = AddQuery("node", "Print a node and the edges that leave it", RunNode);
+    node.add_option("PLACE", client_.start, "A place")->type_name("")->required();
+    node.footer(kPlaceHelp);
+  }
+
+  CLI::App app_{"Signpost answers \"where next?\" on large maps, at the speed of a table.",
+                "signpost"};
+  ServeOptions serve_;
+  ClientOptions client_;
+  std::function<absl::Status()> run_;
+};
+
+}  // namespace
+}  // namespace signpost
+
+int main(int argc, char** argv) {
+  // Debian's Abseil leaves this debugging aid on. It is slow, and aborts on false alarms in gRPC.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  try {
+    return signpost::CommandLine().Run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "signpost: %s\n", error.what());
+    return signpost::kFailure;
+  }
+}

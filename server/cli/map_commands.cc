@@ -1,0 +1,191 @@
+// upload, maps, delete and check.
+#include "core/base/text.h"
+#include "core/formats/map_files.h"
+#include "core/graph/encoding.h"
+#include "core/graph/hash.h"
+#include "server/cli/connection.h"
+#include "server/cli/output.h"
+#include "server/rpc/messages.h"
+#include "signpost/v1/map_service.grpc.pb.h"
+
+namespace signpost {
+namespace {
+
+using MapStub = v1::MapService::Stub;
+
+constexpr size_t kChunkBytes = size_t{1} << 20;
+
+absl::StatusOr<v1::UploadMapResponse> Send(const Connection& connection,
+                                           const ClientOptions& options) {
+  std::vector<MapFile> files;
+  size_t total = 0;
+  for (const std::string& path : options.files) {
+    SP_ASSIGN_OR_RETURN(MapFile file, LoadMapFile(path));
+    // Chunks that bear one name would be read as one file.
+    if (std::ranges::count(files, file.name, &MapFile::name) > 0)
+      return Invalid("two of the files are named {}", Quote(file.name));
+    total += file.bytes.size();
+    files.push_back(std::move(file));
+  }
+
+  MapStub stub(connection.channel());
+  grpc::ClientContext context;
+  v1::UploadMapResponse reply;
+  const auto stream = stub.UploadMap(&context, &reply);
+  v1::UploadMapRequest message;
+  message.mutable_header()->set_map(Printable(options.map));
+  ToMessage(options.grid_rules, *message.mutable_header()->mutable_grid_rules());
+  bool open = stream->Write(message);
+  const ProgressBar bar;
+  size_t sent = 0;
+  for (const MapFile& file : files) {
+    message.mutable_file()->set_name(Printable(file.name));
+    for (size_t start = 0; open && (start == 0 || start < file.bytes.size());
+         start += kChunkBytes) {
+      message.mutable_file()->set_data(file.bytes.substr(start, kChunkBytes));
+      open = stream->Write(message);
+      sent += message.file().data().size();
+      bar.Show(sent < total ? "sending" : "reading",
+               static_cast<double>(sent) / static_cast<double>(total + 1));
+    }
+  }
+  stream->WritesDone();
+  SP_RETURN_IF_ERROR(connection.Explain(stream->Finish()));
+  return reply;
+}
+
+// Calls on_change with each state of the map, until it returns false.
+absl::Status Watch(const Connection& connection, const std::string& map,
+                   const std::function<bool(const v1::WatchMapResponse&)>& on_change) {
+  MapStub stub(connection.channel());
+  grpc::ClientContext context;
+  v1::WatchMapRequest request;
+  request.set_map(Printable(map));
+  const auto stream = stub.WatchMap(&context, request);
+  bool wanted = true;
+  for (v1::WatchMapResponse reply; wanted && stream->Read(&reply);) wanted = on_change(reply);
+  if (!wanted) context.TryCancel();
+  const grpc::Status status = stream->Finish();
+  return wanted ? connection.Explain(status) : absl::OkStatus();
+}
+
+// Brings reply.map up to date.
+absl::Status WaitUntilServing(const Connection& connection, const ClientOptions& options,
+                              v1::UploadMapResponse& reply) {
+  const ProgressBar bar;
+  const absl::Status status =
+      Watch(connection, options.map, [&](const v1::WatchMapResponse& change) {
+        const v1::Map& map = *reply.mutable_map() = change.map();
+        bar.Show(NameOf(map.progress().layer()), map.progress().fraction());
+        return map.compiling() && (options.wait_for_table || !map.pending_hash().empty());
+      });
+  SP_RETURN_IF_ERROR(At("the upload was stored, but waiting for it failed", status));
+  if (!reply.map().pending_hash().empty())
+    return absl::InternalError("the compile failed: " + reply.map().error());
+  if (reply.map().hash() != reply.hash())
+    return absl::AbortedError("a newer upload has replaced this one");
+  return absl::OkStatus();
+}
+
+void PrintUpload(const v1::UploadMapResponse& reply) {
+  const v1::Map& map = reply.map();
+  if (!map.pending_hash().empty()) {
+    fmt::print("{}: {} revision {}; it is compiling.\n", map.name(),
+               reply.unchanged() ? "unchanged from" : "stored as", reply.revision());
+  } else {
+    fmt::print("{}: {}serving revision {} ({}){}.\n", map.name(),
+               reply.unchanged() ? "unchanged; " : "", map.revision(), DescribeSize(map),
+               map.compiling() ? "; the table follows in the background" : "");
+    const auto skipped =
+        std::ranges::find(map.layers(), v1::LAYER_STATE_SKIPPED, &v1::Layer::state);
+    if (skipped != map.layers().end()) {
+      fmt::print("Skipped the {}: {}. Answers are exact, but slower.\n", NameOf(skipped->kind()),
+                 Printable(skipped->reason()));
+    }
+  }
+  PrintReport(map.report());
+}
+
+absl::Status ListAll(const Connection& connection, const ClientOptions& options) {
+  v1::ListMapsRequest request;
+  v1::ListMapsResponse all;
+  do {
+    SP_ASSIGN_OR_RETURN(const v1::ListMapsResponse page, connection.Call(&MapStub::ListMaps, request));
+    all.mutable_maps()->MergeFrom(page.maps());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+
+  if (options.json) {
+    PrintJson(all);
+  } else if (all.maps().empty()) {
+    fmt::print(stderr, "There are no maps. Add one with \"signpost upload MAP FILE\".\n");
+  } else {
+    std::vector<std::vector<std::string>> rows = {
+        {"NAME", "REVISION", "NODES", "EDGES", "MEMORY", "ANSWERS FROM", "STATE"}};
+    for (const v1::Map& map : all.maps()) {
+      rows.push_back({map.name(), std::to_string(map.revision()), std::to_string(map.node_count()),
+                      std::to_string(map.edge_count()), FormatBytes(map.memory_bytes()),
+                      std::string(FastestLayer(map)), DescribeState(map)});
+    }
+    PrintTable(rows);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status RunUpload(const ClientOptions& options) {
+  const Connection connection(options);
+  SP_ASSIGN_OR_RETURN(v1::UploadMapResponse reply, Send(connection, options));
+  if (!options.no_wait) SP_RETURN_IF_ERROR(WaitUntilServing(connection, options, reply));
+  options.json ? PrintJson(reply) : PrintUpload(reply);
+  return absl::OkStatus();
+}
+
+absl::Status RunMaps(const ClientOptions& options) {
+  const Connection connection(options);
+  if (options.map.empty()) return ListAll(connection, options);
+  if (options.watch) {
+    return Watch(connection, options.map, [&](const v1::WatchMapResponse& change) {
+      options.json
+          ? PrintJson(change)
+          : fmt::print("revision {}: {}\n", change.revision(), DescribeState(change.map()));
+      return std::fflush(stdout) == 0;
+    });
+  }
+  v1::GetMapRequest request;
+  request.set_map(Printable(options.map));
+  SP_ASSIGN_OR_RETURN(const v1::GetMapResponse reply, connection.Call(&MapStub::GetMap, request));
+  options.json ? PrintJson(reply) : PrintMap(reply.map());
+  return absl::OkStatus();
+}
+
+absl::Status RunDelete(const ClientOptions& options) {
+  v1::DeleteMapRequest request;
+  request.set_map(Printable(options.map));
+  SP_ASSIGN_OR_RETURN(const v1::DeleteMapResponse reply,
+                      Connection(options).Call(&MapStub::DeleteMap, request));
+  options.json ? PrintJson(reply) : fmt::print("Deleted {}.\n", options.map);
+  return absl::OkStatus();
+}
+
+absl::Status RunCheck(const ClientOptions& options) {
+  SP_ASSIGN_OR_RETURN(const auto graph,
+                      ReadMapAt({options.files.begin(), options.files.end()}, options.grid_rules));
+  v1::Map map;
+  map.set_hash(Sha256Hex(EncodeGraph(*graph)));
+  ToMessage(*graph, map);
+  ToMessage(*graph, MakeReport(*graph), *map.mutable_report());
+  if (options.json) {
+    PrintJson(map);
+  } else {
+    fmt::print("{}{}\nHash {}\n", DescribeSize(map), map.has_positions() ? "" : ", no positions",
+               map.hash());
+    PrintReport(map.report());
+  }
+  if (options.strict && HasFindings(map.report()))
+    return Invalid("some nodes cannot reach each other");
+  return absl::OkStatus();
+}
+
+}  // namespace signpost

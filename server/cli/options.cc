@@ -1,0 +1,31 @@
+#include "server/cli/options.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+
+namespace signpost {
+
+std::optional<Address> Address::Parse(const std::string& text) {
+  const size_t colon = text.rfind(':');
+  const std::optional<int64_t> port = ParseInteger(text.substr(colon + 1));
+  if (!port || *port < 0 || *port > 65535) return std::nullopt;
+  const std::string host = colon == std::string::npos ? "127.0.0.1" : text.substr(0, colon);
+  return Address{host.empty() ? "0.0.0.0" : host, static_cast<int>(*port)};
+}
+
+std::optional<Position> ParsePosition(std::string_view text) {
+  std::vector<std::string_view> parts;
+  SplitWords(text, ",", parts);
+  if (parts.size() < 2 || parts.size() > 3 ||
+      std::ranges::count(text, ',') + 1 != std::ssize(parts))
+    return std::nullopt;
+  parts.resize(3, "0");
+  const std::optional<double> x = ParseNumber(Trim(parts[0]));
+  const std::optional<double> y = ParseNumber(Trim(parts[1]));
+  const std::optional<double> z = ParseNumber(Trim(parts[2]));
+  if (!x || !y || !z) return std::nullopt;
+  return Position{*x, *y, *z};
+}
+
+}  // namespace signpost

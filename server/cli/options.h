@@ -1,0 +1,71 @@
+// The commands, and what the command line gives each of them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/authoring/grid_drawing.h"
+#include "core/graph/types.h"
+
+namespace signpost {
+
+struct Address {
+  // Reads "host:port", "[::1]:port", ":port" (every interface) and "port" (loopback).
+  static std::optional<Address> Parse(const std::string& text);
+
+  std::string host;
+  int port = 0;
+};
+
+// Reads "x,y" and "x,y,z".
+std::optional<Position> ParsePosition(std::string_view text);
+
+struct ServeOptions {
+  Address listen;
+  Address http;
+  std::string data = "signpost-data";
+  std::string maps;
+  bool demo = false;
+  uint64_t memory_budget = 0;
+  std::string log_level = "info";
+};
+
+// Each command reads the members that it has flags for.
+struct ClientOptions {
+  std::string server = "127.0.0.1:7070";
+  bool json = false;
+  double timeout_seconds = 30;
+  std::string map;
+
+  std::vector<std::string> files;
+  GridRules grid_rules;
+  bool no_wait = false;
+  bool wait_for_table = false;
+  bool strict = false;
+  bool watch = false;
+
+  std::string start;
+  std::string goal;
+  std::string profile;
+  Position position;
+  int count = 1;
+  std::optional<double> max_distance;
+  bool include_closed = false;
+};
+
+// A command prints its own results. Its error is printed by main, which then exits with 1.
+absl::Status RunServe(const ServeOptions& options);
+
+absl::Status RunUpload(const ClientOptions& options);
+absl::Status RunMaps(const ClientOptions& options);
+absl::Status RunDelete(const ClientOptions& options);
+absl::Status RunCheck(const ClientOptions& options);
+
+absl::Status RunPath(const ClientOptions& options);
+absl::Status RunHop(const ClientOptions& options);
+absl::Status RunClosest(const ClientOptions& options);
+absl::Status RunNode(const ClientOptions& options);
+
+}  // namespace signpost

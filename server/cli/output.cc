@@ -1,0 +1,183 @@
+#include "server/cli/output.h"
+
+#include <fmt/format.h>
+#include <google/protobuf/util/json_util.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "core/base/text.h"
+
+namespace signpost {
+namespace {
+
+constexpr int kMostLines = 5;  // Of each kind of finding; --json has more.
+
+size_t Width(std::string_view text) {
+  return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
+}
+
+void PrintRest(int64_t count, int64_t shown) {
+  if (count > shown) fmt::print("  and {} more\n", count - shown);
+}
+
+void PrintRegions(const std::string& title, int64_t count,
+                  const google::protobuf::RepeatedPtrField<v1::Region>& regions) {
+  if (count == 0) return;
+  fmt::print("{}:\n", title);
+  for (int i = 0; i < std::min(regions.size(), kMostLines); ++i) {
+    const int64_t size = regions[i].node_count();
+    fmt::print("  {}{} {}\n", Count(size, "node"), size == 1 ? ":" : ", such as",
+               Describe(regions[i].examples(0)));
+  }
+  PrintRest(count, kMostLines);
+}
+
+}  // namespace
+
+void PrintJson(const google::protobuf::Message& message) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  options.always_print_primitive_fields = true;
+  std::string json;
+  const auto status = google::protobuf::util::MessageToJsonString(message, &json, options);
+  if (!status.ok()) throw std::runtime_error(status.ToString());
+  fmt::print("{}\n", json);
+}
+
+void PrintTable(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], Width(row[i]));
+  }
+  for (const auto& row : rows) {
+    std::string line;
+    for (size_t i = 0; i < row.size(); ++i) {
+      if (widths[i] > 0) line += row[i] + std::string(widths[i] - Width(row[i]) + 2, ' ');
+    }
+    fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
+  }
+}
+
+std::string FormatNumber(double number) {
+  const bool whole = number == std::floor(number) && std::abs(number) < 0x1p53;
+  return whole ? fmt::format("{:.0f}", number) : fmt::format("{:.9g}", number);
+}
+
+std::string Describe(const v1::Position& position) {
+  return fmt::format("({}, {}, {})", FormatNumber(position.x()), FormatNumber(position.y()),
+                     FormatNumber(position.z()));
+}
+
+std::string Describe(const v1::Node& node) {
+  std::string text = std::to_string(node.id());
+  if (!node.name().empty()) text += " " + Quote(node.name());
+  if (node.has_position()) text += " at " + Describe(node.position());
+  return text;
+}
+
+std::string Describe(const v1::Edge& edge) {
+  const std::string tags =
+      edge.tags().empty() ? "" : fmt::format(" [{}]", fmt::join(edge.tags(), ", "));
+  return Printable(Trim(edge.name() + tags));
+}
+
+std::string_view NameOf(v1::LayerKind kind) {
+  switch (kind) {
+    case v1::LAYER_KIND_HIERARCHY:
+      return "hierarchy";
+    case v1::LAYER_KIND_LABELS:
+      return "labels";
+    case v1::LAYER_KIND_TABLE:
+      return "table";
+    default:
+      return "preparing";
+  }
+}
+
+std::string DescribeSize(const v1::Map& map) {
+  const std::string grid = map.grid_width() == 0
+                               ? ""
+                               : fmt::format("{} x {} grid, ", map.grid_width(), map.grid_height());
+  return fmt::format("{}{}, {}", grid, Count(map.node_count(), "node"),
+                     Count(map.edge_count(), "edge"));
+}
+
+std::string DescribeState(const v1::Map& map) {
+  if (!map.compiling()) return map.error().empty() ? "ready" : "failed: " + Printable(map.error());
+  return fmt::format("{} ({} {:.0f}%)", map.revision() == 0 ? "starting" : "updating",
+                     NameOf(map.progress().layer()), 100 * map.progress().fraction());
+}
+
+std::string_view FastestLayer(const v1::Map& map) {
+  std::string_view fastest = map.revision() == 0 ? "-" : "live search";
+  for (const v1::Layer& layer : map.layers()) {
+    if (layer.state() == v1::LAYER_STATE_READY) fastest = NameOf(layer.kind());
+  }
+  return fastest;
+}
+
+bool HasFindings(const v1::Report& report) {
+  return report.net_count() + report.unlinked_node_count() > 1 ||
+         report.trap_count() + report.no_entry_region_count() > 0;
+}
+
+void PrintReport(const v1::Report& report) {
+  if (report.closed_node_count() > 0)
+    fmt::print("{} closed.\n", Count(report.closed_node_count(), "node"));
+  if (!HasFindings(report)) {
+    fmt::print("Every {}node can reach every other.\n",
+               report.closed_node_count() > 0 ? "open " : "");
+    return;
+  }
+  if (report.unlinked_node_count() > 0)
+    fmt::print("{}:\n", Count(report.unlinked_node_count(), "unlinked node"));
+  for (int i = 0; i < std::min(report.unlinked_nodes_size(), kMostLines); ++i) {
+    fmt::print("  {}\n", Describe(report.unlinked_nodes(i)));
+  }
+  PrintRest(report.unlinked_node_count(), kMostLines);
+  if (report.net_count() > 1)
+    PrintRegions(Count(report.net_count(), "separate net"), report.net_count(), report.nets());
+  PrintRegions(Count(report.trap_count(), "one-way trap") + " (a way in, but no way back)",
+               report.trap_count(), report.traps());
+  PrintRegions(Count(report.no_entry_region_count(), "region") + " with no way in",
+               report.no_entry_region_count(), report.no_entry_regions());
+}
+
+void PrintMap(const v1::Map& map) {
+  std::vector<std::vector<std::string>> rows = {
+      {"name", map.name()}, {"state", DescribeState(map)}, {"size", DescribeSize(map)}};
+  if (map.revision() > 0) {
+    rows.push_back({"revision", std::to_string(map.revision())});
+    rows.push_back({"hash", map.hash()});
+    rows.push_back({"memory", FormatBytes(map.memory_bytes())});
+  }
+  if (!map.pending_hash().empty()) rows.push_back({"pending", map.pending_hash()});
+  for (const v1::Layer& layer : map.layers()) {
+    std::string state = "pending";
+    if (layer.state() == v1::LAYER_STATE_READY)
+      state = "ready, " + FormatBytes(layer.memory_bytes());
+    if (layer.state() == v1::LAYER_STATE_SKIPPED) state = "skipped: " + Printable(layer.reason());
+    rows.push_back({std::string(NameOf(layer.kind())), state});
+  }
+  PrintTable(rows);
+  if (map.has_report()) PrintReport(map.report());
+}
+
+ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+ProgressBar::~ProgressBar() {
+  if (on_terminal_) std::fputs("\r\x1b[K", stderr);
+}
+
+void ProgressBar::Show(std::string_view label, double fraction) const {
+  constexpr int kWidth = 30;
+  if (!on_terminal_) return;
+  const std::string done(static_cast<size_t>(std::clamp(fraction, 0.0, 1.0) * kWidth), '#');
+  fmt::print(stderr, "\r{:<10} [{:.<{}}] {:3.0f}%\x1b[K", label, done, kWidth, 100 * fraction);
+}
+
+}  // namespace signpost

@@ -1,0 +1,67 @@
+#include "server/maps/map_folder.h"
+
+#include <spdlog/spdlog.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/formats/map_files.h"
+
+namespace signpost {
+
+namespace fs = std::filesystem;
+
+absl::Status MapFolder::Poll() {
+  SP_ASSIGN_OR_RETURN(auto scan, Scan());
+  std::erase_if(readings_, [&](const auto& reading) { return !scan.contains(reading.first); });
+  for (const auto& [name, files] : scan) {
+    Reading& reading = readings_[name];
+    const bool settled = !last_scan_ || (*last_scan_)[name] == files;
+    // The file is not to blame when the store is away, so that is tried again.
+    if (!settled || (reading.files == files && !absl::IsUnavailable(reading.status))) continue;
+    reading = {files, Guarded([&] { return Upload(name, files); })};
+    if (!reading.status.ok())
+      spdlog::error("map {}: not loaded from the folder: {}", Printable(name),
+                    MessageOf(reading.status));
+  }
+  last_scan_ = std::move(scan);
+  return absl::OkStatus();
+}
+
+size_t MapFolder::bad_count() const {
+  return std::ranges::count_if(readings_,
+                               [](const auto& reading) { return !reading.second.status.ok(); });
+}
+
+absl::StatusOr<std::map<std::string, MapFolder::Files>> MapFolder::Scan() const {
+  std::map<std::string, Files> maps;
+  std::error_code error;
+  for (fs::directory_iterator file(folder_, error); !error && file != fs::directory_iterator();
+       file.increment(error)) {
+    const fs::path& path = file->path();
+    const std::string name = path.stem().string();
+    struct stat state{};
+    // Editors keep their swap and lock files under names that start with these.
+    if (name.starts_with('.') || name.starts_with('~') || !HasMapExtension(path)) continue;
+    if (stat(path.c_str(), &state) != 0 || !S_ISREG(state.st_mode)) continue;
+    maps[name].push_back(
+        {path, state.st_size, state.st_ctim.tv_sec * 1'000'000'000 + state.st_ctim.tv_nsec});
+  }
+  if (error) {
+    return Error(absl::StatusCode::kNotFound, "cannot read the maps folder {}: {}",
+                 folder_.string(), error.message());
+  }
+  for (auto& [name, files] : maps) std::ranges::sort(files);
+  return maps;
+}
+
+absl::Status MapFolder::Upload(const std::string& name, const Files& files) {
+  SP_RETURN_IF_ERROR(CheckMapName(name));
+  std::vector<fs::path> paths;
+  for (const FileState& file : files) paths.push_back(file.path);
+  SP_ASSIGN_OR_RETURN(auto graph, ReadMapAt(paths));
+  return registry_.Upload(name, std::move(graph), Registry::Origin::kFolder).status();
+}
+
+}  // namespace signpost

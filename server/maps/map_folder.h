@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "server/maps/registry.h"
+
+namespace signpost {
+
+// Keeps the maps of a registry in step with a folder of map files. Each map is named after its
+// file, without the extension. A bad file is logged and the old revision serves on. Removing a file
+// does not delete its map.
+//
+// Not thread-safe.
+class MapFolder {
+ public:
+  MapFolder(std::filesystem::path folder, Registry& registry)
+      : folder_(std::move(folder)), registry_(registry) {}
+
+  // Uploads what has changed. After the first call, a file must look the same on two calls in a
+  // row, so that one that is still being written is left alone. Fails if the folder cannot be read.
+  absl::Status Poll();
+
+  // How many maps' files were refused at their last reading.
+  size_t bad_count() const;
+
+ private:
+  struct FileState {
+    std::filesystem::path path;
+    int64_t size;
+    int64_t changed_ns;  // Unlike the time of modification, tools cannot set this back.
+    auto operator<=>(const FileState&) const = default;
+  };
+  using Files = std::vector<FileState>;
+  struct Reading {
+    Files files;
+    absl::Status status;
+  };
+
+  absl::StatusOr<std::map<std::string, Files>> Scan() const;
+  absl::Status Upload(const std::string& name, const Files& files);
+
+  std::filesystem::path folder_;
+  Registry& registry_;
+  std::optional<std::map<std::string, Files>> last_scan_;
+  std::map<std::string, Reading> readings_;
+};
+
+}  // namespace signpost

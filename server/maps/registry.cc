@@ -1,0 +1,192 @@
+// The registry's callers' side: uploads, deletes and reads. registry_jobs.cc has the background
+// side.
+#include "server/maps/registry.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/graph/encoding.h"
+#include "core/graph/hash.h"
+
+namespace signpost {
+
+absl::Status CheckMapName(const std::string& name) {
+  const auto allowed = [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+           c == '-' || c == '.';
+  };
+  if (name.empty()) return Invalid("map is required: give the map's name");
+  if (name.size() <= kMaxMapNameLength && std::ranges::all_of(name, allowed) && name[0] != '-' &&
+      name[0] != '.') {
+    return absl::OkStatus();
+  }
+  return Invalid(
+      "map is {}; a name is up to {} letters, digits, \"_\", \"-\" and \".\", and does not start "
+      "with \"-\" or \".\"",
+      Quote(name), kMaxMapNameLength);
+}
+
+absl::StatusOr<std::unique_ptr<Registry>> Registry::Open(const Options& options) {
+  SP_ASSIGN_OR_RETURN(std::unique_ptr<Store> store, Store::Open(options.data_folder));
+  SP_ASSIGN_OR_RETURN(const std::vector<StoredMap> maps, store->List());
+  std::unique_ptr<Registry> registry(new Registry(options, std::move(store)));
+  const std::scoped_lock writing(registry->write_mutex_);
+  for (const StoredMap& map : maps) {
+    registry->StartJob(map.name, [&](Entry& entry) {
+      entry.status.newest = map.newest;
+      entry.served = map.served;
+      entry.folder_hash = map.folder_hash;
+    });
+  }
+  registry->PruneCache();
+  return registry;
+}
+
+// The first step is only mildly nice: at 19, a server busy with queries would never finish it.
+Registry::Registry(const Options& options, std::unique_ptr<Store> store)
+    : observer_(options.observer != nullptr ? *options.observer : silent_observer_),
+      store_(std::move(store)),
+      cache_(options.data_folder / "compiled"),
+      budget_(std::make_shared<MemoryBudget>(options.memory_budget)),
+      reaper_(std::make_shared<WorkerPool>(WorkerPool::Options{})),
+      index_pool_({.threads = 4, .niceness = 10}),
+      table_pool_({.threads = 4, .niceness = 19}) {}
+
+Registry::~Registry() {
+  {
+    const std::scoped_lock lock(write_mutex_, mutex_);
+    for (auto& [name, entry] : entries_) entry.job->cancelled = true;
+  }
+  index_pool_.Stop();
+  table_pool_.Stop();
+  reaper_->Stop();
+}
+
+absl::StatusOr<Registry::Accepted> Registry::Upload(const std::string& name,
+                                                    std::shared_ptr<const Graph> graph,
+                                                    Origin origin) {
+  SP_RETURN_IF_ERROR(CheckMapName(name));
+  const std::string bytes = EncodeGraph(*graph);
+  const auto source = std::make_shared<const Source>(std::move(graph), Sha256Hex(bytes), budget_);
+
+  const std::scoped_lock writing(write_mutex_);
+  const std::optional<Entry> known = Find(name);
+  const bool same_file = known && origin == Origin::kFolder && known->folder_hash == source->hash;
+  const bool same_map = known && known->status.newest.hash == source->hash;
+  const bool unchanged = same_map ? known->status.error.empty() : same_file;
+  if (!unchanged) SP_RETURN_IF_ERROR(Accept(name, source, bytes));
+  if (origin == Origin::kFolder && !same_file)
+    SP_RETURN_IF_ERROR(store_->SetFolderHash(name, source->hash));
+
+  const std::scoped_lock lock(mutex_);
+  Entry& entry = entries_.at(name);
+  if (origin == Origin::kFolder) entry.folder_hash = source->hash;
+  Accepted accepted{entry.status, unchanged};
+  if (same_map && !accepted.status.newest_source) accepted.status.newest_source = source;
+  return accepted;
+}
+
+absl::Status Registry::Accept(const std::string& name, std::shared_ptr<const Source> source,
+                              std::string_view bytes) {
+  if (const std::scoped_lock lock(mutex_);
+      !entries_.contains(name) && entries_.size() >= kMaxMaps) {
+    return OverLimit("the server holds {}, which is the limit; delete one first",
+                     Count(kMaxMaps, "map"));
+  }
+  SP_ASSIGN_OR_RETURN(const Revision revision, store_->Put(name, source->hash, bytes));
+  spdlog::info("map {}: accepted revision {} ({}, {})", name, revision,
+               Count(source->graph->node_count(), "node"),
+               Count(source->graph->edges().size(), "edge"));
+  cache_.ForgetDeaths(source->hash);
+  StartJob(name, [&](Entry& entry) {
+    entry.status.newest = {revision, source->hash};
+    entry.status.newest_source.swap(source);  // The old one is freed outside the lock.
+  });
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Revision> Registry::Delete(const std::string& name) {
+  const std::scoped_lock writing(write_mutex_);
+  SP_ASSIGN_OR_RETURN(const MapStatus status,
+                      Get(name));  // Keeps its memory out of the lock below.
+  SP_RETURN_IF_ERROR(store_->Delete(name));
+  {
+    const std::scoped_lock lock(mutex_);
+    entries_.at(name).job->cancelled = true;
+    entries_.erase(name);
+  }
+  observer_.MapRemoved(name);
+  watchers_.Notify(name);
+  PruneCache();
+  spdlog::info("map {}: deleted", name);
+  return status.newest.revision;
+}
+
+absl::StatusOr<std::shared_ptr<const Snapshot>> Registry::Pin(const std::string& name) const {
+  {
+    const std::scoped_lock lock(mutex_);
+    const auto found = entries_.find(name);
+    if (found != entries_.end() && found->second.status.serving)
+      return found->second.status.serving;
+  }
+  SP_ASSIGN_OR_RETURN(const MapStatus status, Get(name));
+  if (status.serving) return status.serving;
+  if (status.compiling) {
+    return Error(absl::StatusCode::kUnavailable,
+                 "map {} is not serving yet: it is being compiled or loaded; try again shortly",
+                 Quote(name));
+  }
+  return Error(absl::StatusCode::kFailedPrecondition, "map {} is not serving: {}", Quote(name),
+               status.error);
+}
+
+absl::StatusOr<MapStatus> Registry::Get(const std::string& name) const {
+  std::optional<Entry> entry = Find(name);
+  if (!entry) return NotFound(name);
+  return std::move(entry->status);
+}
+
+std::vector<MapStatus> Registry::List(const std::string& after, size_t most) const {
+  // A few at a time, so that a scrape of thousands of maps does not hold up queries.
+  constexpr size_t kAtATime = 32;
+  std::vector<MapStatus> maps;
+  for (bool more = true; more && maps.size() < most;) {
+    const size_t goal = std::min(most, maps.size() + kAtATime);
+    const std::scoped_lock lock(mutex_);
+    auto next = entries_.upper_bound(maps.empty() ? after : maps.back().name);
+    for (; next != entries_.end() && maps.size() < goal; ++next)
+      maps.push_back(next->second.status);
+    more = next != entries_.end();
+  }
+  return maps;
+}
+
+absl::Status Registry::NotFound(const std::string& name) const {
+  SP_RETURN_IF_ERROR(CheckMapName(name));
+  constexpr size_t kMostForAHint = 32;
+  SpellingHint hint(name);
+  if (const std::scoped_lock lock(mutex_); entries_.size() <= kMostForAHint) {
+    for (const auto& [known, entry] : entries_) hint.Consider(known);
+  }
+  return Error(absl::StatusCode::kNotFound, "there is no map {}{}", Quote(name), hint.Suffix());
+}
+
+std::optional<Registry::Entry> Registry::Find(const std::string& name) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = entries_.find(name);
+  return found == entries_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Registry::PruneCache() {
+  std::set<std::string> hashes;
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [name, entry] : entries_)
+      hashes.insert({entry.status.newest.hash, entry.served.hash});
+  }
+  cache_.KeepOnly(hashes);
+}
+
+}  // namespace signpost

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace signpost {
+
+// Runs tasks in order on a fixed number of threads. Thread-safe.
+class WorkerPool {
+ public:
+  struct Options {
+    unsigned threads = 1;
+    int niceness = 0;  // Added to the process's, for these threads and any that they start.
+    size_t most_waiting = SIZE_MAX;
+  };
+
+  explicit WorkerPool(const Options& options);
+  ~WorkerPool() { Stop(); }
+
+  // Returns false, and drops the task, if the queue is full or the pool has stopped.
+  bool Post(std::function<void()> task);
+  // Refuses new tasks, and returns once those already posted have run.
+  void Stop();
+
+ private:
+  void Work(int niceness);
+
+  const size_t most_waiting_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::deque<std::function<void()>> tasks_;
+  bool stopping_ = false;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace signpost

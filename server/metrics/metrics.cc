@@ -1,0 +1,226 @@
+#include "server/metrics/metrics.h"
+
+#include <prometheus/histogram.h>
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+#include <unistd.h>
+
+#include <fstream>
+
+namespace signpost {
+namespace {
+
+using prometheus::MetricType;
+using LabelSet = std::vector<prometheus::ClientMetric::Label>;
+
+// Each is in the order of its enum.
+constexpr std::array kMethodNames = {"NextHop",     "BatchNextHop", "FullPath",
+                                     "ClosestNode", "GetNode",      "UploadMap",
+                                     "GetMap",      "ListMaps",     "DeleteMap"};
+constexpr std::array<const char*, kOutcomeCount> kOutcomeNames = {"found", "arrived", "unreachable",
+                                                                  "unknown_start", "unknown_goal"};
+constexpr std::array kResultNames = {"succeeded", "failed", "cancelled"};
+constexpr std::array kPartNames = {"index", "table"};
+constexpr std::array kStateNames = {"starting", "updating", "ready", "failed"};
+constexpr size_t kCodeCount = 17;
+
+struct Family {
+  const char* name;
+  MetricType type;
+  const char* help;
+};
+
+constexpr Family kDuration{"signpost_request_duration_seconds", MetricType::Histogram,
+                           "Time from receiving a call to having its reply."};
+constexpr Family kRequests{"signpost_requests_total", MetricType::Counter,
+                           "Calls, by gRPC status code."};
+constexpr Family kOutcomes{"signpost_outcomes_total", MetricType::Counter,
+                           "Routes asked for, by outcome. Each item of a batch counts."};
+constexpr Family kBatchItems{"signpost_batch_items_total", MetricType::Counter,
+                             "Items in batches."};
+constexpr Family kCompiles{"signpost_compiles_total", MetricType::Counter,
+                           "Compiles of an upload up to serving, by result."};
+constexpr Family kCompileTime{"signpost_compile_duration_seconds", MetricType::Histogram,
+                              "Time to compile the index that serves first, and the table."};
+constexpr Family kCacheLoads{"signpost_cache_loads_total", MetricType::Counter,
+                             "Revisions loaded from compiled files instead of compiled."};
+constexpr Family kState{"signpost_map_state", MetricType::Gauge,
+                        "1 for the state that the map is in."};
+constexpr Family kRevision{"signpost_map_revision", MetricType::Gauge,
+                           "The revision now serving; 0 if none is."};
+constexpr Family kNodes{"signpost_map_nodes", MetricType::Gauge, "Nodes in the serving revision."};
+constexpr Family kLayerReady{"signpost_map_layer_ready", MetricType::Gauge,
+                             "1 if the serving revision has the layer."};
+constexpr Family kMemory{"signpost_map_memory_bytes", MetricType::Gauge,
+                         "Memory held by the serving revision, by part."};
+constexpr Family kBudget{"signpost_memory_budget_bytes", MetricType::Gauge,
+                         "The memory that all maps may hold."};
+constexpr Family kBudgetUsed{"signpost_memory_budget_used_bytes", MetricType::Gauge,
+                             "The part of the budget in use, compiles included."};
+constexpr Family kBadFiles{"signpost_bad_map_files", MetricType::Gauge,
+                           "Maps in the maps folder whose files were refused."};
+constexpr Family kResident{"process_resident_memory_bytes", MetricType::Gauge,
+                           "Resident memory of the server."};
+
+// One scrape. Families are put together here and not kept in a prometheus::Registry, which cannot
+// drop a deleted map's series while a call may still be recording into them.
+class Scrape {
+ public:
+  template <class Number>
+  void Add(const Family& family, LabelSet labels, Number value) {
+    prometheus::ClientMetric metric;
+    metric.counter.value = metric.gauge.value = static_cast<double>(value);
+    Add(family, std::move(labels), std::move(metric));
+  }
+  void Add(const Family& family, LabelSet labels, prometheus::ClientMetric metric) {
+    metric.label = std::move(labels);
+    const auto [place, added] = places_.try_emplace(&family, families_.size());
+    if (added) families_.push_back({family.name, family.help, family.type, {}});
+    families_[place->second].metric.push_back(std::move(metric));
+  }
+  std::string Text() const { return prometheus::TextSerializer().Serialize(families_); }
+
+ private:
+  std::vector<prometheus::MetricFamily> families_;
+  std::map<const Family*, size_t> places_;
+};
+
+void AddStatus(const MapStatus& status, Scrape& scrape) {
+  const prometheus::ClientMetric::Label map{"map", status.name};
+  for (size_t state = 0; state < kStateNames.size(); ++state) {
+    scrape.Add(kState, {map, {"state", kStateNames[state]}}, state == Raw(status.state()));
+  }
+  scrape.Add(kRevision, {map}, status.serving ? status.serving->revision : 0);
+  if (!status.serving) return;
+  const Index& index = status.serving->index;
+  scrape.Add(kNodes, {map}, index.graph->node_count());
+  scrape.Add(kMemory, {map, {"part", "graph"}},
+             status.serving->source->memory.bytes() + index.search.bytes());
+  for (const LayerKind kind : kLayerKinds) {
+    scrape.Add(kMemory, {map, {"part", std::string(NameOf(kind))}}, index.layer(kind).bytes());
+    scrape.Add(kLayerReady, {map, {"layer", std::string(NameOf(kind))}}, index.layer(kind).ready());
+  }
+}
+
+size_t ResidentBytes() {
+  size_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * sysconf(_SC_PAGESIZE);
+}
+
+}  // namespace
+
+class Metrics::MapSeries {
+ public:
+  struct Calls {
+    prometheus::Histogram duration{{1e-6,   2.5e-6, 5e-6, 1e-5,   2.5e-5, 5e-5, 1e-4,
+                                    2.5e-4, 5e-4,   1e-3, 2.5e-3, 5e-3,   0.01, 0.025,
+                                    0.05,   0.1,    0.25, 1,      5,      30}};
+    std::array<std::atomic<uint64_t>, kCodeCount> codes{};
+    std::array<std::atomic<uint64_t>, kOutcomeCount> outcomes{};
+  };
+  struct CompileTimes {
+    prometheus::Histogram duration{{0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000}};
+  };
+
+  void AddTo(Scrape& scrape, const std::string& name) const {
+    const prometheus::ClientMetric::Label map{"map", name};
+    for (size_t method = 0; method < calls.size(); ++method) {
+      AddCalls(scrape, {map, {"method", kMethodNames[method]}}, calls[method]);
+    }
+    if (name.empty()) return;
+    scrape.Add(kBatchItems, {map}, batch_items.load());
+    scrape.Add(kCacheLoads, {map}, cache_loads.load());
+    for (size_t result = 0; result < compiles.size(); ++result) {
+      scrape.Add(kCompiles, {map, {"result", kResultNames[result]}}, compiles[result].load());
+    }
+    for (size_t part = 0; part < compile_times.size(); ++part) {
+      scrape.Add(kCompileTime, {map, {"stage", kPartNames[part]}},
+                 compile_times[part].duration.Collect());
+    }
+  }
+
+  std::array<Calls, kMethodNames.size()> calls;
+  std::atomic<uint64_t> batch_items = 0;
+  std::atomic<uint64_t> cache_loads = 0;
+  std::array<std::atomic<uint64_t>, kResultNames.size()> compiles{};
+  std::array<CompileTimes, kPartNames.size()> compile_times;
+
+ private:
+  // Leaves out what has never happened, which with hundreds of maps is most of it.
+  static void AddCalls(Scrape& scrape, const LabelSet& labels, const Calls& method) {
+    prometheus::ClientMetric duration = method.duration.Collect();
+    if (duration.histogram.sample_count == 0) return;
+    scrape.Add(kDuration, labels, std::move(duration));
+    for (size_t code = 0; code < kCodeCount; ++code) {
+      if (method.codes[code] == 0) continue;
+      const std::string name = absl::StatusCodeToString(static_cast<absl::StatusCode>(code));
+      scrape.Add(kRequests, {labels[0], labels[1], {"code", name}}, method.codes[code].load());
+    }
+    for (size_t outcome = 0; outcome < kOutcomeCount; ++outcome) {
+      if (method.outcomes[outcome] == 0) continue;
+      scrape.Add(kOutcomes, {labels[0], labels[1], {"outcome", kOutcomeNames[outcome]}},
+                 method.outcomes[outcome].load());
+    }
+  }
+};
+
+Metrics::Metrics() : no_map_(std::make_shared<MapSeries>()) {}
+
+Metrics::~Metrics() = default;
+
+void Metrics::Record(const std::string& map, const CallRecord& call, absl::StatusCode code) {
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - call.start;
+  const std::shared_ptr<MapSeries> series = SeriesOf(map);
+  MapSeries::Calls& calls = series->calls[Raw(call.method)];
+  calls.duration.Observe(time.count());
+  ++calls.codes[Raw(code)];
+  for (size_t outcome = 0; outcome < kOutcomeCount; ++outcome) {
+    if (call.outcomes[outcome] > 0) calls.outcomes[outcome] += call.outcomes[outcome];
+  }
+  if (call.batch_items > 0) series->batch_items += call.batch_items;
+}
+
+std::string Metrics::Render(const Registry& registry) const {
+  Scrape scrape;
+  no_map_->AddTo(scrape, "");
+  for (const MapStatus& status : registry.List()) {
+    if (const auto series = SeriesOf(status.name); series != no_map_)
+      series->AddTo(scrape, status.name);
+    AddStatus(status, scrape);
+  }
+  scrape.Add(kBudget, {}, registry.budget().total());
+  scrape.Add(kBudgetUsed, {}, registry.budget().used());
+  scrape.Add(kBadFiles, {}, bad_map_files_.load());
+  scrape.Add(kResident, {}, ResidentBytes());
+  return scrape.Text();
+}
+
+void Metrics::MapAdded(const std::string& map) {
+  auto series = std::make_shared<MapSeries>();
+  const std::scoped_lock lock(mutex_);
+  maps_.try_emplace(map, std::move(series));
+}
+
+void Metrics::MapRemoved(const std::string& map) {
+  const std::scoped_lock lock(mutex_);
+  maps_.erase(map);
+}
+
+void Metrics::Compiled(const std::string& map, CompiledCache::Part part, CompileResult result,
+                       std::chrono::duration<double> time) {
+  const std::shared_ptr<MapSeries> series = SeriesOf(map);
+  if (part == CompiledCache::Part::kIndex) ++series->compiles[Raw(result)];
+  if (result == CompileResult::kSucceeded)
+    series->compile_times[Raw(part)].duration.Observe(time.count());
+}
+
+void Metrics::LoadedFromCache(const std::string& map) { ++SeriesOf(map)->cache_loads; }
+
+std::shared_ptr<Metrics::MapSeries> Metrics::SeriesOf(const std::string& map) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = maps_.find(map);
+  return found == maps_.end() ? no_map_ : found->second;
+}
+
+}  // namespace signpost

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "core/query/routes.h"
+#include "server/maps/registry.h"
+
+namespace signpost {
+
+enum class Method : uint8_t {
+  kNextHop,
+  kBatchNextHop,
+  kFullPath,
+  kClosestNode,
+  kGetNode,
+  kUploadMap,
+  kGetMap,
+  kListMaps,
+  kDeleteMap,
+};
+
+// What one call did.
+struct CallRecord {
+  explicit CallRecord(Method called) : method(called) {}
+
+  Method method;
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  std::array<uint32_t, kOutcomeCount> outcomes{};  // How many routes had each.
+  size_t batch_items = 0;
+};
+
+// The server's Prometheus metrics; docs/metrics.md lists them. A map has series only while it
+// exists. Calls that name any other map are counted under map="", so requests cannot add series.
+//
+// Thread-safe.
+class Metrics final : public MapObserver {
+ public:
+  Metrics();
+  ~Metrics() override;
+
+  void Record(const std::string& map, const CallRecord& call, absl::StatusCode code);
+  void SetBadMapFiles(size_t count) { bad_map_files_ = count; }
+
+  // In the Prometheus text format.
+  std::string Render(const Registry& registry) const;
+
+  void MapAdded(const std::string& map) override;
+  void MapRemoved(const std::string& map) override;
+  void Compiled(const std::string& map, CompiledCache::Part part, CompileResult result,
+                std::chrono::duration<double> time) override;
+  void LoadedFromCache(const std::string& map) override;
+
+ private:
+  class MapSeries;
+
+  std::shared_ptr<MapSeries> SeriesOf(const std::string& map) const;
+
+  mutable std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<MapSeries>> maps_;
+  std::shared_ptr<MapSeries> no_map_;
+  std::atomic<size_t> bad_map_files_ = 0;
+};
+
+}  // namespace signpost

@@ -1,0 +1,85 @@
+#include "server/rpc/api.h"
+
+#include <algorithm>
+
+#include "server/rpc/messages.h"
+
+namespace signpost {
+namespace {
+
+constexpr size_t kMostWaitingCalls = 4'096;
+constexpr int kMostMapsInAPage = 1'000;
+
+}  // namespace
+
+Api::Api(Registry& registry, Metrics& metrics)
+    : registry_(registry),
+      metrics_(metrics),
+      slow_queries_({.threads = std::max(2U, std::thread::hardware_concurrency()),
+                     .niceness = 5,
+                     .most_waiting = kMostWaitingCalls}),
+      writes_({.threads = 4, .niceness = 5, .most_waiting = kMostWaitingCalls}) {}
+
+void Api::GetMap(const v1::GetMapRequest& request, v1::GetMapResponse& reply, const Done& done) {
+  const CallRecord record(Method::kGetMap);
+  const absl::StatusOr<MapStatus> status = registry_.Get(request.map());
+  if (status.ok()) {
+    ToMessage(*status, /*with_report=*/true, *reply.mutable_map());
+    reply.set_revision(reply.map().revision());
+  }
+  End(request.map(), record, status.status(), done);
+}
+
+void Api::ListMaps(const v1::ListMapsRequest& request, v1::ListMapsResponse& reply,
+                   const Done& done) {
+  const CallRecord record(Method::kListMaps);
+  if (request.page_size() < 0) {
+    return End("", record, Invalid("page_size is {}; it must not be negative", request.page_size()),
+               done);
+  }
+  const size_t size =
+      request.page_size() == 0 ? kMostMapsInAPage : std::min(request.page_size(), kMostMapsInAPage);
+  std::vector<MapStatus> maps = registry_.List(request.page_token(), size + 1);
+  if (maps.size() > size) {
+    maps.pop_back();
+    reply.set_next_page_token(maps.back().name);
+  }
+  for (const MapStatus& status : maps) ToMessage(status, /*with_report=*/false, *reply.add_maps());
+  End("", record, absl::OkStatus(), done);
+}
+
+void Api::DeleteMap(const v1::DeleteMapRequest& request, v1::DeleteMapResponse& reply,
+                    const Done& done) {
+  const CallRecord record(Method::kDeleteMap);
+  const bool posted = writes_.Post([this, &request, &reply, record, done] {
+    const absl::StatusOr<Revision> revision =
+        Guarded([&] { return registry_.Delete(request.map()); });
+    reply.set_revision(revision.value_or(0));
+    End(request.map(), record, revision.status(), done);
+  });
+  if (!posted) End(request.map(), record, Busy(), done);
+}
+
+absl::Status Api::CommitUpload(UploadAssembler& upload, v1::UploadMapResponse& reply) {
+  SP_ASSIGN_OR_RETURN(auto graph, upload.Finish());
+  SP_ASSIGN_OR_RETURN(const Registry::Accepted accepted,
+                      registry_.Upload(upload.map(), std::move(graph)));
+  ToMessage(accepted.status, /*with_report=*/true, *reply.mutable_map());
+  reply.set_unchanged(accepted.unchanged);
+  reply.set_revision(accepted.status.newest.revision);
+  reply.set_hash(accepted.status.newest.hash);
+  return absl::OkStatus();
+}
+
+void Api::End(const std::string& map, const CallRecord& record, const absl::Status& status,
+              const Done& done) {
+  metrics_.Record(map, record, status.code());
+  done(status);
+}
+
+absl::Status Api::Busy() {
+  return OverLimit("the server is busy: {} calls are already waiting; try again shortly",
+                   kMostWaitingCalls);
+}
+
+}  // namespace signpost

@@ -1,0 +1,170 @@
+#include "server/rpc/grpc_server.h"
+
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/grpcpp.h>
+#include <grpcpp/health_check_service_interface.h>
+
+#include "server/rpc/api.h"
+#include "server/rpc/grpc_status.h"
+#include "server/rpc/map_streams.h"
+#include "signpost/v1/map_service.grpc.pb.h"
+#include "signpost/v1/path_service.grpc.pb.h"
+
+namespace signpost {
+namespace {
+
+using Context = grpc::CallbackServerContext;
+using Reactor = grpc::ServerUnaryReactor;
+
+constexpr int kMaxMessageBytes = 64 << 20;
+// The message limit alone does not cap what gRPC buffers.
+constexpr size_t kMaxBufferedBytes = size_t{1} << 30;
+
+// Calls start(done), and ends the call when done is called.
+template <class Start>
+Reactor* Unary(Context* context, const Start& start) {
+  Reactor* reactor = context->DefaultReactor();
+  start([reactor](const absl::Status& status) { reactor->Finish(ToGrpc(status)); });
+  return reactor;
+}
+
+class PathService final : public v1::PathService::CallbackService {
+ public:
+  explicit PathService(Api& api) : api_(api) {}
+
+  Reactor* NextHop(Context* context, const v1::NextHopRequest* request,
+                   v1::NextHopResponse* reply) override {
+    return Ask(Method::kNextHop, context, request, reply);
+  }
+  Reactor* BatchNextHop(Context* context, const v1::BatchNextHopRequest* request,
+                        v1::BatchNextHopResponse* reply) override {
+    return Ask(Method::kBatchNextHop, context, request, reply);
+  }
+  Reactor* FullPath(Context* context, const v1::FullPathRequest* request,
+                    v1::FullPathResponse* reply) override {
+    return Ask(Method::kFullPath, context, request, reply);
+  }
+  Reactor* ClosestNode(Context* context, const v1::ClosestNodeRequest* request,
+                       v1::ClosestNodeResponse* reply) override {
+    return Ask(Method::kClosestNode, context, request, reply);
+  }
+  Reactor* GetNode(Context* context, const v1::GetNodeRequest* request,
+                   v1::GetNodeResponse* reply) override {
+    return Ask(Method::kGetNode, context, request, reply);
+  }
+
+ private:
+  template <class Request, class Reply>
+  Reactor* Ask(Method method, Context* context, const Request* request, Reply* reply) {
+    return Unary(context, [&](Api::Done done) {
+      api_.Ask(
+          method, *request, *reply, [context] { return context->IsCancelled(); }, std::move(done));
+    });
+  }
+
+  Api& api_;
+};
+
+using MapServiceBase =
+    v1::MapService::WithRawCallbackMethod_UploadMap<v1::MapService::WithCallbackMethod_GetMap<
+        v1::MapService::WithCallbackMethod_ListMaps<v1::MapService::WithCallbackMethod_DeleteMap<
+            v1::MapService::WithCallbackMethod_WatchMap<v1::MapService::Service>>>>>;
+
+class MapService final : public MapServiceBase {
+ public:
+  MapService(Api& api, MapStreams& streams) : api_(api), streams_(streams) {}
+
+  grpc::ServerReadReactor<grpc::ByteBuffer>* UploadMap(Context* context,
+                                                       grpc::ByteBuffer* reply) override {
+    return streams_.Upload(*context, *reply);
+  }
+  Reactor* GetMap(Context* context, const v1::GetMapRequest* request,
+                  v1::GetMapResponse* reply) override {
+    return Unary(context, [&](const Api::Done& done) { api_.GetMap(*request, *reply, done); });
+  }
+  Reactor* ListMaps(Context* context, const v1::ListMapsRequest* request,
+                    v1::ListMapsResponse* reply) override {
+    return Unary(context, [&](const Api::Done& done) { api_.ListMaps(*request, *reply, done); });
+  }
+  Reactor* DeleteMap(Context* context, const v1::DeleteMapRequest* request,
+                     v1::DeleteMapResponse* reply) override {
+    return Unary(context, [&](const Api::Done& done) { api_.DeleteMap(*request, *reply, done); });
+  }
+  grpc::ServerWriteReactor<v1::WatchMapResponse>* WatchMap(
+      Context* /*context*/, const v1::WatchMapRequest* request) override {
+    return streams_.Watch(request->map());
+  }
+
+ private:
+  Api& api_;
+  MapStreams& streams_;
+};
+
+void Configure(grpc::ServerBuilder& builder) {
+  // With port reuse, which is on by default, a second server would silently take half the calls.
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // Finds peers that vanished, and with them their half-done uploads and watches.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
+  builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  builder.SetResourceQuota(grpc::ResourceQuota("signpost").Resize(kMaxBufferedBytes));
+}
+
+}  // namespace
+
+struct GrpcServer::State {
+  State(Registry& registry, Metrics& metrics) : api(registry, metrics) {}
+
+  Api api;
+  MapStreams streams{api};
+  PathService paths{api};
+  MapService maps{api, streams};
+  std::unique_ptr<grpc::Server> server;
+  int port = 0;
+};
+
+absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const std::string& host, int port,
+                                                              Registry& registry,
+                                                              Metrics& metrics) {
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  auto state = std::make_unique<State>(registry, metrics);
+  grpc::ServerBuilder builder;
+  Configure(builder);
+  builder.AddListeningPort(fmt::format("{}:{}", host, port), grpc::InsecureServerCredentials(),
+                           &state->port);
+  builder.RegisterService(&state->paths);
+  builder.RegisterService(&state->maps);
+  state->server = builder.BuildAndStart();
+  if (!state->server) {
+    return Error(absl::StatusCode::kUnavailable,
+                 "cannot serve gRPC on {}:{}: the port is taken, or the address is not this "
+                 "machine's; choose another with --listen",
+                 host, port);
+  }
+  std::unique_ptr<GrpcServer> server(new GrpcServer(std::move(state)));
+  server->SetReady(false);
+  return server;
+}
+
+GrpcServer::GrpcServer(std::unique_ptr<State> state) : state_(std::move(state)) {}
+
+GrpcServer::~GrpcServer() { Drain({}); }
+
+int GrpcServer::port() const { return state_->port; }
+
+void GrpcServer::SetReady(bool ready) {
+  for (const char* service :
+       {"", v1::PathService::service_full_name(), v1::MapService::service_full_name()}) {
+    state_->server->GetHealthCheckService()->SetServingStatus(service, ready);
+  }
+}
+
+void GrpcServer::Drain(std::chrono::milliseconds grace) {
+  state_->streams.EndWatches();
+  state_->server->Shutdown(std::chrono::system_clock::now() + grace);
+}
+
+}  // namespace signpost

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "core/base/status.h"
+
+namespace signpost {
+
+class Metrics;
+class Registry;
+
+// Serves PathService, MapService, health and reflection.
+class GrpcServer {
+ public:
+  // Port 0 picks a free one. Health starts as NOT_SERVING.
+  static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(const std::string& host, int port,
+                                                           Registry& registry, Metrics& metrics);
+  ~GrpcServer();
+
+  int port() const;
+  void SetReady(bool ready);
+  // Refuses new calls, and gives those under way `grace` to end before it cancels them.
+  void Drain(std::chrono::milliseconds grace);
+
+ private:
+  struct State;
+
+  explicit GrpcServer(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace signpost

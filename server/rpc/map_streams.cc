@@ -1,0 +1,176 @@
+#include "server/rpc/map_streams.h"
+
+#include <grpcpp/impl/codegen/proto_utils.h>
+
+#include <mutex>
+
+#include "core/base/text.h"
+#include "server/rpc/grpc_status.h"
+#include "server/rpc/messages.h"
+
+namespace signpost {
+namespace {
+
+constexpr size_t kMostUploads = 256;
+constexpr size_t kMostBytesOfAllUploads = 2 * kMaxUploadBytes;
+constexpr size_t kMostWatches = 10'000;
+
+}  // namespace
+
+// Reads a message, handles it on a worker, and only then reads the next; so a fast client is held
+// back by flow control, and no two steps ever run at once.
+class MapStreams::UploadReactor final : public grpc::ServerReadReactor<grpc::ByteBuffer> {
+ public:
+  UploadReactor(MapStreams& streams, grpc::CallbackServerContext& context, grpc::ByteBuffer& reply)
+      : streams_(streams), context_(context), reply_(reply) {
+    if (++streams_.uploads_ > kMostUploads) {
+      End(OverLimit("{} uploads are already under way; try again shortly", kMostUploads));
+    } else {
+      StartRead(&message_);
+    }
+  }
+
+  void OnReadDone(bool has_message) override {
+    const bool posted = streams_.api_.PostWrite([this, has_message] {
+      const absl::Status status = Guarded([&] { return has_message ? TakeMessage() : Commit(); });
+      if (has_message && status.ok()) {
+        StartRead(&message_);
+      } else {
+        End(status);
+      }
+    });
+    if (!posted) End(Api::Busy());
+  }
+
+  void OnDone() override {
+    --streams_.uploads_;
+    streams_.upload_bytes_ -= bytes_;
+    delete this;
+  }
+
+ private:
+  absl::Status TakeMessage() {
+    bytes_ += message_.Length();
+    const size_t all_bytes = streams_.upload_bytes_ += message_.Length();
+    if (bytes_ > kMaxUploadBytes)
+      return OverLimit("the upload is larger than the limit of {}", FormatBytes(kMaxUploadBytes));
+    if (all_bytes > kMostBytesOfAllUploads) {
+      return OverLimit("uploads under way total more than {}; try again shortly",
+                       FormatBytes(kMostBytesOfAllUploads));
+    }
+    ++message_count_;
+    google::protobuf::Arena arena;
+    auto* request = google::protobuf::Arena::CreateMessage<v1::UploadMapRequest>(&arena);
+    if (!grpc::SerializationTraits<v1::UploadMapRequest>::Deserialize(&message_, request).ok()) {
+      return Invalid(
+          "message {} of the upload is not a valid UploadMapRequest; is all of its text UTF-8?",
+          message_count_);
+    }
+    return upload_->Add(*request);
+  }
+
+  absl::Status Commit() {
+    // A stream also ends when the client goes away.
+    if (context_.IsCancelled()) return absl::CancelledError("the upload was cut off");
+    v1::UploadMapResponse reply;
+    SP_RETURN_IF_ERROR(streams_.api_.CommitUpload(*upload_, reply));
+    bool owned = false;
+    return FromGrpc(
+        grpc::SerializationTraits<v1::UploadMapResponse>::Serialize(reply, &reply_, &owned));
+  }
+
+  void End(const absl::Status& status) {
+    const std::string map = upload_->map();
+    upload_.reset();  // Frees it here, and not on a network thread.
+    streams_.api_.End(map, record_, status,
+                      [this](const absl::Status& result) { Finish(ToGrpc(result)); });
+  }
+
+  MapStreams& streams_;
+  grpc::CallbackServerContext& context_;
+  grpc::ByteBuffer& reply_;
+  CallRecord record_{Method::kUploadMap};
+  grpc::ByteBuffer message_;
+  size_t message_count_ = 0;
+  size_t bytes_ = 0;
+  std::unique_ptr<UploadAssembler> upload_ = std::make_unique<UploadAssembler>();
+};
+
+// Has at most one message in flight, and sends the state as of when it is free again; so a reader
+// that stalls costs no memory.
+class MapStreams::WatchReactor final : public grpc::ServerWriteReactor<v1::WatchMapResponse> {
+ public:
+  WatchReactor(MapStreams& streams, std::string map) : streams_(streams), map_(std::move(map)) {
+    if (++streams_.watches_ > kMostWatches) {
+      Advance(Event::kChanged,
+              OverLimit("{} are already open", Count(kMostWatches, "watch stream")));
+      return;
+    }
+    subscription_ =
+        streams_.api_.registry().watchers().Add(map_, [this] { Advance(Event::kChanged); });
+    Advance(Event::kChanged);
+  }
+
+  void OnWriteDone(bool sent) override {
+    Advance(Event::kWritten, sent ? absl::OkStatus() : absl::CancelledError());
+  }
+  void OnCancel() override { Advance(Event::kChanged, absl::CancelledError()); }
+  void OnDone() override {
+    subscription_.reset();
+    --streams_.watches_;
+    delete this;
+  }
+
+ private:
+  enum class Event : uint8_t { kChanged, kWritten };
+
+  void Advance(Event event, const absl::Status& problem = absl::OkStatus()) {
+    std::unique_lock lock(mutex_);
+    (event == Event::kChanged ? stale_ : idle_) = true;
+    ending_.Update(problem);
+    if (streams_.closing_) ending_.Update(absl::UnavailableError("the server is shutting down"));
+    if (!idle_ || (!stale_ && ending_.ok())) return;
+    idle_ = stale_ = false;
+    if (ending_.ok()) ending_ = Refresh();
+    const absl::Status ending = ending_;
+    lock.unlock();  // Either call below can lead to the reactor's deletion.
+    if (ending.ok()) {
+      StartWrite(&reply_);
+    } else {
+      Finish(ToGrpc(ending));
+    }
+  }
+
+  absl::Status Refresh() {
+    SP_ASSIGN_OR_RETURN(const MapStatus status, streams_.api_.registry().Get(map_));
+    reply_.Clear();
+    ToMessage(status, /*with_report=*/true, *reply_.mutable_map());
+    reply_.set_revision(reply_.map().revision());
+    return absl::OkStatus();
+  }
+
+  MapStreams& streams_;
+  const std::string map_;
+  Watchers::Subscription subscription_;
+  std::mutex mutex_;
+  bool idle_ = true;  // Neither writing nor finished.
+  bool stale_ = false;
+  absl::Status ending_;
+  v1::WatchMapResponse reply_;
+};
+
+grpc::ServerReadReactor<grpc::ByteBuffer>* MapStreams::Upload(grpc::CallbackServerContext& context,
+                                                              grpc::ByteBuffer& reply) {
+  return new UploadReactor(*this, context, reply);
+}
+
+grpc::ServerWriteReactor<v1::WatchMapResponse>* MapStreams::Watch(const std::string& map) {
+  return new WatchReactor(*this, map);
+}
+
+void MapStreams::EndWatches() {
+  closing_ = true;
+  api_.registry().watchers().NotifyAll();
+}
+
+}  // namespace signpost

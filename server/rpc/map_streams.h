@@ -1,0 +1,38 @@
+#pragma once
+
+#include <grpcpp/server_context.h>
+#include <grpcpp/support/byte_buffer.h>
+#include <grpcpp/support/server_callback.h>
+
+#include <atomic>
+
+#include "server/rpc/api.h"
+
+namespace signpost {
+
+// The two streaming calls of MapService. Each reactor deletes itself when its call is done.
+class MapStreams {
+ public:
+  explicit MapStreams(Api& api) : api_(api) {}
+
+  // Takes raw bytes, because gRPC reports a message that it cannot parse as the end of the stream,
+  // which would commit half a map. This also moves the parsing off the network threads.
+  grpc::ServerReadReactor<grpc::ByteBuffer>* Upload(grpc::CallbackServerContext& context,
+                                                    grpc::ByteBuffer& reply);
+  grpc::ServerWriteReactor<v1::WatchMapResponse>* Watch(const std::string& map);
+
+  // Ends the watches, now and in future, so that they do not hold up a shutdown.
+  void EndWatches();
+
+ private:
+  class UploadReactor;
+  class WatchReactor;
+
+  Api& api_;
+  std::atomic<size_t> uploads_ = 0;
+  std::atomic<size_t> upload_bytes_ = 0;
+  std::atomic<size_t> watches_ = 0;
+  std::atomic<bool> closing_ = false;
+};
+
+}  // namespace signpost

@@ -1,0 +1,186 @@
+#include "server/rpc/messages.h"
+
+namespace signpost {
+namespace {
+
+template <class Message>
+Note NoteOf(const Message& message) {
+  return {message.name(), {message.tags().begin(), message.tags().end()}};
+}
+
+template <class Message>
+void SetNote(const Note& note, Message& out) {
+  if (!note.name.empty()) out.set_name(note.name);
+  for (const std::string& tag : note.tags) out.add_tags(tag);
+}
+
+absl::StatusOr<EdgeEnd> EndOf(std::string_view field, bool has_id, NodeId id,
+                              const std::string& name) {
+  if (!has_id && name.empty()) return Invalid("the edge has no {}", field);
+  if (has_id && !name.empty()) return Invalid("give {0} or {0}_name, not both", field);
+  return has_id ? EdgeEnd(id) : EdgeEnd(name);
+}
+
+// A report names up to 1,600 nodes, so it leaves out their tags to stay a small message.
+void ToBriefMessage(const Graph& graph, NodeIndex node, v1::Node& out) {
+  ToMessage(graph, node, out);
+  out.clear_tags();
+}
+
+void ToMessages(const Graph& graph, const Report::Regions& regions,
+                google::protobuf::RepeatedPtrField<v1::Region>& out) {
+  for (const Report::Region& region : regions.largest) {
+    v1::Region& message = *out.Add();
+    message.set_node_count(static_cast<int64_t>(region.size));
+    for (const NodeIndex node : region.examples)
+      ToBriefMessage(graph, node, *message.add_examples());
+  }
+}
+
+// These enums are in the order of their messages' values, which start with "unspecified".
+v1::LayerKind ToMessage(LayerKind kind) { return static_cast<v1::LayerKind>(Raw(kind) + 1); }
+v1::MapState ToMessage(MapState state) { return static_cast<v1::MapState>(Raw(state) + 1); }
+
+void AddLayers(const MapStatus& status, v1::Map& out) {
+  const bool being_built = status.compiling && status.newest_serves();
+  for (const LayerKind kind : kLayerKinds) {
+    const Layer& layer = status.serving->index.layer(kind);
+    v1::Layer& message = *out.add_layers();
+    message.set_kind(ToMessage(kind));
+    message.set_memory_bytes(static_cast<int64_t>(layer.bytes()));
+    if (layer.ready()) {
+      message.set_state(v1::LAYER_STATE_READY);
+    } else if (!layer.skipped() && being_built) {
+      message.set_state(v1::LAYER_STATE_PENDING);
+    } else {
+      message.set_state(v1::LAYER_STATE_SKIPPED);
+      message.set_reason(layer.skipped() ? layer.skip_reason : "its build was cut short");
+    }
+  }
+}
+
+}  // namespace
+
+NodeSpec FromMessage(const v1::Node& node) {
+  NodeSpec spec{.move_mod = node.move_mod(), .note = NoteOf(node)};
+  if (node.has_id()) spec.id = node.id();
+  if (node.has_position()) spec.position = FromMessage(node.position());
+  return spec;
+}
+
+absl::StatusOr<EdgeSpec> FromMessage(const v1::Edge& edge) {
+  EdgeSpec spec{{},
+                {},
+                edge.has_cost() ? std::optional(edge.cost()) : std::nullopt,
+                edge.one_way(),
+                NoteOf(edge)};
+  SP_ASSIGN_OR_RETURN(spec.source,
+                      EndOf("source", edge.has_source(), edge.source(), edge.source_name()));
+  SP_ASSIGN_OR_RETURN(spec.target,
+                      EndOf("target", edge.has_target(), edge.target(), edge.target_name()));
+  return spec;
+}
+
+Profile FromMessage(const v1::Profile& profile) {
+  return {profile.name(),
+          {profile.avoid_tags().begin(), profile.avoid_tags().end()},
+          {profile.tag_factors().begin(), profile.tag_factors().end()}};
+}
+
+absl::StatusOr<GridRules> FromMessage(const v1::GridRules& rules) {
+  GridRules out;
+  if (rules.neighbors() != 0) out.neighbors = rules.neighbors();
+  if (!v1::CornerCutting_IsValid(rules.corner_cutting())) {
+    return Invalid("corner_cutting is {}, which is not a known value",
+                   static_cast<int>(rules.corner_cutting()));
+  }
+  if (rules.corner_cutting() != v1::CORNER_CUTTING_UNSPECIFIED) {
+    out.corner_cutting = static_cast<CornerCutting>(rules.corner_cutting() - 1);
+  }
+  SP_RETURN_IF_ERROR(
+      out.SetLegend({rules.terrain_costs().begin(), rules.terrain_costs().end()}, rules.walls()));
+  return out;
+}
+
+void ToMessage(const Position& position, v1::Position& out) {
+  out.set_x(position.x);
+  out.set_y(position.y);
+  out.set_z(position.z);
+}
+
+void ToMessage(const GridRules& rules, v1::GridRules& out) {
+  out.set_neighbors(rules.neighbors.value_or(0));
+  if (rules.corner_cutting)
+    out.set_corner_cutting(static_cast<v1::CornerCutting>(Raw(*rules.corner_cutting) + 1));
+  for (const auto& [character, cost] : rules.legend) {
+    if (cost) {
+      (*out.mutable_terrain_costs())[character] = *cost;
+    } else {
+      out.mutable_walls()->append(character);
+    }
+  }
+}
+
+void ToMessage(const Graph& graph, NodeIndex node, v1::Node& out) {
+  out.set_id(graph.id(node));
+  if (graph.has_position(node)) ToMessage(graph.position(node), *out.mutable_position());
+  out.set_move_mod(graph.move_mod(node));
+  SetNote(graph.note(node), out);
+}
+
+void ToMessage(const Graph& graph, NodeIndex tail, ArcIndex arc, v1::Edge& out) {
+  out.set_source(graph.id(tail));
+  out.set_target(graph.id(graph.head(arc)));
+  out.set_cost(graph.cost(arc));
+  out.set_one_way(graph.edge(arc).one_way);
+  SetNote(graph.note(graph.edge(arc)), out);
+}
+
+void ToMessage(const Graph& graph, v1::Map& out) {
+  out.set_node_count(static_cast<int64_t>(graph.node_count()));
+  out.set_edge_count(std::ssize(graph.edges()));
+  out.set_has_positions(graph.has_positions());
+  out.set_up_axis(std::array{v1::UP_AXIS_Z, v1::UP_AXIS_Y, v1::UP_AXIS_X}[Raw(graph.up_axis())]);
+  if (const std::optional<Grid>& grid = graph.grid()) {
+    out.set_grid_width(static_cast<int32_t>(grid->width));
+    out.set_grid_height(static_cast<int32_t>(grid->height));
+  }
+}
+
+void ToMessage(const Graph& graph, const Report& report, v1::Report& out) {
+  out.set_unlinked_node_count(static_cast<int64_t>(report.unlinked_count));
+  for (const NodeIndex node : report.unlinked)
+    ToBriefMessage(graph, node, *out.add_unlinked_nodes());
+  out.set_net_count(static_cast<int64_t>(report.nets.count));
+  ToMessages(graph, report.nets, *out.mutable_nets());
+  out.set_trap_count(static_cast<int64_t>(report.traps.count));
+  ToMessages(graph, report.traps, *out.mutable_traps());
+  out.set_no_entry_region_count(static_cast<int64_t>(report.no_entry.count));
+  ToMessages(graph, report.no_entry, *out.mutable_no_entry_regions());
+  out.set_closed_node_count(static_cast<int64_t>(report.closed_count));
+}
+
+void ToMessage(const MapStatus& status, bool with_report, v1::Map& out) {
+  out.set_name(status.name);
+  out.set_state(ToMessage(status.state()));
+  out.set_compiling(status.compiling);
+  out.set_error(status.error);
+  if (!status.newest_serves()) out.set_pending_hash(status.newest.hash);
+  if (status.compiling) {
+    out.mutable_progress()->set_fraction(status.progress.fraction);
+    if (status.progress.layer) out.mutable_progress()->set_layer(ToMessage(*status.progress.layer));
+  }
+  if (status.serving) {
+    out.set_revision(status.serving->revision);
+    out.set_hash(status.serving->source->hash);
+    out.set_memory_bytes(static_cast<int64_t>(status.serving->bytes()));
+    AddLayers(status, out);
+  }
+  if (const auto& shown = status.serving ? status.serving->source : status.newest_source)
+    ToMessage(*shown->graph, out);
+  if (with_report && status.newest_source) {
+    ToMessage(*status.newest_source->graph, status.newest_source->report, *out.mutable_report());
+  }
+}
+
+}  // namespace signpost

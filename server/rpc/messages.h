@@ -1,0 +1,30 @@
+// Conversion between protobuf messages and the types of core/ and the registry.
+#pragma once
+
+#include "core/authoring/grid_drawing.h"
+#include "core/graph/builder.h"
+#include "server/maps/snapshot.h"
+#include "signpost/v1/graph.pb.h"
+#include "signpost/v1/map_service.pb.h"
+
+namespace signpost {
+
+inline Position FromMessage(const v1::Position& position) {
+  return {position.x(), position.y(), position.z()};
+}
+NodeSpec FromMessage(const v1::Node& node);
+absl::StatusOr<EdgeSpec> FromMessage(const v1::Edge& edge);
+Profile FromMessage(const v1::Profile& profile);
+absl::StatusOr<GridRules> FromMessage(const v1::GridRules& rules);
+
+void ToMessage(const Position& position, v1::Position& out);
+void ToMessage(const GridRules& rules, v1::GridRules& out);
+void ToMessage(const Graph& graph, NodeIndex node, v1::Node& out);
+// The edge in the direction of `arc`, which leaves `tail`, at what walking it costs.
+void ToMessage(const Graph& graph, NodeIndex tail, ArcIndex arc, v1::Edge& out);
+// Sets the sizes.
+void ToMessage(const Graph& graph, v1::Map& out);
+void ToMessage(const Graph& graph, const Report& report, v1::Report& out);
+void ToMessage(const MapStatus& status, bool with_report, v1::Map& out);
+
+}  // namespace signpost

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/formats/map_files.h"
+#include "core/graph/builder.h"
+#include "signpost/v1/map_service.pb.h"
+
+namespace signpost {
+
+// Puts the messages of one UploadMap stream together into a Graph. Not thread-safe.
+class UploadAssembler {
+ public:
+  // After an error, drop the assembler.
+  absl::Status Add(const v1::UploadMapRequest& message);
+  absl::StatusOr<std::shared_ptr<const Graph>> Finish();
+
+  // Empty until the header has come.
+  const std::string& map() const { return map_; }
+
+ private:
+  absl::Status AddHeader(const v1::UploadHeader& header);
+  absl::Status AddChunk(const v1::Graph& chunk);
+  absl::Status AddFile(const v1::FileChunk& chunk);
+
+  std::string map_;
+  GridRules header_rules_;
+
+  std::vector<MapFile> files_;
+
+  bool has_chunks_ = false;
+  GraphBuilder builder_;
+  size_t edge_count_ = 0;
+  v1::UpAxis up_axis_ = v1::UP_AXIS_UNSPECIFIED;
+  bool has_grid_ = false;
+  std::vector<std::string> grid_rows_;
+  GridRules grid_rules_;
+};
+
+}  // namespace signpost

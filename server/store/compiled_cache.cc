@@ -1,0 +1,77 @@
+#include "server/store/compiled_cache.h"
+
+#include <spdlog/spdlog.h>
+
+#include <fstream>
+
+namespace signpost {
+
+namespace fs = std::filesystem;
+
+// The file of marks grows by a byte an attempt.
+CompiledCache::Attempt::Attempt(const CompiledCache& cache, const std::string& hash, Part part)
+    : path_(cache.MarksOf(hash, part)) {
+  std::error_code ignored;
+  fs::create_directories(cache.folder_, ignored);
+  std::ofstream(path_, std::ios::app) << '.';
+}
+
+CompiledCache::Attempt::~Attempt() {
+  std::error_code ignored;
+  fs::remove(path_, ignored);
+}
+
+CompiledCache::CompiledCache(fs::path folder) : folder_(std::move(folder)) {
+  RemoveIf([](const std::string& name) { return name.ends_with(".partial"); });
+}
+
+std::optional<Index> CompiledCache::Load(std::shared_ptr<const Graph> graph,
+                                         const std::string& hash,
+                                         const CompileOptions& options) const {
+  const std::optional<Index> index =
+      LoadIndex(std::move(graph), PathOf(hash, Part::kIndex), hash, options);
+  if (!index) return std::nullopt;
+  return LoadTable(*index, PathOf(hash, Part::kTable), hash, options).value_or(*index);
+}
+
+void CompiledCache::Save(const Index& index, const std::string& hash, Part part) const {
+  const absl::Status status =
+      (part == Part::kIndex ? SaveIndex : SaveTable)(index, PathOf(hash, part), hash);
+  if (!status.ok()) spdlog::warn("{}; the next start will compile again", MessageOf(status));
+}
+
+void CompiledCache::KeepOnly(const std::set<std::string>& hashes) const {
+  RemoveIf([&](const std::string& name) {
+    return name.find('.') == 64 && !hashes.contains(name.substr(0, 64));
+  });
+}
+
+size_t CompiledCache::Deaths(const std::string& hash, Part part) const {
+  std::error_code error;
+  const size_t marks = fs::file_size(MarksOf(hash, part), error);
+  return error ? 0 : marks;
+}
+
+void CompiledCache::ForgetDeaths(const std::string& hash) const {
+  std::error_code ignored;
+  for (const Part part : {Part::kIndex, Part::kTable}) fs::remove(MarksOf(hash, part), ignored);
+}
+
+fs::path CompiledCache::PathOf(const std::string& hash, Part part) const {
+  return folder_ / (hash + (part == Part::kIndex ? ".index" : ".table"));
+}
+
+fs::path CompiledCache::MarksOf(const std::string& hash, Part part) const {
+  return PathOf(hash, part) += ".attempts";
+}
+
+void CompiledCache::RemoveIf(const std::function<bool(const std::string&)>& doomed) const {
+  std::error_code error;
+  for (fs::directory_iterator file(folder_, error); !error && file != fs::directory_iterator();
+       file.increment(error)) {
+    std::error_code ignored;
+    if (doomed(file->path().filename().string())) fs::remove(file->path(), ignored);
+  }
+}
+
+}  // namespace signpost

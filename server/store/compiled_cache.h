@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "core/index/compiler.h"
+
+namespace signpost {
+
+// Compiled files in one folder, by map hash. Nothing here is needed: a file that is missing or
+// damaged is compiled again, and one that cannot be written is only logged.
+//
+// Thread-safe.
+class CompiledCache {
+ public:
+  enum class Part : uint8_t { kIndex, kTable };
+
+  // Marks a compile as under way, on disk. If the process dies, the mark stays.
+  class Attempt {
+   public:
+    Attempt(const CompiledCache& cache, const std::string& hash, Part part);
+    Attempt(const Attempt&) = delete;
+    Attempt& operator=(const Attempt&) = delete;
+    ~Attempt();
+
+   private:
+    std::filesystem::path path_;
+  };
+
+  // Removes what an earlier process left half written.
+  explicit CompiledCache(std::filesystem::path folder);
+
+  // With the table, if that is cached too.
+  std::optional<Index> Load(std::shared_ptr<const Graph> graph, const std::string& hash,
+                            const CompileOptions& options) const;
+  void Save(const Index& index, const std::string& hash, Part part) const;
+  // Removes the files of every other hash.
+  void KeepOnly(const std::set<std::string>& hashes) const;
+
+  // How many attempts in a row have ended with the death of the process.
+  size_t Deaths(const std::string& hash, Part part) const;
+  void ForgetDeaths(const std::string& hash) const;
+
+ private:
+  std::filesystem::path PathOf(const std::string& hash, Part part) const;
+  std::filesystem::path MarksOf(const std::string& hash, Part part) const;
+  void RemoveIf(const std::function<bool(const std::string& name)>& doomed) const;
+
+  std::filesystem::path folder_;
+};
+
+}  // namespace signpost

@@ -1,0 +1,37 @@
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(GTest CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+include(GoogleTest)
+
+# Debian's gRPC is installed for the system's Python, which may not be the first on PATH.
+find_program(SIGNPOST_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+signpost_library(support PUBLIC signpost::core PRIVATE Boost::headers)
+target_compile_definitions(signpost_support PUBLIC SIGNPOST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_library(signpost_test_server STATIC support/server/test_server.cc)
+target_link_libraries(signpost_test_server PUBLIC signpost_support signpost_proto)
+target_compile_definitions(signpost_test_server PUBLIC
+  SIGNPOST_BINARY="$<TARGET_FILE:signpost>"
+  SIGNPOST_BOTS="$<TARGET_FILE:bots>"
+  SIGNPOST_PYTHON="${SIGNPOST_PYTHON}"
+  SIGNPOST_PYTHON_STUBS="${PROJECT_BINARY_DIR}/python")
+add_dependencies(signpost_test_server signpost bots)
+
+# Makes <folder>_tests from the folder's sources. Its tests get the folder's name as their label.
+function(signpost_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_executable(${folder}_tests ${sources})
+  target_compile_options(${folder}_tests PRIVATE -O0 -Wno-psabi)  # They mostly wait; this builds faster.
+  target_link_libraries(${folder}_tests PRIVATE signpost_support GTest::gmock_main ${ARGN})
+  gtest_discover_tests(${folder}_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS ${folder} TIMEOUT 600)
+endfunction()
+
+signpost_tests(core)
+signpost_tests(server signpost_maps)
+signpost_tests(e2e signpost_test_server nlohmann_json::nlohmann_json)
+
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cc)
+add_executable(signpost_bench ${bench_sources})
+target_link_libraries(signpost_bench PRIVATE signpost_test_server Boost::headers)

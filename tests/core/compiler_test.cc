@@ -1,0 +1,144 @@
+#include "core/index/compiler.h"
+
+#include <random>
+
+#include "core/query/routes.h"
+#include "tests/support/files.h"
+#include "tests/support/matchers.h"
+#include "tests/support/sketch.h"
+
+namespace signpost::testing {
+namespace {
+
+class CompilerTest : public ::testing::Test {
+ protected:
+  static CompileOptions WithBudget(size_t bytes) {
+    return {.budget = std::make_shared<MemoryBudget>(bytes)};
+  }
+  Index CompileAll(const CompileOptions& options) const {
+    return Must(AddTable(Must(Compile(graph_, options)), options));
+  }
+
+  std::vector<Path> SomePaths(const Index& index) const {
+    std::mt19937 random(1);
+    std::vector<Path> paths(50);
+    for (Path& path : paths) {
+      const NodeIndex start = graph_->nodes()[random() % graph_->node_count()];
+      path = FindPath(index, start, graph_->nodes()[random() % graph_->node_count()]);
+    }
+    return paths;
+  }
+
+  void ExpectSameCosts(const Index& index) const {
+    const std::vector<Path> expected = SomePaths(full_);
+    const std::vector<Path> paths = SomePaths(index);
+    for (size_t i = 0; i < paths.size(); ++i) EXPECT_NEAR(paths[i].cost, expected[i].cost, 1e-9);
+  }
+
+  void ExpectSameArcs(const Index& index) const {
+    EXPECT_TRUE(
+        std::ranges::equal(SomePaths(index), SomePaths(full_), {}, &Path::arcs, &Path::arcs));
+  }
+
+  static int ReadyLayers(const Index& index) {
+    return static_cast<int>(std::ranges::count_if(index.layers, &Layer::ready));
+  }
+
+  const std::shared_ptr<const Graph> graph_ = GraphFrom(RandomGridText(50, 1));
+  const Index full_ = CompileAll({});
+  TempFolder folder_;
+};
+
+TEST_F(CompilerTest, SkipsWhatTheBudgetCannotHoldAndStaysExact) {
+  size_t below = 0;
+  for (const LayerKind kind : kLayerKinds) {
+    const CompileOptions options = WithBudget(below + full_.layer(kind).bytes() * 2 / 3);
+    const Index index = CompileAll(options);
+    EXPECT_EQ(ReadyLayers(index), Raw(kind));
+    EXPECT_THAT(index.layer(kind).skip_reason, HasSubstr("of the memory budget is free"));
+    EXPECT_EQ(options.budget->used(), index.bytes());
+    ExpectSameCosts(index);
+    below += full_.layer(kind).bytes();
+  }
+}
+
+TEST_F(CompilerTest, SkipsWhatWouldTakeTooLong) {
+  const Index index = CompileAll({.work_limit = 1000});
+  EXPECT_THAT(index.layer(LayerKind::kHierarchy).skip_reason, HasSubstr("steps to build"));
+  ExpectSameCosts(index);
+}
+
+TEST_F(CompilerTest, GivesMemoryBackWithTheIndex) {
+  const CompileOptions options = WithBudget(SIZE_MAX);
+  EXPECT_EQ(ReadyLayers(CompileAll(options)), 3);
+  EXPECT_EQ(options.budget->used(), 0);
+}
+
+TEST_F(CompilerTest, CanBeCancelledInEachLayer) {
+  for (const LayerKind kind : kLayerKinds) {
+    const CompileOptions options{.threads = 2, .progress = [kind](LayerKind layer, double done) {
+                                   return layer != kind || done < 0.3;
+                                 }};
+    absl::StatusOr<Index> index = Compile(graph_, options);
+    if (index.ok()) index = AddTable(*index, options);
+    EXPECT_EQ(index.status().code(), Code::kCancelled) << NameOf(kind);
+  }
+}
+
+TEST_F(CompilerTest, WritesTheSameFilesOnAnyNumberOfThreads) {
+  const Index again = CompileAll({.threads = 3});
+  for (const auto save : {SaveIndex, SaveTable}) {
+    Must(save(full_, folder_ / "one", "key"));
+    Must(save(again, folder_ / "three", "key"));
+    EXPECT_TRUE(ReadFile(folder_ / "one") == ReadFile(folder_ / "three"));
+  }
+}
+
+TEST_F(CompilerTest, LoadsWhatItSaved) {
+  Must(SaveIndex(full_, folder_ / "index", "key"));
+  Must(SaveTable(full_, folder_ / "table", "key"));
+  const Index index = Must(LoadIndex(graph_, folder_ / "index", "key", {}));
+  ExpectSameCosts(index);
+  ExpectSameArcs(Must(LoadTable(index, folder_ / "table", "key", {})));
+  EXPECT_FALSE(LoadIndex(graph_, folder_ / "index", "another key", {}));
+  EXPECT_FALSE(LoadIndex(graph_, folder_ / "table", "key", {}));
+  EXPECT_FALSE(LoadIndex(graph_, folder_ / "missing", "key", {}));
+}
+
+TEST_F(CompilerTest, LoadingFollowsTheBudgetOfTheDay) {
+  const size_t without_labels = full_.layer(LayerKind::kHierarchy).bytes() * 3 / 2;
+  Must(SaveIndex(full_, folder_ / "all", "key"));
+  EXPECT_EQ(
+      ReadyLayers(Must(LoadIndex(graph_, folder_ / "all", "key", WithBudget(without_labels)))), 1);
+  EXPECT_FALSE(LoadIndex(graph_, folder_ / "all", "key", WithBudget(1)));
+
+  Must(SaveIndex(CompileAll(WithBudget(without_labels)), folder_ / "part", "key"));
+  EXPECT_TRUE(LoadIndex(graph_, folder_ / "part", "key", WithBudget(without_labels)));
+  EXPECT_FALSE(LoadIndex(graph_, folder_ / "part", "key", {})) << "there is room for labels now";
+}
+
+TEST_F(CompilerTest, RefusesEveryDamagedFile) {
+  Must(SaveIndex(full_, folder_ / "index", "key"));
+  Must(SaveTable(full_, folder_ / "table", "key"));
+  const Index index = Must(Compile(graph_, {}));
+  std::mt19937 random(1);
+  for (const std::string name : {"index", "table"}) {
+    const std::string whole = ReadFile(folder_ / name);
+    for (size_t round = 0; round < 150; ++round) {
+      std::string bytes = whole;
+      const size_t place = round < 100 ? round : random() % bytes.size();
+      if (round % 5 == 0) {
+        bytes.resize(place);
+      } else {
+        bytes[place] = static_cast<char>(bytes[place] ^ (1 << random() % 8));
+      }
+      const auto path = folder_.Write("damaged", bytes);
+      EXPECT_FALSE(name == "index" ? LoadIndex(graph_, path, "key", {})
+                                   : LoadTable(index, path, "key", {}))
+          << name << place;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace signpost::testing

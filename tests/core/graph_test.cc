@@ -1,0 +1,197 @@
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/graph/builder.h"
+#include "core/graph/components.h"
+#include "core/graph/encoding.h"
+#include "core/graph/hash.h"
+#include "core/graph/report.h"
+#include "core/index/spatial_index.h"
+#include "tests/support/matchers.h"
+#include "tests/support/oracle.h"
+#include "tests/support/sketch.h"
+
+namespace signpost::testing {
+namespace {
+
+constexpr const char* kEveryFeature = R"({
+  "up_axis": "y", "grid": {"rows": ["..~", ".#."], "rules": {"terrain_costs": {"~": 3}}},
+  "nodes": [{"id": 0, "name": "door", "tags": ["b", "a"], "move_mod": 0.25},
+            {"id": -7, "position": {"x": 1.5, "y": -2, "z": 3}}, {"name": "limbo"}],
+  "edges": [{"source": -7, "target": 0}, {"source": "limbo", "target": 5, "cost": 0, "one_way": true, "name": "gate", "tags": ["t"]}],
+  "profiles": [{"name": "p", "avoid_tags": ["a"], "tag_factors": {"t": 2}}]})";
+
+TEST(Hash, IgnoresRowOrderAndWhichEndComesFirst) {
+  for (unsigned seed = 0; seed < 50; ++seed) {
+    std::mt19937 random(seed);
+    PlainMap map = RandomMap(random, 30, CostKind::kTies);
+    const std::string hash = HashOf(*map.ToGraph());
+    std::ranges::shuffle(map.links, random);
+    for (PlainMap::Link& link : map.links) {
+      if (!link.one_way) std::swap(link.source, link.target);
+    }
+    EXPECT_EQ(HashOf(*map.ToGraph()), hash);
+  }
+}
+
+TEST(Hash, ChangesWithEveryPartOfTheMap) {
+  const std::vector<std::pair<std::string, std::string>> changes = {
+      {"\"y\",", "\"x\","},
+      {"..~", ".~~"},
+      {"\"~\": 3", "\"~\": 4"},
+      {"\"rules\": {", "\"rules\": {\"neighbors\": 4, "},
+      {"door", "hatch"},
+      {"\"b\"", "\"c\""},
+      {"0.25", "0.5"},
+      {"1.5", "1.6"},
+      {"\"cost\": 0", "\"cost\": 1"},
+      {"true", "false"},
+      {"gate", "gates"},
+      {"[\"t\"]", "[]"},
+      {"\"t\": 2", "\"t\": 3"},
+      {"[\"a\"]", "[]"}};
+  std::set<std::string> hashes = {HashOf(*GraphFrom(kEveryFeature))};
+  for (const auto& [from, to] : changes) {
+    std::string text = kEveryFeature;
+    text.replace(text.find(from), from.size(), to);
+    EXPECT_TRUE(hashes.insert(HashOf(*GraphFrom(text))).second) << from;
+  }
+}
+
+// Stored maps are found by their hashes, and clients keep ids derived from names.
+TEST(Hash, NeverChanges) {
+  EXPECT_EQ(HashOf(*GraphFrom(kEveryFeature)), "6335c79f2de9bcf089dca20dea502eddfa7d55190badfaa6209e720894bc059d");
+  EXPECT_EQ(IdFromName("abc"), 0xba7816bf8f01cfeaULL >> 11);  // From SHA-256's published example.
+}
+
+TEST(Encoding, RoundTrips) {
+  const std::string bytes = EncodeGraph(*GraphFrom(kEveryFeature));
+  EXPECT_EQ(EncodeGraph(*Must(DecodeGraph(bytes))), bytes);
+}
+
+TEST(Encoding, NeverTakesDamagedBytesForTheSameMap) {
+  const std::string bytes = EncodeGraph(*GraphFrom(kEveryFeature));
+  for (size_t bit = 0; bit < bytes.size() * 8; ++bit) {
+    std::string damaged = bytes;
+    damaged[bit / 8] = static_cast<char>(damaged[bit / 8] ^ (1 << bit % 8));
+    for (const std::string& input : {damaged, bytes.substr(0, bit / 8)}) {
+      const auto graph = DecodeGraph(input);
+      // The sign of a zero is the one bit that carries nothing.
+      EXPECT_TRUE(!graph.ok() || EncodeGraph(**graph) != bytes || bit % 8 == 7) << bit;
+    }
+  }
+}
+
+TEST(Builder, TakesAnyInt64AsAnId) {
+  GraphBuilder builder;
+  for (const NodeId id : {INT64_MAX, NodeId{0}, INT64_MIN}) Must(builder.AddNode({.id = id}));
+  const auto graph = Must(DecodeGraph(EncodeGraph(*Must(std::move(builder).Build()))));
+  for (const NodeId id : {INT64_MAX, NodeId{0}, INT64_MIN})
+    EXPECT_EQ(graph->id(graph->FindId(id)), id);
+  EXPECT_EQ(graph->FindId(1), kNoNode);
+}
+
+TEST(Builder, RefusesADerivedIdThatIsTaken) {
+  GraphBuilder builder;
+  Must(builder.AddNode({.id = IdFromName("dock")}));
+  Must(builder.AddNode({.note = {"dock", {}}}));
+  EXPECT_THAT(std::move(builder).Build().status(), IsInvalid("derived from the name \"dock\""));
+}
+
+TEST(Builder, CostsAnEdgeByLengthAndMoveMod) {
+  const auto graph = Sketch("A(0,0,0) B(2,3,6) B%0.5 A-B");
+  EXPECT_EQ(graph->cost(graph->arcs(graph->FindName("A")).front()), 14);
+  EXPECT_EQ(graph->cost(graph->arcs(graph->FindName("B")).front()), 7);
+  EXPECT_EQ(Sketch("A-B")->edges().front().cost, 1);
+}
+
+TEST(Builder, StatesItsLimitsOnText) {
+  GraphBuilder builder;
+  EXPECT_TRUE(builder.AddNode({.note = {std::string(kMaxTextBytes, 'a'), {}}}).ok());
+  EXPECT_THAT(builder.AddNode({.note = {std::string(kMaxTextBytes + 1, 'a'), {}}}),
+              IsError(Code::kResourceExhausted, "the limit is 256"));
+  EXPECT_THAT(builder.AddNode({.note = {"\xff\n", {}}}), IsInvalid("\"\\xff\\x0a\" is not UTF-8"));
+}
+
+TEST(Components, StrongOnesAreExactlyTheMutuallyReachable) {
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    std::mt19937 random(seed);
+    const PlainMap map = RandomMap(random, 40, CostKind::kTies);
+    const Oracle oracle(map);
+    const Components components = StrongComponents(*map.ToGraph());
+    std::vector<std::vector<double>> costs(map.move_mods.size());
+    for (size_t node = 0; node < costs.size(); ++node) costs[node] = oracle.CostsFrom(node);
+    for (const NodeIndex a : components.of_node.keys()) {
+      for (const NodeIndex b : components.of_node.keys()) {
+        ASSERT_EQ(components.of_node[a] == components.of_node[b],
+                  !std::isinf(costs[Raw(a)][Raw(b)] + costs[Raw(b)][Raw(a)]));
+      }
+    }
+  }
+}
+
+std::vector<std::string> Summary(const Graph& graph, const Report::Regions& regions) {
+  std::vector<std::string> names;
+  for (const Report::Region& region : regions.largest) {
+    names.push_back(graph.note(region.examples.front()).name + std::to_string(region.size));
+  }
+  return names;
+}
+
+TEST(Report, FindsUnlinkedNodesNetsTrapsAndRegionsWithNoEntry) {
+  const auto graph = Sketch("A-B B-C C>P P-Q E>A  X>Y  L M-M  Z%1 Z-A");
+  const Report report = MakeReport(*graph);
+  EXPECT_THAT(report.unlinked, ElementsAre(graph->FindName("L"), graph->FindName("M")));
+  EXPECT_THAT(Summary(*graph, report.nets), ElementsAre("A6", "X2"));
+  EXPECT_THAT(Summary(*graph, report.traps), ElementsAre("P2", "Y1"));
+  EXPECT_THAT(Summary(*graph, report.no_entry), ElementsAre("E1"));
+  EXPECT_EQ(report.closed_count, 1);
+}
+
+TEST(Report, CapsItsListsButNotItsCounts) {
+  std::string sketch;
+  for (int i = 0; i < 150; ++i) sketch += fmt::format("U{0} A{0}>B{0} ", i);
+  const Report report = MakeReport(*Sketch(sketch));
+  EXPECT_THAT((std::vector{report.unlinked_count, report.nets.count, report.traps.count}),
+              ::testing::Each(150));
+  EXPECT_THAT((std::vector{report.unlinked.size(), report.nets.largest.size()}),
+              ::testing::Each(100));
+}
+
+TEST(SpatialIndex, AgreesWithBruteForce) {
+  std::mt19937 random(1);
+  const auto coordinate = [&] {
+    return static_cast<double>(random() % 12) / 2;
+  };  // Coarse, for many ties.
+  GraphBuilder builder;
+  for (NodeId id = 0; id < 800; ++id) {
+    NodeSpec node{.id = id, .move_mod = id % 7 == 0 ? 1.0 : 0.0};
+    if (id % 10 != 0) node.position = Position{coordinate(), coordinate(), coordinate()};
+    Must(builder.AddNode(node));
+  }
+  const auto graph = Must(std::move(builder).Build());
+  const SpatialIndex index(graph);
+  for (int round = 0; round < 300; ++round) {
+    const Position from{coordinate(), coordinate() - 2, coordinate()};
+    const NearestOptions options{1 + random() % 6, round % 2 == 0 ? coordinate() : INFINITY,
+                                 round % 3 == 0};
+    std::vector<std::pair<double, NodeIndex>> expected;
+    for (const NodeIndex node : graph->nodes()) {
+      if (!graph->has_position(node) || (graph->closed(node) && !options.include_closed)) continue;
+      const Position& p = graph->position(node);
+      const double distance = std::sqrt(std::pow(p.x - from.x, 2) + std::pow(p.y - from.y, 2) +
+                                        std::pow(p.z - from.z, 2));
+      if (distance <= options.max_distance) expected.emplace_back(distance, node);
+    }
+    std::ranges::sort(expected);
+    expected.resize(std::min(expected.size(), options.count));
+    std::vector<std::pair<double, NodeIndex>> found;
+    for (const NearbyNode& match : index.Nearest(from, options))
+      found.emplace_back(match.distance, match.node);
+    ASSERT_EQ(found, expected);
+  }
+}
+
+}  // namespace
+}  // namespace signpost::testing

@@ -1,0 +1,317 @@
+#include "server/maps/registry.h"
+
+#include <condition_variable>
+
+#include "core/query/routes.h"
+#include "server/maps/map_folder.h"
+#include "tests/support/matchers.h"
+#include "tests/support/process.h"
+#include "tests/support/sketch.h"
+
+namespace signpost::testing {
+namespace {
+
+// Counts compiles, and can hold one at a chosen layer or make it throw.
+class Gate final : public MapObserver {
+ public:
+  // Holds the next compile that gets to `layer`.
+  void Arm(LayerKind layer) {
+    Change([&] { armed_ = layer; });
+  }
+  void AwaitArrival() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [this] { return holding_; });
+  }
+  void Release() {
+    Change([this] { holding_ = false; });
+  }
+
+  void Compiling(const std::string& /*map*/, LayerKind layer) override {
+    if (fail) throw std::bad_alloc();
+    std::unique_lock lock(mutex_);
+    if (armed_ != layer) return;
+    armed_.reset();
+    holding_ = true;
+    changed_.notify_all();
+    changed_.wait(lock, [this] { return !holding_; });
+  }
+  void Compiled(const std::string& /*map*/, CompiledCache::Part part, CompileResult result,
+                std::chrono::duration<double> /*time*/) override {
+    if (result == CompileResult::kCancelled) ++cancelled;
+    if (result == CompileResult::kSucceeded)
+      ++(part == CompiledCache::Part::kIndex ? indexes : tables);
+  }
+
+  std::atomic<bool> fail = false;
+  std::atomic<int> indexes = 0;
+  std::atomic<int> tables = 0;
+  std::atomic<int> cancelled = 0;
+
+ private:
+  void Change(const std::function<void()>& change) {
+    const std::scoped_lock lock(mutex_);
+    change();
+    changed_.notify_all();
+  }
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::optional<LayerKind> armed_;
+  bool holding_ = false;
+};
+
+// A map on which A to B costs `cost`.
+std::string MapText(int64_t cost) { return SketchJson(fmt::format("A-M:{} M-B:0 B-C:1", cost)); }
+
+double CostOn(const Snapshot& snapshot) {
+  return FindPath(snapshot.index, snapshot.graph().FindName("A"), snapshot.graph().FindName("B"))
+      .cost;
+}
+
+class RegistryTest : public ::testing::Test {
+ protected:
+  ~RegistryTest() override { gate_.Release(); }
+
+  std::unique_ptr<Registry> Open() {
+    return Must(Registry::Open({folder_ / "data", budget_, &gate_}));
+  }
+  void Restart() {
+    registry_.reset();
+    registry_ = Open();
+  }
+  Registry::Accepted Upload(int64_t cost, const std::string& map = "m") {
+    return Must(registry_->Upload(map, GraphFrom(MapText(cost))));
+  }
+  MapStatus Settled(const std::string& map = "m") {
+    EXPECT_TRUE(Eventually([&] { return !Must(registry_->Get(map)).compiling; }));
+    return Must(registry_->Get(map));
+  }
+  MapStatus Serve(int64_t cost) {
+    Upload(cost);
+    return Settled();
+  }
+  void UploadAndHold(int64_t cost, LayerKind layer) {
+    gate_.Arm(layer);
+    Upload(cost);
+    gate_.AwaitArrival();
+  }
+  double Cost(const std::string& map = "m") { return CostOn(*Must(registry_->Pin(map))); }
+  std::filesystem::path CachePath(int64_t cost, const std::string& suffix) const {
+    return folder_ / "data/compiled" / (HashOf(*GraphFrom(MapText(cost))) + suffix);
+  }
+
+  TempFolder folder_;
+  Gate gate_;
+  size_t budget_ = size_t{1} << 30;
+  std::unique_ptr<Registry> registry_ = Open();
+};
+
+TEST_F(RegistryTest, IsUnavailableDuringTheFirstCompile) {
+  EXPECT_THAT(registry_->Pin("m").status(), IsError(Code::kNotFound, "no map \"m\""));
+  UploadAndHold(1, LayerKind::kHierarchy);
+  EXPECT_EQ(registry_->Pin("m").status().code(), Code::kUnavailable);
+  EXPECT_EQ(Must(registry_->Get("m")).progress.layer, LayerKind::kHierarchy);
+  gate_.Release();
+  EXPECT_EQ(Settled().state(), MapState::kReady);
+}
+
+TEST_F(RegistryTest, ServesFromLabelsWhileTheTableIsBuilt) {
+  UploadAndHold(1, LayerKind::kTable);
+  EXPECT_EQ(Must(registry_->Get("m")).state(), MapState::kUpdating);
+  EXPECT_EQ(Cost(), 1);
+  Upload(2, "other");
+  EXPECT_TRUE(Settled("other").serving->index.table) << "another map must not wait";
+  gate_.Release();
+  EXPECT_TRUE(Settled().serving->index.table);
+  EXPECT_EQ(Settled().serving->revision, 1);
+}
+
+TEST_F(RegistryTest, CompilesNothingForAnUnchangedUpload) {
+  Serve(1);
+  EXPECT_TRUE(Upload(1).unchanged);
+  EXPECT_EQ(Settled().serving->revision, 1);
+  EXPECT_EQ(gate_.indexes, 1);
+}
+
+TEST_F(RegistryTest, KeepsTheLaterOfASlowAndAQuickUpload) {
+  Serve(1);
+  UploadAndHold(2, LayerKind::kHierarchy);
+  Upload(3);
+  Upload(4);
+  EXPECT_EQ(Cost(), 1);
+  gate_.Release();
+  EXPECT_EQ(Settled().serving->revision, 4);
+  EXPECT_EQ(Cost(), 4);
+  EXPECT_EQ(gate_.cancelled, 1);
+  EXPECT_EQ(gate_.indexes, 2) << "the upload in between is never compiled";
+}
+
+TEST_F(RegistryTest, EndsOnAAfterABA) {
+  Serve(1);
+  UploadAndHold(2, LayerKind::kLabels);
+  EXPECT_FALSE(Upload(1).unchanged);
+  gate_.Release();
+  EXPECT_EQ(Settled().serving->revision, 3);
+  EXPECT_EQ(Cost(), 1);
+}
+
+TEST_F(RegistryTest, KeepsTheOldRevisionWhenACompileFailsEvenAcrossARestart) {
+  Serve(1);
+  gate_.fail = true;
+  EXPECT_THAT(Serve(2).error, HasSubstr("out of memory"));
+  EXPECT_EQ(Cost(), 1);
+  Restart();
+  EXPECT_EQ(Settled().state(), MapState::kFailed);
+  EXPECT_EQ(Cost(), 1);
+  gate_.fail = false;
+  EXPECT_EQ(Serve(2).state(), MapState::kReady) << "the same upload retries";
+  EXPECT_EQ(Cost(), 2);
+}
+
+TEST_F(RegistryTest, DeleteCancelsTheCompileAndRevisionsGoOnRising) {
+  Serve(1);
+  UploadAndHold(2, LayerKind::kHierarchy);
+  const auto pinned = Must(registry_->Pin("m"));
+  EXPECT_EQ(Must(registry_->Delete("m")), 2);
+  gate_.Release();
+  Restart();
+  EXPECT_EQ(registry_->Get("m").status().code(), Code::kNotFound);
+  EXPECT_EQ(CostOn(*pinned), 1);
+  EXPECT_EQ(Serve(1).serving->revision, 3);
+}
+
+TEST_F(RegistryTest, ARestartLoadsTheCacheAndRebuildsWhatIsDamaged) {
+  Serve(1);
+  Restart();
+  EXPECT_TRUE(Settled().serving->index.table);
+  EXPECT_EQ(gate_.indexes + gate_.tables, 2);
+  for (const std::string suffix : {".table", ".index"}) {
+    const std::string whole = ReadFile(CachePath(1, suffix));
+    WriteFile(CachePath(1, suffix), whole.substr(0, whole.size() - 1));
+    Restart();
+    EXPECT_EQ(Settled().serving->revision, 1);
+    EXPECT_EQ(gate_.indexes, suffix == ".table" ? 1 : 2);
+    EXPECT_EQ(ReadFile(CachePath(1, suffix)), whole);
+  }
+}
+
+TEST_F(RegistryTest, StopsRetryingACompileThatKillsTheProcess) {
+  UploadAndHold(1, LayerKind::kHierarchy);
+  EXPECT_EQ(ReadFile(CachePath(1, ".index.attempts")), ".") << "what a death would leave";
+  gate_.Release();
+  Settled();
+  registry_.reset();
+  std::filesystem::remove(CachePath(1, ".index"));
+  WriteFile(CachePath(1, ".index.attempts"), "...");
+  Restart();
+  EXPECT_THAT(Settled().error, HasSubstr("died 3 times"));
+  EXPECT_EQ(Cost(), 1) << "it serves by live search";
+  EXPECT_TRUE(Serve(1).serving->index.table);
+}
+
+TEST_F(RegistryTest, FreesTheMemoryAndFilesOfOldRevisions) {
+  Serve(1);
+  const size_t bytes = Serve(2).serving->bytes();
+  EXPECT_TRUE(Eventually([&] { return registry_->budget().used() == bytes; }));
+  EXPECT_FALSE(std::filesystem::exists(CachePath(1, ".index")));
+  Must(registry_->Delete("m"));
+  EXPECT_TRUE(Eventually([&] { return registry_->budget().used() == 0; }));
+  EXPECT_TRUE(std::filesystem::is_empty(folder_ / "data/compiled"));
+}
+
+TEST_F(RegistryTest, AnOutgoingRevisionDoesNotCostItsSuccessorALayer) {
+  Must(registry_->Upload("m", GraphFrom(RandomGridText(40, 1))));
+  budget_ = Settled().serving->bytes() * 5 / 4;
+  Restart();
+  for (const unsigned seed : {2, 3}) {
+    Settled();
+    Must(registry_->Upload("m", GraphFrom(RandomGridText(40, seed))));
+    EXPECT_TRUE(Settled().serving->index.table);
+  }
+}
+
+TEST_F(RegistryTest, RefusesBadNames) {
+  for (const std::string& name :
+       std::vector<std::string>{"", "../up", "a b", "a\"}", "-x", std::string(129, 'a')}) {
+    EXPECT_EQ(registry_->Upload(name, Sketch("A")).status().code(), Code::kInvalidArgument) << name;
+  }
+}
+
+// Revision r is the map on which the route costs r.
+TEST_F(RegistryTest, ReadersSeeTheRightAnswerThroughHundredsOfSwaps) {
+  constexpr int kSwaps = 300;
+  Serve(1);
+  std::atomic<int> changes = 0;
+  const Watchers::Subscription watch = registry_->watchers().Add("m", [&] { ++changes; });
+  std::vector<std::jthread> readers(2);
+  for (std::jthread& reader : readers) {
+    reader = std::jthread([this](const std::stop_token& stop) {
+      for (Revision last = 0; !stop.stop_requested();
+           std::this_thread::sleep_for(std::chrono::microseconds(20))) {
+        const auto snapshot = registry_->Pin("m");
+        ASSERT_TRUE(snapshot.ok());
+        ASSERT_EQ(CostOn(**snapshot), (*snapshot)->revision);
+        ASSERT_GE((*snapshot)->revision, std::exchange(last, (*snapshot)->revision));
+        ASSERT_EQ(registry_->List().size(), 1);
+      }
+    });
+  }
+  Revision revision = 1;
+  for (int swap = 0; swap < kSwaps; ++swap) {
+    for (int burst = swap % 3; burst >= 0; --burst) Upload(++revision);
+    ASSERT_TRUE(Eventually([&] { return Must(registry_->Pin("m"))->revision == revision; }));
+  }
+  EXPECT_GT(changes, kSwaps);
+}
+
+class MapFolderTest : public RegistryTest {
+ protected:
+  void PollTwice() {
+    Must(follower_->Poll());
+    Must(follower_->Poll());
+  }
+
+  TempFolder maps_;
+  std::unique_ptr<MapFolder> follower_ = std::make_unique<MapFolder>(maps_.path(), *registry_);
+};
+
+TEST_F(MapFolderTest, FollowsEditsAndOutlivesBadOnes) {
+  maps_.Write("m.json", MapText(1));
+  maps_.Write("roads.gr", "a 1 2 3\n");
+  maps_.Write("roads.co", "v 1 0 0\nv 2 1 1\n");
+  maps_.Write("README.md", "not a map");
+  maps_.Write(".hidden.json", "not a map");
+  Must(follower_->Poll());
+  EXPECT_EQ(registry_->List().size(), 2);
+  EXPECT_TRUE(Settled("roads").serving->graph().has_positions());
+
+  maps_.Write("m.json", MapText(22));
+  Must(follower_->Poll());
+  EXPECT_EQ(Settled().newest.revision, 1) << "it may still be being written";
+  Must(follower_->Poll());
+  EXPECT_EQ(Settled().newest.revision, 2);
+
+  maps_.Write("m.json", "{broken");
+  PollTwice();
+  EXPECT_EQ(follower_->bad_count(), 1);
+  std::filesystem::remove(maps_ / "m.json");
+  PollTwice();
+  EXPECT_EQ(follower_->bad_count(), 0);
+  EXPECT_EQ(Cost(), 22);
+}
+
+TEST_F(MapFolderTest, AnOldFileDoesNotUndoAClientsUpload) {
+  maps_.Write("m.json", MapText(1));
+  PollTwice();
+  Serve(2);
+  Restart();
+  follower_ = std::make_unique<MapFolder>(maps_.path(), *registry_);
+  PollTwice();
+  EXPECT_EQ(CostOn(*Settled().serving), 2);
+  maps_.Write("m.json", MapText(33));
+  PollTwice();
+  EXPECT_EQ(CostOn(*Settled().serving), 33);
+}
+
+}  // namespace
+}  // namespace signpost::testing
