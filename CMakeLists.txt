@@ -22,7 +22,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # different processors.
 add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  add_compile_options(-Wno-restrict)  # GCC 12 raises it wrongly inside std::string.
+  # GCC 12 raises the first wrongly inside std::string; the second takes unity builds for headers.
+  add_compile_options(-Wno-restrict -Wno-subobject-linkage)
 endif()
 add_compile_options($<$<CONFIG:Release>:-O2>)  # Only the index gains from -O3.
 if(SIGNPOST_WERROR)

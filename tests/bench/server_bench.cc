@@ -12,7 +12,7 @@ namespace signpost::testing {
 namespace {
 
 constexpr int kBatchSize = 1'000;
-constexpr int kRounds = 7;
+constexpr int kWireRounds = 7;
 
 // Gives replies of the right shape and size without looking anything up.
 class IdleService final : public v1::PathService::CallbackService {
@@ -60,7 +60,7 @@ Rates Compare(PathStub& real, PathStub& idle,
   };
   std::vector<double> reals;
   std::vector<double> idles;
-  for (int round = 0; round < kRounds; ++round) {
+  for (int round = 0; round < kWireRounds; ++round) {
     reals.push_back(rate(real));
     idles.push_back(rate(idle));
   }
