@@ -61,6 +61,10 @@ std::vector<Bot> Spawn(Stub& stub, const std::string& map) {
 int main(int argc, char** argv) {
   const std::string address = argc > 1 ? argv[1] : "127.0.0.1:7070";
   const std::string map = argc > 2 ? argv[2] : "demo-dungeon";
+  if (argc > 3 || address.starts_with('-')) {
+    std::cerr << "Usage: bots [ADDRESS [MAP]]\n";
+    return 2;
+  }
   Stub stub(grpc::CreateChannel(address, grpc::InsecureChannelCredentials()));
 
   std::vector<Bot> walking = Spawn(stub, map);

@@ -3,6 +3,7 @@
     PYTHONPATH=build/python /usr/bin/python3 client_examples/python/route.py [ADDRESS]
 """
 
+import argparse
 import sys
 from collections.abc import Iterator
 
@@ -68,8 +69,9 @@ def ask(channel: grpc.Channel) -> None:
 
 
 def main() -> None:
-    address = sys.argv[1] if len(sys.argv) > 1 else "127.0.0.1:7070"
-    with grpc.insecure_channel(address) as channel:
+    parser = argparse.ArgumentParser(description="Uploads a small map and asks it for routes.")
+    parser.add_argument("address", nargs="?", default="127.0.0.1:7070")
+    with grpc.insecure_channel(parser.parse_args().address) as channel:
         try:
             upload(channel)
             ask(channel)

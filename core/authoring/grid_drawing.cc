@@ -18,6 +18,24 @@ GridRules DefaultRules() {
   return rules;
 }
 
+absl::Status UnknownCharacter(std::string_view character, uint32_t column) {
+  const std::string key = character == " " ? "space" : Printable(character);
+  return Invalid(
+      "column {0}: {1} is not in the legend; if this is a grid, give it a cost, as in \"{2}=2\", "
+      "or make it a wall, as in \"{2}=wall\"",
+      column + 1, Quote(character), key);
+}
+
+// Whether the row looks like "0,1,0" or ". # .", with a separator that the legend does not know.
+bool HasSeparators(std::string_view row, const GridDrawing& drawing) {
+  if (row.size() < 3 || std::string_view(",;\t ").find(row[1]) == std::string_view::npos)
+    return false;
+  for (size_t i = 1; i < row.size(); i += 2) {
+    if (row[i] != row[1]) return false;
+  }
+  return !drawing.Knows(row.substr(1, 1));
+}
+
 absl::Status Check(const GridRules& rules) {
   if (rules.neighbors && rules.neighbors != 4 && rules.neighbors != 8) {
     return Invalid("neighbors is {}; it must be 4 or 8", *rules.neighbors);
@@ -72,7 +90,8 @@ absl::Status GridRules::ParseLegend(std::string_view text) {
     if (!has_equals || (!cost && Lower(value) != "wall")) {
       return Invalid("cannot read the legend {}; write it like \"~=2.5 X=wall\"", Quote(whole));
     }
-    legend[key] = cost;
+    if (legend.try_emplace(key, cost).first->second != cost)
+      return Invalid("the legend gives {} two meanings", Quote(key));
     text.remove_prefix(std::min(text.size(), value.size() + 1));
   }
   return Check(*this);
@@ -119,6 +138,11 @@ absl::StatusOr<GridDrawing> GridDrawing::Start(const GridRules& rules) {
 }
 
 absl::Status GridDrawing::AddRow(std::string_view row) {
+  if (HasSeparators(row, *this)) {
+    return Invalid(
+        "the cells seem to be separated by {}; remove those, to leave one character a cell",
+        Quote(row.substr(1, 1)));
+  }
   uint32_t width = 0;
   for (; !row.empty(); ++width) {
     int cell = ascii_symbols_[static_cast<uint8_t>(row[0])];
@@ -127,13 +151,7 @@ absl::Status GridDrawing::AddRow(std::string_view row) {
       length = std::max<size_t>(Utf8Length(row), 1);
       const std::string_view character = row.substr(0, length);
       const auto found = symbols_.find(character);
-      if (found == symbols_.end()) {
-        return Invalid(
-            "column {}: {} is not in the legend; give it a cost, as in \"{}=2\", or make it a "
-            "wall, as in \"{}=wall\"",
-            width + 1, Quote(character), character == " " ? "space" : Printable(character),
-            character == " " ? "space" : Printable(character));
-      }
+      if (found == symbols_.end()) return UnknownCharacter(character, width);
       cell = found->second;
     }
     if (grid_.cells.size() == kMaxGridCells) {

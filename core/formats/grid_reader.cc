@@ -24,6 +24,10 @@ absl::StatusOr<bool> ReadSetting(std::string_view line, Header& header) {
   const size_t key_end = std::min(line.find_first_of(" \t:=,;"), line.size());
   const std::string key = FoldKeyword(line.substr(0, key_end));
   const std::string_view value = Trim(line.substr(std::min(key_end + 1, line.size())));
+  const bool repeated = (key == "width" && header.width) || (key == "height" && header.height) ||
+                        (key.starts_with("neighbo") && header.rules.neighbors) ||
+                        (key == "cornercutting" && header.rules.corner_cutting);
+  if (repeated) return Invalid("{} is given twice", Quote(line.substr(0, key_end)));
   if (key == "type") {
     if (Lower(value) != "octile")
       return Invalid("the type is {}; only \"octile\" is known", Quote(value));
@@ -75,11 +79,18 @@ absl::StatusOr<Header> ReadHeader(LineReader& lines) {
 
 absl::Status ReadRows(LineReader& lines, const Header& header, GridDrawing& drawing) {
   const bool space_is_a_cell = drawing.Knows(" ");
+  bool after_gap = false;
   while (lines.Next()) {
     const std::string_view row =
         space_is_a_cell ? lines.line()
                         : lines.line().substr(0, lines.line().find_last_not_of(" \t") + 1);
+    after_gap |= row.empty() && drawing.height() > 0;
     if (row.empty()) continue;
+    if (after_gap && space_is_a_cell && !header.height) {
+      return lines.Here(
+          Invalid("there is an empty line above this row; if it is a row of spaces, put them back, "
+                  "and otherwise remove it"));
+    }
     if (Header ignored; drawing.height() == 0 && ReadSetting(row, ignored).value_or(true)) {
       return lines.Here(Invalid("a grid's settings must be followed by a line that says \"map\""));
     }

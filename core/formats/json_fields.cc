@@ -72,6 +72,12 @@ std::optional<double> JsonFields::ToNumber(std::string_view name, const JsonValu
 }
 
 std::optional<double> JsonFields::Number(std::string_view name) {
+  for (const auto& [key, member] : members_) {
+    // JavaScript writes NaN and infinity as null, so this may be a broken number, not an absent
+    // one.
+    if (key == name && member->kind == JsonKind::kNull)
+      Reject(name, *member, "a number, or be left out");
+  }
   const JsonValue* value = Find(name);
   return value == nullptr ? std::nullopt : ToNumber(name, *value);
 }
@@ -85,7 +91,8 @@ bool JsonFields::Flag(std::string_view name) {
 }
 
 std::string JsonFields::ToText(std::string_view name, const JsonValue& value) {
-  if (value.kind != JsonKind::kString && value.kind != JsonKind::kNumber) Reject(name, value, "text");
+  if (value.kind != JsonKind::kString && value.kind != JsonKind::kNumber)
+    Reject(name, value, "text");
   return value.text;
 }
 

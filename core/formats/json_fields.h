@@ -12,8 +12,8 @@
 namespace signpost {
 
 // Reads the members of one JSON object the way protobuf's JSON does: either spelling of a name,
-// numbers in quotes, null for absent. An unknown or repeated member is an error, since ignoring a
-// mistyped "one_way" would change routes silently.
+// numbers in quotes, null for absent (except for a real number). An unknown or repeated member is
+// an error, since ignoring a mistyped "one_way" would change routes silently.
 //
 // Getters return nothing after an error; read what is wanted, then check status() once.
 class JsonFields {

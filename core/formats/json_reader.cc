@@ -25,7 +25,8 @@ constexpr auto kRuleFields = Fields("neighbors", "corner_cutting", "terrain_cost
 
 // Also takes [x, y] and [x, y, z], as game engines export them.
 absl::StatusOr<Position> ReadPosition(JsonValue value) {
-  if (value.kind == JsonKind::kArray && (value.children.size() == 2 || value.children.size() == 3)) {
+  if (value.kind == JsonKind::kArray &&
+      (value.children.size() == 2 || value.children.size() == 3)) {
     value.kind = JsonKind::kObject;
     for (size_t i = 0; i < value.children.size(); ++i) value.children[i].key = kPositionFields[i];
   }
@@ -87,7 +88,7 @@ absl::StatusOr<Profile> ReadProfile(const JsonValue& value) {
 absl::StatusOr<GridRules> ReadRules(const JsonValue& value) {
   JsonFields fields(value, kRuleFields);
   GridRules rules;
-  if (fields.Find("neighbors") != nullptr)
+  if (fields.Integer("neighbors").value_or(0) != 0)
     fields.Fail(rules.ParseNeighbors(fields.Text("neighbors")));
   if (fields.Find("corner_cutting") != nullptr)
     fields.Fail(rules.ParseCornerCutting(fields.Text("corner_cutting")));

@@ -108,8 +108,8 @@ class Handler final : public nlohmann::json_sax<nlohmann::json> {
   }
 
   bool Add(JsonValue value) {
-    const bool in_top_array =
-        open_.size() >= 2 && open_[0].kind == JsonKind::kObject && open_[1].kind == JsonKind::kArray;
+    const bool in_top_array = open_.size() >= 2 && open_[0].kind == JsonKind::kObject &&
+                              open_[1].kind == JsonKind::kArray;
     if (open_.empty()) {
       root_ = std::move(value);
     } else if (in_top_array && open_.size() == 2) {

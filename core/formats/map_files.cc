@@ -40,8 +40,10 @@ absl::Status Read(const std::vector<TextFile>& files, const GridRules& rules,
                    file.name(), files[1].name());
   }
   if (format != Format::kGrid && !rules.empty()) {
-    return Invalid("{}: neighbors, corner cutting and a legend apply only to grid files",
-                   file.name());
+    return Invalid(
+        "{}: neighbors, corner cutting and a legend apply only to grid files; a grid in JSON has "
+        "its own \"rules\"",
+        file.name());
   }
   if (format == Format::kJson) return ReadJsonMap(file, builder);
   if (format == Format::kDimacsArcs)

@@ -67,6 +67,7 @@ absl::Status GraphBuilder::AddNode(NodeSpec node) {
       .note = Intern(std::move(node.note)),
       .line = node.line,
       .ordinal = static_cast<uint32_t>(nodes_.size()),
+      .has_own_id = node.id.has_value(),
   });
   return absl::OkStatus();
 }
@@ -99,6 +100,7 @@ absl::Status GraphBuilder::AddProfile(Profile profile) {
 }
 
 absl::StatusOr<std::shared_ptr<const Graph>> GraphBuilder::Build() && {
+  NameCellsByPosition();
   SP_RETURN_IF_ERROR(SortNodes());
   SP_RETURN_IF_ERROR(MergeGridCells());
   SP_RETURN_IF_ERROR(PlaceNodes());
@@ -144,6 +146,13 @@ std::pair<int64_t, GraphBuilder::EndKind> GraphBuilder::Intern(EdgeEnd end) {
   return {known->second, EndKind::kName};
 }
 
+void GraphBuilder::NameCellsByPosition() {
+  if (!graph_->grid_) return;
+  for (PendingNode& node : nodes_) {
+    if (!node.has_own_id) node.id = graph_->grid_->CellAt(node.position).value_or(node.id);
+  }
+}
+
 absl::Status GraphBuilder::SortNodes() {
   std::ranges::sort(nodes_, {}, [](const PendingNode& n) { return std::pair(n.id, n.ordinal); });
   const auto first = std::ranges::adjacent_find(nodes_, {}, &PendingNode::id);
@@ -181,7 +190,7 @@ absl::Status GraphBuilder::MergeGridCells() {
   for (NodeId cell = 0; grid.HasCell(cell); ++cell) {
     if (!grid.IsOpen(cell) || listed[cell]) continue;
     if (nodes_.size() == kMaxNodes) return TooMany(kMaxNodes, "node");
-    nodes_.push_back({cell, grid.PositionOf(cell), 0, 0, 0, 0});
+    nodes_.push_back({cell, grid.PositionOf(cell), 0, 0, 0, 0, true});
   }
   std::ranges::inplace_merge(nodes_, nodes_.begin() + listed_count, {}, &PendingNode::id);
   return absl::OkStatus();

@@ -50,7 +50,8 @@ class GraphBuilder {
   // Errors start with `file_name` and the item's line, if they are given.
   explicit GraphBuilder(std::string file_name = "");
 
-  // A node with the id of a grid cell adds its name, tags or move_mod to that cell.
+  // A node with the id of a grid cell, or with no id and a cell's position, adds its name, tags or
+  // move_mod to that cell.
   absl::Status AddNode(NodeSpec node);
   absl::Status AddEdge(EdgeSpec edge);
   absl::Status AddProfile(Profile profile);
@@ -69,6 +70,7 @@ class GraphBuilder {
     uint32_t note;
     uint32_t line;
     uint32_t ordinal;
+    bool has_own_id;
   };
   struct PendingEdge {
     int64_t source;  // An id, or an index into end_names_.
@@ -86,6 +88,7 @@ class GraphBuilder {
   uint32_t Intern(Note note);
   std::pair<int64_t, EndKind> Intern(EdgeEnd end);
 
+  void NameCellsByPosition();
   absl::Status SortNodes();
   absl::Status MergeGridCells();
   absl::Status PlaceNodes();

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <numbers>
+#include <optional>
 #include <vector>
 
 #include "core/graph/types.h"
@@ -33,6 +34,14 @@ struct Grid {
   Position PositionOf(NodeId id) const {
     const NodeId row = id / width;
     return {static_cast<double>(id % width), static_cast<double>(row), 0};
+  }
+
+  // The cell, open or not, that is exactly at `position`.
+  std::optional<NodeId> CellAt(const Position& position) const {
+    if (!(position.x >= 0 && position.x < width && position.y >= 0 && position.y < height))
+      return std::nullopt;
+    const NodeId id = static_cast<NodeId>(position.y) * width + static_cast<NodeId>(position.x);
+    return PositionOf(id) == position ? std::optional(id) : std::nullopt;
   }
 
   // Calls visit(from, to, cost) once for each pair of cells one step apart, with from < to. Half

@@ -10,6 +10,7 @@ namespace signpost {
 namespace {
 
 constexpr size_t kFewCosts = 8;
+constexpr double kFaithfulError = 1e-9;
 
 struct CostSurvey {
   bool whole = true;
@@ -47,17 +48,18 @@ CostSurvey Survey(const Graph& graph) {
   return survey;
 }
 
+double RoundingError(double ticks) { return std::abs(ticks - std::round(ticks)) / ticks; }
+
 // With only a few costs, as on a grid, some scales round all of them almost perfectly. Returns the
 // best of the candidates from `ticks` up, as ticks for the smallest cost.
 double BestFit(const CostSurvey& survey, double ticks) {
   if (survey.distinct.size() > kFewCosts) return ticks;
   double best = ticks;
   double best_error = 1;
-  for (int step = 0; step < 4096; ++step) {
+  for (int step = 0; step < 16'384; ++step) {
     double error = 0;
     for (const double cost : survey.distinct) {
-      const double exact = cost / survey.smallest * (ticks + step);
-      error = std::max(error, std::abs(exact - std::round(exact)) / exact);
+      error = std::max(error, RoundingError(cost / survey.smallest * (ticks + step)));
     }
     if (error < best_error) std::tie(best, best_error) = std::pair(ticks + step, error);
   }
@@ -84,7 +86,11 @@ absl::StatusOr<TickScale> TickScale::Choose(const Graph& graph) {
     return Invalid("costs from {} to {} are too far apart to compare; round the smallest to 0",
                    Describe(graph, survey.smallest_arc), Describe(graph, survey.largest_arc));
   }
-  return TickScale(ticks_per_unit, survey.whole);
+  const bool rounds_well = survey.zero_steps == 0 && survey.distinct.size() <= kFewCosts &&
+                           std::ranges::all_of(survey.distinct, [&](double cost) {
+                             return RoundingError(cost * ticks_per_unit) <= kFaithfulError;
+                           });
+  return TickScale(ticks_per_unit, survey.zero_steps, survey.whole, survey.whole || rounds_well);
 }
 
 Ticks TickScale::ToTicks(double cost) const {
@@ -97,6 +103,11 @@ Ticks TickScale::ToTicks(double cost) const {
 }
 
 double TickScale::ToCost(Ticks ticks) const {
+  if (ticks <= zero_steps_) return 0;
+  if (!exact_)
+    return (ticks >> 64 == 0 ? static_cast<double>(static_cast<uint64_t>(ticks))
+                             : static_cast<double>(ticks)) /
+           ticks_per_unit_;
   const Ticks whole_units =
       ticks / static_cast<uint64_t>(ticks_per_unit_);  // Drops the zeros' ticks.
   return static_cast<double>(whole_units);

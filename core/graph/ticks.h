@@ -42,16 +42,25 @@ class TickScale {
 
   // `cost` must be finite.
   Ticks ToTicks(double cost) const;
-  // Whether a route's ticks give its exact cost, which is so when all costs are whole.
+  // Whether routes are exactly optimal, which is so when all costs are whole.
   bool exact() const { return exact_; }
-  // Requires exact().
+  // Whether ToCost gives the sum of a route's own costs, to nine digits or better. It does for
+  // whole costs, and usually where there are only a few different ones, as on a grid.
+  bool faithful() const { return faithful_; }
+  // Within 0.01% in any case.
   double ToCost(Ticks ticks) const;
 
  private:
-  TickScale(double ticks_per_unit, bool exact) : ticks_per_unit_(ticks_per_unit), exact_(exact) {}
+  TickScale(double ticks_per_unit, uint64_t zero_steps, bool exact, bool faithful)
+      : ticks_per_unit_(ticks_per_unit),
+        zero_steps_(zero_steps),
+        exact_(exact),
+        faithful_(faithful) {}
 
   double ticks_per_unit_;
+  uint64_t zero_steps_;
   bool exact_;
+  bool faithful_;
 };
 
 template <class Word>

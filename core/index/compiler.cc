@@ -12,6 +12,8 @@ namespace {
 
 // Counting shortcuts takes about a second a billion, and their indexes are 32 bits wide.
 constexpr size_t kMostShortcuts = 1'500'000'000;
+// However little room there is, so that the reason can say how much is needed.
+constexpr size_t kAlwaysCounted = 50'000'000;
 
 // A layer that cannot be afforded. The message is the reason given to users.
 bool IsUnaffordable(const absl::Status& status) { return absl::IsResourceExhausted(status); }
@@ -51,12 +53,14 @@ absl::StatusOr<std::shared_ptr<const Hierarchy>> BuildHierarchy(const Graph& gra
   EliminationTree tree(adjacency, order);
   const std::shared_ptr<Reservation> room = EmptyReservation(options);
   constexpr size_t kLeastBytesEach = sizeof(Rank) + sizeof(uint32_t);
-  const size_t most = std::min(kMostShortcuts, room->available() / kLeastBytesEach);
+  const size_t most =
+      std::clamp(room->available() / kLeastBytesEach, kAlwaysCounted, kMostShortcuts);
   const std::optional<HierarchyPlan> plan = PlanHierarchy(adjacency, tree, most);
   if (!plan && most == kMostShortcuts)
     return OverLimit("would have over {}", Count(most, "shortcut"));
   if (!plan) return NoRoom("more than", (most + 1) * kLeastBytesEach, *room);
-  SP_RETURN_IF_ERROR(Afford(plan->shortcuts * kLeastBytesEach, plan->triangles, options).status());
+  SP_RETURN_IF_ERROR(
+      Afford(tree.bytes() + plan->shortcuts * kLeastBytesEach, plan->triangles, options).status());
   return std::make_shared<Hierarchy>(adjacency, std::move(tree), *plan);
 }
 

@@ -164,7 +164,8 @@ ArcIndex Labels<Word>::ArcFrom(Rank start, Rank goal, Top top) const {
 
 template <class Word>
 std::optional<Ticks> Labels<Word>::Distance(NodeIndex start, NodeIndex goal) const {
-  const Word ticks = Vectorized<Word>([&] { return Between(tree().rank(start), tree().rank(goal)); });
+  const Word ticks =
+      Vectorized<Word>([&] { return Between(tree().rank(start), tree().rank(goal)); });
   return ticks < kInfinite<Word> ? std::optional<Ticks>(ticks) : std::nullopt;
 }
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 #include <nanoflann.hpp>
-#include <tuple>
+#include <utility>
 
 namespace signpost {
 namespace {
@@ -30,35 +30,45 @@ struct Points {
 // Collects the best matches. Unlike nanoflann's own, it breaks ties by id and can leave nodes out.
 class Matches {
  public:
-  Matches(const Points& points, const NearestOptions& options)
-      : points_(points), options_(options) {
-    SetReach(options.max_distance);
+  // `off_plane` is the square of the part of every distance that the tree does not see.
+  Matches(const Points& points, const NearestOptions& options, double off_plane)
+      : points_(points), options_(options), off_plane_(off_plane) {
+    SetReach(options.max_distance * options.max_distance * kSlack - off_plane);
   }
 
   bool addPoint(double squared_distance, uint32_t point) {
-    const NearbyNode match{points_.nodes[point], std::sqrt(squared_distance)};
-    if (match.distance > options_.max_distance) return true;
-    if (!options_.include_closed && points_.graph.closed(match.node)) return true;
-    const auto key = [](const NearbyNode& m) { return std::tie(m.distance, m.node); };
-    found_.insert(std::ranges::upper_bound(found_, key(match), {}, key), match);
+    const NodeIndex node = points_.nodes[point];
+    if (std::sqrt(squared_distance + off_plane_) > options_.max_distance) return true;
+    if (!options_.include_closed && points_.graph.closed(node)) return true;
+    const std::pair match(squared_distance, node);
+    found_.insert(std::ranges::upper_bound(found_, match), match);
     if (found_.size() > options_.count) found_.pop_back();
-    if (full()) SetReach(found_.back().distance);
+    if (full()) SetReach(found_.back().first);
     return true;
   }
   double worstDist() const { return squared_reach_; }
   bool full() const { return found_.size() == options_.count; }
 
-  std::vector<NearbyNode> Take() && { return std::move(found_); }
+  std::vector<NearbyNode> Result() const {
+    std::vector<NearbyNode> result;
+    result.reserve(found_.size());
+    for (const auto& [squared, node] : found_)
+      result.push_back({node, std::sqrt(squared + off_plane_)});
+    return result;
+  }
 
  private:
+  static constexpr double kSlack = 1 + 1e-14;
+
   // A little further than asked, since nanoflann offers only what is strictly nearer.
-  void SetReach(double distance) {
-    squared_reach_ = distance * distance * (1 + 1e-12) + std::numeric_limits<double>::min();
+  void SetReach(double squared) {
+    squared_reach_ = squared * kSlack + std::numeric_limits<double>::min();
   }
 
   const Points& points_;
   const NearestOptions& options_;
-  std::vector<NearbyNode> found_;
+  double off_plane_;
+  std::vector<std::pair<double, NodeIndex>> found_;  // With squared distances, ascending.
   double squared_reach_ = 0;
 };
 
@@ -80,10 +90,17 @@ class SpatialIndex::Tree {
       : points_(PointsOf(graph)), tree_(3, points_), bytes_(tree_.usedMemory(tree_)) {}
 
   std::vector<NearbyNode> Nearest(const Position& position, const NearestOptions& options) const {
-    Matches matches(points_, options);
-    const std::array<double, 3> query = {position.x, position.y, position.z};
+    // A flat map is searched from its own plane. From far above it, every node would seem equally
+    // near.
+    std::array<double, 3> query = {position.x, position.y, position.z};
+    double off_plane = 0;
+    for (size_t axis = 0; axis < query.size(); ++axis) {
+      const auto [low, high] = tree_.root_bbox[axis];
+      if (low == high) off_plane += std::pow(std::exchange(query[axis], low) - low, 2);
+    }
+    Matches matches(points_, options, off_plane);
     tree_.findNeighbors(matches, query.data(), {});
-    return std::move(matches).Take();
+    return matches.Result();
   }
 
   size_t bytes() const { return bytes_ + points_.nodes.size() * sizeof(NodeIndex); }

@@ -16,7 +16,8 @@ Outcome Screen(NodeIndex start, NodeIndex goal) {
 }  // namespace
 
 Hop FindHop(const Index& index, NodeIndex start, NodeIndex goal) {
-  if (Screen(start, goal) == Outcome::kFound && index.answers_by_lookup() && index.scale.exact()) {
+  if (Screen(start, goal) == Outcome::kFound && index.answers_by_lookup() &&
+      index.scale.faithful()) {
     const std::optional<Ticks> ticks = index.router().Distance(start, goal);
     if (!ticks) return {Outcome::kUnreachable, start};
     const ArcIndex arc = index.router().FirstArc(start, goal);

@@ -53,6 +53,7 @@ class CommandLine {
   }
 
   int Run(int argc, char** argv) {
+    if (argc > 1 && argv[1][0] != '-' && !IsCommand(argv[1])) return NoSuchCommand(argv[1]);
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
@@ -70,6 +71,24 @@ class CommandLine {
   }
 
  private:
+  bool IsCommand(const std::string& word) const {
+    return !app_.get_subcommands(
+                    [&](const CLI::App* command) { return command->get_name() == word; })
+                .empty();
+  }
+
+  int NoSuchCommand(const std::string& word) const {
+    if (word == "help") {
+      fmt::print("{}", app_.help());
+      return 0;
+    }
+    SpellingHint hint(word);
+    for (const CLI::App* command : app_.get_subcommands({})) hint.Consider(command->get_name());
+    fmt::print(stderr, "signpost: there is no command {}{}\nRun with --help for the list.\n",
+               Quote(word), hint.Suffix());
+    return kWrongUsage;
+  }
+
   void AddServe() {
     CLI::App& serve = *app_.add_subcommand("serve", "Run the server");
     serve.callback([this] { run_ = [this] { return RunServe(serve_); }; });
@@ -195,6 +214,7 @@ class CommandLine {
         ->required();
     closest.add_option("--count", client_.count, "How many nodes")
         ->type_name("N")
+        ->check(CLI::Range(1, 1000).description(""))
         ->capture_default_str();
     AddChecked(closest, "--max-distance", "D", "Leave out nodes further away",
                Into(client_.max_distance, ParseNumber, "2.5"));

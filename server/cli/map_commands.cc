@@ -69,6 +69,8 @@ absl::Status Watch(const Connection& connection, const std::string& map,
   return wanted ? connection.Explain(status) : absl::OkStatus();
 }
 
+absl::Status Replaced() { return absl::AbortedError("a newer upload has replaced this one"); }
+
 // Brings reply.map up to date.
 absl::Status WaitUntilServing(const Connection& connection, const ClientOptions& options,
                               v1::UploadMapResponse& reply) {
@@ -82,8 +84,7 @@ absl::Status WaitUntilServing(const Connection& connection, const ClientOptions&
   SP_RETURN_IF_ERROR(At("the upload was stored, but waiting for it failed", status));
   if (!reply.map().pending_hash().empty())
     return absl::InternalError("the compile failed: " + reply.map().error());
-  if (reply.map().hash() != reply.hash())
-    return absl::AbortedError("a newer upload has replaced this one");
+  if (reply.map().hash() != reply.hash()) return Replaced();
   return absl::OkStatus();
 }
 
@@ -106,11 +107,26 @@ void PrintUpload(const v1::UploadMapResponse& reply) {
   PrintReport(map.report());
 }
 
+absl::Status PrintChanges(const Connection& connection, const ClientOptions& options) {
+  std::string last_line;
+  const absl::Status status =
+      Watch(connection, options.map, [&](const v1::WatchMapResponse& change) {
+        const std::string line = fmt::format("serving revision {}; {}\n", change.revision(),
+                                             DescribeState(change.map()));
+        if (options.json) PrintJson(change);
+        if (std::exchange(last_line, line) != line && !options.json) fmt::print("{}", line);
+        return std::fflush(stdout) == 0;
+      });
+  return absl::IsNotFound(status) && !last_line.empty() ? absl::NotFoundError("the map was deleted")
+                                                        : status;
+}
+
 absl::Status ListAll(const Connection& connection, const ClientOptions& options) {
   v1::ListMapsRequest request;
   v1::ListMapsResponse all;
   do {
-    SP_ASSIGN_OR_RETURN(const v1::ListMapsResponse page, connection.Call(&MapStub::ListMaps, request));
+    SP_ASSIGN_OR_RETURN(const v1::ListMapsResponse page,
+                        connection.Call(&MapStub::ListMaps, request));
     all.mutable_maps()->MergeFrom(page.maps());
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());
@@ -137,6 +153,7 @@ absl::Status ListAll(const Connection& connection, const ClientOptions& options)
 absl::Status RunUpload(const ClientOptions& options) {
   const Connection connection(options);
   SP_ASSIGN_OR_RETURN(v1::UploadMapResponse reply, Send(connection, options));
+  if (reply.superseded()) return Replaced();
   if (!options.no_wait) SP_RETURN_IF_ERROR(WaitUntilServing(connection, options, reply));
   options.json ? PrintJson(reply) : PrintUpload(reply);
   return absl::OkStatus();
@@ -145,14 +162,7 @@ absl::Status RunUpload(const ClientOptions& options) {
 absl::Status RunMaps(const ClientOptions& options) {
   const Connection connection(options);
   if (options.map.empty()) return ListAll(connection, options);
-  if (options.watch) {
-    return Watch(connection, options.map, [&](const v1::WatchMapResponse& change) {
-      options.json
-          ? PrintJson(change)
-          : fmt::print("revision {}: {}\n", change.revision(), DescribeState(change.map()));
-      return std::fflush(stdout) == 0;
-    });
-  }
+  if (options.watch) return PrintChanges(connection, options);
   v1::GetMapRequest request;
   request.set_map(Printable(options.map));
   SP_ASSIGN_OR_RETURN(const v1::GetMapResponse reply, connection.Call(&MapStub::GetMap, request));

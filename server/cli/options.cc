@@ -15,6 +15,7 @@ std::optional<Address> Address::Parse(const std::string& text) {
 }
 
 std::optional<Position> ParsePosition(std::string_view text) {
+  if (text.starts_with('(') && text.ends_with(')')) text = text.substr(1, text.size() - 2);
   std::vector<std::string_view> parts;
   SplitWords(text, ",", parts);
   if (parts.size() < 2 || parts.size() > 3 ||

@@ -108,8 +108,10 @@ std::string DescribeSize(const v1::Map& map) {
 
 std::string DescribeState(const v1::Map& map) {
   if (!map.compiling()) return map.error().empty() ? "ready" : "failed: " + Printable(map.error());
-  return fmt::format("{} ({} {:.0f}%)", map.revision() == 0 ? "starting" : "updating",
-                     NameOf(map.progress().layer()), 100 * map.progress().fraction());
+  std::string state = map.revision() == 0 ? "starting" : "updating";
+  if (map.progress().layer() == v1::LAYER_KIND_UNSPECIFIED) return state;
+  return fmt::format("{} ({} {:.0f}%)", state, NameOf(map.progress().layer()),
+                     100 * map.progress().fraction());
 }
 
 std::string_view FastestLayer(const v1::Map& map) {

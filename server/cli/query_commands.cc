@@ -113,8 +113,9 @@ absl::Status RunPath(const ClientOptions& options) {
 }
 
 absl::Status RunHop(const ClientOptions& options) {
-  SP_ASSIGN_OR_RETURN(const auto reply, Connection(options).Call(
-                                            &PathStub::NextHop, QueryFor<v1::NextHopRequest>(options)));
+  SP_ASSIGN_OR_RETURN(
+      const auto reply,
+      Connection(options).Call(&PathStub::NextHop, QueryFor<v1::NextHopRequest>(options)));
   return PrintRoute(options, reply, PrintHop);
 }
 

@@ -58,10 +58,12 @@ absl::StatusOr<std::map<std::string, MapFolder::Files>> MapFolder::Scan() const 
 
 absl::Status MapFolder::Upload(const std::string& name, const Files& files) {
   SP_RETURN_IF_ERROR(CheckMapName(name));
+  const Registry::Sender sender{.is_folder = true};
   std::vector<fs::path> paths;
+  paths.reserve(files.size());
   for (const FileState& file : files) paths.push_back(file.path);
   SP_ASSIGN_OR_RETURN(auto graph, ReadMapAt(paths));
-  return registry_.Upload(name, std::move(graph), Registry::Origin::kFolder).status();
+  return registry_.Upload(name, std::move(graph), sender).status();
 }
 
 }  // namespace signpost

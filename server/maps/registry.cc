@@ -66,24 +66,28 @@ Registry::~Registry() {
 
 absl::StatusOr<Registry::Accepted> Registry::Upload(const std::string& name,
                                                     std::shared_ptr<const Graph> graph,
-                                                    Origin origin) {
+                                                    const Sender& sender) {
   SP_RETURN_IF_ERROR(CheckMapName(name));
   const std::string bytes = EncodeGraph(*graph);
   const auto source = std::make_shared<const Source>(std::move(graph), Sha256Hex(bytes), budget_);
 
   const std::scoped_lock writing(write_mutex_);
+  if (sender.gave_up()) return absl::CancelledError("the upload was cut off");
   const std::optional<Entry> known = Find(name);
-  const bool same_file = known && origin == Origin::kFolder && known->folder_hash == source->hash;
+  if (known && known->last_upload > sender.finished)
+    return Accepted{known->status, Verdict::kSuperseded, source->hash};
+  const bool same_file = known && sender.is_folder && known->folder_hash == source->hash;
   const bool same_map = known && known->status.newest.hash == source->hash;
-  const bool unchanged = same_map ? known->status.error.empty() : same_file;
+  // A client's upload of the same map retries a failed compile.
+  const bool unchanged = same_file || (same_map && known->status.error.empty());
   if (!unchanged) SP_RETURN_IF_ERROR(Accept(name, source, bytes));
-  if (origin == Origin::kFolder && !same_file)
-    SP_RETURN_IF_ERROR(store_->SetFolderHash(name, source->hash));
+  if (sender.is_folder && !same_file) SP_RETURN_IF_ERROR(store_->SetFolderHash(name, source->hash));
 
   const std::scoped_lock lock(mutex_);
   Entry& entry = entries_.at(name);
-  if (origin == Origin::kFolder) entry.folder_hash = source->hash;
-  Accepted accepted{entry.status, unchanged};
+  if (sender.is_folder) entry.folder_hash = source->hash;
+  if (!same_file) entry.last_upload = sender.finished;
+  Accepted accepted{entry.status, unchanged ? Verdict::kUnchanged : Verdict::kStored, source->hash};
   if (same_map && !accepted.status.newest_source) accepted.status.newest_source = source;
   return accepted;
 }

@@ -33,10 +33,21 @@ class Registry {
     size_t memory_budget = size_t{4} << 30;
     MapObserver* observer = nullptr;  // Must outlive the registry.
   };
-  enum class Origin : uint8_t { kClient, kFolder };
+  // Where an upload comes from.
+  struct Sender {
+    // A map from the folder is also unchanged if it equals the last one from there, so that an old
+    // file does not undo a client's upload at each start.
+    bool is_folder = false;
+    // When it had sent everything. That orders uploads, however long each then takes to read.
+    std::chrono::steady_clock::time_point finished = std::chrono::steady_clock::now();
+    // Asked at the last moment before the upload is stored.
+    std::function<bool()> gave_up = [] { return false; };
+  };
+  enum class Verdict : uint8_t { kStored, kUnchanged, kSuperseded };
   struct Accepted {
     MapStatus status;
-    bool unchanged;
+    Verdict verdict;
+    std::string hash;
   };
 
   // Opens the store, and starts loading its maps in the background.
@@ -45,10 +56,11 @@ class Registry {
   ~Registry();
 
   // Returns once the map is durable; its compile follows, and cancels any older one.
-  // A map from the folder is also unchanged if it equals the last one from there, so that an old
-  // file does not undo a client's upload at each start.
   absl::StatusOr<Accepted> Upload(const std::string& name, std::shared_ptr<const Graph> graph,
-                                  Origin origin = Origin::kClient);
+                                  const Sender& sender);
+  absl::StatusOr<Accepted> Upload(const std::string& name, std::shared_ptr<const Graph> graph) {
+    return Upload(name, std::move(graph), Sender());
+  }
   // Returns the map's last revision.
   absl::StatusOr<Revision> Delete(const std::string& name);
 
@@ -75,6 +87,7 @@ class Registry {
     MapStatus status;
     Version served;  // As the store has it.
     std::string folder_hash;
+    std::chrono::steady_clock::time_point last_upload;
     std::shared_ptr<Job> job;
   };
   using Step = absl::Status (Registry::*)(const std::shared_ptr<Job>&);

@@ -16,6 +16,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr auto kProgressInterval = std::chrono::milliseconds(100);
+constexpr auto kTurnInterval = std::chrono::milliseconds(1);
 
 absl::Status Superseded() { return absl::CancelledError("a newer upload took over"); }
 
@@ -50,8 +51,10 @@ void Registry::StartJob(const std::string& name, const std::function<void(Entry&
 // A waiting job holds no more than its name, so a burst of uploads keeps only the newest in memory.
 void Registry::Schedule(WorkerPool& pool, const std::shared_ptr<Job>& job, Step step) {
   pool.Post([this, job, step] {
+    // Not a plain lock: a job that is cancelled while it waits must give its thread back.
+    std::unique_lock turn(*job->turn, std::defer_lock);
+    while (!job->cancelled && !turn.try_lock()) std::this_thread::sleep_for(kTurnInterval);
     if (job->cancelled) return;
-    const std::scoped_lock turn(*job->turn);
     const absl::Status status = Guarded([&] { return (this->*step)(job); });
     if (!status.ok()) Finish(*job, status);
     ReturnFreedMemory();

@@ -60,14 +60,16 @@ void Api::DeleteMap(const v1::DeleteMapRequest& request, v1::DeleteMapResponse& 
   if (!posted) End(request.map(), record, Busy(), done);
 }
 
-absl::Status Api::CommitUpload(UploadAssembler& upload, v1::UploadMapResponse& reply) {
+absl::Status Api::CommitUpload(UploadAssembler& upload, const Registry::Sender& sender,
+                               v1::UploadMapResponse& reply) {
   SP_ASSIGN_OR_RETURN(auto graph, upload.Finish());
   SP_ASSIGN_OR_RETURN(const Registry::Accepted accepted,
-                      registry_.Upload(upload.map(), std::move(graph)));
+                      registry_.Upload(upload.map(), std::move(graph), sender));
   ToMessage(accepted.status, /*with_report=*/true, *reply.mutable_map());
-  reply.set_unchanged(accepted.unchanged);
-  reply.set_revision(accepted.status.newest.revision);
-  reply.set_hash(accepted.status.newest.hash);
+  reply.set_unchanged(accepted.verdict == Registry::Verdict::kUnchanged);
+  reply.set_superseded(accepted.verdict == Registry::Verdict::kSuperseded);
+  if (!reply.superseded()) reply.set_revision(accepted.status.newest.revision);
+  reply.set_hash(accepted.hash);
   return absl::OkStatus();
 }
 

@@ -49,7 +49,8 @@ class Api {
   // For a transport's upload stream: runs `step` where it may block.
   bool PostWrite(std::function<void()> step) { return writes_.Post(std::move(step)); }
   // Blocks until the upload is durable.
-  absl::Status CommitUpload(UploadAssembler& upload, v1::UploadMapResponse& reply);
+  absl::Status CommitUpload(UploadAssembler& upload, const Registry::Sender& sender,
+                            v1::UploadMapResponse& reply);
   void End(const std::string& map, const CallRecord& record, const absl::Status& status,
            const Done& done);
 

@@ -31,6 +31,7 @@ class MapStreams::UploadReactor final : public grpc::ServerReadReactor<grpc::Byt
   }
 
   void OnReadDone(bool has_message) override {
+    sender_.finished = std::chrono::steady_clock::now();
     const bool posted = streams_.api_.PostWrite([this, has_message] {
       const absl::Status status = Guarded([&] { return has_message ? TakeMessage() : Commit(); });
       if (has_message && status.ok()) {
@@ -73,7 +74,7 @@ class MapStreams::UploadReactor final : public grpc::ServerReadReactor<grpc::Byt
     // A stream also ends when the client goes away.
     if (context_.IsCancelled()) return absl::CancelledError("the upload was cut off");
     v1::UploadMapResponse reply;
-    SP_RETURN_IF_ERROR(streams_.api_.CommitUpload(*upload_, reply));
+    SP_RETURN_IF_ERROR(streams_.api_.CommitUpload(*upload_, sender_, reply));
     bool owned = false;
     return FromGrpc(
         grpc::SerializationTraits<v1::UploadMapResponse>::Serialize(reply, &reply_, &owned));
@@ -90,6 +91,7 @@ class MapStreams::UploadReactor final : public grpc::ServerReadReactor<grpc::Byt
   grpc::CallbackServerContext& context_;
   grpc::ByteBuffer& reply_;
   CallRecord record_{Method::kUploadMap};
+  Registry::Sender sender_{.gave_up = [this] { return context_.IsCancelled(); }};
   grpc::ByteBuffer message_;
   size_t message_count_ = 0;
   size_t bytes_ = 0;

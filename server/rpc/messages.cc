@@ -165,6 +165,7 @@ void ToMessage(const MapStatus& status, bool with_report, v1::Map& out) {
   out.set_state(ToMessage(status.state()));
   out.set_compiling(status.compiling);
   out.set_error(status.error);
+  out.set_newest_revision(status.newest.revision);
   if (!status.newest_serves()) out.set_pending_hash(status.newest.hash);
   if (status.compiling) {
     out.mutable_progress()->set_fraction(status.progress.fraction);

@@ -19,7 +19,7 @@ constexpr std::array<v1::Outcome, kOutcomeCount> kOutcomes = {
 
 // About a millisecond's worth.
 constexpr int kQuickBatchItems = 4'096;
-constexpr int kQuickBatchPlaces = 1'024;
+constexpr int kQuickBatchPlaces = 256;
 
 struct Ends {
   NodeIndex start;

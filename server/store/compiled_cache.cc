@@ -28,10 +28,20 @@ CompiledCache::CompiledCache(fs::path folder) : folder_(std::move(folder)) {
 std::optional<Index> CompiledCache::Load(std::shared_ptr<const Graph> graph,
                                          const std::string& hash,
                                          const CompileOptions& options) const {
-  const std::optional<Index> index =
+  std::optional<Index> index =
       LoadIndex(std::move(graph), PathOf(hash, Part::kIndex), hash, options);
-  if (!index) return std::nullopt;
-  return LoadTable(*index, PathOf(hash, Part::kTable), hash, options).value_or(*index);
+  const auto warn_if_there = [&](Part part) {
+    if (std::error_code ignored; !fs::exists(PathOf(hash, part), ignored)) return;
+    spdlog::warn(
+        "not using {}: it is damaged, from another version, or made for another memory budget",
+        PathOf(hash, part).string());
+  };
+  if (!index) warn_if_there(Part::kIndex);
+  if (!index || !index->table_pending()) return index;
+  const std::optional<Index> with_table =
+      LoadTable(*index, PathOf(hash, Part::kTable), hash, options);
+  if (!with_table) warn_if_there(Part::kTable);
+  return with_table.value_or(*index);
 }
 
 void CompiledCache::Save(const Index& index, const std::string& hash, Part part) const {

@@ -66,7 +66,8 @@ Baselines Baselines::Measure(const MovingAiMap& map) {
   std::vector<uint32_t> parents(cells.size());
   std::vector<boost::default_color_type> colors(cells.size());
   const auto maps = boost::weight_map(boost::get(&Step::length, graph))
-                        .distance_map(boost::make_iterator_property_map(costs.data(), boost::get(boost::vertex_index, graph)))
+                        .distance_map(boost::make_iterator_property_map(
+                            costs.data(), boost::get(boost::vertex_index, graph)))
                         .predecessor_map(parents.data());
 
   const double a_stars = Seconds([&] {

@@ -76,6 +76,12 @@ void BenchMap(const std::string& name, Scorecard& card) {
   card.AtLeast("  faster than A* by", boost.a_star_seconds / hop, "x", 5'000);
   Scorecard::Figure("next hop from the table, in a batch", batched_hop * 1e9, "ns");
   card.AtLeast("  faster than A* by", boost.a_star_seconds / batched_hop, "x", 5'000);
+  Scorecard::Figure(
+      "next hop with its remaining cost, as in NextHop",
+      pairs.Each(kPairs,
+                 [&](NodeIndex s, NodeIndex g) { return FindHop(table, s, g).remaining_cost; }) *
+          1e9,
+      "ns");
   Scorecard::Figure("next hop from the labels, in a batch", pairs.EachInABatch(labels) * 1e9, "ns");
   Scorecard::Figure(
       "full path from the table",

@@ -143,6 +143,8 @@ TEST(Json, ErrorsNameTheLineAndTheCause) {
       {"\"target\": 2,", "", "f:4: edges[0]: the edge has no target"},
       {"\"cost\": 3", "\"cost\": -1", "f:4: edges[0] (1 to 2): cost is -1"},
       {"\"cost\": 3", "\"cost\": \"NaN\"", "cost is nan"},
+      {"\"cost\": 3", "\"cost\": null", "cost is null"},
+      {"\"x\": 9", "\"x\": null", "position: x is null"},
       {"\"cost\": 3", "\"cost\": \"Infinity\"", "cost is inf"},
       {"\"cost\": 3", "\"cost\": \"3,5\"", "cost is \"3,5\"; it must be a number"},
       {"\"cost\": 3", "\"cost\": 3, \"Cost\": 4", "\"cost\" is given twice"},
@@ -171,6 +173,12 @@ TEST(Grids, NumberCellsRowByRow) {
   EXPECT_EQ(graph->node_count(), 5);
   EXPECT_EQ(graph->FindId(1), kNoNode);
   EXPECT_EQ(graph->position(graph->FindId(5)), (Position{2, 1, 0}));
+}
+
+TEST(Grids, LetANodeNameTheCellAtItsPosition) {
+  const auto graph = GraphFrom(
+      R"({"grid": {"rows": ["..", ".."]}, "nodes": [{"name": "spawn", "position": [0, 1]}]})");
+  EXPECT_EQ(graph->id(graph->FindName("spawn")), 2);
 }
 
 TEST(Grids, HaveOneHashInEveryFormat) {
@@ -216,6 +224,11 @@ TEST(Grids, ErrorsNameTheLineAndTheCause) {
   EXPECT_THAT(Refusal("g", "neigbors 4\nmap\n.."), IsInvalid("did you mean \"neighbors\"?"));
   EXPECT_THAT(Refusal("g", "legend ~=2,5\nmap\n.~"), IsInvalid("g:1: cannot read the legend"));
   EXPECT_THAT(Refusal("g", "legend ~=-2\nmap\n.~"), IsInvalid("cost for \"~\" is -2"));
+  EXPECT_THAT(Refusal("g", "legend space=wall\nmap\n..\n\n.."),
+              IsInvalid("g:5: there is an empty line above"));
+  EXPECT_THAT(Refusal("g", "0,1,0\n0,0,0"), IsInvalid("seem to be separated by \",\""));
+  EXPECT_THAT(Refusal("g", "neighbors 4\nneighbours 8\nmap\n.."), IsInvalid("given twice"));
+  EXPECT_THAT(Refusal("g", "legend ~=3 ~=wall\nmap\n.."), IsInvalid("two meanings"));
   EXPECT_THAT(Refusal("g", "##\n"), IsInvalid("every cell of the grid is a wall"));
   EXPECT_THAT(Refusal("g", R"({"grid": {"rows": [".#"]}, "nodes": [{"id": 1}]})"),
               IsInvalid("which is a wall"));

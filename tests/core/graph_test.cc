@@ -61,7 +61,8 @@ TEST(Hash, ChangesWithEveryPartOfTheMap) {
 
 // Stored maps are found by their hashes, and clients keep ids derived from names.
 TEST(Hash, NeverChanges) {
-  EXPECT_EQ(HashOf(*GraphFrom(kEveryFeature)), "6335c79f2de9bcf089dca20dea502eddfa7d55190badfaa6209e720894bc059d");
+  EXPECT_EQ(HashOf(*GraphFrom(kEveryFeature)),
+            "6335c79f2de9bcf089dca20dea502eddfa7d55190badfaa6209e720894bc059d");
   EXPECT_EQ(IdFromName("abc"), 0xba7816bf8f01cfeaULL >> 11);  // From SHA-256's published example.
 }
 
@@ -191,6 +192,14 @@ TEST(SpatialIndex, AgreesWithBruteForce) {
       found.emplace_back(match.distance, match.node);
     ASSERT_EQ(found, expected);
   }
+}
+
+TEST(SpatialIndex, FindsTheNodeBelowAPositionFarAboveAFlatMap) {
+  const auto graph = GraphFrom(RandomGridText(30, 1));
+  const SpatialIndex index(graph);
+  EXPECT_EQ(graph->id(index.Nearest({17, 0, 1e12}, {}).at(0).node), 17);
+  EXPECT_THAT(index.Nearest({17, 0, 3}, {.max_distance = 2.9}), IsEmpty());
+  EXPECT_EQ(index.Nearest({17, -4, 3}, {.max_distance = 5}).at(0).distance, 5);
 }
 
 }  // namespace

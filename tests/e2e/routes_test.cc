@@ -104,7 +104,7 @@ TEST_P(Routes, HugeAndTinyCosts) {
   EXPECT_EQ(Must(server_.Hop("m", Named("A"), Named("C"))).remaining_cost(), 4e9);
   Serve("A-B:0.0004 B-C:0.0004 A-C:0.0009");
   EXPECT_THAT(Path("A", "C").names(), ElementsAre("A", "B", "C"));
-  EXPECT_EQ(Must(server_.Hop("m", Named("A"), Named("C"))).remaining_cost(), 0.0008);
+  EXPECT_NEAR(Must(server_.Hop("m", Named("A"), Named("C"))).remaining_cost(), 0.0008, 1e-12);
 }
 
 TEST_P(Routes, AClosedNodeCanBeLeftButNotEntered) {

@@ -128,7 +128,7 @@ TEST_F(RegistryTest, ServesFromLabelsWhileTheTableIsBuilt) {
 
 TEST_F(RegistryTest, CompilesNothingForAnUnchangedUpload) {
   Serve(1);
-  EXPECT_TRUE(Upload(1).unchanged);
+  EXPECT_EQ(Upload(1).verdict, Registry::Verdict::kUnchanged);
   EXPECT_EQ(Settled().serving->revision, 1);
   EXPECT_EQ(gate_.indexes, 1);
 }
@@ -146,10 +146,20 @@ TEST_F(RegistryTest, KeepsTheLaterOfASlowAndAQuickUpload) {
   EXPECT_EQ(gate_.indexes, 2) << "the upload in between is never compiled";
 }
 
+TEST_F(RegistryTest, AnUploadThatWasSlowToReadDoesNotReplaceALaterOne) {
+  const Registry::Sender earlier;
+  Serve(1);
+  EXPECT_EQ(Must(registry_->Upload("m", GraphFrom(MapText(2)), earlier)).verdict,
+            Registry::Verdict::kSuperseded);
+  const Registry::Sender gone{.gave_up = [] { return true; }};
+  EXPECT_EQ(registry_->Upload("m", GraphFrom(MapText(3)), gone).status().code(), Code::kCancelled);
+  EXPECT_EQ(Settled().newest.revision, 1);
+}
+
 TEST_F(RegistryTest, EndsOnAAfterABA) {
   Serve(1);
   UploadAndHold(2, LayerKind::kLabels);
-  EXPECT_FALSE(Upload(1).unchanged);
+  EXPECT_EQ(Upload(1).verdict, Registry::Verdict::kStored);
   gate_.Release();
   EXPECT_EQ(Settled().serving->revision, 3);
   EXPECT_EQ(Cost(), 1);
@@ -311,6 +321,16 @@ TEST_F(MapFolderTest, AnOldFileDoesNotUndoAClientsUpload) {
   maps_.Write("m.json", MapText(33));
   PollTwice();
   EXPECT_EQ(CostOn(*Settled().serving), 33);
+}
+
+TEST_F(MapFolderTest, AnOldFileDoesNotRetryAFailedCompile) {
+  gate_.fail = true;
+  maps_.Write("m.json", MapText(1));
+  PollTwice();
+  EXPECT_EQ(Settled().state(), MapState::kFailed);
+  follower_ = std::make_unique<MapFolder>(maps_.path(), *registry_);
+  PollTwice();
+  EXPECT_EQ(Settled().newest.revision, 1);
 }
 
 }  // namespace

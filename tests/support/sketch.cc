@@ -31,8 +31,8 @@ std::string SketchJson(const std::string& sketch) {
     } else {
       nodes.try_emplace(std::string(parts[0]));
       edges.push_back(fmt::format(
-          R"({{"source": "{}", "target": "{}", "one_way": {}, "cost": {}, "name": "{}"}})", name,
-          parts[0], item[mark] == '>', parts.size() > 1 ? parts[1] : "null",
+          R"({{"source": "{}", "target": "{}", "one_way": {}{}, "name": "{}"}})", name, parts[0],
+          item[mark] == '>', parts.size() > 1 ? fmt::format(R"(, "cost": {})", parts[1]) : "",
           parts.size() > 2 ? parts[2] : ""));
     }
   }
