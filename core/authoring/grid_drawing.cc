@@ -85,7 +85,7 @@ absl::Status GridRules::ParseLegend(std::string_view text) {
     text = Trim(text.substr(key_length));
     const bool has_equals = text.starts_with('=');
     text = Trim(text.substr(has_equals ? 1 : 0));
-    const std::string_view value = text.substr(0, text.find_first_of(" \t,;"));
+    const std::string_view value = text.substr(0, text.find_first_of(" \t\n,;"));
     const std::optional<double> cost = ParseNumber(value);
     if (!has_equals || (!cost && Lower(value) != "wall")) {
       return Invalid("cannot read the legend {}; write it like \"~=2.5 X=wall\"", Quote(whole));

@@ -41,6 +41,9 @@ auto Into(T& target, auto parse, std::string example) {
 class CommandLine {
  public:
   CommandLine() {
+    // Not by envname(): CLI11 would apply it for every command, over the flag of the one that is
+    // run.
+    if (const char* server = std::getenv("SIGNPOST_SERVER")) client_.server = server;
     app_.set_version_flag("--version", "signpost " SIGNPOST_VERSION);
     app_.require_subcommand(0, 1);
     app_.get_formatter()->column_width(28);
@@ -137,10 +140,10 @@ class CommandLine {
                       absl::Status (*run)(const ClientOptions&), bool needs_map = true) {
     CLI::App& command = AddCommand(name, help, run);
     command.add_option("MAP", client_.map, "The map's name")->type_name("")->required(needs_map);
-    command.add_option("--server", client_.server, "The server's gRPC address")
+    command
+        .add_option("--server", client_.server, "The server's gRPC address; also SIGNPOST_SERVER")
         ->type_name("ADDR")
-        ->capture_default_str()
-        ->envname("SIGNPOST_SERVER");
+        ->capture_default_str();
     return command;
   }
 
