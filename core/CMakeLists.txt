@@ -19,7 +19,7 @@ target_include_directories(signpost_index SYSTEM PRIVATE ${NANOFLANN_INCLUDE_DIR
 # Vectors cross no call between translation units, so the warning about their ABI does not apply.
 target_compile_options(signpost_index PRIVATE -Wno-psabi)
 target_compile_options(signpost_index PRIVATE $<$<CONFIG:Release>:-O3>)
-signpost_library(query PUBLIC signpost_index)
+signpost_library(query PUBLIC signpost_index signpost_search)
 
 add_library(signpost_core INTERFACE)
 target_link_libraries(signpost_core INTERFACE signpost_formats signpost_query signpost_search)

@@ -1,4 +1,5 @@
-// 200 bots cross a map, asking for all their next steps in one call a tick.
+// 200 bots cross a map, asking for all their next steps in one call a tick. They play on a fork of
+// the map, whose doors (whatever is tagged "door") shut and open while they walk.
 //
 //   build/bin/bots [ADDRESS [MAP]]     by default 127.0.0.1:7070 and demo-dungeon
 #include <grpcpp/grpcpp.h>
@@ -10,15 +11,19 @@
 #include <string>
 #include <vector>
 
+#include "signpost/v1/map_service.grpc.pb.h"
 #include "signpost/v1/path_service.grpc.pb.h"
 
 namespace {
 
 namespace sp = signpost::v1;
-using Stub = sp::PathService::Stub;
+using Paths = sp::PathService::Stub;
+using Maps = sp::MapService::Stub;
 
 constexpr int kBots = 200;
 constexpr int kMostTicks = 100'000;
+constexpr int kShutTick = 5;
+constexpr int kOpenTick = 40;
 
 struct Bot {
   int64_t node;
@@ -26,7 +31,7 @@ struct Bot {
 };
 
 // Makes one call with a deadline. A game would keep its bots' old orders and retry next tick.
-template <class Request, class Reply>
+template <class Stub, class Request, class Reply>
 Reply Call(Stub& stub, grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Reply*),
            const Request& request) {
   grpc::ClientContext context;
@@ -39,13 +44,37 @@ Reply Call(Stub& stub, grpc::Status (Stub::*method)(grpc::ClientContext*, const 
   return reply;
 }
 
+// The match's own copy of the map. Its time to live cleans up if the game crashes.
+std::string StartMatch(Maps& maps, const std::string& map) {
+  sp::ForkMapRequest request;
+  request.set_map(map);
+  request.set_fork("match-" + std::to_string(std::random_device()()));
+  request.mutable_ttl()->set_seconds(600);
+  return Call(maps, &Maps::ForkMap, request).map().name();
+}
+
+void SetDoors(Maps& maps, const std::string& match, bool closed) {
+  sp::EditMapRequest request;
+  request.set_map(match);
+  sp::Edit& edit = *request.add_edits();
+  edit.set_tag("door");
+  edit.set_closed(closed);
+  grpc::ClientContext context;
+  sp::EditMapResponse reply;
+  const grpc::Status status = maps.EditMap(&context, request, &reply);
+  std::cout << (closed ? "The doors shut: " : "The doors open: ")
+            << (status.ok() ? "revision " + std::to_string(reply.revision())
+                            : status.error_message())
+            << "\n";
+}
+
 // Puts each bot on one of the nodes near the origin, with another as its goal.
-std::vector<Bot> Spawn(Stub& stub, const std::string& map) {
+std::vector<Bot> Spawn(Paths& stub, const std::string& map) {
   sp::ClosestNodeRequest request;
   request.set_map(map);
   request.mutable_position();
   request.set_count(1000);
-  const sp::ClosestNodeResponse nodes = Call(stub, &Stub::ClosestNode, request);
+  const sp::ClosestNodeResponse nodes = Call(stub, &Paths::ClosestNode, request);
   if (nodes.matches().empty()) return {};
 
   std::mt19937 random(1);
@@ -65,24 +94,30 @@ int main(int argc, char** argv) {
     std::cerr << "Usage: bots [ADDRESS [MAP]]\n";
     return 2;
   }
-  Stub stub(grpc::CreateChannel(address, grpc::InsecureChannelCredentials()));
+  const auto channel = grpc::CreateChannel(address, grpc::InsecureChannelCredentials());
+  Paths paths(channel);
+  Maps maps(channel);
 
-  std::vector<Bot> walking = Spawn(stub, map);
+  const std::string match = StartMatch(maps, map);
+  std::vector<Bot> walking = Spawn(paths, match);
   int arrived = 0;
   int ticks = 0;
   const auto start = std::chrono::steady_clock::now();
   for (; !walking.empty() && ticks < kMostTicks; ++ticks) {
+    if (ticks == kShutTick || ticks == kOpenTick) SetDoors(maps, match, ticks == kShutTick);
     sp::BatchNextHopRequest request;
-    request.set_map(map);
+    request.set_map(match);
     for (const Bot& bot : walking) {
       request.add_starts(bot.node);
       request.add_goals(bot.goal);
     }
-    const sp::BatchNextHopResponse reply = Call(stub, &Stub::BatchNextHop, request);
+    const sp::BatchNextHopResponse reply = Call(paths, &Paths::BatchNextHop, request);
 
     std::vector<Bot> still_walking;
     for (int i = 0; i < reply.outcomes_size(); ++i) {
-      if (reply.outcomes(i) == sp::OUTCOME_FOUND) {
+      // A bot that is shut in waits where it is: its next node is its own.
+      const bool shut_in = reply.outcomes(i) == sp::OUTCOME_UNREACHABLE && ticks < kOpenTick;
+      if (reply.outcomes(i) == sp::OUTCOME_FOUND || shut_in) {
         still_walking.push_back({reply.next_ids(i), walking[i].goal});
       } else if (reply.outcomes(i) == sp::OUTCOME_ARRIVED) {
         ++arrived;
@@ -98,5 +133,8 @@ int main(int argc, char** argv) {
       std::chrono::steady_clock::now() - start);
   std::cout << arrived << " of " << kBots << " bots arrived in " << ticks << " ticks, at "
             << time.count() / std::max(ticks, 1) << " microseconds a tick.\n";
+  sp::DeleteMapRequest end;
+  end.set_map(match);
+  Call(maps, &Maps::DeleteMap, end);
   return arrived == kBots ? 0 : 1;
 }

@@ -169,21 +169,9 @@ absl::Status GridDrawing::AddRow(std::string_view row) {
   return absl::OkStatus();
 }
 
-// Drops the terrains that are not in use, so that the legend's spare entries do not change the
-// hash.
 absl::StatusOr<Grid> GridDrawing::Finish() && {
   if (grid_.cells.empty()) return Invalid("the grid has no cells");
-  std::array<uint8_t, 256> renumbered{};
-  for (const uint8_t cell : grid_.cells) renumbered[cell] = 1;
-  renumbered[Grid::kWall] = Grid::kWall;
-  std::vector<double> used;
-  for (size_t terrain = 0; terrain < grid_.terrain_costs.size(); ++terrain) {
-    if (renumbered[terrain + 1] == 0) continue;
-    used.push_back(grid_.terrain_costs[terrain]);
-    renumbered[terrain + 1] = used.size();
-  }
-  for (uint8_t& cell : grid_.cells) cell = renumbered[cell];
-  grid_.terrain_costs = std::move(used);
+  grid_.DropUnusedTerrains();
   return std::move(grid_);
 }
 

@@ -15,11 +15,11 @@ constexpr std::array<std::string_view, sizeof...(Names)> Fields(Names... names) 
 }
 
 constexpr auto kMapFields = Fields("nodes", "edges", "profiles", "grid", "up_axis");
-constexpr auto kNodeFields = Fields("id", "name", "position", "move_mod", "tags");
+constexpr auto kNodeFields = Fields("id", "name", "position", "move_mod", "tags", "width");
 constexpr auto kPositionFields = Fields("x", "y", "z");
-constexpr auto kEdgeFields =
-    Fields("source", "target", "source_name", "target_name", "cost", "one_way", "name", "tags");
-constexpr auto kProfileFields = Fields("name", "avoid_tags", "tag_factors");
+constexpr auto kEdgeFields = Fields("source", "target", "source_name", "target_name", "cost",
+                                    "one_way", "name", "tags", "width");
+constexpr auto kProfileFields = Fields("name", "avoid_tags", "tag_factors", "width");
 constexpr auto kGridFields = Fields("rows", "rules");
 constexpr auto kRuleFields = Fields("neighbors", "corner_cutting", "terrain_costs", "walls");
 
@@ -37,6 +37,10 @@ absl::StatusOr<Position> ReadPosition(JsonValue value) {
   return position;
 }
 
+Note ReadNote(JsonFields& fields) {
+  return {fields.Text("name"), fields.Texts("tags"), fields.Number("width").value_or(0)};
+}
+
 absl::StatusOr<NodeSpec> ReadNode(const JsonValue& value) {
   JsonFields fields(value, kNodeFields);
   if (const JsonValue* id = fields.Find("id");
@@ -46,7 +50,7 @@ absl::StatusOr<NodeSpec> ReadNode(const JsonValue& value) {
   }
   NodeSpec node{.id = fields.Integer("id"),
                 .move_mod = fields.Number("move_mod").value_or(0),
-                .note = {fields.Text("name"), fields.Texts("tags")},
+                .note = ReadNote(fields),
                 .line = value.line};
   SP_RETURN_IF_ERROR(fields.status());
   if (const JsonValue* position = fields.Find("position")) {
@@ -71,7 +75,7 @@ absl::StatusOr<EdgeSpec> ReadEdge(const JsonValue& value) {
                 .target = ReadEnd(fields, "target", "target_name"),
                 .cost = fields.Number("cost"),
                 .one_way = fields.Flag("one_way"),
-                .note = {fields.Text("name"), fields.Texts("tags")},
+                .note = ReadNote(fields),
                 .line = value.line};
   SP_RETURN_IF_ERROR(fields.status());
   return edge;
@@ -80,7 +84,7 @@ absl::StatusOr<EdgeSpec> ReadEdge(const JsonValue& value) {
 absl::StatusOr<Profile> ReadProfile(const JsonValue& value) {
   JsonFields fields(value, kProfileFields);
   Profile profile{fields.Text("name"), fields.Texts("avoid_tags"),
-                  fields.NumbersByName("tag_factors")};
+                  fields.NumbersByName("tag_factors"), fields.Number("width").value_or(0)};
   SP_RETURN_IF_ERROR(fields.status());
   return profile;
 }

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "core/base/text.h"
+#include "core/graph/geometry.h"
 #include "core/graph/hash.h"
 #include "core/graph/ticks.h"
 #include "core/graph/validation.h"
@@ -107,8 +108,18 @@ absl::StatusOr<std::shared_ptr<const Graph>> GraphBuilder::Build() && {
   SP_RETURN_IF_ERROR(PlaceEdges());
   std::ranges::sort(graph_->profiles_, {}, &Profile::name);
   graph_->BuildArcs();
-  SP_RETURN_IF_ERROR(TickScale::Choose(*graph_).status());
+  SP_RETURN_IF_ERROR(CheckCostsOf({}));
+  for (const Profile& profile : graph_->profiles_)
+    SP_RETURN_IF_ERROR(At("profile " + Quote(profile.name), CheckCostsOf(profile)));
   return std::move(graph_);
+}
+
+absl::Status GraphBuilder::CheckCostsOf(const Profile& profile) const {
+  if (graph_->grid_ && profile.width > kMaxAgentCells) {
+    return OverLimit("width is {}; on a grid the limit is {} cells", profile.width, kMaxAgentCells);
+  }
+  // Width only closes arcs, so the range of the costs can be checked without working it out.
+  return TickScale::Choose(Costs(graph_, {"", profile.avoid_tags, profile.tag_factors})).status();
 }
 
 std::string GraphBuilder::Where(std::string_view list, size_t ordinal, uint32_t line) const {
@@ -125,7 +136,7 @@ uint32_t GraphBuilder::Intern(Note note) {
   if (note.empty()) return 0;
   const auto index = static_cast<uint32_t>(graph_->notes_.size());
   if (note.name.empty()) {
-    const auto [known, added] = notes_by_tags_.try_emplace(note.tags, index);
+    const auto [known, added] = unnamed_notes_.try_emplace({note.tags, note.width}, index);
     if (!added) return known->second;
   }
   graph_->notes_.push_back(std::move(note));
@@ -264,10 +275,7 @@ absl::StatusOr<Edge> GraphBuilder::Resolve(const PendingEdge& edge) const {
                      graph.Describe(end));
     }
   }
-  const Position& a = graph.position(source);
-  const Position& b = graph.position(target);
-  const Position d = {a.x - b.x, a.y - b.y, a.z - b.z};
-  const double length = std::sqrt(d.x * d.x + d.y * d.y + d.z * d.z);
+  const double length = Distance(graph.position(source), graph.position(target));
   return Edge{source, target, length, edge.note, edge.one_way};
 }
 

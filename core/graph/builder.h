@@ -93,6 +93,7 @@ class GraphBuilder {
   absl::Status MergeGridCells();
   absl::Status PlaceNodes();
   absl::Status PlaceEdges();
+  absl::Status CheckCostsOf(const Profile& profile) const;
   absl::StatusOr<Edge> Resolve(const PendingEdge& edge) const;
   absl::StatusOr<NodeIndex> Resolve(std::string_view field, int64_t end, EndKind kind) const;
 
@@ -100,7 +101,7 @@ class GraphBuilder {
   std::shared_ptr<Graph> graph_;
   Array<size_t, PendingNode> nodes_;
   Array<size_t, PendingEdge> edges_;
-  absl::flat_hash_map<std::vector<std::string>, uint32_t> notes_by_tags_;
+  absl::flat_hash_map<std::pair<std::vector<std::string>, double>, uint32_t> unnamed_notes_;
   std::vector<std::string> end_names_;
   absl::flat_hash_map<std::string, int64_t> end_name_indexes_;
 };

@@ -11,7 +11,7 @@ constexpr uint32_t kUnset = UINT32_MAX;
 }  // namespace
 
 // Tarjan's algorithm, with the call stack in `frames`.
-Components StrongComponents(const Graph& graph) {
+Components StrongComponents(const Graph& graph, const std::function<bool(ArcIndex)>& open) {
   struct Frame {
     NodeIndex node;
     uint32_t arcs_done;
@@ -49,8 +49,9 @@ Components StrongComponents(const Graph& graph) {
         leave();
         continue;
       }
-      const NodeIndex head = graph.head(arcs[frame.arcs_done++]);
-      if (graph.closed(head) || components.of_node[head] != kUnset) continue;
+      const ArcIndex arc = arcs[frame.arcs_done++];
+      const NodeIndex head = graph.head(arc);
+      if (components.of_node[head] != kUnset || !open(arc)) continue;
       if (visit_time[head] == kUnset) {
         enter(head);
       } else {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/base/array.h"
 #include "core/graph/graph.h"
 
@@ -10,9 +12,9 @@ struct Components {
   uint32_t count = 0;
 };
 
-// Groups nodes that can all reach each other. No arc leads to a higher-numbered component.
-// A closed node is a component of its own. O(nodes + arcs), without recursion.
-Components StrongComponents(const Graph& graph);
+// Groups nodes that can all reach each other by open arcs, none of which then leads to a
+// higher-numbered component. O(nodes + arcs), without recursion.
+Components StrongComponents(const Graph& graph, const std::function<bool(ArcIndex)>& open);
 
 // Groups nodes joined by edges in either direction, not through closed nodes.
 Components WeakComponents(const Graph& graph);

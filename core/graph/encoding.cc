@@ -12,10 +12,20 @@ constexpr std::string_view kMagic = "signpost-map-1\n";
 
 // A record's first byte. New kinds and flags can be added without changing any existing map's hash.
 enum Record : uint8_t { kUpAxis = 1, kGrid = 2, kNode = 3, kEdge = 4, kProfile = 5 };
-enum Flag : uint8_t { kHasNote = 1, kHasPosition = 2, kHasMoveMod = 4, kOneWay = 8 };
+enum Flag : uint8_t {
+  kHasNote = 1,
+  kHasPosition = 2,
+  kHasMoveMod = 4,
+  kOneWay = 8,
+  kHasWidth = 16
+};
+
+enum EditFlag : uint8_t { kSetsClosed = 1, kIsClosed = 2, kSetsFactor = 4 };
 
 class Writer {
  public:
+  explicit Writer(std::string_view start) : bytes_(start) {}
+
   void Number(uint64_t value) {
     for (; value >= 0x80; value >>= 7) bytes_ += static_cast<char>(value | 0x80);
     bytes_ += static_cast<char>(value);
@@ -33,14 +43,16 @@ class Writer {
     for (const std::string& text : texts) Text(text);
   }
   void NoteIfAny(const Note& note) {
-    if (note.empty()) return;
-    Text(note.name);
-    Texts(note.tags);
+    if (!note.name.empty() || !note.tags.empty()) {
+      Text(note.name);
+      Texts(note.tags);
+    }
+    if (note.width != 0) Real(note.width);
   }
   std::string Take() && { return std::move(bytes_); }
 
  private:
-  std::string bytes_{kMagic};
+  std::string bytes_;
 };
 
 // Reading past the end gives zeros and sets failed().
@@ -81,7 +93,17 @@ class Reader {
     for (std::string& text : texts) text = Text();
     return texts;
   }
-  Note NoteIf(uint64_t flags) { return (flags & kHasNote) != 0 ? Note{Text(), Texts()} : Note{}; }
+  Note NoteIf(uint64_t flags) {
+    Note note = (flags & kHasNote) != 0 ? Note{Text(), Texts()} : Note{};
+    if ((flags & kHasWidth) != 0) note.width = Real();
+    return note;
+  }
+  // Flags, of which only those in `known` may be set.
+  uint64_t Flags(uint64_t known) {
+    const uint64_t flags = Number();
+    Require((flags & ~known) == 0);
+    return flags;
+  }
 
   void Require(bool condition) { failed_ |= !condition; }
   bool done() const { return rest_.empty() || failed_; }
@@ -101,6 +123,11 @@ class Reader {
 };
 
 uint64_t FlagIf(bool condition, Flag flag) { return condition ? flag : 0; }
+
+uint64_t FlagsOf(const Note& note) {
+  return FlagIf(!note.name.empty() || !note.tags.empty(), kHasNote) |
+         FlagIf(note.width != 0, kHasWidth);
+}
 
 void WriteGrid(const Grid& grid, Writer& out) {
   out.Number(kGrid);
@@ -132,9 +159,8 @@ Grid ReadGrid(Reader& in) {
 }
 
 void WriteNode(const Graph& graph, NodeIndex node, Writer& out) {
-  const std::optional<Grid>& grid = graph.grid();
-  const bool is_cell = grid && grid->HasCell(graph.id(node));
-  const uint64_t flags = FlagIf(!graph.note(node).empty(), kHasNote) |
+  const bool is_cell = graph.is_cell(node);
+  const uint64_t flags = FlagsOf(graph.note(node)) |
                          FlagIf(graph.has_position(node) && !is_cell, kHasPosition) |
                          FlagIf(graph.move_mod(node) != 0, kHasMoveMod);
   if (is_cell && flags == 0) return;  // The grid says it all.
@@ -150,7 +176,7 @@ void WriteNode(const Graph& graph, NodeIndex node, Writer& out) {
 }
 
 NodeSpec ReadNode(Reader& in) {
-  const uint64_t flags = in.UpTo(kHasNote | kHasPosition | kHasMoveMod);
+  const uint64_t flags = in.Flags(kHasNote | kHasPosition | kHasMoveMod | kHasWidth);
   NodeSpec node{.id = static_cast<NodeId>(in.Number())};
   if ((flags & kHasPosition) != 0) node.position = Position{in.Real(), in.Real(), in.Real()};
   if ((flags & kHasMoveMod) != 0) node.move_mod = in.Real();
@@ -160,7 +186,7 @@ NodeSpec ReadNode(Reader& in) {
 
 void WriteEdge(const Graph& graph, const Edge& edge, Writer& out) {
   out.Number(kEdge);
-  out.Number(FlagIf(!graph.note(edge).empty(), kHasNote) | FlagIf(edge.one_way, kOneWay));
+  out.Number(FlagsOf(graph.note(edge)) | FlagIf(edge.one_way, kOneWay));
   out.Number(graph.id(edge.source));
   out.Number(graph.id(edge.target));
   out.Real(edge.cost);
@@ -168,8 +194,7 @@ void WriteEdge(const Graph& graph, const Edge& edge, Writer& out) {
 }
 
 EdgeSpec ReadEdge(Reader& in) {
-  const uint64_t flags = in.Number();
-  in.Require((flags & ~uint64_t{kHasNote | kOneWay}) == 0);
+  const uint64_t flags = in.Flags(kHasNote | kOneWay | kHasWidth);
   return {.source = static_cast<NodeId>(in.Number()),
           .target = static_cast<NodeId>(in.Number()),
           .cost = in.Real(),
@@ -179,7 +204,7 @@ EdgeSpec ReadEdge(Reader& in) {
 
 void WriteProfile(const Profile& profile, Writer& out) {
   out.Number(kProfile);
-  out.Number(0);  // Flags; none are defined.
+  out.Number(FlagIf(profile.width != 0, kHasWidth));
   out.Text(profile.name);
   out.Texts(profile.avoid_tags);
   out.Number(profile.tag_factors.size());
@@ -187,15 +212,17 @@ void WriteProfile(const Profile& profile, Writer& out) {
     out.Text(tag);
     out.Real(factor);
   }
+  if (profile.width != 0) out.Real(profile.width);
 }
 
 Profile ReadProfile(Reader& in) {
-  in.Require(in.Number() == 0);
+  const uint64_t flags = in.Flags(kHasWidth);
   Profile profile{in.Text(), in.Texts(), {}};
   for (uint64_t left = in.UpTo(kMaxTags); left > 0; --left) {
     const std::string tag = in.Text();
     profile.tag_factors[tag] = in.Real();
   }
+  if ((flags & kHasWidth) != 0) profile.width = in.Real();
   return profile;
 }
 
@@ -222,14 +249,14 @@ absl::Status ReadRecord(Reader& in, GraphBuilder& builder) {
 }  // namespace
 
 std::string EncodeGraph(const Graph& graph) {
-  Writer out;
+  Writer out(kMagic);
   if (graph.up_axis() != UpAxis::kZ) {
     out.Number(kUpAxis);
     out.Number(Raw(graph.up_axis()));
   }
   if (const std::optional<Grid>& grid = graph.grid()) WriteGrid(*grid, out);
   for (const NodeIndex node : graph.nodes()) WriteNode(graph, node, out);
-  for (const Edge& edge : std::span(graph.edges()).subspan(graph.grid_edge_count())) {
+  for (const Edge& edge : graph.listed_edges()) {
     WriteEdge(graph, edge, out);
   }
   for (const Profile& profile : graph.profiles()) WriteProfile(profile, out);
@@ -245,6 +272,37 @@ absl::StatusOr<std::shared_ptr<const Graph>> DecodeGraph(std::string_view bytes)
     return absl::DataLossError("the stored map is damaged, or was written by a newer Signpost");
   }
   return std::move(builder).Build();
+}
+
+std::string EncodeEdits(std::span<const Edit> edits) {
+  Writer out("");
+  for (const Edit& edit : edits) {
+    out.Number(Raw(edit.target.kind));
+    out.Number((edit.closed ? kSetsClosed : 0) | (edit.closed == true ? kIsClosed : 0) |
+               (edit.cost_factor ? kSetsFactor : 0));
+    out.Number(edit.target.source);
+    out.Number(edit.target.target);
+    out.Text(edit.target.text);
+    if (edit.cost_factor) out.Real(*edit.cost_factor);
+  }
+  return std::move(out).Take();
+}
+
+absl::StatusOr<std::vector<Edit>> DecodeEdits(std::string_view bytes) {
+  std::vector<Edit> edits;
+  Reader in(bytes);
+  while (!in.done()) {
+    const auto kind = static_cast<EditTarget::Kind>(in.UpTo(Raw(EditTarget::Kind::kTag)));
+    const uint64_t flags = in.Flags(kSetsClosed | kIsClosed | kSetsFactor);
+    Edit edit{
+        {kind, static_cast<NodeId>(in.Number()), static_cast<NodeId>(in.Number()), in.Text()}};
+    if ((flags & kSetsClosed) != 0) edit.closed = (flags & kIsClosed) != 0;
+    if ((flags & kSetsFactor) != 0) edit.cost_factor = in.Real();
+    edits.push_back(std::move(edit));
+  }
+  if (in.failed())
+    return absl::DataLossError("the stored edits are damaged; delete the map and upload it again");
+  return edits;
 }
 
 }  // namespace signpost

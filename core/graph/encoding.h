@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "core/base/status.h"
-#include "core/graph/graph.h"
+#include "core/graph/edits.h"
 
 namespace signpost {
 
@@ -15,5 +15,9 @@ namespace signpost {
 std::string EncodeGraph(const Graph& graph);
 
 absl::StatusOr<std::shared_ptr<const Graph>> DecodeGraph(std::string_view bytes);
+
+// Edits are stored beside a map, and are no part of its hash.
+std::string EncodeEdits(std::span<const Edit> edits);
+absl::StatusOr<std::vector<Edit>> DecodeEdits(std::string_view bytes);
 
 }  // namespace signpost

@@ -28,7 +28,8 @@ std::string Graph::Describe(NodeIndex node) const {
 size_t Graph::bytes() const {
   size_t total = ids_.bytes() + positions_.bytes() + move_mods_.bytes() + node_notes_.bytes() +
                  id_lookup_.bytes() + names_.capacity() * 25 + edges_.bytes() +
-                 first_arcs_.bytes() + heads_.bytes() + arc_edges_.bytes();
+                 first_arcs_.bytes() + heads_.bytes() + arc_edges_.bytes() +
+                 first_incoming_.bytes() + incoming_.bytes();
   for (const Note& note : notes_) {
     total += sizeof(Note) + note.name.size();
     for (const std::string& tag : note.tags) total += sizeof(std::string) + tag.size();
@@ -57,6 +58,12 @@ void Graph::BuildArcs() {
     heads_[arc] = head;
     arc_edges_[arc] = edge;
   });
+
+  first_incoming_.assign(node_count() + 1, 0);
+  for (const NodeIndex head : heads_) ++first_incoming_[head];
+  for (const NodeIndex node : nodes()) first_incoming_[Next(node)] += first_incoming_[node];
+  incoming_.resize(arc_count());
+  for (const ArcIndex arc : heads_.keys()) incoming_[--first_incoming_[heads_[arc]]] = arc;
 }
 
 }  // namespace signpost

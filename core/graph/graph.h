@@ -6,6 +6,7 @@
 #include <functional>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -63,17 +64,25 @@ class Graph {
   // The grid's steps come first, then the edges that were listed.
   const Array<EdgeIndex, Edge>& edges() const { return edges_; }
   size_t grid_edge_count() const { return grid_edge_count_; }
+  std::span<const Edge> listed_edges() const { return std::span(edges_).subspan(grid_edge_count_); }
   const Note& note(const Edge& edge) const { return notes_[edge.note]; }
+  const std::vector<Note>& notes() const { return notes_; }
 
   // Arcs are the directions in which edges can be walked. Self-loops have none.
   size_t arc_count() const { return heads_.size(); }
   Range<ArcIndex> arcs(NodeIndex node) const {
     return {first_arcs_[node], first_arcs_[Next(node)]};
   }
+  std::span<const ArcIndex> incoming(NodeIndex node) const {
+    return incoming_[Range(first_incoming_[node], first_incoming_[Next(node)])];
+  }
+  NodeIndex tail(ArcIndex arc) const {
+    return edge(arc).source == head(arc) ? edge(arc).target : edge(arc).source;
+  }
   NodeIndex head(ArcIndex arc) const { return heads_[arc]; }
   const Array<ArcIndex, NodeIndex>& heads() const { return heads_; }
   const Edge& edge(ArcIndex arc) const { return edges_[arc_edges_[arc]]; }
-  // What walking the arc costs; infinite if it enters a closed node.
+  // What walking the arc costs as uploaded; infinite if it enters a closed node. See Costs.
   double cost(ArcIndex arc) const {
     if (move_mods_.empty()) return edge(arc).cost;
     const double speed = 1 - move_mods_[head(arc)];
@@ -81,6 +90,13 @@ class Graph {
   }
 
   const std::optional<Grid>& grid() const { return grid_; }
+  bool is_cell(NodeIndex node) const { return grid_ && grid_->HasCell(id(node)); }
+  bool is_grid_step(ArcIndex arc) const { return Raw(arc_edges_[arc]) < grid_edge_count_; }
+  // kNoNode for a wall, or outside the grid.
+  NodeIndex FindCell(int64_t x, int64_t y) const {
+    const bool inside = grid_ && x >= 0 && x < grid_->width && y >= 0 && y < grid_->height;
+    return inside ? FindId(y * grid_->width + x) : kNoNode;
+  }
   UpAxis up_axis() const { return up_axis_; }
   const std::vector<Profile>& profiles() const { return profiles_; }
 
@@ -107,6 +123,8 @@ class Graph {
   Array<NodeIndex, ArcIndex> first_arcs_;
   Array<ArcIndex, NodeIndex> heads_;
   Array<ArcIndex, EdgeIndex> arc_edges_;
+  Array<NodeIndex, uint32_t> first_incoming_;
+  Array<uint32_t, ArcIndex> incoming_;
 
   std::optional<Grid> grid_;
   UpAxis up_axis_ = UpAxis::kZ;

@@ -44,6 +44,12 @@ struct Grid {
     return PositionOf(id) == position ? std::optional(id) : std::nullopt;
   }
 
+  // Makes a wall an open cell of cost 1. Returns false if there are too many terrains to add that
+  // one.
+  bool Open(NodeId id);
+  // So that spare entries of a legend do not change a map's hash.
+  void DropUnusedTerrains();
+
   // Calls visit(from, to, cost) once for each pair of cells one step apart, with from < to. Half
   // of a step lies in each cell, so it costs its length times the mean of their terrain costs.
   template <class Visit>

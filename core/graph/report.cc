@@ -54,7 +54,8 @@ std::vector<bool> MainParts(const Components& nets, const Components& parts) {
 }
 
 void FindOneWayParts(const Graph& graph, const Components& nets, Report& report) {
-  const Components parts = StrongComponents(graph);
+  const Components parts =
+      StrongComponents(graph, [&](ArcIndex arc) { return !graph.closed(graph.head(arc)); });
   std::vector<std::pair<uint32_t, uint32_t>> crossings;  // From one part to another.
   for (const Edge& edge : graph.edges()) {
     const uint32_t from = parts.of_node[edge.source];

@@ -11,6 +11,9 @@ namespace {
 
 constexpr size_t kFewCosts = 8;
 constexpr double kFaithfulError = 1e-9;
+constexpr double kLeastTicks = 16'384;
+// So that an edit can make the cheapest edge this many times cheaper without a new scale.
+constexpr double kRoomForEdits = 4;
 
 struct CostSurvey {
   bool whole = true;
@@ -23,14 +26,15 @@ struct CostSurvey {
   std::vector<double> distinct;  // Stops growing past kFewCosts.
 };
 
-CostSurvey Survey(const Graph& graph) {
+CostSurvey Survey(const Costs& costs) {
+  const Graph& graph = costs.graph();
   CostSurvey survey;
   for (const NodeIndex node : graph.nodes()) {
     double dearest = 0;
     bool has_zero = false;
     for (const ArcIndex arc : graph.arcs(node)) {
-      const double cost = graph.cost(arc);
-      has_zero |= cost == 0;
+      const double cost = costs[arc];
+      has_zero |= graph.edge(arc).cost == 0;  // Closed or not, since an edit may open it.
       if (cost == 0 || std::isinf(cost)) continue;
       dearest = std::max(dearest, cost);
       survey.whole = survey.whole && cost == std::floor(cost);
@@ -66,31 +70,49 @@ double BestFit(const CostSurvey& survey, double ticks) {
   return best;
 }
 
-std::string Describe(const Graph& graph, ArcIndex arc) {
+std::string Describe(const Costs& costs, ArcIndex arc) {
+  const Graph& graph = costs.graph();
   const Edge& edge = graph.edge(arc);
-  return fmt::format("{:g} (the edge from {} to {})", graph.cost(arc), graph.Describe(edge.source),
+  return fmt::format("{:g} (the edge from {} to {})", costs[arc], graph.Describe(edge.source),
                      graph.Describe(edge.target));
 }
 
 }  // namespace
 
-absl::StatusOr<TickScale> TickScale::Choose(const Graph& graph) {
-  const CostSurvey survey = Survey(graph);
+absl::StatusOr<TickScale> TickScale::Choose(const Costs& costs) {
+  const CostSurvey survey = Survey(costs);
   auto ticks_per_unit = static_cast<double>(survey.zero_steps + 1);
   if (!survey.whole) {
     // A small map has room in 32 bits for more precision than is promised.
     const double roomy = std::floor(0x1p28 * (survey.smallest / survey.longest_route));
-    ticks_per_unit = BestFit(survey, std::max(16'384 * ticks_per_unit, roomy)) / survey.smallest;
+    ticks_per_unit =
+        BestFit(survey, std::max(kRoomForEdits * kLeastTicks * ticks_per_unit, roomy)) /
+        survey.smallest;
   }
   if (!(survey.longest_route * ticks_per_unit < 0x1p124)) {
     return Invalid("costs from {} to {} are too far apart to compare; round the smallest to 0",
-                   Describe(graph, survey.smallest_arc), Describe(graph, survey.largest_arc));
+                   Describe(costs, survey.smallest_arc), Describe(costs, survey.largest_arc));
   }
   const bool rounds_well = survey.zero_steps == 0 && survey.distinct.size() <= kFewCosts &&
                            std::ranges::all_of(survey.distinct, [&](double cost) {
                              return RoundingError(cost * ticks_per_unit) <= kFaithfulError;
                            });
   return TickScale(ticks_per_unit, survey.zero_steps, survey.whole, survey.whole || rounds_well);
+}
+
+std::optional<TickScale> TickScale::After(const Costs::Changed& change) const {
+  const Costs& costs = *change.costs;
+  if (costs.all_whole() != exact_) return std::nullopt;
+  TickScale scale = *this;
+  for (const ArcIndex arc : change.arcs) {
+    if (!costs.open(arc) || costs[arc] == 0) continue;
+    const double ticks = costs[arc] * ticks_per_unit_;
+    if (ticks * static_cast<double>(costs.graph().node_count()) >= 0x1p124) return std::nullopt;
+    if (exact_) continue;
+    if (ticks < kLeastTicks * static_cast<double>(zero_steps_ + 1)) return std::nullopt;
+    scale.faithful_ &= RoundingError(ticks) <= kFaithfulError;
+  }
+  return scale;
 }
 
 Ticks TickScale::ToTicks(double cost) const {

@@ -3,12 +3,11 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <optional>
 
 #include "core/base/array.h"
 #include "core/base/status.h"
-#include "core/graph/graph.h"
+#include "core/graph/costs.h"
 
 namespace signpost {
 
@@ -38,7 +37,10 @@ constexpr bool Overflows(Word ticks) {
 class TickScale {
  public:
   // Fails, naming the edges, if the costs span too wide a range even for Ticks.
-  static absl::StatusOr<TickScale> Choose(const Graph& graph);
+  static absl::StatusOr<TickScale> Choose(const Costs& costs);
+
+  // This scale, if it keeps its promise after a change; otherwise a new one must be chosen.
+  std::optional<TickScale> After(const Costs::Changed& change) const;
 
   // `cost` must be finite.
   Ticks ToTicks(double cost) const;
@@ -63,23 +65,12 @@ class TickScale {
   bool faithful_;
 };
 
+// The ticks of an arc; kInfinite for a closed one. Returns nullopt if they need a wider word.
 template <class Word>
-using ArcTicks = Array<ArcIndex, Word>;
-
-// Each arc's ticks; kInfinite for a closed one. Returns nullopt if an arc needs a wider word.
-template <class Word>
-std::optional<ArcTicks<Word>> ToArcTicks(const Graph& graph, const TickScale& scale) {
-  ArcTicks<Word> ticks(graph.arc_count());
-  for (const ArcIndex arc : ticks.keys()) {
-    if (const double cost = graph.cost(arc); cost == std::numeric_limits<double>::infinity()) {
-      ticks[arc] = kInfinite<Word>;
-    } else if (const Ticks wide = scale.ToTicks(cost); wide < kTickLimit<Word>) {
-      ticks[arc] = static_cast<Word>(wide);
-    } else {
-      return std::nullopt;
-    }
-  }
-  return ticks;
+std::optional<Word> ArcTicks(const Costs& costs, const TickScale& scale, ArcIndex arc) {
+  if (!costs.open(arc)) return kInfinite<Word>;
+  const Ticks ticks = scale.ToTicks(costs[arc]);
+  return ticks < kTickLimit<Word> ? std::optional(static_cast<Word>(ticks)) : std::nullopt;
 }
 
 }  // namespace signpost

@@ -31,20 +31,22 @@ struct Position {
 
 enum class UpAxis : uint8_t { kZ, kY, kX };
 
-// The text attached to a node or an edge.
+// What is said of a node or an edge, beside where it is and what it costs.
 struct Note {
   std::string name;
   std::vector<std::string> tags;  // In a Graph: sorted, without repeats.
+  double width = 0;               // Of the widest agent that fits; 0 if any does.
 
-  bool empty() const { return name.empty() && tags.empty(); }
+  bool empty() const { return name.empty() && tags.empty() && width == 0; }
   auto operator<=>(const Note&) const = default;
 };
 
-// A kind of agent. Profiles are stored and hashed with the map; routing does not apply them.
+// A kind of agent.
 struct Profile {
   std::string name;
   std::vector<std::string> avoid_tags;
   std::map<std::string, double> tag_factors;
+  double width = 0;
 };
 
 inline constexpr size_t kMaxNodes = 16'000'000;
@@ -54,6 +56,9 @@ inline constexpr size_t kMaxTextBytes = 256;  // Of one name or tag.
 inline constexpr size_t kMaxTags = 64;        // Of one node, edge or profile.
 inline constexpr size_t kMaxProfiles = 32;
 inline constexpr double kMaxCost = 1e18;
+inline constexpr double kMinCostFactor = 1e-6;
+inline constexpr double kMaxCostFactor = 1e6;
+inline constexpr double kMaxAgentCells = 32;  // The width of a profile on a grid.
 inline constexpr double kMaxCoordinate = 1e15;
 
 }  // namespace signpost

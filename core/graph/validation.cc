@@ -40,6 +40,12 @@ absl::Status CheckCost(std::string_view field, double cost) {
   return Invalid("{} is {}; it must be a number from 0 to {:g}", field, cost, kMaxCost);
 }
 
+absl::Status CheckFactor(std::string_view field, double factor) {
+  if (factor >= kMinCostFactor && factor <= kMaxCostFactor) return absl::OkStatus();
+  return Invalid("{} is {}; it must be a number from {:g} to {:g}", field, factor, kMinCostFactor,
+                 kMaxCostFactor);
+}
+
 absl::Status CheckPosition(const Position& position) {
   for (const auto& [axis, value] :
        {std::pair{'x', position.x}, {'y', position.y}, {'z', position.z}}) {
@@ -58,6 +64,7 @@ absl::Status CheckMoveMod(double move_mod) {
 
 absl::Status CheckAndNormalize(Note& note) {
   SP_RETURN_IF_ERROR(CheckText("name", note.name));
+  SP_RETURN_IF_ERROR(CheckCost("width", note.width));
   return NormalizeTags(note.tags);
 }
 
@@ -67,11 +74,9 @@ absl::Status CheckAndNormalize(Profile& profile) {
   SP_RETURN_IF_ERROR(NormalizeTags(profile.avoid_tags));
   for (const auto& [tag, factor] : profile.tag_factors) {
     SP_RETURN_IF_ERROR(CheckTag(tag));
-    if (!(factor > 0 && factor <= kMaxCost)) {
-      return Invalid("the factor for tag {} is {}; it must be a positive number", Quote(tag),
-                     factor);
-    }
+    SP_RETURN_IF_ERROR(CheckFactor("the factor for tag " + Quote(tag), factor));
   }
+  SP_RETURN_IF_ERROR(CheckCost("width", profile.width));
   return CheckTagCount(profile.tag_factors.size());
 }
 

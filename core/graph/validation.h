@@ -9,6 +9,7 @@
 namespace signpost {
 
 absl::Status CheckCost(std::string_view field, double cost);
+absl::Status CheckFactor(std::string_view field, double factor);
 absl::Status CheckPosition(const Position& position);
 absl::Status CheckMoveMod(double move_mod);
 

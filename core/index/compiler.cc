@@ -64,52 +64,83 @@ absl::StatusOr<std::shared_ptr<const Hierarchy>> BuildHierarchy(const Graph& gra
   return std::make_shared<Hierarchy>(adjacency, std::move(tree), *plan);
 }
 
+// An index with no layers yet.
+absl::StatusOr<Index> BareIndex(std::shared_ptr<const Costs> costs, const CompileOptions& options) {
+  SP_ASSIGN_OR_RETURN(const TickScale scale, TickScale::Choose(*costs));
+  const std::shared_ptr<Reservation> memory = EmptyReservation(options);
+  memory->Resize(costs->bytes());
+  Index index(std::move(costs), scale);
+  index.own_memory = memory;
+  return index;
+}
+
+void UseSearch(Index& index, const std::string& reason) {
+  index.Skip(LayerKind::kHierarchy, reason);
+  index.hierarchy = nullptr;
+  index.search = MakeBidirectionalSearch(index.costs, index.scale);
+}
+
+// `shape_bytes` is the Hierarchy's size, or 0 if another index accounts for it.
 template <class Word>
 void SetShortcuts(Index& index, std::shared_ptr<const Shortcuts<Word>> shortcuts,
-                  const std::shared_ptr<Reservation>& memory) {
-  memory->Resize(shortcuts->hierarchy().bytes() + shortcuts->bytes());
+                  size_t shape_bytes, const std::shared_ptr<Reservation>& memory) {
+  memory->Resize(shape_bytes + shortcuts->bytes());
   index.layer(LayerKind::kHierarchy) = {shortcuts, memory, ""};
-  index.costs = Index::Costs<Word>{std::move(shortcuts), nullptr};
+  index.typed = Index::Typed<Word>{std::move(shortcuts), nullptr};
 }
 
 // Adds the labels that make() returns, unless they cannot be afforded.
 template <class Word, class Make>
 absl::Status AddLabels(Index& index, const CompileOptions& options, const Make& make) {
-  auto& costs = std::get<Index::Costs<Word>>(index.costs);
-  const auto memory = Afford(Labels<Word>::EstimateBytes(*costs.shortcuts),
-                             Labels<Word>::EstimateWork(*costs.shortcuts), options);
+  auto& typed = std::get<Index::Typed<Word>>(index.typed);
+  const auto memory = Afford(Labels<Word>::EstimateBytes(*typed.shortcuts),
+                             Labels<Word>::EstimateWork(*typed.shortcuts), options);
   if (!memory.ok()) {
     index.Skip(LayerKind::kLabels, MessageOf(memory.status()));
     return absl::OkStatus();
   }
-  SP_ASSIGN_OR_RETURN(costs.labels, make(costs.shortcuts));
-  index.layer(LayerKind::kLabels) = {costs.labels, *memory, ""};
+  SP_ASSIGN_OR_RETURN(typed.labels, make(typed.shortcuts));
+  index.layer(LayerKind::kLabels) = {typed.labels, *memory, ""};
   return absl::OkStatus();
 }
 
 template <class Word>
-absl::StatusOr<Index> AddCosts(Index index, const std::shared_ptr<const Hierarchy>& hierarchy,
-                               const CompileOptions& options) {
-  const size_t bytes = hierarchy->bytes() +
-                       Shortcuts<Word>::EstimateBytes(*index.graph, hierarchy->shortcut_count());
+absl::StatusOr<Index> AddLayersAs(Index index, size_t shape_bytes, const CompileOptions& options) {
+  const size_t bytes =
+      shape_bytes + Shortcuts<Word>::EstimateBytes(*index.graph, index.hierarchy->shortcut_count());
   SP_ASSIGN_OR_RETURN(const auto memory, Afford(bytes, 0, options));
   SP_ASSIGN_OR_RETURN(auto shortcuts,
-                      Shortcuts<Word>::Build(index.graph, hierarchy, index.scale,
+                      Shortcuts<Word>::Build(*index.costs, index.hierarchy, index.scale,
                                              Part(options, LayerKind::kHierarchy, 0.7, 1)));
-  SetShortcuts(index, std::move(shortcuts), memory);
+  SetShortcuts(index, std::move(shortcuts), shape_bytes, memory);
   SP_RETURN_IF_ERROR(AddLabels<Word>(index, options, [&](const auto& built) {
     return Labels<Word>::Build(built, Part(options, LayerKind::kLabels));
   }));
   return index;
 }
 
-absl::StatusOr<Index> BuildLayers(const Index& bare, const CompileOptions& options) {
-  SP_ASSIGN_OR_RETURN(const auto hierarchy, BuildHierarchy(*bare.graph, options));
+// `bare` has its Hierarchy.
+absl::StatusOr<Index> AddLayers(Index bare, size_t shape_bytes, const CompileOptions& options) {
   // A bound on the longest route would be far too cautious, so try each width in turn.
-  absl::StatusOr<Index> index = AddCosts<uint32_t>(bare, hierarchy, options);
-  if (absl::IsOutOfRange(index.status())) index = AddCosts<uint64_t>(bare, hierarchy, options);
-  if (absl::IsOutOfRange(index.status())) index = AddCosts<Ticks>(bare, hierarchy, options);
-  return index;
+  absl::StatusOr<Index> index = AddLayersAs<uint32_t>(bare, shape_bytes, options);
+  if (absl::IsOutOfRange(index.status())) index = AddLayersAs<uint64_t>(bare, shape_bytes, options);
+  if (absl::IsOutOfRange(index.status())) index = AddLayersAs<Ticks>(bare, shape_bytes, options);
+  if (!IsUnaffordable(index.status())) return index;
+  UseSearch(bare, MessageOf(index.status()));
+  return bare;
+}
+
+// Returns the bytes that the repaired layers hold beyond the compiled ones.
+template <class Word>
+absl::StatusOr<size_t> RepairLayers(Index& index, Index::Typed<Word>& typed,
+                                    const Costs::Changed& change) {
+  SP_ASSIGN_OR_RETURN(const auto repair, typed.shortcuts->Repaired(change, index.scale));
+  if (typed.labels) {
+    SP_ASSIGN_OR_RETURN(typed.labels, typed.labels->Repaired(repair));
+    index.layer(LayerKind::kLabels).router = typed.labels;
+  }
+  index.layer(LayerKind::kHierarchy).router = typed.shortcuts = repair.shortcuts;
+  return typed.shortcuts->replaced_bytes() + (typed.labels ? typed.labels->replaced_bytes() : 0);
 }
 
 void SetTable(Index& index, std::shared_ptr<const FirstMoveTable> table,
@@ -139,14 +170,18 @@ absl::Status BuildTable(Index& index, const Labels<Word>& labels, const CompileO
 }
 
 template <class Word>
-std::optional<Index> LoadCosts(Index index, IndexFileReader& file, const CompileOptions& options) {
+std::optional<Index> LoadLayersAs(Index index, IndexFileReader& file,
+                                  const CompileOptions& options) {
   const auto memory = Afford(file.ReadNumber(), 0, options);
   if (!memory.ok()) return std::nullopt;
   auto hierarchy = std::make_shared<Hierarchy>();
   hierarchy->Load(file);
-  auto shortcuts = Shortcuts<Word>::Load(index.graph, hierarchy, file);
+  const size_t shape_bytes = index.hierarchy ? 0 : hierarchy->bytes();
+  if (!index.hierarchy) index.hierarchy = hierarchy;
+  if (index.hierarchy->tree() != hierarchy->tree()) return std::nullopt;
+  auto shortcuts = Shortcuts<Word>::Load(index.graph, index.hierarchy, file);
   if (!shortcuts) return std::nullopt;
-  SetShortcuts(index, std::move(shortcuts), *memory);
+  SetShortcuts(index, std::move(shortcuts), shape_bytes, *memory);
   const absl::Status status = AddLabels<Word>(
       index, options,
       [&](const auto& loaded) -> absl::StatusOr<std::shared_ptr<const Labels<Word>>> {
@@ -159,16 +194,57 @@ std::optional<Index> LoadCosts(Index index, IndexFileReader& file, const Compile
 }  // namespace
 
 absl::StatusOr<Index> Compile(std::shared_ptr<const Graph> graph, const CompileOptions& options) {
-  SP_ASSIGN_OR_RETURN(const TickScale scale, TickScale::Choose(*graph));
-  absl::StatusOr<Index> index = BuildLayers(Index(graph, scale), options);
-  if (!IsUnaffordable(index.status())) return index;
-  return SearchOnlyIndex(std::move(graph), MessageOf(index.status()), options);
+  SP_ASSIGN_OR_RETURN(Index index, BareIndex(std::make_shared<Costs>(std::move(graph)), options));
+  const auto hierarchy = BuildHierarchy(*index.graph, options);
+  if (IsUnaffordable(hierarchy.status())) {
+    UseSearch(index, MessageOf(hierarchy.status()));
+    return index;
+  }
+  SP_ASSIGN_OR_RETURN(index.hierarchy, hierarchy);
+  return AddLayers(index, index.hierarchy->bytes(), options);
+}
+
+absl::StatusOr<Index> CompileBeside(const Index& first, std::shared_ptr<const Costs> costs,
+                                    const CompileOptions& options) {
+  if (!first.hierarchy)
+    return SearchOnlyIndex(std::move(costs), first.layer(LayerKind::kHierarchy).skip_reason,
+                           options);
+  SP_ASSIGN_OR_RETURN(Index index, BareIndex(std::move(costs), options));
+  index.hierarchy = first.hierarchy;
+  return AddLayers(std::move(index), 0, options);
+}
+
+absl::StatusOr<Index> ApplyEdits(Index index, const Edits& from, const Edits& to,
+                                 const CompileOptions& options) {
+  const Costs::Changed change = index.costs->Under(from, to);
+  index.costs = change.costs;
+  if (change.arcs.empty()) return index;
+  const std::optional<TickScale> scale = index.scale.After(change);
+  // A repair costs about as much for one arc as a compile does for a hundred nodes.
+  const bool few = change.arcs.size() <= 256 + index.graph->node_count() / 100;
+  if (!scale || (!few && index.hierarchy)) return CompileBeside(index, change.costs, options);
+
+  index.scale = *scale;
+  absl::StatusOr<size_t> replaced_bytes = 0;
+  if (index.hierarchy) {
+    replaced_bytes =
+        std::visit([&](auto& typed) { return RepairLayers(index, typed, change); }, index.typed);
+  } else {
+    index.search = MakeBidirectionalSearch(index.costs, index.scale);
+  }
+  if (!replaced_bytes.ok()) return CompileBeside(index, change.costs, options);
+  const std::shared_ptr<Reservation> memory = EmptyReservation(options);
+  memory->Resize(*replaced_bytes + index.costs->replaced_bytes());
+  index.own_memory = memory;
+  index.table = nullptr;
+  if (index.layer(LayerKind::kTable).ready()) index.layer(LayerKind::kTable) = {};
+  return index;
 }
 
 absl::StatusOr<Index> AddTable(Index index, const CompileOptions& options) {
   if (!index.table_pending()) return index;
   const absl::Status status = std::visit(
-      [&](const auto& costs) { return BuildTable(index, *costs.labels, options); }, index.costs);
+      [&](const auto& typed) { return BuildTable(index, *typed.labels, options); }, index.typed);
   if (IsUnaffordable(status)) {
     index.Skip(LayerKind::kTable, MessageOf(status));
   } else {
@@ -177,14 +253,10 @@ absl::StatusOr<Index> AddTable(Index index, const CompileOptions& options) {
   return index;
 }
 
-absl::StatusOr<Index> SearchOnlyIndex(std::shared_ptr<const Graph> graph, const std::string& reason,
+absl::StatusOr<Index> SearchOnlyIndex(std::shared_ptr<const Costs> costs, const std::string& reason,
                                       const CompileOptions& options) {
-  SP_ASSIGN_OR_RETURN(const TickScale scale, TickScale::Choose(*graph));
-  Index index(std::move(graph), scale);
-  index.Skip(LayerKind::kHierarchy, reason);
-  const std::shared_ptr<Reservation> memory = EmptyReservation(options);
-  memory->Resize(BidirectionalSearchBytes(*index.graph));
-  index.search = {MakeBidirectionalSearch(index.graph, scale), memory, ""};
+  SP_ASSIGN_OR_RETURN(Index index, BareIndex(std::move(costs), options));
+  UseSearch(index, reason);
   return index;
 }
 
@@ -192,15 +264,15 @@ absl::Status SaveIndex(const Index& index, const std::filesystem::path& path,
                        const std::string& key) {
   if (!index.layer(LayerKind::kHierarchy).ready()) return absl::OkStatus();
   IndexFileWriter file(path, "index " + key);
-  file.WriteNumber(index.costs.index());
+  file.WriteNumber(index.typed.index());
   file.WriteNumber(index.layer(LayerKind::kHierarchy).bytes());
   std::visit(
-      [&](const auto& costs) {
-        costs.shortcuts->hierarchy().Save(file);
-        costs.shortcuts->Save(file);
-        if (costs.labels) costs.labels->Save(file);
+      [&](const auto& typed) {
+        typed.shortcuts->hierarchy().Save(file);
+        typed.shortcuts->Save(file);
+        if (typed.labels) typed.labels->Save(file);
       },
-      index.costs);
+      index.typed);
   return file.Commit();
 }
 
@@ -213,18 +285,18 @@ absl::Status SaveTable(const Index& index, const std::filesystem::path& path,
   return file.Commit();
 }
 
-std::optional<Index> LoadIndex(std::shared_ptr<const Graph> graph,
+std::optional<Index> LoadIndex(std::shared_ptr<const Costs> costs,
                                const std::filesystem::path& path, const std::string& key,
-                               const CompileOptions& options) {
+                               const CompileOptions& options, const Index* first) {
   IndexFileReader file(path, "index " + key);
   const uint64_t width = file.ReadNumber();
-  if (!file.ok()) return std::nullopt;
-  const absl::StatusOr<TickScale> scale = TickScale::Choose(*graph);
-  if (!scale.ok()) return std::nullopt;
-  const Index bare(std::move(graph), *scale);
-  if (width == 0) return LoadCosts<uint32_t>(bare, file, options);
-  if (width == 1) return LoadCosts<uint64_t>(bare, file, options);
-  return LoadCosts<Ticks>(bare, file, options);
+  if (!file.ok() || (first != nullptr && !first->hierarchy)) return std::nullopt;
+  absl::StatusOr<Index> bare = BareIndex(std::move(costs), options);
+  if (!bare.ok()) return std::nullopt;
+  if (first != nullptr) bare->hierarchy = first->hierarchy;
+  if (width == 0) return LoadLayersAs<uint32_t>(*bare, file, options);
+  if (width == 1) return LoadLayersAs<uint64_t>(*bare, file, options);
+  return LoadLayersAs<Ticks>(*bare, file, options);
 }
 
 std::optional<Index> LoadTable(Index index, const std::filesystem::path& path,

@@ -28,23 +28,34 @@ struct CompileOptions {
 // Builds the hierarchy and the labels.
 absl::StatusOr<Index> Compile(std::shared_ptr<const Graph> graph, const CompileOptions& options);
 
+// The same for other costs on the same graph, such as a profile's. It shares the hierarchy.
+absl::StatusOr<Index> CompileBeside(const Index& first, std::shared_ptr<const Costs> costs,
+                                    const CompileOptions& options);
+
+// The index after its costs go from one set of edits to another. It repairs the hierarchy and the
+// labels, sharing all that stays the same, and leaves the table pending if any cost changed. It
+// compiles them anew if that is quicker, or if the new costs need another scale or word.
+absl::StatusOr<Index> ApplyEdits(Index index, const Edits& from, const Edits& to,
+                                 const CompileOptions& options);
+
 // Builds the table, if it is pending.
 absl::StatusOr<Index> AddTable(Index index, const CompileOptions& options);
 
 // An index with no layers, which answers by live search.
-absl::StatusOr<Index> SearchOnlyIndex(std::shared_ptr<const Graph> graph, const std::string& reason,
+absl::StatusOr<Index> SearchOnlyIndex(std::shared_ptr<const Costs> costs, const std::string& reason,
                                       const CompileOptions& options);
 
-// The results of Compile and AddTable as files. `key` must identify the graph; use its hash.
+// Indexes without edits, and their tables, as files. `key` must identify the graph and the profile.
+// An index that is loaded beside a `first` shares its hierarchy.
 // Loading returns nullopt if the file is missing, damaged, from another compiler version or for
 // another key, or if what it holds no longer suits the budget.
 absl::Status SaveIndex(const Index& index, const std::filesystem::path& path,
                        const std::string& key);
 absl::Status SaveTable(const Index& index, const std::filesystem::path& path,
                        const std::string& key);
-std::optional<Index> LoadIndex(std::shared_ptr<const Graph> graph,
+std::optional<Index> LoadIndex(std::shared_ptr<const Costs> costs,
                                const std::filesystem::path& path, const std::string& key,
-                               const CompileOptions& options);
+                               const CompileOptions& options, const Index* first = nullptr);
 std::optional<Index> LoadTable(Index index, const std::filesystem::path& path,
                                const std::string& key, const CompileOptions& options);
 

@@ -53,6 +53,8 @@ class EliminationTree {
     }
   }
 
+  bool operator==(const EliminationTree& other) const { return nodes_ == other.nodes_; }
+
   size_t bytes() const { return size() * 5 * sizeof(uint32_t) + least_depth_.bytes(); }
 
   template <class File>

@@ -16,6 +16,7 @@ class Labels;
 template <class Word>
 class Shortcuts;
 class FirstMoveTable;
+class Hierarchy;
 
 // From slowest to fastest. Each needs the one before it.
 enum class LayerKind : uint8_t { kHierarchy, kLabels, kTable };
@@ -36,19 +37,20 @@ struct Layer {
   size_t bytes() const { return memory ? memory->bytes() : 0; }
 };
 
-// A graph and whichever layers have been compiled for it. Made by the functions of compiler.h.
+// One profile's costs on a graph, and whichever layers have been compiled for them.
+// Made by the functions of compiler.h.
 //
 // Copies are cheap and share their layers. Const use is thread-safe.
 struct Index {
   // The first two layers at the word width that the map needs.
   template <class Word>
-  struct Costs {
+  struct Typed {
     std::shared_ptr<const Shortcuts<Word>> shortcuts;
     std::shared_ptr<const Labels<Word>> labels;
   };
 
-  Index(std::shared_ptr<const Graph> for_graph, const TickScale& with_scale)
-      : graph(std::move(for_graph)), scale(with_scale) {}
+  Index(std::shared_ptr<const Costs> for_costs, const TickScale& with_scale)
+      : graph(for_costs->shared_graph()), costs(std::move(for_costs)), scale(with_scale) {}
 
   const Layer& layer(LayerKind kind) const { return layers[Raw(kind)]; }
   Layer& layer(LayerKind kind) { return layers[Raw(kind)]; }
@@ -58,7 +60,7 @@ struct Index {
     for (size_t i = layers.size(); i-- > 0;) {
       if (layers[i].ready()) return *layers[i].router;
     }
-    return *search.router;
+    return *search;
   }
   // Whether a hop is a lookup, as opposed to a search of unknown length.
   bool answers_by_lookup() const { return layer(LayerKind::kLabels).ready(); }
@@ -76,16 +78,20 @@ struct Index {
 
   // Beside the graph.
   size_t bytes() const {
-    size_t total = search.bytes();
+    size_t total = own_memory->bytes();
     for (const Layer& each : layers) total += each.bytes();
     return total;
   }
 
   std::shared_ptr<const Graph> graph;
+  std::shared_ptr<const Costs> costs;
   TickScale scale;
   std::array<Layer, 3> layers;
-  Layer search;  // Ready only if the hierarchy was skipped.
-  std::variant<Costs<uint32_t>, Costs<uint64_t>, Costs<Ticks>> costs;
+  std::shared_ptr<const Router> search;  // Only if the hierarchy was skipped.
+  // What is in no layer: the costs; after a repair, all that it replaced.
+  std::shared_ptr<const Reservation> own_memory;
+  std::shared_ptr<const Hierarchy> hierarchy;
+  std::variant<Typed<uint32_t>, Typed<uint64_t>, Typed<Ticks>> typed;
   std::shared_ptr<const FirstMoveTable> table;
 };
 

@@ -43,23 +43,47 @@ bool AnyOverflows(const Word* label, uint32_t count) {
   return Any((seen & kTickLimit<Word>) != 0);
 }
 
+template <class Word>
+size_t WordsInOneDirection(const EliminationTree& tree) {
+  size_t words = 0;
+  for (const Rank rank : tree.ranks()) words += Padded<Word>(tree.depth(rank) + 1);
+  return words;
+}
+
+// How one ancestor's label differs after a repair.
+template <class Word>
+struct LabelChange {
+  // Whether a label that has a shortcut of `step` ticks to this ancestor may differ too: if one of
+  // its entries came from an entry that changed, or can now be bettered through one.
+  bool Affects(const Word* label, Word step) const {
+    for (uint32_t i = first; i <= last; ++i) {
+      if (before[i] != after[i] && (before[i] + step == label[i] || after[i] + step < label[i]))
+        return true;
+    }
+    return false;
+  }
+
+  Rank rank = kNoRank;
+  const Word* before = nullptr;
+  const Word* after = nullptr;
+  uint32_t first = 0;  // The entries that differ lie from here to `last`.
+  uint32_t last = 0;
+};
+
 }  // namespace
 
 template <class Word>
-Labels<Word>::Labels(std::shared_ptr<const Shortcuts<Word>> shortcuts)
-    : shortcuts_(std::move(shortcuts)), offsets_(tree().size() + 1, 0) {
-  for (const Rank rank : tree().ranks()) {
-    offsets_[Next(rank)] = offsets_[rank] + Padded<Word>(tree().depth(rank) + 1);
-  }
-}
+Labels<Word>::Labels(std::shared_ptr<const Shortcuts<Word>> shortcuts,
+                     typename DirectedRows<Word>::Blocks blocks)
+    : shortcuts_(std::move(shortcuts)), ticks_(std::move(blocks), tree().size(), [this](Rank rank) {
+        return Padded<Word>(tree().depth(rank) + 1);
+      }) {}
 
 template <class Word>
 size_t Labels<Word>::EstimateBytes(const Shortcuts<Word>& shortcuts) {
   const EliminationTree& tree = shortcuts.tree();
-  size_t words = 0;
-  for (const Rank rank : tree.ranks()) words += Padded<Word>(tree.depth(rank) + 1);
-  return words * sizeof(Word) * StoredDirections(shortcuts.symmetric()).size() +
-         (tree.size() + 1) * sizeof(size_t);
+  return (WordsInOneDirection<Word>(tree) * sizeof(Word) + tree.size() * sizeof(Word*)) *
+         StoredDirections(shortcuts.symmetric()).size();
 }
 
 template <class Word>
@@ -75,16 +99,17 @@ double Labels<Word>::EstimateWork(const Shortcuts<Word>& shortcuts) {
 template <class Word>
 absl::StatusOr<std::shared_ptr<const Labels<Word>>> Labels<Word>::Build(
     std::shared_ptr<const Shortcuts<Word>> shortcuts, const Progress& progress) {
-  auto labels = std::make_shared<Labels>(std::move(shortcuts));
-  const EliminationTree& tree = labels->tree();
-  const auto directions = StoredDirections(labels->shortcuts_->symmetric());
+  const EliminationTree& tree = shortcuts->tree();
+  const auto directions = StoredDirections(shortcuts->symmetric());
+  typename DirectedRows<Word>::Blocks blocks;
   for (const Direction direction : directions)
-    labels->ticks_[direction].resize(labels->offsets_.back());
+    blocks[direction].resize(WordsInOneDirection<Word>(tree));
+  auto labels = std::make_shared<Labels>(std::move(shortcuts), std::move(blocks));
   for (size_t done = 0; done < tree.size(); ++done) {
     if (done % 256 == 0) SP_RETURN_IF_ERROR(Advance(progress, done, tree.size()));
     const Rank rank = tree.ranks()[tree.size() - 1 - done];  // Ancestors first.
     for (const Direction direction : directions) {
-      Word* label = labels->ticks_[direction].data() + labels->offsets_[rank];
+      Word* label = labels->ticks_[direction].Unshared(rank);
       const bool overflows = Vectorized<Word>([&] {
         labels->Compute(direction, rank, label, [](uint32_t) {});
         return AnyOverflows(label, tree.depth(rank));
@@ -93,6 +118,63 @@ absl::StatusOr<std::shared_ptr<const Labels<Word>>> Labels<Word>::Build(
     }
   }
   return labels;
+}
+
+template <class Word>
+absl::StatusOr<std::shared_ptr<const Labels<Word>>> Labels<Word>::Repaired(
+    const typename Shortcuts<Word>::Repair& repair) const {
+  auto labels = std::make_shared<Labels>(*this);
+  labels->shortcuts_ = repair.shortcuts;
+  if (!repair.shortcuts->symmetric()) labels->ticks_.SplitDirections();
+  for (const Direction direction : StoredDirections(repair.shortcuts->symmetric())) {
+    SP_RETURN_IF_ERROR(
+        Vectorized<Word>([&] { return labels->RepairDirection(direction, repair.changed); }));
+  }
+  return labels;
+}
+
+// Walks down the tree, and recomputes a label if its shortcuts changed or a change to an upward
+// neighbour's label affects it. A subtree is passed over if it has no changed shortcuts and no
+// label on its border changed. The old labels must outlive the call.
+template <class Word>
+absl::Status Labels<Word>::RepairDirection(Direction direction,
+                                           const std::vector<Rank>& changed_shortcuts) {
+  std::vector<LabelChange<Word>> changes(tree().height());  // By depth.
+  std::vector<Word> fresh(Padded<Word>(tree().height()));
+  auto next_changed = changed_shortcuts.rbegin();
+  Rank reach = kNoRank;  // No label below this rank has a changed ancestor.
+  for (Rank end = kNoRank; end > reach || next_changed != changed_shortcuts.rend();) {
+    const Rank rank = end > reach ? Rank{Raw(end) - 1} : *next_changed;
+    bool stale = next_changed != changed_shortcuts.rend() && *next_changed == rank;
+    if (stale) ++next_changed;
+    bool border_changed = stale;
+    const Word* old = label(direction, rank);
+    const std::span<const Rank> upward = shortcuts_->hierarchy().upward(rank);
+    for (uint32_t place = 0; place < upward.size() && !stale; ++place) {
+      const LabelChange<Word>& change = changes[tree().depth(upward[place])];
+      if (change.rank != upward[place]) continue;
+      border_changed = true;
+      stale = change.Affects(old, shortcuts_->ticks(direction, rank)[place]);
+    }
+    end = rank;
+    if (!border_changed) {
+      end = tree().first_descendant(rank);
+      if (next_changed != changed_shortcuts.rend()) end = std::max(end, Next(*next_changed));
+    }
+    if (!stale) continue;
+
+    const uint32_t depth = tree().depth(rank);
+    Compute(direction, rank, fresh.data(), [](uint32_t) {});
+    if (AnyOverflows(fresh.data(), depth)) return NeedsWiderWord();
+    const uint32_t first = std::mismatch(old, old + depth, fresh.begin()).first - old;
+    if (first == depth) continue;
+    uint32_t last = depth - 1;
+    while (old[last] == fresh[last]) --last;
+    ticks_[direction].Replace(rank, std::span(fresh).first(Padded<Word>(depth + 1)));
+    changes[depth] = {rank, old, label(direction, rank), first, last};
+    reach = std::min(reach, tree().first_descendant(rank));
+  }
+  return absl::OkStatus();
 }
 
 // A label is the element-wise minimum, over upward shortcuts, of the shortcut's ticks plus that
@@ -198,14 +280,15 @@ std::vector<ArcIndex> Labels<Word>::Route(NodeIndex start, NodeIndex goal) const
 
 template <class Word>
 void Labels<Word>::Save(IndexFileWriter& file) const {
-  file.Write(ticks_[kUp], ticks_[kDown]);
+  ticks_.Save(file);
 }
 
 template <class Word>
 std::shared_ptr<const Labels<Word>> Labels<Word>::Load(
     std::shared_ptr<const Shortcuts<Word>> shortcuts, IndexFileReader& file) {
-  auto labels = std::make_shared<Labels>(std::move(shortcuts));
-  return file.Read(labels->ticks_[kUp], labels->ticks_[kDown]) ? labels : nullptr;
+  typename DirectedRows<Word>::Blocks blocks;
+  if (!file.Read(blocks[kUp], blocks[kDown])) return nullptr;
+  return std::make_shared<Labels>(std::move(shortcuts), std::move(blocks));
 }
 
 template class Labels<uint32_t>;

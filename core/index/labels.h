@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <vector>
 
@@ -21,20 +20,24 @@ class Labels final : public Router {
   static absl::StatusOr<std::shared_ptr<const Labels>> Build(
       std::shared_ptr<const Shortcuts<Word>> shortcuts, const Progress& progress);
 
+  // The labels of repaired shortcuts. They share all that is the same with these. Fails likewise.
+  absl::StatusOr<std::shared_ptr<const Labels>> Repaired(
+      const typename Shortcuts<Word>::Repair& repair) const;
+
   static std::shared_ptr<const Labels> Load(std::shared_ptr<const Shortcuts<Word>> shortcuts,
                                             IndexFileReader& file);
+  // Not for repaired labels.
   void Save(IndexFileWriter& file) const;
 
   static size_t EstimateBytes(const Shortcuts<Word>& shortcuts);
   // An upper bound on the vector steps that Build takes.
   static double EstimateWork(const Shortcuts<Word>& shortcuts);
-  size_t bytes() const { return offsets_.bytes() + ticks_[kUp].bytes() + ticks_[kDown].bytes(); }
+  size_t bytes() const { return ticks_.bytes(); }
+  size_t replaced_bytes() const { return ticks_.replaced_bytes(); }
 
   const Shortcuts<Word>& shortcuts() const { return *shortcuts_; }
   // Has depth(rank) + 1 entries, then kInfinite up to a whole number of vectors.
-  const Word* label(Direction direction, Rank rank) const {
-    return ticks_[shortcuts_->symmetric() ? kUp : direction].data() + offsets_[rank];
-  }
+  const Word* label(Direction direction, Rank rank) const { return ticks_[direction][rank]; }
 
   // The places, among the upward neighbours of `rank`, of the shortcuts down to it that optimal
   // routes cannot do without. Any other can be replaced by a path that ends with one of these.
@@ -44,7 +47,8 @@ class Labels final : public Router {
   ArcIndex FirstArc(NodeIndex start, NodeIndex goal) const override;
   std::vector<ArcIndex> Route(NodeIndex start, NodeIndex goal) const override;
 
-  explicit Labels(std::shared_ptr<const Shortcuts<Word>> shortcuts);
+  Labels(std::shared_ptr<const Shortcuts<Word>> shortcuts,
+         typename DirectedRows<Word>::Blocks blocks);
 
  private:
   // The highest node of an optimal route.
@@ -54,6 +58,7 @@ class Labels final : public Router {
   };
 
   const EliminationTree& tree() const { return shortcuts_->tree(); }
+  absl::Status RepairDirection(Direction direction, const std::vector<Rank>& changed_shortcuts);
   template <class Used>
   void Compute(Direction direction, Rank rank, Word* out, const Used& used) const;
   Word Between(Rank start, Rank goal) const;
@@ -61,8 +66,7 @@ class Labels final : public Router {
   ArcIndex ArcFrom(Rank start, Rank goal, Top top) const;
 
   std::shared_ptr<const Shortcuts<Word>> shortcuts_;
-  Array<Rank, size_t> offsets_;
-  std::array<Array<size_t, Word>, 2> ticks_;  // By Direction; kDown is empty if symmetric.
+  DirectedRows<Word> ticks_;
 };
 
 }  // namespace signpost

@@ -5,18 +5,23 @@
 
 #include "core/index/index_file.h"
 #include "core/index/lanes.h"
+#include "core/index/shortcut_repairer.h"
 #include "core/index/shortcut_search.h"
 
 namespace signpost {
 
 template <class Word>
 absl::StatusOr<std::shared_ptr<const Shortcuts<Word>>> Shortcuts<Word>::Build(
-    std::shared_ptr<const Graph> graph, std::shared_ptr<const Hierarchy> hierarchy,
-    const TickScale& scale, const Progress& progress) {
-  std::optional<ArcTicks<Word>> arcs = ToArcTicks<Word>(*graph, scale);
-  if (!arcs) return NeedsWiderWord();
-  auto shortcuts = std::make_shared<Shortcuts>(std::move(graph), std::move(hierarchy));
-  shortcuts->arcs_ = std::move(*arcs);
+    const Costs& costs, std::shared_ptr<const Hierarchy> hierarchy, const TickScale& scale,
+    const Progress& progress) {
+  Array<size_t, Word> arcs(costs.graph().arc_count());
+  for (const ArcIndex arc : costs.graph().heads().keys()) {
+    const std::optional<Word> ticks = ArcTicks<Word>(costs, scale, arc);
+    if (!ticks) return NeedsWiderWord();
+    arcs[Raw(arc)] = *ticks;
+  }
+  auto shortcuts = std::make_shared<Shortcuts>(costs.shared_graph(), std::move(hierarchy));
+  shortcuts->arcs_ = SharedArray<ArcIndex, Word>(std::move(arcs));
   shortcuts->SeedFromArcs();
   SP_RETURN_IF_ERROR(shortcuts->RelaxTriangles(progress));
   return shortcuts;
@@ -24,17 +29,26 @@ absl::StatusOr<std::shared_ptr<const Shortcuts<Word>>> Shortcuts<Word>::Build(
 
 template <class Word>
 void Shortcuts<Word>::SeedFromArcs() {
-  for (auto& ticks : ticks_) ticks.assign(hierarchy_->shortcut_count(), kInfinite<Word>);
+  typename DirectedRows<Word>::Blocks blocks;
+  for (auto& block : blocks) block.assign(hierarchy_->shortcut_count(), kInfinite<Word>);
   for (const NodeIndex tail : graph_->nodes()) {
     const Rank from = tree().rank(tail);
     for (const ArcIndex arc : graph_->arcs(tail)) {
       const Rank to = tree().rank(graph_->head(arc));
       const auto [lower, upper] = std::minmax(from, to);
-      Word& ticks = mutable_ticks(from < to ? kUp : kDown, lower)[hierarchy_->Place(lower, upper)];
+      Word& ticks = blocks[from < to ? kUp : kDown]
+                          [hierarchy_->first_shortcut(lower) + hierarchy_->Place(lower, upper)];
       ticks = std::min(ticks, arcs_[arc]);
     }
   }
-  if (ticks_[kUp] == ticks_[kDown]) ticks_[kDown] = Array<uint32_t, Word>();
+  if (blocks[kUp] == blocks[kDown]) blocks[kDown] = Array<size_t, Word>();
+  SetTicks(std::move(blocks));
+}
+
+template <class Word>
+void Shortcuts<Word>::SetTicks(typename DirectedRows<Word>::Blocks blocks) {
+  ticks_ = {std::move(blocks), tree().size(),
+            [this](Rank rank) { return hierarchy_->upward(rank).size(); }};
 }
 
 // Finishes the shortcuts of each node in ascending order, by trying every way through a lower
@@ -85,7 +99,7 @@ void Shortcuts<Word>::RelaxThrough(Rank lowest, uint32_t place, Rank middle,
     const Word to_lowest = ticks(Opposite(direction), lowest)[place];
     if (to_lowest == kInfinite<Word>) continue;
     const Word* onward = ticks(direction, lowest) + place + 1;
-    Word* row = mutable_ticks(direction, middle);
+    Word* row = ticks_[direction].Unshared(middle);
     if (contiguous) {  // Usual inside a separator, and the compiler vectorizes it.
       row += first_place;
       for (size_t i = 0; i < tops.size(); ++i) row[i] = Min<Word>(row[i], to_lowest + onward[i]);
@@ -116,7 +130,8 @@ std::vector<ArcIndex> Shortcuts<Word>::Route(NodeIndex start, NodeIndex goal) co
 
 template <class Word>
 void Shortcuts<Word>::Save(IndexFileWriter& file) const {
-  file.Write(arcs_, ticks_[kUp], ticks_[kDown]);
+  file.Write(arcs_.block());
+  ticks_.Save(file);
 }
 
 template <class Word>
@@ -124,8 +139,20 @@ std::shared_ptr<const Shortcuts<Word>> Shortcuts<Word>::Load(
     std::shared_ptr<const Graph> graph, std::shared_ptr<const Hierarchy> hierarchy,
     IndexFileReader& file) {
   auto shortcuts = std::make_shared<Shortcuts>(std::move(graph), std::move(hierarchy));
-  const bool read = file.Read(shortcuts->arcs_, shortcuts->ticks_[kUp], shortcuts->ticks_[kDown]);
-  return read ? shortcuts : nullptr;
+  Array<size_t, Word> arcs;
+  typename DirectedRows<Word>::Blocks blocks;
+  if (!file.Read(arcs, blocks[kUp], blocks[kDown])) return nullptr;
+  shortcuts->arcs_ = SharedArray<ArcIndex, Word>(std::move(arcs));
+  shortcuts->SetTicks(std::move(blocks));
+  return shortcuts;
+}
+
+template <class Word>
+absl::StatusOr<typename Shortcuts<Word>::Repair> Shortcuts<Word>::Repaired(
+    const Costs::Changed& change, const TickScale& scale) const {
+  auto repaired = std::make_shared<Shortcuts>(*this);
+  SP_ASSIGN_OR_RETURN(std::vector<Rank> changed, Repairer(*repaired).Run(change, scale));
+  return Repair{std::move(repaired), std::move(changed)};
 }
 
 template class Shortcuts<uint32_t>;

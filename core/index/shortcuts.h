@@ -1,10 +1,9 @@
 #pragma once
 
-#include <array>
 #include <memory>
 
 #include "core/graph/router.h"
-#include "core/index/direction.h"
+#include "core/index/directed_rows.h"
 #include "core/index/hierarchy.h"
 #include "core/index/progress.h"
 
@@ -21,31 +20,38 @@ class IndexFileWriter;
 template <class Word>
 class Shortcuts final : public Router {
  public:
-  // Fails with OUT_OF_RANGE if the ticks need a wider word.
+  struct Repair {
+    std::shared_ptr<const Shortcuts> shortcuts;
+    std::vector<Rank> changed;  // The nodes whose shortcuts differ, ascending.
+  };
+
+  // These two fail with OUT_OF_RANGE if the ticks need a wider word.
   static absl::StatusOr<std::shared_ptr<const Shortcuts>> Build(
-      std::shared_ptr<const Graph> graph, std::shared_ptr<const Hierarchy> hierarchy,
-      const TickScale& scale, const Progress& progress);
+      const Costs& costs, std::shared_ptr<const Hierarchy> hierarchy, const TickScale& scale,
+      const Progress& progress);
+  // The shortcuts after a change of costs. They share all that is the same with these.
+  absl::StatusOr<Repair> Repaired(const Costs::Changed& change, const TickScale& scale) const;
 
   static std::shared_ptr<const Shortcuts> Load(std::shared_ptr<const Graph> graph,
                                                std::shared_ptr<const Hierarchy> hierarchy,
                                                IndexFileReader& file);
+  // Not for repaired shortcuts.
   void Save(IndexFileWriter& file) const;
 
-  // At most; a symmetric map takes less. Neither counts the Hierarchy.
+  // At most; a symmetric map takes less. None of these counts the Hierarchy.
   static size_t EstimateBytes(const Graph& graph, size_t shortcut_count) {
     return (graph.arc_count() + 2 * shortcut_count) * sizeof(Word);
   }
-  size_t bytes() const { return arcs_.bytes() + ticks_[kUp].bytes() + ticks_[kDown].bytes(); }
+  size_t bytes() const { return arcs_.bytes() + ticks_.bytes(); }
+  size_t replaced_bytes() const { return arcs_.replaced_bytes() + ticks_.replaced_bytes(); }
 
   const Graph& graph() const { return *graph_; }
   const Hierarchy& hierarchy() const { return *hierarchy_; }
   const EliminationTree& tree() const { return hierarchy_->tree(); }
-  bool symmetric() const { return ticks_[kDown].empty(); }
+  bool symmetric() const { return ticks_.symmetric(); }
   Word ticks(ArcIndex arc) const { return arcs_[arc]; }
   // Parallel to hierarchy().upward(rank).
-  const Word* ticks(Direction direction, Rank rank) const {
-    return ticks_[symmetric() ? kUp : direction].data() + hierarchy_->first_shortcut(rank);
-  }
+  const Word* ticks(Direction direction, Rank rank) const { return ticks_[direction][rank]; }
 
   std::optional<Ticks> Distance(NodeIndex start, NodeIndex goal) const override;
   ArcIndex FirstArc(NodeIndex start, NodeIndex goal) const override;
@@ -55,17 +61,17 @@ class Shortcuts final : public Router {
       : graph_(std::move(graph)), hierarchy_(std::move(hierarchy)) {}
 
  private:
-  Word* mutable_ticks(Direction direction, Rank rank) {
-    return ticks_[direction].data() + hierarchy_->first_shortcut(rank);
-  }
+  class Repairer;
+
+  void SetTicks(typename DirectedRows<Word>::Blocks blocks);
   void SeedFromArcs();
   absl::Status RelaxTriangles(const Progress& progress);
   void RelaxThrough(Rank lowest, uint32_t place, Rank middle, const Array<Rank, uint32_t>& places);
 
   std::shared_ptr<const Graph> graph_;
   std::shared_ptr<const Hierarchy> hierarchy_;
-  ArcTicks<Word> arcs_;
-  std::array<Array<uint32_t, Word>, 2> ticks_;  // By Direction; kDown is empty if symmetric.
+  SharedArray<ArcIndex, Word> arcs_;
+  DirectedRows<Word> ticks_;
 };
 
 inline absl::Status NeedsWiderWord() {

@@ -6,8 +6,15 @@
 #include <nanoflann.hpp>
 #include <utility>
 
+#include "core/graph/geometry.h"
+
 namespace signpost {
 namespace {
+
+// Trees offer only what is strictly within reach, so a reach is widened by a few rounding errors.
+double Widened(double squared) {
+  return squared * (1 + 1e-14) + std::numeric_limits<double>::min();
+}
 
 // The names of the methods in these two classes are nanoflann's.
 // NOLINTBEGIN(readability-identifier-naming)
@@ -15,8 +22,7 @@ namespace {
 struct Points {
   size_t kdtree_get_point_count() const { return nodes.size(); }
   double kdtree_get_pt(size_t point, size_t axis) const {
-    const Position& position = graph.position(nodes[point]);
-    return axis == 0 ? position.x : (axis == 1 ? position.y : position.z);
+    return Coordinate(graph.position(nodes[point]), axis);
   }
   template <class Box>
   bool kdtree_get_bbox(Box& /*box*/) const {
@@ -27,49 +33,18 @@ struct Points {
   std::vector<NodeIndex> nodes;
 };
 
-// Collects the best matches. Unlike nanoflann's own, it breaks ties by id and can leave nodes out.
-class Matches {
- public:
-  // `off_plane` is the square of the part of every distance that the tree does not see.
-  Matches(const Points& points, const NearestOptions& options, double off_plane)
-      : points_(points), options_(options), off_plane_(off_plane) {
-    SetReach(options.max_distance * options.max_distance * kSlack - off_plane);
-  }
-
+template <class Visit>
+struct PointVisitor {
   bool addPoint(double squared_distance, uint32_t point) {
-    const NodeIndex node = points_.nodes[point];
-    if (std::sqrt(squared_distance + off_plane_) > options_.max_distance) return true;
-    if (!options_.include_closed && points_.graph.closed(node)) return true;
-    const std::pair match(squared_distance, node);
-    found_.insert(std::ranges::upper_bound(found_, match), match);
-    if (found_.size() > options_.count) found_.pop_back();
-    if (full()) SetReach(found_.back().first);
+    visit(points.nodes[point], squared_distance);
     return true;
   }
-  double worstDist() const { return squared_reach_; }
-  bool full() const { return found_.size() == options_.count; }
+  double worstDist() const { return squared_reach; }
+  bool full() const { return true; }
 
-  std::vector<NearbyNode> Result() const {
-    std::vector<NearbyNode> result;
-    result.reserve(found_.size());
-    for (const auto& [squared, node] : found_)
-      result.push_back({node, std::sqrt(squared + off_plane_)});
-    return result;
-  }
-
- private:
-  static constexpr double kSlack = 1 + 1e-14;
-
-  // A little further than asked, since nanoflann offers only what is strictly nearer.
-  void SetReach(double squared) {
-    squared_reach_ = squared * kSlack + std::numeric_limits<double>::min();
-  }
-
-  const Points& points_;
-  const NearestOptions& options_;
-  double off_plane_;
-  std::vector<std::pair<double, NodeIndex>> found_;  // With squared distances, ascending.
-  double squared_reach_ = 0;
+  const Points& points;
+  const double& squared_reach;
+  const Visit& visit;
 };
 
 // NOLINTEND(readability-identifier-naming)
@@ -82,25 +57,43 @@ Points PointsOf(const Graph& graph) {
   return points;
 }
 
+bool WithinHeight(const Graph& graph, const Position& a, const Position& b,
+                  const NearestLimits& limits) {
+  return std::abs(Height(a - b, graph.up_axis())) <= limits.max_height_difference;
+}
+
+bool RunsForward(const Graph& graph, ArcIndex arc) {
+  return graph.head(arc) == graph.edge(arc).target;
+}
+
 }  // namespace
 
-class SpatialIndex::Tree {
+class SpatialIndex::NodeTree {
  public:
-  explicit Tree(const Graph& graph)
+  // A position to search from. A flat map is searched from its own plane, because from far above
+  // it every node would seem equally near.
+  struct Query {
+    std::array<double, 3> point;
+    double off_plane = 0;  // The square of the part of every distance that the tree does not see.
+  };
+
+  explicit NodeTree(const Graph& graph)
       : points_(PointsOf(graph)), tree_(3, points_), bytes_(tree_.usedMemory(tree_)) {}
 
-  std::vector<NearbyNode> Nearest(const Position& position, const NearestOptions& options) const {
-    // A flat map is searched from its own plane. From far above it, every node would seem equally
-    // near.
-    std::array<double, 3> query = {position.x, position.y, position.z};
-    double off_plane = 0;
-    for (size_t axis = 0; axis < query.size(); ++axis) {
+  Query QueryFrom(const Position& position) const {
+    Query query{{position.x, position.y, position.z}};
+    for (size_t axis = 0; axis < query.point.size(); ++axis) {
       const auto [low, high] = tree_.root_bbox[axis];
-      if (low == high) off_plane += std::pow(std::exchange(query[axis], low) - low, 2);
+      if (low == high) query.off_plane += std::pow(std::exchange(query.point[axis], low) - low, 2);
     }
-    Matches matches(points_, options, off_plane);
-    tree_.findNeighbors(matches, query.data(), {});
-    return matches.Result();
+    return query;
+  }
+
+  // Calls visit(node, squared distance) for the nodes within a reach that it may go on lowering.
+  template <class Visit>
+  void ForEachNear(const Query& query, const double& squared_reach, const Visit& visit) const {
+    PointVisitor<Visit> visitor{points_, squared_reach, visit};
+    tree_.findNeighbors(visitor, query.point.data(), {});
   }
 
   size_t bytes() const { return bytes_ + points_.nodes.size() * sizeof(NodeIndex); }
@@ -112,18 +105,175 @@ class SpatialIndex::Tree {
   size_t bytes_;
 };
 
-SpatialIndex::SpatialIndex(std::shared_ptr<const Graph> graph)
-    : graph_(std::move(graph)),
-      tree_(graph_->has_positions() ? std::make_unique<Tree>(*graph_) : nullptr) {}
+// Nested bounding boxes over a list of edges that is halved again and again. Box i has the halves
+// 2i + 1 and 2i + 2.
+class SpatialIndex::EdgeTree {
+ public:
+  explicit EdgeTree(const Graph& graph) : graph_(graph) {
+    if (graph.listed_edges().empty()) return;
+    for (const ArcIndex arc : graph.heads().keys()) {
+      const Edge& edge = graph.edge(arc);
+      if (graph.is_grid_step(arc) || !RunsForward(graph, arc)) continue;
+      if (graph.has_position(edge.source) && graph.has_position(edge.target) && !IsLeap(graph, arc))
+        arcs_.push_back(arc);
+    }
+    if (!arcs_.empty()) Build(0, arcs_);
+  }
+
+  // Calls visit(arc) for at least the edges within a reach that it may go on lowering.
+  template <class Visit>
+  void ForEachNear(const Position& position, const double& reach, const Visit& visit) const {
+    if (!arcs_.empty()) Descend(0, arcs_, position, reach, visit);
+  }
+
+  size_t bytes() const { return arcs_.size() * sizeof(ArcIndex) + boxes_.size() * sizeof(Box); }
+
+ private:
+  static constexpr size_t kLeafEdges = 8;
+
+  struct Box {
+    double SquaredDistance(const Position& p) const {
+      const Position nearest{std::clamp(p.x, low.x, high.x), std::clamp(p.y, low.y, high.y),
+                             std::clamp(p.z, low.z, high.z)};
+      return Dot(p - nearest, p - nearest);
+    }
+    void Add(const Position& p) {
+      low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
+      high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
+    }
+
+    Position low;
+    Position high;
+  };
+
+  const Position& From(ArcIndex arc) const { return graph_.position(graph_.edge(arc).source); }
+  const Position& To(ArcIndex arc) const { return graph_.position(graph_.head(arc)); }
+
+  void Build(size_t index, std::span<ArcIndex> arcs) {
+    Box box{From(arcs[0]), From(arcs[0])};
+    for (const ArcIndex arc : arcs) {
+      box.Add(From(arc));
+      box.Add(To(arc));
+    }
+    boxes_.resize(std::max(boxes_.size(), index + 1));
+    boxes_[index] = box;
+    if (arcs.size() <= kLeafEdges) return;
+    const size_t axis = std::ranges::max(
+        {0, 1, 2}, {}, [&](int each) { return Coordinate(box.high - box.low, each); });
+    std::ranges::nth_element(arcs, arcs.begin() + std::ssize(arcs) / 2, {}, [&](ArcIndex arc) {
+      return Coordinate(From(arc), axis) + Coordinate(To(arc), axis);
+    });
+    Build(2 * index + 1, arcs.first(arcs.size() / 2));
+    Build(2 * index + 2, arcs.subspan(arcs.size() / 2));
+  }
+
+  template <class Visit>
+  void Descend(size_t index, std::span<const ArcIndex> arcs, const Position& position,
+               const double& reach, const Visit& visit) const {
+    if (boxes_[index].SquaredDistance(position) >= Widened(reach * reach)) return;
+    if (arcs.size() <= kLeafEdges) {
+      for (const ArcIndex arc : arcs) visit(arc);
+      return;
+    }
+    const std::array halves = {arcs.first(arcs.size() / 2), arcs.subspan(arcs.size() / 2)};
+    const size_t nearer = boxes_[2 * index + 2].SquaredDistance(position) <
+                                  boxes_[2 * index + 1].SquaredDistance(position)
+                              ? 1
+                              : 0;
+    for (const size_t half : {nearer, 1 - nearer})
+      Descend(2 * index + 1 + half, halves[half], position, reach, visit);
+  }
+
+  const Graph& graph_;
+  std::vector<ArcIndex> arcs_;
+  std::vector<Box> boxes_;
+};
+
+SpatialIndex::SpatialIndex(std::shared_ptr<const Graph> graph) : graph_(std::move(graph)) {
+  if (!graph_->has_positions()) return;
+  nodes_ = std::make_unique<NodeTree>(*graph_);
+  listed_edges_ = std::make_unique<EdgeTree>(*graph_);
+}
 
 SpatialIndex::~SpatialIndex() = default;
 
-std::vector<NearbyNode> SpatialIndex::Nearest(const Position& position,
-                                              const NearestOptions& options) const {
-  if (!tree_ || options.count == 0) return {};
-  return tree_->Nearest(position, options);
+std::vector<NearbyNode> SpatialIndex::NearestNodes(
+    const Position& position, const NearestLimits& limits,
+    const std::function<bool(NodeIndex)>& accept) const {
+  std::vector<NearbyNode> found;  // With squared distances within the tree, until the end.
+  if (!nodes_ || limits.count == 0) return found;
+  const NodeTree::Query query = nodes_->QueryFrom(position);
+  double squared_reach =
+      Widened(Widened(limits.max_distance * limits.max_distance) - query.off_plane);
+  const auto key = [](const NearbyNode& match) { return std::pair(match.distance, match.node); };
+  nodes_->ForEachNear(query, squared_reach, [&](NodeIndex node, double squared) {
+    if (squared >= squared_reach || std::sqrt(squared + query.off_plane) > limits.max_distance)
+      return;
+    if (!WithinHeight(*graph_, position, graph_->position(node), limits) || !accept(node)) return;
+    found.insert(std::ranges::upper_bound(found, std::pair(squared, node), {}, key),
+                 {node, squared});
+    if (found.size() > limits.count) found.pop_back();
+    if (found.size() == limits.count) squared_reach = Widened(found.back().distance);
+  });
+  for (NearbyNode& match : found) match.distance = std::sqrt(match.distance + query.off_plane);
+  return found;
 }
 
-size_t SpatialIndex::bytes() const { return tree_ ? tree_->bytes() : 0; }
+std::vector<NearbyEdge> SpatialIndex::NearestEdges(
+    const Position& position, const NearestLimits& limits, double slack,
+    const std::function<bool(const NearbyEdge&)>& accept) const {
+  std::vector<NearbyEdge> found;
+  if (!nodes_ || limits.count == 0) return found;
+  const Graph& graph = *graph_;
+  const NodeTree::Query query = nodes_->QueryFrom(position);
+  double reach = 0;
+  double squared_node_reach = 0;
+  const auto set_reach = [&](double distance) {
+    reach = std::min(distance, limits.max_distance);
+    // A step within reach has an end that is at most half of a diagonal further along it.
+    squared_node_reach = Widened(Widened(reach * reach) - query.off_plane + 0.5);
+  };
+  const auto key = [](const NearbyEdge& match) { return std::pair(match.distance, match.arc); };
+  const auto offer = [&](ArcIndex arc) {
+    const Position& from = graph.position(graph.edge(arc).source);
+    const Position& to = graph.position(graph.head(arc));
+    NearbyEdge match{arc, ClosestFraction(from, to, position), {}, 0};
+    match.point = Between(from, to, match.fraction);
+    match.distance = Distance(match.point, position);
+    if (match.distance > reach || !WithinHeight(graph, position, match.point, limits)) return;
+    const auto place = std::ranges::lower_bound(found, key(match), {}, key);
+    if ((place != found.end() && place->arc == arc) || !accept(match)) return;
+    found.insert(place, match);
+    if (found.size() >= limits.count) set_reach(found[limits.count - 1].distance + slack);
+    while (found.back().distance > reach) found.pop_back();
+  };
+  set_reach(limits.max_distance);
+  if (graph.grid_edge_count() > 0) {
+    nodes_->ForEachNear(query, squared_node_reach, [&](NodeIndex node, double squared) {
+      if (squared >= squared_node_reach) return;
+      for (const ArcIndex arc : graph.arcs(node)) {
+        if (graph.is_grid_step(arc) && RunsForward(graph, arc)) offer(arc);
+      }
+      for (const ArcIndex arc : graph.incoming(node)) {
+        if (graph.is_grid_step(arc) && RunsForward(graph, arc)) offer(arc);
+      }
+    });
+  }
+  listed_edges_->ForEachNear(position, reach, offer);
+  return found;
+}
+
+bool SpatialIndex::IsLeap(const Graph& graph, ArcIndex arc) {
+  if (graph.is_grid_step(arc)) return false;
+  const Edge& edge = graph.edge(arc);
+  const auto has = [&](const char* tag) {
+    return std::ranges::binary_search(graph.note(edge).tags, std::string_view(tag));
+  };
+  if (has("jump") || has("teleporter")) return true;
+  return edge.cost == 0 && graph.has_position(edge.source) && graph.has_position(edge.target) &&
+         graph.position(edge.source) != graph.position(edge.target);
+}
+
+size_t SpatialIndex::bytes() const { return nodes_ ? nodes_->bytes() + listed_edges_->bytes() : 0; }
 
 }  // namespace signpost

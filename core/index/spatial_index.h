@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <memory>
 #include <vector>
@@ -13,28 +14,49 @@ struct NearbyNode {
   double distance;
 };
 
-struct NearestOptions {
-  size_t count = 1;
-  double max_distance = std::numeric_limits<double>::infinity();  // Inclusive.
-  bool include_closed = false;
+struct NearbyEdge {
+  ArcIndex arc;     // The edge, from its source to its target.
+  double fraction;  // How far along it the nearest point is.
+  Position point;
+  double distance;
 };
 
-// A k-d tree over the nodes that have positions. Immutable and thread-safe.
+struct NearestLimits {
+  size_t count = 1;
+  // Both are inclusive. The second is along the map's up axis.
+  double max_distance = std::numeric_limits<double>::infinity();
+  double max_height_difference = std::numeric_limits<double>::infinity();
+};
+
+// Finds the nodes and edges near a position. Immutable and thread-safe.
 class SpatialIndex {
  public:
   explicit SpatialIndex(std::shared_ptr<const Graph> graph);
   ~SpatialIndex();
 
-  // Nearest first; of equally near nodes, the lower id first.
-  std::vector<NearbyNode> Nearest(const Position& position, const NearestOptions& options) const;
+  // The nearest nodes that `accept` takes; of equally near ones, the lower id first.
+  std::vector<NearbyNode> NearestNodes(const Position& position, const NearestLimits& limits,
+                                       const std::function<bool(NodeIndex)>& accept) const;
+
+  // The same for edges, without leaps. Also returns any that are no more than `slack` further away
+  // than the last of those asked for.
+  std::vector<NearbyEdge> NearestEdges(const Position& position, const NearestLimits& limits,
+                                       double slack,
+                                       const std::function<bool(const NearbyEdge&)>& accept) const;
+
+  // Whether agents cross the edge without walking along it: it is tagged "jump" or "teleporter",
+  // or is an edge of some length that costs nothing.
+  static bool IsLeap(const Graph& graph, ArcIndex arc);
 
   size_t bytes() const;
 
  private:
-  class Tree;
+  class NodeTree;
+  class EdgeTree;
 
   std::shared_ptr<const Graph> graph_;
-  std::unique_ptr<Tree> tree_;
+  std::unique_ptr<NodeTree> nodes_;
+  std::unique_ptr<EdgeTree> listed_edges_;  // A grid's steps are found through their nodes.
 };
 
 }  // namespace signpost

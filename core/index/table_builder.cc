@@ -161,7 +161,8 @@ absl::StatusOr<FirstMoveTable::Rows> TableBuilder<Word>::Build(
 template <class Word>
 FirstMoveTable::Rows TableBuilder<Word>::EmptyRows() const {
   const Graph& graph = labels_.shortcuts().graph();
-  const Components components = StrongComponents(graph);
+  const Components components = StrongComponents(
+      graph, [this](ArcIndex arc) { return labels_.shortcuts().ticks(arc) != kInfinite<Word>; });
   FirstMoveTable::Rows rows;
   rows.starts.resize(graph.node_count());
   rows.goals.resize(graph.node_count());

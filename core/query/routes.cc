@@ -62,7 +62,7 @@ Path FindPath(const Index& index, NodeIndex start, NodeIndex goal) {
   if (path.outcome != Outcome::kFound) return path;
   path.arcs = index.router().Route(start, goal);
   if (path.arcs.empty()) path.outcome = Outcome::kUnreachable;
-  for (const ArcIndex arc : path.arcs) path.cost += index.graph->cost(arc);
+  for (const ArcIndex arc : path.arcs) path.cost += (*index.costs)[arc];
   return path;
 }
 

@@ -8,8 +8,15 @@
 
 namespace signpost {
 
-enum class Outcome : uint8_t { kFound, kArrived, kUnreachable, kUnknownStart, kUnknownGoal };
-inline constexpr size_t kOutcomeCount = 5;
+enum class Outcome : uint8_t {
+  kFound,
+  kArrived,
+  kUnreachable,
+  kUnknownStart,
+  kUnknownGoal,
+  kPartial
+};
+inline constexpr size_t kOutcomeCount = 6;
 
 // Everywhere below, a start or goal may be kNoNode, which gives the matching "unknown" outcome.
 

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "server/cli/options.h"
+#include "server/cli/output.h"
 #include "server/rpc/grpc_status.h"
 
 namespace signpost {
@@ -22,18 +23,23 @@ class Connection {
 
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
 
+  std::unique_ptr<grpc::ClientContext> TimedContext() const {
+    auto context = std::make_unique<grpc::ClientContext>();
+    context->set_deadline(
+        std::chrono::system_clock::now() +
+        std::chrono::milliseconds(static_cast<int64_t>(options_.timeout_seconds * 1000)));
+    return context;
+  }
+
   // Makes a unary call, such as Call(&v1::PathService::Stub::NextHop, request).
   template <class Stub, class Request, class Reply>
   absl::StatusOr<Reply> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                           Reply*),
                              const Request& request) const {
-    grpc::ClientContext context;
-    context.set_deadline(
-        std::chrono::system_clock::now() +
-        std::chrono::milliseconds(static_cast<int64_t>(options_.timeout_seconds * 1000)));
+    const auto context = TimedContext();
     Stub stub(channel_);
     Reply reply;
-    SP_RETURN_IF_ERROR(Explain((stub.*method)(&context, request, &reply)));
+    SP_RETURN_IF_ERROR(Explain((stub.*method)(context.get(), request, &reply)));
     return reply;
   }
 
@@ -57,5 +63,14 @@ class Connection {
   const ClientOptions& options_;
   std::shared_ptr<grpc::Channel> channel_;
 };
+
+// Makes a unary call, and prints the reply: as JSON if that was asked for.
+template <class Method, class Request, class Print>
+absl::Status AskAndPrint(const ClientOptions& options, Method method, const Request& request,
+                         const Print& print) {
+  SP_ASSIGN_OR_RETURN(const auto reply, Connection(options).Call(method, request));
+  options.json ? PrintJson(reply) : print(reply);
+  return absl::OkStatus();
+}
 
 }  // namespace signpost

@@ -3,7 +3,7 @@
 #include <array>
 #include <map>
 
-#include "core/formats/map_files.h"
+#include "core/formats/grid_reader.h"
 #include "core/graph/builder.h"
 
 namespace signpost {
@@ -120,6 +120,22 @@ absl::StatusOr<std::shared_ptr<const Graph>> Level() {
        .note = {"teleporter", {"teleporter"}}},
   };
   for (const EdgeSpec& edge : between_floors) SP_RETURN_IF_ERROR(builder.AddEdge(edge));
+  SP_RETURN_IF_ERROR(
+      builder.AddProfile({"cart", {"stairs", "jump", "teleporter"}, {{"lava", 10}}}));
+  return std::move(builder).Build();
+}
+
+absl::StatusOr<std::shared_ptr<const Graph>> Dungeon() {
+  SP_ASSIGN_OR_RETURN(const TextFile file, TextFile::Decode("demo-dungeon", kDungeon));
+  SP_ASSIGN_OR_RETURN(Grid grid, ReadGridFile(file, {}));
+  GraphBuilder builder;
+  builder.SetGrid(std::move(grid));
+  // Each is on a loop, so that there is a way round while it is shut.
+  for (const auto& [name, position] : {std::pair("north door", Position{28, 3}),
+                                       {"west door", Position{4, 8}},
+                                       {"south door", Position{26, 20}}}) {
+    SP_RETURN_IF_ERROR(builder.AddNode({.position = position, .note = {name, {"door"}}}));
+  }
   return std::move(builder).Build();
 }
 
@@ -133,7 +149,7 @@ absl::Status AddIfAbsent(Registry& registry, const std::string& name,
 
 absl::Status AddDemoMaps(Registry& registry) {
   SP_RETURN_IF_ERROR(AddIfAbsent(registry, "demo-level", Level()));
-  return AddIfAbsent(registry, "demo-dungeon", ReadMap({{"demo-dungeon.map", kDungeon}}));
+  return AddIfAbsent(registry, "demo-dungeon", Dungeon());
 }
 
 }  // namespace signpost

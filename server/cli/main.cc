@@ -17,6 +17,10 @@ constexpr const char* kPlaceHelp =
     "A place is an id (17), a name (armory) or a position (3,4 or 3,4,0), which stands for the\n"
     "closest node. Write name:17 for a name that looks like a number.";
 
+constexpr const char* kTargetHelp =
+    "A target is a place (a node), tag:TAG, edge:NAME, or edge:A..B for the edges from node A to\n"
+    "node B. Use way:A..B for that one direction of a two-way edge.";
+
 // A flag whose text `read` takes in, or refuses with the reason.
 CLI::Option* AddChecked(CLI::App& app, const std::string& name, const std::string& type,
                         const std::string& help,
@@ -49,7 +53,9 @@ class CommandLine {
     app_.get_formatter()->column_width(28);
     AddServe();
     AddMapCommands();
+    AddChangeCommands();
     AddQueryCommands();
+    AddFieldCommands();
     app_.footer(
         "Run \"signpost COMMAND --help\" for a command's flags.\nExit codes: 0 success, 1 failure, "
         "2 wrong usage.");
@@ -188,9 +194,48 @@ class CommandLine {
     check.add_flag("--strict", client_.strict, "Fail unless every open node can reach every other");
   }
 
+  void AddChangeCommands() {
+    const auto add_expected_revision = [this](CLI::App& command) {
+      AddChecked(command, "--expect-revision", "N", "Fail unless the map is at this revision",
+                 Into(client_.expected_revision, ParseInteger, "7"));
+    };
+    CLI::App& edit =
+        AddClient("edit", "Close, reopen or change the cost of nodes and edges", RunEdit);
+    edit.add_flag("--clear", client_.clear, "First end all edits in force");
+    edit.add_option("--close", client_.close, "Close these")->type_name("TARGET");
+    edit.add_option("--open", client_.open, "Then reopen these")->type_name("TARGET");
+    edit.add_option("--scale", client_.scale, "Multiply its uploaded cost; 1 restores it")
+        ->type_name("TARGET FACTOR");
+    add_expected_revision(edit);
+    edit.footer(fmt::format(
+        "{}\n\nExample: signpost edit demo-level --close tag:lift --scale edge:teleporter 2",
+        kTargetHelp));
+
+    AddClient("edits", "List the edits in force", RunEdits);
+
+    CLI::App& amend = AddClient("amend", "Add or remove a few nodes and edges", RunAmend);
+    amend.add_option("--add", client_.files, "Nodes and edges, as JSON or in a JSON file")
+        ->type_name("JSON");
+    amend.add_option("--remove", client_.remove, "Remove these first")->type_name("TARGET");
+    amend.add_flag("--no-wait", client_.no_wait, "Return once the map is stored");
+    add_expected_revision(amend);
+    amend.footer(fmt::format("{}\n\nExample: signpost amend demo-level --add '{}'", kTargetHelp,
+                             R"({"edges": [{"source_name": "spawn", "target_name": "medkit"}]})"));
+
+    CLI::App& fork =
+        AddClient("fork", "Make a copy with its own edits that shares compiled data", RunFork);
+    fork.add_option("FORK", client_.fork, "The new map's name")->type_name("")->required();
+    AddChecked(fork, "--ttl", "TIME", "Delete it after this long, such as 90s or 2h",
+               Into(client_.ttl_seconds, ParseSeconds, "90s or 2h"));
+    fork.add_flag("--build-table", client_.build_table,
+                  "Build a table after edits, as for other maps");
+  }
+
   CLI::App& AddQuery(const std::string& name, const std::string& help,
                      absl::Status (*run)(const ClientOptions&)) {
     CLI::App& command = AddClient(name, help, run);
+    command.add_option("--profile", client_.profile, "One of the map's profiles")
+        ->type_name("NAME");
     command.add_option("--timeout", client_.timeout_seconds, "How long to wait for the answer")
         ->type_name("SECONDS")
         ->check(CLI::Range(0.001, 1e6).description(""))
@@ -198,17 +243,23 @@ class CommandLine {
     return command;
   }
 
-  void AddRoute(const std::string& name, const std::string& help,
-                absl::Status (*run)(const ClientOptions&)) {
+  CLI::App& AddRoute(const std::string& name, const std::string& help,
+                     absl::Status (*run)(const ClientOptions&)) {
     CLI::App& command = AddQuery(name, help, run);
     command.add_option("START", client_.start, "A place")->type_name("")->required();
     command.add_option("GOAL", client_.goal, "A place")->type_name("")->required();
     command.footer(
         fmt::format("{}\n\nExample: signpost {} demo-level spawn flag", kPlaceHelp, name));
+    return command;
   }
 
   void AddQueryCommands() {
-    AddRoute("path", "Print the best route between two places", RunPath);
+    CLI::App& path = AddRoute("path", "Print the best route between two places", RunPath);
+    path.add_flag("--partial", client_.partial,
+                  "If the goal is unreachable, get as close as possible");
+    path.add_flag("--drop-collinear", client_.drop_collinear,
+                  "Leave out nodes where the path runs straight on");
+    path.add_flag("--smooth", client_.smooth, "Grids: walk at any angle");
     AddRoute("hop", "Print the next node on the best route", RunHop);
 
     CLI::App& closest = AddQuery("closest", "Print the nodes nearest to a position", RunClosest);
@@ -219,14 +270,74 @@ class CommandLine {
         ->type_name("N")
         ->check(CLI::Range(1, 1000).description(""))
         ->capture_default_str();
-    AddChecked(closest, "--max-distance", "D", "Leave out nodes further away",
-               Into(client_.max_distance, ParseNumber, "2.5"));
+    AddDistanceLimits(closest);
+    closest.add_option("--must-reach", client_.must_reach, "Only those with a route to this place")
+        ->type_name("PLACE");
+    closest.add_flag("--edge", client_.to_edge, "Find edges instead of nodes");
     closest.add_flag("--include-closed", client_.include_closed, "Count closed nodes too");
     closest.footer("Example: signpost closest demo-level 100,50,0 --count 3");
 
     CLI::App& node = AddQuery("node", "Print a node and the edges that leave it", RunNode);
     node.add_option("PLACE", client_.start, "A place")->type_name("")->required();
     node.footer(kPlaceHelp);
+  }
+
+  void AddDistanceLimits(CLI::App& command) {
+    AddChecked(command, "--max-distance", "D", "Leave out what is further away",
+               Into(client_.max_distance, ParseNumber, "2.5"));
+    AddChecked(command, "--max-vertical", "D", "Leave out what is further up or down",
+               Into(client_.max_vertical_distance, ParseNumber, "2.5"));
+  }
+
+  void AddFieldCommands() {
+    const auto add = [this](const std::string& name, const std::string& help, auto run,
+                            const std::string& example) -> CLI::App& {
+      return *AddQuery(name, help, run)
+                  .footer(fmt::format("{}\n\nExample: signpost {} demo-level {}", kPlaceHelp, name,
+                                      example));
+    };
+    const auto places = [](CLI::App& command, const std::string& name, auto& into) {
+      command
+          .add_option(name, into,
+                      name.ends_with('S') || name.starts_with('-') ? "Places" : "A place")
+          ->type_name("")
+          ->required();
+    };
+    CLI::App& steer = add("steer", "Print where an agent at any position should walk next",
+                          RunSteer, "20,0 flag");
+    AddChecked(steer, "POSITION", "", "X,Y or X,Y,Z",
+               Into(client_.position, ParsePosition, "3,4 or 3,4,0"))
+        ->required();
+    places(steer, "GOAL", client_.goal);
+    steer.add_option("--arrive-radius", client_.arrive_radius, "This close to a node is at it")
+        ->type_name("D");
+    AddDistanceLimits(steer);
+
+    CLI::App& flow =
+        add("flow", "Print every node's next hop to the nearest goal", RunFlow, "medkit armory");
+    places(flow, "GOALS", client_.goals);
+    AddChecked(flow, "--max-cost", "COST", "Only the nodes within this cost",
+               Into(client_.max_cost, ParseNumber, "100"));
+
+    CLI::App& nearest = add("nearest", "Print which goals are cheapest to reach", RunNearest,
+                            "spawn medkit armory");
+    places(nearest, "START", client_.start);
+    places(nearest, "GOALS", client_.goals);
+    nearest.add_option("--count", client_.count, "How many goals")
+        ->type_name("N")
+        ->capture_default_str();
+
+    CLI::App& reachable =
+        add("reachable", "Print every node within a cost", RunReachable, "spawn 130");
+    places(reachable, "START", client_.start);
+    AddChecked(reachable, "COST", "", "The most that may be spent",
+               Into(client_.max_cost, ParseNumber, "100"))
+        ->required();
+
+    CLI::App& matrix = add("matrix", "Print the cost from each start to each goal", RunMatrix,
+                           "--from spawn flag --to armory medkit");
+    places(matrix, "--from", client_.starts);
+    places(matrix, "--to", client_.goals);
   }
 
   CLI::App app_{"Signpost answers \"where next?\" on large maps, at the speed of a table.",

@@ -1,11 +1,12 @@
-// upload, maps, delete and check.
+// The commands that call MapService, and check.
 #include "core/base/text.h"
 #include "core/formats/map_files.h"
 #include "core/graph/encoding.h"
 #include "core/graph/hash.h"
+#include "server/cli/changes.h"
 #include "server/cli/connection.h"
 #include "server/cli/output.h"
-#include "server/rpc/messages.h"
+#include "server/cli/requests.h"
 #include "signpost/v1/map_service.grpc.pb.h"
 
 namespace signpost {
@@ -72,8 +73,9 @@ absl::Status Watch(const Connection& connection, const std::string& map,
 absl::Status Replaced() { return absl::AbortedError("a newer upload has replaced this one"); }
 
 // Brings reply.map up to date.
+template <class Reply>
 absl::Status WaitUntilServing(const Connection& connection, const ClientOptions& options,
-                              v1::UploadMapResponse& reply) {
+                              Reply& reply) {
   const ProgressBar bar;
   const absl::Status status =
       Watch(connection, options.map, [&](const v1::WatchMapResponse& change) {
@@ -88,7 +90,8 @@ absl::Status WaitUntilServing(const Connection& connection, const ClientOptions&
   return absl::OkStatus();
 }
 
-void PrintUpload(const v1::UploadMapResponse& reply) {
+template <class Reply>
+void PrintUpload(const Reply& reply) {
   const v1::Map& map = reply.map();
   if (!map.pending_hash().empty()) {
     fmt::print("{}: {} revision {}; it is compiling.\n", map.name(),
@@ -104,6 +107,8 @@ void PrintUpload(const v1::UploadMapResponse& reply) {
                  Printable(skipped->reason()));
     }
   }
+  for (const v1::Edit& edit : reply.dropped_edits())
+    fmt::print("Dropped an edit whose target is gone: {}\n", Describe(edit));
   PrintReport(map.report());
 }
 
@@ -141,7 +146,7 @@ absl::Status ListAll(const Connection& connection, const ClientOptions& options)
     for (const v1::Map& map : all.maps()) {
       rows.push_back({map.name(), std::to_string(map.revision()), std::to_string(map.node_count()),
                       std::to_string(map.edge_count()), FormatBytes(map.memory_bytes()),
-                      std::string(FastestLayer(map)), DescribeState(map)});
+                      std::string(FastestLayer(map.layers())), DescribeState(map)});
     }
     PrintTable(rows);
   }
@@ -163,20 +168,53 @@ absl::Status RunMaps(const ClientOptions& options) {
   const Connection connection(options);
   if (options.map.empty()) return ListAll(connection, options);
   if (options.watch) return PrintChanges(connection, options);
-  v1::GetMapRequest request;
-  request.set_map(Printable(options.map));
-  SP_ASSIGN_OR_RETURN(const v1::GetMapResponse reply, connection.Call(&MapStub::GetMap, request));
-  options.json ? PrintJson(reply) : PrintMap(reply.map());
-  return absl::OkStatus();
+  return AskAndPrint(options, &MapStub::GetMap, RequestFor<v1::GetMapRequest>(options),
+                     [](const auto& reply) { PrintMap(reply.map()); });
 }
 
 absl::Status RunDelete(const ClientOptions& options) {
-  v1::DeleteMapRequest request;
-  request.set_map(Printable(options.map));
-  SP_ASSIGN_OR_RETURN(const v1::DeleteMapResponse reply,
-                      Connection(options).Call(&MapStub::DeleteMap, request));
-  options.json ? PrintJson(reply) : fmt::print("Deleted {}.\n", options.map);
+  return AskAndPrint(options, &MapStub::DeleteMap, RequestFor<v1::DeleteMapRequest>(options),
+                     [&](const auto&) { fmt::print("Deleted {}.\n", options.map); });
+}
+
+absl::Status RunEdit(const ClientOptions& options) {
+  SP_ASSIGN_OR_RETURN(const v1::EditMapRequest request, EditRequestFor(options));
+  return AskAndPrint(options, &MapStub::EditMap, request, [&](const auto& reply) {
+    fmt::print("{}: serving revision {}.\n", options.map, reply.revision());
+  });
+}
+
+absl::Status RunEdits(const ClientOptions& options) {
+  return AskAndPrint(options, &MapStub::ListEdits, RequestFor<v1::ListEditsRequest>(options),
+                     [](const v1::ListEditsResponse& reply) {
+                       if (reply.edits().empty()) fmt::print(stderr, "No edits are in force.\n");
+                       for (const v1::Edit& edit : reply.edits())
+                         fmt::print("{}\n", Describe(edit));
+                     });
+}
+
+absl::Status RunAmend(const ClientOptions& options) {
+  const Connection connection(options);
+  SP_ASSIGN_OR_RETURN(const v1::AmendMapRequest request, AmendRequestFor(options));
+  SP_ASSIGN_OR_RETURN(v1::AmendMapResponse reply, connection.Call(&MapStub::AmendMap, request));
+  if (!options.no_wait) SP_RETURN_IF_ERROR(WaitUntilServing(connection, options, reply));
+  options.json ? PrintJson(reply) : PrintUpload(reply);
   return absl::OkStatus();
+}
+
+absl::Status RunFork(const ClientOptions& options) {
+  auto request = RequestFor<v1::ForkMapRequest>(options);
+  request.set_fork(Sendable(options.fork));
+  request.set_build_table(options.build_table);
+  if (options.ttl_seconds) {
+    request.mutable_ttl()->set_seconds(static_cast<int64_t>(*options.ttl_seconds));
+    request.mutable_ttl()->set_nanos(
+        static_cast<int32_t>(std::fmod(*options.ttl_seconds, 1) * 1e9));
+  }
+  return AskAndPrint(options, &MapStub::ForkMap, request, [&](const auto& reply) {
+    fmt::print("{}: forked from {}, and serving revision {}.\n", options.fork, options.map,
+               reply.revision());
+  });
 }
 
 absl::Status RunCheck(const ClientOptions& options) {

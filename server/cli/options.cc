@@ -29,4 +29,17 @@ std::optional<Position> ParsePosition(std::string_view text) {
   return Position{*x, *y, *z};
 }
 
+std::optional<double> ParseSeconds(std::string_view text) {
+  double unit = 1;
+  for (const auto& [suffix, seconds] :
+       {std::pair('s', 1), {'m', 60}, {'h', 3'600}, {'d', 86'400}}) {
+    if (unit != 1 || !text.ends_with(suffix)) continue;
+    unit = seconds;
+    text.remove_suffix(1);
+  }
+  const std::optional<double> number = ParseNumber(text);
+  if (!number || !(*number > 0 && *number < 1e9)) return std::nullopt;
+  return *number * unit;
+}
+
 }  // namespace signpost

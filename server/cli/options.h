@@ -21,6 +21,8 @@ struct Address {
 
 // Reads "x,y" and "x,y,z".
 std::optional<Position> ParsePosition(std::string_view text);
+// Reads "90", "90s", "30m", "2h" and "1d".
+std::optional<double> ParseSeconds(std::string_view text);
 
 struct ServeOptions {
   Address listen;
@@ -53,6 +55,26 @@ struct ClientOptions {
   int count = 1;
   std::optional<double> max_distance;
   bool include_closed = false;
+  std::optional<double> max_vertical_distance;
+  std::string must_reach;
+  bool to_edge = false;
+  bool partial = false;
+  bool drop_collinear = false;
+  bool smooth = false;
+  std::vector<std::string> starts;
+  std::vector<std::string> goals;
+  std::optional<double> max_cost;
+  double arrive_radius = 0;
+
+  std::vector<std::string> close;
+  std::vector<std::string> open;
+  std::vector<std::pair<std::string, std::string>> scale;  // Targets and factors.
+  std::vector<std::string> remove;
+  bool clear = false;
+  std::optional<int64_t> expected_revision;
+  std::string fork;
+  std::optional<double> ttl_seconds;
+  bool build_table = false;
 };
 
 // A command prints its own results. Its error is printed by main, which then exits with 1.
@@ -63,9 +85,19 @@ absl::Status RunMaps(const ClientOptions& options);
 absl::Status RunDelete(const ClientOptions& options);
 absl::Status RunCheck(const ClientOptions& options);
 
+absl::Status RunEdit(const ClientOptions& options);
+absl::Status RunEdits(const ClientOptions& options);
+absl::Status RunAmend(const ClientOptions& options);
+absl::Status RunFork(const ClientOptions& options);
+
 absl::Status RunPath(const ClientOptions& options);
 absl::Status RunHop(const ClientOptions& options);
 absl::Status RunClosest(const ClientOptions& options);
 absl::Status RunNode(const ClientOptions& options);
+absl::Status RunSteer(const ClientOptions& options);
+absl::Status RunFlow(const ClientOptions& options);
+absl::Status RunNearest(const ClientOptions& options);
+absl::Status RunReachable(const ClientOptions& options);
+absl::Status RunMatrix(const ClientOptions& options);
 
 }  // namespace signpost

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <google/protobuf/util/json_util.h>
+#include <google/protobuf/util/time_util.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -114,9 +115,9 @@ std::string DescribeState(const v1::Map& map) {
                      100 * map.progress().fraction());
 }
 
-std::string_view FastestLayer(const v1::Map& map) {
-  std::string_view fastest = map.revision() == 0 ? "-" : "live search";
-  for (const v1::Layer& layer : map.layers()) {
+std::string_view FastestLayer(const google::protobuf::RepeatedPtrField<v1::Layer>& layers) {
+  std::string_view fastest = layers.empty() ? "-" : "live search";
+  for (const v1::Layer& layer : layers) {
     if (layer.state() == v1::LAYER_STATE_READY) fastest = NameOf(layer.kind());
   }
   return fastest;
@@ -158,6 +159,14 @@ void PrintMap(const v1::Map& map) {
     rows.push_back({"memory", FormatBytes(map.memory_bytes())});
   }
   if (!map.pending_hash().empty()) rows.push_back({"pending", map.pending_hash()});
+  if (map.edit_count() > 0) rows.push_back({"edits", std::to_string(map.edit_count())});
+  if (!map.parent().empty()) rows.push_back({"fork of", map.parent()});
+  if (map.has_expire_time())
+    rows.push_back({"expires", google::protobuf::util::TimeUtil::ToString(map.expire_time())});
+  for (const v1::ProfileLayers& profile : map.profiles()) {
+    rows.push_back({"profile", fmt::format("{}, from the {}", Quote(profile.name()),
+                                           FastestLayer(profile.layers()))});
+  }
   for (const v1::Layer& layer : map.layers()) {
     std::string state = "pending";
     if (layer.state() == v1::LAYER_STATE_READY)

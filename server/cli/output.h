@@ -25,7 +25,7 @@ std::string_view NameOf(v1::LayerKind kind);
 std::string DescribeSize(const v1::Map& map);
 std::string DescribeState(const v1::Map& map);
 // The layer that answers queries.
-std::string_view FastestLayer(const v1::Map& map);
+std::string_view FastestLayer(const google::protobuf::RepeatedPtrField<v1::Layer>& layers);
 
 bool HasFindings(const v1::Report& report);
 void PrintReport(const v1::Report& report);

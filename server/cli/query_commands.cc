@@ -1,41 +1,16 @@
-// path, hop, closest and node.
+// The commands that ask PathService.
 #include <fmt/format.h>
 
 #include "core/base/text.h"
 #include "server/cli/connection.h"
 #include "server/cli/output.h"
-#include "server/rpc/messages.h"
+#include "server/cli/requests.h"
 #include "signpost/v1/path_service.grpc.pb.h"
 
 namespace signpost {
 namespace {
 
 using PathStub = v1::PathService::Stub;
-
-v1::Place ParsePlace(const std::string& text) {
-  v1::Place place;
-  const std::optional<int64_t> id = ParseInteger(text);
-  if (id && std::to_string(*id) == text) {  // "007" is a name.
-    place.set_id(*id);
-  } else if (const std::optional<Position> position = ParsePosition(text)) {
-    ToMessage(*position, *place.mutable_position());
-  } else {
-    const std::string name = text.starts_with("name:") ? text.substr(5) : text;
-    place.set_name(IsUtf8(name) ? name : Printable(name));
-  }
-  return place;
-}
-
-template <class Request>
-Request QueryFor(const ClientOptions& options) {
-  Request request;
-  request.set_map(Printable(options.map));
-  if constexpr (requires { request.goal(); }) {
-    *request.mutable_start() = ParsePlace(options.start);
-    *request.mutable_goal() = ParsePlace(options.goal);
-  }
-  return request;
-}
 
 // "No route" is an answer, but an unknown place is a failure.
 template <class Reply>
@@ -48,7 +23,8 @@ absl::Status PrintRoute(const ClientOptions& options, const Reply& reply,
   if (options.json) return absl::OkStatus();
   if (reply.outcome() == v1::OUTCOME_UNREACHABLE) {
     fmt::print("Unreachable: there is no route (revision {}).\n", reply.revision());
-  } else if (reply.outcome() == v1::OUTCOME_ARRIVED) {
+  } else if (reply.outcome() == v1::OUTCOME_ARRIVED &&
+             !std::is_same_v<Reply, v1::NearestGoalResponse>) {
     fmt::print("Arrived: the start is the goal (revision {}).\n", reply.revision());
   } else {
     print_found(reply);
@@ -69,8 +45,11 @@ void PrintPath(const v1::FullPathResponse& path) {
     }
   }
   PrintTable(rows);
-  fmt::print("Cost {} in {} (revision {}).\n", FormatNumber(path.cost()),
-             Count(path.edges_size(), "step"), path.revision());
+  fmt::print("{} {} in {} (revision {}).\n",
+             path.outcome() == v1::OUTCOME_PARTIAL
+                 ? "The goal is unreachable. This gets closest: cost"
+                 : "Cost",
+             FormatNumber(path.cost()), Count(path.edges_size(), "step"), path.revision());
 }
 
 void PrintHop(const v1::NextHopResponse& hop) {
@@ -84,13 +63,78 @@ void PrintMatches(const v1::ClosestNodeResponse& reply) {
     fmt::print("{}, {} away\n", Describe(match.node()), FormatNumber(match.distance()));
 }
 
+void PrintEdgeMatches(const v1::ClosestEdgeResponse& reply) {
+  if (reply.matches().empty()) fmt::print("No edge is in range.\n");
+  for (const auto& match : reply.matches()) {
+    fmt::print("{} at {}, {} away\n",
+               Trim(fmt::format("{} to {} {}", match.edge().source(), match.edge().target(),
+                                Describe(match.edge()))),
+               Describe(match.point()), FormatNumber(match.distance()));
+  }
+}
+
+void PrintSteering(const v1::SteerResponse& reply) {
+  if (reply.outcomes(0) != v1::OUTCOME_FOUND)
+    return fmt::print("{}\n", Lower(v1::Outcome_Name(reply.outcomes(0)).substr(8)));
+  v1::Edge link;
+  if (!reply.links().empty()) {
+    link.set_name(reply.links(0).name());
+    *link.mutable_tags() = reply.links(0).tags();
+  }
+  fmt::print("{} to {} at ({}, {}, {}){}{}.\n",
+             !reply.links().empty() && reply.links(0).leap() ? "Leap" : "Walk", reply.next_ids(0),
+             FormatNumber(reply.points(0)), FormatNumber(reply.points(1)),
+             FormatNumber(reply.points(2)), Describe(link).empty() ? "" : " by ", Describe(link));
+}
+
+void PrintField(const v1::FlowFieldResponse& field) {
+  std::vector<std::vector<std::string>> rows = {{"ID", "NEXT", "COST"}};
+  for (int i = 0; i < field.node_ids_size(); ++i) {
+    rows.push_back({std::to_string(field.node_ids(i)), std::to_string(field.next_ids(i)),
+                    FormatNumber(field.costs(i))});
+  }
+  PrintTable(rows);
+}
+
+void PrintNearest(const v1::NearestGoalResponse& reply) {
+  for (const auto& match : reply.matches())
+    fmt::print("{}, at cost {}, by way of {}\n", Describe(match.node()), FormatNumber(match.cost()),
+               match.next_id());
+}
+
+void PrintReachable(const v1::ReachableResponse& reply) {
+  std::vector<std::vector<std::string>> rows = {{"ID", "COST"}};
+  for (int i = 0; i < reply.node_ids_size(); ++i)
+    rows.push_back({std::to_string(reply.node_ids(i)), FormatNumber(reply.costs(i))});
+  PrintTable(rows);
+  if (reply.truncated()) fmt::print(stderr, "More nodes are in range; these are the cheapest.\n");
+}
+
+void PrintMatrix(const ClientOptions& options, const v1::CostMatrixResponse& reply) {
+  std::vector<std::vector<std::string>> rows = {{"FROM \\ TO"}};
+  for (const std::string& goal : options.goals) rows[0].push_back(Printable(goal));
+  for (int cell = 0; const std::string& start : options.starts) {
+    rows.push_back({Printable(start)});
+    while (rows.back().size() < rows[0].size())
+      rows.back().push_back(FormatNumber(reply.costs(cell++)));
+  }
+  PrintTable(rows);
+}
+
+absl::Status CheckKnown(const google::protobuf::RepeatedField<int32_t>& unknown,
+                        const std::vector<std::string>& places) {
+  return unknown.empty() ? absl::OkStatus()
+                         : Error(absl::StatusCode::kNotFound, "{} is not on the map",
+                                 Quote(places[unknown[0]]));
+}
+
 void PrintNode(const v1::GetNodeResponse& reply) {
   const v1::Node& node = reply.node();
   fmt::print("{}\n", Describe(node));
   if (!node.tags().empty())
     fmt::print("Tags: {}\n", Printable(fmt::format("{}", fmt::join(node.tags(), ", "))));
-  if (node.move_mod() > 0)
-    fmt::print("move_mod: {}{}\n", node.move_mod(), node.move_mod() >= 1 ? " (closed)" : "");
+  if (node.move_mod() > 0) fmt::print("move_mod: {}\n", node.move_mod());
+  if (reply.closed()) fmt::print("Closed.\n");
   fmt::print("{} out{}\n", Count(reply.edge_count(), "edge"), reply.edges().empty() ? "." : ":");
   std::vector<std::vector<std::string>> rows;
   for (const v1::Edge& edge : reply.edges()) {
@@ -104,10 +148,13 @@ void PrintNode(const v1::GetNodeResponse& reply) {
 }  // namespace
 
 absl::Status RunPath(const ClientOptions& options) {
-  auto request = QueryFor<v1::FullPathRequest>(options);
+  auto request = RequestFor<v1::FullPathRequest>(options);
   request.set_include_positions(true);
   request.set_include_names(true);
   request.set_include_edges(true);
+  request.set_allow_partial(options.partial);
+  request.set_drop_collinear(options.drop_collinear);
+  request.set_smooth(options.smooth);
   SP_ASSIGN_OR_RETURN(const auto reply, Connection(options).Call(&PathStub::FullPath, request));
   return PrintRoute(options, reply, PrintPath);
 }
@@ -115,26 +162,71 @@ absl::Status RunPath(const ClientOptions& options) {
 absl::Status RunHop(const ClientOptions& options) {
   SP_ASSIGN_OR_RETURN(
       const auto reply,
-      Connection(options).Call(&PathStub::NextHop, QueryFor<v1::NextHopRequest>(options)));
+      Connection(options).Call(&PathStub::NextHop, RequestFor<v1::NextHopRequest>(options)));
   return PrintRoute(options, reply, PrintHop);
 }
 
 absl::Status RunClosest(const ClientOptions& options) {
-  auto request = QueryFor<v1::ClosestNodeRequest>(options);
-  ToMessage(options.position, *request.mutable_position());
-  request.set_count(options.count);
-  if (options.max_distance) request.set_max_distance(*options.max_distance);
-  request.set_include_closed(options.include_closed);
-  SP_ASSIGN_OR_RETURN(const auto reply, Connection(options).Call(&PathStub::ClosestNode, request));
-  options.json ? PrintJson(reply) : PrintMatches(reply);
-  return absl::OkStatus();
+  if (options.to_edge)
+    return AskAndPrint(options, &PathStub::ClosestEdge, RequestFor<v1::ClosestEdgeRequest>(options),
+                       PrintEdgeMatches);
+  return AskAndPrint(options, &PathStub::ClosestNode, RequestFor<v1::ClosestNodeRequest>(options),
+                     PrintMatches);
 }
 
 absl::Status RunNode(const ClientOptions& options) {
-  auto request = QueryFor<v1::GetNodeRequest>(options);
+  auto request = RequestFor<v1::GetNodeRequest>(options);
   *request.mutable_node() = ParsePlace(options.start);
-  SP_ASSIGN_OR_RETURN(const auto reply, Connection(options).Call(&PathStub::GetNode, request));
-  options.json ? PrintJson(reply) : PrintNode(reply);
+  return AskAndPrint(options, &PathStub::GetNode, request, PrintNode);
+}
+
+absl::Status RunSteer(const ClientOptions& options) {
+  const Connection connection(options);
+  auto lookup = RequestFor<v1::GetNodeRequest>(options);
+  *lookup.mutable_node() = ParsePlace(options.goal);
+  SP_ASSIGN_OR_RETURN(const v1::GetNodeResponse goal, connection.Call(&PathStub::GetNode, lookup));
+  auto request = RequestFor<v1::SteerRequest>(options);
+  for (const double coordinate : {options.position.x, options.position.y, options.position.z})
+    request.add_positions(coordinate);
+  request.add_goals(goal.node().id());
+  request.set_arrive_radius(options.arrive_radius);
+  return AskAndPrint(options, &PathStub::Steer, request, PrintSteering);
+}
+
+absl::Status RunFlow(const ClientOptions& options) {
+  const Connection connection(options);
+  PathStub stub(connection.channel());
+  const auto context = connection.TimedContext();
+  const auto stream = stub.FlowField(context.get(), RequestFor<v1::FlowFieldRequest>(options));
+  v1::FlowFieldResponse field;
+  for (v1::FlowFieldResponse chunk; stream->Read(&chunk);) field.MergeFrom(chunk);
+  SP_RETURN_IF_ERROR(connection.Explain(stream->Finish()));
+  options.json ? PrintJson(field) : PrintField(field);
+  return absl::OkStatus();
+}
+
+absl::Status RunNearest(const ClientOptions& options) {
+  SP_ASSIGN_OR_RETURN(const auto reply,
+                      Connection(options).Call(&PathStub::NearestGoal,
+                                               RequestFor<v1::NearestGoalRequest>(options)));
+  SP_RETURN_IF_ERROR(PrintRoute(options, reply, PrintNearest));
+  return CheckKnown(reply.unknown_goals(), options.goals);
+}
+
+absl::Status RunReachable(const ClientOptions& options) {
+  SP_ASSIGN_OR_RETURN(
+      const auto reply,
+      Connection(options).Call(&PathStub::Reachable, RequestFor<v1::ReachableRequest>(options)));
+  return PrintRoute(options, reply, PrintReachable);
+}
+
+absl::Status RunMatrix(const ClientOptions& options) {
+  auto request = RequestFor<v1::CostMatrixRequest>(options);
+  for (const std::string& start : options.starts) *request.add_starts() = ParsePlace(start);
+  SP_ASSIGN_OR_RETURN(const auto reply, Connection(options).Call(&PathStub::CostMatrix, request));
+  SP_RETURN_IF_ERROR(CheckKnown(reply.unknown_starts(), options.starts));
+  SP_RETURN_IF_ERROR(CheckKnown(reply.unknown_goals(), options.goals));
+  options.json ? PrintJson(reply) : PrintMatrix(options, reply);
   return absl::OkStatus();
 }
 

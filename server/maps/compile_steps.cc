@@ -14,47 +14,87 @@ std::string DeathNotice() {
 
 }  // namespace
 
-absl::StatusOr<CompileSteps::Result> CompileSteps::MakeIndex() const {
-  if (std::optional<Index> cached = cache_.Load(source_.graph, source_.hash, options_)) {
-    observer_.LoadedFromCache(map_);
-    return Result{*std::move(cached)};
-  }
-  if (cache_.Deaths(source_.hash, Part::kIndex) >= kMostDeaths) {
-    SP_ASSIGN_OR_RETURN(Index index, SearchOnlyIndex(source_.graph, DeathNotice(), options_));
-    return Result{std::move(index), false, DeathNotice()};
-  }
-  return Attempt(Part::kIndex, [&] { return Compile(source_.graph, options_); });
+std::shared_ptr<const Costs> CompileSteps::CostsOf(size_t profile) const {
+  return std::make_shared<Costs>(source_.graph,
+                                 profile == 0 ? Profile() : source_.graph->profiles()[profile - 1]);
 }
 
-absl::StatusOr<CompileSteps::Result> CompileSteps::MakeTable(const Index& index) const {
-  if (cache_.Deaths(source_.hash, Part::kTable) >= kMostDeaths) {
-    Result result{index, false, DeathNotice()};
-    result.index.Skip(LayerKind::kTable, DeathNotice());
-    return result;
+absl::StatusOr<CompileSteps::Result> CompileSteps::MakeIndexes() const {
+  const size_t count = 1 + source_.graph->profiles().size();
+  Indexes loaded;
+  while (loaded.size() < count) {
+    std::optional<Index> cached = cache_.Load(CostsOf(loaded.size()), source_.hash, loaded.size(),
+                                              loaded.empty() ? nullptr : loaded.data(), options_);
+    if (!cached) break;
+    loaded.push_back(*std::move(cached));
   }
-  return Attempt(Part::kTable, [&] { return AddTable(index, options_); });
+  if (loaded.size() == count) {
+    observer_.LoadedFromCache(map_);
+    return Result{std::move(loaded)};
+  }
+  if (cache_.Deaths(source_.hash, Part::kIndex) >= kMostDeaths) {
+    while (loaded.size() < count) {
+      SP_ASSIGN_OR_RETURN(Index index,
+                          SearchOnlyIndex(CostsOf(loaded.size()), DeathNotice(), options_));
+      loaded.push_back(std::move(index));
+    }
+    return Result{std::move(loaded), false, DeathNotice()};
+  }
+  const auto compile_the_rest = [&](Indexes& indexes) -> absl::Status {
+    while (indexes.size() < count) {
+      SP_ASSIGN_OR_RETURN(Index index,
+                          indexes.empty()
+                              ? Compile(source_.graph, options_)
+                              : CompileBeside(indexes[0], CostsOf(indexes.size()), options_));
+      indexes.push_back(std::move(index));
+    }
+    return absl::OkStatus();
+  };
+  return Attempt(Part::kIndex, compile_the_rest, std::move(loaded));
+}
+
+absl::StatusOr<CompileSteps::Result> CompileSteps::MakeTables(Indexes indexes) const {
+  if (cache_.Deaths(source_.hash, Part::kTable) >= kMostDeaths) {
+    for (Index& index : indexes) {
+      if (index.table_pending()) index.Skip(LayerKind::kTable, DeathNotice());
+    }
+    return Result{std::move(indexes), false, DeathNotice()};
+  }
+  const auto add_tables = [&](Indexes& each) -> absl::Status {
+    for (Index& index : each) {
+      SP_ASSIGN_OR_RETURN(index, AddTable(index, options_));
+    }
+    return absl::OkStatus();
+  };
+  return Attempt(Part::kTable, add_tables, std::move(indexes));
+}
+
+void CompileSteps::Save(const Indexes& indexes, Part part) const {
+  for (size_t profile = 0; profile < indexes.size(); ++profile)
+    cache_.Save(indexes[profile], source_.hash, profile, part);
 }
 
 absl::StatusOr<CompileSteps::Result> CompileSteps::Attempt(
-    Part part, const std::function<absl::StatusOr<Index>()>& compile) const {
+    Part part, const std::function<absl::Status(Indexes&)>& compile, Indexes indexes) const {
   const CompiledCache::Attempt attempt(cache_, source_.hash, part);
   const auto start = std::chrono::steady_clock::now();
-  absl::StatusOr<Index> index = Guarded(compile);
+  const absl::Status status = Guarded([&] { return compile(indexes); });
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  if (!index.ok()) {
+  if (!status.ok()) {
     observer_.Compiled(
-        map_, part,
-        absl::IsCancelled(index.status()) ? CompileResult::kCancelled : CompileResult::kFailed,
+        map_, part, absl::IsCancelled(status) ? CompileResult::kCancelled : CompileResult::kFailed,
         time);
-    return index.status();
+    return status;
   }
   observer_.Compiled(map_, part, CompileResult::kSucceeded, time);
-  for (const LayerKind kind : kLayerKinds) {
-    if (!index->layer(kind).skipped()) continue;
-    spdlog::warn("map {}: skipped the {}: {}", map_, NameOf(kind), index->layer(kind).skip_reason);
-    break;
+  for (const Index& index : indexes) {
+    const auto skipped = std::ranges::find_if(
+        kLayerKinds, [&](LayerKind kind) { return index.layer(kind).skipped(); });
+    if (skipped == kLayerKinds.end()) continue;
+    spdlog::warn("map {}: skipped the {}: {}", map_, NameOf(*skipped),
+                 index.layer(*skipped).skip_reason);
   }
-  return Result{*std::move(index), true};
+  return Result{std::move(indexes), true};
 }
 
 }  // namespace signpost

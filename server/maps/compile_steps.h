@@ -16,7 +16,7 @@ class CompileSteps {
   static constexpr size_t kMostDeaths = 3;
 
   struct Result {
-    Index index;
+    Indexes indexes;
     bool compiled = false;  // As opposed to loaded or skipped; so there is something to save.
     std::string warning{};
   };
@@ -29,13 +29,16 @@ class CompileSteps {
         observer_(observer),
         options_(std::move(options)) {}
 
-  // An index that can serve.
-  absl::StatusOr<Result> MakeIndex() const;
-  absl::StatusOr<Result> MakeTable(const Index& index) const;
+  // Indexes that can serve, without edits.
+  absl::StatusOr<Result> MakeIndexes() const;
+  absl::StatusOr<Result> MakeTables(Indexes indexes) const;
+  void Save(const Indexes& indexes, CompiledCache::Part part) const;
 
  private:
   absl::StatusOr<Result> Attempt(CompiledCache::Part part,
-                                 const std::function<absl::StatusOr<Index>()>& compile) const;
+                                 const std::function<absl::Status(Indexes&)>& compile,
+                                 Indexes indexes) const;
+  std::shared_ptr<const Costs> CostsOf(size_t profile) const;
 
   std::string map_;
   const Source& source_;

@@ -15,7 +15,8 @@ class MapObserver {
  public:
   virtual ~MapObserver() = default;
 
-  virtual void MapAdded(const std::string& /*map*/) {}
+  // `parent` is empty unless the map is a fork.
+  virtual void MapAdded(const std::string& /*map*/, const std::string& /*parent*/) {}
   virtual void MapRemoved(const std::string& /*map*/) {}
   // Called often, on the compile's thread.
   virtual void Compiling(const std::string& /*map*/, LayerKind /*layer*/) {}

@@ -1,5 +1,4 @@
-// The registry's callers' side: uploads, deletes and reads. registry_jobs.cc has the background
-// side.
+// The registry: opening, uploads, deletes and reads. The other registry_*.cc files have the rest.
 #include "server/maps/registry.h"
 
 #include <spdlog/spdlog.h>
@@ -12,35 +11,44 @@
 
 namespace signpost {
 
-absl::Status CheckMapName(const std::string& name) {
+absl::Status CheckMapName(const std::string& name, std::string_view field) {
   const auto allowed = [](char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
            c == '-' || c == '.';
   };
-  if (name.empty()) return Invalid("map is required: give the map's name");
+  if (name.empty()) return Invalid("{} is required: give the map's name", field);
   if (name.size() <= kMaxMapNameLength && std::ranges::all_of(name, allowed) && name[0] != '-' &&
       name[0] != '.') {
     return absl::OkStatus();
   }
   return Invalid(
-      "map is {}; a name is up to {} letters, digits, \"_\", \"-\" and \".\", and does not start "
+      "{} is {}; a name is up to {} letters, digits, \"_\", \"-\" and \".\", and does not start "
       "with \"-\" or \".\"",
-      Quote(name), kMaxMapNameLength);
+      field, Quote(name), kMaxMapNameLength);
+}
+
+absl::Status CheckRevision(std::optional<Revision> expected, Revision actual) {
+  if (expected.value_or(actual) == actual) return absl::OkStatus();
+  return Error(absl::StatusCode::kAborted, "expected_revision is {}, but the map is at revision {}",
+               expected.value_or(0), actual);
 }
 
 absl::StatusOr<std::unique_ptr<Registry>> Registry::Open(const Options& options) {
   SP_ASSIGN_OR_RETURN(std::unique_ptr<Store> store, Store::Open(options.data_folder));
   SP_ASSIGN_OR_RETURN(const std::vector<StoredMap> maps, store->List());
   std::unique_ptr<Registry> registry(new Registry(options, std::move(store)));
-  const std::scoped_lock writing(registry->write_mutex_);
   for (const StoredMap& map : maps) {
-    registry->StartJob(map.name, [&](Entry& entry) {
+    registry->StartCompile(map.name, map.fork.parent, [&](Entry& entry) {
       entry.status.newest = map.newest;
+      entry.status.fork = map.fork;
       entry.served = map.served;
+      entry.edits = std::make_shared<std::string>(map.edits);
       entry.folder_hash = map.folder_hash;
     });
   }
+  registry->opened_ = true;
   registry->PruneCache();
+  for (const StoredMap& map : maps) registry->ExpireLater(map.name, map.fork.expires_at_ms);
   return registry;
 }
 
@@ -55,8 +63,9 @@ Registry::Registry(const Options& options, std::unique_ptr<Store> store)
       table_pool_({.threads = 4, .niceness = 19}) {}
 
 Registry::~Registry() {
+  expiry_pool_.Stop();
   {
-    const std::scoped_lock lock(write_mutex_, mutex_);
+    const std::scoped_lock lock(mutex_);
     for (auto& [name, entry] : entries_) entry.job->cancelled = true;
   }
   index_pool_.Stop();
@@ -68,51 +77,76 @@ absl::StatusOr<Registry::Accepted> Registry::Upload(const std::string& name,
                                                     std::shared_ptr<const Graph> graph,
                                                     const Sender& sender) {
   SP_RETURN_IF_ERROR(CheckMapName(name));
+  const KeyedMutex::Turn writing = writers_.Lock(name);
+  return Accept(name, std::move(graph), sender);
+}
+
+absl::StatusOr<Registry::Accepted> Registry::Amend(const std::string& name,
+                                                   const Amendment& amendment,
+                                                   std::optional<Revision> expected_revision) {
+  const KeyedMutex::Turn writing = writers_.Lock(name);
+  SP_ASSIGN_OR_RETURN(const MapStatus status, Get(name));
+  if (!status.newest_source)
+    return Error(absl::StatusCode::kUnavailable, "map {} has not been loaded; try again shortly",
+                 Quote(name));
+  SP_RETURN_IF_ERROR(CheckRevision(expected_revision, status.newest.revision));
+  SP_ASSIGN_OR_RETURN(auto graph, signpost::Amend(*status.newest_source->graph, amendment));
+  return Accept(name, std::move(graph), Sender());
+}
+
+absl::StatusOr<Registry::Accepted> Registry::Accept(const std::string& name,
+                                                    std::shared_ptr<const Graph> graph,
+                                                    const Sender& sender) {
   const std::string bytes = EncodeGraph(*graph);
   const auto source = std::make_shared<const Source>(std::move(graph), Sha256Hex(bytes), budget_);
-
-  const std::scoped_lock writing(write_mutex_);
   if (sender.gave_up()) return absl::CancelledError("the upload was cut off");
-  const std::optional<Entry> known = Find(name);
-  if (known && known->last_upload > sender.finished)
-    return Accepted{known->status, Verdict::kSuperseded, source->hash};
-  const bool same_file = known && sender.is_folder && known->folder_hash == source->hash;
-  const bool same_map = known && known->status.newest.hash == source->hash;
+  const Entry known = Find(name).value_or(Entry());
+  if (known.last_upload > sender.finished)
+    return Accepted{known.status, Verdict::kSuperseded, source->hash};
+  const bool same_file = sender.is_folder && known.folder_hash == source->hash;
+  const bool same_map = known.status.newest.hash == source->hash;
   // A client's upload of the same map retries a failed compile.
-  const bool unchanged = same_file || (same_map && known->status.error.empty());
-  if (!unchanged) SP_RETURN_IF_ERROR(Accept(name, source, bytes));
+  const bool unchanged = same_file || (same_map && known.status.error.empty());
+  Accepted accepted{{}, unchanged ? Verdict::kUnchanged : Verdict::kStored, source->hash};
+
+  if (!unchanged) {
+    SP_RETURN_IF_ERROR(CheckRoomFor(name));
+    SP_ASSIGN_OR_RETURN(const std::vector<Edit> edits, DecodeEdits(*known.edits));
+    Edits::Carry(edits, *source->graph, &accepted.dropped_edits);
+    SP_ASSIGN_OR_RETURN(const Revision revision, store_->Put(name, source->hash, bytes));
+    spdlog::info("map {}: accepted revision {} ({}, {})", name, revision,
+                 Count(source->graph->node_count(), "node"),
+                 Count(source->graph->edges().size(), "edge"));
+    cache_.ForgetDeaths(source->hash);
+    StartCompile(name, "", [&](Entry& entry) {
+      entry.status.newest = {revision, source->hash};
+      entry.status.newest_source = source;
+    });
+  }
   if (sender.is_folder && !same_file) SP_RETURN_IF_ERROR(store_->SetFolderHash(name, source->hash));
 
   const std::scoped_lock lock(mutex_);
   Entry& entry = entries_.at(name);
   if (sender.is_folder) entry.folder_hash = source->hash;
   if (!same_file) entry.last_upload = sender.finished;
-  Accepted accepted{entry.status, unchanged ? Verdict::kUnchanged : Verdict::kStored, source->hash};
+  accepted.status = entry.status;
   if (same_map && !accepted.status.newest_source) accepted.status.newest_source = source;
   return accepted;
 }
 
-absl::Status Registry::Accept(const std::string& name, std::shared_ptr<const Source> source,
-                              std::string_view bytes) {
-  if (const std::scoped_lock lock(mutex_);
-      !entries_.contains(name) && entries_.size() >= kMaxMaps) {
-    return OverLimit("the server holds {}, which is the limit; delete one first",
-                     Count(kMaxMaps, "map"));
-  }
-  SP_ASSIGN_OR_RETURN(const Revision revision, store_->Put(name, source->hash, bytes));
-  spdlog::info("map {}: accepted revision {} ({}, {})", name, revision,
-               Count(source->graph->node_count(), "node"),
-               Count(source->graph->edges().size(), "edge"));
-  cache_.ForgetDeaths(source->hash);
-  StartJob(name, [&](Entry& entry) {
-    entry.status.newest = {revision, source->hash};
-    entry.status.newest_source.swap(source);  // The old one is freed outside the lock.
-  });
-  return absl::OkStatus();
+absl::Status Registry::CheckRoomFor(const std::string& name) const {
+  const std::scoped_lock lock(mutex_);
+  if (entries_.contains(name) || entries_.size() < kMaxMaps) return absl::OkStatus();
+  return OverLimit("the server holds {}, forks included, which is the limit; delete one first",
+                   Count(kMaxMaps, "map"));
 }
 
 absl::StatusOr<Revision> Registry::Delete(const std::string& name) {
-  const std::scoped_lock writing(write_mutex_);
+  const KeyedMutex::Turn writing = writers_.Lock(name);
+  return Remove(name);
+}
+
+absl::StatusOr<Revision> Registry::Remove(const std::string& name) {
   SP_ASSIGN_OR_RETURN(const MapStatus status,
                       Get(name));  // Keeps its memory out of the lock below.
   SP_RETURN_IF_ERROR(store_->Delete(name));
@@ -184,11 +218,14 @@ std::optional<Registry::Entry> Registry::Find(const std::string& name) const {
 }
 
 void Registry::PruneCache() {
+  if (!opened_) return;  // Some maps are not known yet.
   std::set<std::string> hashes;
   {
     const std::scoped_lock lock(mutex_);
     for (const auto& [name, entry] : entries_)
       hashes.insert({entry.status.newest.hash, entry.served.hash});
+    // Whatever still lingers in memory must not stand in for files that are about to go.
+    std::erase_if(compiled_, [&](const auto& known) { return !hashes.contains(known.first); });
   }
   cache_.KeepOnly(hashes);
 }

@@ -8,7 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "core/authoring/amendment.h"
 #include "server/maps/compile_steps.h"
+#include "server/maps/keyed_mutex.h"
 #include "server/maps/watchers.h"
 #include "server/maps/worker_pool.h"
 
@@ -17,13 +19,15 @@ namespace signpost {
 inline constexpr size_t kMaxMaps = 10'000;
 inline constexpr size_t kMaxMapNameLength = 128;
 
-absl::Status CheckMapName(const std::string& name);
+absl::Status CheckMapName(const std::string& name, std::string_view field = "map");
+// Fails with ABORTED if another revision is expected.
+absl::Status CheckRevision(std::optional<Revision> expected, Revision actual);
 
-// Every map of a server, through its whole life: accept, store, compile, swap, delete.
+// Every map of a server, through its whole life: accept, store, compile, swap, edit, fork, delete.
 //
-// Readers only ever take a short mutex to copy a pointer. Writers take turns, and hold that mutex
-// neither for the disk nor for a compile. A revision is recorded as served before any reader can
-// see it, so that not even a crash takes revisions back.
+// Readers only ever take a short mutex to copy a pointer. A map's writers take turns, and hold that
+// mutex neither for the disk nor for a compile. A revision is recorded as served before any reader
+// can see it, so that not even a crash takes revisions back.
 //
 // Thread-safe.
 class Registry {
@@ -48,6 +52,12 @@ class Registry {
     MapStatus status;
     Verdict verdict;
     std::string hash;
+    std::vector<Edit> dropped_edits{};  // They name nothing in the upload.
+  };
+  struct EditRequest {
+    std::vector<Edit> edits;
+    bool clear_first = false;
+    std::optional<Revision> expected_revision{};
   };
 
   // Opens the store, and starts loading its maps in the background.
@@ -61,6 +71,14 @@ class Registry {
   absl::StatusOr<Accepted> Upload(const std::string& name, std::shared_ptr<const Graph> graph) {
     return Upload(name, std::move(graph), Sender());
   }
+  // An upload of the newest version with a few changes.
+  absl::StatusOr<Accepted> Amend(const std::string& name, const Amendment& amendment,
+                                 std::optional<Revision> expected_revision = {});
+  // Returns the revision that has the edits, once it is durable and serving.
+  absl::StatusOr<Revision> ApplyEdits(const std::string& name, const EditRequest& request);
+  // `terms.parent` is ignored.
+  absl::StatusOr<MapStatus> Fork(const std::string& name, const std::string& fork,
+                                 ForkTerms terms = {});
   // Returns the map's last revision.
   absl::StatusOr<Revision> Delete(const std::string& name);
 
@@ -74,45 +92,81 @@ class Registry {
   const MemoryBudget& budget() const { return *budget_; }
 
  private:
-  // The work for one upload. It is current until it is cancelled.
+  using Clock = std::chrono::steady_clock;
+
+  // How long a map must go without an edit before its table is rebuilt, to begin with.
+  static constexpr Clock::duration kLeastQuiet = std::chrono::milliseconds(500);
+
+  // The background work for one upload. It is current until it is cancelled.
   struct Job {
-    Job(std::string map, std::shared_ptr<std::mutex> map_turn)
-        : name(std::move(map)), turn(std::move(map_turn)) {}
+    explicit Job(std::string map) : name(std::move(map)) {}
 
     const std::string name;
-    const std::shared_ptr<std::mutex> turn;  // Lets one job of a map run at a time.
-    std::atomic<bool> cancelled = false;     // Set with both mutexes held.
+    std::atomic<bool> cancelled = false;
+    std::atomic<Revision> serving_revision = 0;  // A table for any other is wasted.
   };
   struct Entry {
     MapStatus status;
-    Version served;  // As the store has it.
+    // These three are as the store has them.
+    Version served;
+    std::shared_ptr<const std::string> edits = std::make_shared<std::string>();
     std::string folder_hash;
-    std::chrono::steady_clock::time_point last_upload;
+
     std::shared_ptr<Job> job;
+    bool upload_pending = false;
+    bool table_due = false;
+    Clock::time_point last_upload;
+    Clock::time_point last_edit;
+    Clock::duration quiet = kLeastQuiet;
   };
-  using Step = absl::Status (Registry::*)(const std::shared_ptr<Job>&);
+  using Change = std::function<void(Entry&)>;
 
   Registry(const Options& options, std::unique_ptr<Store> store);
 
+  // In registry.cc.
   absl::Status NotFound(const std::string& name) const;
   std::optional<Entry> Find(const std::string& name) const;
-  absl::StatusOr<Entry> CurrentEntry(const Job& job) const;
-  // Changes the job's map, and tells its watchers, unless the job has been cancelled.
-  void Update(const Job& job, const std::function<void(Entry&)>& change);
-
-  // These three need write_mutex_.
-  absl::Status Accept(const std::string& name, std::shared_ptr<const Source> source,
-                      std::string_view bytes);
-  void StartJob(const std::string& name, const std::function<void(Entry&)>& change);
+  absl::Status CheckRoomFor(const std::string& name) const;
+  // These two need the map's turn in writers_.
+  absl::StatusOr<Accepted> Accept(const std::string& name, std::shared_ptr<const Graph> graph,
+                                  const Sender& sender);
+  absl::StatusOr<Revision> Remove(const std::string& name);
   void PruneCache();
 
-  void Schedule(WorkerPool& pool, const std::shared_ptr<Job>& job, Step step);
+  // In registry_edits.cc.
+  // If its edits change nothing, gives it the upload's own indexes, with any table built by now.
+  bool UseLatestBase(Snapshot& snapshot) const;
+  // `from` under other edits. Its revision is not set.
+  absl::StatusOr<Snapshot> WithEdits(const Snapshot& from, Edits edits);
+  void ExpireLater(const std::string& name, int64_t expires_at_ms);
+  void Expire(const std::string& name, int64_t expires_at_ms);
+
+  // In registry_jobs.cc.
+  // Cancels the map's job and gives it a new one. Makes the map if it is missing.
+  std::shared_ptr<Job> NewJob(const std::string& name, const std::string& parent,
+                              const Change& change);
+  void StartCompile(const std::string& name, const std::string& parent, const Change& change);
+  void Schedule(WorkerPool& pool, const std::shared_ptr<Job>& job, Clock::duration delay,
+                const std::function<absl::Status()>& step);
+  absl::StatusOr<Entry> CurrentEntry(const Job& job) const;
+  // Changes the job's map, and tells its watchers, unless the job has been cancelled.
+  void Update(const Job& job, const Change& change);
+  // The same, and serves `snapshot`, and sees to its table. Needs the map's turn in writers_.
+  void Swap(const std::shared_ptr<Job>& job, Snapshot snapshot, const Change& change);
   absl::Status ServeNewest(const std::shared_ptr<Job>& job);
-  absl::Status Serve(Job& job, const Version& version, std::shared_ptr<const Source> source);
-  absl::Status BuildTable(const std::shared_ptr<Job>& job);
-  absl::Status Publish(const Job& job, Snapshot snapshot, const std::string& warning);
-  void Finish(const Job& job, const absl::Status& status);
-  CompileSteps StepsFor(Job& job, const Source& source, size_t overdraft);
+  absl::Status Serve(const std::shared_ptr<Job>& job, bool newest);
+  absl::Status Publish(const std::shared_ptr<Job>& job, bool newest,
+                       const std::shared_ptr<const Compiled>& base, const std::string& warning);
+  std::shared_ptr<const Compiled> FindCompiled(const std::string& hash) const;
+  void Remember(const std::shared_ptr<const Compiled>& compiled);
+  CompileSteps StepsFor(Job& job, const Source& source, size_t overdraft, Revision only_for = 0);
+
+  // In registry_tables.cc.
+  void ScheduleTable(const std::shared_ptr<Job>& job);
+  absl::Status BuildTable(const std::shared_ptr<Job>& job, Revision revision);
+  // Returns a warning for the map's status, if there is one.
+  absl::StatusOr<std::string> AddTables(Job& job, Clock::duration quiet, Snapshot& snapshot);
+  void ShareTable(const Compiled& old_base, const std::shared_ptr<const Compiled>& base);
 
   MapObserver silent_observer_;
   MapObserver& observer_;
@@ -121,11 +175,18 @@ class Registry {
   std::shared_ptr<MemoryBudget> budget_;
   Watchers watchers_;
 
-  std::mutex write_mutex_;  // Taken before mutex_.
+  std::atomic<bool> opened_ = false;
+
+  // Taken in this order, and never two of a kind.
+  KeyedMutex jobs_;      // By map: one step of background work at a time.
+  KeyedMutex compiles_;  // By hash: so that a map and its forks load one copy.
+  KeyedMutex writers_;   // By map.
   mutable std::mutex mutex_;
   std::map<std::string, Entry> entries_;
+  std::map<std::string, std::weak_ptr<const Compiled>> compiled_;  // By hash.
 
   std::shared_ptr<WorkerPool> reaper_;  // Frees old snapshots, so that no query has to.
+  WorkerPool expiry_pool_{{}};
   // Apart, so that a new map never waits to serve behind another's table.
   WorkerPool index_pool_;
   WorkerPool table_pool_;

@@ -1,7 +1,5 @@
-// The registry's background side: taking an accepted upload through its compile to serving.
+// The registry: taking an accepted upload through its compile to serving.
 #include <spdlog/spdlog.h>
-
-#include <latch>
 
 #include "core/graph/encoding.h"
 #include "server/maps/registry.h"
@@ -13,10 +11,7 @@
 namespace signpost {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr auto kProgressInterval = std::chrono::milliseconds(100);
-constexpr auto kTurnInterval = std::chrono::milliseconds(1);
 
 absl::Status Superseded() { return absl::CancelledError("a newer upload took over"); }
 
@@ -28,140 +23,165 @@ void ReturnFreedMemory() {
 
 }  // namespace
 
-void Registry::StartJob(const std::string& name, const std::function<void(Entry&)>& change) {
-  const std::optional<Entry> old = Find(name);
-  if (!old) observer_.MapAdded(name);
-  const auto job =
-      std::make_shared<Job>(name, old ? old->job->turn : std::make_shared<std::mutex>());
+std::shared_ptr<Registry::Job> Registry::NewJob(const std::string& name, const std::string& parent,
+                                                const Change& change) {
+  const std::optional<Entry> old =
+      Find(name);  // Also keeps what is replaced from being freed under the lock.
+  if (!old) observer_.MapAdded(name, parent);
+  auto job = std::make_shared<Job>(name);
   {
     const std::scoped_lock lock(mutex_);
     if (old) old->job->cancelled = true;
     Entry& entry = entries_[name];
     entry.job = job;
     entry.status.name = name;
-    entry.status.compiling = true;
+    entry.status.compiling = entry.upload_pending = true;
+    entry.table_due = false;
     entry.status.progress = {};
     entry.status.error.clear();
     change(entry);
+    if (entry.status.serving) job->serving_revision = entry.status.serving->revision;
   }
   watchers_.Notify(name);
-  Schedule(index_pool_, job, &Registry::ServeNewest);
+  return job;
+}
+
+void Registry::StartCompile(const std::string& name, const std::string& parent,
+                            const Change& change) {
+  const std::shared_ptr<Job> job = NewJob(name, parent, change);
+  Schedule(index_pool_, job, {}, [this, job] {
+    const absl::Status status = Guarded([&] { return ServeNewest(job); });
+    const KeyedMutex::Turn writing = writers_.Lock(job->name);
+    Update(*job, [&](Entry& entry) {
+      entry.upload_pending = false;
+      entry.table_due = true;  // Until ScheduleTable has looked.
+      if (!status.ok()) entry.status.error = MessageOf(status);
+    });
+    ScheduleTable(job);
+    return status;
+  });
 }
 
 // A waiting job holds no more than its name, so a burst of uploads keeps only the newest in memory.
-void Registry::Schedule(WorkerPool& pool, const std::shared_ptr<Job>& job, Step step) {
-  pool.Post([this, job, step] {
-    // Not a plain lock: a job that is cancelled while it waits must give its thread back.
-    std::unique_lock turn(*job->turn, std::defer_lock);
-    while (!job->cancelled && !turn.try_lock()) std::this_thread::sleep_for(kTurnInterval);
-    if (job->cancelled) return;
-    const absl::Status status = Guarded([&] { return (this->*step)(job); });
-    if (!status.ok()) Finish(*job, status);
+void Registry::Schedule(WorkerPool& pool, const std::shared_ptr<Job>& job, Clock::duration delay,
+                        const std::function<absl::Status()>& step) {
+  const auto run = [this, job, step] {
+    const KeyedMutex::Turn turn = jobs_.LockUnless(job->name, job->cancelled);
+    if (!turn) return;
+    const absl::Status status = step();
+    if (absl::IsCancelled(status)) return;
+    if (!status.ok()) spdlog::error("map {}: the compile failed: {}", job->name, MessageOf(status));
     ReturnFreedMemory();
-  });
+  };
+  pool.Post(run, delay);
 }
 
 absl::Status Registry::ServeNewest(const std::shared_ptr<Job>& job) {
   SP_ASSIGN_OR_RETURN(Entry entry, CurrentEntry(*job));
   // After a restart, the revision that served before serves again until the newer one is ready.
-  if (!entry.status.serving && entry.served.revision != 0 && entry.served != entry.status.newest) {
-    Guarded([&] { return Serve(*job, entry.served, nullptr); }).IgnoreError();
-  }
-  entry.status.serving = nullptr;  // Lets it be freed at the swap.
-  SP_RETURN_IF_ERROR(Serve(*job, entry.status.newest, entry.status.newest_source));
-
-  SP_ASSIGN_OR_RETURN(entry, CurrentEntry(*job));
-  if (entry.status.serving->index.table_pending()) {
-    Schedule(table_pool_, job, &Registry::BuildTable);
-  } else {
-    Finish(*job, absl::OkStatus());
-  }
-  return absl::OkStatus();
+  const bool restore =
+      !entry.status.serving && entry.served.revision != 0 && entry.served != entry.status.newest;
+  entry = Entry();  // Lets the old revision be freed at the swap.
+  if (restore) Guarded([&] { return Serve(job, /*newest=*/false); }).IgnoreError();
+  return Serve(job, /*newest=*/true);
 }
 
-// `source` is null if it has to be read from the store.
-absl::Status Registry::Serve(Job& job, const Version& version,
-                             std::shared_ptr<const Source> source) {
-  if (!source) {
-    SP_ASSIGN_OR_RETURN(const std::string bytes, store_->ReadSource(version.hash));
-    SP_ASSIGN_OR_RETURN(auto graph, DecodeGraph(bytes));
-    source = std::make_shared<const Source>(std::move(graph), version.hash, budget_);
-  }
+absl::Status Registry::Serve(const std::shared_ptr<Job>& job, bool newest) {
+  SP_ASSIGN_OR_RETURN(Entry entry, CurrentEntry(*job));
+  const std::string hash = (newest ? entry.status.newest : entry.served).hash;
+  std::shared_ptr<const Source> source = newest ? entry.status.newest_source : nullptr;
   // The outgoing revision must not cost its successor a layer for good.
-  size_t outgoing_bytes = 0;
-  Update(job, [&](Entry& entry) {
-    if (version == entry.status.newest) entry.status.newest_source = source;
-    if (entry.status.serving) outgoing_bytes = entry.status.serving->bytes();
-  });
-  SP_ASSIGN_OR_RETURN(const auto result, StepsFor(job, *source, outgoing_bytes).MakeIndex());
-  SP_RETURN_IF_ERROR(Publish(job, {version.revision, source, result.index}, result.warning));
-  spdlog::info("map {}: serving revision {}{}", job.name, version.revision,
-               result.compiled ? "" : ", without compiling");
-  if (result.compiled) cache_.Save(result.index, source->hash, CompiledCache::Part::kIndex);
+  const size_t outgoing_bytes = entry.status.serving ? entry.status.serving->bytes() : 0;
+  entry = Entry();
+
+  const KeyedMutex::Turn compiling = compiles_.LockUnless(hash, job->cancelled);
+  if (!compiling) return Superseded();
+  if (const std::shared_ptr<const Compiled> shared = FindCompiled(hash))
+    return Publish(job, newest, shared, "");
+  if (!source) {
+    SP_ASSIGN_OR_RETURN(const std::string bytes, store_->ReadSource(hash));
+    SP_ASSIGN_OR_RETURN(auto graph, DecodeGraph(bytes));
+    source = std::make_shared<const Source>(std::move(graph), hash, budget_);
+    if (newest) Update(*job, [&](Entry& current) { current.status.newest_source = source; });
+  }
+  const CompileSteps steps = StepsFor(*job, *source, outgoing_bytes);
+  SP_ASSIGN_OR_RETURN(const CompileSteps::Result result, steps.MakeIndexes());
+  const auto base = std::make_shared<const Compiled>(Compiled{source, result.indexes});
+  if (result.warning.empty()) Remember(base);
+  SP_RETURN_IF_ERROR(Publish(job, newest, base, result.warning));
+  if (result.compiled) steps.Save(base->indexes, CompiledCache::Part::kIndex);
   return absl::OkStatus();
 }
 
-absl::Status Registry::BuildTable(const std::shared_ptr<Job>& job) {
-  SP_ASSIGN_OR_RETURN(const Entry entry, CurrentEntry(*job));
-  const Snapshot& snapshot = *entry.status.serving;
-  // The old revision is out of service by now; wait until its share of the budget is back.
-  const auto reaped = std::make_shared<std::latch>(1);
-  if (reaper_->Post([reaped] { reaped->count_down(); })) reaped->wait();
+// The map's edits are read under its turn, so that none made during the compile is missed.
+absl::Status Registry::Publish(const std::shared_ptr<Job>& job, bool newest,
+                               const std::shared_ptr<const Compiled>& base,
+                               const std::string& warning) {
+  const KeyedMutex::Turn writing = writers_.Lock(job->name);
+  SP_ASSIGN_OR_RETURN(const Entry before, CurrentEntry(*job));
+  const Version version = newest ? before.status.newest : before.served;
+  SP_ASSIGN_OR_RETURN(const std::vector<Edit> old_edits, DecodeEdits(*before.edits));
+  const Snapshot unedited{0, base, std::make_shared<Edits>(), base->indexes};
+  SP_ASSIGN_OR_RETURN(Snapshot snapshot,
+                      WithEdits(unedited, Edits::Carry(old_edits, unedited.graph())));
+  snapshot.revision = version.revision;
 
-  SP_ASSIGN_OR_RETURN(const auto result,
-                      StepsFor(*job, *snapshot.source, 0).MakeTable(snapshot.index));
-  SP_RETURN_IF_ERROR(
-      Publish(*job, {snapshot.revision, snapshot.source, result.index}, result.warning));
-  if (result.compiled)
-    cache_.Save(result.index, snapshot.source->hash, CompiledCache::Part::kTable);
-  spdlog::info("map {}: revision {} is fully compiled", job->name, snapshot.revision);
-  Finish(*job, absl::OkStatus());
-  return absl::OkStatus();
-}
-
-absl::Status Registry::Publish(const Job& job, Snapshot snapshot, const std::string& warning) {
-  const Version version{snapshot.revision, snapshot.source->hash};
-  std::shared_ptr<const Snapshot> serving(new Snapshot(std::move(snapshot)),
-                                          [reaper = reaper_](const Snapshot* old) {
-                                            const auto free = [old] {
-                                              delete old;
-                                              ReturnFreedMemory();
-                                            };
-                                            if (!reaper->Post(free)) free();
-                                          });
-
-  const std::scoped_lock writing(write_mutex_);
-  SP_ASSIGN_OR_RETURN(const Entry before, CurrentEntry(job));
-  if (before.served != version) SP_RETURN_IF_ERROR(store_->MarkServed(job.name, version));
-  Update(job, [&](Entry& entry) {
-    entry.status.serving.swap(serving);
-    entry.status.progress = {};
+  const auto edits = std::make_shared<std::string>(EncodeEdits(snapshot.edits->List()));
+  if (before.served != version) SP_RETURN_IF_ERROR(store_->MarkServed(job->name, version, *edits));
+  const std::shared_ptr<const Source> source = snapshot.base->source;
+  Swap(job, std::move(snapshot), [&](Entry& entry) {
+    if (newest) entry.status.newest_source = source;
     entry.status.error = warning;
     entry.served = version;
+    entry.edits = edits;
   });
-  if (before.served != version && before.served.revision != 0) PruneCache();
+  spdlog::info("map {}: serving revision {}", job->name, version.revision);
+  if (before.served.hash != version.hash && before.served.revision != 0) PruneCache();
   return absl::OkStatus();
 }
 
-void Registry::Finish(const Job& job, const absl::Status& status) {
-  if (!status.ok() && !job.cancelled)
-    spdlog::error("map {}: the compile failed: {}", job.name, MessageOf(status));
-  Update(job, [&](Entry& entry) {
-    entry.status.compiling = false;
-    entry.status.progress = {};
-    if (!status.ok()) entry.status.error = MessageOf(status);
+void Registry::Swap(const std::shared_ptr<Job>& job, Snapshot snapshot, const Change& change) {
+  const auto release = [reaper = reaper_](const Snapshot* old) {
+    const auto free = [old] {
+      const bool last_of_its_base = old->base.use_count() == 1;
+      delete old;
+      if (last_of_its_base) ReturnFreedMemory();
+    };
+    if (!reaper->Post(free)) free();
+  };
+  std::shared_ptr<const Snapshot> serving(new Snapshot(std::move(snapshot)), release);
+  Update(*job, [&](Entry& entry) {
+    job->serving_revision = serving->revision;
+    entry.table_due |= entry.status.builds_tables() && serving->table_pending();
+    entry.status.serving.swap(serving);
+    if (!entry.upload_pending) entry.status.progress = {};
+    change(entry);
   });
+  ScheduleTable(job);
 }
 
-CompileSteps Registry::StepsFor(Job& job, const Source& source, size_t overdraft) {
-  auto progress = [this, &job, last = Clock::time_point()](LayerKind layer,
-                                                           double fraction) mutable {
+std::shared_ptr<const Compiled> Registry::FindCompiled(const std::string& hash) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = compiled_.find(hash);
+  return found == compiled_.end() ? nullptr : found->second.lock();
+}
+
+void Registry::Remember(const std::shared_ptr<const Compiled>& compiled) {
+  const std::scoped_lock lock(mutex_);
+  compiled_[compiled->source->hash] = compiled;
+}
+
+// The steps are cancelled with the job, or if a revision other than `only_for` comes to serve.
+CompileSteps Registry::StepsFor(Job& job, const Source& source, size_t overdraft,
+                                Revision only_for) {
+  auto progress = [this, &job, only_for, last = Clock::time_point()](LayerKind layer,
+                                                                     double fraction) mutable {
     if (Clock::now() - last >= kProgressInterval) {
       last = Clock::now();
       Update(job, [&](Entry& entry) { entry.status.progress = {layer, fraction}; });
     }
     observer_.Compiling(job.name, layer);
-    return !job.cancelled;
+    return !job.cancelled && (only_for == 0 || only_for == job.serving_revision);
   };
   return {job.name,
           source,
@@ -179,11 +199,14 @@ absl::StatusOr<Registry::Entry> Registry::CurrentEntry(const Job& job) const {
   return entries_.at(job.name);
 }
 
-void Registry::Update(const Job& job, const std::function<void(Entry&)>& change) {
+void Registry::Update(const Job& job, const Change& change) {
   {
     const std::scoped_lock lock(mutex_);
     if (job.cancelled) return;
-    change(entries_.at(job.name));
+    Entry& entry = entries_.at(job.name);
+    change(entry);
+    entry.status.compiling = entry.upload_pending || entry.table_due;
+    if (!entry.status.compiling) entry.status.progress = {};
   }
   watchers_.Notify(job.name);
 }

@@ -1,6 +1,7 @@
 // What the registry hands out. All of it is immutable, and safe to read from any thread.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -31,14 +32,32 @@ struct Source {
   Reservation memory;
 };
 
+// An index for each profile: first the empty one, then those of the graph in their order.
+using Indexes = std::vector<Index>;
+
+// An upload compiled without edits. All maps and forks with its hash share it.
+struct Compiled {
+  std::shared_ptr<const Source> source;
+  Indexes indexes;
+};
+
 // One revision of a map, ready to answer. A call pins one for its whole length.
 struct Snapshot {
-  const Graph& graph() const { return *source->graph; }
-  size_t bytes() const { return source->memory.bytes() + index.bytes(); }
+  const Source& source() const { return *base->source; }
+  const Graph& graph() const { return *source().graph; }
+  // Fails, naming the map's profiles, if there is no such one.
+  absl::StatusOr<const Index*> IndexFor(const std::string& profile) const;
+
+  bool table_pending() const { return std::ranges::any_of(indexes, &Index::table_pending); }
+  size_t bytes() const { return base_bytes() + edited_bytes(); }
+  size_t base_bytes() const;
+  // What the edits take on top of the base.
+  size_t edited_bytes() const;
 
   Revision revision;
-  std::shared_ptr<const Source> source;
-  Index index;
+  std::shared_ptr<const Compiled> base;
+  std::shared_ptr<const Edits> edits;
+  Indexes indexes;  // The base's, under the edits.
 };
 
 enum class MapState : uint8_t { kStarting, kUpdating, kReady, kFailed };
@@ -51,6 +70,8 @@ struct MapStatus {
   };
 
   bool newest_serves() const { return serving && serving->revision == newest.revision; }
+  bool is_fork() const { return !fork.parent.empty(); }
+  bool builds_tables() const { return !is_fork() || fork.build_table; }
   MapState state() const {
     if (!compiling) return error.empty() ? MapState::kReady : MapState::kFailed;
     return serving ? MapState::kUpdating : MapState::kStarting;
@@ -60,6 +81,7 @@ struct MapStatus {
   std::shared_ptr<const Snapshot> serving;  // Null until the first compile ends.
   Version newest;
   std::shared_ptr<const Source> newest_source;  // Null until it has been read from the store.
+  ForkTerms fork;
   bool compiling = false;
   Progress progress;
   std::string error;

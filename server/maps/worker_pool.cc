@@ -11,11 +11,11 @@ WorkerPool::WorkerPool(const Options& options) : most_waiting_(options.most_wait
   }
 }
 
-bool WorkerPool::Post(std::function<void()> task) {
+bool WorkerPool::Post(std::function<void()> task, Clock::duration delay) {
   {
     const std::scoped_lock lock(mutex_);
     if (stopping_ || tasks_.size() >= most_waiting_) return false;
-    tasks_.push_back(std::move(task));
+    tasks_.emplace(Clock::now() + delay, std::move(task));
   }
   wake_.notify_one();
   return true;
@@ -36,10 +36,13 @@ void WorkerPool::Work([[maybe_unused]] int niceness) {
 #endif
   for (;;) {
     std::unique_lock lock(mutex_);
-    wake_.wait(lock, [this] { return stopping_ || !tasks_.empty(); });
-    if (tasks_.empty()) return;
-    const std::function<void()> task = std::move(tasks_.front());
-    tasks_.pop_front();
+    while (tasks_.empty() || tasks_.begin()->first > Clock::now()) {
+      if (stopping_) return;
+      wake_.wait_until(lock, tasks_.empty() ? Clock::now() + std::chrono::hours(1)
+                                            : Clock::time_point(tasks_.begin()->first));
+    }
+    const std::function<void()> task = std::move(tasks_.extract(tasks_.begin()).mapped());
+    if (!tasks_.empty()) wake_.notify_one();  // Another thread takes over watching the clock.
     lock.unlock();
     task();
   }

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -14,6 +15,8 @@ namespace signpost {
 // Runs tasks in order on a fixed number of threads. Thread-safe.
 class WorkerPool {
  public:
+  using Clock = std::chrono::steady_clock;
+
   struct Options {
     unsigned threads = 1;
     int niceness = 0;  // Added to the process's, for these threads and any that they start.
@@ -24,8 +27,8 @@ class WorkerPool {
   ~WorkerPool() { Stop(); }
 
   // Returns false, and drops the task, if the queue is full or the pool has stopped.
-  bool Post(std::function<void()> task);
-  // Refuses new tasks, and returns once those already posted have run.
+  bool Post(std::function<void()> task, Clock::duration delay = {});
+  // Refuses new tasks, and returns once those that are due have run. The others are dropped.
   void Stop();
 
  private:
@@ -34,7 +37,7 @@ class WorkerPool {
   const size_t most_waiting_;
   std::mutex mutex_;
   std::condition_variable wake_;
-  std::deque<std::function<void()>> tasks_;
+  std::multimap<Clock::time_point, std::function<void()>> tasks_;  // By when they are due.
   bool stopping_ = false;
   std::vector<std::jthread> threads_;
 };

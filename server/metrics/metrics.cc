@@ -5,6 +5,7 @@
 #include <prometheus/text_serializer.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 
 namespace signpost {
@@ -14,11 +15,13 @@ using prometheus::MetricType;
 using LabelSet = std::vector<prometheus::ClientMetric::Label>;
 
 // Each is in the order of its enum.
-constexpr std::array kMethodNames = {"NextHop",     "BatchNextHop", "FullPath",
-                                     "ClosestNode", "GetNode",      "UploadMap",
-                                     "GetMap",      "ListMaps",     "DeleteMap"};
-constexpr std::array<const char*, kOutcomeCount> kOutcomeNames = {"found", "arrived", "unreachable",
-                                                                  "unknown_start", "unknown_goal"};
+constexpr std::array kMethodNames = {"NextHop",     "BatchNextHop", "FullPath",   "ClosestNode",
+                                     "GetNode",     "UploadMap",    "GetMap",     "ListMaps",
+                                     "DeleteMap",   "ClosestEdge",  "Steer",      "FlowField",
+                                     "NearestGoal", "Reachable",    "CostMatrix", "EditMap",
+                                     "ListEdits",   "AmendMap",     "ForkMap"};
+constexpr std::array<const char*, kOutcomeCount> kOutcomeNames = {
+    "found", "arrived", "unreachable", "unknown_start", "unknown_goal", "partial"};
 constexpr std::array kResultNames = {"succeeded", "failed", "cancelled"};
 constexpr std::array kPartNames = {"index", "table"};
 constexpr std::array kStateNames = {"starting", "updating", "ready", "failed"};
@@ -53,6 +56,8 @@ constexpr Family kLayerReady{"signpost_map_layer_ready", MetricType::Gauge,
                              "1 if the serving revision has the layer."};
 constexpr Family kMemory{"signpost_map_memory_bytes", MetricType::Gauge,
                          "Memory held by the serving revision, by part."};
+constexpr Family kEdits{"signpost_map_edits", MetricType::Gauge, "Edits in force."};
+constexpr Family kForks{"signpost_map_forks", MetricType::Gauge, "Forks of the map."};
 constexpr Family kBudget{"signpost_memory_budget_bytes", MetricType::Gauge,
                          "The memory that all maps may hold."};
 constexpr Family kBudgetUsed{"signpost_memory_budget_used_bytes", MetricType::Gauge,
@@ -92,13 +97,37 @@ void AddStatus(const MapStatus& status, Scrape& scrape) {
   }
   scrape.Add(kRevision, {map}, status.serving ? status.serving->revision : 0);
   if (!status.serving) return;
-  const Index& index = status.serving->index;
-  scrape.Add(kNodes, {map}, index.graph->node_count());
-  scrape.Add(kMemory, {map, {"part", "graph"}},
-             status.serving->source->memory.bytes() + index.search.bytes());
+  const Snapshot& snapshot = *status.serving;
+  scrape.Add(kNodes, {map}, snapshot.graph().node_count());
+  scrape.Add(kEdits, {map}, snapshot.edits->size());
+  size_t graph_bytes = snapshot.base_bytes();
   for (const LayerKind kind : kLayerKinds) {
-    scrape.Add(kMemory, {map, {"part", std::string(NameOf(kind))}}, index.layer(kind).bytes());
-    scrape.Add(kLayerReady, {map, {"layer", std::string(NameOf(kind))}}, index.layer(kind).ready());
+    size_t bytes = 0;
+    for (const Index& index : snapshot.base->indexes) bytes += index.layer(kind).bytes();
+    graph_bytes -= bytes;
+    scrape.Add(kMemory, {map, {"part", std::string(NameOf(kind))}}, bytes);
+    scrape.Add(kLayerReady, {map, {"layer", std::string(NameOf(kind))}},
+               std::ranges::all_of(snapshot.indexes,
+                                   [&](const Index& index) { return index.layer(kind).ready(); }));
+  }
+  scrape.Add(kMemory, {map, {"part", "graph"}}, graph_bytes);
+  scrape.Add(kMemory, {map, {"part", "edits"}}, snapshot.edited_bytes());
+}
+
+void AddMaps(const Registry& registry, Scrape& scrape) {
+  std::map<std::string, std::pair<size_t, size_t>> forks;  // Their count and bytes, by parent.
+  for (const MapStatus& status : registry.List()) {
+    auto& [count, bytes] = forks[status.is_fork() ? status.fork.parent : status.name];
+    if (status.is_fork()) {
+      ++count;
+      bytes += status.serving ? status.serving->edited_bytes() : 0;
+    } else {
+      AddStatus(status, scrape);
+    }
+  }
+  for (const auto& [parent, totals] : forks) {
+    scrape.Add(kForks, {{"map", parent}}, totals.first);
+    scrape.Add(kMemory, {{"map", parent}, {"part", "forks"}}, totals.second);
   }
 }
 
@@ -184,11 +213,13 @@ void Metrics::Record(const std::string& map, const CallRecord& call, absl::Statu
 std::string Metrics::Render(const Registry& registry) const {
   Scrape scrape;
   no_map_->AddTo(scrape, "");
-  for (const MapStatus& status : registry.List()) {
-    if (const auto series = SeriesOf(status.name); series != no_map_)
-      series->AddTo(scrape, status.name);
-    AddStatus(status, scrape);
+  std::unique_lock lock(mutex_);
+  const auto labels = by_label_;
+  lock.unlock();
+  for (const auto& [label, weak] : labels) {
+    if (const std::shared_ptr<MapSeries> series = weak.lock()) series->AddTo(scrape, label);
   }
+  AddMaps(registry, scrape);
   scrape.Add(kBudget, {}, registry.budget().total());
   scrape.Add(kBudgetUsed, {}, registry.budget().used());
   scrape.Add(kBadFiles, {}, bad_map_files_.load());
@@ -196,15 +227,18 @@ std::string Metrics::Render(const Registry& registry) const {
   return scrape.Text();
 }
 
-void Metrics::MapAdded(const std::string& map) {
-  auto series = std::make_shared<MapSeries>();
+void Metrics::MapAdded(const std::string& map, const std::string& parent) {
+  const auto fresh = std::make_shared<MapSeries>();
   const std::scoped_lock lock(mutex_);
-  maps_.try_emplace(map, std::move(series));
+  std::weak_ptr<MapSeries>& known = by_label_[parent.empty() ? map : parent];
+  const std::shared_ptr<MapSeries> shared = known.lock();
+  known = maps_[map] = shared ? shared : fresh;
 }
 
 void Metrics::MapRemoved(const std::string& map) {
   const std::scoped_lock lock(mutex_);
   maps_.erase(map);
+  std::erase_if(by_label_, [](const auto& label) { return label.second.expired(); });
 }
 
 void Metrics::Compiled(const std::string& map, CompiledCache::Part part, CompileResult result,

@@ -23,6 +23,16 @@ enum class Method : uint8_t {
   kGetMap,
   kListMaps,
   kDeleteMap,
+  kClosestEdge,
+  kSteer,
+  kFlowField,
+  kNearestGoal,
+  kReachable,
+  kCostMatrix,
+  kEditMap,
+  kListEdits,
+  kAmendMap,
+  kForkMap,
 };
 
 // What one call did.
@@ -38,6 +48,8 @@ struct CallRecord {
 // The server's Prometheus metrics; docs/metrics.md lists them. A map has series only while it
 // exists. Calls that name any other map are counted under map="", so requests cannot add series.
 //
+// A fork is counted under its parent's name.
+//
 // Thread-safe.
 class Metrics final : public MapObserver {
  public:
@@ -50,7 +62,7 @@ class Metrics final : public MapObserver {
   // In the Prometheus text format.
   std::string Render(const Registry& registry) const;
 
-  void MapAdded(const std::string& map) override;
+  void MapAdded(const std::string& map, const std::string& parent) override;
   void MapRemoved(const std::string& map) override;
   void Compiled(const std::string& map, CompiledCache::Part part, CompileResult result,
                 std::chrono::duration<double> time) override;
@@ -62,7 +74,8 @@ class Metrics final : public MapObserver {
   std::shared_ptr<MapSeries> SeriesOf(const std::string& map) const;
 
   mutable std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<MapSeries>> maps_;
+  std::map<std::string, std::shared_ptr<MapSeries>> maps_;  // A fork shares its parent's.
+  std::map<std::string, std::weak_ptr<MapSeries>> by_label_;
   std::shared_ptr<MapSeries> no_map_;
   std::atomic<size_t> bad_map_files_ = 0;
 };

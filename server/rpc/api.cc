@@ -18,7 +18,8 @@ Api::Api(Registry& registry, Metrics& metrics)
       slow_queries_({.threads = std::max(2U, std::thread::hardware_concurrency()),
                      .niceness = 5,
                      .most_waiting = kMostWaitingCalls}),
-      writes_({.threads = 4, .niceness = 5, .most_waiting = kMostWaitingCalls}) {}
+      uploads_({.threads = 4, .niceness = 5, .most_waiting = kMostWaitingCalls}),
+      changes_({.threads = 8, .most_waiting = kMostWaitingCalls}) {}
 
 void Api::GetMap(const v1::GetMapRequest& request, v1::GetMapResponse& reply, const Done& done) {
   const CallRecord record(Method::kGetMap);
@@ -48,16 +49,15 @@ void Api::ListMaps(const v1::ListMapsRequest& request, v1::ListMapsResponse& rep
   End("", record, absl::OkStatus(), done);
 }
 
-void Api::DeleteMap(const v1::DeleteMapRequest& request, v1::DeleteMapResponse& reply,
+void Api::ListEdits(const v1::ListEditsRequest& request, v1::ListEditsResponse& reply,
                     const Done& done) {
-  const CallRecord record(Method::kDeleteMap);
-  const bool posted = writes_.Post([this, &request, &reply, record, done] {
-    const absl::StatusOr<Revision> revision =
-        Guarded([&] { return registry_.Delete(request.map()); });
-    reply.set_revision(revision.value_or(0));
-    End(request.map(), record, revision.status(), done);
-  });
-  if (!posted) End(request.map(), record, Busy(), done);
+  const CallRecord record(Method::kListEdits);
+  const auto snapshot = registry_.Pin(request.map());
+  if (snapshot.ok()) {
+    reply.set_revision((*snapshot)->revision);
+    for (const Edit& edit : (*snapshot)->edits->List()) ToMessage(edit, *reply.add_edits());
+  }
+  End(request.map(), record, snapshot.status(), done);
 }
 
 absl::Status Api::CommitUpload(UploadAssembler& upload, const Registry::Sender& sender,
@@ -65,11 +65,7 @@ absl::Status Api::CommitUpload(UploadAssembler& upload, const Registry::Sender& 
   SP_ASSIGN_OR_RETURN(auto graph, upload.Finish());
   SP_ASSIGN_OR_RETURN(const Registry::Accepted accepted,
                       registry_.Upload(upload.map(), std::move(graph), sender));
-  ToMessage(accepted.status, /*with_report=*/true, *reply.mutable_map());
-  reply.set_unchanged(accepted.verdict == Registry::Verdict::kUnchanged);
-  reply.set_superseded(accepted.verdict == Registry::Verdict::kSuperseded);
-  if (!reply.superseded()) reply.set_revision(accepted.status.newest.revision);
-  reply.set_hash(accepted.hash);
+  ToMessage(accepted, reply);
   return absl::OkStatus();
 }
 

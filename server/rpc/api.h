@@ -4,6 +4,7 @@
 
 #include "server/maps/registry.h"
 #include "server/metrics/metrics.h"
+#include "server/rpc/map_changes.h"
 #include "server/rpc/path_queries.h"
 #include "server/rpc/upload_assembler.h"
 
@@ -26,14 +27,16 @@ class Api {
     CallRecord record(method);
     absl::StatusOr<std::shared_ptr<const Snapshot>> pinned = registry_.Pin(request.map());
     if (!pinned.ok()) return End(request.map(), record, pinned.status(), done);
-    const bool quick = IsQuick(**pinned, request);
+    const absl::StatusOr<const Index*> index = (*pinned)->IndexFor(request.profile());
+    if (!index.ok()) return End(request.map(), record, index.status(), done);
+    const bool quick = IsQuick(**index, request);
     auto answer = [this, &request, &reply, record, snapshot = *std::move(pinned),
-                   abandoned = std::move(abandoned), done, quick]() mutable {
+                   &profile = **index, abandoned = std::move(abandoned), done, quick]() mutable {
       const absl::Status status = Guarded([&] {
-        if (!quick && abandoned()) return absl::CancelledError("the call was cancelled");
-        SP_RETURN_IF_ERROR(CheckProfile(*snapshot, request.profile()));
+        const Query query{snapshot->source().spatial, profile, record, abandoned};
+        if (!quick) SP_RETURN_IF_ERROR(query.CheckWanted());
         reply.set_revision(snapshot->revision);
-        return Answer({*snapshot, record, abandoned}, request, reply);
+        return Answer(query, request, reply);
       });
       End(request.map(), record, status, done);
     };
@@ -41,13 +44,23 @@ class Api {
     if (!slow_queries_.Post(std::move(answer))) End(request.map(), record, Busy(), done);
   }
 
+  // For the calls of map_changes.h.
+  template <class Request, class Reply>
+  void Write(Method method, const Request& request, Reply& reply, const Done& done) {
+    const CallRecord record(method);
+    const bool posted = changes_.Post([this, &request, &reply, record, done] {
+      End(request.map(), record, Guarded([&] { return Change(registry_, request, reply); }), done);
+    });
+    if (!posted) End(request.map(), record, Busy(), done);
+  }
+
   void GetMap(const v1::GetMapRequest& request, v1::GetMapResponse& reply, const Done& done);
   void ListMaps(const v1::ListMapsRequest& request, v1::ListMapsResponse& reply, const Done& done);
-  void DeleteMap(const v1::DeleteMapRequest& request, v1::DeleteMapResponse& reply,
+  void ListEdits(const v1::ListEditsRequest& request, v1::ListEditsResponse& reply,
                  const Done& done);
 
   // For a transport's upload stream: runs `step` where it may block.
-  bool PostWrite(std::function<void()> step) { return writes_.Post(std::move(step)); }
+  bool PostWrite(std::function<void()> step) { return uploads_.Post(std::move(step)); }
   // Blocks until the upload is durable.
   absl::Status CommitUpload(UploadAssembler& upload, const Registry::Sender& sender,
                             v1::UploadMapResponse& reply);
@@ -61,7 +74,9 @@ class Api {
   Registry& registry_;
   Metrics& metrics_;
   WorkerPool slow_queries_;
-  WorkerPool writes_;
+  // Apart, so that a door never waits to shut behind the reading of an upload.
+  WorkerPool uploads_;
+  WorkerPool changes_;
 };
 
 }  // namespace signpost

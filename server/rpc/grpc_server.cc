@@ -7,6 +7,7 @@
 #include "server/rpc/api.h"
 #include "server/rpc/grpc_status.h"
 #include "server/rpc/map_streams.h"
+#include "server/rpc/path_streams.h"
 #include "signpost/v1/map_service.grpc.pb.h"
 #include "signpost/v1/path_service.grpc.pb.h"
 
@@ -30,7 +31,7 @@ Reactor* Unary(Context* context, const Start& start) {
 
 class PathService final : public v1::PathService::CallbackService {
  public:
-  explicit PathService(Api& api) : api_(api) {}
+  explicit PathService(Api& api) : api_(api), streams_(api) {}
 
   Reactor* NextHop(Context* context, const v1::NextHopRequest* request,
                    v1::NextHopResponse* reply) override {
@@ -52,6 +53,34 @@ class PathService final : public v1::PathService::CallbackService {
                    v1::GetNodeResponse* reply) override {
     return Ask(Method::kGetNode, context, request, reply);
   }
+  Reactor* ClosestEdge(Context* context, const v1::ClosestEdgeRequest* request,
+                       v1::ClosestEdgeResponse* reply) override {
+    return Ask(Method::kClosestEdge, context, request, reply);
+  }
+  Reactor* Steer(Context* context, const v1::SteerRequest* request,
+                 v1::SteerResponse* reply) override {
+    return Ask(Method::kSteer, context, request, reply);
+  }
+  Reactor* NearestGoal(Context* context, const v1::NearestGoalRequest* request,
+                       v1::NearestGoalResponse* reply) override {
+    return Ask(Method::kNearestGoal, context, request, reply);
+  }
+  Reactor* Reachable(Context* context, const v1::ReachableRequest* request,
+                     v1::ReachableResponse* reply) override {
+    return Ask(Method::kReachable, context, request, reply);
+  }
+  Reactor* CostMatrix(Context* context, const v1::CostMatrixRequest* request,
+                      v1::CostMatrixResponse* reply) override {
+    return Ask(Method::kCostMatrix, context, request, reply);
+  }
+  grpc::ServerBidiReactor<v1::StreamBatchesRequest, v1::StreamBatchesResponse>* StreamBatches(
+      Context* context) override {
+    return streams_.Batches(*context);
+  }
+  grpc::ServerWriteReactor<v1::FlowFieldResponse>* FlowField(
+      Context* context, const v1::FlowFieldRequest* request) override {
+    return streams_.FlowField(*context, *request);
+  }
 
  private:
   template <class Request, class Reply>
@@ -63,12 +92,26 @@ class PathService final : public v1::PathService::CallbackService {
   }
 
   Api& api_;
+  PathStreams streams_;
 };
 
+// Each template makes one method a callback; UploadMap alone takes raw bytes.
+template <template <class> class... Methods>
+struct With;
+template <>
+struct With<> {
+  using Type = v1::MapService::Service;
+};
+template <template <class> class First, template <class> class... Rest>
+struct With<First, Rest...> {
+  using Type = First<typename With<Rest...>::Type>;
+};
 using MapServiceBase =
-    v1::MapService::WithRawCallbackMethod_UploadMap<v1::MapService::WithCallbackMethod_GetMap<
-        v1::MapService::WithCallbackMethod_ListMaps<v1::MapService::WithCallbackMethod_DeleteMap<
-            v1::MapService::WithCallbackMethod_WatchMap<v1::MapService::Service>>>>>;
+    With<v1::MapService::WithRawCallbackMethod_UploadMap, v1::MapService::WithCallbackMethod_GetMap,
+         v1::MapService::WithCallbackMethod_ListMaps, v1::MapService::WithCallbackMethod_DeleteMap,
+         v1::MapService::WithCallbackMethod_WatchMap, v1::MapService::WithCallbackMethod_EditMap,
+         v1::MapService::WithCallbackMethod_ListEdits, v1::MapService::WithCallbackMethod_AmendMap,
+         v1::MapService::WithCallbackMethod_ForkMap>::Type;
 
 class MapService final : public MapServiceBase {
  public:
@@ -88,7 +131,23 @@ class MapService final : public MapServiceBase {
   }
   Reactor* DeleteMap(Context* context, const v1::DeleteMapRequest* request,
                      v1::DeleteMapResponse* reply) override {
-    return Unary(context, [&](const Api::Done& done) { api_.DeleteMap(*request, *reply, done); });
+    return Write(Method::kDeleteMap, context, request, reply);
+  }
+  Reactor* EditMap(Context* context, const v1::EditMapRequest* request,
+                   v1::EditMapResponse* reply) override {
+    return Write(Method::kEditMap, context, request, reply);
+  }
+  Reactor* AmendMap(Context* context, const v1::AmendMapRequest* request,
+                    v1::AmendMapResponse* reply) override {
+    return Write(Method::kAmendMap, context, request, reply);
+  }
+  Reactor* ForkMap(Context* context, const v1::ForkMapRequest* request,
+                   v1::ForkMapResponse* reply) override {
+    return Write(Method::kForkMap, context, request, reply);
+  }
+  Reactor* ListEdits(Context* context, const v1::ListEditsRequest* request,
+                     v1::ListEditsResponse* reply) override {
+    return Unary(context, [&](const Api::Done& done) { api_.ListEdits(*request, *reply, done); });
   }
   grpc::ServerWriteReactor<v1::WatchMapResponse>* WatchMap(
       Context* /*context*/, const v1::WatchMapRequest* request) override {
@@ -96,6 +155,12 @@ class MapService final : public MapServiceBase {
   }
 
  private:
+  template <class Request, class Reply>
+  Reactor* Write(Method method, Context* context, const Request* request, Reply* reply) {
+    return Unary(context,
+                 [&](const Api::Done& done) { api_.Write(method, *request, *reply, done); });
+  }
+
   Api& api_;
   MapStreams& streams_;
 };

@@ -5,20 +5,14 @@ namespace {
 
 template <class Message>
 Note NoteOf(const Message& message) {
-  return {message.name(), {message.tags().begin(), message.tags().end()}};
+  return {message.name(), {message.tags().begin(), message.tags().end()}, message.width()};
 }
 
 template <class Message>
 void SetNote(const Note& note, Message& out) {
   if (!note.name.empty()) out.set_name(note.name);
   for (const std::string& tag : note.tags) out.add_tags(tag);
-}
-
-absl::StatusOr<EdgeEnd> EndOf(std::string_view field, bool has_id, NodeId id,
-                              const std::string& name) {
-  if (!has_id && name.empty()) return Invalid("the edge has no {}", field);
-  if (has_id && !name.empty()) return Invalid("give {0} or {0}_name, not both", field);
-  return has_id ? EdgeEnd(id) : EdgeEnd(name);
+  out.set_width(note.width);
 }
 
 // A report names up to 1,600 nodes, so it leaves out their tags to stay a small message.
@@ -41,10 +35,11 @@ void ToMessages(const Graph& graph, const Report::Regions& regions,
 v1::LayerKind ToMessage(LayerKind kind) { return static_cast<v1::LayerKind>(Raw(kind) + 1); }
 v1::MapState ToMessage(MapState state) { return static_cast<v1::MapState>(Raw(state) + 1); }
 
-void AddLayers(const MapStatus& status, v1::Map& out) {
-  const bool being_built = status.compiling && status.newest_serves();
+template <class Message>
+void AddLayers(const MapStatus& status, const Index& index, Message& out) {
+  const bool being_built = status.compiling && status.builds_tables();
   for (const LayerKind kind : kLayerKinds) {
-    const Layer& layer = status.serving->index.layer(kind);
+    const Layer& layer = index.layer(kind);
     v1::Layer& message = *out.add_layers();
     message.set_kind(ToMessage(kind));
     message.set_memory_bytes(static_cast<int64_t>(layer.bytes()));
@@ -54,7 +49,9 @@ void AddLayers(const MapStatus& status, v1::Map& out) {
       message.set_state(v1::LAYER_STATE_PENDING);
     } else {
       message.set_state(v1::LAYER_STATE_SKIPPED);
-      message.set_reason(layer.skipped() ? layer.skip_reason : "its build was cut short");
+      const char* otherwise =
+          status.builds_tables() ? "its build failed" : "a fork builds none unless asked";
+      message.set_reason(layer.skipped() ? layer.skip_reason : otherwise);
     }
   }
 }
@@ -66,6 +63,13 @@ NodeSpec FromMessage(const v1::Node& node) {
   if (node.has_id()) spec.id = node.id();
   if (node.has_position()) spec.position = FromMessage(node.position());
   return spec;
+}
+
+absl::StatusOr<EdgeEnd> EndOf(std::string_view field, bool has_id, NodeId id,
+                              const std::string& name) {
+  if (!has_id && name.empty()) return Invalid("the edge has no {}", field);
+  if (has_id && !name.empty()) return Invalid("give {0} or {0}_name, not both", field);
+  return has_id ? EdgeEnd(id) : EdgeEnd(name);
 }
 
 absl::StatusOr<EdgeSpec> FromMessage(const v1::Edge& edge) {
@@ -84,7 +88,8 @@ absl::StatusOr<EdgeSpec> FromMessage(const v1::Edge& edge) {
 Profile FromMessage(const v1::Profile& profile) {
   return {profile.name(),
           {profile.avoid_tags().begin(), profile.avoid_tags().end()},
-          {profile.tag_factors().begin(), profile.tag_factors().end()}};
+          {profile.tag_factors().begin(), profile.tag_factors().end()},
+          profile.width()};
 }
 
 absl::StatusOr<GridRules> FromMessage(const v1::GridRules& rules) {
@@ -128,10 +133,11 @@ void ToMessage(const Graph& graph, NodeIndex node, v1::Node& out) {
   SetNote(graph.note(node), out);
 }
 
-void ToMessage(const Graph& graph, NodeIndex tail, ArcIndex arc, v1::Edge& out) {
-  out.set_source(graph.id(tail));
+void ToMessage(const Costs& costs, ArcIndex arc, v1::Edge& out) {
+  const Graph& graph = costs.graph();
+  out.set_source(graph.id(graph.tail(arc)));
   out.set_target(graph.id(graph.head(arc)));
-  out.set_cost(graph.cost(arc));
+  out.set_cost(costs[arc]);
   out.set_one_way(graph.edge(arc).one_way);
   SetNote(graph.note(graph.edge(arc)), out);
 }
@@ -173,11 +179,23 @@ void ToMessage(const MapStatus& status, bool with_report, v1::Map& out) {
   }
   if (status.serving) {
     out.set_revision(status.serving->revision);
-    out.set_hash(status.serving->source->hash);
-    out.set_memory_bytes(static_cast<int64_t>(status.serving->bytes()));
-    AddLayers(status, out);
+    const Snapshot& snapshot = *status.serving;
+    out.set_hash(snapshot.source().hash);
+    out.set_memory_bytes(
+        static_cast<int64_t>(status.is_fork() ? snapshot.edited_bytes() : snapshot.bytes()));
+    out.set_edit_count(static_cast<int32_t>(snapshot.edits->size()));
+    AddLayers(status, snapshot.indexes.front(), out);
+    for (const Index& index : std::span(snapshot.indexes).subspan(1)) {
+      out.add_profiles()->set_name(index.costs->profile().name);
+      AddLayers(status, index, *out.mutable_profiles()->rbegin());
+    }
   }
-  if (const auto& shown = status.serving ? status.serving->source : status.newest_source)
+  out.set_parent(status.fork.parent);
+  if (const int64_t expiry = status.fork.expires_at_ms; expiry != 0) {
+    out.mutable_expire_time()->set_seconds(expiry / 1'000);
+    out.mutable_expire_time()->set_nanos(static_cast<int32_t>(expiry % 1'000 * 1'000'000));
+  }
+  if (const auto& shown = status.serving ? status.serving->base->source : status.newest_source)
     ToMessage(*shown->graph, out);
   if (with_report && status.newest_source) {
     ToMessage(*status.newest_source->graph, status.newest_source->report, *out.mutable_report());

@@ -13,6 +13,9 @@ inline Position FromMessage(const v1::Position& position) {
   return {position.x(), position.y(), position.z()};
 }
 NodeSpec FromMessage(const v1::Node& node);
+// One end of an edge, from its pair of fields such as `source` and `source_name`.
+absl::StatusOr<EdgeEnd> EndOf(std::string_view field, bool has_id, NodeId id,
+                              const std::string& name);
 absl::StatusOr<EdgeSpec> FromMessage(const v1::Edge& edge);
 Profile FromMessage(const v1::Profile& profile);
 absl::StatusOr<GridRules> FromMessage(const v1::GridRules& rules);
@@ -20,8 +23,8 @@ absl::StatusOr<GridRules> FromMessage(const v1::GridRules& rules);
 void ToMessage(const Position& position, v1::Position& out);
 void ToMessage(const GridRules& rules, v1::GridRules& out);
 void ToMessage(const Graph& graph, NodeIndex node, v1::Node& out);
-// The edge in the direction of `arc`, which leaves `tail`, at what walking it costs.
-void ToMessage(const Graph& graph, NodeIndex tail, ArcIndex arc, v1::Edge& out);
+// The edge in the direction of `arc`, at what walking it costs.
+void ToMessage(const Costs& costs, ArcIndex arc, v1::Edge& out);
 // Sets the sizes.
 void ToMessage(const Graph& graph, v1::Map& out);
 void ToMessage(const Graph& graph, const Report& report, v1::Report& out);

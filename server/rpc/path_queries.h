@@ -1,48 +1,71 @@
-// The logic of each PathService call on one snapshot, apart from any transport.
+// The logic of each PathService call, apart from any transport. Query explains the two functions.
 #pragma once
 
-#include <functional>
-
-#include "server/maps/snapshot.h"
-#include "server/metrics/metrics.h"
-#include "signpost/v1/path_service.pb.h"
+#include "server/rpc/query.h"
 
 namespace signpost {
 
-inline constexpr int kMaxBatchItems = 100'000;
-inline constexpr int kMaxMatches = 1'000;
-inline constexpr size_t kMaxListedEdges = 10'000;
-
-struct Query {
-  const Snapshot& snapshot;
-  CallRecord& record;
-  // Whether the caller has gone or its deadline has passed. Long work polls it.
-  std::function<bool()> abandoned;
-};
-
-// IsQuick says whether the work is small and bounded, so that it may run on a network thread.
-// Answer fills everything in the reply but its revision.
-
-bool IsQuick(const Snapshot& snapshot, const v1::NextHopRequest& request);
+// In route_queries.cc.
+bool IsQuick(const Index& index, const v1::NextHopRequest& request);
 absl::Status Answer(const Query& query, const v1::NextHopRequest& request,
                     v1::NextHopResponse& reply);
-
-bool IsQuick(const Snapshot& snapshot, const v1::BatchNextHopRequest& request);
-absl::Status Answer(const Query& query, const v1::BatchNextHopRequest& request,
-                    v1::BatchNextHopResponse& reply);
-
-bool IsQuick(const Snapshot& snapshot, const v1::FullPathRequest& request);
+bool IsQuick(const Index& index, const v1::FullPathRequest& request);
 absl::Status Answer(const Query& query, const v1::FullPathRequest& request,
                     v1::FullPathResponse& reply);
 
-bool IsQuick(const Snapshot& snapshot, const v1::ClosestNodeRequest& request);
+// In batch_queries.cc.
+bool IsQuick(const Index& index, const v1::BatchNextHopRequest& request);
+absl::Status Answer(const Query& query, const v1::BatchNextHopRequest& request,
+                    v1::BatchNextHopResponse& reply);
+bool IsQuick(const Index& index, const v1::SteerRequest& request);
+absl::Status Answer(const Query& query, const v1::SteerRequest& request, v1::SteerResponse& reply);
+
+// In node_queries.cc.
+bool IsQuick(const Index& index, const v1::ClosestNodeRequest& request);
 absl::Status Answer(const Query& query, const v1::ClosestNodeRequest& request,
                     v1::ClosestNodeResponse& reply);
-
-bool IsQuick(const Snapshot& snapshot, const v1::GetNodeRequest& request);
+bool IsQuick(const Index& index, const v1::ClosestEdgeRequest& request);
+absl::Status Answer(const Query& query, const v1::ClosestEdgeRequest& request,
+                    v1::ClosestEdgeResponse& reply);
+bool IsQuick(const Index& index, const v1::GetNodeRequest& request);
 absl::Status Answer(const Query& query, const v1::GetNodeRequest& request,
                     v1::GetNodeResponse& reply);
 
-absl::Status CheckProfile(const Snapshot& snapshot, const std::string& profile);
+// A flow field, to be sent a chunk at a time.
+class FlowFieldChunks {
+ public:
+  void set_revision(Revision revision) { revision_ = revision; }
+  // Returns false once all have been taken.
+  bool Take(v1::FlowFieldResponse& chunk);
+
+ private:
+  friend absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request,
+                             FlowFieldChunks& reply);
+
+  struct Row {
+    NodeIndex node;
+    NodeIndex next;
+    double cost;
+  };
+
+  Revision revision_ = 0;
+  std::shared_ptr<const Graph> graph_;
+  std::vector<Row> rows_;
+  size_t taken_ = 0;
+};
+
+// In field_queries.cc.
+bool IsQuick(const Index& index, const v1::FlowFieldRequest& request);
+absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request,
+                    FlowFieldChunks& reply);
+bool IsQuick(const Index& index, const v1::NearestGoalRequest& request);
+absl::Status Answer(const Query& query, const v1::NearestGoalRequest& request,
+                    v1::NearestGoalResponse& reply);
+bool IsQuick(const Index& index, const v1::ReachableRequest& request);
+absl::Status Answer(const Query& query, const v1::ReachableRequest& request,
+                    v1::ReachableResponse& reply);
+bool IsQuick(const Index& index, const v1::CostMatrixRequest& request);
+absl::Status Answer(const Query& query, const v1::CostMatrixRequest& request,
+                    v1::CostMatrixResponse& reply);
 
 }  // namespace signpost

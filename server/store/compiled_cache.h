@@ -32,10 +32,12 @@ class CompiledCache {
   // Removes what an earlier process left half written.
   explicit CompiledCache(std::filesystem::path folder);
 
-  // With the table, if that is cached too.
-  std::optional<Index> Load(std::shared_ptr<const Graph> graph, const std::string& hash,
+  // `profile` counts from 0, the empty profile, whose index is the `first` of the others. The
+  // result has its table if that is cached too.
+  std::optional<Index> Load(std::shared_ptr<const Costs> costs, const std::string& hash,
+                            size_t profile, const Index* first,
                             const CompileOptions& options) const;
-  void Save(const Index& index, const std::string& hash, Part part) const;
+  void Save(const Index& index, const std::string& hash, size_t profile, Part part) const;
   // Removes the files of every other hash.
   void KeepOnly(const std::set<std::string>& hashes) const;
 
@@ -44,7 +46,7 @@ class CompiledCache {
   void ForgetDeaths(const std::string& hash) const;
 
  private:
-  std::filesystem::path PathOf(const std::string& hash, Part part) const;
+  std::filesystem::path PathOf(const std::string& key, Part part) const;
   std::filesystem::path MarksOf(const std::string& hash, Part part) const;
   void RemoveIf(const std::function<bool(const std::string& name)>& doomed) const;
 

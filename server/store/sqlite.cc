@@ -9,12 +9,12 @@ int Bind(sqlite3_stmt* statement, int place, const Sqlite::Value& value) {
   if (const auto* integer = std::get_if<int64_t>(&value)) {
     return sqlite3_bind_int64(statement, place, *integer);
   }
+  // A null pointer would bind NULL, not an empty value.
   if (const auto* blob = std::get_if<Sqlite::Blob>(&value)) {
-    return sqlite3_bind_blob64(statement, place, blob->bytes.data(), blob->bytes.size(),
-                               SQLITE_STATIC);
+    return sqlite3_bind_blob64(statement, place, blob->bytes.empty() ? "" : blob->bytes.data(),
+                               blob->bytes.size(), SQLITE_STATIC);
   }
   const auto text = std::get<std::string_view>(value);
-  // A null pointer would bind NULL, not empty text.
   return sqlite3_bind_text64(statement, place, text.empty() ? "" : text.data(), text.size(),
                              SQLITE_STATIC, SQLITE_UTF8);
 }

@@ -24,7 +24,12 @@ constexpr std::array kSchema = {
          hash            TEXT NOT NULL,
          served_revision INTEGER NOT NULL DEFAULT 0,
          served_hash     TEXT NOT NULL DEFAULT '',
-         folder_hash     TEXT NOT NULL DEFAULT ''))",
+         folder_hash     TEXT NOT NULL DEFAULT '',
+         edits           BLOB NOT NULL DEFAULT x'',
+         parent          TEXT NOT NULL DEFAULT '',
+         expires_at_ms   INTEGER NOT NULL DEFAULT 0,
+         build_table     INTEGER NOT NULL DEFAULT 0))",
+    "CREATE INDEX live_maps ON maps (hash, served_hash) WHERE hash != ''",
     R"(CREATE TABLE sources (
          hash  TEXT NOT NULL,
          part  INTEGER NOT NULL,
@@ -98,13 +103,15 @@ absl::StatusOr<std::vector<StoredMap>> Store::List() {
   const std::scoped_lock lock(mutex_);
   std::vector<StoredMap> maps;
   SP_RETURN_IF_ERROR(database_.Run(
-      "SELECT name, revision, hash, served_revision, served_hash, folder_hash FROM maps "
-      "WHERE hash != '' ORDER BY name",
+      "SELECT name, revision, hash, served_revision, served_hash, folder_hash, edits, parent, "
+      "expires_at_ms, build_table FROM maps WHERE hash != '' ORDER BY name",
       {}, [&](const Sqlite::Row& row) {
         maps.push_back({std::string(row.Bytes(0)),
                         {row.Integer(1), std::string(row.Bytes(2))},
                         {row.Integer(3), std::string(row.Bytes(4))},
-                        std::string(row.Bytes(5))});
+                        std::string(row.Bytes(5)),
+                        std::string(row.Bytes(6)),
+                        {std::string(row.Bytes(7)), row.Integer(8), row.Integer(9) != 0}});
       }));
   return maps;
 }
@@ -133,21 +140,51 @@ absl::StatusOr<Revision> Store::Put(const std::string& name, const std::string& 
           database_.Run("INSERT INTO sources VALUES (?1, ?2, ?3)",
                         {hash, part, Sqlite::Blob{source.substr(part * kPartBytes, kPartBytes)}}));
     }
-    SP_ASSIGN_OR_RETURN(
-        revision, database_.Integer("INSERT INTO maps (name, revision, hash) VALUES (?1, 1, ?2) "
-                                    "ON CONFLICT (name) DO UPDATE SET revision = revision + 1, "
-                                    "hash = ?2 RETURNING revision",
-                                    {name, hash}));
+    SP_ASSIGN_OR_RETURN(revision, NextRevision(name, hash));
     return absl::OkStatus();
   }));
   return revision;
 }
 
-absl::Status Store::MarkServed(const std::string& name, const Version& version) {
+absl::StatusOr<Revision> Store::PutFork(const std::string& name, const std::string& hash,
+                                        std::string_view edits, const ForkTerms& terms) {
+  Revision revision = 0;
+  SP_RETURN_IF_ERROR(Write([&]() -> absl::Status {
+    SP_ASSIGN_OR_RETURN(const int64_t parts,
+                        database_.Integer("SELECT count(*) FROM sources WHERE hash = ?1", {hash}));
+    if (parts == 0)
+      return absl::AbortedError("the map was replaced or deleted while it was being forked");
+    SP_ASSIGN_OR_RETURN(revision, NextRevision(name, hash));
+    return database_.Run(
+        "UPDATE maps SET served_revision = revision, served_hash = hash, edits = ?2, parent = ?3, "
+        "expires_at_ms = ?4, build_table = ?5 WHERE name = ?1",
+        {name, Sqlite::Blob{edits}, terms.parent, terms.expires_at_ms, int64_t{terms.build_table}});
+  }));
+  return revision;
+}
+
+absl::StatusOr<Revision> Store::NextRevision(const std::string& name, const std::string& hash) {
+  return database_.Integer(
+      "INSERT INTO maps (name, revision, hash) VALUES (?1, 1, ?2) "
+      "ON CONFLICT (name) DO UPDATE SET revision = revision + 1, hash = ?2 RETURNING revision",
+      {name, hash});
+}
+
+absl::Status Store::MarkServed(const std::string& name, const Version& version,
+                               std::string_view edits) {
   return Write([&] {
-    return database_.Run("UPDATE maps SET served_revision = ?2, served_hash = ?3 WHERE name = ?1",
-                         {name, version.revision, version.hash});
+    return database_.Run(
+        "UPDATE maps SET served_revision = ?2, served_hash = ?3, edits = ?4 WHERE name = ?1",
+        {name, version.revision, version.hash, Sqlite::Blob{edits}});
   });
+}
+
+absl::Status Store::PutEdits(const std::string& name, Revision served, Revision newest,
+                             std::string_view edits) {
+  const std::scoped_lock lock(mutex_);
+  return database_.Run(
+      "UPDATE maps SET served_revision = ?2, revision = ?3, edits = ?4 WHERE name = ?1",
+      {name, served, newest, Sqlite::Blob{edits}});
 }
 
 absl::Status Store::SetFolderHash(const std::string& name, const std::string& hash) {
@@ -159,8 +196,8 @@ absl::Status Store::SetFolderHash(const std::string& name, const std::string& ha
 absl::Status Store::Delete(const std::string& name) {
   return Write([&] {
     return database_.Run(
-        "UPDATE maps SET hash = '', served_revision = 0, served_hash = '', folder_hash = '' WHERE "
-        "name = ?1",
+        "UPDATE maps SET hash = '', served_revision = 0, served_hash = '', folder_hash = '', "
+        "edits = x'', parent = '', expires_at_ms = 0, build_table = 0 WHERE name = ?1",
         {name});
   });
 }
@@ -170,8 +207,8 @@ absl::Status Store::Write(const std::function<absl::Status()>& change) {
   return database_.Transaction([&] {
     SP_RETURN_IF_ERROR(change());
     return database_.Run(
-        "DELETE FROM sources WHERE hash NOT IN (SELECT hash FROM maps UNION SELECT served_hash "
-        "FROM maps)");
+        "DELETE FROM sources WHERE hash NOT IN (SELECT hash FROM maps WHERE hash != '' "
+        "UNION SELECT served_hash FROM maps WHERE hash != '')");
   });
 }
 

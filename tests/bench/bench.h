@@ -70,6 +70,7 @@ class Scorecard {
 
 void BenchIndex(Scorecard& card);
 void BenchWire(Scorecard& card);
+void BenchEdits(Scorecard& card);
 void BenchLargeMaps(Scorecard& card);
 
 // Serves a PathService that does no routing, and prints its address. Never returns.

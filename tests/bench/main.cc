@@ -24,7 +24,7 @@ int Main(const std::vector<std::string>& chosen) {
     return InCi() ? 1 : 0;
   }
   const std::vector<std::pair<std::string, void (*)(Scorecard&)>> suites = {
-      {"index", BenchIndex}, {"wire", BenchWire}, {"large", BenchLargeMaps}};
+      {"index", BenchIndex}, {"wire", BenchWire}, {"edits", BenchEdits}, {"large", BenchLargeMaps}};
   for (const std::string& name : chosen) {
     if (std::ranges::any_of(suites, [&](const auto& suite) { return suite.first == name; }))
       continue;

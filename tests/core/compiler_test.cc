@@ -50,7 +50,7 @@ class CompilerTest : public ::testing::Test {
 };
 
 TEST_F(CompilerTest, SkipsWhatTheBudgetCannotHoldAndStaysExact) {
-  size_t below = 0;
+  size_t below = full_.own_memory->bytes();
   for (const LayerKind kind : kLayerKinds) {
     const CompileOptions options = WithBudget(below + full_.layer(kind).bytes() * 2 / 3);
     const Index index = CompileAll(options);
@@ -97,24 +97,27 @@ TEST_F(CompilerTest, WritesTheSameFilesOnAnyNumberOfThreads) {
 TEST_F(CompilerTest, LoadsWhatItSaved) {
   Must(SaveIndex(full_, folder_ / "index", "key"));
   Must(SaveTable(full_, folder_ / "table", "key"));
-  const Index index = Must(LoadIndex(graph_, folder_ / "index", "key", {}));
+  const Index index = Must(LoadIndex(full_.costs, folder_ / "index", "key", {}));
   ExpectSameCosts(index);
   ExpectSameArcs(Must(LoadTable(index, folder_ / "table", "key", {})));
-  EXPECT_FALSE(LoadIndex(graph_, folder_ / "index", "another key", {}));
-  EXPECT_FALSE(LoadIndex(graph_, folder_ / "table", "key", {}));
-  EXPECT_FALSE(LoadIndex(graph_, folder_ / "missing", "key", {}));
+  EXPECT_FALSE(LoadIndex(full_.costs, folder_ / "index", "another key", {}));
+  EXPECT_FALSE(LoadIndex(full_.costs, folder_ / "table", "key", {}));
+  EXPECT_FALSE(LoadIndex(full_.costs, folder_ / "missing", "key", {}));
 }
 
 TEST_F(CompilerTest, LoadingFollowsTheBudgetOfTheDay) {
-  const size_t without_labels = full_.layer(LayerKind::kHierarchy).bytes() * 3 / 2;
+  const size_t without_labels =
+      full_.own_memory->bytes() + full_.layer(LayerKind::kHierarchy).bytes() * 3 / 2;
   Must(SaveIndex(full_, folder_ / "all", "key"));
   EXPECT_EQ(
-      ReadyLayers(Must(LoadIndex(graph_, folder_ / "all", "key", WithBudget(without_labels)))), 1);
-  EXPECT_FALSE(LoadIndex(graph_, folder_ / "all", "key", WithBudget(1)));
+      ReadyLayers(Must(LoadIndex(full_.costs, folder_ / "all", "key", WithBudget(without_labels)))),
+      1);
+  EXPECT_FALSE(LoadIndex(full_.costs, folder_ / "all", "key", WithBudget(1)));
 
   Must(SaveIndex(CompileAll(WithBudget(without_labels)), folder_ / "part", "key"));
-  EXPECT_TRUE(LoadIndex(graph_, folder_ / "part", "key", WithBudget(without_labels)));
-  EXPECT_FALSE(LoadIndex(graph_, folder_ / "part", "key", {})) << "there is room for labels now";
+  EXPECT_TRUE(LoadIndex(full_.costs, folder_ / "part", "key", WithBudget(without_labels)));
+  EXPECT_FALSE(LoadIndex(full_.costs, folder_ / "part", "key", {}))
+      << "there is room for labels now";
 }
 
 TEST_F(CompilerTest, RefusesEveryDamagedFile) {
@@ -133,7 +136,7 @@ TEST_F(CompilerTest, RefusesEveryDamagedFile) {
         bytes[place] = static_cast<char>(bytes[place] ^ (1 << random() % 8));
       }
       const auto path = folder_.Write("damaged", bytes);
-      EXPECT_FALSE(name == "index" ? LoadIndex(graph_, path, "key", {})
+      EXPECT_FALSE(name == "index" ? LoadIndex(full_.costs, path, "key", {})
                                    : LoadTable(index, path, "key", {}))
           << name << place;
     }

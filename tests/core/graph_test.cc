@@ -120,7 +120,9 @@ TEST(Components, StrongOnesAreExactlyTheMutuallyReachable) {
     std::mt19937 random(seed);
     const PlainMap map = RandomMap(random, 40, CostKind::kTies);
     const Oracle oracle(map);
-    const Components components = StrongComponents(*map.ToGraph());
+    const Costs arcs(map.ToGraph());
+    const Components components =
+        StrongComponents(arcs.graph(), [&](ArcIndex arc) { return arcs.open(arc); });
     std::vector<std::vector<double>> costs(map.move_mods.size());
     for (size_t node = 0; node < costs.size(); ++node) costs[node] = oracle.CostsFrom(node);
     for (const NodeIndex a : components.of_node.keys()) {
@@ -175,20 +177,23 @@ TEST(SpatialIndex, AgreesWithBruteForce) {
   const SpatialIndex index(graph);
   for (int round = 0; round < 300; ++round) {
     const Position from{coordinate(), coordinate() - 2, coordinate()};
-    const NearestOptions options{1 + random() % 6, round % 2 == 0 ? coordinate() : INFINITY,
-                                 round % 3 == 0};
+    const NearestLimits options{1 + random() % 6, round % 2 == 0 ? coordinate() : INFINITY,
+                                round % 5 == 0 ? coordinate() : INFINITY};
+    const auto accept = [&](NodeIndex node) { return round % 3 == 0 || !graph->closed(node); };
     std::vector<std::pair<double, NodeIndex>> expected;
     for (const NodeIndex node : graph->nodes()) {
-      if (!graph->has_position(node) || (graph->closed(node) && !options.include_closed)) continue;
+      if (!graph->has_position(node) || !accept(node)) continue;
       const Position& p = graph->position(node);
       const double distance = std::sqrt(std::pow(p.x - from.x, 2) + std::pow(p.y - from.y, 2) +
                                         std::pow(p.z - from.z, 2));
-      if (distance <= options.max_distance) expected.emplace_back(distance, node);
+      if (distance <= options.max_distance &&
+          std::abs(p.z - from.z) <= options.max_height_difference)
+        expected.emplace_back(distance, node);
     }
     std::ranges::sort(expected);
     expected.resize(std::min(expected.size(), options.count));
     std::vector<std::pair<double, NodeIndex>> found;
-    for (const NearbyNode& match : index.Nearest(from, options))
+    for (const NearbyNode& match : index.NearestNodes(from, options, accept))
       found.emplace_back(match.distance, match.node);
     ASSERT_EQ(found, expected);
   }
@@ -197,9 +202,10 @@ TEST(SpatialIndex, AgreesWithBruteForce) {
 TEST(SpatialIndex, FindsTheNodeBelowAPositionFarAboveAFlatMap) {
   const auto graph = GraphFrom(RandomGridText(30, 1));
   const SpatialIndex index(graph);
-  EXPECT_EQ(graph->id(index.Nearest({17, 0, 1e12}, {}).at(0).node), 17);
-  EXPECT_THAT(index.Nearest({17, 0, 3}, {.max_distance = 2.9}), IsEmpty());
-  EXPECT_EQ(index.Nearest({17, -4, 3}, {.max_distance = 5}).at(0).distance, 5);
+  const auto any = [](NodeIndex) { return true; };
+  EXPECT_EQ(graph->id(index.NearestNodes({17, 0, 1e12}, {}, any).at(0).node), 17);
+  EXPECT_THAT(index.NearestNodes({17, 0, 3}, {.max_distance = 2.9}, any), IsEmpty());
+  EXPECT_EQ(index.NearestNodes({17, -4, 3}, {.max_distance = 5}, any).at(0).distance, 5);
 }
 
 }  // namespace

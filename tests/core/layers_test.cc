@@ -21,7 +21,7 @@ std::map<std::string, Index> EachLayerAlone(const std::shared_ptr<const Graph>& 
   hierarchy.Skip(LayerKind::kLabels, "test");
   const Index table = Must(AddTable(labels, {.threads = 2}));
   EXPECT_TRUE(table.layer(LayerKind::kTable).ready());
-  return {{"search", Must(SearchOnlyIndex(graph, "test", {}))},
+  return {{"search", Must(SearchOnlyIndex(labels.costs, "test", {}))},
           {"hierarchy", hierarchy},
           {"labels", labels},
           {"table", table}};
@@ -87,7 +87,7 @@ size_t ExpectAllLayersOptimal(const PlainMap& map, const std::shared_ptr<const G
       ExpectBatchAdvances(index, start, asked);
     }
   }
-  return layers.at("table").costs.index();
+  return layers.at("table").typed.index();
 }
 
 void ExpectRandomMapsOptimal(unsigned first_seed, unsigned count) {

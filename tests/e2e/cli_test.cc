@@ -68,6 +68,38 @@ TEST_F(Cli, UploadsAGraphWithItsCoordinates) {
   EXPECT_EQ(Json({"path", "m", "1,1", "49,49"})["cost"], 7);
 }
 
+TEST_F(Cli, EditsForksAndAmends) {
+  Out({"upload", "m",
+       files_.Write("a.json", SketchJson("A(0,0) B(4,0) C(4,3) A-B:4/door B-C:3 A-C:9"))});
+  EXPECT_THAT(Out({"fork", "m", "f", "--ttl", "1h"}), HasSubstr("forked from m"));
+  Out({"edit", "f", "--close", "edge:door", "way:C..A", "--scale", "C", "2", "--expect-revision",
+       "1"});
+  EXPECT_EQ(Out({"edits", "f"}), "close edge:door\nclose way:3..1\nscale name:C 2\n");
+  EXPECT_THAT(Out({"maps", "f"}), HasSubstr("fork of    m"));
+  EXPECT_EQ(Out({"matrix", "f", "--from", "A", "C", "--to", "A", "B"}),
+            "FROM \\ TO  A    B\nA          0    21\nC          inf  3\n");
+  EXPECT_THAT(Out({"path", "f", "C", "A", "--partial"}), HasSubstr("This gets closest: cost 3"));
+  ExpectFailure({"edit", "f", "--close", "edge:dor"}, 1,
+                "edits[0]: no edge is named \"dor\"; did you mean \"door\"?");
+  EXPECT_THAT(Out({"amend", "f", "--remove", "edge:door", "--add",
+                   R"({"edges": [{"source": 2, "target": 1, "cost": 1}]})"}),
+              HasSubstr("Dropped an edit whose target is gone: close edge:door"));
+  Out({"edit", "f", "--clear"});
+  EXPECT_EQ(Json({"path", "f", "A", "C"})["cost"], 4);
+  EXPECT_EQ(Json({"path", "m", "A", "C"})["cost"], 7);
+}
+
+TEST_F(Cli, AsksAboutCrowds) {
+  EXPECT_EQ(Out({"steer", "demo-level", "128,192", "flag"}).substr(0, 4), "Leap");
+  EXPECT_THAT(Out({"steer", "demo-level", "128,192", "flag", "--profile", "cart"}),
+              HasSubstr("Walk"));
+  EXPECT_EQ(Json({"flow", "demo-level", "flag", "medkit"})["node_ids"].size(), 72);
+  EXPECT_THAT(Out({"nearest", "demo-level", "spawn", "flag", "armory"}), HasSubstr("\"armory\""));
+  EXPECT_EQ(Out({"reachable", "demo-level", "spawn", "64"}), "ID  COST\n0   0\n1   64\n6   64\n");
+  EXPECT_EQ(Out({"closest", "demo-level", "20,3", "--edge"}), "0 to 1 at (20, 0, 0), 3 away\n");
+  EXPECT_EQ(Json({"path", "demo-dungeon", "1,1", "8,5", "--smooth"})["node_ids"].size(), 2);
+}
+
 TEST_F(Cli, ChecksAFileWithoutAServer) {
   const std::string file = files_.Write("a.json", SketchJson("D-A A>P X-Y"));
   const Ran ran = RunToEnd({SIGNPOST_BINARY, "check", file});
@@ -106,7 +138,10 @@ TEST_F(Cli, TheCppExamplesBotsAllArrive) {
     const Ran ran = RunToEnd({SIGNPOST_BOTS, server_.address(), map});
     EXPECT_EQ(ran.exit_code, 0) << ran.err;
     EXPECT_THAT(ran.out, HasSubstr("200 of 200 bots arrived"));
+    EXPECT_EQ(ran.out.starts_with("The doors shut: revision 2\nThe doors open: revision 3\n"),
+              std::string(map) == "demo-dungeon");
   }
+  EXPECT_EQ(Json({"maps"})["maps"].size(), 2) << "the matches are cleaned up";
 }
 
 TEST_F(Cli, ThePythonExampleUploadsAndRoutes) {

@@ -64,7 +64,8 @@ class Gate final : public MapObserver {
 std::string MapText(int64_t cost) { return SketchJson(fmt::format("A-M:{} M-B:0 B-C:1", cost)); }
 
 double CostOn(const Snapshot& snapshot) {
-  return FindPath(snapshot.index, snapshot.graph().FindName("A"), snapshot.graph().FindName("B"))
+  return FindPath(snapshot.indexes[0], snapshot.graph().FindName("A"),
+                  snapshot.graph().FindName("B"))
       .cost;
 }
 
@@ -120,9 +121,9 @@ TEST_F(RegistryTest, ServesFromLabelsWhileTheTableIsBuilt) {
   EXPECT_EQ(Must(registry_->Get("m")).state(), MapState::kUpdating);
   EXPECT_EQ(Cost(), 1);
   Upload(2, "other");
-  EXPECT_TRUE(Settled("other").serving->index.table) << "another map must not wait";
+  EXPECT_TRUE(Settled("other").serving->indexes[0].table) << "another map must not wait";
   gate_.Release();
-  EXPECT_TRUE(Settled().serving->index.table);
+  EXPECT_TRUE(Settled().serving->indexes[0].table);
   EXPECT_EQ(Settled().serving->revision, 1);
 }
 
@@ -193,7 +194,7 @@ TEST_F(RegistryTest, DeleteCancelsTheCompileAndRevisionsGoOnRising) {
 TEST_F(RegistryTest, ARestartLoadsTheCacheAndRebuildsWhatIsDamaged) {
   Serve(1);
   Restart();
-  EXPECT_TRUE(Settled().serving->index.table);
+  EXPECT_TRUE(Settled().serving->indexes[0].table);
   EXPECT_EQ(gate_.indexes + gate_.tables, 2);
   for (const std::string suffix : {".table", ".index"}) {
     const std::string whole = ReadFile(CachePath(1, suffix));
@@ -216,7 +217,7 @@ TEST_F(RegistryTest, StopsRetryingACompileThatKillsTheProcess) {
   Restart();
   EXPECT_THAT(Settled().error, HasSubstr("died 3 times"));
   EXPECT_EQ(Cost(), 1) << "it serves by live search";
-  EXPECT_TRUE(Serve(1).serving->index.table);
+  EXPECT_TRUE(Serve(1).serving->indexes[0].table);
 }
 
 TEST_F(RegistryTest, FreesTheMemoryAndFilesOfOldRevisions) {
@@ -236,7 +237,7 @@ TEST_F(RegistryTest, AnOutgoingRevisionDoesNotCostItsSuccessorALayer) {
   for (const unsigned seed : {2, 3}) {
     Settled();
     Must(registry_->Upload("m", GraphFrom(RandomGridText(40, seed))));
-    EXPECT_TRUE(Settled().serving->index.table);
+    EXPECT_TRUE(Settled().serving->indexes[0].table);
   }
 }
 
@@ -272,6 +273,91 @@ TEST_F(RegistryTest, ReadersSeeTheRightAnswerThroughHundredsOfSwaps) {
     ASSERT_TRUE(Eventually([&] { return Must(registry_->Pin("m"))->revision == revision; }));
   }
   EXPECT_GT(changes, kSwaps);
+}
+
+// On a map where A to B costs `cost`, this makes it cost `factor` times that.
+Registry::EditRequest Scale(double factor) {
+  return {{{{EditTarget::Kind::kNodeName, 0, 0, "M"}, std::nullopt, factor}}};
+}
+
+TEST_F(RegistryTest, AnEditDuringACompileServesAtOnceAndCarriesOver) {
+  Serve(1);
+  UploadAndHold(5, LayerKind::kHierarchy);
+  EXPECT_EQ(Must(registry_->ApplyEdits("m", Scale(2))), 3);
+  EXPECT_EQ(Cost(), 2);
+  gate_.Release();
+  EXPECT_EQ(Settled().serving->revision, 4);
+  EXPECT_EQ(Cost(), 10);
+  EXPECT_TRUE(Settled().serving->indexes[0].table);
+  Restart();
+  EXPECT_EQ(Settled().serving->revision, 4);
+  EXPECT_EQ(Cost(), 10);
+}
+
+TEST_F(RegistryTest, AnEditCancelsTheTableOfTheRevisionBefore) {
+  UploadAndHold(1, LayerKind::kTable);
+  Must(registry_->ApplyEdits("m", Scale(3)));
+  gate_.Release();
+  EXPECT_TRUE(Settled().serving->indexes[0].table);
+  EXPECT_EQ(Cost(), 3);
+  EXPECT_EQ(gate_.cancelled, 1);
+  Must(registry_->ApplyEdits("m", Scale(1)));
+  EXPECT_TRUE(Settled().serving->indexes[0].table);
+  EXPECT_EQ(Cost(), 1);
+}
+
+TEST_F(RegistryTest, UndoingTheLastEditBringsTheTableBackAtOnce) {
+  const auto table = Serve(1).serving->indexes[0].table;
+  Must(registry_->ApplyEdits("m", Scale(3)));
+  Must(registry_->ApplyEdits("m", Scale(1)));
+  EXPECT_EQ(Must(registry_->Pin("m"))->indexes[0].table, table);
+}
+
+TEST_F(RegistryTest, ForksShareOneCopyAndBuildNoTableUnlessAsked) {
+  UploadAndHold(1, LayerKind::kTable);
+  for (const char* fork : {"plain", "edited"}) Must(registry_->Fork("m", fork));
+  Must(registry_->Fork("edited", "asked", {"", 0, true}));
+  for (const char* fork : {"edited", "asked"}) Must(registry_->ApplyEdits(fork, Scale(2)));
+  gate_.Release();
+  for (int start = 0; start < 2; ++start) {
+    const Index parent = Settled().serving->indexes[0];
+    EXPECT_EQ(Settled("plain").serving->indexes[0].table, parent.table);
+    EXPECT_EQ(Settled("edited").serving->indexes[0].hierarchy, parent.hierarchy);
+    EXPECT_FALSE(Settled("edited").serving->indexes[0].table);
+    EXPECT_TRUE(Settled("asked").serving->indexes[0].table);
+    EXPECT_EQ(Settled("asked").fork.parent, "m");
+    EXPECT_EQ(gate_.indexes, 1);
+    Restart();
+  }
+}
+
+TEST_F(RegistryTest, ReadersSeeTheRightAnswerWhileEditsForksAndUploadsRace) {
+  Serve(1);
+  std::map<Revision, double> seen;
+  {
+    const std::jthread reader([&](const std::stop_token& stop) {
+      for (Revision last = 0; !stop.stop_requested();
+           std::this_thread::sleep_for(std::chrono::microseconds(50))) {
+        const auto snapshot = Must(registry_->Pin("m"));
+        ASSERT_GE(snapshot->revision, std::exchange(last, snapshot->revision));
+        ASSERT_EQ(seen.try_emplace(last, CostOn(*snapshot)).first->second, CostOn(*snapshot));
+      }
+    });
+    const std::jthread uploader([&] {
+      for (int cost = 1; cost <= 40; ++cost) Upload(cost);
+    });
+    const std::jthread forker([&] {
+      for (int round = 0; round < 40; ++round) {
+        if (registry_->Fork("m", "f").ok()) Must(registry_->Delete("f"));
+      }
+    });
+    for (int factor = 2; factor <= 100; ++factor) {
+      Must(registry_->ApplyEdits("m", Scale(factor)));
+      EXPECT_EQ(std::fmod(Cost(), factor), 0);
+    }
+  }
+  Settled();
+  EXPECT_EQ(Cost(), 4000);
 }
 
 class MapFolderTest : public RegistryTest {

@@ -32,11 +32,11 @@ TEST_F(StoreTest, KeepsALargeSourceWhole) {
 TEST_F(StoreTest, KeepsASourceForAsLongAsAnyMapNeedsIt) {
   const auto store = Open();
   const Version first = Put(*store, "m", "first");
-  Must(store->MarkServed("m", first));
+  Must(store->MarkServed("m", first, ""));
   const Version second = Put(*store, "m", "second");
   Put(*store, "twin", "second");
   EXPECT_TRUE(store->ReadSource(first.hash).ok());
-  Must(store->MarkServed("m", second));
+  Must(store->MarkServed("m", second, ""));
   EXPECT_FALSE(store->ReadSource(first.hash).ok());
   Must(store->Delete("m"));
   EXPECT_EQ(Must(store->ReadSource(second.hash)), "second");
@@ -78,9 +78,17 @@ TEST_F(StoreTest, OpensFormat1) {
   std::filesystem::copy(fixtures / "store-format-1/signpost.db", folder_.path());
   const auto store = Open();
   const std::vector<StoredMap> maps = Must(store->List());
-  ASSERT_EQ(maps.size(), 1);
+  ASSERT_EQ(maps.size(), 2);
   EXPECT_EQ(maps[0].name, "kept");
-  EXPECT_EQ(maps[0].newest.revision, 2);
+  EXPECT_EQ(maps[0].newest.revision, 3);
+  using Kind = EditTarget::Kind;
+  EXPECT_THAT(Must(DecodeEdits(maps[0].edits)),
+              ElementsAre(Edit{{Kind::kTag, 0, 0, "t"}, true},
+                          Edit{{Kind::kEdgeDirection, -7, 0}, std::nullopt, 2.5}));
+  EXPECT_EQ(maps[1].name, "match");
+  EXPECT_EQ(maps[1].fork.parent, "kept");
+  EXPECT_TRUE(maps[1].fork.build_table);
+  EXPECT_EQ(maps[1].edits, maps[0].edits);
   EXPECT_EQ(maps[0].served, maps[0].newest);
   const auto graph = Must(DecodeGraph(Must(store->ReadSource(maps[0].newest.hash))));
   EXPECT_EQ(HashOf(*graph), maps[0].newest.hash);

@@ -1,0 +1,107 @@
+#include "core/authoring/amendment.h"
+
+#include <map>
+
+namespace signpost {
+namespace {
+
+// The directions of a listed edge that are left.
+struct Directions {
+  bool forward = true;
+  bool backward = true;
+};
+
+class Amender {
+ public:
+  explicit Amender(const Graph& graph)
+      : graph_(graph), grid_(graph.grid()), node_gone_(graph.node_count()) {}
+
+  absl::Status Remove(const EditTarget& target) {
+    SP_ASSIGN_OR_RETURN(const Coverage coverage, Coverage::Of(graph_, target));
+    for (const NodeIndex node : coverage.nodes) {
+      node_gone_[Raw(node)] = true;
+      if (grid_ && graph_.is_cell(node)) grid_->cells[graph_.id(node)] = Grid::kWall;
+    }
+    bool removed_any = !coverage.nodes.empty();
+    for (const ArcIndex arc : coverage.arcs) {
+      if (graph_.is_grid_step(arc)) continue;
+      Directions& left = edges_left_[&graph_.edge(arc)];
+      (graph_.head(arc) == graph_.edge(arc).target ? left.forward : left.backward) = false;
+      removed_any = true;
+    }
+    if (removed_any) return absl::OkStatus();
+    return Invalid(
+        "a step between two cells of a grid cannot be removed; close it with an edit, or remove a "
+        "cell");
+  }
+
+  absl::Status AddNode(const NodeSpec& node) {
+    if (grid_) {
+      std::optional<NodeId> cell = node.id;
+      if (!cell && node.position) cell = grid_->CellAt(*node.position);
+      if (cell && grid_->HasCell(*cell) && !grid_->IsOpen(*cell) && !grid_->Open(*cell)) {
+        return OverLimit("the grid has too many terrains to open a cell");
+      }
+    }
+    return builder_.AddNode(node);
+  }
+
+  absl::Status AddEdge(const EdgeSpec& edge) { return builder_.AddEdge(edge); }
+
+  // What is kept comes after what is added, so that errors number the added items from 0.
+  absl::StatusOr<std::shared_ptr<const Graph>> Build() && {
+    for (const NodeIndex node : graph_.nodes()) {
+      const bool plain_cell =
+          graph_.is_cell(node) && graph_.note(node).empty() && graph_.move_mod(node) == 0;
+      if (node_gone_[Raw(node)] || plain_cell) continue;
+      NodeSpec kept{
+          .id = graph_.id(node), .move_mod = graph_.move_mod(node), .note = graph_.note(node)};
+      if (graph_.has_position(node)) kept.position = graph_.position(node);
+      SP_RETURN_IF_ERROR(builder_.AddNode(std::move(kept)));
+    }
+    for (const Edge& edge : graph_.listed_edges()) SP_RETURN_IF_ERROR(Keep(edge));
+    for (const Profile& profile : graph_.profiles())
+      SP_RETURN_IF_ERROR(builder_.AddProfile(profile));
+    builder_.SetUpAxis(graph_.up_axis());
+    if (grid_) {
+      grid_->DropUnusedTerrains();
+      builder_.SetGrid(*std::move(grid_));
+    }
+    return std::move(builder_).Build();
+  }
+
+ private:
+  absl::Status Keep(const Edge& edge) {
+    const auto found = edges_left_.find(&edge);
+    Directions left = found == edges_left_.end() ? Directions() : found->second;
+    left.backward &= !edge.one_way;
+    if (node_gone_[Raw(edge.source)] || node_gone_[Raw(edge.target)] ||
+        (!left.forward && !left.backward))
+      return absl::OkStatus();
+    return builder_.AddEdge({.source = graph_.id(left.forward ? edge.source : edge.target),
+                             .target = graph_.id(left.forward ? edge.target : edge.source),
+                             .cost = edge.cost,
+                             .one_way = left.forward != left.backward,
+                             .note = graph_.note(edge)});
+  }
+
+  const Graph& graph_;
+  std::optional<Grid> grid_;
+  std::vector<bool> node_gone_;
+  std::map<const Edge*, Directions> edges_left_;
+  GraphBuilder builder_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const Graph>> Amend(const Graph& graph, const Amendment& amendment) {
+  Amender amender(graph);
+  for (size_t i = 0; i < amendment.remove.size(); ++i) {
+    SP_RETURN_IF_ERROR(At(fmt::format("remove[{}]", i), amender.Remove(amendment.remove[i])));
+  }
+  for (const NodeSpec& node : amendment.add_nodes) SP_RETURN_IF_ERROR(amender.AddNode(node));
+  for (const EdgeSpec& edge : amendment.add_edges) SP_RETURN_IF_ERROR(amender.AddEdge(edge));
+  return std::move(amender).Build();
+}
+
+}  // namespace signpost

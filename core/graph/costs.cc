@@ -1,0 +1,129 @@
+#include "core/graph/costs.h"
+
+#include <algorithm>
+
+namespace signpost {
+namespace {
+
+constexpr double kClosed = std::numeric_limits<double>::infinity();
+
+bool IsFraction(double cost) { return cost != std::floor(cost); }
+
+template <class Key>
+void SortUnique(std::vector<Key>& keys) {
+  std::ranges::sort(keys);
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+}
+
+}  // namespace
+
+Costs::Costs(std::shared_ptr<const Graph> graph, Profile profile)
+    : graph_(std::move(graph)),
+      profile_(std::move(profile)),
+      footprint_(graph_->grid() ? static_cast<int64_t>(std::max(1.0, std::ceil(profile_.width)))
+                                : 1) {
+  const Edits none;
+  Array<size_t, uint8_t> barred(graph_->node_count());
+  for (const NodeIndex node : graph_->nodes()) barred[Raw(node)] = IsBarred(node, none) ? 1 : 0;
+  barred_ = decltype(barred_)(std::move(barred));
+  Array<size_t, double> arcs(graph_->arc_count());
+  for (const ArcIndex arc : graph_->heads().keys()) arcs[Raw(arc)] = CostOf(arc, none);
+  fraction_count_ = std::ranges::count_if(arcs, IsFraction);
+  arcs_ = decltype(arcs_)(std::move(arcs));
+}
+
+Costs::Changed Costs::Under(const Edits& from, const Edits& to) const {
+  Coverage suspects = from.Differences(to);
+  auto changed = std::make_shared<Costs>(*this);
+
+  std::vector<NodeIndex> nodes;  // Every node from which the agent covers an edited one.
+  for (const NodeIndex edited : suspects.nodes) {
+    ForEachAround(edited, footprint_ / 2, (footprint_ - 1) / 2,
+                  [&](NodeIndex node) { nodes.push_back(node); });
+  }
+  SortUnique(nodes);
+  std::vector<std::pair<NodeIndex, uint8_t>> bars;
+  const int64_t beside =
+      profile_.width > 0 ? 1 : 0;  // A wide agent's diagonal step needs the cells beside it.
+  for (const NodeIndex node : nodes) {
+    if (IsBarred(node, to) != barred(node)) bars.emplace_back(node, barred(node) ? 0 : 1);
+    ForEachAround(node, beside, beside, [&](NodeIndex head) {
+      std::ranges::copy(graph_->incoming(head), std::back_inserter(suspects.arcs));
+    });
+  }
+  changed->barred_.Apply(bars);
+
+  SortUnique(suspects.arcs);
+  std::vector<std::pair<ArcIndex, double>> costs;
+  std::vector<ArcIndex> arcs;
+  for (const ArcIndex arc : suspects.arcs) {
+    const double cost = changed->CostOf(arc, to);
+    if (cost == arcs_[arc]) continue;
+    changed->fraction_count_ += int{IsFraction(cost)} - int{IsFraction(arcs_[arc])};
+    costs.emplace_back(arc, cost);
+    arcs.push_back(arc);
+  }
+  changed->arcs_.Apply(costs);
+  return {std::move(changed), std::move(arcs)};
+}
+
+template <class Visit>
+void Costs::ForEachAround(NodeIndex node, int64_t before, int64_t after, const Visit& visit) const {
+  const std::optional<Grid>& grid = graph_->grid();
+  if (!grid || !grid->HasCell(graph_->id(node))) return visit(node);
+  const auto [row, column] = std::div(graph_->id(node), NodeId{grid->width});
+  for (int64_t y = row - before; y <= row + after; ++y) {
+    for (int64_t x = column - before; x <= column + after; ++x) {
+      if (const NodeIndex cell = graph_->FindCell(x, y); cell != kNoNode) visit(cell);
+    }
+  }
+}
+
+bool Costs::Admits(const Note& note) const {
+  if (note.width > 0 && note.width < profile_.width) return false;
+  return std::ranges::none_of(note.tags, [&](const std::string& tag) {
+    return std::ranges::binary_search(profile_.avoid_tags, tag);
+  });
+}
+
+double Costs::Factor(const Note& note) const {
+  double factor = 1;
+  for (const std::string& tag : note.tags) {
+    if (const auto found = profile_.tag_factors.find(tag); found != profile_.tag_factors.end())
+      factor *= found->second;
+  }
+  return std::clamp(factor, kMinCostFactor, kMaxCostFactor);
+}
+
+bool Costs::IsBarred(NodeIndex node, const Edits& edits) const {
+  const auto usable = [&](NodeIndex cell) {
+    return !graph_->closed(cell) && !edits.of(cell).closed && Admits(graph_->note(cell));
+  };
+  if (footprint_ == 1 || !graph_->is_cell(node)) return !usable(node);
+  int64_t usable_count = 0;
+  ForEachAround(node, (footprint_ - 1) / 2, footprint_ / 2,
+                [&](NodeIndex cell) { usable_count += usable(cell) ? 1 : 0; });
+  return usable_count < footprint_ * footprint_;
+}
+
+bool Costs::blocked_by_width(ArcIndex arc) const {
+  if (profile_.width == 0 || !graph_->is_grid_step(arc)) return false;
+  const Position& a = graph_->position(graph_->edge(arc).source);
+  const Position& b = graph_->position(graph_->edge(arc).target);
+  const auto blocked = [this](double x, double y) {
+    const NodeIndex beside = graph_->FindCell(static_cast<int64_t>(x), static_cast<int64_t>(y));
+    return beside == kNoNode || barred(beside);
+  };
+  return a.x != b.x && a.y != b.y && (blocked(a.x, b.y) || blocked(b.x, a.y));
+}
+
+double Costs::CostOf(ArcIndex arc, const Edits& edits) const {
+  const NodeIndex head = graph_->head(arc);
+  const Edge& edge = graph_->edge(arc);
+  if (barred(head) || edits.of(arc).closed || !Admits(graph_->note(edge))) return kClosed;
+  if (blocked_by_width(arc)) return kClosed;
+  return graph_->cost(arc) * Factor(graph_->note(edge)) * Factor(graph_->note(head)) *
+         edits.of(arc).cost_factor * edits.of(head).cost_factor;
+}
+
+}  // namespace signpost

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/graph/types.h"
+
+namespace signpost {
+
+inline Position operator-(const Position& a, const Position& b) {
+  return {a.x - b.x, a.y - b.y, a.z - b.z};
+}
+inline double Dot(const Position& a, const Position& b) {
+  return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+inline double Distance(const Position& a, const Position& b) {
+  return std::sqrt(Dot(a - b, a - b));
+}
+
+inline double Coordinate(const Position& position, size_t axis) {
+  return axis == 0 ? position.x : (axis == 1 ? position.y : position.z);
+}
+inline double Height(const Position& position, UpAxis up) {
+  return Coordinate(position, 2 - static_cast<size_t>(up));
+}
+
+// The point `fraction` of the way from a to b; exactly b at 1.
+inline Position Between(const Position& a, const Position& b, double fraction) {
+  return {std::lerp(a.x, b.x, fraction), std::lerp(a.y, b.y, fraction),
+          std::lerp(a.z, b.z, fraction)};
+}
+
+// How far from a to b, from 0 to 1, the segment comes closest to `point`.
+inline double ClosestFraction(const Position& a, const Position& b, const Position& point) {
+  const double squared_length = Dot(b - a, b - a);
+  return squared_length == 0 ? 0 : std::clamp(Dot(point - a, b - a) / squared_length, 0.0, 1.0);
+}
+
+}  // namespace signpost

@@ -1,0 +1,96 @@
+#include "core/query/many_goals.h"
+
+#include <algorithm>
+
+#include "core/graph/geometry.h"
+#include "core/search/flood.h"
+
+namespace signpost {
+namespace {
+
+// Among equals, the one that is cheapest to reach. kNoNode if none has a position.
+NodeIndex ClosestInSpace(const Graph& graph, const Flood& reachable, NodeIndex goal) {
+  NodeIndex closest = kNoNode;
+  double least = std::numeric_limits<double>::infinity();
+  for (const NodeIndex node : reachable.nodes()) {
+    if (!graph.has_position(node)) continue;
+    if (const double distance = Distance(graph.position(node), graph.position(goal));
+        distance < least) {
+      least = distance;
+      closest = node;
+    }
+  }
+  return closest;
+}
+
+// Breadth first from the goal, whatever the edges' directions and closures.
+NodeIndex ClosestInSteps(const Graph& graph, const Flood& reachable, NodeIndex goal) {
+  std::vector<bool> seen(graph.node_count());
+  std::vector<NodeIndex> ring;
+  const auto add = [&](NodeIndex node) {
+    if (!seen[Raw(node)]) ring.push_back(node);
+    seen[Raw(node)] = true;
+  };
+  for (add(goal); !ring.empty();) {
+    const NodeIndex best =
+        std::ranges::min(ring, {}, [&](NodeIndex node) { return reachable.cost(node); });
+    if (!std::isinf(reachable.cost(best))) return best;
+    for (const NodeIndex node : std::exchange(ring, {})) {
+      for (const ArcIndex arc : graph.incoming(node)) add(graph.tail(arc));
+      for (const ArcIndex arc : graph.arcs(node)) add(graph.head(arc));
+    }
+  }
+  return kNoNode;
+}
+
+}  // namespace
+
+void CostsToGoals(const Index& index, NodeIndex start, std::span<const NodeIndex> goals,
+                  std::span<double> costs) {
+  std::ranges::fill(costs, std::numeric_limits<double>::infinity());
+  if (start == kNoNode) return;
+  // Without labels, one traversal beats more than a few searches.
+  if (!index.answers_by_lookup() &&
+      goals.size() > 4 + (index.hierarchy ? index.graph->node_count() / 500 : 0)) {
+    const Flood flood(*index.costs, index.scale, Heading::kFromOrigins, {&start, 1}, {});
+    for (size_t i = 0; i < goals.size(); ++i) {
+      if (goals[i] != kNoNode) costs[i] = flood.cost(goals[i]);
+    }
+    return;
+  }
+  const Router& router = index.router();
+  for (size_t i = 0; i < goals.size(); ++i) {
+    if (goals[i] == kNoNode) continue;
+    if (const std::optional<Ticks> ticks = goals[i] == start ? 0 : router.Distance(start, goals[i]))
+      costs[i] = index.scale.ToCost(*ticks);
+  }
+}
+
+std::vector<size_t> NearestGoals(const Index& index, NodeIndex start,
+                                 std::span<const NodeIndex> goals, size_t count) {
+  std::vector<double> costs(goals.size());
+  CostsToGoals(index, start, goals, costs);
+  std::vector<size_t> places;
+  for (size_t i = 0; i < goals.size(); ++i) {
+    if (!std::isinf(costs[i])) places.push_back(i);
+  }
+  count = std::min(count, places.size());
+  std::ranges::partial_sort(places, places.begin() + static_cast<ptrdiff_t>(count), {},
+                            [&](size_t i) { return std::pair(costs[i], i); });
+  places.resize(count);
+  return places;
+}
+
+Path FindPartialPath(const Index& index, NodeIndex start, NodeIndex goal,
+                     const std::function<bool()>& abandoned) {
+  const Graph& graph = *index.graph;
+  const Flood reachable(*index.costs, index.scale, Heading::kFromOrigins, {&start, 1},
+                        {.abandoned = abandoned});
+  NodeIndex end = graph.has_position(goal) ? ClosestInSpace(graph, reachable, goal) : kNoNode;
+  if (end == kNoNode) end = ClosestInSteps(graph, reachable, goal);
+  Path path = FindPath(index, start, end == kNoNode ? start : end);
+  path.outcome = Outcome::kPartial;
+  return path;
+}
+
+}  // namespace signpost

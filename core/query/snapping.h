@@ -1,0 +1,29 @@
+// From a position to the nodes and edges that an agent there can use.
+#pragma once
+
+#include <vector>
+
+#include "core/index/index.h"
+#include "core/index/spatial_index.h"
+
+namespace signpost {
+
+struct SnapOptions {
+  NearestLimits limits{};
+  // Also takes what is closed, or barred to the index's profile.
+  bool include_closed = false;
+  // Unless kNoNode, takes only what has a route to this node.
+  NodeIndex must_reach = kNoNode;
+};
+
+std::vector<NearbyNode> SnapToNodes(const Index& index, const SpatialIndex& spatial,
+                                    const Position& position, const SnapOptions& options = {});
+
+// An edge is open if it can be walked in some direction. Each is given in such a direction.
+std::vector<NearbyEdge> SnapToEdges(const Index& index, const SpatialIndex& spatial,
+                                    const Position& position, const SnapOptions& options = {});
+
+// The other direction of the arc's edge; kNoArc if the edge is one-way.
+ArcIndex ReverseArc(const Graph& graph, ArcIndex arc);
+
+}  // namespace signpost

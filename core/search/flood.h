@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "core/search/frontier.h"
+
+namespace signpost {
+
+// The optimal routes between every node and the nearest of some origins, from one traversal.
+class Flood {
+ public:
+  struct Limits {
+    double max_cost = std::numeric_limits<double>::infinity();  // Inclusive.
+    size_t max_nodes = SIZE_MAX;
+    // Polled now and then. Once it is true the flood stops, incomplete.
+    std::function<bool()> abandoned = [] { return false; };
+  };
+
+  // `costs` and `scale` must outlive the flood.
+  Flood(const Costs& costs, const TickScale& scale, Heading heading,
+        std::span<const NodeIndex> origins, const Limits& limits)
+      : costs_(costs.graph().node_count(), std::numeric_limits<double>::infinity()) {
+    frontier_.Restart(costs, scale, heading, origins);
+    // Sums of rounded costs can be a hair over a limit that they meet on paper, and ticks can be
+    // out of step with costs by the tolerance of a route.
+    const double max_cost = limits.max_cost * (1 + 1e-12);
+    for (size_t settled = 1; frontier_.Radius() != Frontier::kUnreached; ++settled) {
+      if (scale.ToCost(frontier_.Radius()) > max_cost * (1 + 1e-4) ||
+          (settled % 4096 == 0 && limits.abandoned()))
+        break;
+      const NodeIndex node = frontier_.Settle([](NodeIndex) {});
+      const ArcIndex arc = frontier_.arc(node);
+      const double cost = arc == kNoArc ? 0 : costs_[frontier_.towards_origin(node)] + costs[arc];
+      if (cost > max_cost) continue;
+      if (nodes_.size() == limits.max_nodes) {
+        truncated_ = true;
+        break;
+      }
+      costs_[node] = cost;
+      nodes_.push_back(node);
+    }
+  }
+
+  // Those within the limits, nearest first.
+  const std::vector<NodeIndex>& nodes() const { return nodes_; }
+  // Whether max_nodes left some out.
+  bool truncated() const { return truncated_; }
+  // The sum of the route's own costs; infinite for a node that is not among nodes().
+  double cost(NodeIndex node) const { return costs_[node]; }
+  const Frontier& routes() const { return frontier_; }
+
+ private:
+  Frontier frontier_;
+  Array<NodeIndex, double> costs_;
+  std::vector<NodeIndex> nodes_;
+  bool truncated_ = false;
+};
+
+}  // namespace signpost

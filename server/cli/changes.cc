@@ -1,0 +1,102 @@
+#include "server/cli/changes.h"
+
+#include <google/protobuf/util/json_util.h>
+
+#include "core/formats/map_files.h"
+#include "core/formats/text_file.h"
+#include "server/cli/output.h"
+#include "server/cli/requests.h"
+
+namespace signpost {
+namespace {
+
+// Into an Edit or a Removal.
+template <class Message>
+Message& SetTarget(const std::string& text, Message& out) {
+  const std::string rest = Sendable(text.substr(text.find(':') + 1));
+  const size_t dots = rest.find("..");
+  if (text.starts_with("tag:")) {
+    out.set_tag(rest);
+  } else if ((text.starts_with("edge:") || text.starts_with("way:")) && dots != std::string::npos) {
+    v1::EdgeRef& edge = *out.mutable_edge();
+    const v1::Place source = ParsePlace(rest.substr(0, dots));
+    const v1::Place target = ParsePlace(rest.substr(dots + 2));
+    source.has_id()
+        ? edge.set_source(source.id())
+        : edge.set_source_name(source.has_name() ? source.name() : rest.substr(0, dots));
+    target.has_id()
+        ? edge.set_target(target.id())
+        : edge.set_target_name(target.has_name() ? target.name() : rest.substr(dots + 2));
+    edge.set_one_way(text.starts_with("way:"));
+  } else if (text.starts_with("edge:")) {
+    out.set_edge_name(rest);
+  } else {
+    *out.mutable_node() = ParsePlace(text);
+  }
+  return out;
+}
+
+absl::StatusOr<v1::Graph> ReadAdditions(const std::string& json_or_path) {
+  MapFile file{"--add", json_or_path};
+  if (!Trim(json_or_path).starts_with('{')) {
+    SP_ASSIGN_OR_RETURN(file, LoadMapFile(json_or_path));
+  }
+  SP_ASSIGN_OR_RETURN(const TextFile text, TextFile::Decode(file.name, std::move(file.bytes)));
+  v1::Graph graph;
+  if (const auto status =
+          google::protobuf::util::JsonStringToMessage(std::string(text.text()), &graph);
+      !status.ok()) {
+    return Invalid(
+        "{}: not the JSON form of a Graph message (name an edge's ends with source_name and "
+        "target_name): {}",
+        text.name(), std::string(status.message()));
+  }
+  if (graph.has_grid() || !graph.profiles().empty() || graph.up_axis() != v1::UP_AXIS_UNSPECIFIED) {
+    return Invalid("{}: only nodes and edges can be added; upload the map to change anything else",
+                   text.name());
+  }
+  return graph;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::EditMapRequest> EditRequestFor(const ClientOptions& options) {
+  auto request = RequestFor<v1::EditMapRequest>(options);
+  request.set_clear_edits(options.clear);
+  for (const std::string& target : options.close)
+    SetTarget(target, *request.add_edits()).set_closed(true);
+  for (const std::string& target : options.open)
+    SetTarget(target, *request.add_edits()).set_closed(false);
+  for (const auto& [target, text] : options.scale) {
+    const std::optional<double> factor = ParseNumber(text);
+    if (!factor) return Invalid("--scale: the factor {} is not a number", Quote(text));
+    SetTarget(target, *request.add_edits()).set_cost_factor(*factor);
+  }
+  return request;
+}
+
+absl::StatusOr<v1::AmendMapRequest> AmendRequestFor(const ClientOptions& options) {
+  auto request = RequestFor<v1::AmendMapRequest>(options);
+  for (const std::string& target : options.remove) SetTarget(target, *request.add_remove());
+  for (const std::string& additions : options.files) {
+    SP_ASSIGN_OR_RETURN(const v1::Graph graph, ReadAdditions(additions));
+    request.mutable_add_nodes()->MergeFrom(graph.nodes());
+    request.mutable_add_edges()->MergeFrom(graph.edges());
+  }
+  return request;
+}
+
+std::string Describe(const v1::Edit& edit) {
+  std::string target =
+      edit.node().has_id() ? std::to_string(edit.node().id()) : "name:" + edit.node().name();
+  if (edit.has_tag()) target = "tag:" + edit.tag();
+  if (edit.has_edge_name()) target = "edge:" + edit.edge_name();
+  if (edit.has_edge())
+    target = fmt::format("{}:{}..{}", edit.edge().one_way() ? "way" : "edge", edit.edge().source(),
+                         edit.edge().target());
+  if (edit.has_cost_factor())
+    return fmt::format("scale {} {}", Printable(target), FormatNumber(edit.cost_factor()));
+  return fmt::format("{} {}", edit.closed() ? "close" : "open", Printable(target));
+}
+
+}  // namespace signpost

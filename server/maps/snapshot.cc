@@ -1,0 +1,36 @@
+#include "server/maps/snapshot.h"
+
+#include "core/base/text.h"
+
+namespace signpost {
+
+absl::StatusOr<const Index*> Snapshot::IndexFor(const std::string& profile) const {
+  for (const Index& index : indexes) {
+    if (index.costs->profile().name == profile) return &index;
+  }
+  std::string known;
+  for (const Profile& each : graph().profiles())
+    known += (known.empty() ? "; it has " : ", ") + Quote(each.name);
+  return Invalid("profile: the map has no profile {}{}", Quote(profile), known);
+}
+
+size_t Snapshot::base_bytes() const {
+  size_t total = source().memory.bytes();
+  for (const Index& index : base->indexes) total += index.bytes();
+  return total;
+}
+
+size_t Snapshot::edited_bytes() const {
+  size_t total = 0;
+  for (size_t i = 0; i < indexes.size(); ++i) {
+    const Index& unedited = base->indexes[i];
+    if (indexes[i].own_memory != unedited.own_memory) total += indexes[i].own_memory->bytes();
+    for (const LayerKind kind : kLayerKinds) {
+      if (indexes[i].layer(kind).memory != unedited.layer(kind).memory)
+        total += indexes[i].layer(kind).bytes();
+    }
+  }
+  return total;
+}
+
+}  // namespace signpost

@@ -1,0 +1,142 @@
+// The calls about many goals at once: FlowField, NearestGoal, Reachable and CostMatrix.
+#include "core/base/text.h"
+#include "core/query/many_goals.h"
+#include "core/search/flood.h"
+#include "server/rpc/messages.h"
+#include "server/rpc/path_queries.h"
+
+namespace signpost {
+namespace {
+
+// These two keep a reply under the 4 MB that clients take by default.
+constexpr size_t kRowsInAChunk = 32'768;
+constexpr size_t kMaxReachableNodes = 200'000;
+constexpr size_t kMaxMatrixCells = 4'000'000;
+constexpr int kQuickGoals = 256;
+
+void ListUnknown(const std::vector<NodeIndex>& nodes,
+                 google::protobuf::RepeatedField<int32_t>& indexes) {
+  for (int i = 0; i < std::ssize(nodes); ++i) {
+    if (nodes[i] == kNoNode) indexes.Add(i);
+  }
+}
+
+}  // namespace
+
+bool FlowFieldChunks::Take(v1::FlowFieldResponse& chunk) {
+  chunk.Clear();
+  chunk.set_revision(revision_);
+  for (const size_t end = std::min(taken_ + kRowsInAChunk, rows_.size()); taken_ < end; ++taken_) {
+    chunk.add_node_ids(graph_->id(rows_[taken_].node));
+    chunk.add_next_ids(graph_->id(rows_[taken_].next));
+    chunk.add_costs(rows_[taken_].cost);
+  }
+  return !chunk.node_ids().empty();
+}
+
+bool IsQuick(const Index& /*index*/, const v1::FlowFieldRequest& /*request*/) { return false; }
+
+absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request,
+                    FlowFieldChunks& reply) {
+  if (request.goals().empty()) return Invalid("goals is empty; give at least one");
+  SP_RETURN_IF_ERROR(CheckNotNegative("max_cost", request.max_cost()));
+  SP_ASSIGN_OR_RETURN(const std::vector<NodeIndex> goals, query.Resolve("goals", request.goals()));
+  for (int i = 0; i < request.goals_size(); ++i) {
+    if (goals[i] == kNoNode)
+      return absl::NotFoundError(query.WhyUnknown(fmt::format("goals[{}]", i), request.goals(i)));
+  }
+  Flood::Limits limits{.abandoned = query.abandoned};
+  if (request.has_max_cost()) limits.max_cost = request.max_cost();
+  const Flood flood(*query.index.costs, query.index.scale, Heading::kToOrigins, goals, limits);
+  SP_RETURN_IF_ERROR(query.CheckWanted());
+
+  reply.graph_ = query.index.graph;
+  for (const NodeIndex node : query.graph().nodes()) {
+    const bool reached = !std::isinf(flood.cost(node));
+    if (!reached && request.has_max_cost()) continue;
+    const bool moves = reached && flood.routes().arc(node) != kNoArc;
+    reply.rows_.push_back(
+        {node, moves ? flood.routes().towards_origin(node) : node, flood.cost(node)});
+  }
+  return absl::OkStatus();
+}
+
+bool IsQuick(const Index& index, const v1::NearestGoalRequest& request) {
+  return index.answers_by_lookup() && request.goals_size() <= kQuickGoals && request.count() <= 8;
+}
+
+absl::Status Answer(const Query& query, const v1::NearestGoalRequest& request,
+                    v1::NearestGoalResponse& reply) {
+  SP_ASSIGN_OR_RETURN(const size_t count, MatchCount(request.count()));
+  SP_ASSIGN_OR_RETURN(const NodeIndex start, query.Resolve("start", request.start()));
+  if (request.goals().empty()) return Invalid("goals is empty; give at least one");
+  SP_ASSIGN_OR_RETURN(const std::vector<NodeIndex> goals, query.Resolve("goals", request.goals()));
+  ListUnknown(goals, *reply.mutable_unknown_goals());
+  Outcome outcome = reply.unknown_goals_size() == request.goals_size() ? Outcome::kUnknownGoal
+                                                                       : Outcome::kUnreachable;
+  if (outcome == Outcome::kUnknownGoal)
+    reply.set_detail(query.WhyUnknown("goals[0]", request.goals(0)));
+  if (start == kNoNode) {
+    outcome = Outcome::kUnknownStart;
+    reply.set_detail(query.WhyUnknown("start", request.start()));
+  }
+  for (const size_t place : NearestGoals(query.index, start, goals, count)) {
+    SP_RETURN_IF_ERROR(query.CheckWanted());
+    const Hop hop = FindHop(query.index, start, goals[place]);
+    if (reply.matches().empty()) outcome = hop.outcome;
+    v1::NearestGoalResponse::Match& match = *reply.add_matches();
+    match.set_index(static_cast<int32_t>(place));
+    ToMessage(query.graph(), goals[place], *match.mutable_node());
+    match.set_cost(hop.remaining_cost);
+    match.set_next_id(query.graph().id(hop.next));
+  }
+  reply.set_outcome(query.Tally(outcome));
+  return absl::OkStatus();
+}
+
+bool IsQuick(const Index& /*index*/, const v1::ReachableRequest& /*request*/) { return false; }
+
+absl::Status Answer(const Query& query, const v1::ReachableRequest& request,
+                    v1::ReachableResponse& reply) {
+  if (!request.has_max_cost()) return Invalid("max_cost is required");
+  SP_RETURN_IF_ERROR(CheckNotNegative("max_cost", request.max_cost()));
+  SP_ASSIGN_OR_RETURN(const NodeIndex start, query.Resolve("start", request.start()));
+  reply.set_outcome(query.Tally(start == kNoNode ? Outcome::kUnknownStart : Outcome::kFound));
+  if (start == kNoNode) {
+    reply.set_detail(query.WhyUnknown("start", request.start()));
+    return absl::OkStatus();
+  }
+  const Flood flood(*query.index.costs, query.index.scale, Heading::kFromOrigins, {&start, 1},
+                    {request.max_cost(), kMaxReachableNodes, query.abandoned});
+  for (const NodeIndex node : flood.nodes()) {
+    reply.add_node_ids(query.graph().id(node));
+    reply.add_costs(flood.cost(node));
+  }
+  reply.set_truncated(flood.truncated());
+  return query.CheckWanted();
+}
+
+bool IsQuick(const Index& /*index*/, const v1::CostMatrixRequest& /*request*/) { return false; }
+
+absl::Status Answer(const Query& query, const v1::CostMatrixRequest& request,
+                    v1::CostMatrixResponse& reply) {
+  const size_t cells = static_cast<size_t>(request.starts_size()) * request.goals_size();
+  if (cells > kMaxMatrixCells)
+    return OverLimit("the matrix has {}; the limit is {}", Count(cells, "cell"),
+                     Count(kMaxMatrixCells, "cell"));
+  SP_ASSIGN_OR_RETURN(const std::vector<NodeIndex> starts,
+                      query.Resolve("starts", request.starts()));
+  SP_ASSIGN_OR_RETURN(const std::vector<NodeIndex> goals, query.Resolve("goals", request.goals()));
+  ListUnknown(starts, *reply.mutable_unknown_starts());
+  ListUnknown(goals, *reply.mutable_unknown_goals());
+  query.record.batch_items = cells;
+  reply.mutable_costs()->Resize(static_cast<int>(cells), 0);
+  const std::span costs(reply.mutable_costs()->mutable_data(), cells);
+  for (size_t row = 0; row < starts.size(); ++row) {
+    SP_RETURN_IF_ERROR(query.CheckWanted());
+    CostsToGoals(query.index, starts[row], goals, costs.subspan(row * goals.size(), goals.size()));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace signpost

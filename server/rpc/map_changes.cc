@@ -1,0 +1,171 @@
+#include "server/rpc/map_changes.h"
+
+#include "core/base/text.h"
+#include "core/graph/validation.h"
+#include "server/rpc/messages.h"
+
+namespace signpost {
+namespace {
+
+using TargetKind = EditTarget::Kind;
+
+constexpr int64_t kMaxTtlSeconds = int64_t{366} * 24 * 60 * 60;
+
+absl::StatusOr<NodeId> IdOfEnd(const Graph& graph, std::string_view field, bool has_id, NodeId id,
+                               const std::string& name) {
+  SP_ASSIGN_OR_RETURN(const EdgeEnd end, EndOf(field, has_id, id, name));
+  if (std::holds_alternative<NodeId>(end)) return id;
+  const NodeIndex node = graph.FindName(name);
+  if (node == kNoNode) return Invalid("no node is named {}{}", Quote(name), graph.NameHint(name));
+  return graph.id(node);
+}
+
+absl::StatusOr<EditTarget> NodeTarget(const Source& source, const v1::Place& place) {
+  if (place.has_id()) return EditTarget{TargetKind::kNodeId, place.id()};
+  if (place.has_name()) return EditTarget{.kind = TargetKind::kNodeName, .text = place.name()};
+  if (!place.has_position()) return Invalid("node: give an id, a name or a position");
+  const Position position = FromMessage(place.position());
+  SP_RETURN_IF_ERROR(CheckPosition(position));
+  // On a grid, the neighbour of a wall is not what someone who points at the wall means.
+  const std::optional<Grid>& grid = source.graph->grid();
+  if (const auto cell = grid ? grid->CellAt(position) : std::nullopt;
+      cell && !grid->IsOpen(*cell)) {
+    return Invalid("the cell ({}, {}) is a wall", position.x, position.y);
+  }
+  const auto nearest = source.spatial.NearestNodes(position, {}, [](NodeIndex) { return true; });
+  if (nearest.empty()) return Invalid("the map has no positions; name nodes by id or name");
+  return EditTarget{TargetKind::kNodeId, source.graph->id(nearest.front().node)};
+}
+
+// For an Edit or a Removal.
+template <class Message>
+absl::StatusOr<EditTarget> TargetOf(const Source& source, const Message& message) {
+  if (message.has_node()) return NodeTarget(source, message.node());
+  if (message.has_edge_name())
+    return EditTarget{.kind = TargetKind::kEdgeName, .text = message.edge_name()};
+  if (message.has_tag()) return EditTarget{.kind = TargetKind::kTag, .text = message.tag()};
+  if (!message.has_edge())
+    return Invalid("it names nothing; give a node, an edge, an edge_name or a tag");
+  const v1::EdgeRef& edge = message.edge();
+  EditTarget target{edge.one_way() ? TargetKind::kEdgeDirection : TargetKind::kEdge};
+  SP_ASSIGN_OR_RETURN(target.source, IdOfEnd(*source.graph, "source", edge.has_source(),
+                                             edge.source(), edge.source_name()));
+  SP_ASSIGN_OR_RETURN(target.target, IdOfEnd(*source.graph, "target", edge.has_target(),
+                                             edge.target(), edge.target_name()));
+  return target;
+}
+
+template <class Request>
+std::optional<Revision> ExpectedRevision(const Request& request) {
+  return request.has_expected_revision() ? std::optional(request.expected_revision())
+                                         : std::nullopt;
+}
+
+template <class Reply>
+void SetAccepted(const Registry::Accepted& accepted, Reply& out) {
+  ToMessage(accepted.status, /*with_report=*/true, *out.mutable_map());
+  out.set_unchanged(accepted.verdict == Registry::Verdict::kUnchanged);
+  if (accepted.verdict != Registry::Verdict::kSuperseded)
+    out.set_revision(accepted.status.newest.revision);
+  out.set_hash(accepted.hash);
+  for (const Edit& edit : accepted.dropped_edits) ToMessage(edit, *out.add_dropped_edits());
+}
+
+absl::Status CheckChangeCount(std::string_view field, size_t count) {
+  return count <= kMaxEdits ? absl::OkStatus()
+                            : OverLimit("{} has {}; the limit is {}", field, Count(count, "item"),
+                                        Count(kMaxEdits, "item"));
+}
+
+}  // namespace
+
+absl::Status Change(Registry& registry, const v1::EditMapRequest& request,
+                    v1::EditMapResponse& reply) {
+  SP_ASSIGN_OR_RETURN(const auto snapshot, registry.Pin(request.map()));
+  if (request.edits().empty() && !request.clear_edits())
+    return Invalid("edits is empty; give some, or set clear_edits");
+  SP_RETURN_IF_ERROR(CheckChangeCount("edits", request.edits_size()));
+  Registry::EditRequest edits{{}, request.clear_edits(), ExpectedRevision(request)};
+  for (const v1::Edit& message : request.edits()) {
+    const absl::StatusOr<EditTarget> target = TargetOf(snapshot->source(), message);
+    if (!target.ok()) return At(fmt::format("edits[{}]", edits.edits.size()), target.status());
+    Edit& edit = edits.edits.emplace_back(Edit{*target});
+    if (message.has_closed()) edit.closed = message.closed();
+    if (message.has_cost_factor()) edit.cost_factor = message.cost_factor();
+  }
+  SP_ASSIGN_OR_RETURN(const Revision revision, registry.ApplyEdits(request.map(), edits));
+  reply.set_revision(revision);
+  return absl::OkStatus();
+}
+
+absl::Status Change(Registry& registry, const v1::AmendMapRequest& request,
+                    v1::AmendMapResponse& reply) {
+  SP_ASSIGN_OR_RETURN(const MapStatus status, registry.Get(request.map()));
+  if (!status.newest_source)
+    return absl::UnavailableError("the map has not been loaded; try again shortly");
+  SP_RETURN_IF_ERROR(CheckChangeCount("remove", request.remove_size()));
+  Amendment amendment;
+  for (const auto& message : request.remove()) {
+    const absl::StatusOr<EditTarget> target = TargetOf(*status.newest_source, message);
+    if (!target.ok())
+      return At(fmt::format("remove[{}]", amendment.remove.size()), target.status());
+    amendment.remove.push_back(*target);
+  }
+  for (const v1::Node& node : request.add_nodes()) amendment.add_nodes.push_back(FromMessage(node));
+  for (const v1::Edge& message : request.add_edges()) {
+    const absl::StatusOr<EdgeSpec> edge = FromMessage(message);
+    if (!edge.ok()) return At(fmt::format("edges[{}]", amendment.add_edges.size()), edge.status());
+    amendment.add_edges.push_back(*edge);
+  }
+  SP_ASSIGN_OR_RETURN(const Registry::Accepted accepted,
+                      registry.Amend(request.map(), amendment, ExpectedRevision(request)));
+  SetAccepted(accepted, reply);
+  return absl::OkStatus();
+}
+
+absl::Status Change(Registry& registry, const v1::ForkMapRequest& request,
+                    v1::ForkMapResponse& reply) {
+  ForkTerms terms{"", 0, request.build_table()};
+  if (request.has_ttl()) {
+    const int64_t ttl_ms =
+        std::clamp<int64_t>(request.ttl().seconds(), -1, kMaxTtlSeconds + 1) * 1'000 +
+        request.ttl().nanos() / 1'000'000;
+    if (ttl_ms <= 0 || ttl_ms > kMaxTtlSeconds * 1'000)
+      return Invalid("ttl must be from a millisecond to 366 days, or absent for no limit");
+    terms.expires_at_ms =
+        ttl_ms + std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+  }
+  SP_ASSIGN_OR_RETURN(const MapStatus status, registry.Fork(request.map(), request.fork(), terms));
+  ToMessage(status, /*with_report=*/false, *reply.mutable_map());
+  reply.set_revision(reply.map().revision());
+  return absl::OkStatus();
+}
+
+absl::Status Change(Registry& registry, const v1::DeleteMapRequest& request,
+                    v1::DeleteMapResponse& reply) {
+  SP_ASSIGN_OR_RETURN(const Revision revision, registry.Delete(request.map()));
+  reply.set_revision(revision);
+  return absl::OkStatus();
+}
+
+void ToMessage(const Edit& edit, v1::Edit& out) {
+  const EditTarget& target = edit.target;
+  if (target.kind == TargetKind::kNodeId) out.mutable_node()->set_id(target.source);
+  if (target.kind == TargetKind::kNodeName) out.mutable_node()->set_name(target.text);
+  if (target.kind == TargetKind::kEdgeName) out.set_edge_name(target.text);
+  if (target.kind == TargetKind::kTag) out.set_tag(target.text);
+  if (target.kind == TargetKind::kEdge || target.kind == TargetKind::kEdgeDirection) {
+    out.mutable_edge()->set_source(target.source);
+    out.mutable_edge()->set_target(target.target);
+    out.mutable_edge()->set_one_way(target.kind == TargetKind::kEdgeDirection);
+  }
+  if (edit.closed) out.set_closed(*edit.closed);
+  if (edit.cost_factor) out.set_cost_factor(*edit.cost_factor);
+}
+
+void ToMessage(const Registry::Accepted& accepted, v1::UploadMapResponse& out) {
+  SetAccepted(accepted, out);
+  out.set_superseded(accepted.verdict == Registry::Verdict::kSuperseded);
+}
+
+}  // namespace signpost

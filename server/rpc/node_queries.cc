@@ -1,0 +1,78 @@
+// ClosestNode, ClosestEdge and GetNode.
+#include "server/rpc/messages.h"
+#include "server/rpc/path_queries.h"
+
+namespace signpost {
+namespace {
+
+constexpr size_t kMaxListedEdges = 10'000;
+
+// A filter that few nodes pass makes the search visit every node within max_distance.
+template <class Request>
+bool IsQuickSnap(const Request& request) {
+  return !request.has_must_reach() && !request.has_max_vertical_distance();
+}
+
+template <class Request, class Snap>
+auto Nearest(const Query& query, const Request& request, const Snap& snap)
+    -> absl::StatusOr<decltype(snap(query.index, query.spatial, Position(), SnapOptions()))> {
+  if (!request.has_position()) return Invalid("position is required");
+  SP_ASSIGN_OR_RETURN(const Position position, query.CheckedPosition(request.position()));
+  SnapOptions options{.include_closed = request.include_closed()};
+  SP_ASSIGN_OR_RETURN(options.limits, LimitsOf(request));
+  SP_ASSIGN_OR_RETURN(options.limits.count, MatchCount(request.count()));
+  if (request.has_must_reach()) {
+    SP_ASSIGN_OR_RETURN(options.must_reach, query.ResolveKnown("must_reach", request.must_reach()));
+  }
+  return snap(query.index, query.spatial, position, options);
+}
+
+}  // namespace
+
+bool IsQuick(const Index& /*index*/, const v1::ClosestNodeRequest& request) {
+  return IsQuickSnap(request);
+}
+
+absl::Status Answer(const Query& query, const v1::ClosestNodeRequest& request,
+                    v1::ClosestNodeResponse& reply) {
+  SP_ASSIGN_OR_RETURN(const std::vector<NearbyNode> nodes, Nearest(query, request, SnapToNodes));
+  for (const NearbyNode& nearby : nodes) {
+    v1::ClosestNodeResponse::Match& match = *reply.add_matches();
+    ToMessage(query.graph(), nearby.node, *match.mutable_node());
+    match.set_distance(nearby.distance);
+  }
+  return absl::OkStatus();
+}
+
+bool IsQuick(const Index& /*index*/, const v1::ClosestEdgeRequest& request) {
+  return IsQuickSnap(request);
+}
+
+absl::Status Answer(const Query& query, const v1::ClosestEdgeRequest& request,
+                    v1::ClosestEdgeResponse& reply) {
+  SP_ASSIGN_OR_RETURN(const std::vector<NearbyEdge> edges, Nearest(query, request, SnapToEdges));
+  for (const NearbyEdge& nearby : edges) {
+    v1::ClosestEdgeResponse::Match& match = *reply.add_matches();
+    ToMessage(*query.index.costs, nearby.arc, *match.mutable_edge());
+    ToMessage(nearby.point, *match.mutable_point());
+    match.set_distance(nearby.distance);
+    match.set_fraction(nearby.fraction);
+  }
+  return absl::OkStatus();
+}
+
+bool IsQuick(const Index& /*index*/, const v1::GetNodeRequest& /*request*/) { return true; }
+
+absl::Status Answer(const Query& query, const v1::GetNodeRequest& request,
+                    v1::GetNodeResponse& reply) {
+  SP_ASSIGN_OR_RETURN(const NodeIndex node, query.ResolveKnown("node", request.node()));
+  ToMessage(query.graph(), node, *reply.mutable_node());
+  reply.set_closed(query.index.costs->barred(node));
+  const Range<ArcIndex> arcs = query.graph().arcs(node);
+  reply.set_edge_count(static_cast<int64_t>(arcs.size()));
+  for (size_t i = 0; i < std::min(arcs.size(), kMaxListedEdges); ++i)
+    ToMessage(*query.index.costs, arcs[i], *reply.add_edges());
+  return absl::OkStatus();
+}
+
+}  // namespace signpost

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/query/snapping.h"
+#include "server/maps/snapshot.h"
+#include "server/metrics/metrics.h"
+#include "signpost/v1/path_service.pb.h"
+
+namespace signpost {
+
+inline constexpr int kMaxBatchItems = 100'000;
+inline constexpr int kMaxMatches = 1'000;
+
+using Places = google::protobuf::RepeatedPtrField<v1::Place>;
+
+// One PathService call on one snapshot and profile, with the steps that such calls share.
+//
+// Each kind of request has two functions. IsQuick(index, request) says whether the work is small
+// and bounded, so that it may run on a network thread. Answer(query, request, reply) fills in
+// everything but the reply's revision.
+struct Query {
+  const Graph& graph() const { return *index.graph; }
+
+  // Fails if the map has no positions, or the position is not finite.
+  absl::StatusOr<Position> CheckedPosition(const v1::Position& message) const;
+  // The closest node that the profile can use; kNoNode if there is none.
+  NodeIndex Snap(const Position& position) const;
+  // Returns kNoNode for a place that is well formed but not on the map.
+  absl::StatusOr<NodeIndex> Resolve(std::string_view field, const v1::Place& place) const;
+  absl::StatusOr<std::vector<NodeIndex>> Resolve(std::string_view field,
+                                                 const Places& places) const;
+  // Fails with NOT_FOUND instead.
+  absl::StatusOr<NodeIndex> ResolveKnown(std::string_view field, const v1::Place& place) const;
+  // Says, for people, why `place` resolved to kNoNode.
+  std::string WhyUnknown(std::string_view field, const v1::Place& place) const;
+
+  // Counts the outcome for the metrics.
+  v1::Outcome Tally(Outcome outcome) const;
+  // Fails once the caller has gone.
+  absl::Status CheckWanted() const {
+    return abandoned() ? absl::CancelledError("the call was cancelled") : absl::OkStatus();
+  }
+
+  const SpatialIndex& spatial;
+  const Index& index;
+  CallRecord& record;
+  // Whether the caller has gone or its deadline has passed. Long work polls it.
+  const std::function<bool()>& abandoned;
+};
+
+absl::Status CheckItemCount(std::string_view field, size_t count);
+absl::Status CheckNotNegative(std::string_view field, double value);
+// A request's `count`, where zero means 1.
+absl::StatusOr<size_t> MatchCount(int count);
+
+// The limits of a request that has max_distance and max_vertical_distance.
+template <class Request>
+absl::StatusOr<NearestLimits> LimitsOf(const Request& request) {
+  SP_RETURN_IF_ERROR(CheckNotNegative("max_distance", request.max_distance()));
+  SP_RETURN_IF_ERROR(CheckNotNegative("max_vertical_distance", request.max_vertical_distance()));
+  NearestLimits limits;
+  if (request.has_max_distance()) limits.max_distance = request.max_distance();
+  if (request.has_max_vertical_distance())
+    limits.max_height_difference = request.max_vertical_distance();
+  return limits;
+}
+
+}  // namespace signpost

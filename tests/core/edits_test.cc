@@ -1,0 +1,164 @@
+// Edits, repairs, profiles and amendments.
+#include "core/authoring/amendment.h"
+#include "core/index/compiler.h"
+#include "core/query/routes.h"
+#include "tests/support/matchers.h"
+#include "tests/support/sketch.h"
+#include "tests/support/world.h"
+
+namespace signpost::testing {
+namespace {
+
+using TargetKind = EditTarget::Kind;
+
+void ExpectCostsOf(const PlainMap& map, const Index& index, std::mt19937& random) {
+  const NodeIndex start = index.graph->nodes()[random() % index.graph->node_count()];
+  const std::vector<double> best = Oracle(map).CostsFrom(Raw(start));
+  for (int round = 0; round < 12; ++round) {
+    const NodeIndex goal = index.graph->nodes()[random() % best.size()];
+    const Path path = FindPath(index, start, goal);
+    ASSERT_EQ(path.outcome == Outcome::kUnreachable, std::isinf(best[Raw(goal)]));
+    if (path.outcome != Outcome::kFound) continue;
+    ASSERT_NEAR(path.cost, best[Raw(goal)],
+                best[Raw(goal)] * (index.costs->all_whole() ? 1e-14 : 1e-4));
+    ASSERT_NEAR(FindHop(index, start, goal).remaining_cost, path.cost, path.cost * 2e-9);
+  }
+}
+
+TEST(Repair, EveryLayerAndProfileAgreesWithBoostAfterEachEdit) {
+  for (unsigned seed = 0; seed < 60 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(fmt::format("seed {}", seed));
+    std::mt19937 random(seed);
+    World world(random, seed % 4 == 0 ? 200 : 40, static_cast<CostKind>(seed % 5));
+    const auto graph = GraphFrom(world.Json());
+    std::vector<Index> indexes = {Must(Compile(graph, {}))};
+    for (const Profile& profile : graph->profiles())
+      indexes.push_back(
+          Must(CompileBeside(indexes[0], std::make_shared<Costs>(graph, profile), {})));
+    indexes.push_back(Must(SearchOnlyIndex(indexes[0].costs, "test", {})));
+    const Index untouched = indexes[0];
+    const PlainMap as_uploaded = world.AsSeenBy("");
+
+    Edits edits;
+    for (int step = 0; step < 25 && !HasFailure(); ++step) {
+      const Edits before = edits;
+      for (unsigned left = 1 + random() % 3; left > 0; --left)
+        Must(edits.Add(*graph, world.RandomEdit(random)));
+      const Coverage drift = Edits::Carry(edits.List(), *graph).Differences(edits);
+      ASSERT_TRUE(drift.nodes.empty() && drift.arcs.empty()) << "the list must reproduce the edits";
+      for (Index& index : indexes) {
+        index = Must(ApplyEdits(index, before, edits, {}));
+        if (step % 8 == 7) index = Must(AddTable(index, {}));
+        ExpectCostsOf(world.AsSeenBy(index.costs->profile().name), index, random);
+      }
+      Index hierarchy = indexes[0];
+      hierarchy.Skip(LayerKind::kLabels, "test");
+      ExpectCostsOf(world.AsSeenBy(""), hierarchy, random);
+    }
+    ExpectCostsOf(as_uploaded, untouched, random);
+  }
+}
+
+// A repair must leave exactly the ticks that a compile would, not merely good routes.
+TEST(Repair, OnAGridEqualsACompileAndSharesMostMemory) {
+  std::mt19937 random(1);
+  const auto graph = GraphFrom(RandomGridText(48, 1));
+  const Index first = Must(Compile(graph, {}));
+  Index index = first;
+  Edits edits;
+  for (int step = 0; step < 60; ++step) {
+    const Edits before = edits;
+    const Edge& edge = graph->edges()[EdgeIndex(random() % graph->edges().size())];
+    const TargetKind kind =
+        step < 30 ? TargetKind::kEdge
+                  : (step % 2 == 0 ? TargetKind::kNodeId : TargetKind::kEdgeDirection);
+    Must(edits.Add(*graph, {{kind, graph->id(edge.source), graph->id(edge.target)}, true}));
+    if (step % 5 == 4) Must(edits.Add(*graph, {edits.List().front().target, false}));
+    index = Must(ApplyEdits(index, before, edits, {}));
+    ASSERT_EQ(index.layer(LayerKind::kLabels).memory, first.layer(LayerKind::kLabels).memory)
+        << "it was compiled anew";
+    ASSERT_TRUE(step > 0 || index.own_memory->bytes() < first.bytes() / 4);
+    const Index fresh = Must(CompileBeside(first, index.costs, {}));
+    for (int round = 0; round < 500; ++round) {
+      const NodeIndex start = graph->nodes()[random() % graph->node_count()];
+      const NodeIndex goal = graph->nodes()[random() % graph->node_count()];
+      ASSERT_TRUE(start == goal ||
+                  index.router().Distance(start, goal) == fresh.router().Distance(start, goal));
+    }
+  }
+}
+
+TEST(EditList, KeepsOnlyWhatStillMatters) {
+  const auto graph = Sketch("A-B:1/door B-C:1");
+  Edits edits;
+  const Edit shut{{TargetKind::kEdgeName, 0, 0, "door"}, true};
+  Must(edits.Add(*graph, shut));
+  Must(edits.Add(*graph, shut));
+  EXPECT_THAT(edits.List(), ElementsAre(shut));
+  Must(edits.Add(*graph, {{TargetKind::kEdge, 2, 1}, false}));
+  EXPECT_THAT(edits.List(), IsEmpty());
+  EXPECT_TRUE(edits.changes_nothing());
+}
+
+double CostAcross(const std::string& rows, double width, std::optional<NodeId> closed = {}) {
+  const auto graph = GraphFrom(rows);
+  Index index = Must(CompileBeside(
+      Must(Compile(graph, {})), std::make_shared<Costs>(graph, Profile{"p", {}, {}, width}), {}));
+  Edits edits;
+  if (closed) Must(edits.Add(*graph, {{TargetKind::kNodeId, *closed}, true}));
+  index = Must(ApplyEdits(index, {}, edits, {}));
+  const Path path = FindPath(index, graph->FindCell(2, 2), graph->FindCell(10, 2));
+  return path.outcome == Outcome::kFound ? path.cost : -1;
+}
+
+TEST(Clearance, AnAgentKeepsOutOfGapsThatItDoesNotFit) {
+  for (int gap = 1; gap <= 6; ++gap) {
+    std::string rows;
+    for (int y = 0; y < 12; ++y)
+      rows += y >= 5 && y < 5 + gap ? ".............\n" : "......#......\n";
+    for (const int width : {1, 2, 3, 5}) {
+      EXPECT_EQ(CostAcross(rows, width) > 0, width <= gap) << width << " in " << gap;
+      EXPECT_EQ(CostAcross(rows, width, 5 * 13 + 6) > 0, width <= gap - 1)
+          << width << " in " << gap << " with a cell closed";
+    }
+  }
+}
+
+TEST(Clearance, EditedCostsEqualThoseOfAMapUploadedThatWay) {
+  std::mt19937 random(1);
+  const auto graph = GraphFrom(RandomGridText(14, 3));
+  const Profile profile{"p", {}, {}, 2};
+  auto costs = std::make_shared<const Costs>(graph, profile);
+  Edits edits;
+  Amendment closures;
+  for (const NodeIndex node : graph->nodes()) {
+    if (random() % 12 != 0) continue;
+    const Edits before = edits;
+    Must(edits.Add(*graph, {{TargetKind::kNodeId, graph->id(node)}, true}));
+    closures.add_nodes.push_back({.id = graph->id(node), .move_mod = 1});
+    costs = costs->Under(before, edits).costs;
+  }
+  const Costs expected(Must(Amend(*graph, closures)), profile);
+  for (const ArcIndex arc : graph->heads().keys()) ASSERT_EQ((*costs)[arc], expected[arc]);
+}
+
+TEST(Amendment, GivesTheHashOfTheSameMapUploadedWhole) {
+  const auto graph = Sketch("A-B:1/door B-C:2 A-C:3 C-D:4");
+  const Amendment amendment{{{TargetKind::kEdgeName, 0, 0, "door"},
+                             {TargetKind::kEdgeDirection, 2, 3},
+                             {TargetKind::kNodeId, 4}},
+                            {{.id = 4, .note = {"E", {}}}},
+                            {{"E", "A", 7.0}}};
+  EXPECT_EQ(HashOf(*Must(Amend(*graph, amendment))), HashOf(*Sketch("C>B:2 A-C:3 A-E:7")));
+
+  const auto grid = GraphFrom("legend ~=3\nmap\n~#~\n~#~");
+  EXPECT_EQ(HashOf(*Must(Amend(*grid, {{{TargetKind::kNodeId, 3}}, {{.id = 1}}, {}}))),
+            HashOf(*GraphFrom("legend ~=3\nmap\n~.~\n##~")));
+  EXPECT_THAT(Amend(*grid, {{{TargetKind::kEdge, 0, 3}}, {}, {}}).status(),
+              IsInvalid("remove[0]: a step between two cells"));
+  EXPECT_THAT(Amend(*graph, {{}, {}, {{"A", "Q"}}}).status(),
+              IsInvalid("edges[0]: target \"Q\" is not a node"));
+}
+
+}  // namespace
+}  // namespace signpost::testing

@@ -1,0 +1,180 @@
+// Snapping to edges, steering and smoothing.
+#include "core/query/steering.h"
+
+#include <random>
+
+#include "core/graph/geometry.h"
+#include "core/index/compiler.h"
+#include "core/query/legs.h"
+#include "core/query/snapping.h"
+#include "tests/support/matchers.h"
+#include "tests/support/sketch.h"
+
+namespace signpost::testing {
+namespace {
+
+struct Arena {
+  explicit Arena(std::shared_ptr<const Graph> map)
+      : graph(std::move(map)), index(Must(Compile(graph, {}))), spatial(graph) {}
+
+  void Apply(const Edit& edit) {
+    const Edits before = edits;
+    Must(edits.Add(*graph, edit));
+    index = Must(ApplyEdits(index, before, edits, {}));
+  }
+  NodeIndex RandomNode(std::mt19937& random) const {
+    return graph->nodes()[random() % graph->node_count()];
+  }
+  std::string Next(const Position& agent, const std::string& goal, double radius = 0) const {
+    const Steering steering = Steer(index, spatial, agent, graph->FindName(goal), {radius});
+    return steering.outcome == Outcome::kFound ? graph->note(steering.next).name
+                                               : std::to_string(Raw(steering.outcome));
+  }
+  // Whether a square of this side at `middle` is only over open cells.
+  bool Clear(const Position& middle, double side) const {
+    const double half = side / 2 - 1e-6;
+    for (int64_t y = std::lround(middle.y - half); y <= std::lround(middle.y + half); ++y) {
+      for (int64_t x = std::lround(middle.x - half); x <= std::lround(middle.x + half); ++x) {
+        if (graph->FindCell(x, y) == kNoNode || edits.of(graph->FindCell(x, y)).closed)
+          return false;
+      }
+    }
+    return true;
+  }
+
+  std::shared_ptr<const Graph> graph;
+  Index index;
+  SpatialIndex spatial;
+  Edits edits;
+};
+
+TEST(EdgeSnapping, AgreesWithBruteForce) {
+  std::mt19937 random(1);
+  std::uniform_real_distribution<double> coordinate(-2, 22);
+  std::string sketch;
+  for (int i = 0; i < 80; ++i) {
+    sketch += fmt::format("N{0}({1},{2},{3}) N{0}>N{4} ", i, coordinate(random), coordinate(random),
+                          coordinate(random) / 4, (i + 1 + random() % 78) % 80);
+  }
+  for (const auto& graph : {Sketch(sketch), GraphFrom(RandomGridText(20, 1))}) {
+    const Arena arena(graph);
+    for (int round = 0; round < 200; ++round) {
+      const Position from{coordinate(random), coordinate(random), coordinate(random) / 8};
+      std::vector<double> distances;
+      for (const Edge& edge : graph->edges()) {
+        const Position& a = graph->position(edge.source);
+        const Position& b = graph->position(edge.target);
+        distances.push_back(Distance(from, Between(a, b, ClosestFraction(a, b, from))));
+      }
+      std::ranges::sort(distances);
+      const std::vector<NearbyEdge> found = SnapToEdges(arena.index, arena.spatial, from, {{3}});
+      ASSERT_EQ(found.size(), 3);
+      for (size_t i = 0; i < found.size(); ++i) ASSERT_EQ(found[i].distance, distances[i]);
+    }
+  }
+}
+
+TEST(Steering, FinishesAnEdgeBeforeItTurns) {
+  const Arena arena(Sketch("A(0,0) B(10,0) C(10,10) A-B B-C"));
+  EXPECT_EQ(arena.Next({6, 0}, "C"), "B");
+  EXPECT_EQ(arena.Next({1, 0}, "C"), "B");
+  EXPECT_EQ(arena.Next({10, 0}, "C"), "C");
+  EXPECT_EQ(arena.Next({10, 1}, "C"), "C");
+  EXPECT_EQ(arena.Next({9.7, 0}, "C", 0.5), "C");
+  EXPECT_EQ(arena.Next({10, 9.7}, "C", 0.5), std::to_string(Raw(Outcome::kArrived)));
+}
+
+TEST(Steering, HonoursOneWaysLeapsAndADoorThatShuts) {
+  Arena arena(Sketch("A(0,0) B(10,0) C(10,10) T(5,-9) A>B B-C C-A:50 C>T:0"));
+  EXPECT_EQ(arena.Next({1, 0}, "A"), "B") << "it may not go back along a one-way edge";
+  EXPECT_EQ(arena.Next({7.5, 0.5}, "T"), "B")
+      << "it is on the teleporter's line, but not in the teleporter";
+  EXPECT_EQ(arena.Next({10, 10}, "T"), "T");
+  arena.Apply({{EditTarget::Kind::kEdge, 2, 3}, true});
+  EXPECT_EQ(arena.Next({10, 6}, "A"), "C");
+  EXPECT_EQ(arena.Next({10, 4}, "A"), std::to_string(Raw(Outcome::kUnreachable)));
+}
+
+TEST(Steering, AgentsAnywhereOnAGridArriveWithoutTouchingAWall) {
+  for (unsigned seed = 0; seed < 150; ++seed) {
+    SCOPED_TRACE(fmt::format("seed {}", seed));
+    std::mt19937 random(seed);
+    std::uniform_real_distribution<double> offset(-0.45, 0.45);
+    const Arena arena(GraphFrom(RandomGridText(14, seed)));
+    const NodeIndex start = arena.RandomNode(random);
+    const NodeIndex goal = arena.RandomNode(random);
+    const Path best = FindPath(arena.index, start, goal);
+    if (best.outcome != Outcome::kFound) continue;
+    Position agent = arena.graph->position(start);
+    const bool on_a_node = seed % 2 == 0;
+    if (!on_a_node) agent = agent - Position{offset(random), offset(random)};
+    const double speed = 0.06 + std::abs(offset(random));
+    double walked = 0;
+    for (Steering next; (next = Steer(arena.index, arena.spatial, agent, goal, {})).outcome !=
+                        Outcome::kArrived;) {
+      ASSERT_EQ(next.outcome, Outcome::kFound);
+      const Position& point = arena.graph->position(next.next);
+      const double step = std::min(speed, Distance(agent, point));
+      agent = Between(agent, point, step / Distance(agent, point));
+      ASSERT_TRUE(arena.Clear(agent, 1e-5));
+      ASSERT_LE(walked += step, best.cost + (on_a_node ? 1e-6 : 1.5));
+    }
+  }
+}
+
+TEST(Smoothing, NeverTouchesAWallOrClosureAndNeverCostsMore) {
+  double smooth_total = 0;
+  double stepped_total = 0;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    std::mt19937 random(seed);
+    const double width = std::array{0.0, 1.0, 2.0, 3.0}[seed % 4];
+    std::string rows = RandomGridText(24, seed);
+    for (char& cell : rows) cell = cell == '#' && width > 1 && random() % 4 != 0 ? '.' : cell;
+    Arena arena(GraphFrom(rows));
+    arena.index = Must(CompileBeside(
+        arena.index, std::make_shared<Costs>(arena.graph, Profile{"p", {}, {}, width}), {}));
+    for (int i = 0; i < 5; ++i)
+      arena.Apply({{EditTarget::Kind::kNodeId, arena.graph->id(arena.RandomNode(random))}, true});
+    for (int round = 0; round < 10; ++round) {
+      NodeIndex from = arena.RandomNode(random);
+      const Path path = FindPath(arena.index, from, arena.RandomNode(random));
+      if (arena.index.costs->barred(from)) continue;
+      double cost = 0;
+      for (const Leg& leg : SmoothOnGrid(*arena.index.costs, from, LegsOf(arena.index, path),
+                                         [] { return false; })) {
+        const Position a = arena.graph->position(std::exchange(from, leg.to));
+        ASSERT_NEAR(leg.cost, Distance(a, arena.graph->position(leg.to)), 1e-6);
+        const Position to_middle = width == 2 ? Position{-0.5, -0.5} : Position{};
+        // A point's single diagonal step may touch the corner of a closed cell.
+        for (int part = 0; part <= 200 && (width > 0 || leg.arc == kNoArc); ++part) {
+          ASSERT_TRUE(
+              arena.Clear(Between(a, arena.graph->position(leg.to), part / 200.0) - to_middle,
+                          std::max(width, 1e-5)))
+              << seed;
+        }
+        cost += leg.cost;
+      }
+      ASSERT_LE(cost, path.cost + 1e-9);
+      smooth_total += cost;
+      stepped_total += path.cost;
+    }
+  }
+  EXPECT_LT(smooth_total, stepped_total * 0.99);
+}
+
+TEST(Smoothing, GoesRoundDearTerrainAndClosedSteps) {
+  const auto legs = [](const Arena& arena, NodeId goal) {
+    const Path path = FindPath(arena.index, arena.graph->FindId(0), arena.graph->FindId(goal));
+    return SmoothOnGrid(*arena.index.costs, arena.graph->FindId(0), LegsOf(arena.index, path),
+                        [] { return false; })
+        .size();
+  };
+  EXPECT_GT(legs(Arena(GraphFrom("legend ~=9\nmap\n..~..\n.....")), 4), 1);
+  Arena open(GraphFrom(".....\n....."));
+  EXPECT_EQ(legs(open, 4), 1);
+  open.Apply({{EditTarget::Kind::kEdge, 1, 2}, true});
+  EXPECT_GT(legs(open, 4), 1);
+}
+
+}  // namespace
+}  // namespace signpost::testing
