@@ -51,6 +51,14 @@ class Range {
   Key last_;
 };
 
+// Asks for `count` values to be brought into the cache.
+template <class T>
+inline void Prefetch(const T* values, size_t count = 1) {
+  const char* first = reinterpret_cast<const char*>(values);
+  for (size_t offset = 0; offset < count * sizeof(T); offset += 64)
+    __builtin_prefetch(first + offset);
+}
+
 // Cache-line aligned memory. Large blocks are mapped on their own, so that they can use huge pages
 // and return to the system when freed.
 void* AllocateBlock(size_t bytes);

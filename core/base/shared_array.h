@@ -83,7 +83,7 @@ class SharedArray {
     rows_ = {std::move(values), rows, [](size_t) { return kRow; }};
   }
 
-  T operator[](Key key) const { return rows_[Raw(key) / kRow][Raw(key) % kRow]; }
+  const T& operator[](Key key) const { return rows_[Raw(key) / kRow][Raw(key) % kRow]; }
 
   // `changes` must be in order of their keys.
   void Apply(std::span<const Change> changes) {

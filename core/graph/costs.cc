@@ -25,6 +25,7 @@ Costs::Costs(std::shared_ptr<const Graph> graph, Profile profile)
   const Edits none;
   Array<size_t, uint8_t> barred(graph_->node_count());
   for (const NodeIndex node : graph_->nodes()) barred[Raw(node)] = IsBarred(node, none) ? 1 : 0;
+  barred_count_ = std::ranges::count(barred, 1);
   barred_ = decltype(barred_)(std::move(barred));
   Array<size_t, double> arcs(graph_->arc_count());
   for (const ArcIndex arc : graph_->heads().keys()) arcs[Raw(arc)] = CostOf(arc, none);
@@ -52,6 +53,7 @@ Costs::Changed Costs::Under(const Edits& from, const Edits& to) const {
     });
   }
   changed->barred_.Apply(bars);
+  for (const auto& [node, now_barred] : bars) changed->barred_count_ += now_barred != 0 ? 1 : -1;
 
   SortUnique(suspects.arcs);
   std::vector<std::pair<ArcIndex, double>> costs;

@@ -32,6 +32,9 @@ class Costs {
   bool open(ArcIndex arc) const { return !std::isinf(arcs_[arc]); }
   // Whether the node is closed, avoided or too narrow. An agent may still leave it.
   bool barred(NodeIndex node) const { return barred_[node] != 0; }
+  // Whether the profile may use a node or an edge with this note.
+  bool Admits(const Note& note) const;
+  size_t barred_count() const { return barred_count_; }
   bool all_whole() const { return fraction_count_ == 0; }
 
   // On a grid an agent covers a square of cells with this side. Its node is the middle cell, or for
@@ -44,7 +47,6 @@ class Costs {
   size_t replaced_bytes() const { return arcs_.replaced_bytes() + barred_.replaced_bytes(); }
 
  private:
-  bool Admits(const Note& note) const;
   double Factor(const Note& note) const;
   bool IsBarred(NodeIndex node, const Edits& edits) const;
   double CostOf(ArcIndex arc, const Edits& edits) const;
@@ -58,6 +60,7 @@ class Costs {
   int64_t footprint_;
   SharedArray<NodeIndex, uint8_t> barred_;
   SharedArray<ArcIndex, double> arcs_;
+  size_t barred_count_ = 0;
   size_t fraction_count_ = 0;  // Of arcs whose cost is not a whole number.
 };
 

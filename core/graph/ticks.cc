@@ -52,6 +52,12 @@ CostSurvey Survey(const Costs& costs) {
   return survey;
 }
 
+// Converting all 128 bits is a library call.
+double ToDouble(Ticks ticks) {
+  return ticks >> 63 == 0 ? static_cast<double>(static_cast<int64_t>(ticks))
+                          : static_cast<double>(ticks);
+}
+
 double RoundingError(double ticks) { return std::abs(ticks - std::round(ticks)) / ticks; }
 
 // With only a few costs, as on a grid, some scales round all of them almost perfectly. Returns the
@@ -82,7 +88,13 @@ std::string Describe(const Costs& costs, ArcIndex arc) {
 absl::StatusOr<TickScale> TickScale::Choose(const Costs& costs) {
   const CostSurvey survey = Survey(costs);
   auto ticks_per_unit = static_cast<double>(survey.zero_steps + 1);
-  if (!survey.whole) {
+  double parts = 1;
+  if (survey.whole) {
+    for (const double more : {4, 20, 100, 1'000}) {
+      if (survey.longest_route * ticks_per_unit * more < 0x1p26) parts = more;
+    }
+    ticks_per_unit *= parts;
+  } else {
     // A small map has room in 32 bits for more precision than is promised.
     const double roomy = std::floor(0x1p28 * (survey.smallest / survey.longest_route));
     ticks_per_unit =
@@ -97,18 +109,23 @@ absl::StatusOr<TickScale> TickScale::Choose(const Costs& costs) {
                            std::ranges::all_of(survey.distinct, [&](double cost) {
                              return RoundingError(cost * ticks_per_unit) <= kFaithfulError;
                            });
-  return TickScale(ticks_per_unit, survey.zero_steps, survey.whole, survey.whole || rounds_well);
+  return TickScale(ticks_per_unit, parts, survey.zero_steps, survey.whole,
+                   survey.whole || rounds_well);
 }
 
 std::optional<TickScale> TickScale::After(const Costs::Changed& change) const {
   const Costs& costs = *change.costs;
-  if (costs.all_whole() != exact_) return std::nullopt;
+  if (costs.all_whole() && !exact_) return std::nullopt;
   TickScale scale = *this;
   for (const ArcIndex arc : change.arcs) {
     if (!costs.open(arc) || costs[arc] == 0) continue;
     const double ticks = costs[arc] * ticks_per_unit_;
     if (ticks * static_cast<double>(costs.graph().node_count()) >= 0x1p124) return std::nullopt;
-    if (exact_) continue;
+    if (exact_) {
+      const bool whole = costs[arc] == std::floor(costs[arc]);
+      if (whole || (ticks < 0x1p40 && RoundingError(costs[arc] * parts_) < 1e-15)) continue;
+      return std::nullopt;
+    }
     if (ticks < kLeastTicks * static_cast<double>(zero_steps_ + 1)) return std::nullopt;
     scale.faithful_ &= RoundingError(ticks) <= kFaithfulError;
   }
@@ -126,13 +143,9 @@ Ticks TickScale::ToTicks(double cost) const {
 
 double TickScale::ToCost(Ticks ticks) const {
   if (ticks <= zero_steps_) return 0;
-  if (!exact_)
-    return (ticks >> 64 == 0 ? static_cast<double>(static_cast<uint64_t>(ticks))
-                             : static_cast<double>(ticks)) /
-           ticks_per_unit_;
-  const Ticks whole_units =
-      ticks / static_cast<uint64_t>(ticks_per_unit_);  // Drops the zeros' ticks.
-  return static_cast<double>(whole_units);
+  if (!exact_) return ToDouble(ticks) / ticks_per_unit_;
+  return ToDouble(zero_steps_ == 0 ? ticks : ticks / (zero_steps_ + 1)) /
+         parts_;  // Drops the zeros' ticks.
 }
 
 }  // namespace signpost

@@ -34,6 +34,9 @@ constexpr bool Overflows(Word ticks) {
 // Whole costs are therefore multiplied by Z + 1, which keeps the cheapest route exactly the
 // cheapest. Otherwise the smallest cost gets K >= 16,384 (Z + 1) ticks: rounding and zeros together
 // then favour a worse route by at most about (Z + 1) / K, which is under 0.01%.
+//
+// Where 32 bits have room, whole costs are also divided into up to 1,000 parts. An edit with a
+// factor such as 1.5 then keeps the scale, and needs only a repair.
 class TickScale {
  public:
   // Fails, naming the edges, if the costs span too wide a range even for Ticks.
@@ -44,7 +47,7 @@ class TickScale {
 
   // `cost` must be finite.
   Ticks ToTicks(double cost) const;
-  // Whether routes are exactly optimal, which is so when all costs are whole.
+  // Whether no cost is rounded, which is so at least when all costs are whole.
   bool exact() const { return exact_; }
   // Whether ToCost gives the sum of a route's own costs, to nine digits or better. It does for
   // whole costs, and usually where there are only a few different ones, as on a grid.
@@ -53,13 +56,15 @@ class TickScale {
   double ToCost(Ticks ticks) const;
 
  private:
-  TickScale(double ticks_per_unit, uint64_t zero_steps, bool exact, bool faithful)
+  TickScale(double ticks_per_unit, double parts, uint64_t zero_steps, bool exact, bool faithful)
       : ticks_per_unit_(ticks_per_unit),
+        parts_(parts),
         zero_steps_(zero_steps),
         exact_(exact),
         faithful_(faithful) {}
 
   double ticks_per_unit_;
+  double parts_;  // If exact, every cost is a whole number of these parts of a unit.
   uint64_t zero_steps_;
   bool exact_;
   bool faithful_;

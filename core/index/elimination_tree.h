@@ -43,6 +43,11 @@ class EliminationTree {
     return least_depth_.Of(Raw(std::min(a, b)), Raw(std::max(a, b)) - 1);
   }
 
+  void PrefetchCommonAncestors(Rank a, Rank b) const {
+    least_depth_.PrefetchEnds(Raw(std::min(a, b)), Raw(std::max(a, b)) - 1);
+  }
+  void PrefetchRank(NodeIndex node) const { Prefetch(&ranks_[node]); }
+
   // Calls visit(child) from the last child to the first.
   template <class Visit>
   void ForEachChild(Rank rank, const Visit& visit) const {

@@ -11,6 +11,12 @@ FirstMoveTable::FirstMoveTable(std::shared_ptr<const Graph> graph,
       rows_(std::move(rows)),
       move_bits_(MoveBits(graph_->node_count())) {}
 
+// Without this, a binary search would wait for the row's cache lines one after another.
+inline void FirstMoveTable::PrefetchRow(const Start& row) const {
+  const Run* runs = rows_.runs.data() + row.first_run;
+  for (uint32_t eighth = 0; eighth <= 8; ++eighth) Prefetch(runs + row.run_count * eighth / 8);
+}
+
 inline bool FirstMoveTable::Reaches(NodeIndex start, NodeIndex goal) const {
   return rows_.starts[start].component == rows_.goals[goal].component ||
          labels_->Distance(start, goal).has_value();
@@ -36,27 +42,25 @@ std::optional<Ticks> FirstMoveTable::Distance(NodeIndex start, NodeIndex goal) c
 }
 
 ArcIndex FirstMoveTable::FirstArc(NodeIndex start, NodeIndex goal) const {
+  PrefetchRow(rows_.starts[start]);
   return Reaches(start, goal) ? Lookup(start, goal) : kNoArc;
 }
 
-// A lookup mostly waits for memory, so each one first asks for what later ones will need.
+// A lookup mostly waits for memory, so each step is done for a block of them before the next step.
 void FirstMoveTable::FirstArcs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
                                std::span<ArcIndex> arcs) const {
-  constexpr size_t kRowsAhead = 8;
-  constexpr size_t kRecordsAhead = 16;
-  for (size_t i = 0; i < starts.size(); ++i) {
-    if (i + kRecordsAhead < starts.size()) {
-      __builtin_prefetch(&rows_.starts[starts[i + kRecordsAhead]]);
-      __builtin_prefetch(&rows_.goals[goals[i + kRecordsAhead]]);
+  constexpr size_t kBlock = 32;
+  for (size_t first = 0; first < starts.size(); first += kBlock) {
+    const Range<size_t> block(first, std::min(first + kBlock, starts.size()));
+    for (const size_t i : block) {
+      Prefetch(&rows_.starts[starts[i]]);
+      Prefetch(&rows_.goals[goals[i]]);
     }
-    if (i + kRowsAhead < starts.size()) {
-      const Start& row = rows_.starts[starts[i + kRowsAhead]];
-      const Run* runs = rows_.runs.data() + row.first_run;
-      for (uint32_t quarter = 0; quarter <= 4; ++quarter) {
-        __builtin_prefetch(runs + row.run_count * quarter / 4);
-      }
+    for (const size_t i : block) PrefetchRow(rows_.starts[starts[i]]);
+    for (const size_t i : block) {
+      arcs[i] = Reaches(starts[i], goals[i]) ? Lookup(starts[i], goals[i]) : kNoArc;
+      if (arcs[i] != kNoArc) Prefetch(&graph_->heads()[arcs[i]]);
     }
-    arcs[i] = FirstArc(starts[i], goals[i]);
   }
 }
 
@@ -65,6 +69,7 @@ std::vector<ArcIndex> FirstMoveTable::Route(NodeIndex start, NodeIndex goal) con
   if (!Reaches(start, goal)) return route;
   route.reserve(256);
   for (NodeIndex here = start; here != goal; here = graph_->head(route.back())) {
+    PrefetchRow(rows_.starts[here]);
     route.push_back(Lookup(here, goal));
   }
   return route;

@@ -59,6 +59,7 @@ class FirstMoveTable final : public Router {
   std::vector<ArcIndex> Route(NodeIndex start, NodeIndex goal) const override;
 
  private:
+  void PrefetchRow(const Start& row) const;
   bool Reaches(NodeIndex start, NodeIndex goal) const;
   // Requires that `start` reaches `goal`.
   ArcIndex Lookup(NodeIndex start, NodeIndex goal) const;

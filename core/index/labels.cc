@@ -7,6 +7,9 @@
 namespace signpost {
 namespace {
 
+// How many lookups of a batch go through their steps together.
+constexpr size_t kLookupBlock = 16;
+
 // The least of a[i] + b[i] for i < count, and at most kInfinite. Both must be padded.
 template <class Word>
 Word MinPlus(const Word* a, const Word* b, uint32_t count) {
@@ -222,10 +225,14 @@ Word Labels<Word>::Between(Rank start, Rank goal) const {
 
 // Of several optimal tops this takes the highest, which then stays the top at every step up to it.
 template <class Word>
+typename Labels<Word>::Top Labels<Word>::TopOf(const Word* up, const Word* down, uint32_t common) {
+  const Word ticks = MinPlus(up, down, common);
+  return {ticks == kInfinite<Word> ? 0 : FirstWithSum(up, down, ticks), ticks};
+}
+
+template <class Word>
 typename Labels<Word>::Top Labels<Word>::FindTop(Rank start, Rank goal) const {
-  const Word ticks = Between(start, goal);
-  if (ticks == kInfinite<Word>) return {0, ticks};
-  return {FirstWithSum(label(kUp, start), label(kDown, goal), ticks), ticks};
+  return TopOf(label(kUp, start), label(kDown, goal), tree().CommonAncestors(start, goal));
 }
 
 // The first arc out of `start` that leaves exactly the rest of the route to walk.
@@ -258,6 +265,68 @@ ArcIndex Labels<Word>::FirstArc(NodeIndex start, NodeIndex goal) const {
     return top.ticks < kInfinite<Word> ? ArcFrom(tree().rank(start), tree().rank(goal), top)
                                        : kNoArc;
   });
+}
+
+template <class Word>
+void Labels<Word>::FirstArcs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
+                             std::span<ArcIndex> arcs) const {
+  Vectorized<Word>([&] {
+    for (size_t first = 0; first < starts.size(); first += kLookupBlock) {
+      const size_t count = std::min(kLookupBlock, starts.size() - first);
+      FirstArcsOfBlock(starts.subspan(first, count), goals.subspan(first, count),
+                       arcs.subspan(first, count));
+    }
+  });
+}
+
+// A lookup is a chain of cache misses. Here each link is done for every lookup before the next
+// link, so that their misses overlap.
+template <class Word>
+void Labels<Word>::FirstArcsOfBlock(std::span<const NodeIndex> starts,
+                                    std::span<const NodeIndex> goals,
+                                    std::span<ArcIndex> arcs) const {
+  struct Lookup {
+    Rank start;
+    Rank goal;
+    Range<ArcIndex> arcs{0};
+    const Word* up;
+    const Word* down;
+    uint32_t common;
+    Top top;
+  };
+  const Graph& graph = shortcuts_->graph();
+  std::array<Lookup, kLookupBlock> block;
+  const std::span lookups(block.data(), starts.size());
+  for (size_t i = 0; i < lookups.size(); ++i) {
+    lookups[i].start = tree().rank(starts[i]);
+    lookups[i].goal = tree().rank(goals[i]);
+    lookups[i].arcs = graph.arcs(starts[i]);
+  }
+  for (Lookup& each : lookups) {
+    each.up = label(kUp, each.start);
+    each.down = label(kDown, each.goal);
+    tree().PrefetchCommonAncestors(each.start, each.goal);
+    Prefetch(graph.heads()[each.arcs].data());
+    if (!each.arcs.empty()) shortcuts_->PrefetchTicks(each.arcs.front());
+  }
+  for (Lookup& each : lookups) {
+    each.common = tree().CommonAncestors(each.start, each.goal);
+    Prefetch(each.up, each.common);
+    Prefetch(each.down, each.common);
+    if (!each.arcs.empty()) tree().PrefetchRank(graph.head(each.arcs.front()));
+  }
+  for (Lookup& each : lookups) {
+    each.top = TopOf(each.up, each.down, each.common);
+    const std::span<const NodeIndex> heads = graph.heads()[each.arcs];
+    for (const NodeIndex head : heads.first(std::min<size_t>(heads.size(), 16))) {
+      const Rank rank = tree().rank(head);
+      Prefetch(label(kUp, rank) + std::min(each.top.depth, tree().depth(rank)));
+    }
+  }
+  for (size_t i = 0; i < lookups.size(); ++i) {
+    const Lookup& each = lookups[i];
+    arcs[i] = each.top.ticks < kInfinite<Word> ? ArcFrom(each.start, each.goal, each.top) : kNoArc;
+  }
 }
 
 template <class Word>

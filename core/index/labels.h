@@ -45,6 +45,8 @@ class Labels final : public Router {
 
   std::optional<Ticks> Distance(NodeIndex start, NodeIndex goal) const override;
   ArcIndex FirstArc(NodeIndex start, NodeIndex goal) const override;
+  void FirstArcs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
+                 std::span<ArcIndex> arcs) const override;
   std::vector<ArcIndex> Route(NodeIndex start, NodeIndex goal) const override;
 
   Labels(std::shared_ptr<const Shortcuts<Word>> shortcuts,
@@ -61,7 +63,10 @@ class Labels final : public Router {
   absl::Status RepairDirection(Direction direction, const std::vector<Rank>& changed_shortcuts);
   template <class Used>
   void Compute(Direction direction, Rank rank, Word* out, const Used& used) const;
+  void FirstArcsOfBlock(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
+                        std::span<ArcIndex> arcs) const;
   Word Between(Rank start, Rank goal) const;
+  static Top TopOf(const Word* up, const Word* down, uint32_t common);
   Top FindTop(Rank start, Rank goal) const;
   ArcIndex ArcFrom(Rank start, Rank goal, Top top) const;
 

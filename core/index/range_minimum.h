@@ -50,6 +50,11 @@ class RangeMinimum {
     return std::min({ends, spans[first_whole], spans[last_block - (1U << level)]});
   }
 
+  void PrefetchEnds(uint32_t first, uint32_t last) const {
+    __builtin_prefetch(&items_[first]);
+    __builtin_prefetch(&items_[last]);
+  }
+
   size_t bytes() const { return items_.size() * sizeof(Item) + spans_.size() * sizeof(uint32_t); }
 
  private:

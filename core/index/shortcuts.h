@@ -50,6 +50,7 @@ class Shortcuts final : public Router {
   const EliminationTree& tree() const { return hierarchy_->tree(); }
   bool symmetric() const { return ticks_.symmetric(); }
   Word ticks(ArcIndex arc) const { return arcs_[arc]; }
+  void PrefetchTicks(ArcIndex arc) const { Prefetch(&arcs_[arc]); }
   // Parallel to hierarchy().upward(rank).
   const Word* ticks(Direction direction, Rank rank) const { return ticks_[direction][rank]; }
 

@@ -22,7 +22,13 @@ struct Steering {
 // sent to whichever end is the better way to the goal, counting what is left of the edge. So it
 // finishes an edge before it turns, and the same answer holds all along the edge. An agent on an
 // edge that has closed leaves by the nearer end.
+//
+// `heading` is the node that the agent was last sent to, if any. While it is within arrive_radius
+// of an edge to that node, it is on that edge even if another is nearer.
 Steering Steer(const Index& index, const SpatialIndex& spatial, const Position& agent,
-               NodeIndex goal, const SteerOptions& options);
+               NodeIndex goal, const SteerOptions& options, NodeIndex heading = kNoNode);
+
+// Whether a game must hear that an agent takes the edge: it has a name or tags, or is a leap.
+bool IsLink(const Graph& graph, ArcIndex arc);
 
 }  // namespace signpost

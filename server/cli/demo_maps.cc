@@ -114,7 +114,7 @@ absl::StatusOr<std::shared_ptr<const Graph>> Level() {
        .one_way = true,
        .note = {"drop", {"jump"}}},
       {.source = "armory",
-       .target = IdAt(2, 3, 0),
+       .target = IdAt(2, 3, 3),
        .cost = 0,
        .one_way = true,
        .note = {"teleporter", {"teleporter"}}},
@@ -136,6 +136,7 @@ absl::StatusOr<std::shared_ptr<const Graph>> Dungeon() {
                                        {"south door", Position{26, 20}}}) {
     SP_RETURN_IF_ERROR(builder.AddNode({.position = position, .note = {name, {"door"}}}));
   }
+  SP_RETURN_IF_ERROR(builder.AddProfile({"ogre", {}, {}, 2}));
   return std::move(builder).Build();
 }
 

@@ -99,7 +99,9 @@ void PrintUpload(const Reply& reply) {
   } else {
     fmt::print("{}: {}serving revision {} ({}){}.\n", map.name(),
                reply.unchanged() ? "unchanged; " : "", map.revision(), DescribeSize(map),
-               map.compiling() ? "; the table follows in the background" : "");
+               std::ranges::count(map.layers(), v1::LAYER_STATE_PENDING, &v1::Layer::state) > 0
+                   ? "; the table follows in the background"
+                   : "");
     const auto skipped =
         std::ranges::find(map.layers(), v1::LAYER_STATE_SKIPPED, &v1::Layer::state);
     if (skipped != map.layers().end()) {
@@ -181,6 +183,9 @@ absl::Status RunEdit(const ClientOptions& options) {
   SP_ASSIGN_OR_RETURN(const v1::EditMapRequest request, EditRequestFor(options));
   return AskAndPrint(options, &MapStub::EditMap, request, [&](const auto& reply) {
     fmt::print("{}: serving revision {}.\n", options.map, reply.revision());
+    for (const v1::Edit& edit : reply.dropped_edits())
+      fmt::print("This ends when the newest upload serves, which lacks its target: {}\n",
+                 Describe(edit));
   });
 }
 
@@ -212,8 +217,10 @@ absl::Status RunFork(const ClientOptions& options) {
         static_cast<int32_t>(std::fmod(*options.ttl_seconds, 1) * 1e9));
   }
   return AskAndPrint(options, &MapStub::ForkMap, request, [&](const auto& reply) {
-    fmt::print("{}: forked from {}, and serving revision {}.\n", options.fork, options.map,
-               reply.revision());
+    fmt::print(
+        "{}: forked from {}, and serving revision {}{}.\n", options.fork, options.map,
+        reply.revision(),
+        reply.map().has_expire_time() ? " until " + Describe(reply.map().expire_time()) : "");
   });
 }
 

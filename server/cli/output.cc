@@ -86,6 +86,11 @@ std::string Describe(const v1::Edge& edge) {
   return Printable(Trim(edge.name() + tags));
 }
 
+std::string Describe(google::protobuf::Timestamp time) {
+  time.clear_nanos();
+  return google::protobuf::util::TimeUtil::ToString(time);
+}
+
 std::string_view NameOf(v1::LayerKind kind) {
   switch (kind) {
     case v1::LAYER_KIND_HIERARCHY:
@@ -161,8 +166,7 @@ void PrintMap(const v1::Map& map) {
   if (!map.pending_hash().empty()) rows.push_back({"pending", map.pending_hash()});
   if (map.edit_count() > 0) rows.push_back({"edits", std::to_string(map.edit_count())});
   if (!map.parent().empty()) rows.push_back({"fork of", map.parent()});
-  if (map.has_expire_time())
-    rows.push_back({"expires", google::protobuf::util::TimeUtil::ToString(map.expire_time())});
+  if (map.has_expire_time()) rows.push_back({"expires", Describe(map.expire_time())});
   for (const v1::ProfileLayers& profile : map.profiles()) {
     rows.push_back({"profile", fmt::format("{}, from the {}", Quote(profile.name()),
                                            FastestLayer(profile.layers()))});

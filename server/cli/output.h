@@ -16,6 +16,7 @@ void PrintTable(const std::vector<std::vector<std::string>>& rows);
 
 std::string FormatNumber(double number);
 std::string Describe(const v1::Position& position);
+std::string Describe(google::protobuf::Timestamp time);
 // Such as `17 "armory" at (64, 0, 96)`.
 std::string Describe(const v1::Node& node);
 // The name and the tags, if any.

@@ -35,7 +35,8 @@ absl::Status CheckRevision(std::optional<Revision> expected, Revision actual) {
 
 absl::StatusOr<std::unique_ptr<Registry>> Registry::Open(const Options& options) {
   SP_ASSIGN_OR_RETURN(std::unique_ptr<Store> store, Store::Open(options.data_folder));
-  SP_ASSIGN_OR_RETURN(const std::vector<StoredMap> maps, store->List());
+  SP_ASSIGN_OR_RETURN(std::vector<StoredMap> maps, store->List());
+  std::ranges::stable_partition(maps, [](const StoredMap& map) { return map.fork.parent.empty(); });
   std::unique_ptr<Registry> registry(new Registry(options, std::move(store)));
   for (const StoredMap& map : maps) {
     registry->StartCompile(map.name, map.fork.parent, [&](Entry& entry) {

@@ -115,6 +115,7 @@ class Registry {
     std::shared_ptr<Job> job;
     bool upload_pending = false;
     bool table_due = false;
+    bool table_failed = false;  // And status.error says why.
     Clock::time_point last_upload;
     Clock::time_point last_edit;
     Clock::duration quiet = kLeastQuiet;

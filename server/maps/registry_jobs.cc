@@ -36,7 +36,7 @@ std::shared_ptr<Registry::Job> Registry::NewJob(const std::string& name, const s
     entry.job = job;
     entry.status.name = name;
     entry.status.compiling = entry.upload_pending = true;
-    entry.table_due = false;
+    entry.table_due = entry.table_failed = false;
     entry.status.progress = {};
     entry.status.error.clear();
     change(entry);
@@ -121,9 +121,12 @@ absl::Status Registry::Publish(const std::shared_ptr<Job>& job, bool newest,
   SP_ASSIGN_OR_RETURN(const Entry before, CurrentEntry(*job));
   const Version version = newest ? before.status.newest : before.served;
   SP_ASSIGN_OR_RETURN(const std::vector<Edit> old_edits, DecodeEdits(*before.edits));
-  const Snapshot unedited{0, base, std::make_shared<Edits>(), base->indexes};
-  SP_ASSIGN_OR_RETURN(Snapshot snapshot,
-                      WithEdits(unedited, Edits::Carry(old_edits, unedited.graph())));
+  Snapshot from{0, base, std::make_shared<Edits>(), base->indexes};
+  // So that after a restart a fork still shares what its parent's edits changed.
+  if (const auto parent = Pin(before.status.fork.parent);
+      parent.ok() && (*parent)->base->source == base->source)
+    from = **parent;
+  SP_ASSIGN_OR_RETURN(Snapshot snapshot, WithEdits(from, Edits::Carry(old_edits, from.graph())));
   snapshot.revision = version.revision;
 
   const auto edits = std::make_shared<std::string>(EncodeEdits(snapshot.edits->List()));

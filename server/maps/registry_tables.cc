@@ -21,6 +21,7 @@ void Registry::ScheduleTable(const std::shared_ptr<Job>& job) {
     if (status.ok() || absl::IsCancelled(status)) return status;
     Update(*job, [&](Entry& current) {
       current.status.error = MessageOf(status);
+      current.table_failed = true;
       if (job->serving_revision == revision) current.table_due = false;
     });
     return status;
@@ -50,6 +51,7 @@ absl::Status Registry::BuildTable(const std::shared_ptr<Job>& job, Revision revi
   const KeyedMutex::Turn writing = writers_.Lock(job->name);
   if (job->serving_revision != revision) return absl::CancelledError();
   Swap(job, std::move(built), [&](Entry& current) {
+    if (std::exchange(current.table_failed, false)) current.status.error.clear();
     if (!warning.empty()) current.status.error = warning;
     current.quiet = kLeastQuiet;
   });

@@ -19,7 +19,7 @@ Api::Api(Registry& registry, Metrics& metrics)
                      .niceness = 5,
                      .most_waiting = kMostWaitingCalls}),
       uploads_({.threads = 4, .niceness = 5, .most_waiting = kMostWaitingCalls}),
-      changes_({.threads = 8, .most_waiting = kMostWaitingCalls}) {}
+      changes_(/*threads=*/8, kMostWaitingCalls) {}
 
 void Api::GetMap(const v1::GetMapRequest& request, v1::GetMapResponse& reply, const Done& done) {
   const CallRecord record(Method::kGetMap);

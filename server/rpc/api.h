@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "server/maps/keyed_queue.h"
 #include "server/maps/registry.h"
 #include "server/metrics/metrics.h"
 #include "server/rpc/map_changes.h"
@@ -48,7 +49,7 @@ class Api {
   template <class Request, class Reply>
   void Write(Method method, const Request& request, Reply& reply, const Done& done) {
     const CallRecord record(method);
-    const bool posted = changes_.Post([this, &request, &reply, record, done] {
+    const bool posted = changes_.Post(request.map(), [this, &request, &reply, record, done] {
       End(request.map(), record, Guarded([&] { return Change(registry_, request, reply); }), done);
     });
     if (!posted) End(request.map(), record, Busy(), done);
@@ -76,7 +77,7 @@ class Api {
   WorkerPool slow_queries_;
   // Apart, so that a door never waits to shut behind the reading of an upload.
   WorkerPool uploads_;
-  WorkerPool changes_;
+  KeyedQueue changes_;  // By map.
 };
 
 }  // namespace signpost

@@ -64,6 +64,9 @@ absl::Status CheckShape(const Query& query, const v1::SteerRequest& request) {
     return Invalid("positions has {}; give as many goals, or three times as many goal_positions",
                    Count(agents, "agent"));
   }
+  if (!request.last_next_ids().empty() && request.last_next_ids_size() != agents) {
+    return Invalid("positions has {}; give as many last_next_ids, or none", Count(agents, "agent"));
+  }
   return CheckNotNegative("arrive_radius", request.arrive_radius());
 }
 
@@ -74,22 +77,21 @@ void AddSteering(const Query& query, int item, Position point, const Steering& s
   reply.add_next_ids(steering.next == kNoNode ? 0 : graph.id(steering.next));
   if (steering.outcome == Outcome::kFound) point = graph.position(steering.next);
   for (const double coordinate : {point.x, point.y, point.z}) reply.add_points(coordinate);
-  if (steering.arc == kNoArc) return;
+  if (steering.arc == kNoArc || !IsLink(graph, steering.arc)) return;
   const Note& note = graph.note(graph.edge(steering.arc));
-  const bool leap = SpatialIndex::IsLeap(graph, steering.arc);
-  if (note.name.empty() && note.tags.empty() && !leap) return;
   v1::SteerResponse::Link& link = *reply.add_links();
   link.set_item(item);
   link.set_name(note.name);
   for (const std::string& tag : note.tags) link.add_tags(tag);
-  link.set_leap(leap);
+  link.set_leap(SpatialIndex::IsLeap(graph, steering.arc));
 }
 
 }  // namespace
 
 bool IsQuick(const Index& index, const v1::BatchNextHopRequest& request) {
   return index.answers_by_lookup() && request.starts_size() <= kQuickHops &&
-         request.start_places_size() + request.goal_places_size() <= kQuickPlaces;
+         request.start_places_size() + request.goal_places_size() <=
+             (SnapsQuickly(index) ? kQuickPlaces : 0);
 }
 
 absl::Status Answer(const Query& query, const v1::BatchNextHopRequest& request,
@@ -129,7 +131,9 @@ absl::Status Answer(const Query& query, const v1::BatchNextHopRequest& request,
 }
 
 bool IsQuick(const Index& index, const v1::SteerRequest& request) {
-  return index.answers_by_lookup() && request.positions_size() <= 3 * kQuickPlaces;
+  return index.answers_by_lookup() && request.positions_size() <= 3 * kQuickPlaces &&
+         SnapsQuickly(index) &&
+         (request.has_max_distance() || !request.has_max_vertical_distance());
 }
 
 absl::Status Answer(const Query& query, const v1::SteerRequest& request, v1::SteerResponse& reply) {
@@ -149,9 +153,13 @@ absl::Status Answer(const Query& query, const v1::SteerRequest& request, v1::Ste
       goal = query.Snap(place);
     }
     const Position agent = PositionAt(request.positions(), item);
+    const NodeIndex heading = request.last_next_ids().empty()
+                                  ? kNoNode
+                                  : query.graph().FindId(request.last_next_ids(item));
     AddSteering(query, item, agent,
-                CheckPosition(agent).ok() ? Steer(query.index, query.spatial, agent, goal, options)
-                                          : Steering{Outcome::kUnknownStart},
+                CheckPosition(agent).ok()
+                    ? Steer(query.index, query.spatial, agent, goal, options, heading)
+                    : Steering{Outcome::kUnknownStart},
                 reply);
   }
   return absl::OkStatus();

@@ -62,7 +62,8 @@ absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request,
 }
 
 bool IsQuick(const Index& index, const v1::NearestGoalRequest& request) {
-  return index.answers_by_lookup() && request.goals_size() <= kQuickGoals && request.count() <= 8;
+  return index.answers_by_lookup() && SnapsQuickly(index) && request.goals_size() <= kQuickGoals &&
+         request.count() <= 8;
 }
 
 absl::Status Answer(const Query& query, const v1::NearestGoalRequest& request,

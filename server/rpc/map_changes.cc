@@ -1,6 +1,7 @@
 #include "server/rpc/map_changes.h"
 
 #include "core/base/text.h"
+#include "core/graph/geometry.h"
 #include "core/graph/validation.h"
 #include "server/rpc/messages.h"
 
@@ -26,13 +27,18 @@ absl::StatusOr<EditTarget> NodeTarget(const Source& source, const v1::Place& pla
   if (!place.has_position()) return Invalid("node: give an id, a name or a position");
   const Position position = FromMessage(place.position());
   SP_RETURN_IF_ERROR(CheckPosition(position));
-  // On a grid, the neighbour of a wall is not what someone who points at the wall means.
-  const std::optional<Grid>& grid = source.graph->grid();
-  if (const auto cell = grid ? grid->CellAt(position) : std::nullopt;
-      cell && !grid->IsOpen(*cell)) {
-    return Invalid("the cell ({}, {}) is a wall", position.x, position.y);
-  }
   const auto nearest = source.spatial.NearestNodes(position, {}, [](NodeIndex) { return true; });
+  // On a grid, the neighbour of a wall is not what someone who points at the wall means.
+  if (!nearest.empty() && source.graph->is_cell(nearest.front().node)) {
+    const Position offset = position - source.graph->position(nearest.front().node);
+    if (std::max(std::abs(offset.x), std::abs(offset.y)) > 0.5) {
+      const bool inside = source.graph->grid()
+                              ->CellAt({std::round(position.x), std::round(position.y)})
+                              .has_value();
+      return Invalid("the cell ({}, {}) is {}", position.x, position.y,
+                     inside ? "a wall" : "outside the grid");
+    }
+  }
   if (nearest.empty()) return Invalid("the map has no positions; name nodes by id or name");
   return EditTarget{TargetKind::kNodeId, source.graph->id(nearest.front().node)};
 }
@@ -95,6 +101,13 @@ absl::Status Change(Registry& registry, const v1::EditMapRequest& request,
   }
   SP_ASSIGN_OR_RETURN(const Revision revision, registry.ApplyEdits(request.map(), edits));
   reply.set_revision(revision);
+  const MapStatus status = registry.Get(request.map()).value_or(MapStatus());
+  if (status.newest_source && status.newest_source->hash != snapshot->source().hash) {
+    for (const Edit& edit : edits.edits) {
+      if (!Coverage::Of(*status.newest_source->graph, edit.target).ok())
+        ToMessage(edit, *reply.add_dropped_edits());
+    }
+  }
   return absl::OkStatus();
 }
 

@@ -9,8 +9,8 @@ constexpr size_t kMaxListedEdges = 10'000;
 
 // A filter that few nodes pass makes the search visit every node within max_distance.
 template <class Request>
-bool IsQuickSnap(const Request& request) {
-  return !request.has_must_reach() && !request.has_max_vertical_distance();
+bool IsQuickSnap(const Index& index, const Request& request) {
+  return SnapsQuickly(index) && !request.has_must_reach() && !request.has_max_vertical_distance();
 }
 
 template <class Request, class Snap>
@@ -29,8 +29,8 @@ auto Nearest(const Query& query, const Request& request, const Snap& snap)
 
 }  // namespace
 
-bool IsQuick(const Index& /*index*/, const v1::ClosestNodeRequest& request) {
-  return IsQuickSnap(request);
+bool IsQuick(const Index& index, const v1::ClosestNodeRequest& request) {
+  return IsQuickSnap(index, request);
 }
 
 absl::Status Answer(const Query& query, const v1::ClosestNodeRequest& request,
@@ -44,8 +44,8 @@ absl::Status Answer(const Query& query, const v1::ClosestNodeRequest& request,
   return absl::OkStatus();
 }
 
-bool IsQuick(const Index& /*index*/, const v1::ClosestEdgeRequest& request) {
-  return IsQuickSnap(request);
+bool IsQuick(const Index& index, const v1::ClosestEdgeRequest& request) {
+  return IsQuickSnap(index, request);
 }
 
 absl::Status Answer(const Query& query, const v1::ClosestEdgeRequest& request,

@@ -51,6 +51,9 @@ struct Query {
   const std::function<bool()>& abandoned;
 };
 
+// The search for a position's node may visit every barred node on its way.
+inline bool SnapsQuickly(const Index& index) { return index.costs->barred_count() <= 2'000; }
+
 absl::Status CheckItemCount(std::string_view field, size_t count);
 absl::Status CheckNotNegative(std::string_view field, double value);
 // A request's `count`, where zero means 1.

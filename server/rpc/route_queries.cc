@@ -15,6 +15,12 @@ void SetOutcome(const Query& query, Outcome outcome, const Request& request, Rep
   if (outcome == Outcome::kUnknownGoal) reply.set_detail(query.WhyUnknown("goal", request.goal()));
 }
 
+template <class Request>
+bool IsQuickRoute(const Index& index, const Request& request) {
+  return index.answers_by_lookup() && (SnapsQuickly(index) || (!request.start().has_position() &&
+                                                               !request.goal().has_position()));
+}
+
 void AddLegs(const Query& query, NodeIndex start, const std::vector<Leg>& legs,
              const v1::FullPathRequest& request, v1::FullPathResponse& reply) {
   const Graph& graph = query.graph();
@@ -44,8 +50,8 @@ void AddLegs(const Query& query, NodeIndex start, const std::vector<Leg>& legs,
 
 }  // namespace
 
-bool IsQuick(const Index& index, const v1::NextHopRequest& /*request*/) {
-  return index.answers_by_lookup();
+bool IsQuick(const Index& index, const v1::NextHopRequest& request) {
+  return IsQuickRoute(index, request);
 }
 
 absl::Status Answer(const Query& query, const v1::NextHopRequest& request,
@@ -60,7 +66,7 @@ absl::Status Answer(const Query& query, const v1::NextHopRequest& request,
 }
 
 bool IsQuick(const Index& index, const v1::FullPathRequest& request) {
-  return index.answers_by_lookup() && !request.allow_partial() && !request.smooth();
+  return IsQuickRoute(index, request) && !request.allow_partial() && !request.smooth();
 }
 
 absl::Status Answer(const Query& query, const v1::FullPathRequest& request,

@@ -160,5 +160,15 @@ TEST(Amendment, GivesTheHashOfTheSameMapUploadedWhole) {
               IsInvalid("edges[0]: target \"Q\" is not a node"));
 }
 
+TEST(Repair, AFractionalFactorOnWholeCostsSharesTheLabels) {
+  const auto graph = Sketch("A-B:3 B-C:4 A-C:8");
+  const Index index = Must(Compile(graph, {}));
+  Edits edits;
+  Must(edits.Add(*graph, {{EditTarget::Kind::kEdge, 1, 2}, {}, 1.25}));
+  const Index edited = Must(ApplyEdits(index, {}, edits, {}));
+  EXPECT_EQ(edited.layer(LayerKind::kLabels).memory, index.layer(LayerKind::kLabels).memory);
+  EXPECT_EQ(FindHop(edited, graph->FindName("A"), graph->FindName("C")).remaining_cost, 7.75);
+}
+
 }  // namespace
 }  // namespace signpost::testing

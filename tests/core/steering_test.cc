@@ -95,6 +95,39 @@ TEST(Steering, HonoursOneWaysLeapsAndADoorThatShuts) {
   EXPECT_EQ(arena.Next({10, 4}, "A"), std::to_string(Raw(Outcome::kUnreachable)));
 }
 
+TEST(Steering, ARadiusReachesNeitherThroughWallsNorPastLinks) {
+  Arena arena(Sketch("A(0,0) B(10,0) C(10,1) D(0,1) A-B B-C:1/door C-D"));
+  EXPECT_EQ(arena.Next({0.5, 0}, "D", 2), "B");
+  EXPECT_EQ(arena.Next({9.5, 0}, "D", 2), "C");
+  arena.Apply({{.kind = EditTarget::Kind::kNodeName, .text = "B"}, true});
+  EXPECT_EQ(arena.Next({9.5, 0}, "D", 2), std::to_string(Raw(Outcome::kUnreachable)));
+}
+
+TEST(Steering, AgentsThatCutCornersAndStrayArriveOnTangledNets) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    SCOPED_TRACE(fmt::format("seed {}", seed));
+    std::mt19937 random(seed);
+    std::uniform_real_distribution<double> unit(0, 1);
+    std::string sketch = "N0(0,0)";
+    for (int i = 1; i < 15; ++i)
+      sketch += fmt::format(" N{0}({1},{2}) N{0}-N{3}", i, 20 * unit(random), 20 * unit(random),
+                            i - 1 - random() % std::min(i, 2));
+    const Arena arena(Sketch(sketch));
+    const NodeIndex goal = arena.graph->FindName("N14");
+    double walk_left = FindPath(arena.index, arena.graph->FindName("N0"), goal).cost + 1;
+    Position agent;
+    Steering last{Outcome::kFound};
+    for (; last.outcome == Outcome::kFound; walk_left -= 0.4) {
+      ASSERT_GT(walk_left, 0);
+      const Position seen = agent - Position{0, 0, last.next == kNoNode ? 0 : unit(random) / 1000};
+      last = Steer(arena.index, arena.spatial, seen, goal, {2}, last.next);
+      const Position& point = arena.graph->position(last.next);
+      agent = Between(agent, point, std::min(1.0, 0.5 / Distance(agent, point)));
+    }
+    ASSERT_EQ(last.outcome, Outcome::kArrived);
+  }
+}
+
 TEST(Steering, AgentsAnywhereOnAGridArriveWithoutTouchingAWall) {
   for (unsigned seed = 0; seed < 150; ++seed) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
