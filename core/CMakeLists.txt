@@ -8,13 +8,13 @@ find_library(METIS_LIBRARY metis REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp REQUIRED)
 
-signpost_library(base PUBLIC absl::status absl::statusor fmt::fmt)
+signpost_library(base PUBLIC absl::status absl::statusor fmt::fmt Threads::Threads)
 signpost_library(graph PUBLIC signpost_base absl::flat_hash_map PRIVATE OpenSSL::Crypto)
 signpost_library(authoring PUBLIC signpost_graph)
 signpost_library(formats PUBLIC signpost_authoring PRIVATE nlohmann_json::nlohmann_json)
 signpost_library(search PUBLIC signpost_graph)
 signpost_library(index PUBLIC signpost_graph
-                 PRIVATE signpost_search ${METIS_LIBRARY} ${XXHASH_LIBRARY} Threads::Threads)
+                 PRIVATE signpost_search ${METIS_LIBRARY} ${XXHASH_LIBRARY})
 target_include_directories(signpost_index SYSTEM PRIVATE ${NANOFLANN_INCLUDE_DIR})
 # Vectors cross no call between translation units, so the warning about their ABI does not apply.
 target_compile_options(signpost_index PRIVATE -Wno-psabi)

@@ -14,7 +14,9 @@ signpost_library(http PUBLIC signpost_base PRIVATE Boost::headers Threads::Threa
 signpost_library(rpc PUBLIC signpost_metrics signpost_proto
                  PRIVATE gRPC::grpc++_reflection spdlog::spdlog)
 
+signpost_library(load PUBLIC signpost_base gRPC::grpc++)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(signpost ${cli_sources})
 target_compile_definitions(signpost PRIVATE SIGNPOST_VERSION="${PROJECT_VERSION}")
-target_link_libraries(signpost PRIVATE signpost_rpc signpost_http CLI11::CLI11 spdlog::spdlog)
+target_link_libraries(signpost PRIVATE signpost_rpc signpost_http signpost_load CLI11::CLI11 spdlog::spdlog)

@@ -30,8 +30,9 @@ endfunction()
 
 signpost_tests(core)
 signpost_tests(server signpost_maps)
-signpost_tests(e2e signpost_test_server signpost_rpc nlohmann_json::nlohmann_json)
+signpost_tests(e2e signpost_test_server signpost_rpc signpost_load nlohmann_json::nlohmann_json)
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cc)
 add_executable(signpost_bench ${bench_sources})
-target_link_libraries(signpost_bench PRIVATE signpost_test_server signpost_maps Boost::headers)
+target_link_libraries(signpost_bench PRIVATE signpost_test_server signpost_maps signpost_load Boost::headers)
+target_include_directories(signpost_bench SYSTEM PRIVATE ${NANOFLANN_INCLUDE_DIR})

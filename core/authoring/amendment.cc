@@ -13,8 +13,8 @@ struct Directions {
 
 class Amender {
  public:
-  explicit Amender(const Graph& graph)
-      : graph_(graph), grid_(graph.grid()), node_gone_(graph.node_count()) {}
+  Amender(const Graph& graph, Reservation* memory)
+      : graph_(graph), grid_(graph.grid()), node_gone_(graph.node_count()), builder_("", memory) {}
 
   absl::Status Remove(const EditTarget& target) {
     SP_ASSIGN_OR_RETURN(const Coverage coverage, Coverage::Of(graph_, target));
@@ -94,8 +94,9 @@ class Amender {
 
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<const Graph>> Amend(const Graph& graph, const Amendment& amendment) {
-  Amender amender(graph);
+absl::StatusOr<std::shared_ptr<const Graph>> Amend(const Graph& graph, const Amendment& amendment,
+                                                   Reservation* memory) {
+  Amender amender(graph, memory);
   for (size_t i = 0; i < amendment.remove.size(); ++i) {
     SP_RETURN_IF_ERROR(At(fmt::format("remove[{}]", i), amender.Remove(amendment.remove[i])));
   }

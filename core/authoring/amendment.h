@@ -20,6 +20,7 @@ struct Amendment {
 };
 
 // The same graph as an upload of the amended map would give. Errors name the item.
-absl::StatusOr<std::shared_ptr<const Graph>> Amend(const Graph& graph, const Amendment& amendment);
+absl::StatusOr<std::shared_ptr<const Graph>> Amend(const Graph& graph, const Amendment& amendment,
+                                                   Reservation* memory = nullptr);
 
 }  // namespace signpost

@@ -88,7 +88,7 @@ bool HasMapExtension(const std::filesystem::path& path) {
 }
 
 absl::StatusOr<std::shared_ptr<const Graph>> ReadMap(std::vector<MapFile> files,
-                                                     const GridRules& rules) {
+                                                     const GridRules& rules, Reservation* memory) {
   if (files.empty()) return Invalid("there is no file to read");
   std::vector<TextFile> texts;
   for (MapFile& file : files) {
@@ -96,20 +96,20 @@ absl::StatusOr<std::shared_ptr<const Graph>> ReadMap(std::vector<MapFile> files,
     texts.push_back(std::move(text));
   }
   if (FormatOf(texts.front()) == Format::kDimacsCoordinates) std::ranges::reverse(texts);
-  GraphBuilder builder(texts.front().name());
+  GraphBuilder builder(texts.front().name(), memory);
   SP_RETURN_IF_ERROR(Read(texts, rules, builder));
   texts.clear();
   return std::move(builder).Build();
 }
 
 absl::StatusOr<std::shared_ptr<const Graph>> ReadMapAt(
-    const std::vector<std::filesystem::path>& paths, const GridRules& rules) {
+    const std::vector<std::filesystem::path>& paths, const GridRules& rules, Reservation* memory) {
   std::vector<MapFile> files;
   for (const std::filesystem::path& path : paths) {
     SP_ASSIGN_OR_RETURN(MapFile file, LoadMapFile(path));
     files.push_back(std::move(file));
   }
-  return ReadMap(std::move(files), rules);
+  return ReadMap(std::move(files), rules, memory);
 }
 
 }  // namespace signpost

@@ -37,6 +37,11 @@ absl::Status CheckAndNormalize(EdgeSpec& edge) {
   return CheckAndNormalize(edge.note);
 }
 
+// The graph, its costs and its encoding; or before those, the pending items while their list grows.
+size_t PeakBytes(size_t nodes, size_t steps, size_t listed_edges) {
+  return 112 * nodes + 66 * steps + 104 * listed_edges;
+}
+
 absl::Status TooMany(size_t limit, std::string_view noun) {
   return OverLimit("the map has more than {}, which is the limit", Count(limit, noun));
 }
@@ -47,12 +52,29 @@ absl::Status RepeatedName(std::string_view place, std::string_view name, uint32_
 
 }  // namespace
 
-GraphBuilder::GraphBuilder(std::string file_name)
-    : file_name_(std::move(file_name)), graph_(new Graph) {
+size_t GraphBuilder::PeakBytesOf(const Graph& graph) {
+  return std::max(
+      PeakBytes(graph.node_count(), graph.grid_edge_count(), graph.listed_edges().size()),
+      graph.bytes() * 3 / 2);
+}
+
+GraphBuilder::GraphBuilder(std::string file_name, Reservation* memory)
+    : file_name_(std::move(file_name)), memory_(memory), graph_(new Graph) {
   graph_->notes_.emplace_back();
 }
 
+absl::Status GraphBuilder::Reserve(size_t cells, size_t steps) {
+  const size_t bytes = PeakBytes(nodes_.size() + cells, steps, edges_.size()) + text_bytes_;
+  if (memory_ == nullptr || bytes <= reserved_) return absl::OkStatus();
+  const size_t growth = bytes - reserved_ + 65'536;
+  SP_RETURN_IF_ERROR(memory_->Require(memory_->bytes() + growth,
+                                      cells > 0 ? "the map" : "the part of the map read so far"));
+  reserved_ += growth;
+  return absl::OkStatus();
+}
+
 absl::Status GraphBuilder::AddNode(NodeSpec node) {
+  SP_RETURN_IF_ERROR(Reserve(0, 0));
   if (nodes_.size() == kMaxNodes) return TooMany(kMaxNodes, "node");
   if (const absl::Status status = CheckAndNormalize(node); !status.ok()) {
     std::string place = Where("nodes", nodes_.size(), node.line);
@@ -74,6 +96,7 @@ absl::Status GraphBuilder::AddNode(NodeSpec node) {
 }
 
 absl::Status GraphBuilder::AddEdge(EdgeSpec edge) {
+  SP_RETURN_IF_ERROR(Reserve(0, 0));
   if (edges_.size() == kMaxEdges) return TooMany(kMaxEdges, "edge");
   if (const absl::Status status = CheckAndNormalize(edge); !status.ok()) {
     return At(fmt::format("{} ({} to {})", Where("edges", edges_.size(), edge.line),
@@ -101,6 +124,14 @@ absl::Status GraphBuilder::AddProfile(Profile profile) {
 }
 
 absl::StatusOr<std::shared_ptr<const Graph>> GraphBuilder::Build() && {
+  if (const std::optional<Grid>& grid = graph_->grid_) {
+    const size_t cells = grid->cells.size() - std::ranges::count(grid->cells, Grid::kWall);
+    if (cells > kMaxNodes) return TooMany(kMaxNodes, "node");
+    grid->ForEachStep([&](NodeId, NodeId, double) { ++graph_->grid_edge_count_; });
+    text_bytes_ += 2 * grid->cells.size();
+    SP_RETURN_IF_ERROR(Reserve(cells, graph_->grid_edge_count_));
+    nodes_.reserve(nodes_.size() + cells);
+  }
   NameCellsByPosition();
   SP_RETURN_IF_ERROR(SortNodes());
   SP_RETURN_IF_ERROR(MergeGridCells());
@@ -139,6 +170,8 @@ uint32_t GraphBuilder::Intern(Note note) {
     const auto [known, added] = unnamed_notes_.try_emplace({note.tags, note.width}, index);
     if (!added) return known->second;
   }
+  text_bytes_ += 3 * (sizeof(Note) + note.name.size());
+  for (const std::string& tag : note.tags) text_bytes_ += 3 * (sizeof(tag) + tag.size());
   graph_->notes_.push_back(std::move(note));
   return index;
 }
@@ -153,7 +186,10 @@ std::pair<int64_t, GraphBuilder::EndKind> GraphBuilder::Intern(EdgeEnd end) {
   }
   std::string& name = loose != nullptr ? loose->text : std::get<std::string>(end);
   const auto [known, added] = end_name_indexes_.try_emplace(name, std::ssize(end_names_));
-  if (added) end_names_.push_back(std::move(name));
+  if (added) {
+    text_bytes_ += 4 * (sizeof(name) + name.size());
+    end_names_.push_back(std::move(name));
+  }
   return {known->second, EndKind::kName};
 }
 
@@ -238,8 +274,7 @@ absl::Status GraphBuilder::PlaceNodes() {
 
 absl::Status GraphBuilder::PlaceEdges() {
   Graph& graph = *graph_;
-  if (graph.grid_)
-    graph.grid_->ForEachStep([&](NodeId, NodeId, double) { ++graph.grid_edge_count_; });
+
   if (graph.grid_edge_count_ + edges_.size() > kMaxEdges) return TooMany(kMaxEdges, "edge");
   graph.edges_.reserve(graph.grid_edge_count_ + edges_.size());
   if (graph.grid_) {

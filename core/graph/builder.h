@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/base/memory_budget.h"
 #include "core/base/status.h"
 #include "core/graph/graph.h"
 
@@ -48,7 +49,11 @@ struct EdgeSpec {
 class GraphBuilder {
  public:
   // Errors start with `file_name` and the item's line, if they are given.
-  explicit GraphBuilder(std::string file_name = "");
+  // The builder grows `memory`, if given, to what the map will need at its peak, or else fails.
+  explicit GraphBuilder(std::string file_name = "", Reservation* memory = nullptr);
+
+  // About the most memory that it takes to build such a graph and to put it into service.
+  static size_t PeakBytesOf(const Graph& graph);
 
   // A node with the id of a grid cell, or with no id and a cell's position, adds its name, tags or
   // move_mod to that cell.
@@ -88,6 +93,8 @@ class GraphBuilder {
   uint32_t Intern(Note note);
   std::pair<int64_t, EndKind> Intern(EdgeEnd end);
 
+  // For a map with this many more nodes and edges than have been added.
+  absl::Status Reserve(size_t cells, size_t steps);
   void NameCellsByPosition();
   absl::Status SortNodes();
   absl::Status MergeGridCells();
@@ -98,6 +105,9 @@ class GraphBuilder {
   absl::StatusOr<NodeIndex> Resolve(std::string_view field, int64_t end, EndKind kind) const;
 
   std::string file_name_;
+  Reservation* memory_;
+  size_t text_bytes_ = 0;  // Of names and tags, with what holds them.
+  size_t reserved_ = 0;
   std::shared_ptr<Graph> graph_;
   Array<size_t, PendingNode> nodes_;
   Array<size_t, PendingEdge> edges_;

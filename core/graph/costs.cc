@@ -81,6 +81,22 @@ void Costs::ForEachAround(NodeIndex node, int64_t before, int64_t after, const V
   }
 }
 
+bool Costs::IsMirrored() const {
+  // An edge's first arc is the one that leaves its lower end.
+  Array<EdgeIndex, ArcIndex> firsts(graph_->edges().size());
+  for (const NodeIndex node : graph_->nodes()) {
+    for (const ArcIndex arc : graph_->arcs(node)) {
+      const EdgeIndex edge = graph_->edge_index(arc);
+      if (node < graph_->head(arc)) {
+        firsts[edge] = arc;
+      } else if (!graph_->edges()[edge].one_way && arcs_[firsts[edge]] != arcs_[arc]) {
+        return false;
+      }
+    }
+  }
+  return std::ranges::none_of(graph_->listed_edges(), &Edge::one_way);
+}
+
 bool Costs::Admits(const Note& note) const {
   if (note.width > 0 && note.width < profile_.width) return false;
   return std::ranges::none_of(note.tags, [&](const std::string& tag) {

@@ -34,6 +34,8 @@ class Costs {
   bool barred(NodeIndex node) const { return barred_[node] != 0; }
   // Whether the profile may use a node or an edge with this note.
   bool Admits(const Note& note) const;
+  // Whether every edge is two-way, and costs the same both ways. Takes a pass over the arcs.
+  bool IsMirrored() const;
   size_t barred_count() const { return barred_count_; }
   bool all_whole() const { return fraction_count_ == 0; }
 

@@ -263,10 +263,11 @@ std::string EncodeGraph(const Graph& graph) {
   return std::move(out).Take();
 }
 
-absl::StatusOr<std::shared_ptr<const Graph>> DecodeGraph(std::string_view bytes) {
+absl::StatusOr<std::shared_ptr<const Graph>> DecodeGraph(std::string_view bytes,
+                                                         Reservation* memory) {
   Reader in(bytes.substr(std::min(kMagic.size(), bytes.size())));
   in.Require(bytes.starts_with(kMagic));
-  GraphBuilder builder;
+  GraphBuilder builder("", memory);
   while (!in.done()) SP_RETURN_IF_ERROR(ReadRecord(in, builder));
   if (in.failed()) {
     return absl::DataLossError("the stored map is damaged, or was written by a newer Signpost");

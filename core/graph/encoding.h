@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/memory_budget.h"
 #include "core/base/status.h"
 #include "core/graph/edits.h"
 
@@ -14,7 +15,8 @@ namespace signpost {
 // Equal maps give equal bytes, whatever their row order or file format.
 std::string EncodeGraph(const Graph& graph);
 
-absl::StatusOr<std::shared_ptr<const Graph>> DecodeGraph(std::string_view bytes);
+absl::StatusOr<std::shared_ptr<const Graph>> DecodeGraph(std::string_view bytes,
+                                                         Reservation* memory = nullptr);
 
 // Edits are stored beside a map, and are no part of its hash.
 std::string EncodeEdits(std::span<const Edit> edits);

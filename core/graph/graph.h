@@ -81,6 +81,7 @@ class Graph {
   }
   NodeIndex head(ArcIndex arc) const { return heads_[arc]; }
   const Array<ArcIndex, NodeIndex>& heads() const { return heads_; }
+  EdgeIndex edge_index(ArcIndex arc) const { return arc_edges_[arc]; }
   const Edge& edge(ArcIndex arc) const { return edges_[arc_edges_[arc]]; }
   // What walking the arc costs as uploaded; infinite if it enters a closed node. See Costs.
   double cost(ArcIndex arc) const {

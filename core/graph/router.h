@@ -23,6 +23,25 @@ class Router {
   // The first arc of an optimal route, or kNoArc if there is none.
   virtual ArcIndex FirstArc(NodeIndex start, NodeIndex goal) const = 0;
 
+  struct Step {
+    ArcIndex arc;
+    Ticks distance;  // Meaningless if the arc is kNoArc.
+  };
+  // Both of those.
+  virtual Step FirstStep(NodeIndex start, NodeIndex goal) const {
+    return {FirstArc(start, goal), Distance(start, goal).value_or(0)};
+  }
+
+  // Distance to many goals, with kInfinite for no route. Here a goal may be the start, or kNoNode.
+  virtual void Distances(NodeIndex start, std::span<const NodeIndex> goals,
+                         std::span<Ticks> ticks) const {
+    for (size_t i = 0; i < goals.size(); ++i) {
+      ticks[i] = goals[i] == start ? 0 : kInfinite<Ticks>;
+      if (goals[i] != start && goals[i] != kNoNode)
+        ticks[i] = Distance(start, goals[i]).value_or(ticks[i]);
+    }
+  }
+
   // FirstArc for many pairs.
   virtual void FirstArcs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
                          std::span<ArcIndex> arcs) const {

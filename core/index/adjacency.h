@@ -14,6 +14,7 @@ struct Adjacency {
   static Adjacency Of(const Graph& graph);
 
   int32_t size() const { return static_cast<int32_t>(first.size()) - 1; }
+  size_t bytes() const { return (first.size() + neighbors.size()) * sizeof(int32_t); }
   std::span<const int32_t> operator[](int32_t node) const {
     return std::span(neighbors).subspan(first[node], first[node + 1] - first[node]);
   }

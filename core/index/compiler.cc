@@ -1,6 +1,7 @@
 #include "core/index/compiler.h"
 
 #include "core/base/text.h"
+#include "core/index/affordance.h"
 #include "core/index/index_file.h"
 #include "core/index/labels.h"
 #include "core/index/order.h"
@@ -15,28 +16,9 @@ constexpr size_t kMostShortcuts = 1'500'000'000;
 // However little room there is, so that the reason can say how much is needed.
 constexpr size_t kAlwaysCounted = 50'000'000;
 
-// A layer that cannot be afforded. The message is the reason given to users.
-bool IsUnaffordable(const absl::Status& status) { return absl::IsResourceExhausted(status); }
-
-std::shared_ptr<Reservation> EmptyReservation(const CompileOptions& options) {
-  return std::make_shared<Reservation>(options.budget, options.overdraft);
-}
-
-absl::Status NoRoom(std::string_view about, size_t bytes, const Reservation& memory) {
-  return OverLimit("needs {} {}, and {} of the memory budget is free", about, FormatBytes(bytes),
-                   FormatBytes(memory.available()));
-}
-
-absl::StatusOr<std::shared_ptr<Reservation>> Afford(size_t bytes, double work,
-                                                    const CompileOptions& options) {
-  std::shared_ptr<Reservation> memory = EmptyReservation(options);
-  if (!memory->TryResize(bytes)) return NoRoom("about", bytes, *memory);
-  if (work > options.work_limit) {
-    return OverLimit("would take about {:.1e} steps to build, and the limit is {:.1e}", work,
-                     options.work_limit);
-  }
-  return memory;
-}
+// With a wider gap, labels are hardly faster than the hierarchy.
+constexpr std::array<uint32_t, 22> kLabelGaps = {0,  1,  2,  3,  4,  6,   8,   11,  16,  20,  25,
+                                                 32, 40, 50, 64, 90, 128, 180, 256, 360, 512, 1024};
 
 // Reports a step as the part of its layer's progress between `from` and `to`.
 Progress Part(const CompileOptions& options, LayerKind kind, double from = 0, double to = 1) {
@@ -47,37 +29,40 @@ Progress Part(const CompileOptions& options, LayerKind kind, double from = 0, do
 
 absl::StatusOr<std::shared_ptr<const Hierarchy>> BuildHierarchy(const Graph& graph,
                                                                 const CompileOptions& options) {
+  SP_ASSIGN_OR_RETURN(const auto scratch, Afford(OrderingBytes(graph), 0, options));
   const Adjacency adjacency = Adjacency::Of(graph);
   SP_ASSIGN_OR_RETURN(const std::vector<int32_t> order,
                       DissectionOrder(adjacency, Part(options, LayerKind::kHierarchy, 0, 0.7)));
   EliminationTree tree(adjacency, order);
-  const std::shared_ptr<Reservation> room = EmptyReservation(options);
+  scratch->Resize(adjacency.bytes());
+
   constexpr size_t kLeastBytesEach = sizeof(Rank) + sizeof(uint32_t);
   const size_t most =
-      std::clamp(room->available() / kLeastBytesEach, kAlwaysCounted, kMostShortcuts);
+      std::clamp(RoomFor(options) / kLeastBytesEach, kAlwaysCounted, kMostShortcuts);
   const std::optional<HierarchyPlan> plan = PlanHierarchy(adjacency, tree, most);
   if (!plan && most == kMostShortcuts)
     return OverLimit("would have over {}", Count(most, "shortcut"));
-  if (!plan) return NoRoom("more than", (most + 1) * kLeastBytesEach, *room);
-  SP_RETURN_IF_ERROR(
-      Afford(tree.bytes() + plan->shortcuts * kLeastBytesEach, plan->triangles, options).status());
+  if (!plan) return NoRoom("more than", (most + 1) * kLeastBytesEach, options);
+  SP_ASSIGN_OR_RETURN(const auto room, Afford(tree.bytes() + plan->shortcuts * kLeastBytesEach,
+                                              plan->triangles, options));
   return std::make_shared<Hierarchy>(adjacency, std::move(tree), *plan);
 }
 
 // An index with no layers yet.
 absl::StatusOr<Index> BareIndex(std::shared_ptr<const Costs> costs, const CompileOptions& options) {
+  const auto memory = std::make_shared<Reservation>(options.budget);
+  SP_RETURN_IF_ERROR(memory->Require(costs->bytes(), "the map's costs"));
   SP_ASSIGN_OR_RETURN(const TickScale scale, TickScale::Choose(*costs));
-  const std::shared_ptr<Reservation> memory = EmptyReservation(options);
-  memory->Resize(costs->bytes());
   Index index(std::move(costs), scale);
   index.own_memory = memory;
   return index;
 }
 
-void UseSearch(Index& index, const std::string& reason) {
-  index.Skip(LayerKind::kHierarchy, reason);
+Index WithSearch(Index index, const absl::Status& why) {
+  SkipLayer(index, LayerKind::kHierarchy, why);
   index.hierarchy = nullptr;
   index.search = MakeBidirectionalSearch(index.costs, index.scale);
+  return index;
 }
 
 // `shape_bytes` is the Hierarchy's size, or 0 if another index accounts for it.
@@ -89,33 +74,49 @@ void SetShortcuts(Index& index, std::shared_ptr<const Shortcuts<Word>> shortcuts
   index.typed = Index::Typed<Word>{std::move(shortcuts), nullptr};
 }
 
-// Adds the labels that make() returns, unless they cannot be afforded.
+// Adds the labels that make(shortcuts, gap) returns, with the narrowest gap that can be afforded.
 template <class Word, class Make>
 absl::Status AddLabels(Index& index, const CompileOptions& options, const Make& make) {
   auto& typed = std::get<Index::Typed<Word>>(index.typed);
-  const auto memory = Afford(Labels<Word>::EstimateBytes(*typed.shortcuts),
-                             Labels<Word>::EstimateWork(*typed.shortcuts), options);
-  if (!memory.ok()) {
-    index.Skip(LayerKind::kLabels, MessageOf(memory.status()));
+  const size_t spare = SpareBytes(index, options);
+  absl::Status why_not_all;
+  for (const uint32_t gap : kLabelGaps) {
+    const auto estimate = Labels<Word>::EstimateFor(*typed.shortcuts, gap);
+    if (estimate.nodes == 0) break;
+    const auto memory = Afford(estimate.bytes, estimate.work, options, spare);
+    if (gap == 0 || absl::IsUnavailable(memory.status())) why_not_all = memory.status();
+    if (absl::IsUnavailable(why_not_all)) break;
+    if (!memory.ok()) continue;
+    SP_ASSIGN_OR_RETURN(typed.labels, make(typed.shortcuts, gap));
+    index.layer(LayerKind::kLabels) = {typed.labels, *memory, ""};
+    index.layer(LayerKind::kTable) = {};
+    if (gap == 0) return absl::OkStatus();
+    index.layer(LayerKind::kLabels).reason =
+        fmt::format("kept for {} of {}; the whole layer {}", estimate.nodes,
+                    Count(index.graph->node_count(), "node"), MessageOf(why_not_all));
+    index.Skip(LayerKind::kTable, "needs all of the labels");
     return absl::OkStatus();
   }
-  SP_ASSIGN_OR_RETURN(typed.labels, make(typed.shortcuts));
-  index.layer(LayerKind::kLabels) = {typed.labels, *memory, ""};
+  SkipLayer(index, LayerKind::kLabels, why_not_all);
   return absl::OkStatus();
 }
 
 template <class Word>
+absl::Status BuildLabels(Index& index, const CompileOptions& options) {
+  return AddLabels<Word>(index, options, [&](const auto& shortcuts, uint32_t gap) {
+    return Labels<Word>::Build(shortcuts, gap, options.threads, Part(options, LayerKind::kLabels));
+  });
+}
+
+template <class Word>
 absl::StatusOr<Index> AddLayersAs(Index index, size_t shape_bytes, const CompileOptions& options) {
-  const size_t bytes =
-      shape_bytes + Shortcuts<Word>::EstimateBytes(*index.graph, index.hierarchy->shortcut_count());
+  const size_t bytes = shape_bytes + Shortcuts<Word>::EstimateBytes(*index.costs, *index.hierarchy);
   SP_ASSIGN_OR_RETURN(const auto memory, Afford(bytes, 0, options));
   SP_ASSIGN_OR_RETURN(auto shortcuts,
                       Shortcuts<Word>::Build(*index.costs, index.hierarchy, index.scale,
                                              Part(options, LayerKind::kHierarchy, 0.7, 1)));
   SetShortcuts(index, std::move(shortcuts), shape_bytes, memory);
-  SP_RETURN_IF_ERROR(AddLabels<Word>(index, options, [&](const auto& built) {
-    return Labels<Word>::Build(built, Part(options, LayerKind::kLabels));
-  }));
+  SP_RETURN_IF_ERROR(BuildLabels<Word>(index, options));
   return index;
 }
 
@@ -125,22 +126,28 @@ absl::StatusOr<Index> AddLayers(Index bare, size_t shape_bytes, const CompileOpt
   absl::StatusOr<Index> index = AddLayersAs<uint32_t>(bare, shape_bytes, options);
   if (absl::IsOutOfRange(index.status())) index = AddLayersAs<uint64_t>(bare, shape_bytes, options);
   if (absl::IsOutOfRange(index.status())) index = AddLayersAs<Ticks>(bare, shape_bytes, options);
-  if (!IsUnaffordable(index.status())) return index;
-  UseSearch(bare, MessageOf(index.status()));
-  return bare;
+  return IsUnaffordable(index.status()) ? WithSearch(std::move(bare), index.status()) : index;
 }
 
-// Returns the bytes that the repaired layers hold beyond the compiled ones.
+// Returns the bytes that the repaired layers hold beyond the compiled ones. Labels whose changes do
+// not fit in `room` are dropped, since a door must shut whatever the budget says.
 template <class Word>
 absl::StatusOr<size_t> RepairLayers(Index& index, Index::Typed<Word>& typed,
-                                    const Costs::Changed& change) {
+                                    const Costs::Changed& change, size_t room) {
   SP_ASSIGN_OR_RETURN(const auto repair, typed.shortcuts->Repaired(change, index.scale));
-  if (typed.labels) {
-    SP_ASSIGN_OR_RETURN(typed.labels, typed.labels->Repaired(repair));
-    index.layer(LayerKind::kLabels).router = typed.labels;
-  }
   index.layer(LayerKind::kHierarchy).router = typed.shortcuts = repair.shortcuts;
-  return typed.shortcuts->replaced_bytes() + (typed.labels ? typed.labels->replaced_bytes() : 0);
+  if (!typed.labels) return typed.shortcuts->replaced_bytes();
+  const auto labels = typed.labels->Repaired(repair, room);
+  if (IsUnaffordable(labels.status())) {
+    typed.labels = nullptr;
+    index.Skip(LayerKind::kLabels,
+               fmt::format("an edit changed more than the {} that was free in the memory budget",
+                           FormatBytes(room)));
+    return typed.shortcuts->replaced_bytes();
+  }
+  SP_ASSIGN_OR_RETURN(typed.labels, labels);
+  index.layer(LayerKind::kLabels).router = typed.labels;
+  return typed.shortcuts->replaced_bytes() + typed.labels->replaced_bytes();
 }
 
 void SetTable(Index& index, std::shared_ptr<const FirstMoveTable> table,
@@ -153,14 +160,20 @@ void SetTable(Index& index, std::shared_ptr<const FirstMoveTable> table,
 template <class Word>
 absl::Status BuildTable(Index& index, const Labels<Word>& labels, const CompileOptions& options) {
   const Progress progress = Part(options, LayerKind::kTable);
+  const size_t spare = SpareBytes(index, options);
+  // The plan and the threads' state, which the spare room may hold.
+  const size_t scratch_bytes =
+      index.graph->node_count() * (128 + 4 * options.threads) + index.graph->edges().size() * 32;
+  SP_ASSIGN_OR_RETURN(const auto scratch, Afford(scratch_bytes, 0, options));
   SP_ASSIGN_OR_RETURN(SweepPlan<Word> plan, SweepPlan<Word>::Of(labels, progress));
   const TableBuilder<Word> builder(labels, std::move(plan));
   const auto estimate = builder.Sample();
-  SP_ASSIGN_OR_RETURN(const auto memory, Afford(estimate.bytes, estimate.work, options));
+  SP_ASSIGN_OR_RETURN(const auto memory, Afford(estimate.bytes, estimate.work, options,
+                                                spare - std::min(spare, scratch_bytes)));
   auto rows = builder.Build(options.threads, progress, [&](size_t bytes) {
     return bytes <= memory->bytes() || memory->TryResize(bytes);
   });
-  if (IsUnaffordable(rows.status())) return NoRoom("more than", memory->bytes(), *memory);
+  if (IsUnaffordable(rows.status())) return NoRoom("more than", memory->bytes(), options);
   SP_RETURN_IF_ERROR(rows.status());
   SetTable(index,
            std::make_shared<FirstMoveTable>(index.graph, index.layer(LayerKind::kLabels).router,
@@ -184,9 +197,9 @@ std::optional<Index> LoadLayersAs(Index index, IndexFileReader& file,
   SetShortcuts(index, std::move(shortcuts), shape_bytes, *memory);
   const absl::Status status = AddLabels<Word>(
       index, options,
-      [&](const auto& loaded) -> absl::StatusOr<std::shared_ptr<const Labels<Word>>> {
-        if (auto labels = Labels<Word>::Load(loaded, file)) return labels;
-        return absl::NotFoundError("the file has no labels");
+      [&](const auto& loaded, uint32_t gap) -> absl::StatusOr<std::shared_ptr<const Labels<Word>>> {
+        if (auto labels = Labels<Word>::Load(loaded, gap, file)) return labels;
+        return absl::NotFoundError("the file has no such labels");
       });
   return status.ok() ? std::optional(index) : std::nullopt;
 }
@@ -196,10 +209,7 @@ std::optional<Index> LoadLayersAs(Index index, IndexFileReader& file,
 absl::StatusOr<Index> Compile(std::shared_ptr<const Graph> graph, const CompileOptions& options) {
   SP_ASSIGN_OR_RETURN(Index index, BareIndex(std::make_shared<Costs>(std::move(graph)), options));
   const auto hierarchy = BuildHierarchy(*index.graph, options);
-  if (IsUnaffordable(hierarchy.status())) {
-    UseSearch(index, MessageOf(hierarchy.status()));
-    return index;
-  }
+  if (IsUnaffordable(hierarchy.status())) return WithSearch(std::move(index), hierarchy.status());
   SP_ASSIGN_OR_RETURN(index.hierarchy, hierarchy);
   return AddLayers(index, index.hierarchy->bytes(), options);
 }
@@ -207,11 +217,20 @@ absl::StatusOr<Index> Compile(std::shared_ptr<const Graph> graph, const CompileO
 absl::StatusOr<Index> CompileBeside(const Index& first, std::shared_ptr<const Costs> costs,
                                     const CompileOptions& options) {
   if (!first.hierarchy)
-    return SearchOnlyIndex(std::move(costs), first.layer(LayerKind::kHierarchy).skip_reason,
-                           options);
+    return SearchOnlyIndex(std::move(costs), first.layer(LayerKind::kHierarchy).reason, options);
   SP_ASSIGN_OR_RETURN(Index index, BareIndex(std::move(costs), options));
   index.hierarchy = first.hierarchy;
   return AddLayers(std::move(index), 0, options);
+}
+
+absl::StatusOr<Index> Resume(Index index, const CompileOptions& options) {
+  index.postponed = false;
+  const absl::Status status = std::visit(
+      [&]<class Word>(const Index::Typed<Word>&) { return BuildLabels<Word>(index, options); },
+      index.typed);
+  if (absl::IsOutOfRange(status)) return CompileBeside(index, index.costs, options);
+  SP_RETURN_IF_ERROR(status);
+  return index;
 }
 
 absl::StatusOr<Index> ApplyEdits(Index index, const Edits& from, const Edits& to,
@@ -227,13 +246,14 @@ absl::StatusOr<Index> ApplyEdits(Index index, const Edits& from, const Edits& to
   index.scale = *scale;
   absl::StatusOr<size_t> replaced_bytes = 0;
   if (index.hierarchy) {
-    replaced_bytes =
-        std::visit([&](auto& typed) { return RepairLayers(index, typed, change); }, index.typed);
+    replaced_bytes = std::visit(
+        [&](auto& typed) { return RepairLayers(index, typed, change, RoomFor(options)); },
+        index.typed);
   } else {
     index.search = MakeBidirectionalSearch(index.costs, index.scale);
   }
   if (!replaced_bytes.ok()) return CompileBeside(index, change.costs, options);
-  const std::shared_ptr<Reservation> memory = EmptyReservation(options);
+  const auto memory = std::make_shared<Reservation>(options.budget);
   memory->Resize(*replaced_bytes + index.costs->replaced_bytes());
   index.own_memory = memory;
   index.table = nullptr;
@@ -246,7 +266,7 @@ absl::StatusOr<Index> AddTable(Index index, const CompileOptions& options) {
   const absl::Status status = std::visit(
       [&](const auto& typed) { return BuildTable(index, *typed.labels, options); }, index.typed);
   if (IsUnaffordable(status)) {
-    index.Skip(LayerKind::kTable, MessageOf(status));
+    SkipLayer(index, LayerKind::kTable, status);
   } else {
     SP_RETURN_IF_ERROR(status);
   }
@@ -256,8 +276,7 @@ absl::StatusOr<Index> AddTable(Index index, const CompileOptions& options) {
 absl::StatusOr<Index> SearchOnlyIndex(std::shared_ptr<const Costs> costs, const std::string& reason,
                                       const CompileOptions& options) {
   SP_ASSIGN_OR_RETURN(Index index, BareIndex(std::move(costs), options));
-  UseSearch(index, reason);
-  return index;
+  return WithSearch(std::move(index), absl::ResourceExhaustedError(reason));
 }
 
 absl::Status SaveIndex(const Index& index, const std::filesystem::path& path,
@@ -302,7 +321,7 @@ std::optional<Index> LoadIndex(std::shared_ptr<const Costs> costs,
 std::optional<Index> LoadTable(Index index, const std::filesystem::path& path,
                                const std::string& key, const CompileOptions& options) {
   IndexFileReader file(path, "table " + key);
-  const auto memory = Afford(file.ReadNumber(), 0, options);
+  const auto memory = Afford(file.ReadNumber(), 0, options, SpareBytes(index, options));
   if (!index.table_pending() || !memory.ok()) return std::nullopt;
   auto table = FirstMoveTable::Load(index.graph, index.layer(LayerKind::kLabels).router, file);
   if (!table) return std::nullopt;

@@ -16,11 +16,13 @@ namespace signpost {
 
 struct CompileOptions {
   std::shared_ptr<MemoryBudget> budget = std::make_shared<MemoryBudget>(SIZE_MAX);
-  // How far the budget may be passed: by what will be freed once this index replaces another.
-  size_t overdraft = 0;
+  // What the budget gets back once this index has replaced another. A layer that needs it waits.
+  size_t outgoing = 0;
+  // Whether labels and tables leave enough free to read and compile another map like this one.
+  bool room_for_successor = false;
   // The most steps that one layer may take. A core does several hundred million a second.
   double work_limit = 2e11;
-  unsigned threads = 1;  // For the table.
+  unsigned threads = 1;
   // Told how far each layer has got. Returns false to cancel, which fails the call with CANCELLED.
   std::function<bool(LayerKind, double fraction)> progress = [](LayerKind, double) { return true; };
 };
@@ -31,6 +33,9 @@ absl::StatusOr<Index> Compile(std::shared_ptr<const Graph> graph, const CompileO
 // The same for other costs on the same graph, such as a profile's. It shares the hierarchy.
 absl::StatusOr<Index> CompileBeside(const Index& first, std::shared_ptr<const Costs> costs,
                                     const CompileOptions& options);
+
+// Builds the labels that were postponed. Requires the hierarchy; without that, compile again.
+absl::StatusOr<Index> Resume(Index index, const CompileOptions& options);
 
 // The index after its costs go from one set of edits to another. It repairs the hierarchy and the
 // labels, sharing all that stays the same, and leaves the table pending if any cost changed. It

@@ -57,6 +57,23 @@ EliminationTree::EliminationTree(const Adjacency& adjacency, const std::vector<i
   Derive();
 }
 
+EliminationTree::Split EliminationTree::SplitForThreads() const {
+  const size_t most = std::clamp<size_t>(size() / 8, 2'048, 65'536);
+  Split split;
+  Rank first{0};
+  for (const Rank rank : ranks()) {
+    if (subtree_size(rank) > most) {
+      if (first < rank) split.forests.emplace_back(first, rank);
+      split.crown.push_back(rank);
+      first = Next(rank);
+    } else if (parent(rank) == kNoRank || subtree_size(parent(rank)) > most) {
+      if (Raw(Next(rank)) - Raw(first) < most / 2 && Raw(Next(rank)) < size()) continue;
+      split.forests.emplace_back(std::exchange(first, Next(rank)), Next(rank));
+    }
+  }
+  return split;
+}
+
 void EliminationTree::Derive() {
   ranks_.resize(size());
   depths_.resize(size());

@@ -36,6 +36,15 @@ class EliminationTree {
   // The subtree of `rank` is [first_descendant(rank), rank].
   Rank first_descendant(Rank rank) const { return first_descendants_[rank]; }
 
+  uint32_t subtree_size(Rank rank) const { return Raw(rank) - Raw(first_descendant(rank)) + 1; }
+
+  // The tree in parts that threads can work on side by side.
+  struct Split {
+    std::vector<Rank> crown;           // The nodes whose subtrees are too large, ascending.
+    std::vector<Range<Rank>> forests;  // The rest, as runs of whole subtrees.
+  };
+  Split SplitForThreads() const;
+
   // How many ancestors two different nodes share, counting each as its own ancestor. They are
   // those at the depths below this count.
   uint32_t CommonAncestors(Rank a, Rank b) const {

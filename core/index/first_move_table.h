@@ -57,6 +57,10 @@ class FirstMoveTable final : public Router {
   void FirstArcs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
                  std::span<ArcIndex> arcs) const override;
   std::vector<ArcIndex> Route(NodeIndex start, NodeIndex goal) const override;
+  void Distances(NodeIndex start, std::span<const NodeIndex> goals,
+                 std::span<Ticks> ticks) const override {
+    labels_->Distances(start, goals, ticks);
+  }
 
  private:
   void PrefetchRow(const Start& row) const;

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <variant>
 
+#include "core/base/memory_budget.h"
 #include "core/graph/router.h"
-#include "core/index/memory_budget.h"
 
 namespace signpost {
 
@@ -30,10 +30,10 @@ constexpr std::string_view NameOf(LayerKind kind) {
 struct Layer {
   std::shared_ptr<const Router> router;  // Null unless ready.
   std::shared_ptr<const Reservation> memory;
-  std::string skip_reason;
+  std::string reason;  // Why it is skipped, or ready only in part.
 
   bool ready() const { return router != nullptr; }
-  bool skipped() const { return !skip_reason.empty(); }
+  bool skipped() const { return !ready() && !reason.empty(); }
   size_t bytes() const { return memory ? memory->bytes() : 0; }
 };
 
@@ -64,6 +64,10 @@ struct Index {
   }
   // Whether a hop is a lookup, as opposed to a search of unknown length.
   bool answers_by_lookup() const { return layer(LayerKind::kLabels).ready(); }
+  // Whether lookups take microseconds, since most labels have to be worked out.
+  bool has_partial_labels() const {
+    return answers_by_lookup() && !layer(LayerKind::kLabels).reason.empty();
+  }
   bool table_pending() const {
     return !layer(LayerKind::kTable).ready() && !layer(LayerKind::kTable).skipped();
   }
@@ -93,6 +97,8 @@ struct Index {
   std::shared_ptr<const Hierarchy> hierarchy;
   std::variant<Typed<uint32_t>, Typed<uint64_t>, Typed<Ticks>> typed;
   std::shared_ptr<const FirstMoveTable> table;
+  // A layer was skipped only until CompileOptions::outgoing is freed. See Resume().
+  bool postponed = false;
 };
 
 }  // namespace signpost

@@ -3,7 +3,6 @@
 #include <memory>
 #include <vector>
 
-#include "core/index/lanes.h"
 #include "core/index/shortcuts.h"
 
 namespace signpost {
@@ -12,65 +11,76 @@ namespace signpost {
 // over paths inside that ancestor's subtree. The highest node of an optimal route is a common
 // ancestor of its ends, so a query is one vector min-plus over a prefix of two labels.
 //
-// Immutable and thread-safe. Memory is O(nodes x tree depth); see EstimateBytes().
+// Memory is O(nodes x tree depth). Where that is too much, only the top of the tree keeps its
+// labels: the nodes whose subtrees are larger than some `gap`. A query works out the others from
+// those round them, so its answers are the same.
+//
+// Immutable and thread-safe.
 template <class Word>
 class Labels final : public Router {
  public:
   // Fails with OUT_OF_RANGE if the ticks need a wider word.
   static absl::StatusOr<std::shared_ptr<const Labels>> Build(
-      std::shared_ptr<const Shortcuts<Word>> shortcuts, const Progress& progress);
-
-  // The labels of repaired shortcuts. They share all that is the same with these. Fails likewise.
+      std::shared_ptr<const Shortcuts<Word>> shortcuts, uint32_t gap, unsigned threads,
+      const Progress& progress);
+  // The labels of repaired shortcuts. They share all that is the same with these. Fails likewise,
+  // or with RESOURCE_EXHAUSTED if the changed rows take more than `most_bytes`.
   absl::StatusOr<std::shared_ptr<const Labels>> Repaired(
-      const typename Shortcuts<Word>::Repair& repair) const;
-
+      const typename Shortcuts<Word>::Repair& repair, size_t most_bytes) const;
+  // Returns null if the file has no labels with this gap.
   static std::shared_ptr<const Labels> Load(std::shared_ptr<const Shortcuts<Word>> shortcuts,
-                                            IndexFileReader& file);
+                                            uint32_t gap, IndexFileReader& file);
   // Not for repaired labels.
   void Save(IndexFileWriter& file) const;
 
-  static size_t EstimateBytes(const Shortcuts<Word>& shortcuts);
-  // An upper bound on the vector steps that Build takes.
-  static double EstimateWork(const Shortcuts<Word>& shortcuts);
-  size_t bytes() const { return ticks_.bytes(); }
+  struct Estimate {
+    size_t nodes = 0;  // Those with a label.
+    size_t bytes = 0;
+    double work = 0;  // An upper bound on the vector steps that Build takes.
+  };
+  static Estimate EstimateFor(const Shortcuts<Word>& shortcuts, uint32_t gap);
   size_t replaced_bytes() const { return ticks_.replaced_bytes(); }
 
   const Shortcuts<Word>& shortcuts() const { return *shortcuts_; }
+  const EliminationTree& tree() const { return shortcuts_->tree(); }
+  bool has_label(Rank rank) const { return gap_ == 0 || tree().subtree_size(rank) > gap_; }
   // Has depth(rank) + 1 entries, then kInfinite up to a whole number of vectors.
   const Word* label(Direction direction, Rank rank) const { return ticks_[direction][rank]; }
 
   // The places, among the upward neighbours of `rank`, of the shortcuts down to it that optimal
   // routes cannot do without. Any other can be replaced by a path that ends with one of these.
+  // Requires every label.
   std::vector<uint32_t> NeededShortcutsDownTo(Rank rank) const;
 
+  // In label_queries.h.
   std::optional<Ticks> Distance(NodeIndex start, NodeIndex goal) const override;
   ArcIndex FirstArc(NodeIndex start, NodeIndex goal) const override;
+  Step FirstStep(NodeIndex start, NodeIndex goal) const override;
   void FirstArcs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
                  std::span<ArcIndex> arcs) const override;
   std::vector<ArcIndex> Route(NodeIndex start, NodeIndex goal) const override;
+  void Distances(NodeIndex start, std::span<const NodeIndex> goals,
+                 std::span<Ticks> ticks) const override;
 
-  Labels(std::shared_ptr<const Shortcuts<Word>> shortcuts,
+  Labels(std::shared_ptr<const Shortcuts<Word>> shortcuts, uint32_t gap,
          typename DirectedRows<Word>::Blocks blocks);
 
  private:
-  // The highest node of an optimal route.
-  struct Top {
-    uint32_t depth;
-    Word ticks;  // Of the whole route; kInfinite or more if there is none.
-  };
+  // Stored ticks stay below this. With a gap, they leave half of the range for the way across it.
+  Word limit() const { return gap_ == 0 ? kTickLimit<Word> : kTickLimit<Word> / 2; }
+  bool CanCrossGap() const { return shortcuts_->dearest_arc() < limit() / (gap_ + 1); }
 
-  const EliminationTree& tree() const { return shortcuts_->tree(); }
-  absl::Status RepairDirection(Direction direction, const std::vector<Rank>& changed_shortcuts);
+  absl::Status Fill(Rank rank);
+  absl::Status RepairDirection(Direction direction, const std::vector<Rank>& changed_shortcuts,
+                               size_t& most_bytes);
   template <class Used>
   void Compute(Direction direction, Rank rank, Word* out, const Used& used) const;
-  void FirstArcsOfBlock(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
-                        std::span<ArcIndex> arcs) const;
-  Word Between(Rank start, Rank goal) const;
-  static Top TopOf(const Word* up, const Word* down, uint32_t common);
-  Top FindTop(Rank start, Rank goal) const;
-  ArcIndex ArcFrom(Rank start, Rank goal, Top top) const;
+  // Calls ask(a LabelWalk) with vector instructions.
+  template <class Ask>
+  auto Walk(const Ask& ask) const;
 
   std::shared_ptr<const Shortcuts<Word>> shortcuts_;
+  uint32_t gap_;
   DirectedRows<Word> ticks_;
 };
 

@@ -40,6 +40,8 @@ class Shortcuts<Word>::Repairer {
       const std::optional<Word> word = ArcTicks<Word>(*change.costs, scale, arc);
       if (!word) return NeedsWiderWord();
       ticks.emplace_back(arc, *word);
+      if (*word != kInfinite<Word>)
+        shortcuts_.dearest_arc_ = std::max(shortcuts_.dearest_arc_, *word);
     }
     shortcuts_.arcs_.Apply(ticks);
     for (const ArcIndex arc : change.arcs) {

@@ -21,20 +21,29 @@ absl::StatusOr<std::shared_ptr<const Shortcuts<Word>>> Shortcuts<Word>::Build(
     arcs[Raw(arc)] = *ticks;
   }
   auto shortcuts = std::make_shared<Shortcuts>(costs.shared_graph(), std::move(hierarchy));
-  shortcuts->arcs_ = SharedArray<ArcIndex, Word>(std::move(arcs));
-  shortcuts->SeedFromArcs();
+  shortcuts->SetArcs(std::move(arcs));
+  shortcuts->SeedFromArcs(costs.IsMirrored());
   SP_RETURN_IF_ERROR(shortcuts->RelaxTriangles(progress));
   return shortcuts;
 }
 
 template <class Word>
-void Shortcuts<Word>::SeedFromArcs() {
+void Shortcuts<Word>::SetArcs(Array<size_t, Word> arcs) {
+  for (const Word ticks : arcs)
+    dearest_arc_ = std::max<Word>(dearest_arc_, ticks == kInfinite<Word> ? 0 : ticks);
+  arcs_ = SharedArray<ArcIndex, Word>(std::move(arcs));
+}
+
+template <class Word>
+void Shortcuts<Word>::SeedFromArcs(bool mirrored) {
   typename DirectedRows<Word>::Blocks blocks;
-  for (auto& block : blocks) block.assign(hierarchy_->shortcut_count(), kInfinite<Word>);
+  for (const Direction direction : StoredDirections(mirrored))
+    blocks[direction].assign(hierarchy_->shortcut_count(), kInfinite<Word>);
   for (const NodeIndex tail : graph_->nodes()) {
     const Rank from = tree().rank(tail);
     for (const ArcIndex arc : graph_->arcs(tail)) {
       const Rank to = tree().rank(graph_->head(arc));
+      if (mirrored && to < from) continue;
       const auto [lower, upper] = std::minmax(from, to);
       Word& ticks = blocks[from < to ? kUp : kDown]
                           [hierarchy_->first_shortcut(lower) + hierarchy_->Place(lower, upper)];
@@ -142,7 +151,7 @@ std::shared_ptr<const Shortcuts<Word>> Shortcuts<Word>::Load(
   Array<size_t, Word> arcs;
   typename DirectedRows<Word>::Blocks blocks;
   if (!file.Read(arcs, blocks[kUp], blocks[kDown])) return nullptr;
-  shortcuts->arcs_ = SharedArray<ArcIndex, Word>(std::move(arcs));
+  shortcuts->SetArcs(std::move(arcs));
   shortcuts->SetTicks(std::move(blocks));
   return shortcuts;
 }

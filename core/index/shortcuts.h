@@ -38,9 +38,12 @@ class Shortcuts final : public Router {
   // Not for repaired shortcuts.
   void Save(IndexFileWriter& file) const;
 
-  // At most; a symmetric map takes less. None of these counts the Hierarchy.
-  static size_t EstimateBytes(const Graph& graph, size_t shortcut_count) {
-    return (graph.arc_count() + 2 * shortcut_count) * sizeof(Word);
+  // None of these counts the Hierarchy.
+  static size_t EstimateBytes(const Costs& costs, const Hierarchy& hierarchy) {
+    const size_t directions = costs.IsMirrored() ? 1 : 2;
+    return costs.graph().arc_count() * sizeof(Word) +
+           directions * (hierarchy.shortcut_count() * sizeof(Word) +
+                         hierarchy.tree().size() * sizeof(Word*));
   }
   size_t bytes() const { return arcs_.bytes() + ticks_.bytes(); }
   size_t replaced_bytes() const { return arcs_.replaced_bytes() + ticks_.replaced_bytes(); }
@@ -50,6 +53,8 @@ class Shortcuts final : public Router {
   const EliminationTree& tree() const { return hierarchy_->tree(); }
   bool symmetric() const { return ticks_.symmetric(); }
   Word ticks(ArcIndex arc) const { return arcs_[arc]; }
+  // No open arc has more ticks than this.
+  Word dearest_arc() const { return dearest_arc_; }
   void PrefetchTicks(ArcIndex arc) const { Prefetch(&arcs_[arc]); }
   // Parallel to hierarchy().upward(rank).
   const Word* ticks(Direction direction, Rank rank) const { return ticks_[direction][rank]; }
@@ -64,14 +69,16 @@ class Shortcuts final : public Router {
  private:
   class Repairer;
 
+  void SetArcs(Array<size_t, Word> arcs);
   void SetTicks(typename DirectedRows<Word>::Blocks blocks);
-  void SeedFromArcs();
+  void SeedFromArcs(bool mirrored);
   absl::Status RelaxTriangles(const Progress& progress);
   void RelaxThrough(Rank lowest, uint32_t place, Rank middle, const Array<Rank, uint32_t>& places);
 
   std::shared_ptr<const Graph> graph_;
   std::shared_ptr<const Hierarchy> hierarchy_;
   SharedArray<ArcIndex, Word> arcs_;
+  Word dearest_arc_ = 0;
   DirectedRows<Word> ticks_;
 };
 

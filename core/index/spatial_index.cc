@@ -191,17 +191,36 @@ class SpatialIndex::EdgeTree {
 
 SpatialIndex::SpatialIndex(std::shared_ptr<const Graph> graph) : graph_(std::move(graph)) {
   if (!graph_->has_positions()) return;
+  // Nodes are in order of id, and cells have a range of ids to themselves.
+  only_cells_ =
+      graph_->is_cell(NodeIndex{0}) && graph_->is_cell(graph_->nodes()[graph_->node_count() - 1]);
   nodes_ = std::make_unique<NodeTree>(*graph_);
   listed_edges_ = std::make_unique<EdgeTree>(*graph_);
 }
 
 SpatialIndex::~SpatialIndex() = default;
 
+NodeIndex SpatialIndex::CellAround(const Position& position) const {
+  if (!only_cells_) return kNoNode;
+  const double x = std::round(position.x);
+  const double y = std::round(position.y);
+  // On a border, the tree breaks the tie.
+  const bool inside = std::abs(position.x - x) < 0.5 && std::abs(position.y - y) < 0.5;
+  return inside ? graph_->FindCell(static_cast<int64_t>(x), static_cast<int64_t>(y)) : kNoNode;
+}
+
 std::vector<NearbyNode> SpatialIndex::NearestNodes(
     const Position& position, const NearestLimits& limits,
     const std::function<bool(NodeIndex)>& accept) const {
   std::vector<NearbyNode> found;  // With squared distances within the tree, until the end.
   if (!nodes_ || limits.count == 0) return found;
+  if (const NodeIndex cell = limits.count == 1 ? CellAround(position) : kNoNode;
+      cell != kNoNode && accept(cell)) {
+    const Position center{std::round(position.x), std::round(position.y)};
+    const double distance = Distance(position, center);
+    if (distance <= limits.max_distance && WithinHeight(*graph_, position, center, limits))
+      return {{cell, distance}};
+  }
   const NodeTree::Query query = nodes_->QueryFrom(position);
   double squared_reach =
       Widened(Widened(limits.max_distance * limits.max_distance) - query.off_plane);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
 
+#include "core/base/parallel.h"
 #include "core/graph/components.h"
 #include "core/index/row_sweep.h"
 
@@ -113,38 +113,24 @@ typename TableBuilder<Word>::Estimate TableBuilder<Word>::Sample() const {
 template <class Word>
 absl::StatusOr<FirstMoveTable::Rows> TableBuilder<Word>::Build(
     unsigned threads, const Progress& progress, const std::function<bool(size_t)>& may_grow) const {
-  std::atomic<size_t> next_group = 0;
   std::atomic<size_t> run_count = 0;
-  const auto do_task = [&](Worker& worker) {
-    const size_t first = next_group.fetch_add(kGroupsInATask);
-    for (size_t i = first; i < std::min(first + kGroupsInATask, groups_.size()); ++i) {
-      run_count += worker.Build(groups_[i]);
-    }
-    return first < groups_.size();
+  const auto check_size = [&] {
+    const bool fits =
+        run_count <= UINT32_MAX && may_grow(FirstMoveTable::Bytes(plan_.goals.size(), run_count));
+    return fits ? absl::OkStatus() : absl::ResourceExhaustedError("the table outgrew its memory");
   };
-  const auto check = [&]() -> absl::Status {
-    if (run_count > UINT32_MAX || !may_grow(FirstMoveTable::Bytes(plan_.goals.size(), run_count))) {
-      return absl::ResourceExhaustedError("the table outgrew its memory");
-    }
-    return Advance(progress, std::min<size_t>(next_group, groups_.size()), groups_.size());
-  };
-
-  const size_t tasks = groups_.size() / kGroupsInATask;
+  const size_t tasks = (groups_.size() + kGroupsInATask - 1) / kGroupsInATask;
   std::vector<Worker> workers(std::clamp<size_t>(tasks, 1, std::max(threads, 1U)), Worker(*this));
-  std::vector<std::future<void>> helpers;
-  helpers.reserve(workers.size());
-  for (Worker& worker : std::span(workers).subspan(1)) {
-    helpers.push_back(std::async(std::launch::async, [&] {
-      while (do_task(worker)) {
-      }
-    }));
-  }
-  absl::Status status;
-  while (status.ok() && do_task(workers.front())) status = check();
-  next_group = groups_.size();  // Stops the helpers after a failure.
-  for (std::future<void>& helper : helpers) helper.get();
-  SP_RETURN_IF_ERROR(status);
-  SP_RETURN_IF_ERROR(check());
+  SP_RETURN_IF_ERROR(ParallelFor(tasks, threads, [&](size_t task, unsigned thread) {
+    const size_t first = task * kGroupsInATask;
+    for (size_t i = first; i < std::min(first + kGroupsInATask, groups_.size()); ++i)
+      run_count += workers[thread].Build(groups_[i]);
+    if (thread != 0) return absl::OkStatus();
+    SP_RETURN_IF_ERROR(check_size());
+    return Advance(progress, task, tasks);
+  }));
+  SP_RETURN_IF_ERROR(check_size());
+  SP_RETURN_IF_ERROR(Advance(progress, tasks, tasks));
 
   FirstMoveTable::Rows rows = EmptyRows();
   for (const Worker& worker : workers) worker.CountRuns(rows);

@@ -58,11 +58,10 @@ void CostsToGoals(const Index& index, NodeIndex start, std::span<const NodeIndex
     }
     return;
   }
-  const Router& router = index.router();
+  std::vector<Ticks> ticks(goals.size());
+  index.router().Distances(start, goals, ticks);
   for (size_t i = 0; i < goals.size(); ++i) {
-    if (goals[i] == kNoNode) continue;
-    if (const std::optional<Ticks> ticks = goals[i] == start ? 0 : router.Distance(start, goals[i]))
-      costs[i] = index.scale.ToCost(*ticks);
+    if (ticks[i] != kInfinite<Ticks>) costs[i] = index.scale.ToCost(ticks[i]);
   }
 }
 

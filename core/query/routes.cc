@@ -18,10 +18,9 @@ Outcome Screen(NodeIndex start, NodeIndex goal) {
 Hop FindHop(const Index& index, NodeIndex start, NodeIndex goal) {
   if (Screen(start, goal) == Outcome::kFound && index.answers_by_lookup() &&
       index.scale.faithful()) {
-    const std::optional<Ticks> ticks = index.router().Distance(start, goal);
-    if (!ticks) return {Outcome::kUnreachable, start};
-    const ArcIndex arc = index.router().FirstArc(start, goal);
-    return {Outcome::kFound, index.graph->head(arc), arc, index.scale.ToCost(*ticks)};
+    const auto [arc, ticks] = index.router().FirstStep(start, goal);
+    if (arc == kNoArc) return {Outcome::kUnreachable, start};
+    return {Outcome::kFound, index.graph->head(arc), arc, index.scale.ToCost(ticks)};
   }
   // Rounded ticks would give a cost slightly off the path's, so add up the path.
   const Path path = FindPath(index, start, goal);

@@ -1,11 +1,35 @@
 #include "core/search/bidirectional_search.h"
 
 #include <algorithm>
+#include <array>
+#include <mutex>
 
 #include "core/search/frontier.h"
 
 namespace signpost {
 namespace {
+
+using Frontiers = std::array<Frontier, 2>;
+
+// Setting up a frontier takes a pass over all nodes, so they are reused. The few that are kept
+// between searches are shared by all maps and threads, and never large.
+std::shared_ptr<Frontiers> BorrowFrontiers() {
+  constexpr size_t kMostKeptBytes = size_t{32} << 20;
+  static std::mutex mutex;
+  static std::vector<std::unique_ptr<Frontiers>> kept;
+  const auto give_back = [](Frontiers* used) {
+    std::unique_ptr<Frontiers> frontiers(used);
+    const std::scoped_lock lock(mutex);
+    size_t bytes = (*used)[0].bytes() + (*used)[1].bytes();
+    for (const auto& other : kept) bytes += (*other)[0].bytes() + (*other)[1].bytes();
+    if (bytes <= kMostKeptBytes) kept.push_back(std::move(frontiers));
+  };
+  const std::scoped_lock lock(mutex);
+  if (kept.empty()) return {new Frontiers, give_back};
+  Frontiers* frontiers = kept.back().release();
+  kept.pop_back();
+  return {frontiers, give_back};
+}
 
 class BidirectionalSearch final : public Router {
  public:
@@ -26,8 +50,9 @@ class BidirectionalSearch final : public Router {
   }
 
   std::vector<ArcIndex> Route(NodeIndex start, NodeIndex goal) const override {
-    thread_local Frontier forward;
-    thread_local Frontier backward;
+    const std::shared_ptr<Frontiers> frontiers = BorrowFrontiers();
+    Frontier& forward = (*frontiers)[0];
+    Frontier& backward = (*frontiers)[1];
     forward.Restart(*costs_, scale_, Heading::kFromOrigins, {&start, 1});
     backward.Restart(*costs_, scale_, Heading::kToOrigins, {&goal, 1});
 

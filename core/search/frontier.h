@@ -11,6 +11,9 @@ namespace signpost {
 // Which way a search walks the arcs.
 enum class Heading : uint8_t { kFromOrigins, kToOrigins };
 
+// About the most that a search or a flood, with its result, takes for each node of the map.
+inline constexpr size_t kSearchBytesANode = 64;
+
 // The state of one run of Dijkstra's algorithm. It can be reused, and then resets only what the
 // last run touched. Takes 20 bytes a node.
 class Frontier {
@@ -60,6 +63,10 @@ class Frontier {
 
   Ticks distance(NodeIndex node) const { return distances_[node]; }
   size_t reached_count() const { return touched_.size(); }
+  size_t bytes() const {
+    return distances_.bytes() + arcs_.bytes() + touched_.capacity() * sizeof(NodeIndex) +
+           queue_.size() * sizeof(Entry);
+  }
   // Between a reached node and the next one towards its origin; kNoArc at an origin.
   ArcIndex arc(NodeIndex node) const { return arcs_[node]; }
   NodeIndex towards_origin(NodeIndex node) const {

@@ -37,7 +37,7 @@ auto Into(T& target, auto parse, std::string example) {
   return [&target, parse, example = std::move(example)](const std::string& text) {
     const auto value = parse(text);
     if (!value) return Invalid("cannot read {}; write it like {}", Quote(text), example);
-    target = *value;
+    target = *value;  // NOLINT(bugprone-optional-value-conversion): only some targets are optional.
     return absl::OkStatus();
   };
 }
@@ -56,6 +56,7 @@ class CommandLine {
     AddChangeCommands();
     AddQueryCommands();
     AddFieldCommands();
+    AddBench();
     app_.footer(
         "Run \"signpost COMMAND --help\" for a command's flags.\nExit codes: 0 success, 1 failure, "
         "2 wrong usage.");
@@ -124,8 +125,9 @@ class CommandLine {
         ->envname("SIGNPOST_MAPS");
     serve.add_flag("--demo", serve_.demo, "Add the maps demo-level and demo-dungeon")
         ->envname("SIGNPOST_DEMO");
-    with_default("--memory-budget", "SIZE", "For all maps; layers that do not fit are skipped",
-                 "4GiB", Into(serve_.memory_budget, ParseBytes, "4GiB or 500MB"))
+    with_default("--memory-budget", "SIZE",
+                 "For the whole server; what does not fit is skipped or refused", "4GiB",
+                 Into(serve_.memory_budget, ParseBytes, "4GiB or 500MB"))
         ->envname("SIGNPOST_MEMORY_BUDGET");
     serve.add_option("--log-level", serve_.log_level, "The least that is logged")
         ->type_name("LEVEL")
@@ -338,6 +340,40 @@ class CommandLine {
                            "--from spawn flag --to armory medkit");
     places(matrix, "--from", client_.starts);
     places(matrix, "--to", client_.goals);
+  }
+
+  void AddBench() {
+    CLI::App& bench =
+        AddQuery("bench", "Put a server under load, and print its latencies", RunBench);
+    bench.add_option("--call", client_.call, "What to ask for")
+        ->type_name("KIND")
+        ->check(CLI::IsMember({"hop", "batch", "path", "matrix"}))
+        ->capture_default_str();
+    bench.add_option("--size", client_.size, "Pairs in a batch (1000), or a matrix's side (100)")
+        ->type_name("N")
+        ->check(CLI::Range(1, 100'000).description(""));
+    CLI::Option* rate = bench
+                            .add_option("--rate", client_.rate,
+                                        "Calls a second, evenly paced; without it, flat out")
+                            ->type_name("N")
+                            ->check(CLI::Range(0.01, 1e6).description(""));
+    bench.add_option("--callers", client_.callers, "Calls kept in flight when flat out")
+        ->type_name("N")
+        ->check(CLI::Range(1, 2'000).description(""))
+        ->capture_default_str()
+        ->excludes(rate);
+    AddChecked(bench, "--duration", "TIME", "How long to go on, up to a day",
+               [this](const std::string& text) {
+                 client_.duration_seconds = ParseSeconds(text).value_or(0);
+                 if (client_.duration_seconds > 0 && client_.duration_seconds <= 86'400)
+                   return absl::OkStatus();
+                 return Invalid("{} is not a time of up to a day; write it like 30s or 5m",
+                                Quote(text));
+               })
+        ->default_str("10s");
+    bench.footer(
+        "A paced call's latency counts from when it was due, so a stall shows in full.\n\nExample, "
+        "200 bots at 10 Hz: signpost bench demo-dungeon --rate 2000");
   }
 
   CLI::App app_{"Signpost answers \"where next?\" on large maps, at the speed of a table.",

@@ -102,11 +102,12 @@ void PrintUpload(const Reply& reply) {
                std::ranges::count(map.layers(), v1::LAYER_STATE_PENDING, &v1::Layer::state) > 0
                    ? "; the table follows in the background"
                    : "");
-    const auto skipped =
-        std::ranges::find(map.layers(), v1::LAYER_STATE_SKIPPED, &v1::Layer::state);
-    if (skipped != map.layers().end()) {
-      fmt::print("Skipped the {}: {}. Answers are exact, but slower.\n", NameOf(skipped->kind()),
-                 Printable(skipped->reason()));
+    const auto lacking = std::ranges::find_if(
+        map.layers(), [](const v1::Layer& layer) { return !layer.reason().empty(); });
+    if (lacking != map.layers().end()) {
+      fmt::print("{} the {}: {}. Answers are exact, but slower.\n",
+                 lacking->state() == v1::LAYER_STATE_READY ? "Cut down" : "Skipped",
+                 NameOf(lacking->kind()), Printable(lacking->reason()));
     }
   }
   for (const v1::Edit& edit : reply.dropped_edits())

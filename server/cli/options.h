@@ -75,6 +75,12 @@ struct ClientOptions {
   std::string fork;
   std::optional<double> ttl_seconds;
   bool build_table = false;
+
+  std::string call = "hop";
+  std::optional<int> size;
+  double rate = 0;
+  int callers = 1;
+  double duration_seconds = 10;
 };
 
 // A command prints its own results. Its error is printed by main, which then exits with 1.
@@ -99,5 +105,7 @@ absl::Status RunFlow(const ClientOptions& options);
 absl::Status RunNearest(const ClientOptions& options);
 absl::Status RunReachable(const ClientOptions& options);
 absl::Status RunMatrix(const ClientOptions& options);
+
+absl::Status RunBench(const ClientOptions& options);
 
 }  // namespace signpost

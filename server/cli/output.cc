@@ -174,7 +174,8 @@ void PrintMap(const v1::Map& map) {
   for (const v1::Layer& layer : map.layers()) {
     std::string state = "pending";
     if (layer.state() == v1::LAYER_STATE_READY)
-      state = "ready, " + FormatBytes(layer.memory_bytes());
+      state = "ready, " + FormatBytes(layer.memory_bytes()) +
+              (layer.reason().empty() ? "" : ": " + Printable(layer.reason()));
     if (layer.state() == v1::LAYER_STATE_SKIPPED) state = "skipped: " + Printable(layer.reason());
     rows.push_back({std::string(NameOf(layer.kind())), state});
   }

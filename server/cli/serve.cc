@@ -112,6 +112,10 @@ absl::Status RunServe(const ServeOptions& options) {
   Metrics metrics;
   SP_ASSIGN_OR_RETURN(const auto registry,
                       Registry::Open({options.data, options.memory_budget, &metrics}));
+  // The program itself, its threads and caches, and the messages of calls in flight.
+  const std::shared_ptr<Reservation> overhead = registry->Reserve();
+  overhead->Resize(
+      std::min<size_t>(options.memory_budget / 3, (size_t{64} << 20) + options.memory_budget / 64));
   std::atomic<bool> ready = false;
   HttpServer::Routes routes = {
       {"/metrics",

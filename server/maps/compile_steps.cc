@@ -40,17 +40,33 @@ absl::StatusOr<CompileSteps::Result> CompileSteps::MakeIndexes() const {
     }
     return Result{std::move(loaded), false, DeathNotice()};
   }
-  const auto compile_the_rest = [&](Indexes& indexes) -> absl::Status {
-    while (indexes.size() < count) {
-      SP_ASSIGN_OR_RETURN(Index index,
-                          indexes.empty()
-                              ? Compile(source_.graph, options_)
-                              : CompileBeside(indexes[0], CostsOf(indexes.size()), options_));
-      indexes.push_back(std::move(index));
+  return Attempt(
+      Part::kIndex, [this](Indexes& indexes) { return CompileTheRest(indexes); },
+      std::move(loaded));
+}
+
+absl::Status CompileSteps::CompileTheRest(Indexes& indexes) const {
+  while (indexes.size() < 1 + source_.graph->profiles().size()) {
+    SP_ASSIGN_OR_RETURN(Index index,
+                        indexes.empty()
+                            ? Compile(source_.graph, options_)
+                            : CompileBeside(indexes[0], CostsOf(indexes.size()), options_));
+    indexes.push_back(std::move(index));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<CompileSteps::Result> CompileSteps::Resume(Indexes indexes) const {
+  const auto resume = [this](Indexes& each) -> absl::Status {
+    each.erase(std::ranges::find_if(each, [](const Index& index) { return !index.hierarchy; }),
+               each.end());
+    for (Index& index : each) {
+      if (!index.postponed) continue;
+      SP_ASSIGN_OR_RETURN(index, signpost::Resume(index, options_));
     }
-    return absl::OkStatus();
+    return CompileTheRest(each);
   };
-  return Attempt(Part::kIndex, compile_the_rest, std::move(loaded));
+  return Attempt(Part::kIndex, resume, std::move(indexes));
 }
 
 absl::StatusOr<CompileSteps::Result> CompileSteps::MakeTables(Indexes indexes) const {
@@ -78,7 +94,7 @@ absl::StatusOr<CompileSteps::Result> CompileSteps::Attempt(
     Part part, const std::function<absl::Status(Indexes&)>& compile, Indexes indexes) const {
   const CompiledCache::Attempt attempt(cache_, source_.hash, part);
   const auto start = std::chrono::steady_clock::now();
-  const absl::Status status = Guarded([&] { return compile(indexes); });
+  absl::Status status = Guarded([&] { return compile(indexes); });
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   if (!status.ok()) {
     observer_.Compiled(
@@ -86,13 +102,14 @@ absl::StatusOr<CompileSteps::Result> CompileSteps::Attempt(
         time);
     return status;
   }
+  if (std::ranges::any_of(indexes, &Index::postponed)) return Result{std::move(indexes)};
   observer_.Compiled(map_, part, CompileResult::kSucceeded, time);
   for (const Index& index : indexes) {
     const auto skipped = std::ranges::find_if(
         kLayerKinds, [&](LayerKind kind) { return index.layer(kind).skipped(); });
     if (skipped == kLayerKinds.end()) continue;
     spdlog::warn("map {}: skipped the {}: {}", map_, NameOf(*skipped),
-                 index.layer(*skipped).skip_reason);
+                 index.layer(*skipped).reason);
   }
   return Result{std::move(indexes), true};
 }

@@ -31,6 +31,8 @@ class CompileSteps {
 
   // Indexes that can serve, without edits.
   absl::StatusOr<Result> MakeIndexes() const;
+  // Adds the layers that MakeIndexes postponed.
+  absl::StatusOr<Result> Resume(Indexes indexes) const;
   absl::StatusOr<Result> MakeTables(Indexes indexes) const;
   void Save(const Indexes& indexes, CompiledCache::Part part) const;
 
@@ -38,6 +40,7 @@ class CompileSteps {
   absl::StatusOr<Result> Attempt(CompiledCache::Part part,
                                  const std::function<absl::Status(Indexes&)>& compile,
                                  Indexes indexes) const;
+  absl::Status CompileTheRest(Indexes& indexes) const;
   std::shared_ptr<const Costs> CostsOf(size_t profile) const;
 
   std::string map_;

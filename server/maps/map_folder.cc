@@ -58,11 +58,15 @@ absl::StatusOr<std::map<std::string, MapFolder::Files>> MapFolder::Scan() const 
 
 absl::Status MapFolder::Upload(const std::string& name, const Files& files) {
   SP_RETURN_IF_ERROR(CheckMapName(name));
-  const Registry::Sender sender{.is_folder = true};
+  const Registry::Sender sender{.is_folder = true, .memory = registry_.Reserve()};
   std::vector<fs::path> paths;
   paths.reserve(files.size());
-  for (const FileState& file : files) paths.push_back(file.path);
-  SP_ASSIGN_OR_RETURN(auto graph, ReadMapAt(paths));
+  for (const FileState& file : files) {
+    paths.push_back(file.path);
+    SP_RETURN_IF_ERROR(sender.memory->Require(sender.memory->bytes() + kFileCopies * file.size,
+                                              "reading the file"));
+  }
+  SP_ASSIGN_OR_RETURN(auto graph, ReadMapAt(paths, {}, sender.memory.get()));
   return registry_.Upload(name, std::move(graph), sender).status();
 }
 

@@ -38,15 +38,23 @@ absl::StatusOr<std::unique_ptr<Registry>> Registry::Open(const Options& options)
   SP_ASSIGN_OR_RETURN(std::vector<StoredMap> maps, store->List());
   std::ranges::stable_partition(maps, [](const StoredMap& map) { return map.fork.parent.empty(); });
   std::unique_ptr<Registry> registry(new Registry(options, std::move(store)));
+  std::vector<std::shared_ptr<Job>> jobs;
   for (const StoredMap& map : maps) {
-    registry->StartCompile(map.name, map.fork.parent, [&](Entry& entry) {
-      entry.status.newest = map.newest;
-      entry.status.fork = map.fork;
-      entry.served = map.served;
-      entry.edits = std::make_shared<std::string>(map.edits);
-      entry.folder_hash = map.folder_hash;
+    const auto job =
+        jobs.emplace_back(registry->NewJob(map.name, map.fork.parent, [&](Entry& entry) {
+          entry.status.newest = map.newest;
+          entry.status.fork = map.fork;
+          entry.served = map.served;
+          entry.edits = std::make_shared<std::string>(map.edits);
+          entry.folder_hash = map.folder_hash;
+        }));
+    // Every graph comes before any layer, so that one map's labels never crowd another map out.
+    registry->index_pool_.Post([self = registry.get(), job, hash = map.newest.hash] {
+      if (const KeyedMutex::Turn turn = self->compiles_.LockUnless(hash, job->cancelled))
+        Guarded([&] { return self->LoadSource(*job, hash).status(); }).IgnoreError();
     });
   }
+  for (const auto& job : jobs) registry->StartCompile(job);
   registry->opened_ = true;
   registry->PruneCache();
   for (const StoredMap& map : maps) registry->ExpireLater(map.name, map.fork.expires_at_ms);
@@ -58,7 +66,7 @@ Registry::Registry(const Options& options, std::unique_ptr<Store> store)
     : observer_(options.observer != nullptr ? *options.observer : silent_observer_),
       store_(std::move(store)),
       cache_(options.data_folder / "compiled"),
-      budget_(std::make_shared<MemoryBudget>(options.memory_budget)),
+      budget_(std::make_shared<MemoryBudget>(options.memory_budget, kLeastEnforcedBudget)),
       reaper_(std::make_shared<WorkerPool>(WorkerPool::Options{})),
       index_pool_({.threads = 4, .niceness = 10}),
       table_pool_({.threads = 4, .niceness = 19}) {}
@@ -91,15 +99,18 @@ absl::StatusOr<Registry::Accepted> Registry::Amend(const std::string& name,
     return Error(absl::StatusCode::kUnavailable, "map {} has not been loaded; try again shortly",
                  Quote(name));
   SP_RETURN_IF_ERROR(CheckRevision(expected_revision, status.newest.revision));
-  SP_ASSIGN_OR_RETURN(auto graph, signpost::Amend(*status.newest_source->graph, amendment));
-  return Accept(name, std::move(graph), Sender());
+  const Sender sender{.memory = Reserve()};
+  SP_ASSIGN_OR_RETURN(
+      auto graph, signpost::Amend(*status.newest_source->graph, amendment, sender.memory.get()));
+  return Accept(name, std::move(graph), sender);
 }
 
 absl::StatusOr<Registry::Accepted> Registry::Accept(const std::string& name,
                                                     std::shared_ptr<const Graph> graph,
                                                     const Sender& sender) {
   const std::string bytes = EncodeGraph(*graph);
-  const auto source = std::make_shared<const Source>(std::move(graph), Sha256Hex(bytes), budget_);
+  const auto source = std::make_shared<const Source>(std::move(graph), Sha256Hex(bytes),
+                                                     sender.memory ? sender.memory : Reserve());
   if (sender.gave_up()) return absl::CancelledError("the upload was cut off");
   const Entry known = Find(name).value_or(Entry());
   if (known.last_upload > sender.finished)
@@ -119,10 +130,10 @@ absl::StatusOr<Registry::Accepted> Registry::Accept(const std::string& name,
                  Count(source->graph->node_count(), "node"),
                  Count(source->graph->edges().size(), "edge"));
     cache_.ForgetDeaths(source->hash);
-    StartCompile(name, "", [&](Entry& entry) {
+    StartCompile(NewJob(name, "", [&](Entry& entry) {
       entry.status.newest = {revision, source->hash};
       entry.status.newest_source = source;
-    });
+    }));
   }
   if (sender.is_folder && !same_file) SP_RETURN_IF_ERROR(store_->SetFolderHash(name, source->hash));
 
@@ -227,6 +238,7 @@ void Registry::PruneCache() {
       hashes.insert({entry.status.newest.hash, entry.served.hash});
     // Whatever still lingers in memory must not stand in for files that are about to go.
     std::erase_if(compiled_, [&](const auto& known) { return !hashes.contains(known.first); });
+    std::erase_if(sources_, [](const auto& known) { return known.second.expired(); });
   }
   cache_.KeepOnly(hashes);
 }

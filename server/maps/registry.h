@@ -19,6 +19,9 @@ namespace signpost {
 inline constexpr size_t kMaxMaps = 10'000;
 inline constexpr size_t kMaxMapNameLength = 128;
 
+// A smaller budget limits only the layers of the index.
+inline constexpr size_t kLeastEnforcedBudget = size_t{256} << 20;
+
 absl::Status CheckMapName(const std::string& name, std::string_view field = "map");
 // Fails with ABORTED if another revision is expected.
 absl::Status CheckRevision(std::optional<Revision> expected, Revision actual);
@@ -46,6 +49,8 @@ class Registry {
     std::chrono::steady_clock::time_point finished = std::chrono::steady_clock::now();
     // Asked at the last moment before the upload is stored.
     std::function<bool()> gave_up = [] { return false; };
+    // From Reserve(): what the graph was read under.
+    std::shared_ptr<Reservation> memory{};
   };
   enum class Verdict : uint8_t { kStored, kUnchanged, kSuperseded };
   struct Accepted {
@@ -90,6 +95,8 @@ class Registry {
 
   Watchers& watchers() { return watchers_; }
   const MemoryBudget& budget() const { return *budget_; }
+  // An empty share of the budget.
+  std::shared_ptr<Reservation> Reserve() const { return std::make_shared<Reservation>(budget_); }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -146,7 +153,7 @@ class Registry {
   // Cancels the map's job and gives it a new one. Makes the map if it is missing.
   std::shared_ptr<Job> NewJob(const std::string& name, const std::string& parent,
                               const Change& change);
-  void StartCompile(const std::string& name, const std::string& parent, const Change& change);
+  void StartCompile(const std::shared_ptr<Job>& job);
   void Schedule(WorkerPool& pool, const std::shared_ptr<Job>& job, Clock::duration delay,
                 const std::function<absl::Status()>& step);
   absl::StatusOr<Entry> CurrentEntry(const Job& job) const;
@@ -156,11 +163,15 @@ class Registry {
   void Swap(const std::shared_ptr<Job>& job, Snapshot snapshot, const Change& change);
   absl::Status ServeNewest(const std::shared_ptr<Job>& job);
   absl::Status Serve(const std::shared_ptr<Job>& job, bool newest);
+  // Needs the hash's turn in compiles_.
+  absl::StatusOr<std::shared_ptr<const Source>> LoadSource(const Job& job, const std::string& hash);
+  // Waits, for a few seconds at most, until calls have let go of it and its memory is back.
+  void AwaitRelease(const Job& job, const std::weak_ptr<const Compiled>& old);
   absl::Status Publish(const std::shared_ptr<Job>& job, bool newest,
                        const std::shared_ptr<const Compiled>& base, const std::string& warning);
   std::shared_ptr<const Compiled> FindCompiled(const std::string& hash) const;
   void Remember(const std::shared_ptr<const Compiled>& compiled);
-  CompileSteps StepsFor(Job& job, const Source& source, size_t overdraft, Revision only_for = 0);
+  CompileSteps StepsFor(Job& job, const Source& source, size_t outgoing, Revision only_for = 0);
 
   // In registry_tables.cc.
   void ScheduleTable(const std::shared_ptr<Job>& job);
@@ -185,6 +196,7 @@ class Registry {
   mutable std::mutex mutex_;
   std::map<std::string, Entry> entries_;
   std::map<std::string, std::weak_ptr<const Compiled>> compiled_;  // By hash.
+  std::map<std::string, std::weak_ptr<const Source>> sources_;  // Likewise; those from the store.
 
   std::shared_ptr<WorkerPool> reaper_;  // Frees old snapshots, so that no query has to.
   WorkerPool expiry_pool_{{}};

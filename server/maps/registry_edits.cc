@@ -9,6 +9,7 @@ namespace signpost {
 namespace {
 
 constexpr auto kExpiryRetry = std::chrono::seconds(5);
+constexpr size_t kLeastRoomForAnEdit = size_t{1} << 20;
 
 absl::StatusOr<Edits> EditsAfter(const Snapshot& snapshot, const Registry::EditRequest& request) {
   Edits edits = request.clear_first ? Edits() : *snapshot.edits;
@@ -74,7 +75,9 @@ bool Registry::UseLatestBase(Snapshot& snapshot) const {
 absl::StatusOr<Snapshot> Registry::WithEdits(const Snapshot& from, Edits edits) {
   Snapshot snapshot{0, from.base, std::make_shared<Edits>(std::move(edits)), from.indexes};
   if (UseLatestBase(snapshot)) return snapshot;
-  const CompileOptions options{.budget = budget_, .overdraft = from.edited_bytes()};
+  // What an edit adds to the costs and the hierarchy is small, and known only afterwards.
+  SP_RETURN_IF_ERROR(Reserve()->Require(kLeastRoomForAnEdit, "an edit"));
+  const CompileOptions options{.budget = budget_};
   for (Index& index : snapshot.indexes) {
     SP_ASSIGN_OR_RETURN(index, signpost::ApplyEdits(index, *from.edits, *snapshot.edits, options));
   }

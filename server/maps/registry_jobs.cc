@@ -1,6 +1,8 @@
 // The registry: taking an accepted upload through its compile to serving.
 #include <spdlog/spdlog.h>
 
+#include <latch>
+
 #include "core/graph/encoding.h"
 #include "server/maps/registry.h"
 
@@ -46,9 +48,7 @@ std::shared_ptr<Registry::Job> Registry::NewJob(const std::string& name, const s
   return job;
 }
 
-void Registry::StartCompile(const std::string& name, const std::string& parent,
-                            const Change& change) {
-  const std::shared_ptr<Job> job = NewJob(name, parent, change);
+void Registry::StartCompile(const std::shared_ptr<Job>& job) {
   Schedule(index_pool_, job, {}, [this, job] {
     const absl::Status status = Guarded([&] { return ServeNewest(job); });
     const KeyedMutex::Turn writing = writers_.Lock(job->name);
@@ -90,8 +90,9 @@ absl::Status Registry::Serve(const std::shared_ptr<Job>& job, bool newest) {
   SP_ASSIGN_OR_RETURN(Entry entry, CurrentEntry(*job));
   const std::string hash = (newest ? entry.status.newest : entry.served).hash;
   std::shared_ptr<const Source> source = newest ? entry.status.newest_source : nullptr;
-  // The outgoing revision must not cost its successor a layer for good.
   const size_t outgoing_bytes = entry.status.serving ? entry.status.serving->bytes() : 0;
+  const std::weak_ptr<const Compiled> outgoing =
+      entry.status.serving ? entry.status.serving->base : nullptr;
   entry = Entry();
 
   const KeyedMutex::Turn compiling = compiles_.LockUnless(hash, job->cancelled);
@@ -99,18 +100,52 @@ absl::Status Registry::Serve(const std::shared_ptr<Job>& job, bool newest) {
   if (const std::shared_ptr<const Compiled> shared = FindCompiled(hash))
     return Publish(job, newest, shared, "");
   if (!source) {
-    SP_ASSIGN_OR_RETURN(const std::string bytes, store_->ReadSource(hash));
-    SP_ASSIGN_OR_RETURN(auto graph, DecodeGraph(bytes));
-    source = std::make_shared<const Source>(std::move(graph), hash, budget_);
-    if (newest) Update(*job, [&](Entry& current) { current.status.newest_source = source; });
+    SP_ASSIGN_OR_RETURN(source, LoadSource(*job, hash));
   }
   const CompileSteps steps = StepsFor(*job, *source, outgoing_bytes);
-  SP_ASSIGN_OR_RETURN(const CompileSteps::Result result, steps.MakeIndexes());
+  SP_ASSIGN_OR_RETURN(CompileSteps::Result result, steps.MakeIndexes());
+  if (std::ranges::any_of(result.indexes, &Index::postponed)) {
+    // The two revisions do not fit side by side. Serve from slower layers until the old one is
+    // gone.
+    SP_RETURN_IF_ERROR(
+        Publish(job, newest, std::make_shared<Compiled>(Compiled{source, result.indexes}), ""));
+    AwaitRelease(*job, outgoing);
+    SP_ASSIGN_OR_RETURN(result, StepsFor(*job, *source, 0).Resume(std::move(result.indexes)));
+  }
   const auto base = std::make_shared<const Compiled>(Compiled{source, result.indexes});
   if (result.warning.empty()) Remember(base);
   SP_RETURN_IF_ERROR(Publish(job, newest, base, result.warning));
   if (result.compiled) steps.Save(base->indexes, CompiledCache::Part::kIndex);
   return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<const Source>> Registry::LoadSource(const Job& job,
+                                                                   const std::string& hash) {
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<const Source> source = sources_[hash].lock();
+  lock.unlock();
+  if (!source) {
+    const std::shared_ptr<Reservation> memory = Reserve();
+    SP_ASSIGN_OR_RETURN(const std::string bytes, store_->ReadSource(hash));
+    SP_ASSIGN_OR_RETURN(auto graph, DecodeGraph(bytes, memory.get()));
+    source = std::make_shared<const Source>(std::move(graph), hash, memory);
+    lock.lock();
+    sources_[hash] = source;
+    lock.unlock();
+  }
+  Update(job, [&](Entry& entry) {
+    if (entry.status.newest.hash == hash) entry.status.newest_source = source;
+  });
+  return source;
+}
+
+void Registry::AwaitRelease(const Job& job, const std::weak_ptr<const Compiled>& old) {
+  // A fork may hold it for good.
+  const Clock::time_point end = Clock::now() + std::chrono::seconds(2);
+  while (!old.expired() && !job.cancelled && Clock::now() < end)
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  const auto reaped = std::make_shared<std::latch>(1);
+  if (reaper_->Post([reaped] { reaped->count_down(); })) reaped->wait();
 }
 
 // The map's edits are read under its turn, so that none made during the compile is missed.
@@ -175,7 +210,7 @@ void Registry::Remember(const std::shared_ptr<const Compiled>& compiled) {
 }
 
 // The steps are cancelled with the job, or if a revision other than `only_for` comes to serve.
-CompileSteps Registry::StepsFor(Job& job, const Source& source, size_t overdraft,
+CompileSteps Registry::StepsFor(Job& job, const Source& source, size_t outgoing,
                                 Revision only_for) {
   auto progress = [this, &job, only_for, last = Clock::time_point()](LayerKind layer,
                                                                      double fraction) mutable {
@@ -191,7 +226,8 @@ CompileSteps Registry::StepsFor(Job& job, const Source& source, size_t overdraft
           cache_,
           observer_,
           {.budget = budget_,
-           .overdraft = overdraft,
+           .outgoing = outgoing,
+           .room_for_successor = true,
            .threads = std::thread::hardware_concurrency(),
            .progress = progress}};
 }

@@ -1,8 +1,6 @@
 // The registry: building tables in the background, for new uploads and after edits.
 #include <spdlog/spdlog.h>
 
-#include <latch>
-
 #include "server/maps/registry.h"
 
 namespace signpost {
@@ -61,10 +59,7 @@ absl::Status Registry::BuildTable(const std::shared_ptr<Job>& job, Revision revi
 
 absl::StatusOr<std::string> Registry::AddTables(Job& job, Clock::duration quiet,
                                                 Snapshot& snapshot) {
-  // Wait until the revisions that are out of service have given their share of the budget back.
-  const auto reaped = std::make_shared<std::latch>(1);
-  if (reaper_->Post([reaped] { reaped->count_down(); })) reaped->wait();
-
+  AwaitRelease(job, {});  // Revisions that are out of service may still hold some of the budget.
   const Clock::time_point lull_began = Clock::now() - quiet;
   const CompileSteps steps = StepsFor(job, snapshot.source(), 0, snapshot.revision);
   const absl::StatusOr<CompileSteps::Result> result = steps.MakeTables(snapshot.indexes);

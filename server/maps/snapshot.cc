@@ -15,7 +15,7 @@ absl::StatusOr<const Index*> Snapshot::IndexFor(const std::string& profile) cons
 }
 
 size_t Snapshot::base_bytes() const {
-  size_t total = source().memory.bytes();
+  size_t total = source().memory->bytes();
   for (const Index& index : base->indexes) total += index.bytes();
   return total;
 }

@@ -15,21 +15,22 @@ namespace signpost {
 
 // An upload, with everything about it that needs no compile.
 struct Source {
+  // Takes over the reservation under which the graph was read.
   Source(std::shared_ptr<const Graph> uploaded, std::string its_hash,
-         std::shared_ptr<MemoryBudget> budget)
+         std::shared_ptr<Reservation> its_memory)
       : graph(std::move(uploaded)),
         hash(std::move(its_hash)),
         report(MakeReport(*graph)),
         spatial(graph),
-        memory(std::move(budget)) {
-    memory.Resize(graph->bytes() + spatial.bytes());
+        memory(std::move(its_memory)) {
+    memory->Resize(graph->bytes() + spatial.bytes());
   }
 
   std::shared_ptr<const Graph> graph;
   std::string hash;
   Report report;
   SpatialIndex spatial;
-  Reservation memory;
+  std::shared_ptr<Reservation> memory;
 };
 
 // An index for each profile: first the empty one, then those of the graph in their order.

@@ -24,7 +24,7 @@ class Api {
 
   template <class Request, class Reply>
   void Ask(Method method, const Request& request, Reply& reply, std::function<bool()> abandoned,
-           Done done) {
+           const Done& done) {
     CallRecord record(method);
     absl::StatusOr<std::shared_ptr<const Snapshot>> pinned = registry_.Pin(request.map());
     if (!pinned.ok()) return End(request.map(), record, pinned.status(), done);
@@ -34,8 +34,10 @@ class Api {
     auto answer = [this, &request, &reply, record, snapshot = *std::move(pinned),
                    &profile = **index, abandoned = std::move(abandoned), done, quick]() mutable {
       const absl::Status status = Guarded([&] {
-        const Query query{snapshot->source().spatial, profile, record, abandoned};
+        const Query query{snapshot->source().spatial, profile, record, abandoned,
+                          quick ? nullptr : registry_.Reserve()};
         if (!quick) SP_RETURN_IF_ERROR(query.CheckWanted());
+        if (!quick && !profile.hierarchy) SP_RETURN_IF_ERROR(query.ReserveSearch());
         reply.set_revision(snapshot->revision);
         return Answer(query, request, reply);
       });

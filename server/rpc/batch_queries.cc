@@ -89,7 +89,7 @@ void AddSteering(const Query& query, int item, Position point, const Steering& s
 }  // namespace
 
 bool IsQuick(const Index& index, const v1::BatchNextHopRequest& request) {
-  return index.answers_by_lookup() && request.starts_size() <= kQuickHops &&
+  return index.answers_by_lookup() && request.starts_size() <= kQuickHops / Slowdown(index) &&
          request.start_places_size() + request.goal_places_size() <=
              (SnapsQuickly(index) ? kQuickPlaces : 0);
 }
@@ -131,8 +131,8 @@ absl::Status Answer(const Query& query, const v1::BatchNextHopRequest& request,
 }
 
 bool IsQuick(const Index& index, const v1::SteerRequest& request) {
-  return index.answers_by_lookup() && request.positions_size() <= 3 * kQuickPlaces &&
-         SnapsQuickly(index) &&
+  return index.answers_by_lookup() &&
+         request.positions_size() <= 3 * kQuickPlaces / Slowdown(index) && SnapsQuickly(index) &&
          (request.has_max_distance() || !request.has_max_vertical_distance());
 }
 

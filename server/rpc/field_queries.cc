@@ -47,6 +47,7 @@ absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request,
   }
   Flood::Limits limits{.abandoned = query.abandoned};
   if (request.has_max_cost()) limits.max_cost = request.max_cost();
+  SP_RETURN_IF_ERROR(query.ReserveSearch());
   const Flood flood(*query.index.costs, query.index.scale, Heading::kToOrigins, goals, limits);
   SP_RETURN_IF_ERROR(query.CheckWanted());
 
@@ -58,12 +59,14 @@ absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request,
     reply.rows_.push_back(
         {node, moves ? flood.routes().towards_origin(node) : node, flood.cost(node)});
   }
+  reply.memory_ = query.scratch;
+  reply.memory_->Resize(reply.rows_.size() * sizeof(reply.rows_[0]));
   return absl::OkStatus();
 }
 
 bool IsQuick(const Index& index, const v1::NearestGoalRequest& request) {
-  return index.answers_by_lookup() && SnapsQuickly(index) && request.goals_size() <= kQuickGoals &&
-         request.count() <= 8;
+  return index.answers_by_lookup() && SnapsQuickly(index) &&
+         request.goals_size() <= kQuickGoals / Slowdown(index) && request.count() <= 8;
 }
 
 absl::Status Answer(const Query& query, const v1::NearestGoalRequest& request,
@@ -107,6 +110,7 @@ absl::Status Answer(const Query& query, const v1::ReachableRequest& request,
     reply.set_detail(query.WhyUnknown("start", request.start()));
     return absl::OkStatus();
   }
+  SP_RETURN_IF_ERROR(query.ReserveSearch());
   const Flood flood(*query.index.costs, query.index.scale, Heading::kFromOrigins, {&start, 1},
                     {request.max_cost(), kMaxReachableNodes, query.abandoned});
   for (const NodeIndex node : flood.nodes()) {
@@ -130,6 +134,8 @@ absl::Status Answer(const Query& query, const v1::CostMatrixRequest& request,
   SP_ASSIGN_OR_RETURN(const std::vector<NodeIndex> goals, query.Resolve("goals", request.goals()));
   ListUnknown(starts, *reply.mutable_unknown_starts());
   ListUnknown(goals, *reply.mutable_unknown_goals());
+  SP_RETURN_IF_ERROR(query.Reserve(2 * cells * sizeof(double)));  // The reply, and its bytes.
+  if (!query.index.answers_by_lookup()) SP_RETURN_IF_ERROR(query.ReserveSearch());
   query.record.batch_items = cells;
   reply.mutable_costs()->Resize(static_cast<int>(cells), 0);
   const std::span costs(reply.mutable_costs()->mutable_data(), cells);

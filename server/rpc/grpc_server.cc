@@ -85,9 +85,8 @@ class PathService final : public v1::PathService::CallbackService {
  private:
   template <class Request, class Reply>
   Reactor* Ask(Method method, Context* context, const Request* request, Reply* reply) {
-    return Unary(context, [&](Api::Done done) {
-      api_.Ask(
-          method, *request, *reply, [context] { return context->IsCancelled(); }, std::move(done));
+    return Unary(context, [&](const Api::Done& done) {
+      api_.Ask(method, *request, *reply, [context] { return context->IsCancelled(); }, done);
     });
   }
 
@@ -165,7 +164,7 @@ class MapService final : public MapServiceBase {
   MapStreams& streams_;
 };
 
-void Configure(grpc::ServerBuilder& builder) {
+void Configure(grpc::ServerBuilder& builder, size_t memory_budget) {
   // With port reuse, which is on by default, a second server would silently take half the calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // Finds peers that vanished, and with them their half-done uploads and watches.
@@ -174,7 +173,9 @@ void Configure(grpc::ServerBuilder& builder) {
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
   builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
-  builder.SetResourceQuota(grpc::ResourceQuota("signpost").Resize(kMaxBufferedBytes));
+  builder.SetResourceQuota(
+      grpc::ResourceQuota("signpost")
+          .Resize(std::clamp(memory_budget / 16, size_t{2} * kMaxMessageBytes, kMaxBufferedBytes)));
 }
 
 }  // namespace
@@ -197,7 +198,7 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const std::string&
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   auto state = std::make_unique<State>(registry, metrics);
   grpc::ServerBuilder builder;
-  Configure(builder);
+  Configure(builder, registry.budget().total());
   builder.AddListeningPort(fmt::format("{}:{}", host, port), grpc::InsecureServerCredentials(),
                            &state->port);
   builder.RegisterService(&state->paths);

@@ -83,6 +83,7 @@ class MapStreams::UploadReactor final : public grpc::ServerReadReactor<grpc::Byt
   void End(const absl::Status& status) {
     const std::string map = upload_->map();
     upload_.reset();  // Frees it here, and not on a network thread.
+    sender_.memory.reset();
     streams_.api_.End(map, record_, status,
                       [this](const absl::Status& result) { Finish(ToGrpc(result)); });
   }
@@ -91,11 +92,12 @@ class MapStreams::UploadReactor final : public grpc::ServerReadReactor<grpc::Byt
   grpc::CallbackServerContext& context_;
   grpc::ByteBuffer& reply_;
   CallRecord record_{Method::kUploadMap};
-  Registry::Sender sender_{.gave_up = [this] { return context_.IsCancelled(); }};
+  Registry::Sender sender_{.gave_up = [this] { return context_.IsCancelled(); },
+                           .memory = streams_.api_.registry().Reserve()};
   grpc::ByteBuffer message_;
   size_t message_count_ = 0;
   size_t bytes_ = 0;
-  std::unique_ptr<UploadAssembler> upload_ = std::make_unique<UploadAssembler>();
+  std::unique_ptr<UploadAssembler> upload_ = std::make_unique<UploadAssembler>(*sender_.memory);
 };
 
 // Has at most one message in flight, and sends the state as of when it is free again; so a reader

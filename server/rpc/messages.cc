@@ -45,13 +45,14 @@ void AddLayers(const MapStatus& status, const Index& index, Message& out) {
     message.set_memory_bytes(static_cast<int64_t>(layer.bytes()));
     if (layer.ready()) {
       message.set_state(v1::LAYER_STATE_READY);
+      message.set_reason(layer.reason);
     } else if (!layer.skipped() && being_built) {
       message.set_state(v1::LAYER_STATE_PENDING);
     } else {
       message.set_state(v1::LAYER_STATE_SKIPPED);
       const char* otherwise =
           status.builds_tables() ? "its build failed" : "a fork builds none unless asked";
-      message.set_reason(layer.skipped() ? layer.skip_reason : otherwise);
+      message.set_reason(layer.skipped() ? layer.reason : otherwise);
     }
   }
 }

@@ -22,6 +22,7 @@ auto Nearest(const Query& query, const Request& request, const Snap& snap)
   SP_ASSIGN_OR_RETURN(options.limits, LimitsOf(request));
   SP_ASSIGN_OR_RETURN(options.limits.count, MatchCount(request.count()));
   if (request.has_must_reach()) {
+    if (!query.index.answers_by_lookup()) SP_RETURN_IF_ERROR(query.ReserveSearch());
     SP_ASSIGN_OR_RETURN(options.must_reach, query.ResolveKnown("must_reach", request.must_reach()));
   }
   return snap(query.index, query.spatial, position, options);

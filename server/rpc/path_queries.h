@@ -51,6 +51,7 @@ class FlowFieldChunks {
   Revision revision_ = 0;
   std::shared_ptr<const Graph> graph_;
   std::vector<Row> rows_;
+  std::shared_ptr<Reservation> memory_;
   size_t taken_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/query/snapping.h"
+#include "core/search/frontier.h"
 #include "server/maps/snapshot.h"
 #include "server/metrics/metrics.h"
 #include "signpost/v1/path_service.pb.h"
@@ -39,6 +40,11 @@ struct Query {
 
   // Counts the outcome for the metrics.
   v1::Outcome Tally(Outcome outcome) const;
+  // Takes this much more of the memory budget for the rest of the call.
+  absl::Status Reserve(size_t bytes) const {
+    return scratch->Require(scratch->bytes() + bytes, "the call");
+  }
+  absl::Status ReserveSearch() const { return Reserve(kSearchBytesANode * graph().node_count()); }
   // Fails once the caller has gone.
   absl::Status CheckWanted() const {
     return abandoned() ? absl::CancelledError("the call was cancelled") : absl::OkStatus();
@@ -49,8 +55,11 @@ struct Query {
   CallRecord& record;
   // Whether the caller has gone or its deadline has passed. Long work polls it.
   const std::function<bool()>& abandoned;
+  std::shared_ptr<Reservation> scratch;  // Null for a quick call.
 };
 
+// How many times fewer items make a quick call than on a fully compiled map.
+inline int Slowdown(const Index& index) { return index.has_partial_labels() ? 16 : 1; }
 // The search for a position's node may visit every barred node on its way.
 inline bool SnapsQuickly(const Index& index) { return index.costs->barred_count() <= 2'000; }
 

@@ -66,7 +66,8 @@ absl::Status Answer(const Query& query, const v1::NextHopRequest& request,
 }
 
 bool IsQuick(const Index& index, const v1::FullPathRequest& request) {
-  return IsQuickRoute(index, request) && !request.allow_partial() && !request.smooth();
+  return IsQuickRoute(index, request) && !index.has_partial_labels() && !request.allow_partial() &&
+         !request.smooth();
 }
 
 absl::Status Answer(const Query& query, const v1::FullPathRequest& request,
@@ -76,6 +77,7 @@ absl::Status Answer(const Query& query, const v1::FullPathRequest& request,
   SP_ASSIGN_OR_RETURN(const NodeIndex goal, query.Resolve("goal", request.goal()));
   Path path = FindPath(query.index, start, goal);
   if (path.outcome == Outcome::kUnreachable && request.allow_partial()) {
+    SP_RETURN_IF_ERROR(query.ReserveSearch());
     path = FindPartialPath(query.index, start, goal, query.abandoned);
     SP_RETURN_IF_ERROR(query.CheckWanted());
   }

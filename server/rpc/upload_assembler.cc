@@ -50,6 +50,7 @@ absl::Status UploadAssembler::AddChunk(const v1::Graph& chunk) {
   }
   if (chunk.has_grid()) {
     has_grid_ = true;
+    SP_RETURN_IF_ERROR(CountText(chunk.grid().ByteSizeLong()));
     grid_rows_.insert(grid_rows_.end(), chunk.grid().rows().begin(), chunk.grid().rows().end());
     SP_ASSIGN_OR_RETURN(const GridRules rules, FromMessage(chunk.grid().rules()));
     grid_rules_.Override(rules);
@@ -65,13 +66,14 @@ absl::Status UploadAssembler::AddFile(const v1::FileChunk& chunk) {
       return OverLimit("the upload has more than {} files", kMostFiles);
     files_.push_back({chunk.name().empty() ? "upload" : chunk.name(), ""});
   }
+  SP_RETURN_IF_ERROR(CountText(chunk.data().size()));
   files_.back().bytes += chunk.data();
   return absl::OkStatus();
 }
 
 absl::StatusOr<std::shared_ptr<const Graph>> UploadAssembler::Finish() {
   if (map_.empty()) return Invalid("the upload has no messages; send a header, then chunks");
-  if (!files_.empty()) return ReadMap(std::move(files_), header_rules_);
+  if (!files_.empty()) return ReadMap(std::move(files_), header_rules_, &memory_);
   if (has_grid_) {
     grid_rules_.Override(header_rules_);
     absl::StatusOr<Grid> grid = DrawGrid(grid_rows_, grid_rules_);

@@ -13,6 +13,9 @@ namespace signpost {
 // Puts the messages of one UploadMap stream together into a Graph. Not thread-safe.
 class UploadAssembler {
  public:
+  // `memory` grows with the upload, and must outlive the assembler.
+  explicit UploadAssembler(Reservation& memory) : memory_(memory), builder_("", &memory) {}
+
   // After an error, drop the assembler.
   absl::Status Add(const v1::UploadMapRequest& message);
   absl::StatusOr<std::shared_ptr<const Graph>> Finish();
@@ -25,6 +28,12 @@ class UploadAssembler {
   absl::Status AddChunk(const v1::Graph& chunk);
   absl::Status AddFile(const v1::FileChunk& chunk);
 
+  absl::Status CountText(size_t bytes) {
+    return memory_.Require(memory_.bytes() + kFileCopies * bytes,
+                           "the part of the upload read so far");
+  }
+
+  Reservation& memory_;
   std::string map_;
   GridRules header_rules_;
 

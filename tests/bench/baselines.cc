@@ -3,6 +3,7 @@
 #include <boost/graph/astar_search.hpp>
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 #include <boost/graph/dijkstra_shortest_paths.hpp>
+#include <nanoflann.hpp>
 #include <numbers>
 
 #include "tests/bench/bench.h"
@@ -25,6 +26,28 @@ struct StopAtGoal : boost::default_astar_visitor {
   }
   uint32_t goal;
 };
+
+// NOLINTBEGIN(readability-identifier-naming): nanoflann's names.
+struct CellPoints {
+  size_t kdtree_get_point_count() const { return points.size(); }
+  double kdtree_get_pt(size_t point, size_t axis) const { return points[point][axis]; }
+  template <class Box>
+  bool kdtree_get_bbox(Box& /*box*/) const {
+    return false;
+  }
+
+  std::vector<std::array<double, 2>> points;
+};
+// NOLINTEND(readability-identifier-naming)
+
+CellPoints PointsOf(const MovingAiMap& map) {
+  CellPoints cells;
+  for (const int64_t cell : map.OpenCells()) {
+    const auto [y, x] = std::div(cell, map.width());
+    cells.points.push_back({static_cast<double>(x), static_cast<double>(y)});
+  }
+  return cells;
+}
 
 uint32_t IndexOf(const std::vector<int64_t>& cells, int64_t id) {
   return std::ranges::lower_bound(cells, id) - cells.begin();
@@ -55,12 +78,7 @@ Baselines Baselines::Measure(const MovingAiMap& map) {
   const std::vector<int64_t> cells = map.OpenCells();
   const BoostGraph graph = ToBoost(map, cells);
   const Pairs pairs(cells, kPairs);
-  std::vector<std::array<double, 2>> points;
-  points.reserve(cells.size());
-  for (const int64_t cell : cells) {
-    const auto [y, x] = std::div(cell, map.width());
-    points.push_back({static_cast<double>(x), static_cast<double>(y)});
-  }
+  const std::vector<std::array<double, 2>> points = PointsOf(map).points;
   std::vector<double> costs(cells.size());
   std::vector<double> estimates(cells.size());
   std::vector<uint32_t> parents(cells.size());
@@ -92,6 +110,23 @@ Baselines Baselines::Measure(const MovingAiMap& map) {
       boost::dijkstra_shortest_paths(graph, IndexOf(cells, pairs.starts[i]), maps);
   });
   return {a_stars / kPairs, dijkstras / kStarts};
+}
+
+double NanoflannSeconds(const MovingAiMap& map,
+                        const std::vector<std::array<double, 2>>& positions) {
+  const CellPoints cells = PointsOf(map);
+  const nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<double, CellPoints>,
+                                            CellPoints, 2>
+      tree(2, cells);
+  const double seconds = MedianSeconds(3, [&] {
+    for (const auto& position : positions) {
+      uint32_t nearest = 0;
+      double squared_distance = 0;
+      tree.knnSearch(position.data(), 1, &nearest, &squared_distance);
+      Keep(nearest);
+    }
+  });
+  return seconds / static_cast<double>(positions.size());
 }
 
 }  // namespace signpost::testing

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "tests/support/moving_ai.h"
 
 namespace signpost::testing {
@@ -12,5 +14,9 @@ struct Baselines {
   double a_star_seconds;    // With the octile heuristic, stopping at the goal.
   double dijkstra_seconds;  // To every node.
 };
+
+// The mean time that nanoflann takes to find the nearest open cell to each (x, y).
+double NanoflannSeconds(const MovingAiMap& map,
+                        const std::vector<std::array<double, 2>>& positions);
 
 }  // namespace signpost::testing

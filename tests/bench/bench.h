@@ -72,6 +72,9 @@ void BenchIndex(Scorecard& card);
 void BenchWire(Scorecard& card);
 void BenchEdits(Scorecard& card);
 void BenchLargeMaps(Scorecard& card);
+void BenchBudget(Scorecard& card);
+void BenchScale(Scorecard& card);
+void BenchLatency(Scorecard& card);
 
 // Serves a PathService that does no routing, and prints its address. Never returns.
 void ServeNothing();

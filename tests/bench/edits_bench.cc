@@ -43,14 +43,22 @@ void BenchRepairs(const std::shared_ptr<const Graph>& graph, const Baselines& bo
                   Scorecard& card) {
   const Index index = Must(Compile(graph, {}));
   std::mt19937 random(1);
-  std::vector<double> seconds(1'000);
-  for (double& time : seconds) {
-    time = Seconds([&] {
-      Edits edits;
-      Must(edits.Add(*graph, {RandomEdge(*graph, random), true}));
-      Must(ApplyEdits(index, {}, edits, {}));
-    });
-  }
+  const auto time_repairs = [&](std::optional<bool> closed, std::optional<double> factor) {
+    std::vector<double> seconds(1'000);
+    for (double& time : seconds) {
+      time = Seconds([&] {
+        Edits edits;
+        Must(edits.Add(*graph, {RandomEdge(*graph, random), closed, factor}));
+        Must(ApplyEdits(index, {}, edits, {}));
+      });
+    }
+    return seconds;
+  };
+  const std::vector<double> raises = time_repairs({}, 2);
+  Scorecard::Figure("doubling an edge's cost, in memory: median", Quantile(raises, 0.5) * 1e3,
+                    "ms");
+  PrintSpread(raises);
+  const std::vector<double> seconds = time_repairs(true, {});
   Scorecard::Figure("one Boost.Graph Dijkstra", boost.dijkstra_seconds * 1e3, "ms");
   Scorecard::Figure("closing an edge, in memory: median", Quantile(seconds, 0.5) * 1e3, "ms");
   card.AtLeast("  faster than one Dijkstra by", boost.dijkstra_seconds / Quantile(seconds, 0.5),

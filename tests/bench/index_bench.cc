@@ -1,7 +1,9 @@
 // The index in process, on one thread.
 #include "core/formats/map_files.h"
 #include "core/index/compiler.h"
+#include "core/query/many_goals.h"
 #include "core/query/routes.h"
+#include "core/query/snapping.h"
 #include "tests/bench/baselines.h"
 #include "tests/bench/bench.h"
 #include "tests/support/sketch.h"
@@ -43,6 +45,51 @@ struct NodePairs {
   std::vector<NodeIndex> starts;
   std::vector<NodeIndex> goals;
 };
+
+void BenchClosestNode(const MovingAiMap& map, const Index& index, Scorecard& card) {
+  const Graph& graph = *index.graph;
+  const SpatialIndex spatial(index.graph);
+  std::mt19937 random(1);
+  std::uniform_real_distribution<double> unit(0, 1);
+  for (const bool on_open_cells : {true, false}) {
+    std::vector<std::array<double, 2>> positions(200'000);
+    for (auto& [x, y] : positions) {
+      const Position& cell = graph.position(graph.nodes()[random() % graph.node_count()]);
+      x = (on_open_cells ? cell.x + unit(random) : graph.grid()->width * unit(random)) - 0.5;
+      y = (on_open_cells ? cell.y + unit(random) : graph.grid()->height * unit(random)) - 0.5;
+    }
+    const double seconds = MedianSeconds(kRounds,
+                                         [&] {
+                                           for (const auto& [x, y] : positions)
+                                             Keep(SnapToNodes(index, spatial, {x, y}).front().node);
+                                         }) /
+                           static_cast<double>(positions.size());
+    Scorecard::Figure(on_open_cells ? "closest node, from an open cell"
+                                    : "closest node, from anywhere on the grid",
+                      seconds * 1e9, "ns");
+    card.AtLeast("  faster than nanoflann by", NanoflannSeconds(map, positions) / seconds, "x", 1);
+  }
+}
+
+void BenchCosts(const Index& index, const NodePairs& pairs) {
+  Scorecard::Figure(
+      "cost of a route, one at a time",
+      pairs.Each(kPairs,
+                 [&](NodeIndex s, NodeIndex g) {
+                   return static_cast<uint64_t>(index.router().Distance(s, g).value_or(0));
+                 }) *
+          1e9,
+      "ns");
+  constexpr size_t kSide = 100;
+  size_t first = 0;
+  std::vector<double> row(kSide);
+  const double matrix = MedianSeconds(101, [&] {
+    for (const NodeIndex start : std::span(pairs.starts).subspan(first, kSide))
+      CostsToGoals(index, start, std::span(pairs.goals).subspan(first, kSide), row);
+    first += kSide;
+  });
+  Scorecard::Figure("matrix of 100 by 100", matrix * 1e3, "ms");
+}
 
 void BenchMap(const std::string& name, Scorecard& card) {
   const MovingAiMap map(name);
@@ -88,6 +135,8 @@ void BenchMap(const std::string& name, Scorecard& card) {
       pairs.Each(kPaths, [&](NodeIndex s, NodeIndex g) { return FindPath(table, s, g).cost; }) *
           1e6,
       "us");
+  BenchCosts(labels, pairs);
+  BenchClosestNode(map, table, card);
 }
 
 }  // namespace

@@ -2,8 +2,10 @@
 #include <absl/synchronization/mutex.h>
 
 #include <csignal>
+#include <thread>
 
 #include "core/base/text.h"
+#include "server/load/load.h"
 #include "tests/bench/bench.h"
 #include "tests/support/moving_ai.h"
 #include "tests/support/server/test_server.h"
@@ -12,7 +14,7 @@ namespace signpost::testing {
 namespace {
 
 constexpr int kBatchSize = 1'000;
-constexpr int kWireRounds = 7;
+constexpr int kWireRounds = 15;
 
 // Gives replies of the right shape and size without looking anything up.
 class IdleService final : public v1::PathService::CallbackService {
@@ -37,6 +39,19 @@ class IdleService final : public v1::PathService::CallbackService {
     reactor->Finish(grpc::Status::OK);
     return reactor;
   }
+};
+
+class IdleServer {
+ public:
+  IdleServer() {
+    Eventually([this] { return process_.out().ends_with('\n'); });
+    channel = Connect(std::string(Trim(process_.out())));
+  }
+
+  std::shared_ptr<grpc::Channel> channel;
+
+ private:
+  const Process process_{{std::filesystem::read_symlink("/proc/self/exe"), "--serve-nothing"}};
 };
 
 struct Rates {
@@ -92,25 +107,43 @@ void BenchWireOn(const std::string& name, PathStub& idle, Scorecard& card) {
   Scorecard::Figure("BatchNextHop of 1,000: million lookups a second",
                     batch.real * kBatchSize / 1e6, "");
   card.AtLeast("  of the rate of a handler that does nothing", 100 * batch.real / batch.idle, "%",
-               50);
+               70);
   const Rates hop = Compare(real, idle, &PathStub::NextHop, hops);
   Scorecard::Figure("NextHop: calls a second", hop.real, "");
-  Scorecard::Figure("  of the rate of a handler that does nothing", 100 * hop.real / hop.idle, "%");
+  card.AtLeast("  of the rate of a handler that does nothing", 100 * hop.real / hop.idle, "%", 90);
 
   const double resident = static_cast<double>(server.process().ResidentBytes()) / 1e6;
   if (name == "den520d") return card.AtMost("the server's resident memory", resident, "MB", 150);
   Scorecard::Figure("the server's resident memory", resident, "MB");
 }
 
-int CountWrongRows(const TestServer& server, const MovingAiMap& map) {
-  int wrong = 0;
-  for (const MovingAiMap::Row& row : map.Scenario()) {
-    const v1::FullPathResponse path = Must(server.Path("m", Id(row.start), Id(row.goal)));
-    const std::string fault = map.Fault(
-        row, {path.node_ids().data(), static_cast<size_t>(path.node_ids_size())}, path.cost());
-    if (!fault.empty() && ++wrong <= 3) fmt::print("  {}\n", fault);
+// 200 bots at 10 Hz. Takes turns between the two servers, and compares the medians of their 99th
+// percentiles. `disturb` runs over and over, only beside the real server's turns, until `stop`
+// does.
+void BenchBots(
+    const std::string& what, const TestServer& real, const IdleServer& idle, const Load& load,
+    double target, Scorecard& card, const std::function<void()>& disturb = {},
+    const std::function<void()>& stop = [] {}) {
+  std::vector<double> reals;
+  std::vector<double> idles;
+  const auto p99 = [&](const std::shared_ptr<grpc::Channel>& channel) {
+    const LoadResult result = RunLoad(channel, load);
+    Must(result.first_failure);
+    return result.latencies.Quantile(0.99);
+  };
+  while (reals.size() < 5) {
+    idles.push_back(p99(idle.channel));
+    {
+      const std::jthread disturber([&](const std::stop_token& token) {
+        while (disturb && !token.stop_requested()) disturb();
+      });
+      reals.push_back(p99(real.channel()));
+    }
+    stop();
   }
-  return wrong;
+  Scorecard::Figure("99th percentile, " + what, Quantile(reals, 0.5) * 1e6, "us");
+  card.AtMost("  over that of a handler that does nothing",
+              Quantile(reals, 0.5) / Quantile(idles, 0.5), "x", target);
 }
 
 }  // namespace
@@ -129,44 +162,58 @@ void ServeNothing() {
 }
 
 void BenchWire(Scorecard& card) {
-  const Process idle_server({std::filesystem::read_symlink("/proc/self/exe"), "--serve-nothing"});
-  Eventually([&] { return idle_server.out().ends_with('\n'); });
-  PathStub idle(Connect(std::string(Trim(idle_server.out()))));
+  const IdleServer idle_server;
+  PathStub idle(idle_server.channel);
   for (const char* name : kBenchMaps) BenchWireOn(name, idle, card);
 }
 
-void BenchLargeMaps(Scorecard& card) {
-  for (const std::string& name : MovingAiMap::Names()) {
-    const MovingAiMap map(name);
-    if (map.OpenCells().size() < 100'000) continue;
-    Scorecard::Section(
-        fmt::format("{} ({} nodes), a server with default flags", name, map.OpenCells().size()));
-    TestServer server;
-    const auto wait_for = [&](const auto& done) {
-      while (!Eventually([&] { return done(Must(server.GetMap("m"))); })) {
-      }
-    };
-    const double to_serve = Seconds([&] {
-      Must(server.UploadText("m", ReadFile(map.path())));
-      wait_for([](const v1::Map& state) { return state.revision() > 0 || !state.compiling(); });
-    });
-    Scorecard::Figure("from upload to serving", to_serve, "s");
-    int wrong = 0;
-    const double to_table = Seconds([&] {
-      wrong += CountWrongRows(server, map);  // Mostly from the labels.
-      wait_for([](const v1::Map& state) { return !state.compiling(); });
-    });
-    const v1::Map state = Must(server.GetMap("m"));
-    Scorecard::Figure(state.layers(2).reason().empty() ? "then until the table is complete"
-                                                       : "then until the table is skipped",
-                      to_table, "s");
-    Scorecard::Figure("memory", static_cast<double>(state.memory_bytes()) / 1e6, "MB");
-    server.Stop(SIGTERM);
-    Scorecard::Figure("from a restart to serving", Seconds([&] { server.Start(); }), "s");
-    card.AtMost(
-        fmt::format("wrong of {} published routes, each asked twice", map.Scenario().size()),
-        wrong + CountWrongRows(server, map), "", 0);
+void BenchLatency(Scorecard& card) {
+  Scorecard::Section("200 bots at 10 Hz on den520d, over gRPC");
+  const MovingAiMap map("den520d");
+  const IdleServer idle;
+  const TestServer server;
+  server.Serve("m", ReadFile(map.path()));
+  const Pairs pairs(map.OpenCells(), 20'000);
+  Load load{.method = "NextHop", .requests = {}, .rate = 2'000, .seconds = 2};
+  v1::CostMatrixRequest matrix;
+  matrix.set_map("m");
+  for (size_t i = 0; i < pairs.starts.size(); ++i) {
+    v1::NextHopRequest hop;
+    hop.set_map("m");
+    *hop.mutable_start() = Id(pairs.starts[i]);
+    *hop.mutable_goal() = Id(pairs.goals[i]);
+    load.requests.push_back(hop.SerializeAsString());
+    if (i >= 1'000) continue;
+    *matrix.add_starts() = hop.start();
+    *matrix.add_goals() = hop.goal();
   }
+  BenchBots("alone", server, idle, load, 1.25, card);
+
+  grpc::ChannelArguments unlimited;
+  unlimited.SetMaxReceiveMessageSize(-1);
+  const auto other =
+      grpc::CreateCustomChannel(server.address(), grpc::InsecureChannelCredentials(), unlimited);
+  const Load matrices{
+      .method = "CostMatrix", .requests = {matrix.SerializeAsString()}, .seconds = 0.1};
+  BenchBots("beside matrices of 1,000 by 1,000", server, idle, load, 2.5, card,
+            [&] { Must(RunLoad(other, matrices).first_failure); });
+
+  // Each turn lasts as long as the upload and the compile do.
+  const std::string sea = ReadFile(MovingAiMap("TheFrozenSea").path());
+  load.seconds = Seconds([&] {
+    Must(server.UploadText("sea", sea));
+    server.WaitUntilServing("sea");
+  });
+  const auto forget = [&] {
+    Must(server.Delete("sea"));
+    Eventually([&] { return server.Metric("signpost_memory_budget_used_bytes") < 300e6; });
+  };
+  forget();
+  const auto compile = [&] {
+    if (!server.GetMap("sea").ok()) Must(server.UploadText("sea", sea));
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  };
+  BenchBots("while TheFrozenSea compiles", server, idle, load, 2.5, card, compile, forget);
 }
 
 }  // namespace signpost::testing

@@ -1,6 +1,7 @@
 #include "core/index/compiler.h"
 
 #include <random>
+#include <set>
 
 #include "core/query/routes.h"
 #include "tests/support/files.h"
@@ -49,22 +50,41 @@ class CompilerTest : public ::testing::Test {
   TempFolder folder_;
 };
 
-TEST_F(CompilerTest, SkipsWhatTheBudgetCannotHoldAndStaysExact) {
-  size_t below = full_.own_memory->bytes();
-  for (const LayerKind kind : kLayerKinds) {
-    const CompileOptions options = WithBudget(below + full_.layer(kind).bytes() * 2 / 3);
+TEST_F(CompilerTest, DegradesStepByStepWithinTheBudgetAndStaysExact) {
+  std::set<std::pair<int, bool>> steps;
+  for (size_t bytes = full_.own_memory->bytes(); bytes < 2 * full_.bytes(); bytes += bytes / 16) {
+    const CompileOptions options = WithBudget(bytes);
     const Index index = CompileAll(options);
-    EXPECT_EQ(ReadyLayers(index), Raw(kind));
-    EXPECT_THAT(index.layer(kind).skip_reason, HasSubstr("of the memory budget is free"));
+    steps.emplace(ReadyLayers(index), index.has_partial_labels());
+    if (!index.table) {
+      EXPECT_THAT(std::ranges::find_if_not(index.layers,
+                                           [](const Layer& layer) { return layer.reason.empty(); })
+                      ->reason,
+                  HasSubstr("of the memory budget is free"));
+    }
     EXPECT_EQ(options.budget->used(), index.bytes());
+    EXPECT_LE(index.bytes(), bytes);
     ExpectSameCosts(index);
-    below += full_.layer(kind).bytes();
   }
+  for (const auto& step : {std::pair(0, false), {2, true}, {2, false}, {3, false}})
+    EXPECT_TRUE(steps.contains(step)) << step.first << step.second;
+}
+
+TEST_F(CompilerTest, PostponesLabelsThatNeedTheOldRevisionsMemory) {
+  CompileOptions options = WithBudget(full_.bytes() * 3 / 2);
+  std::optional<Index> old = Must(Compile(graph_, options));
+  options.outgoing = old->bytes();
+  const Index index = Must(Compile(graph_, options));
+  EXPECT_TRUE(index.postponed);
+  EXPECT_EQ(ReadyLayers(index), 1);
+  old.reset();
+  options.outgoing = 0;
+  ExpectSameArcs(Must(AddTable(Must(Resume(index, options)), options)));
 }
 
 TEST_F(CompilerTest, SkipsWhatWouldTakeTooLong) {
   const Index index = CompileAll({.work_limit = 1000});
-  EXPECT_THAT(index.layer(LayerKind::kHierarchy).skip_reason, HasSubstr("steps to build"));
+  EXPECT_THAT(index.layer(LayerKind::kHierarchy).reason, HasSubstr("steps to build"));
   ExpectSameCosts(index);
 }
 
@@ -106,18 +126,17 @@ TEST_F(CompilerTest, LoadsWhatItSaved) {
 }
 
 TEST_F(CompilerTest, LoadingFollowsTheBudgetOfTheDay) {
-  const size_t without_labels =
-      full_.own_memory->bytes() + full_.layer(LayerKind::kHierarchy).bytes() * 3 / 2;
+  const size_t tight = full_.bytes() / 2;
   Must(SaveIndex(full_, folder_ / "all", "key"));
-  EXPECT_EQ(
-      ReadyLayers(Must(LoadIndex(full_.costs, folder_ / "all", "key", WithBudget(without_labels)))),
-      1);
+  EXPECT_FALSE(LoadIndex(full_.costs, folder_ / "all", "key", WithBudget(tight)));
   EXPECT_FALSE(LoadIndex(full_.costs, folder_ / "all", "key", WithBudget(1)));
 
-  Must(SaveIndex(CompileAll(WithBudget(without_labels)), folder_ / "part", "key"));
-  EXPECT_TRUE(LoadIndex(full_.costs, folder_ / "part", "key", WithBudget(without_labels)));
+  Must(SaveIndex(CompileAll(WithBudget(tight)), folder_ / "part", "key"));
+  const Index part = Must(LoadIndex(full_.costs, folder_ / "part", "key", WithBudget(tight)));
+  EXPECT_TRUE(part.has_partial_labels());
+  ExpectSameCosts(part);
   EXPECT_FALSE(LoadIndex(full_.costs, folder_ / "part", "key", {}))
-      << "there is room for labels now";
+      << "there is room for all labels now";
 }
 
 TEST_F(CompilerTest, RefusesEveryDamagedFile) {

@@ -2,6 +2,7 @@
 #include "core/authoring/amendment.h"
 #include "core/index/compiler.h"
 #include "core/query/routes.h"
+#include "tests/support/label_gap.h"
 #include "tests/support/matchers.h"
 #include "tests/support/sketch.h"
 #include "tests/support/world.h"
@@ -36,6 +37,7 @@ TEST(Repair, EveryLayerAndProfileAgreesWithBoostAfterEachEdit) {
       indexes.push_back(
           Must(CompileBeside(indexes[0], std::make_shared<Costs>(graph, profile), {})));
     indexes.push_back(Must(SearchOnlyIndex(indexes[0].costs, "test", {})));
+    indexes.push_back(WithLabelGap(indexes[0], 1 + seed % 7));
     const Index untouched = indexes[0];
     const PlainMap as_uploaded = world.AsSeenBy("");
 
@@ -168,6 +170,17 @@ TEST(Repair, AFractionalFactorOnWholeCostsSharesTheLabels) {
   const Index edited = Must(ApplyEdits(index, {}, edits, {}));
   EXPECT_EQ(edited.layer(LayerKind::kLabels).memory, index.layer(LayerKind::kLabels).memory);
   EXPECT_EQ(FindHop(edited, graph->FindName("A"), graph->FindName("C")).remaining_cost, 7.75);
+}
+
+TEST(Repair, DropsLabelsThatOutgrowTheBudgetAndStaysExact) {
+  const auto graph = GraphFrom(RandomGridText(30, 1));
+  const Index index = Must(Compile(graph, {}));
+  Edits edits;
+  Must(edits.Add(*graph, {{TargetKind::kEdge, 14, 15}, true}));
+  const Index edited =
+      Must(ApplyEdits(index, {}, edits, {.budget = std::make_shared<MemoryBudget>(100)}));
+  EXPECT_THAT(edited.layer(LayerKind::kLabels).reason, HasSubstr("100 B"));
+  EXPECT_GT(FindPath(edited, graph->FindId(14), graph->FindId(15)).cost, 2);
 }
 
 }  // namespace

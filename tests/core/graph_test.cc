@@ -136,6 +136,7 @@ TEST(Components, StrongOnesAreExactlyTheMutuallyReachable) {
 
 std::vector<std::string> Summary(const Graph& graph, const Report::Regions& regions) {
   std::vector<std::string> names;
+  names.reserve(regions.largest.size());
   for (const Report::Region& region : regions.largest) {
     names.push_back(graph.note(region.examples.front()).name + std::to_string(region.size));
   }

@@ -7,6 +7,7 @@
 #include "core/index/lanes.h"
 #include "core/query/routes.h"
 #include "tests/support/files.h"
+#include "tests/support/label_gap.h"
 #include "tests/support/matchers.h"
 #include "tests/support/oracle.h"
 #include "tests/support/sketch.h"
@@ -14,9 +15,9 @@
 namespace signpost::testing {
 namespace {
 
-// The same map four times, each answering from another layer.
+// The same map several times, each answering from another layer.
 std::map<std::string, Index> EachLayerAlone(const std::shared_ptr<const Graph>& graph) {
-  const Index labels = Must(Compile(graph, {}));
+  const Index labels = Must(Compile(graph, {.threads = 2}));
   Index hierarchy = labels;
   hierarchy.Skip(LayerKind::kLabels, "test");
   const Index table = Must(AddTable(labels, {.threads = 2}));
@@ -24,6 +25,8 @@ std::map<std::string, Index> EachLayerAlone(const std::shared_ptr<const Graph>& 
   return {{"search", Must(SearchOnlyIndex(labels.costs, "test", {}))},
           {"hierarchy", hierarchy},
           {"labels", labels},
+          {"most labels", WithLabelGap(labels, 2)},
+          {"few labels", WithLabelGap(labels, 25)},
           {"table", table}};
 }
 

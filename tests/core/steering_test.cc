@@ -209,5 +209,23 @@ TEST(Smoothing, GoesRoundDearTerrainAndClosedSteps) {
   EXPECT_GT(legs(open, 4), 1);
 }
 
+TEST(NodeSnapping, OnAGridAgreesWithBruteForceEvenOnBorders) {
+  std::mt19937 random(1);
+  const Arena arena(GraphFrom(RandomGridText(12, 1)));
+  for (int round = 0; round < 2'000; ++round) {
+    const auto quarter = [&] { return static_cast<double>(random() % 56) / 4 - 1; };
+    const Position from{quarter(), quarter(), static_cast<double>(round % 2)};
+    NearbyNode best{kNoNode, 1e9};
+    for (const NodeIndex node : arena.graph->nodes()) {
+      if (const double distance = Distance(from, arena.graph->position(node));
+          distance < best.distance)
+        best = {node, distance};
+    }
+    const NearbyNode found = SnapToNodes(arena.index, arena.spatial, from).at(0);
+    ASSERT_EQ(found.node, best.node);
+    ASSERT_DOUBLE_EQ(found.distance, best.distance);
+  }
+}
+
 }  // namespace
 }  // namespace signpost::testing

@@ -231,12 +231,12 @@ TEST_F(RegistryTest, FreesTheMemoryAndFilesOfOldRevisions) {
 }
 
 TEST_F(RegistryTest, AnOutgoingRevisionDoesNotCostItsSuccessorALayer) {
-  Must(registry_->Upload("m", GraphFrom(RandomGridText(40, 1))));
-  budget_ = Settled().serving->bytes() * 5 / 4;
+  Must(registry_->Upload("m", GraphFrom(RandomGridText(90, 1))));
+  budget_ = Settled().serving->bytes() * 8 / 5;
   Restart();
   for (const unsigned seed : {2, 3}) {
     Settled();
-    Must(registry_->Upload("m", GraphFrom(RandomGridText(40, seed))));
+    Must(registry_->Upload("m", GraphFrom(RandomGridText(90, seed))));
     EXPECT_TRUE(Settled().serving->indexes[0].table);
   }
 }

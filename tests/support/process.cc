@@ -72,6 +72,15 @@ size_t Process::ResidentBytes() const {
   return pages * sysconf(_SC_PAGESIZE);
 }
 
+size_t Process::PeakResidentBytes() const {
+  std::ifstream status("/proc/" + std::to_string(pid_) + "/status");
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  size_t kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes * 1024;
+}
+
 Ran RunToEnd(const std::vector<std::string>& arguments,
              const std::vector<std::string>& environment) {
   Process process(arguments, environment);

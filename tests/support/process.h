@@ -32,6 +32,7 @@ class Process {
   std::string out() const { return ReadFile(folder_ / "out"); }
   std::string err() const { return ReadFile(folder_ / "err"); }
   size_t ResidentBytes() const;
+  size_t PeakResidentBytes() const;
 
  private:
   TempFolder folder_;

@@ -121,7 +121,11 @@ absl::StatusOr<v1::UploadMapResponse> TestServer::Upload(
 
 absl::StatusOr<v1::UploadMapResponse> TestServer::UploadText(const std::string& map,
                                                              const std::string& text) const {
-  return Upload({Header(map), FilePart("file", text)});
+  constexpr size_t kChunk = size_t{1} << 20;
+  std::vector<v1::UploadMapRequest> messages = {Header(map)};
+  for (size_t first = 0; first == 0 || first < text.size(); first += kChunk)
+    messages.push_back(FilePart("file", text.substr(first, kChunk)));
+  return Upload(messages);
 }
 
 v1::Map TestServer::Serve(const std::string& map, const std::string& text) const {
@@ -140,6 +144,16 @@ v1::Map TestServer::WaitUntilCompiled(const std::string& map) const {
   if (!Eventually([&] { return !Must(GetMap(map)).compiling(); }))
     throw std::runtime_error("the compile hangs");
   return Must(GetMap(map));
+}
+
+v1::Map TestServer::WaitUntilServing(const std::string& map) const {
+  v1::Map state;
+  if (!Eventually([&] {
+        state = Must(GetMap(map));
+        return state.pending_hash().empty() || !state.compiling();
+      }))
+    throw std::runtime_error("the compile hangs");
+  return state;
 }
 
 absl::Status TestServer::Delete(const std::string& map) const {

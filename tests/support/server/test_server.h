@@ -58,6 +58,8 @@ class TestServer {
   v1::Map Serve(const std::string& map, const std::string& text) const;
   absl::StatusOr<v1::Map> GetMap(const std::string& map) const;
   v1::Map WaitUntilCompiled(const std::string& map) const;
+  // Until its newest upload serves, from whichever layer.
+  v1::Map WaitUntilServing(const std::string& map) const;
   absl::Status Delete(const std::string& map) const;
 
   absl::StatusOr<v1::FullPathResponse> Path(const std::string& map, const v1::Place& start,

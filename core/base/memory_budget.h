@@ -1,16 +1,22 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
+#include <string_view>
+
+#include "core/base/status.h"
+#include "core/base/text.h"
 
 namespace signpost {
 
-// The memory that all maps may hold between them. Thread-safe.
+// The memory that a process may use. Whatever takes much of it makes a Reservation first.
+// Thread-safe.
 class MemoryBudget {
  public:
-  explicit MemoryBudget(size_t total) : total_(total) {}
+  // Essential reservations may go up to `floor` even if the total is less.
+  explicit MemoryBudget(size_t total, size_t floor = 0) : total_(total), floor_(floor) {}
 
   size_t total() const { return total_; }
   size_t used() const {
@@ -22,17 +28,22 @@ class MemoryBudget {
   friend class Reservation;
 
   const size_t total_;
+  const size_t floor_;
   mutable std::mutex mutex_;
   size_t used_ = 0;
 };
 
+// Without what is optional, such as a layer of the index, answers only come more slowly.
+enum class Need : uint8_t { kOptional, kEssential };
+
 // A share of a MemoryBudget, given back on destruction.
 class Reservation {
  public:
-  // The reservation may take the budget past its total by `overdraft`.
-  explicit Reservation(std::shared_ptr<MemoryBudget> budget, size_t overdraft = 0)
+  explicit Reservation(
+      std::shared_ptr<MemoryBudget> budget = std::make_shared<MemoryBudget>(SIZE_MAX),
+      Need need = Need::kEssential)
       : budget_(std::move(budget)),
-        limit_(budget_->total() + std::min(overdraft, SIZE_MAX - budget_->total())) {}
+        limit_(std::max(budget_->total_, need == Need::kEssential ? budget_->floor_ : 0)) {}
   Reservation(const Reservation&) = delete;
   Reservation& operator=(const Reservation&) = delete;
   ~Reservation() { Resize(0); }
@@ -44,7 +55,17 @@ class Reservation {
     ResizeLocked(bytes);
     return true;
   }
-  // For memory that is needed whatever the budget says.
+
+  // TryResize, with an error that names the sizes.
+  absl::Status Require(size_t bytes, std::string_view what) {
+    if (TryResize(bytes)) return absl::OkStatus();
+    return OverLimit(
+        "{} needs about {} of memory, and {} of the budget of {} is free; delete a map, or raise "
+        "--memory-budget",
+        what, FormatBytes(bytes), FormatBytes(available()), FormatBytes(limit_));
+  }
+
+  // For memory that is in use already.
   void Resize(size_t bytes) {
     const std::scoped_lock lock(budget_->mutex_);
     ResizeLocked(bytes);

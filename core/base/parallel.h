@@ -1,0 +1,36 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <vector>
+
+#include "core/base/status.h"
+
+namespace signpost {
+
+// Calls task(index, thread) for each index below `count`, on up to `threads` threads. Thread 0 is
+// the caller's. Stops at the first error, and returns it.
+template <class Task>
+absl::Status ParallelFor(size_t count, unsigned threads, const Task& task) {
+  std::atomic<size_t> next = 0;
+  const auto work = [&](unsigned thread) {
+    absl::Status status;
+    try {
+      for (size_t index = 0; status.ok() && (index = next++) < count;) status = task(index, thread);
+    } catch (...) {
+      next = count;
+      throw;
+    }
+    next = count;
+    return status;
+  };
+  std::vector<std::future<absl::Status>> helpers;
+  for (unsigned thread = 1; thread < std::min<size_t>(threads, count); ++thread)
+    helpers.push_back(std::async(std::launch::async, work, thread));
+  absl::Status status = work(0);
+  for (std::future<absl::Status>& helper : helpers) status.Update(helper.get());
+  return status;
+}
+
+}  // namespace signpost

@@ -1,0 +1,191 @@
+// The queries of Labels. Only labels.cc includes this.
+#pragma once
+
+#include <array>
+
+#include "core/index/label_readers.h"
+
+namespace signpost {
+
+// Finds routes from labels, however they are read.
+template <class Word, class Reader>
+class LabelWalk {
+ public:
+  // The highest node of an optimal route.
+  struct Top {
+    uint32_t depth;
+    Word ticks;  // Of the whole route; kInfinite if there is none.
+  };
+
+  explicit LabelWalk(const Labels<Word>& labels)
+      : reader_(labels),
+        shortcuts_(labels.shortcuts()),
+        graph_(shortcuts_.graph()),
+        tree_(labels.tree()) {}
+
+  Word Between(Rank start, Rank goal) {
+    if (start == goal) return 0;
+    const uint32_t common = tree_.CommonAncestors(start, goal);
+    return MinPlus(reader_.Prefix(kUp, start, common), reader_.Prefix(kDown, goal, common), common);
+  }
+
+  // Of several optimal tops this takes the highest, which then stays the top at every step up to
+  // it.
+  static Top TopOf(const Word* up, const Word* down, uint32_t common) {
+    const Word ticks = MinPlus(up, down, common);
+    return {ticks == kInfinite<Word> ? 0 : FirstWithSum(up, down, ticks), ticks};
+  }
+
+  Top FindTop(Rank start, Rank goal) {
+    const uint32_t common = tree_.CommonAncestors(start, goal);
+    return TopOf(reader_.Prefix(kUp, start, common), reader_.Prefix(kDown, goal, common), common);
+  }
+
+  // The first arc out of `start` that leaves exactly the rest of the route to walk.
+  ArcIndex ArcFrom(Rank start, Rank goal, Top top) {
+    if (top.ticks == kInfinite<Word>) return kNoArc;
+    const bool climbing = top.depth < tree_.depth(start);
+    // While climbing it is enough to head for the top, which takes one entry of each neighbour.
+    const Word left = climbing ? reader_.TicksUp(start, top.depth) : top.ticks;
+    for (const ArcIndex arc : graph_.arcs(tree_.node(start))) {
+      const Word step = shortcuts_.ticks(arc);
+      const Rank head = tree_.rank(graph_.head(arc));
+      if (step > left || tree_.depth(head) < top.depth) continue;
+      if (step + (climbing ? reader_.TicksUp(head, top.depth) : Between(head, goal)) == left)
+        return arc;
+    }
+    return kNoArc;
+  }
+
+  std::vector<ArcIndex> Route(Rank here, Rank goal) {
+    std::vector<ArcIndex> route;
+    for (Top top = FindTop(here, goal); here != goal && top.ticks < kInfinite<Word>;) {
+      const bool at_top = top.depth == tree_.depth(here);
+      route.push_back(ArcFrom(here, goal, top));
+      here = tree_.rank(graph_.head(route.back()));
+      top.ticks -= shortcuts_.ticks(route.back());
+      if (at_top && here != goal) top = FindTop(here, goal);
+    }
+    return route;
+  }
+
+ private:
+  Reader reader_;
+  const Shortcuts<Word>& shortcuts_;
+  const Graph& graph_;
+  const EliminationTree& tree_;
+};
+
+// How many lookups of a batch go through their steps together.
+inline constexpr size_t kLabelBlock = 16;
+
+// A lookup is a chain of cache misses. Here each link is done for every lookup before the next
+// link, so that their misses overlap. Requires every label.
+template <class Word>
+void FirstArcsOfBlock(const Labels<Word>& labels, std::span<const NodeIndex> starts,
+                      std::span<const NodeIndex> goals, std::span<ArcIndex> arcs) {
+  using Walk = LabelWalk<Word, StoredLabels<Word>>;
+  struct Lookup {
+    Rank start;
+    Rank goal;
+    Range<ArcIndex> arcs{0};
+    const Word* up;
+    const Word* down;
+    uint32_t common;
+    typename Walk::Top top;
+  };
+  const Graph& graph = labels.shortcuts().graph();
+  const EliminationTree& tree = labels.tree();
+  std::array<Lookup, kLabelBlock> block;
+  const std::span lookups(block.data(), starts.size());
+  for (size_t i = 0; i < lookups.size(); ++i) {
+    lookups[i].start = tree.rank(starts[i]);
+    lookups[i].goal = tree.rank(goals[i]);
+    lookups[i].arcs = graph.arcs(starts[i]);
+  }
+  for (Lookup& each : lookups) {
+    each.up = labels.label(kUp, each.start);
+    each.down = labels.label(kDown, each.goal);
+    tree.PrefetchCommonAncestors(each.start, each.goal);
+    Prefetch(graph.heads()[each.arcs].data());
+    if (!each.arcs.empty()) labels.shortcuts().PrefetchTicks(each.arcs.front());
+  }
+  for (Lookup& each : lookups) {
+    each.common = tree.CommonAncestors(each.start, each.goal);
+    Prefetch(each.up, each.common);
+    Prefetch(each.down, each.common);
+    if (!each.arcs.empty()) tree.PrefetchRank(graph.head(each.arcs.front()));
+  }
+  for (Lookup& each : lookups) {
+    each.top = Walk::TopOf(each.up, each.down, each.common);
+    const std::span<const NodeIndex> heads = graph.heads()[each.arcs];
+    for (const NodeIndex head : heads.first(std::min<size_t>(heads.size(), 16))) {
+      const Rank rank = tree.rank(head);
+      Prefetch(labels.label(kUp, rank) + std::min(each.top.depth, tree.depth(rank)));
+    }
+  }
+  Walk walk(labels);
+  for (size_t i = 0; i < lookups.size(); ++i)
+    arcs[i] = walk.ArcFrom(lookups[i].start, lookups[i].goal, lookups[i].top);
+}
+
+template <class Word>
+template <class Ask>
+auto Labels<Word>::Walk(const Ask& ask) const {
+  if (gap_ == 0)
+    return Vectorized<Word>([&] { return ask(LabelWalk<Word, StoredLabels<Word>>(*this)); });
+  return Vectorized<Word>([&] { return ask(LabelWalk<Word, DerivedLabels<Word>>(*this)); });
+}
+
+template <class Word>
+std::optional<Ticks> Labels<Word>::Distance(NodeIndex start, NodeIndex goal) const {
+  const Word ticks =
+      Walk([&](auto walk) { return walk.Between(tree().rank(start), tree().rank(goal)); });
+  return ticks < kInfinite<Word> ? std::optional<Ticks>(ticks) : std::nullopt;
+}
+
+template <class Word>
+void Labels<Word>::Distances(NodeIndex start, std::span<const NodeIndex> goals,
+                             std::span<Ticks> ticks) const {
+  Walk([&](auto walk) {
+    for (size_t i = 0; i < goals.size(); ++i) {
+      const Word word = goals[i] == kNoNode
+                            ? kInfinite<Word>
+                            : walk.Between(tree().rank(start), tree().rank(goals[i]));
+      ticks[i] = word < kInfinite<Word> ? word : kInfinite<Ticks>;
+    }
+  });
+}
+
+template <class Word>
+Router::Step Labels<Word>::FirstStep(NodeIndex start, NodeIndex goal) const {
+  return Walk([&](auto walk) {
+    const auto top = walk.FindTop(tree().rank(start), tree().rank(goal));
+    return Step{walk.ArcFrom(tree().rank(start), tree().rank(goal), top), top.ticks};
+  });
+}
+
+template <class Word>
+ArcIndex Labels<Word>::FirstArc(NodeIndex start, NodeIndex goal) const {
+  return FirstStep(start, goal).arc;
+}
+
+template <class Word>
+void Labels<Word>::FirstArcs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
+                             std::span<ArcIndex> arcs) const {
+  if (gap_ > 0) return Router::FirstArcs(starts, goals, arcs);
+  Vectorized<Word>([&] {
+    for (size_t first = 0; first < starts.size(); first += kLabelBlock) {
+      const size_t count = std::min(kLabelBlock, starts.size() - first);
+      FirstArcsOfBlock(*this, starts.subspan(first, count), goals.subspan(first, count),
+                       arcs.subspan(first, count));
+    }
+  });
+}
+
+template <class Word>
+std::vector<ArcIndex> Labels<Word>::Route(NodeIndex start, NodeIndex goal) const {
+  return Walk([&](auto walk) { return walk.Route(tree().rank(start), tree().rank(goal)); });
+}
+
+}  // namespace signpost

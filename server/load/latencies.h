@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <cstdint>
+
+namespace signpost {
+
+// Any number of durations in a fixed space, to within 1%.
+class Latencies {
+ public:
+  void Add(std::chrono::nanoseconds time) {
+    const double bucket =
+        std::log(static_cast<double>(std::max<int64_t>(time.count(), 1))) * kBucketsInAnE;
+    ++counts_[std::min(static_cast<size_t>(bucket), counts_.size() - 1)];
+    ++count_;
+  }
+
+  int64_t count() const { return count_; }
+
+  // The time, in seconds, that this fraction of them did not pass. 0 if there are none.
+  double Quantile(double fraction) const {
+    double left = std::max(1.0, std::ceil(fraction * static_cast<double>(count_)));
+    for (size_t bucket = 0; bucket < counts_.size(); ++bucket) {
+      left -= static_cast<double>(counts_[bucket]);
+      if (left <= 0) return std::exp((static_cast<double>(bucket) + 0.5) / kBucketsInAnE) / 1e9;
+    }
+    return 0;
+  }
+
+ private:
+  static constexpr double kBucketsInAnE = 100;
+
+  std::array<int64_t, 3'200> counts_{};
+  int64_t count_ = 0;
+};
+
+}  // namespace signpost

@@ -1,0 +1,41 @@
+// The load generator behind `signpost bench`.
+#pragma once
+
+#include <grpcpp/channel.h>
+
+#include <string>
+#include <vector>
+
+#include "core/base/status.h"
+#include "server/load/latencies.h"
+
+namespace signpost {
+
+// A paced load waits once this many calls have no answer. The wait counts as latency.
+inline constexpr int kMostCallsInFlight = 2'000;
+
+struct Load {
+  std::string method;                 // Of PathService, such as "NextHop".
+  std::vector<std::string> requests;  // Serialized; sent in turn, over and over.
+  // Calls a second, evenly spaced, whether or not earlier ones have been answered. With 0, each of
+  // `callers` sends its next call as soon as it has the last answer.
+  double rate = 0;
+  int callers = 1;
+  double seconds = 10;
+  double timeout_seconds = 30;  // Of one call.
+};
+
+struct LoadResult {
+  double calls_a_second() const { return static_cast<double>(latencies.count()) / seconds; }
+
+  double seconds = 0;
+  // Of the calls that succeeded, from when each was due. So a stall counts against every call that
+  // it held up, and not only against one.
+  Latencies latencies;
+  int64_t failures = 0;
+  absl::Status first_failure;
+};
+
+LoadResult RunLoad(const std::shared_ptr<grpc::Channel>& channel, const Load& load);
+
+}  // namespace signpost
