@@ -42,6 +42,15 @@ size_t PeakBytes(size_t nodes, size_t steps, size_t listed_edges) {
   return 112 * nodes + 66 * steps + 104 * listed_edges;
 }
 
+// Whether the costs are so close together that their ticks fit, however long a route is.
+bool HasModestCosts(const Graph& graph) {
+  const auto modest = [](double cost) { return cost == 0 || (cost >= 1e-3 && cost <= 1e9); };
+  for (const NodeIndex node : graph.nodes()) {
+    if (graph.move_mod(node) > 0.999 && !graph.closed(node)) return false;
+  }
+  return std::ranges::all_of(graph.edges(), modest, &Edge::cost);
+}
+
 absl::Status TooMany(size_t limit, std::string_view noun) {
   return OverLimit("the map has more than {}, which is the limit", Count(limit, noun));
 }
@@ -149,6 +158,7 @@ absl::Status GraphBuilder::CheckCostsOf(const Profile& profile) const {
   if (graph_->grid_ && profile.width > kMaxAgentCells) {
     return OverLimit("width is {}; on a grid the limit is {} cells", profile.width, kMaxAgentCells);
   }
+  if (profile.tag_factors.empty() && HasModestCosts(*graph_)) return absl::OkStatus();
   // Width only closes arcs, so the range of the costs can be checked without working it out.
   return TickScale::Choose(Costs(graph_, {"", profile.avoid_tags, profile.tag_factors})).status();
 }

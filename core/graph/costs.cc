@@ -7,7 +7,9 @@ namespace {
 
 constexpr double kClosed = std::numeric_limits<double>::infinity();
 
-bool IsFraction(double cost) { return cost != std::floor(cost); }
+bool IsFraction(double cost) {
+  return cost < 0x1p53 && cost != static_cast<double>(static_cast<int64_t>(cost));
+}
 
 template <class Key>
 void SortUnique(std::vector<Key>& keys) {
@@ -28,8 +30,12 @@ Costs::Costs(std::shared_ptr<const Graph> graph, Profile profile)
   barred_count_ = std::ranges::count(barred, 1);
   barred_ = decltype(barred_)(std::move(barred));
   Array<size_t, double> arcs(graph_->arc_count());
-  for (const ArcIndex arc : graph_->heads().keys()) arcs[Raw(arc)] = CostOf(arc, none);
-  fraction_count_ = std::ranges::count_if(arcs, IsFraction);
+  const bool as_uploaded =
+      profile_.avoid_tags.empty() && profile_.tag_factors.empty() && profile_.width == 0;
+  for (const ArcIndex arc : graph_->heads().keys()) {
+    arcs[Raw(arc)] = as_uploaded ? graph_->cost(arc) : CostOf(arc, none);
+    fraction_count_ += IsFraction(arcs[Raw(arc)]) ? 1 : 0;
+  }
   arcs_ = decltype(arcs_)(std::move(arcs));
 }
 

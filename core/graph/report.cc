@@ -103,7 +103,8 @@ Report MakeReport(const Graph& graph) {
     }
   }
   report.nets = Describe(nets, is_net);
-  FindOneWayParts(graph, nets, report);
+  if (std::ranges::any_of(graph.listed_edges(), &Edge::one_way))
+    FindOneWayParts(graph, nets, report);
   return report;
 }
 

@@ -16,7 +16,6 @@ constexpr double kLeastTicks = 16'384;
 constexpr double kRoomForEdits = 4;
 
 struct CostSurvey {
-  bool whole = true;
   double smallest = std::numeric_limits<double>::infinity();  // Above zero.
   double largest = 0;
   ArcIndex smallest_arc = kNoArc;
@@ -34,10 +33,12 @@ CostSurvey Survey(const Costs& costs) {
     bool has_zero = false;
     for (const ArcIndex arc : graph.arcs(node)) {
       const double cost = costs[arc];
-      has_zero |= graph.edge(arc).cost == 0;  // Closed or not, since an edit may open it.
-      if (cost == 0 || std::isinf(cost)) continue;
+      if (cost == 0 || std::isinf(cost)) {
+        has_zero |= graph.edge(arc).cost == 0;  // Closed or not, since an edit may open it.
+        continue;
+      }
       dearest = std::max(dearest, cost);
-      survey.whole = survey.whole && cost == std::floor(cost);
+
       if (cost < survey.smallest)
         std::tie(survey.smallest, survey.smallest_arc) = std::pair(cost, arc);
       if (cost > survey.largest)
@@ -89,7 +90,7 @@ absl::StatusOr<TickScale> TickScale::Choose(const Costs& costs) {
   const CostSurvey survey = Survey(costs);
   auto ticks_per_unit = static_cast<double>(survey.zero_steps + 1);
   double parts = 1;
-  if (survey.whole) {
+  if (costs.all_whole()) {
     for (const double more : {4, 20, 100, 1'000}) {
       if (survey.longest_route * ticks_per_unit * more < 0x1p26) parts = more;
     }
@@ -109,8 +110,8 @@ absl::StatusOr<TickScale> TickScale::Choose(const Costs& costs) {
                            std::ranges::all_of(survey.distinct, [&](double cost) {
                              return RoundingError(cost * ticks_per_unit) <= kFaithfulError;
                            });
-  return TickScale(ticks_per_unit, parts, survey.zero_steps, survey.whole,
-                   survey.whole || rounds_well);
+  return TickScale(ticks_per_unit, parts, survey.zero_steps, costs.all_whole(),
+                   costs.all_whole() || rounds_well);
 }
 
 std::optional<TickScale> TickScale::After(const Costs::Changed& change) const {

@@ -307,7 +307,7 @@ absl::Status SaveTable(const Index& index, const std::filesystem::path& path,
 std::optional<Index> LoadIndex(std::shared_ptr<const Costs> costs,
                                const std::filesystem::path& path, const std::string& key,
                                const CompileOptions& options, const Index* first) {
-  IndexFileReader file(path, "index " + key);
+  IndexFileReader file(path, "index " + key, options.threads);
   const uint64_t width = file.ReadNumber();
   if (!file.ok() || (first != nullptr && !first->hierarchy)) return std::nullopt;
   absl::StatusOr<Index> bare = BareIndex(std::move(costs), options);
@@ -320,7 +320,7 @@ std::optional<Index> LoadIndex(std::shared_ptr<const Costs> costs,
 
 std::optional<Index> LoadTable(Index index, const std::filesystem::path& path,
                                const std::string& key, const CompileOptions& options) {
-  IndexFileReader file(path, "table " + key);
+  IndexFileReader file(path, "table " + key, options.threads);
   const auto memory = Afford(file.ReadNumber(), 0, options, SpareBytes(index, options));
   if (!index.table_pending() || !memory.ok()) return std::nullopt;
   auto table = FirstMoveTable::Load(index.graph, index.layer(LayerKind::kLabels).router, file);

@@ -1,5 +1,7 @@
 #include "core/index/first_move_table.h"
 
+#include <array>
+
 #include "core/index/index_file.h"
 
 namespace signpost {
@@ -46,31 +48,74 @@ ArcIndex FirstMoveTable::FirstArc(NodeIndex start, NodeIndex goal) const {
   return Reaches(start, goal) ? Lookup(start, goal) : kNoArc;
 }
 
-// A lookup mostly waits for memory, so each step is done for a block of them before the next step.
+// A binary search mostly waits for memory, and then mispredicts its own end. So a block of them
+// take their steps together, and all take as many as the longest needs.
 void FirstMoveTable::FirstArcs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
                                std::span<ArcIndex> arcs) const {
-  constexpr size_t kBlock = 32;
+  struct Search {
+    const Run* run;
+    uint32_t count;
+    Run key;
+  };
+  constexpr size_t kBlock = 64;
+  const uint32_t move_mask = (1U << move_bits_) - 1;
+  if (rows_.runs.empty()) return Router::FirstArcs(starts, goals, arcs);
+  std::array<Search, kBlock> block;
   for (size_t first = 0; first < starts.size(); first += kBlock) {
-    const Range<size_t> block(first, std::min(first + kBlock, starts.size()));
-    for (const size_t i : block) {
-      Prefetch(&rows_.starts[starts[i]]);
-      Prefetch(&rows_.goals[goals[i]]);
+    const std::span searches(block.data(), std::min(kBlock, starts.size() - first));
+    uint32_t longest = 0;
+    for (size_t i = first; Search & search : searches) {
+      const Start& row = rows_.starts[starts[i]];
+      search = {rows_.runs.data() + row.first_run, row.run_count,
+                rows_.goals[goals[i++]].column << move_bits_ | move_mask};
+      longest = std::max(longest, row.run_count);
+      Prefetch(search.run + search.count / 2);
     }
-    for (const size_t i : block) PrefetchRow(rows_.starts[starts[i]]);
-    for (const size_t i : block) {
-      arcs[i] = Reaches(starts[i], goals[i]) ? Lookup(starts[i], goals[i]) : kNoArc;
+    for (; longest > 1; longest -= longest / 2) {
+      for (Search& search : searches) {
+        const uint32_t half = search.count / 2;
+        search.run += half & -static_cast<uint32_t>(search.run[half] <= search.key);
+        search.count -= half;
+        Prefetch(search.run + search.count / 2);
+      }
+    }
+    for (size_t i = first; const Search& search : searches) {
+      const Start& row = rows_.starts[starts[i]];
+      const bool plain = row.run_count > 0 && row.component == rows_.goals[goals[i]].component;
+      arcs[i] = plain ? ArcIndex{Raw(row.first_arc) + (*search.run & move_mask)}
+                      : FirstArc(starts[i], goals[i]);
       if (arcs[i] != kNoArc) Prefetch(&graph_->heads()[arcs[i]]);
+      ++i;
     }
   }
 }
 
+// Each step waits for the last. But routes mostly run straight on, so a scout runs ahead by the
+// same move and asks for the rows that it passes.
 std::vector<ArcIndex> FirstMoveTable::Route(NodeIndex start, NodeIndex goal) const {
   std::vector<ArcIndex> route;
   if (!Reaches(start, goal)) return route;
-  route.reserve(256);
-  for (NodeIndex here = start; here != goal; here = graph_->head(route.back())) {
-    PrefetchRow(rows_.starts[here]);
+  route.reserve(512);
+  constexpr int kLead = 2;
+  const size_t last_arc = graph_->arc_count() - 1;
+  NodeIndex scout = start;
+  uint32_t last_move = UINT32_MAX;
+
+  for (NodeIndex here = start; here != goal;) {
+    const Start& row = rows_.starts[here];
+    Prefetch(graph_->heads().data() + Raw(row.first_arc));
+    PrefetchRow(row);
     route.push_back(Lookup(here, goal));
+    here = graph_->head(route.back());
+    const uint32_t move = Raw(route.back()) - Raw(row.first_arc);
+
+    const bool turned = std::exchange(last_move, move) != move;
+    if (turned) scout = here;
+    for (int steps = turned ? kLead : 1; steps > 0; --steps) {
+      scout = graph_->head(
+          ArcIndex(std::min<size_t>(Raw(rows_.starts[scout].first_arc) + move, last_arc)));
+      PrefetchRow(rows_.starts[scout]);
+    }
   }
   return route;
 }

@@ -1,10 +1,15 @@
 #include "core/index/index_file.h"
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #include <atomic>
 #include <cerrno>
+#include <optional>
 #include <system_error>
+
+#include "core/base/parallel.h"
 
 namespace signpost {
 namespace {
@@ -13,9 +18,30 @@ std::string Header(const std::string& key) {
   return fmt::format("signpost compiled {} {}", kCompilerVersion, key);
 }
 
-// Each checksum seeds the next, so that a block is valid only after the blocks it was written with.
-uint64_t Checksum(std::span<const std::byte> bytes, uint64_t previous) {
-  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), previous);
+// Small enough to be hashed while it is still in the processor's cache.
+constexpr size_t kChunkBytes = size_t{256} << 10;
+// A thread's share at a time: whole huge pages, so that two never wait for the same one.
+constexpr size_t kChunksInATask = 16;
+
+// Calls fill(chunk) and then hashes it, for each chunk of `bytes`. The result is seeded with the
+// last block's, so that a block is valid only after the blocks that it was written with.
+template <class Byte, class Fill>
+std::optional<uint64_t> Checksum(std::span<Byte> bytes, uint64_t previous, unsigned threads,
+                                 const Fill& fill) {
+  std::vector<uint64_t> hashes((bytes.size() + kChunkBytes - 1) / kChunkBytes);
+  const absl::Status status = ParallelFor(
+      (hashes.size() + kChunksInATask - 1) / kChunksInATask, threads, [&](size_t task, unsigned) {
+        for (size_t i = task * kChunksInATask;
+             i < std::min(hashes.size(), (task + 1) * kChunksInATask); ++i) {
+          const std::span<Byte> chunk =
+              bytes.subspan(i * kChunkBytes, std::min(kChunkBytes, bytes.size() - i * kChunkBytes));
+          if (!fill(chunk)) return absl::DataLossError("");
+          hashes[i] = XXH3_64bits(chunk.data(), chunk.size());
+        }
+        return absl::OkStatus();
+      });
+  if (!status.ok()) return std::nullopt;
+  return XXH3_64bits_withSeed(hashes.data(), hashes.size() * sizeof(uint64_t), previous);
 }
 
 // Two maps with one hash may be saving the same file at once.
@@ -40,7 +66,7 @@ IndexFileWriter::~IndexFileWriter() {
 
 void IndexFileWriter::WriteBlock(std::span<const std::byte> bytes) {
   const uint64_t size = bytes.size();
-  checksum_ = Checksum(bytes, checksum_);
+  checksum_ = Checksum(bytes, checksum_, 1, [](auto) { return true; }).value_or(0);
   out_.write(reinterpret_cast<const char*>(&size), sizeof(size));
   out_.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
   out_.write(reinterpret_cast<const char*>(&checksum_), sizeof(checksum_));
@@ -55,13 +81,22 @@ absl::Status IndexFileWriter::Commit() {
                error.message());
 }
 
-IndexFileReader::IndexFileReader(const std::filesystem::path& path, const std::string& key)
-    : in_(path, std::ios::binary) {
+IndexFileReader::IndexFileReader(const std::filesystem::path& path, const std::string& key,
+                                 unsigned threads)
+    : file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)), threads_(threads) {
   std::error_code error;
   file_size_ = std::filesystem::file_size(path, error);
-  ok_ = !error;
+  ok_ = !error && file_ >= 0;
   std::string header;
   ok_ = Read(header) && header == Header(key);
+}
+
+IndexFileReader::~IndexFileReader() {
+  if (file_ >= 0) close(file_);
+}
+
+bool IndexFileReader::ReadAt(uint64_t offset, std::span<std::byte> bytes) const {
+  return pread(file_, bytes.data(), bytes.size(), static_cast<off_t>(offset)) == std::ssize(bytes);
 }
 
 uint64_t IndexFileReader::ReadNumber() {
@@ -78,14 +113,21 @@ uint64_t IndexFileReader::ReadSize() {
 }
 
 void IndexFileReader::ReadBlock(std::span<std::byte> bytes) {
-  ok_ = ok_ && in_.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
-  if (ok_) checksum_ = Checksum(bytes, checksum_);
+  if (!ok_) return;
+  const std::optional<uint64_t> checksum =
+      Checksum(bytes, checksum_, threads_, [&](std::span<std::byte> chunk) {
+        return ReadAt(offset_ + (chunk.data() - bytes.data()), chunk);
+      });
+  ok_ = checksum.has_value();
+  checksum_ = checksum.value_or(0);
+  offset_ += bytes.size();
   ok_ = ReadWord() == checksum_ && ok_;
 }
 
 uint64_t IndexFileReader::ReadWord() {
   uint64_t word = 0;
-  ok_ = ok_ && in_.read(reinterpret_cast<char*>(&word), sizeof(word));
+  ok_ = ok_ && ReadAt(offset_, std::as_writable_bytes(std::span(&word, 1)));
+  offset_ += sizeof(word);
   return word;
 }
 

@@ -15,7 +15,7 @@
 namespace signpost {
 
 // Raise this whenever a change to the compiler would change what it writes.
-inline constexpr int kCompilerVersion = 3;
+inline constexpr int kCompilerVersion = 4;
 
 // Writes beside `path`, and moves the file into place on Commit.
 class IndexFileWriter {
@@ -45,7 +45,10 @@ class IndexFileWriter {
 
 class IndexFileReader {
  public:
-  IndexFileReader(const std::filesystem::path& path, const std::string& key);
+  IndexFileReader(const std::filesystem::path& path, const std::string& key, unsigned threads);
+  IndexFileReader(const IndexFileReader&) = delete;
+  IndexFileReader& operator=(const IndexFileReader&) = delete;
+  ~IndexFileReader();
 
   // Returns ok(). After a failure the arrays hold nothing meaningful, and later reads fail too.
   template <class... Arrays>
@@ -64,11 +67,14 @@ class IndexFileReader {
     array.resize(ReadSize() / sizeof(typename Container::value_type));
     ReadBlock(std::as_writable_bytes(std::span(array)));
   }
+  bool ReadAt(uint64_t offset, std::span<std::byte> bytes) const;
   uint64_t ReadSize();
   void ReadBlock(std::span<std::byte> bytes);
   uint64_t ReadWord();
 
-  std::ifstream in_;
+  int file_;
+  unsigned threads_;
+  uint64_t offset_ = 0;
   uint64_t file_size_ = 0;
   uint64_t checksum_ = 0;
   bool ok_ = true;

@@ -11,38 +11,17 @@ namespace signpost {
 template <class Word, class Reader>
 class LabelWalk {
  public:
-  // The highest node of an optimal route.
-  struct Top {
-    uint32_t depth;
-    Word ticks;  // Of the whole route; kInfinite if there is none.
-  };
-
   explicit LabelWalk(const Labels<Word>& labels)
       : reader_(labels),
         shortcuts_(labels.shortcuts()),
         graph_(shortcuts_.graph()),
         tree_(labels.tree()) {}
 
-  Word Between(Rank start, Rank goal) {
-    if (start == goal) return 0;
-    const uint32_t common = tree_.CommonAncestors(start, goal);
-    return MinPlus(reader_.Prefix(kUp, start, common), reader_.Prefix(kDown, goal, common), common);
-  }
-
-  // Of several optimal tops this takes the highest, which then stays the top at every step up to
-  // it.
-  static Top TopOf(const Word* up, const Word* down, uint32_t common) {
-    const Word ticks = MinPlus(up, down, common);
-    return {ticks == kInfinite<Word> ? 0 : FirstWithSum(up, down, ticks), ticks};
-  }
-
-  Top FindTop(Rank start, Rank goal) {
-    const uint32_t common = tree_.CommonAncestors(start, goal);
-    return TopOf(reader_.Prefix(kUp, start, common), reader_.Prefix(kDown, goal, common), common);
-  }
+  Word Between(Rank start, Rank goal) { return start == goal ? 0 : reader_.Between(start, goal); }
+  Top<Word> FindTop(Rank start, Rank goal) { return reader_.FindTop(start, goal); }
 
   // The first arc out of `start` that leaves exactly the rest of the route to walk.
-  ArcIndex ArcFrom(Rank start, Rank goal, Top top) {
+  ArcIndex ArcFrom(Rank start, Rank goal, Top<Word> top) {
     if (top.ticks == kInfinite<Word>) return kNoArc;
     const bool climbing = top.depth < tree_.depth(start);
     // While climbing it is enough to head for the top, which takes one entry of each neighbour.
@@ -59,7 +38,7 @@ class LabelWalk {
 
   std::vector<ArcIndex> Route(Rank here, Rank goal) {
     std::vector<ArcIndex> route;
-    for (Top top = FindTop(here, goal); here != goal && top.ticks < kInfinite<Word>;) {
+    for (Top<Word> top = FindTop(here, goal); here != goal && top.ticks < kInfinite<Word>;) {
       const bool at_top = top.depth == tree_.depth(here);
       route.push_back(ArcFrom(here, goal, top));
       here = tree_.rank(graph_.head(route.back()));
@@ -84,7 +63,6 @@ inline constexpr size_t kLabelBlock = 16;
 template <class Word>
 void FirstArcsOfBlock(const Labels<Word>& labels, std::span<const NodeIndex> starts,
                       std::span<const NodeIndex> goals, std::span<ArcIndex> arcs) {
-  using Walk = LabelWalk<Word, StoredLabels<Word>>;
   struct Lookup {
     Rank start;
     Rank goal;
@@ -92,7 +70,7 @@ void FirstArcsOfBlock(const Labels<Word>& labels, std::span<const NodeIndex> sta
     const Word* up;
     const Word* down;
     uint32_t common;
-    typename Walk::Top top;
+    Top<Word> top;
   };
   const Graph& graph = labels.shortcuts().graph();
   const EliminationTree& tree = labels.tree();
@@ -117,14 +95,14 @@ void FirstArcsOfBlock(const Labels<Word>& labels, std::span<const NodeIndex> sta
     if (!each.arcs.empty()) tree.PrefetchRank(graph.head(each.arcs.front()));
   }
   for (Lookup& each : lookups) {
-    each.top = Walk::TopOf(each.up, each.down, each.common);
+    each.top = Top<Word>::Of(each.up, each.down, each.common);
     const std::span<const NodeIndex> heads = graph.heads()[each.arcs];
     for (const NodeIndex head : heads.first(std::min<size_t>(heads.size(), 16))) {
       const Rank rank = tree.rank(head);
       Prefetch(labels.label(kUp, rank) + std::min(each.top.depth, tree.depth(rank)));
     }
   }
-  Walk walk(labels);
+  LabelWalk<Word, StoredLabels<Word>> walk(labels);
   for (size_t i = 0; i < lookups.size(); ++i)
     arcs[i] = walk.ArcFrom(lookups[i].start, lookups[i].goal, lookups[i].top);
 }
@@ -134,7 +112,7 @@ template <class Ask>
 auto Labels<Word>::Walk(const Ask& ask) const {
   if (gap_ == 0)
     return Vectorized<Word>([&] { return ask(LabelWalk<Word, StoredLabels<Word>>(*this)); });
-  return Vectorized<Word>([&] { return ask(LabelWalk<Word, DerivedLabels<Word>>(*this)); });
+  return ask(LabelWalk<Word, DerivedLabels<Word>>(*this));
 }
 
 template <class Word>

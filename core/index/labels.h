@@ -75,7 +75,7 @@ class Labels final : public Router {
                                size_t& most_bytes);
   template <class Used>
   void Compute(Direction direction, Rank rank, Word* out, const Used& used) const;
-  // Calls ask(a LabelWalk) with vector instructions.
+  // Calls ask(the LabelWalk that suits these labels).
   template <class Ask>
   auto Walk(const Ask& ask) const;
 
