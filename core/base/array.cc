@@ -2,6 +2,10 @@
 
 #include <sys/mman.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace signpost {
 namespace {
 
@@ -36,6 +40,12 @@ void FreeBlock(void* block, size_t bytes) noexcept {
   } else {
     munmap(block, InHugePages(bytes));
   }
+}
+
+void ReturnFreedMemory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 }  // namespace signpost

@@ -63,6 +63,10 @@ inline void Prefetch(const T* values, size_t count = 1) {
 // and return to the system when freed.
 void* AllocateBlock(size_t bytes);
 void FreeBlock(void* block, size_t bytes) noexcept;
+// Has malloc give back what it holds for later, so that the process shrinks as its reservations do.
+void ReturnFreedMemory();
+// That walks the whole heap, so a step that freed less than this does without.
+inline constexpr size_t kWorthReturning = size_t{16} << 20;
 
 template <class T>
 struct BlockAllocator {

@@ -34,6 +34,7 @@ absl::StatusOr<std::shared_ptr<const Hierarchy>> BuildHierarchy(const Graph& gra
   SP_ASSIGN_OR_RETURN(const std::vector<int32_t> order,
                       DissectionOrder(adjacency, Part(options, LayerKind::kHierarchy, 0, 0.7)));
   EliminationTree tree(adjacency, order);
+  if (scratch->bytes() > kWorthReturning) ReturnFreedMemory();
   scratch->Resize(adjacency.bytes());
 
   constexpr size_t kLeastBytesEach = sizeof(Rank) + sizeof(uint32_t);

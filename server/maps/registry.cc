@@ -178,8 +178,10 @@ absl::StatusOr<std::shared_ptr<const Snapshot>> Registry::Pin(const std::string&
   {
     const std::scoped_lock lock(mutex_);
     const auto found = entries_.find(name);
-    if (found != entries_.end() && found->second.status.serving)
+    if (found != entries_.end() && found->second.status.serving) {
+      last_pin_ = Clock::now();
       return found->second.status.serving;
+    }
   }
   SP_ASSIGN_OR_RETURN(const MapStatus status, Get(name));
   if (status.serving) return status.serving;

@@ -171,6 +171,7 @@ class Registry {
                        const std::shared_ptr<const Compiled>& base, const std::string& warning);
   std::shared_ptr<const Compiled> FindCompiled(const std::string& hash) const;
   void Remember(const std::shared_ptr<const Compiled>& compiled);
+  unsigned CompileThreads() const;
   CompileSteps StepsFor(Job& job, const Source& source, size_t outgoing, Revision only_for = 0);
 
   // In registry_tables.cc.
@@ -195,6 +196,7 @@ class Registry {
   KeyedMutex writers_;   // By map.
   mutable std::mutex mutex_;
   std::map<std::string, Entry> entries_;
+  mutable Clock::time_point last_pin_;
   std::map<std::string, std::weak_ptr<const Compiled>> compiled_;  // By hash.
   std::map<std::string, std::weak_ptr<const Source>> sources_;  // Likewise; those from the store.
 

@@ -6,22 +6,12 @@
 #include "core/graph/encoding.h"
 #include "server/maps/registry.h"
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 namespace signpost {
 namespace {
 
 constexpr auto kProgressInterval = std::chrono::milliseconds(100);
 
 absl::Status Superseded() { return absl::CancelledError("a newer upload took over"); }
-
-void ReturnFreedMemory() {
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
-}
 
 }  // namespace
 
@@ -209,6 +199,14 @@ void Registry::Remember(const std::shared_ptr<const Compiled>& compiled) {
   compiled_[compiled->source->hash] = compiled;
 }
 
+// While queries come in, one core is left to them. However low a compile's priority is, a query
+// that finds every core busy waits up to a tick of the scheduler.
+unsigned Registry::CompileThreads() const {
+  const std::scoped_lock lock(mutex_);
+  const bool in_use = last_pin_ > Clock::now() - std::chrono::seconds(1);
+  return std::max(std::thread::hardware_concurrency(), in_use ? 2U : 1U) - (in_use ? 1 : 0);
+}
+
 // The steps are cancelled with the job, or if a revision other than `only_for` comes to serve.
 CompileSteps Registry::StepsFor(Job& job, const Source& source, size_t outgoing,
                                 Revision only_for) {
@@ -228,7 +226,7 @@ CompileSteps Registry::StepsFor(Job& job, const Source& source, size_t outgoing,
           {.budget = budget_,
            .outgoing = outgoing,
            .room_for_successor = true,
-           .threads = std::thread::hardware_concurrency(),
+           .threads = CompileThreads(),
            .progress = progress}};
 }
 

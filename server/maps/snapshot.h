@@ -23,6 +23,7 @@ struct Source {
         report(MakeReport(*graph)),
         spatial(graph),
         memory(std::move(its_memory)) {
+    if (memory->bytes() > kWorthReturning) ReturnFreedMemory();
     memory->Resize(graph->bytes() + spatial.bytes());
   }
 

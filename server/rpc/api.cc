@@ -75,6 +75,12 @@ void Api::End(const std::string& map, const CallRecord& record, const absl::Stat
   done(status);
 }
 
+Api::Done Api::AtFullPriority(Done done) {
+  return [this, done = std::move(done)](const absl::Status& status) {
+    replies_.Post([done, status] { done(status); });
+  };
+}
+
 absl::Status Api::Busy() {
   return OverLimit("the server is busy: {} calls are already waiting; try again shortly",
                    kMostWaitingCalls);

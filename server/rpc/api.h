@@ -41,7 +41,7 @@ class Api {
         reply.set_revision(snapshot->revision);
         return Answer(query, request, reply);
       });
-      End(request.map(), record, status, done);
+      End(request.map(), record, status, quick ? done : AtFullPriority(done));
     };
     if (quick) return answer();
     if (!slow_queries_.Post(std::move(answer))) End(request.map(), record, Busy(), done);
@@ -70,12 +70,17 @@ class Api {
   void End(const std::string& map, const CallRecord& record, const absl::Status& status,
            const Done& done);
 
+  // For a thread of low priority. gRPC starts threads from those that call it, and one of low
+  // priority would then poll every connection.
+  Done AtFullPriority(Done done);
+
   Registry& registry() { return registry_; }
   static absl::Status Busy();
 
  private:
   Registry& registry_;
   Metrics& metrics_;
+  WorkerPool replies_{{.threads = 2}};
   WorkerPool slow_queries_;
   // Apart, so that a door never waits to shut behind the reading of an upload.
   WorkerPool uploads_;

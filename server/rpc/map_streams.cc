@@ -34,11 +34,8 @@ class MapStreams::UploadReactor final : public grpc::ServerReadReactor<grpc::Byt
     sender_.finished = std::chrono::steady_clock::now();
     const bool posted = streams_.api_.PostWrite([this, has_message] {
       const absl::Status status = Guarded([&] { return has_message ? TakeMessage() : Commit(); });
-      if (has_message && status.ok()) {
-        StartRead(&message_);
-      } else {
-        End(status);
-      }
+      if (!has_message || !status.ok()) return End(status);
+      streams_.api_.AtFullPriority([this](const absl::Status&) { StartRead(&message_); })(status);
     });
     if (!posted) End(Api::Busy());
   }
@@ -85,7 +82,8 @@ class MapStreams::UploadReactor final : public grpc::ServerReadReactor<grpc::Byt
     upload_.reset();  // Frees it here, and not on a network thread.
     sender_.memory.reset();
     streams_.api_.End(map, record_, status,
-                      [this](const absl::Status& result) { Finish(ToGrpc(result)); });
+                      streams_.api_.AtFullPriority(
+                          [this](const absl::Status& result) { Finish(ToGrpc(result)); }));
   }
 
   MapStreams& streams_;

@@ -175,28 +175,27 @@ void BenchLatency(Scorecard& card) {
   server.Serve("m", ReadFile(map.path()));
   const Pairs pairs(map.OpenCells(), 20'000);
   Load load{.method = "NextHop", .requests = {}, .rate = 2'000, .seconds = 2};
-  v1::CostMatrixRequest matrix;
-  matrix.set_map("m");
+
   for (size_t i = 0; i < pairs.starts.size(); ++i) {
     v1::NextHopRequest hop;
     hop.set_map("m");
     *hop.mutable_start() = Id(pairs.starts[i]);
     *hop.mutable_goal() = Id(pairs.goals[i]);
     load.requests.push_back(hop.SerializeAsString());
-    if (i >= 1'000) continue;
-    *matrix.add_starts() = hop.start();
-    *matrix.add_goals() = hop.goal();
   }
   BenchBots("alone", server, idle, load, 1.25, card);
 
-  grpc::ChannelArguments unlimited;
-  unlimited.SetMaxReceiveMessageSize(-1);
-  const auto other =
-      grpc::CreateCustomChannel(server.address(), grpc::InsecureChannelCredentials(), unlimited);
-  const Load matrices{
-      .method = "CostMatrix", .requests = {matrix.SerializeAsString()}, .seconds = 0.1};
-  BenchBots("beside matrices of 1,000 by 1,000", server, idle, load, 2.5, card,
-            [&] { Must(RunLoad(other, matrices).first_failure); });
+  // From a process of their own, so that the bots' client does not have to read them.
+  const auto matrices = [&](const std::vector<std::string>& pace) {
+    std::vector<std::string> command = {"bench",  "m",    "--call",     "matrix",
+                                        "--size", "1000", "--duration", "2"};
+    command.insert(command.end(), pace.begin(), pace.end());
+    if (const Ran ran = server.Cli(command); ran.exit_code != 0) throw std::runtime_error(ran.err);
+  };
+  BenchBots("beside one 1,000 by 1,000 matrix a second", server, idle, load, 2.5, card,
+            [&] { matrices({"--rate", "1"}); });
+  BenchBots("beside such matrices back to back", server, idle, load, 2.5, card,
+            [&] { matrices({}); });
 
   // Each turn lasts as long as the upload and the compile do.
   const std::string sea = ReadFile(MovingAiMap("TheFrozenSea").path());
