@@ -25,14 +25,17 @@ class IdLookup {
 
   // Returns kNoNode for an unknown id.
   NodeIndex Find(NodeId id) const {
-    if (Offset(id) < dense_.size()) return dense_[Offset(id)];
-    const auto found = sparse_.find(id);
-    return found == sparse_.end() ? kNoNode : found->second;
+    return Offset(id) < dense_.size() ? dense_[Offset(id)] : FindSparse(id);
   }
 
   size_t bytes() const { return dense_.bytes() + sparse_.capacity() * 17; }
 
  private:
+  // Out of line, so that Find is small enough to be inlined in a batch's loop.
+  [[gnu::noinline]] NodeIndex FindSparse(NodeId id) const {
+    const auto found = sparse_.find(id);
+    return found == sparse_.end() ? kNoNode : found->second;
+  }
   uint64_t Offset(NodeId id) const {
     return static_cast<uint64_t>(id) - static_cast<uint64_t>(lowest_);
   }

@@ -59,9 +59,9 @@ class LabelWalk {
 inline constexpr size_t kLabelBlock = 16;
 
 // A lookup is a chain of cache misses. Here each link is done for every lookup before the next
-// link, so that their misses overlap. Requires every label.
+// link, so that their misses overlap. Requires every label. Returns the first lookup's ticks.
 template <class Word>
-void FirstArcsOfBlock(const Labels<Word>& labels, std::span<const NodeIndex> starts,
+Word FirstArcsOfBlock(const Labels<Word>& labels, std::span<const NodeIndex> starts,
                       std::span<const NodeIndex> goals, std::span<ArcIndex> arcs) {
   struct Lookup {
     Rank start;
@@ -105,6 +105,7 @@ void FirstArcsOfBlock(const Labels<Word>& labels, std::span<const NodeIndex> sta
   LabelWalk<Word, StoredLabels<Word>> walk(labels);
   for (size_t i = 0; i < lookups.size(); ++i)
     arcs[i] = walk.ArcFrom(lookups[i].start, lookups[i].goal, lookups[i].top);
+  return lookups[0].top.ticks;
 }
 
 template <class Word>
@@ -137,10 +138,15 @@ void Labels<Word>::Distances(NodeIndex start, std::span<const NodeIndex> goals,
 
 template <class Word>
 Router::Step Labels<Word>::FirstStep(NodeIndex start, NodeIndex goal) const {
-  return Walk([&](auto walk) {
-    const auto top = walk.FindTop(tree().rank(start), tree().rank(goal));
-    return Step{walk.ArcFrom(tree().rank(start), tree().rank(goal), top), top.ticks};
-  });
+  if (gap_ == 0) {
+    Step step{};
+    step.distance = Vectorized<Word>(
+        [&] { return FirstArcsOfBlock(*this, {&start, 1}, {&goal, 1}, {&step.arc, 1}); });
+    return step;
+  }
+  LabelWalk<Word, DerivedLabels<Word>> walk(*this);
+  const Top<Word> top = walk.FindTop(tree().rank(start), tree().rank(goal));
+  return {walk.ArcFrom(tree().rank(start), tree().rank(goal), top), top.ticks};
 }
 
 template <class Word>

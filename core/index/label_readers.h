@@ -58,6 +58,9 @@ class DerivedLabels {
   Word Between(Rank start, Rank goal) { return FindTop(start, goal).ticks; }
 
   Top<Word> FindTop(Rank start, Rank goal) {
+    for (const auto& [direction, rank] : {std::pair(kUp, start), {kDown, goal}}) {
+      if (ends_[direction].rank != rank) PrefetchClimb(direction, rank);
+    }
     Prepare(kUp, start);
     Prepare(kDown, goal);
     const uint32_t common = tree_.CommonAncestors(start, goal);
@@ -143,6 +146,14 @@ class DerivedLabels {
       const uint32_t depth = tree_.depth(exit);
       end.exits.push_back({labels_.label(direction, exit), depth, end.climb[depth],
                            end.climb[depth] + back[depth]});
+    }
+  }
+
+  void PrefetchClimb(Direction direction, Rank rank) const {
+    for (; rank != kNoRank && !labels_.has_label(rank); rank = tree_.parent(rank)) {
+      const std::span<const Rank> upward = shortcuts_.hierarchy().upward(rank);
+      Prefetch(upward.data(), upward.size());
+      Prefetch(shortcuts_.ticks(direction, rank), upward.size());
     }
   }
 

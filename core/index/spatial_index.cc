@@ -57,6 +57,21 @@ Points PointsOf(const Graph& graph) {
   return points;
 }
 
+// The open cells beside a wall or the grid's edge.
+Points RimOf(const Graph& graph) {
+  const Grid& grid = *graph.grid();
+  Points rim{graph, {}};
+  for (const NodeIndex node : graph.nodes()) {
+    const NodeId id = graph.id(node);
+    const NodeId x = id % grid.width;
+    if (x == 0 || x + 1 == grid.width ||
+        !std::ranges::all_of(std::array{id - 1, id + 1, id - grid.width, id + grid.width},
+                             [&](NodeId other) { return grid.IsOpen(other); }))
+      rim.nodes.push_back(node);
+  }
+  return rim;
+}
+
 bool WithinHeight(const Graph& graph, const Position& a, const Position& b,
                   const NearestLimits& limits) {
   return std::abs(Height(a - b, graph.up_axis())) <= limits.max_height_difference;
@@ -77,8 +92,8 @@ class SpatialIndex::NodeTree {
     double off_plane = 0;  // The square of the part of every distance that the tree does not see.
   };
 
-  explicit NodeTree(const Graph& graph)
-      : points_(PointsOf(graph)), tree_(3, points_), bytes_(tree_.usedMemory(tree_)) {}
+  explicit NodeTree(Points points)
+      : points_(std::move(points)), tree_(3, points_), bytes_(tree_.usedMemory(tree_)) {}
 
   Query QueryFrom(const Position& position) const {
     Query query{{position.x, position.y, position.z}};
@@ -194,19 +209,30 @@ SpatialIndex::SpatialIndex(std::shared_ptr<const Graph> graph) : graph_(std::mov
   // Nodes are in order of id, and cells have a range of ids to themselves.
   only_cells_ =
       graph_->is_cell(NodeIndex{0}) && graph_->is_cell(graph_->nodes()[graph_->node_count() - 1]);
-  nodes_ = std::make_unique<NodeTree>(*graph_);
+  nodes_ = std::make_unique<NodeTree>(PointsOf(*graph_));
+  if (only_cells_) rim_ = std::make_unique<NodeTree>(RimOf(*graph_));
   listed_edges_ = std::make_unique<EdgeTree>(*graph_);
 }
 
 SpatialIndex::~SpatialIndex() = default;
 
-NodeIndex SpatialIndex::CellAround(const Position& position) const {
-  if (!only_cells_) return kNoNode;
-  const double x = std::round(position.x);
-  const double y = std::round(position.y);
-  // On a border, the tree breaks the tie.
-  const bool inside = std::abs(position.x - x) < 0.5 && std::abs(position.y - y) < 0.5;
-  return inside ? graph_->FindCell(static_cast<int64_t>(x), static_cast<int64_t>(y)) : kNoNode;
+NearbyNode SpatialIndex::NearestCell(const Position& position) const {
+  const Position center{std::round(position.x), std::round(position.y)};
+  // On a border, the tree of all nodes breaks the tie.
+  if (std::abs(position.x - center.x) >= 0.5 || std::abs(position.y - center.y) >= 0.5)
+    return {kNoNode, 0};
+  const NodeIndex cell =
+      graph_->FindCell(static_cast<int64_t>(center.x), static_cast<int64_t>(center.y));
+  if (cell != kNoNode) return {cell, Distance(position, center)};
+  // From within a wall, a cell with four open neighbours is further than one of those.
+  const NodeTree::Query query = rim_->QueryFrom(position);
+  std::pair nearest(std::numeric_limits<double>::infinity(), kNoNode);
+  double squared_reach = nearest.first;
+  rim_->ForEachNear(query, squared_reach, [&](NodeIndex node, double squared) {
+    nearest = std::min(nearest, {squared, node});
+    squared_reach = Widened(nearest.first);
+  });
+  return {nearest.second, std::sqrt(nearest.first + query.off_plane)};
 }
 
 std::vector<NearbyNode> SpatialIndex::NearestNodes(
@@ -214,12 +240,12 @@ std::vector<NearbyNode> SpatialIndex::NearestNodes(
     const std::function<bool(NodeIndex)>& accept) const {
   std::vector<NearbyNode> found;  // With squared distances within the tree, until the end.
   if (!nodes_ || limits.count == 0) return found;
-  if (const NodeIndex cell = limits.count == 1 ? CellAround(position) : kNoNode;
-      cell != kNoNode && accept(cell)) {
-    const Position center{std::round(position.x), std::round(position.y)};
-    const double distance = Distance(position, center);
-    if (distance <= limits.max_distance && WithinHeight(*graph_, position, center, limits))
-      return {{cell, distance}};
+  if (only_cells_ && limits.count == 1) {
+    const NearbyNode cell = NearestCell(position);
+    if (cell.node != kNoNode && cell.distance <= limits.max_distance && accept(cell.node) &&
+        (std::isinf(limits.max_height_difference) ||
+         WithinHeight(*graph_, position, graph_->position(cell.node), limits)))
+      return {cell};
   }
   const NodeTree::Query query = nodes_->QueryFrom(position);
   double squared_reach =
@@ -293,6 +319,8 @@ bool SpatialIndex::IsLeap(const Graph& graph, ArcIndex arc) {
          graph.position(edge.source) != graph.position(edge.target);
 }
 
-size_t SpatialIndex::bytes() const { return nodes_ ? nodes_->bytes() + listed_edges_->bytes() : 0; }
+size_t SpatialIndex::bytes() const {
+  return nodes_ ? nodes_->bytes() + (rim_ ? rim_->bytes() : 0) + listed_edges_->bytes() : 0;
+}
 
 }  // namespace signpost

@@ -54,12 +54,13 @@ class SpatialIndex {
   class NodeTree;
   class EdgeTree;
 
-  // On a map that is only a grid, the open cell that the position is in; otherwise kNoNode.
-  NodeIndex CellAround(const Position& position) const;
+  // For a map that is only a grid. Gives kNoNode on the border between two cells.
+  NearbyNode NearestCell(const Position& position) const;
 
   std::shared_ptr<const Graph> graph_;
   bool only_cells_ = false;
   std::unique_ptr<NodeTree> nodes_;
+  std::unique_ptr<NodeTree> rim_;           // If there are only cells: those beside a wall.
   std::unique_ptr<EdgeTree> listed_edges_;  // A grid's steps are found through their nodes.
 };
 

@@ -44,9 +44,14 @@ class TableBuilder<Word>::Worker {
     }
   }
 
-  // Frees each block once it is copied, so that the table is never in memory twice.
-  void MoveRunsTo(FirstMoveTable::Rows& rows) {
-    for (Block& block : blocks_) {
+  // Frees each block once it is copied, and fills the table from front to back, so that it is never
+  // in memory twice.
+  static void MoveRuns(std::vector<Worker>& workers, FirstMoveTable::Rows& rows) {
+    std::vector<Block> blocks;
+    for (Worker& worker : workers) std::ranges::move(worker.blocks_, std::back_inserter(blocks));
+    std::ranges::sort(
+        blocks, {}, [&](const Block& block) { return rows.starts[block.rows[0].first].first_run; });
+    for (Block& block : blocks) {
       const FirstMoveTable::Run* from = block.runs.data();
       for (const auto& [start, count] : block.rows) {
         std::copy_n(from, count, &rows.runs[rows.starts[start].first_run]);
@@ -59,7 +64,7 @@ class TableBuilder<Word>::Worker {
   uint64_t work() const { return sweep_.work(); }
 
  private:
-  static constexpr size_t kRunsInABlock = size_t{1} << 18;
+  static constexpr size_t kRunsInABlock = size_t{1} << 19;  // One huge page.
 
   struct Block {
     std::vector<std::pair<NodeIndex, uint32_t>> rows;  // Each start, and how many runs it has.
@@ -140,7 +145,7 @@ absl::StatusOr<FirstMoveTable::Rows> TableBuilder<Word>::Build(
     first_run += rows.starts[start].run_count;
   }
   rows.runs.resize(first_run);
-  for (Worker& worker : workers) worker.MoveRunsTo(rows);
+  Worker::MoveRuns(workers, rows);
   return rows;
 }
 

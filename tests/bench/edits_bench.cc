@@ -65,6 +65,22 @@ void BenchRepairs(const std::shared_ptr<const Graph>& graph, const Baselines& bo
                "x", 1);
   PrintSpread(seconds);
 
+  Edits edits;
+  while (edits.size() < 200) Must(edits.Add(*graph, {RandomEdge(*graph, random), true}));
+  const Index edited = Must(ApplyEdits(index, {}, edits, {}));
+  std::vector<NodeIndex> nodes(400'000);
+  for (NodeIndex& node : nodes) node = graph->nodes()[random() % graph->node_count()];
+  std::vector<Outcome> outcomes(1'000);
+  std::vector<NodeIndex> nexts(outcomes.size());
+  std::span<const NodeIndex> rest = nodes;
+  const double batch = MedianSeconds(200, [&] {
+    FindHops(edited, rest.first(1'000), rest.subspan(1'000, 1'000), outcomes, nexts);
+    rest = rest.subspan(2'000);
+  });
+  Scorecard::Figure("1,000 hops after 200 edits, in process: median", batch * 1e3, "ms");
+  card.AtLeast("  faster than 1,000 A* searches by", 1'000 * boost.a_star_seconds / batch, "x",
+               1'000);
+
   const SpatialIndex spatial(graph);
   constexpr int kAgents = 50'000;
   const double steering = Seconds([&] {

@@ -41,8 +41,10 @@ void BenchLife(TestServer& server, const MovingAiMap& map, Scorecard& card) {
                     to_end, "s");
   Scorecard::Figure("memory", static_cast<double>(state.memory_bytes()) / 1e6, "MB");
   const int wrong = CountWrongRows(server, map);
-  Scorecard::Figure("the server's peak resident memory",
-                    static_cast<double>(server.process().PeakResidentBytes()) / 1e6, "MB");
+  card.AtMost("the server's peak resident memory, of the budget",
+              100 * static_cast<double>(server.process().PeakResidentBytes()) /
+                  server.Metric("signpost_memory_budget_bytes"),
+              "%", 100);
 
   server.Stop(SIGTERM);
   const double restart = Seconds([&] { server.Start(); });
@@ -62,6 +64,18 @@ void PrintSpeeds(const std::string& what, const Index& index, const Pairs& pairs
            });
   };
   Scorecard::Figure("next hop with its cost, from " + what, each(count, FindHop), "us");
+  std::vector<NodeIndex> starts;
+  std::vector<NodeIndex> goals;
+  for (size_t i = 0; i < count; ++i) {
+    starts.push_back(index.graph->FindId(pairs.starts[i]));
+    goals.push_back(index.graph->FindId(pairs.goals[i]));
+  }
+  std::vector<Outcome> outcomes(count);
+  std::vector<NodeIndex> nexts(count);
+  Scorecard::Figure("  next hop in a batch",
+                    Seconds([&] { FindHops(index, starts, goals, outcomes, nexts); }) * 1e6 /
+                        static_cast<double>(count),
+                    "us");
   Scorecard::Figure("  full path", each(500, FindPath), "us");
 }
 

@@ -192,7 +192,7 @@ void BenchLatency(Scorecard& card) {
     command.insert(command.end(), pace.begin(), pace.end());
     if (const Ran ran = server.Cli(command); ran.exit_code != 0) throw std::runtime_error(ran.err);
   };
-  BenchBots("beside one 1,000 by 1,000 matrix a second", server, idle, load, 2.5, card,
+  BenchBots("beside a large matrix a second", server, idle, load, 2.5, card,
             [&] { matrices({"--rate", "1"}); });
   BenchBots("beside such matrices back to back", server, idle, load, 2.5, card,
             [&] { matrices({}); });
