@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string_view>
 
 #include "core/base/status.h"
@@ -24,6 +25,12 @@ class MemoryBudget {
     return used_;
   }
 
+  // The most that any reservation has asked to be left free.
+  size_t spare() const {
+    const std::scoped_lock lock(mutex_);
+    return spares_.empty() ? 0 : *spares_.rbegin();
+  }
+
  private:
   friend class Reservation;
 
@@ -31,10 +38,14 @@ class MemoryBudget {
   const size_t floor_;
   mutable std::mutex mutex_;
   size_t used_ = 0;
+  std::multiset<size_t> spares_;
 };
 
-// Without what is optional, such as a layer of the index, answers only come more slowly.
-enum class Need : uint8_t { kOptional, kEssential };
+enum class Need : uint8_t {
+  kOptional,  // Without it, such as a layer of the index, answers only come more slowly.
+  kEssential,
+  kUrgent,  // An edit. It may go a little over, into the allowance for network buffers.
+};
 
 // A share of a MemoryBudget, given back on destruction.
 class Reservation {
@@ -43,10 +54,24 @@ class Reservation {
       std::shared_ptr<MemoryBudget> budget = std::make_shared<MemoryBudget>(SIZE_MAX),
       Need need = Need::kEssential)
       : budget_(std::move(budget)),
-        limit_(std::max(budget_->total_, need == Need::kEssential ? budget_->floor_ : 0)) {}
+        limit_(std::max(budget_->total_, need == Need::kOptional ? 0 : budget_->floor_)) {
+    if (need == Need::kUrgent) limit_ += std::min(limit_ / 64, SIZE_MAX - limit_);
+  }
   Reservation(const Reservation&) = delete;
   Reservation& operator=(const Reservation&) = delete;
-  ~Reservation() { Resize(0); }
+  ~Reservation() {
+    AskForSpare(0);
+    Resize(0);
+  }
+
+  // Asks optional work to leave this much of the budget free, for as long as this lasts.
+  void AskForSpare(size_t bytes) {
+    if (bytes == spare_) return;
+    const std::scoped_lock lock(budget_->mutex_);
+    if (spare_ > 0) budget_->spares_.erase(budget_->spares_.find(spare_));
+    spare_ = bytes;
+    if (spare_ > 0) budget_->spares_.insert(spare_);
+  }
 
   // Changes nothing and returns false if that much is not available.
   bool TryResize(size_t bytes) {
@@ -59,10 +84,12 @@ class Reservation {
   // TryResize, with an error that names the sizes.
   absl::Status Require(size_t bytes, std::string_view what) {
     if (TryResize(bytes)) return absl::OkStatus();
+    const std::string free = FormatBytes(available());
     return OverLimit(
-        "{} needs about {} of memory, and {} of the budget of {} is free; delete a map, or raise "
-        "--memory-budget",
-        what, FormatBytes(bytes), FormatBytes(available()), FormatBytes(limit_));
+        "{} needs {} {} of memory, and {} of the budget of {} is free; try again when the server "
+        "is less busy, delete a map, or raise --memory-budget",
+        what, FormatBytes(bytes) == free ? "more than" : "about", FormatBytes(bytes), free,
+        FormatBytes(limit_));
   }
 
   // For memory that is in use already.
@@ -88,6 +115,7 @@ class Reservation {
   std::shared_ptr<MemoryBudget> budget_;
   size_t limit_;
   size_t bytes_ = 0;
+  size_t spare_ = 0;
 };
 
 }  // namespace signpost

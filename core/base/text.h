@@ -33,6 +33,7 @@ std::optional<double> ParseNumber(std::string_view text);
 std::optional<uint64_t> ParseBytes(std::string_view text);
 
 std::string FormatBytes(uint64_t bytes);
+std::string FormatCount(uint64_t count);
 // "1 node", "28,178 nodes".
 std::string Count(uint64_t count, std::string_view noun);
 

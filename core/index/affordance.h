@@ -21,9 +21,8 @@ inline size_t OrderingBytes(const Graph& graph) {
   return 80 * graph.node_count() + 56 * graph.edges().size();
 }
 
-// What the labels and the table of `index` must leave free.
-inline size_t SpareBytes(const Index& index, const CompileOptions& options) {
-  if (!options.room_for_successor) return 0;
+// What the next upload of this map needs in order to get as far as its hierarchy.
+inline size_t SuccessorBytes(const Index& index) {
   const Graph& graph = *index.graph;
   const size_t hierarchy = index.layer(LayerKind::kHierarchy).bytes();
   const size_t each_profile = index.costs->bytes() + hierarchy;
@@ -31,6 +30,11 @@ inline size_t SpareBytes(const Index& index, const CompileOptions& options) {
       graph.bytes() + index.costs->bytes() + std::max(hierarchy * 9 / 8, OrderingBytes(graph));
   return std::max(GraphBuilder::PeakBytesOf(graph),
                   compiling + graph.profiles().size() * each_profile);
+}
+
+// What the labels and the table of `index` must leave free: enough for any one map's next upload.
+inline size_t SpareBytes(const Index& index, const CompileOptions& options) {
+  return options.room_for_successor ? std::max(SuccessorBytes(index), options.budget->spare()) : 0;
 }
 
 // The most that a layer could have, now or once the outgoing revision has gone.

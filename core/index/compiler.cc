@@ -52,7 +52,7 @@ absl::StatusOr<std::shared_ptr<const Hierarchy>> BuildHierarchy(const Graph& gra
 // An index with no layers yet.
 absl::StatusOr<Index> BareIndex(std::shared_ptr<const Costs> costs, const CompileOptions& options) {
   const auto memory = std::make_shared<Reservation>(options.budget);
-  SP_RETURN_IF_ERROR(memory->Require(costs->bytes(), "the map's costs"));
+  SP_RETURN_IF_ERROR(memory->Require(costs->bytes(), "the table of the map's costs"));
   SP_ASSIGN_OR_RETURN(const TickScale scale, TickScale::Choose(*costs));
   Index index(std::move(costs), scale);
   index.own_memory = memory;
@@ -72,6 +72,7 @@ void SetShortcuts(Index& index, std::shared_ptr<const Shortcuts<Word>> shortcuts
                   size_t shape_bytes, const std::shared_ptr<Reservation>& memory) {
   memory->Resize(shape_bytes + shortcuts->bytes());
   index.layer(LayerKind::kHierarchy) = {shortcuts, memory, ""};
+  memory->AskForSpare(SuccessorBytes(index));
   index.typed = Index::Typed<Word>{std::move(shortcuts), nullptr};
 }
 
@@ -93,7 +94,7 @@ absl::Status AddLabels(Index& index, const CompileOptions& options, const Make& 
     index.layer(LayerKind::kTable) = {};
     if (gap == 0) return absl::OkStatus();
     index.layer(LayerKind::kLabels).reason =
-        fmt::format("kept for {} of {}; the whole layer {}", estimate.nodes,
+        fmt::format("kept for {} of {}; the whole layer {}", FormatCount(estimate.nodes),
                     Count(index.graph->node_count(), "node"), MessageOf(why_not_all));
     index.Skip(LayerKind::kTable, "needs all of the labels");
     return absl::OkStatus();
@@ -200,6 +201,11 @@ std::optional<Index> LoadLayersAs(Index index, IndexFileReader& file,
       index, options,
       [&](const auto& loaded, uint32_t gap) -> absl::StatusOr<std::shared_ptr<const Labels<Word>>> {
         if (auto labels = Labels<Word>::Load(loaded, gap, file)) return labels;
+        // Their share moves with the other maps' sizes, which is no reason to order the nodes
+        // again.
+        if (gap > 0)
+          return Labels<Word>::Build(loaded, gap, options.threads,
+                                     Part(options, LayerKind::kLabels));
         return absl::NotFoundError("the file has no such labels");
       });
   return status.ok() ? std::optional(index) : std::nullopt;
@@ -229,7 +235,12 @@ absl::StatusOr<Index> Resume(Index index, const CompileOptions& options) {
   const absl::Status status = std::visit(
       [&]<class Word>(const Index::Typed<Word>&) { return BuildLabels<Word>(index, options); },
       index.typed);
-  if (absl::IsOutOfRange(status)) return CompileBeside(index, index.costs, options);
+  if (absl::IsOutOfRange(status)) {
+    SP_ASSIGN_OR_RETURN(Index bare, BareIndex(index.costs, options));
+    bare.hierarchy = index.hierarchy;
+    return AddLayers(std::move(bare),
+                     index.costs->profile().name.empty() ? index.hierarchy->bytes() : 0, options);
+  }
   SP_RETURN_IF_ERROR(status);
   return index;
 }
@@ -245,11 +256,12 @@ absl::StatusOr<Index> ApplyEdits(Index index, const Edits& from, const Edits& to
   if (!scale || (!few && index.hierarchy)) return CompileBeside(index, change.costs, options);
 
   index.scale = *scale;
+  // The labels may have filled the budget up to the spare, so edits get an eighth of that.
+  const size_t room = RoomFor(options, SpareBytes(index, options) / 8 * 7);
   absl::StatusOr<size_t> replaced_bytes = 0;
   if (index.hierarchy) {
     replaced_bytes = std::visit(
-        [&](auto& typed) { return RepairLayers(index, typed, change, RoomFor(options)); },
-        index.typed);
+        [&](auto& typed) { return RepairLayers(index, typed, change, room); }, index.typed);
   } else {
     index.search = MakeBidirectionalSearch(index.costs, index.scale);
   }

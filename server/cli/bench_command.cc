@@ -1,6 +1,7 @@
 // The bench command: makes up requests for a map, sends them, and prints the latencies.
 #include <fmt/format.h>
 
+#include <cmath>
 #include <random>
 
 #include "server/cli/connection.h"
@@ -147,6 +148,11 @@ void PrintLoad(const Load& load, const LoadResult& result, int64_t items_each) {
 }  // namespace
 
 absl::Status RunBench(const ClientOptions& options) {
+  if (std::isnan(options.rate)) return Invalid("--rate must be a number");
+  if (options.size && options.call != "batch" && options.call != "matrix")
+    return Invalid("--size is only for --call batch and --call matrix");
+  if (options.call == "matrix" && options.size > 2'000)
+    return Invalid("--size is {}; for a matrix the limit is 2000", *options.size);
   const Connection connection(options);
   SP_ASSIGN_OR_RETURN(std::vector<NodeId> nodes, NodesToAskAbout(connection, options));
   Load load{

@@ -42,6 +42,12 @@ auto Into(T& target, auto parse, std::string example) {
   };
 }
 
+// A bare small number is more likely a forgotten unit than a count of bytes.
+std::optional<uint64_t> ParseBudget(const std::string& text) {
+  const double bare = ParseNumber(text).value_or(0);
+  return bare > 0 && bare < 1'024 ? std::nullopt : ParseBytes(text);
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -127,7 +133,7 @@ class CommandLine {
         ->envname("SIGNPOST_DEMO");
     with_default("--memory-budget", "SIZE",
                  "For the whole server; what does not fit is skipped or refused", "4GiB",
-                 Into(serve_.memory_budget, ParseBytes, "4GiB or 500MB"))
+                 Into(serve_.memory_budget, ParseBudget, "4GiB or 500MB"))
         ->envname("SIGNPOST_MEMORY_BUDGET");
     serve.add_option("--log-level", serve_.log_level, "The least that is logged")
         ->type_name("LEVEL")

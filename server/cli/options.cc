@@ -31,11 +31,15 @@ std::optional<Position> ParsePosition(std::string_view text) {
 
 std::optional<double> ParseSeconds(std::string_view text) {
   double unit = 1;
-  for (const auto& [suffix, seconds] :
-       {std::pair('s', 1), {'m', 60}, {'h', 3'600}, {'d', 86'400}}) {
-    if (unit != 1 || !text.ends_with(suffix)) continue;
+  for (const auto& [suffix, seconds] : {std::pair<std::string_view, double>("ms", 1e-3),
+                                        {"s", 1},
+                                        {"m", 60},
+                                        {"h", 3'600},
+                                        {"d", 86'400}}) {
+    if (!text.ends_with(suffix)) continue;
     unit = seconds;
-    text.remove_suffix(1);
+    text.remove_suffix(suffix.size());
+    break;
   }
   const std::optional<double> number = ParseNumber(text);
   if (!number || !(*number > 0 && *number < 1e9)) return std::nullopt;

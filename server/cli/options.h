@@ -21,7 +21,7 @@ struct Address {
 
 // Reads "x,y" and "x,y,z".
 std::optional<Position> ParsePosition(std::string_view text);
-// Reads "90", "90s", "30m", "2h" and "1d".
+// Reads "90", "500ms", "90s", "30m", "2h" and "1d".
 std::optional<double> ParseSeconds(std::string_view text);
 
 struct ServeOptions {

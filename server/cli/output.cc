@@ -123,7 +123,8 @@ std::string DescribeState(const v1::Map& map) {
 std::string_view FastestLayer(const google::protobuf::RepeatedPtrField<v1::Layer>& layers) {
   std::string_view fastest = layers.empty() ? "-" : "live search";
   for (const v1::Layer& layer : layers) {
-    if (layer.state() == v1::LAYER_STATE_READY) fastest = NameOf(layer.kind());
+    if (layer.state() == v1::LAYER_STATE_READY)
+      fastest = layer.reason().empty() ? NameOf(layer.kind()) : "part of the labels";
   }
   return fastest;
 }

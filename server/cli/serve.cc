@@ -141,13 +141,15 @@ absl::Status RunServe(const ServeOptions& options) {
   std::fflush(stdout);
 
   do {
+    // After a burst of large calls, malloc keeps what they used.
+    if (ready && ResidentBytes() > registry->budget().used()) ReturnFreedMemory();
     if (ready || (follower && !follower->read_once()) || !AllSettled(*registry)) continue;
     grpc->SetReady(true);
     ready = true;
     spdlog::info("ready, with {} in {}", Count(registry->List().size(), "map"), options.data);
     if (options.demo) SuggestCommands(grpc_address);
     std::fflush(stdout);
-  } while (!stop_signals.ArriveWithin(ready ? 60'000ms : kReadinessInterval));
+  } while (!stop_signals.ArriveWithin(ready ? 1'000ms : kReadinessInterval));
 
   spdlog::info("shutting down");
   ready = false;

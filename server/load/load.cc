@@ -33,8 +33,13 @@ class Generator {
   LoadResult Run() {
     const Clock::time_point start = Clock::now();
     if (load_.rate > 0) {
-      const std::jthread pacer([&] { Pace(start); });
+      std::jthread pacer([&] { Pace(start); });
       while (Receive()) room_.release();
+      pacer.join();
+      if (const auto due = static_cast<size_t>(load_.seconds * load_.rate); sent_ < due) {
+        result_.failures += due - sent_;
+        result_.first_failure.Update(absl::ResourceExhaustedError("it could not be sent in time"));
+      }
     } else {
       SendFlatOut(start + FromSeconds(load_.seconds));
     }

@@ -12,6 +12,17 @@ std::string DeathNotice() {
                      CompileSteps::kMostDeaths);
 }
 
+void LogMissingLayers(const std::string& map, const Indexes& indexes) {
+  for (const Index& index : indexes) {
+    const auto lacking = std::ranges::find_if(
+        kLayerKinds, [&](LayerKind kind) { return !index.layer(kind).reason.empty(); });
+    if (lacking == kLayerKinds.end()) continue;
+    spdlog::warn("map {}: {} the {}: {}", map,
+                 index.layer(*lacking).ready() ? "cut down" : "skipped", NameOf(*lacking),
+                 index.layer(*lacking).reason);
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<const Costs> CompileSteps::CostsOf(size_t profile) const {
@@ -30,6 +41,7 @@ absl::StatusOr<CompileSteps::Result> CompileSteps::MakeIndexes() const {
   }
   if (loaded.size() == count) {
     observer_.LoadedFromCache(map_);
+    LogMissingLayers(map_, loaded);
     return Result{std::move(loaded)};
   }
   if (cache_.Deaths(source_.hash, Part::kIndex) >= kMostDeaths) {
@@ -104,13 +116,7 @@ absl::StatusOr<CompileSteps::Result> CompileSteps::Attempt(
   }
   if (std::ranges::any_of(indexes, &Index::postponed)) return Result{std::move(indexes)};
   observer_.Compiled(map_, part, CompileResult::kSucceeded, time);
-  for (const Index& index : indexes) {
-    const auto skipped = std::ranges::find_if(
-        kLayerKinds, [&](LayerKind kind) { return index.layer(kind).skipped(); });
-    if (skipped == kLayerKinds.end()) continue;
-    spdlog::warn("map {}: skipped the {}: {}", map_, NameOf(*skipped),
-                 index.layer(*skipped).reason);
-  }
+  LogMissingLayers(map_, indexes);
   return Result{std::move(indexes), true};
 }
 

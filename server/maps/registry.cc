@@ -39,22 +39,27 @@ absl::StatusOr<std::unique_ptr<Registry>> Registry::Open(const Options& options)
   std::ranges::stable_partition(maps, [](const StoredMap& map) { return map.fork.parent.empty(); });
   std::unique_ptr<Registry> registry(new Registry(options, std::move(store)));
   std::vector<std::shared_ptr<Job>> jobs;
+  jobs.reserve(maps.size());
   for (const StoredMap& map : maps) {
-    const auto job =
-        jobs.emplace_back(registry->NewJob(map.name, map.fork.parent, [&](Entry& entry) {
-          entry.status.newest = map.newest;
-          entry.status.fork = map.fork;
-          entry.served = map.served;
-          entry.edits = std::make_shared<std::string>(map.edits);
-          entry.folder_hash = map.folder_hash;
-        }));
-    // Every graph comes before any layer, so that one map's labels never crowd another map out.
-    registry->index_pool_.Post([self = registry.get(), job, hash = map.newest.hash] {
-      if (const KeyedMutex::Turn turn = self->compiles_.LockUnless(hash, job->cancelled))
-        Guarded([&] { return self->LoadSource(*job, hash).status(); }).IgnoreError();
-    });
+    jobs.push_back(registry->NewJob(map.name, map.fork.parent, [&](Entry& entry) {
+      entry.status.newest = map.newest;
+      entry.status.fork = map.fork;
+      entry.served = map.served;
+      entry.edits = std::make_shared<std::string>(map.edits);
+      entry.folder_hash = map.folder_hash;
+    }));
   }
-  for (const auto& job : jobs) registry->StartCompile(job);
+  // Every graph comes before any layer, so that one map's labels never crowd another map out.
+  registry->index_pool_.Post([self = registry.get(), jobs, maps] {
+    for (size_t i = 0; i < jobs.size(); ++i) {
+      if (const KeyedMutex::Turn turn =
+              self->compiles_.LockUnless(maps[i].newest.hash, jobs[i]->cancelled))
+        Guarded([&] {
+          return self->LoadSource(*jobs[i], maps[i].newest.hash).status();
+        }).IgnoreError();
+    }
+    for (const auto& job : jobs) self->StartCompile(job);
+  });
   registry->opened_ = true;
   registry->PruneCache();
   for (const StoredMap& map : maps) registry->ExpireLater(map.name, map.fork.expires_at_ms);

@@ -165,7 +165,7 @@ class Registry {
   absl::Status Serve(const std::shared_ptr<Job>& job, bool newest);
   // Needs the hash's turn in compiles_.
   absl::StatusOr<std::shared_ptr<const Source>> LoadSource(const Job& job, const std::string& hash);
-  // Waits, for a few seconds at most, until calls have let go of it and its memory is back.
+  // Waits, for a minute at most, until calls have let go of it and its memory is back.
   void AwaitRelease(const Job& job, const std::weak_ptr<const Compiled>& old);
   absl::Status Publish(const std::shared_ptr<Job>& job, bool newest,
                        const std::shared_ptr<const Compiled>& base, const std::string& warning);

@@ -76,8 +76,8 @@ absl::StatusOr<Snapshot> Registry::WithEdits(const Snapshot& from, Edits edits) 
   Snapshot snapshot{0, from.base, std::make_shared<Edits>(std::move(edits)), from.indexes};
   if (UseLatestBase(snapshot)) return snapshot;
   // What an edit adds to the costs and the hierarchy is small, and known only afterwards.
-  SP_RETURN_IF_ERROR(Reserve()->Require(kLeastRoomForAnEdit, "an edit"));
-  const CompileOptions options{.budget = budget_};
+  SP_RETURN_IF_ERROR(Reservation(budget_, Need::kUrgent).Require(kLeastRoomForAnEdit, "an edit"));
+  const CompileOptions options{.budget = budget_, .room_for_successor = true};
   for (Index& index : snapshot.indexes) {
     SP_ASSIGN_OR_RETURN(index, signpost::ApplyEdits(index, *from.edits, *snapshot.edits, options));
   }

@@ -130,8 +130,12 @@ absl::StatusOr<std::shared_ptr<const Source>> Registry::LoadSource(const Job& jo
 }
 
 void Registry::AwaitRelease(const Job& job, const std::weak_ptr<const Compiled>& old) {
-  // A fork may hold it for good.
-  const Clock::time_point end = Clock::now() + std::chrono::seconds(2);
+  // A fork, or another map with that hash, may hold it for good.
+  const bool served =
+      !old.expired() && std::ranges::any_of(List(), [base = old.lock()](const MapStatus& map) {
+        return map.serving && map.serving->base == base;
+      });
+  const Clock::time_point end = Clock::now() + std::chrono::seconds(served ? 0 : 60);
   while (!old.expired() && !job.cancelled && Clock::now() < end)
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   const auto reaped = std::make_shared<std::latch>(1);

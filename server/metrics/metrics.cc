@@ -131,12 +131,6 @@ void AddMaps(const Registry& registry, Scrape& scrape) {
   }
 }
 
-size_t ResidentBytes() {
-  size_t pages = 0;
-  std::ifstream("/proc/self/statm") >> pages >> pages;
-  return pages * sysconf(_SC_PAGESIZE);
-}
-
 }  // namespace
 
 class Metrics::MapSeries {
@@ -255,6 +249,12 @@ std::shared_ptr<Metrics::MapSeries> Metrics::SeriesOf(const std::string& map) co
   const std::scoped_lock lock(mutex_);
   const auto found = maps_.find(map);
   return found == maps_.end() ? no_map_ : found->second;
+}
+
+size_t ResidentBytes() {
+  size_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * sysconf(_SC_PAGESIZE);
 }
 
 }  // namespace signpost

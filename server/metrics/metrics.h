@@ -80,4 +80,7 @@ class Metrics final : public MapObserver {
   std::atomic<size_t> bad_map_files_ = 0;
 };
 
+// Of this process.
+size_t ResidentBytes();
+
 }  // namespace signpost

@@ -31,17 +31,25 @@ class Api {
     const absl::StatusOr<const Index*> index = (*pinned)->IndexFor(request.profile());
     if (!index.ok()) return End(request.map(), record, index.status(), done);
     const bool quick = IsQuick(**index, request);
-    auto answer = [this, &request, &reply, record, snapshot = *std::move(pinned),
+    // A waiting call holds its request, and will hold a reply of about that size.
+    const std::shared_ptr<Reservation> scratch = quick ? nullptr : registry_.Reserve();
+    if (const absl::Status room =
+            quick ? absl::OkStatus()
+                  : scratch->Require(kBytesACall + 3 * request.SpaceUsedLong(), "the call");
+        !room.ok())
+      return End(request.map(), record, room, done);
+    auto answer = [this, &request, &reply, record, scratch, snapshot = *std::move(pinned),
                    &profile = **index, abandoned = std::move(abandoned), done, quick]() mutable {
       const absl::Status status = Guarded([&] {
-        const Query query{snapshot->source().spatial, profile, record, abandoned,
-                          quick ? nullptr : registry_.Reserve()};
+        const Query query{snapshot->source().spatial, profile, record, abandoned, scratch};
         if (!quick) SP_RETURN_IF_ERROR(query.CheckWanted());
         if (!quick && !profile.hierarchy) SP_RETURN_IF_ERROR(query.ReserveSearch());
         reply.set_revision(snapshot->revision);
         return Answer(query, request, reply);
       });
-      End(request.map(), record, status, quick ? done : AtFullPriority(done));
+      End(request.map(), record, status,
+          quick ? done
+                : AtFullPriority([done, scratch](const absl::Status& result) { done(result); }));
     };
     if (quick) return answer();
     if (!slow_queries_.Post(std::move(answer))) End(request.map(), record, Busy(), done);
@@ -78,6 +86,8 @@ class Api {
   static absl::Status Busy();
 
  private:
+  static constexpr size_t kBytesACall = 32 << 10;  // gRPC's own state.
+
   Registry& registry_;
   Metrics& metrics_;
   WorkerPool replies_{{.threads = 2}};

@@ -136,11 +136,9 @@ class MapStreams::WatchReactor final : public grpc::ServerWriteReactor<v1::Watch
     if (ending_.ok()) ending_ = Refresh();
     const absl::Status ending = ending_;
     lock.unlock();  // Either call below can lead to the reactor's deletion.
-    if (ending.ok()) {
-      StartWrite(&reply_);
-    } else {
-      Finish(ToGrpc(ending));
-    }
+    streams_.api_.AtFullPriority([this](const absl::Status& status) {
+      status.ok() ? StartWrite(&reply_) : Finish(ToGrpc(status));
+    })(ending);
   }
 
   absl::Status Refresh() {

@@ -128,7 +128,9 @@ TEST_F(CompilerTest, LoadsWhatItSaved) {
 TEST_F(CompilerTest, LoadingFollowsTheBudgetOfTheDay) {
   const size_t tight = full_.bytes() / 2;
   Must(SaveIndex(full_, folder_ / "all", "key"));
-  EXPECT_FALSE(LoadIndex(full_.costs, folder_ / "all", "key", WithBudget(tight)));
+  const Index cut = Must(LoadIndex(full_.costs, folder_ / "all", "key", WithBudget(tight)));
+  EXPECT_TRUE(cut.has_partial_labels());
+  ExpectSameCosts(cut);
   EXPECT_FALSE(LoadIndex(full_.costs, folder_ / "all", "key", WithBudget(1)));
 
   Must(SaveIndex(CompileAll(WithBudget(tight)), folder_ / "part", "key"));

@@ -39,5 +39,15 @@ TEST(MemoryBudget, ATightOneKeepsPartOfTheLabelsThroughSwapsEditsAndRestarts) {
   expect_partial_and_exact(151);
 }
 
+TEST(MemoryBudget, LaterMapsAndLargeEditsLeaveRoomForTheNextUpload) {
+  const TestServer server({"--memory-budget", "256MiB"});
+  server.Serve("large", RandomGridText(400, 1));
+  server.Serve("small", RandomGridText(150, 1));
+  std::vector<std::string> edit = {"edit", "large", "--close"};
+  for (int cell = 1; cell < 400; cell += 2) edit.push_back(std::to_string(cell));
+  EXPECT_EQ(server.Cli(edit).exit_code, 0);
+  EXPECT_EQ(server.Serve("large", RandomGridText(400, 2)).layers(0).state(), v1::LAYER_STATE_READY);
+}
+
 }  // namespace
 }  // namespace signpost::testing

@@ -24,8 +24,8 @@ TEST(Bench, SendsEachKindOfCallAtTheRateAskedFor) {
                                      {"batch", "BatchNextHop"},
                                      {"path", "FullPath"},
                                      {"matrix", "CostMatrix"}}) {
-    const Ran ran = server.Cli({"bench", "demo-dungeon", "--call", call, "--size", "10", "--rate",
-                                "100", "--duration", "0.2s", "--json"});
+    const Ran ran = server.Cli({"bench", "demo-dungeon", "--call", call, "--rate", "100",
+                                "--duration", "200ms", "--json"});
     ASSERT_EQ(ran.exit_code, 0) << ran.err;
     EXPECT_EQ(nlohmann::json::parse(ran.out)["calls"], 20);
     EXPECT_EQ(server.Metric(fmt::format(
