@@ -14,9 +14,19 @@ signpost_library(http PUBLIC signpost_base PRIVATE Boost::headers Threads::Threa
 signpost_library(rpc PUBLIC signpost_metrics signpost_proto
                  PRIVATE gRPC::grpc++_reflection spdlog::spdlog)
 
+# The pages, and the layout of the demo warehouse.
+file(GLOB embedded CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
+list(APPEND embedded ${PROJECT_SOURCE_DIR}/client_examples/warehouse/layout.yaml)
+add_custom_command(OUTPUT embedded.cc DEPENDS ${embedded} web/embed.cmake VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=embedded.cc "-DFILES=${embedded}" -P ${CMAKE_CURRENT_SOURCE_DIR}/web/embed.cmake)
+add_library(signpost_web STATIC embedded.cc)
+target_include_directories(signpost_web PUBLIC ${PROJECT_SOURCE_DIR})
+set_target_properties(signpost_web PROPERTIES UNITY_BUILD OFF)
+
+signpost_library(gateway PUBLIC signpost_http signpost_rpc signpost_web)
 signpost_library(load PUBLIC signpost_base gRPC::grpc++)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(signpost ${cli_sources})
 target_compile_definitions(signpost PRIVATE SIGNPOST_VERSION="${PROJECT_VERSION}")
-target_link_libraries(signpost PRIVATE signpost_rpc signpost_http signpost_load CLI11::CLI11 spdlog::spdlog)
+target_link_libraries(signpost PRIVATE signpost_gateway signpost_load CLI11::CLI11 spdlog::spdlog)

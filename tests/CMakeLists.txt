@@ -30,7 +30,14 @@ endfunction()
 
 signpost_tests(core)
 signpost_tests(server signpost_maps)
-signpost_tests(e2e signpost_test_server signpost_rpc signpost_load nlohmann_json::nlohmann_json)
+signpost_tests(e2e signpost_test_server signpost_rpc signpost_http signpost_load
+               nlohmann_json::nlohmann_json)
+
+foreach(name picker workbook)
+  add_test(NAME Web.${name} COMMAND ${SIGNPOST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/web/${name}_test.py)
+  set_tests_properties(Web.${name} PROPERTIES LABELS web TIMEOUT 600
+                       ENVIRONMENT SIGNPOST_BINARY=$<TARGET_FILE:signpost>)
+endforeach()
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cc)
 add_executable(signpost_bench ${bench_sources})

@@ -1,6 +1,7 @@
 #include "core/authoring/amendment.h"
 
 #include <map>
+#include <set>
 
 namespace signpost {
 namespace {
@@ -43,6 +44,7 @@ class Amender {
         return OverLimit("the grid has too many terrains to open a cell");
       }
     }
+    added_names_.insert(node.note.name);
     return builder_.AddNode(node);
   }
 
@@ -51,18 +53,25 @@ class Amender {
   // What is kept comes after what is added, so that errors number the added items from 0.
   absl::StatusOr<std::shared_ptr<const Graph>> Build() && {
     for (const NodeIndex node : graph_.nodes()) {
-      const bool plain_cell =
-          graph_.is_cell(node) && graph_.note(node).empty() && graph_.move_mod(node) == 0;
+      const bool plain_cell = graph_.is_cell(node) && graph_.note(node).empty() &&
+                              graph_.move_mod(node) == 0 && graph_.aliases(node).empty();
       if (node_gone_[Raw(node)] || plain_cell) continue;
       NodeSpec kept{
           .id = graph_.id(node), .move_mod = graph_.move_mod(node), .note = graph_.note(node)};
-      if (graph_.has_position(node)) kept.position = graph_.position(node);
+      if (graph_.has_position(node)) kept.position = graph_.given_position(node);
+      for (const Alias& alias : graph_.aliases(node)) kept.aliases.push_back(alias.name);
       SP_RETURN_IF_ERROR(builder_.AddNode(std::move(kept)));
     }
     for (const Edge& edge : graph_.listed_edges()) SP_RETURN_IF_ERROR(Keep(edge));
     for (const Profile& profile : graph_.profiles())
       SP_RETURN_IF_ERROR(builder_.AddProfile(profile));
     builder_.SetUpAxis(graph_.up_axis());
+    if (graph_.geographic()) builder_.SetGeographic();
+    FloorPlan plan = graph_.floor_plan();
+    std::erase_if(plan.depots, [this](const std::string& depot) {
+      return node_gone_[Raw(graph_.FindName(depot))] && !added_names_.contains(depot);
+    });
+    SP_RETURN_IF_ERROR(builder_.SetFloorPlan(std::move(plan)));
     if (grid_) {
       grid_->DropUnusedTerrains();
       builder_.SetGrid(*std::move(grid_));
@@ -88,6 +97,7 @@ class Amender {
   const Graph& graph_;
   std::optional<Grid> grid_;
   std::vector<bool> node_gone_;
+  std::set<std::string> added_names_;
   std::map<const Edge*, Directions> edges_left_;
   GraphBuilder builder_;
 };

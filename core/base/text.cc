@@ -187,8 +187,8 @@ void SpellingHint::Consider(std::string_view candidate) {
   }
 }
 
-std::string SpellingHint::Suffix() const {
-  return best_.empty() ? "" : fmt::format("; did you mean {}?", Quote(best_));
+std::string DidYouMean(std::string_view guess) {
+  return guess.empty() ? "" : fmt::format("; did you mean {}?", Quote(guess));
 }
 
 }  // namespace signpost

@@ -18,6 +18,11 @@ std::string Printable(std::string_view text);
 // Printable, in quotes, and cut short if long: for naming a value in an error.
 std::string Quote(std::string_view text);
 
+// Of ASCII.
+constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool IsLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+constexpr bool IsLetterOrDigit(char c) { return IsLetter(c) || IsDigit(c); }
+
 std::string_view Trim(std::string_view text);
 std::string Lower(std::string_view text);
 // Lower case without `_`, `-` and spaces, so that one_way, oneWay and "One way" are one word.
@@ -37,14 +42,19 @@ std::string FormatCount(uint64_t count);
 // "1 node", "28,178 nodes".
 std::string Count(uint64_t count, std::string_view noun);
 
+// `; did you mean "x"?`, or nothing if `guess` is empty.
+std::string DidYouMean(std::string_view guess);
+
 // Finds the candidate that a mistyped word most likely meant.
 class SpellingHint {
  public:
   explicit SpellingHint(std::string_view typed);
 
   void Consider(std::string_view candidate);
-  // `; did you mean "x"?`, or nothing if no candidate is close.
-  std::string Suffix() const;
+  // Empty if no candidate is close.
+  const std::string& best() const { return best_; }
+
+  std::string Suffix() const { return DidYouMean(best_); }
 
  private:
   std::string typed_;

@@ -9,16 +9,27 @@
 
 namespace signpost {
 
-JsonFields::JsonFields(const JsonValue& object, std::span<const std::string_view> known) {
+JsonFields::JsonFields(const JsonValue& object, std::span<const std::string_view> known,
+                       Others others)
+    : line_(object.line) {
   if (object.kind != JsonKind::kObject) {
-    Fail(Invalid("expected an object with the fields {}, not {}", fmt::join(known, ", "),
+    Fail(Invalid("expected an object{}, not {}",
+                 others == Others::kIgnored
+                     ? ""
+                     : fmt::format(" with the fields {}", fmt::join(known, ", ")),
                  object.Describe()));
     return;
   }
   members_.reserve(known.size());
   for (const JsonValue& member : object.children) {
     if (member.key == "$schema") continue;  // Editors add it.
+    const auto is_key = [&](std::string_view each) {
+      return each.size() == member.key.size() && Lower(each) == Lower(member.key);
+    };
+    if (others == Others::kIgnored && std::ranges::none_of(known, is_key)) continue;
     const absl::StatusOr<std::string_view> name = Match(member.key, known);
+
+    if (!name.ok()) line_ = member.line;
     Fail(name.status());
     if (!status_.ok()) return;
     if (std::ranges::any_of(members_, [&](const auto& seen) { return seen.first == *name; })) {
@@ -49,6 +60,7 @@ const JsonValue* JsonFields::Find(std::string_view name) const {
 }
 
 void JsonFields::Reject(std::string_view name, const JsonValue& value, std::string_view wanted) {
+  if (status_.ok()) line_ = value.line;
   Fail(Invalid("{} is {}; it must be {}", name, value.Describe(), wanted));
 }
 
@@ -85,8 +97,8 @@ std::optional<double> JsonFields::Number(std::string_view name) {
 bool JsonFields::Flag(std::string_view name) {
   const JsonValue* value = Find(name);
   const std::string text = value == nullptr ? "false" : Lower(value->text);
-  if (text == "true" || text == "1") return true;
-  if (text != "false" && text != "0") Reject(name, *value, "true or false");
+  if (text == "true" || text == "1" || text == "yes") return true;
+  if (text != "false" && text != "0" && text != "no") Reject(name, *value, "true or false");
   return false;
 }
 
@@ -101,13 +113,16 @@ std::string JsonFields::Text(std::string_view name) {
   return value == nullptr ? "" : ToText(name, *value);
 }
 
+std::span<const JsonValue> JsonFields::Items(std::string_view name) {
+  const JsonValue* list = Find(name);
+  if (list == nullptr) return {};
+  if (list->kind != JsonKind::kArray) Reject(name, *list, "a list, in square brackets");
+  return list->children;
+}
+
 std::vector<std::string> JsonFields::Texts(std::string_view name) {
   std::vector<std::string> texts;
-  const JsonValue* list = Find(name);
-  if (list == nullptr) return texts;
-  if (list->kind != JsonKind::kArray) Reject(name, *list, "a list, in square brackets");
-  texts.reserve(list->children.size());
-  for (const JsonValue& item : list->children)
+  for (const JsonValue& item : Items(name))
     texts.push_back(ToText(fmt::format("an item of {}", name), item));
   return texts;
 }

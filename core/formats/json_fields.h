@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <span>
@@ -11,6 +12,11 @@
 
 namespace signpost {
 
+template <class... Texts>
+constexpr std::array<std::string_view, sizeof...(Texts)> Fields(Texts... names) {
+  return {names...};
+}
+
 // Reads the members of one JSON object the way protobuf's JSON does: either spelling of a name,
 // numbers in quotes, null for absent (except for a real number). An unknown or repeated member is
 // an error, since ignoring a mistyped "one_way" would change routes silently.
@@ -18,7 +24,10 @@ namespace signpost {
 // Getters return nothing after an error; read what is wanted, then check status() once.
 class JsonFields {
  public:
-  JsonFields(const JsonValue& object, std::span<const std::string_view> known);
+  enum class Others : uint8_t { kRefused, kIgnored };
+
+  JsonFields(const JsonValue& object, std::span<const std::string_view> known,
+             Others others = Others::kRefused);
 
   // The name in `known` that `key` is a spelling of.
   static absl::StatusOr<std::string_view> Match(std::string_view key,
@@ -31,10 +40,13 @@ class JsonFields {
   bool Flag(std::string_view name);
   std::string Text(std::string_view name);
   std::vector<std::string> Texts(std::string_view name);
+  std::span<const JsonValue> Items(std::string_view name);
   std::map<std::string, double> NumbersByName(std::string_view name);
 
   void Fail(const absl::Status& status) { status_.Update(status); }
   const absl::Status& status() const { return status_; }
+  // Of the member that is at fault, where that is known; otherwise of the object.
+  uint32_t line() const { return line_; }
 
  private:
   void Reject(std::string_view name, const JsonValue& value, std::string_view wanted);
@@ -43,6 +55,7 @@ class JsonFields {
 
   std::vector<std::pair<std::string_view, const JsonValue*>> members_;
   absl::Status status_;
+  uint32_t line_;
 };
 
 }  // namespace signpost

@@ -9,33 +9,16 @@
 namespace signpost {
 namespace {
 
-template <class... Names>
-constexpr std::array<std::string_view, sizeof...(Names)> Fields(Names... names) {
-  return {names...};
-}
-
-constexpr auto kMapFields = Fields("nodes", "edges", "profiles", "grid", "up_axis");
-constexpr auto kNodeFields = Fields("id", "name", "position", "move_mod", "tags", "width");
+constexpr auto kMapFields =
+    Fields("nodes", "edges", "profiles", "grid", "up_axis", "geographic", "floor_plan");
+constexpr auto kNodeFields =
+    Fields("id", "name", "position", "move_mod", "tags", "width", "aliases");
 constexpr auto kPositionFields = Fields("x", "y", "z");
 constexpr auto kEdgeFields = Fields("source", "target", "source_name", "target_name", "cost",
                                     "one_way", "name", "tags", "width");
 constexpr auto kProfileFields = Fields("name", "avoid_tags", "tag_factors", "width");
 constexpr auto kGridFields = Fields("rows", "rules");
 constexpr auto kRuleFields = Fields("neighbors", "corner_cutting", "terrain_costs", "walls");
-
-// Also takes [x, y] and [x, y, z], as game engines export them.
-absl::StatusOr<Position> ReadPosition(JsonValue value) {
-  if (value.kind == JsonKind::kArray &&
-      (value.children.size() == 2 || value.children.size() == 3)) {
-    value.kind = JsonKind::kObject;
-    for (size_t i = 0; i < value.children.size(); ++i) value.children[i].key = kPositionFields[i];
-  }
-  JsonFields fields(value, kPositionFields);
-  const Position position{fields.Number("x").value_or(0), fields.Number("y").value_or(0),
-                          fields.Number("z").value_or(0)};
-  SP_RETURN_IF_ERROR(At("position", fields.status()));
-  return position;
-}
 
 Note ReadNote(JsonFields& fields) {
   return {fields.Text("name"), fields.Texts("tags"), fields.Number("width").value_or(0)};
@@ -51,10 +34,11 @@ absl::StatusOr<NodeSpec> ReadNode(const JsonValue& value) {
   NodeSpec node{.id = fields.Integer("id"),
                 .move_mod = fields.Number("move_mod").value_or(0),
                 .note = ReadNote(fields),
-                .line = value.line};
+                .line = value.line,
+                .aliases = fields.Texts("aliases")};
   SP_RETURN_IF_ERROR(fields.status());
   if (const JsonValue* position = fields.Find("position")) {
-    SP_ASSIGN_OR_RETURN(node.position, ReadPosition(*position));
+    SP_ASSIGN_OR_RETURN(node.position, ReadJsonPosition(*position));
   }
   return node;
 }
@@ -81,15 +65,7 @@ absl::StatusOr<EdgeSpec> ReadEdge(const JsonValue& value) {
   return edge;
 }
 
-absl::StatusOr<Profile> ReadProfile(const JsonValue& value) {
-  JsonFields fields(value, kProfileFields);
-  Profile profile{fields.Text("name"), fields.Texts("avoid_tags"),
-                  fields.NumbersByName("tag_factors"), fields.Number("width").value_or(0)};
-  SP_RETURN_IF_ERROR(fields.status());
-  return profile;
-}
-
-absl::StatusOr<GridRules> ReadRules(const JsonValue& value) {
+absl::StatusOr<GridRules> ReadGridRules(const JsonValue& value) {
   JsonFields fields(value, kRuleFields);
   GridRules rules;
   if (fields.Integer("neighbors").value_or(0) != 0)
@@ -107,9 +83,36 @@ absl::StatusOr<Grid> ReadGrid(const JsonValue& value) {
   SP_RETURN_IF_ERROR(fields.status());
   GridRules rules;
   if (const JsonValue* given = fields.Find("rules")) {
-    SP_ASSIGN_OR_RETURN(rules, ReadRules(*given));
+    SP_ASSIGN_OR_RETURN(rules, ReadGridRules(*given));
   }
   return DrawGrid(rows, rules);
+}
+
+absl::StatusOr<FloorPlan> ReadFloorPlan(const JsonValue& value) {
+  JsonFields fields(value, Fields("floors", "depots"));
+  FloorPlan plan{{}, fields.Texts("depots")};
+  const auto number = [](JsonFields& object, std::string_view name) {
+    return object.Number(name).value_or(0);
+  };
+  for (const JsonValue& item : fields.Items("floors")) {
+    JsonFields floor(item, Fields("name", "z", "racks", "labels"));
+    plan.floors.push_back({floor.Text("name"), number(floor, "z")});
+    for (const JsonValue& shape : floor.Items("racks")) {
+      JsonFields rack(shape, Fields("x", "y", "size_x", "size_y"));
+      plan.floors.back().racks.push_back(
+          {number(rack, "x"), number(rack, "y"), number(rack, "size_x"), number(rack, "size_y")});
+      floor.Fail(rack.status());
+    }
+    for (const JsonValue& shape : floor.Items("labels")) {
+      JsonFields label(shape, Fields("text", "x", "y"));
+      plan.floors.back().labels.push_back(
+          {label.Text("text"), number(label, "x"), number(label, "y")});
+      floor.Fail(label.status());
+    }
+    fields.Fail(floor.status());
+  }
+  SP_RETURN_IF_ERROR(fields.status());
+  return plan;
 }
 
 absl::StatusOr<UpAxis> ReadUpAxis(const JsonValue& value) {
@@ -138,12 +141,13 @@ class MapReader {
     };
     if (list_ == "nodes") return add(ReadNode, &GraphBuilder::AddNode);
     if (list_ == "edges") return add(ReadEdge, &GraphBuilder::AddEdge);
-    if (list_ == "profiles") return add(ReadProfile, &GraphBuilder::AddProfile);
+    if (list_ == "profiles") return add(ReadJsonProfile, &GraphBuilder::AddProfile);
     return absl::OkStatus();  // ReadRest objects to a list here.
   }
 
   absl::Status ReadRest(const JsonValue& root) {
-    const JsonFields fields(root, kMapFields);
+    JsonFields fields(root, kMapFields);
+    if (fields.Flag("geographic")) builder_.SetGeographic();
     for (const JsonValue& member : root.children) {
       if (member.key.empty() || member.key == "$schema") continue;
       SP_RETURN_IF_ERROR(
@@ -161,6 +165,11 @@ class MapReader {
       SP_RETURN_IF_ERROR(At(file_.Place(value->line) + ": grid", grid.status()));
       builder_.SetGrid(*std::move(grid));
     }
+    if (const JsonValue* value = fields.Find("floor_plan")) {
+      absl::StatusOr<FloorPlan> plan = ReadFloorPlan(*value);
+      SP_RETURN_IF_ERROR(At(file_.Place(value->line) + ": floor_plan", plan.status()));
+      SP_RETURN_IF_ERROR(At(file_.Place(value->line), builder_.SetFloorPlan(*std::move(plan))));
+    }
     if (const JsonValue* value = fields.Find("up_axis")) {
       const absl::StatusOr<UpAxis> axis = ReadUpAxis(*value);
       SP_RETURN_IF_ERROR(At(file_.Place(value->line), axis.status()));
@@ -176,6 +185,27 @@ class MapReader {
 };
 
 }  // namespace
+
+absl::StatusOr<Position> ReadJsonPosition(JsonValue value) {
+  if (value.kind == JsonKind::kArray &&
+      (value.children.size() == 2 || value.children.size() == 3)) {
+    value.kind = JsonKind::kObject;
+    for (size_t i = 0; i < value.children.size(); ++i) value.children[i].key = kPositionFields[i];
+  }
+  JsonFields fields(value, kPositionFields);
+  const Position position{fields.Number("x").value_or(0), fields.Number("y").value_or(0),
+                          fields.Number("z").value_or(0)};
+  SP_RETURN_IF_ERROR(At("position", fields.status()));
+  return position;
+}
+
+absl::StatusOr<Profile> ReadJsonProfile(const JsonValue& value) {
+  JsonFields fields(value, kProfileFields);
+  Profile profile{fields.Text("name"), fields.Texts("avoid_tags"),
+                  fields.NumbersByName("tag_factors"), fields.Number("width").value_or(0)};
+  SP_RETURN_IF_ERROR(fields.status());
+  return profile;
+}
 
 absl::Status ReadJsonMap(const TextFile& file, GraphBuilder& builder) {
   MapReader reader(file, builder);

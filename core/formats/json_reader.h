@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/json_stream.h"
 #include "core/formats/text_file.h"
 #include "core/graph/builder.h"
 
@@ -7,5 +8,9 @@ namespace signpost {
 
 // Reads the native format: the JSON form of the signpost.v1.Graph message.
 absl::Status ReadJsonMap(const TextFile& file, GraphBuilder& builder);
+
+// Also takes [x, y] and [x, y, z], as game engines export them.
+absl::StatusOr<Position> ReadJsonPosition(JsonValue value);
+absl::StatusOr<Profile> ReadJsonProfile(const JsonValue& value);
 
 }  // namespace signpost

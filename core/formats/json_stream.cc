@@ -76,12 +76,15 @@ class Handler final : public nlohmann::json_sax<nlohmann::json> {
   bool end_array() override { return Close(); }
   bool key(std::string& key) override {
     key_ = key;
-    return true;
+    return open_.size() != 1 || !stop_at || !stop_at(key);
   }
   bool parse_error(size_t /*position*/, const std::string& /*token*/,
                    const nlohmann::json::exception& error) override {
     return Fail(Invalid("not valid JSON: {}", Cause(error.what())));
   }
+
+  // If set, it is given each top-level key, and ends the parse by returning true.
+  std::function<bool(const std::string&)> stop_at;
 
  private:
   bool Fail(const absl::Status& status) {
@@ -108,14 +111,15 @@ class Handler final : public nlohmann::json_sax<nlohmann::json> {
   }
 
   bool Add(JsonValue value) {
-    const bool in_top_array = open_.size() >= 2 && open_[0].kind == JsonKind::kObject &&
+    const bool in_top_array = read_item_ && open_.size() >= 2 &&
+                              open_[0].kind == JsonKind::kObject &&
                               open_[1].kind == JsonKind::kArray;
     if (open_.empty()) {
       root_ = std::move(value);
     } else if (in_top_array && open_.size() == 2) {
       held_in_item_ = 0;
       status_ = read_item_(open_[1], item_count_++, value);
-    } else if (++(in_top_array ? held_in_item_ : held_elsewhere_) > kMostHeldValues) {
+    } else if (read_item_ && ++(in_top_array ? held_in_item_ : held_elsewhere_) > kMostHeldValues) {
       return Fail(OverLimit("one value holds more than {}", Count(kMostHeldValues, "other")));
     } else {
       open_.back().children.push_back(std::move(value));
@@ -145,6 +149,28 @@ std::string JsonValue::Describe() const {
 
 absl::StatusOr<JsonValue> StreamJson(const TextFile& file, const JsonItemReader& read_item) {
   return Handler(file, read_item).Run();
+}
+
+absl::StatusOr<JsonValue> ParseJson(const TextFile& file) { return StreamJson(file, nullptr); }
+
+size_t TreeBytes(const TextFile& file) {
+  const auto starts_value = [](char c) { return c == ',' || c == ':' || c == '[' || c == '-'; };
+  return 2 * (file.text().size() +
+              sizeof(JsonValue) * std::ranges::count_if(file.text(), starts_value));
+}
+
+std::string FirstKeyAmong(const TextFile& file, std::initializer_list<std::string_view> keys) {
+  const JsonItemReader drop = [](const JsonValue&, size_t, const JsonValue&) {
+    return absl::OkStatus();
+  };
+  std::string found;
+  Handler handler(file, drop);
+  handler.stop_at = [&](const std::string& key) {
+    if (std::ranges::count(keys, FoldKeyword(key)) > 0) found = FoldKeyword(key);
+    return !found.empty();
+  };
+  std::move(handler).Run().IgnoreError();
+  return found;
 }
 
 }  // namespace signpost

@@ -31,4 +31,11 @@ using JsonItemReader =
 // so a file of millions of them never exists as one tree.
 absl::StatusOr<JsonValue> StreamJson(const TextFile& file, const JsonItemReader& read_item);
 
+// The whole tree, which takes about TreeBytes.
+absl::StatusOr<JsonValue> ParseJson(const TextFile& file);
+size_t TreeBytes(const TextFile& file);
+
+// The first key of the top-level object that, folded, is among `keys`; or else empty.
+std::string FirstKeyAmong(const TextFile& file, std::initializer_list<std::string_view> keys);
+
 }  // namespace signpost

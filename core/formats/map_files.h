@@ -8,6 +8,8 @@
 
 #include "core/authoring/grid_drawing.h"
 #include "core/base/memory_budget.h"
+#include "core/formats/table_rules.h"
+#include "core/formats/text_file.h"
 #include "core/graph/graph.h"
 
 namespace signpost {
@@ -17,26 +19,27 @@ inline constexpr size_t kMaxUploadBytes = size_t{1} << 30;
 // A file is in memory up to this many times while it is gathered and decoded.
 inline constexpr size_t kFileCopies = 3;
 
-struct MapFile {
-  std::string name;  // For errors, and as a hint at the format.
-  std::string bytes;
+// Each is an error for a format that it does not apply to.
+struct ReadRules {
+  GridRules grid{};
+  TableRules table{};
 };
 
 absl::StatusOr<MapFile> LoadMapFile(const std::filesystem::path& path);
 
-// Whether the extension is one that map files have.
-bool HasMapExtension(const std::filesystem::path& path);
+// The map that a file in a folder belongs to: "city" for city.map and for city-nodes.csv. Empty if
+// the extension is not one that map files have.
+std::string MapNameOf(const std::filesystem::path& path);
 
-// Reads one map: one file, or a DIMACS graph and its coordinates. The format is told from the
-// contents. `rules` apply to a grid file, and are an error for any other. `memory`, if given, grows
-// with the map, as in GraphBuilder; the files themselves are for the caller to count.
+// Reads the files of one map, in any order. The format is told from the contents. `memory`, if
+// given, grows with the map, as in GraphBuilder; the files themselves are for the caller to count.
 absl::StatusOr<std::shared_ptr<const Graph>> ReadMap(std::vector<MapFile> files,
-                                                     const GridRules& rules = {},
+                                                     const ReadRules& rules = {},
                                                      Reservation* memory = nullptr);
 
 // LoadMapFile for each path, then ReadMap.
 absl::StatusOr<std::shared_ptr<const Graph>> ReadMapAt(
-    const std::vector<std::filesystem::path>& paths, const GridRules& rules = {},
+    const std::vector<std::filesystem::path>& paths, const ReadRules& rules = {},
     Reservation* memory = nullptr);
 
 }  // namespace signpost

@@ -43,6 +43,9 @@ const char* ForeignEncoding(std::string_view bytes) {
 std::string_view KnownBinaryKind(std::string_view bytes) {
   if (bytes.starts_with("\x1F\x8B")) return "a gzip archive; unpack it first";
   if (bytes.starts_with("PK\x03\x04")) return "a zip archive or an Office file, not a text file";
+  if (bytes.starts_with("\xD0\xCF\x11\xE0"))
+    return "an old .xls file or a workbook with a password; save it as plain .xlsx or CSV";
+  if (bytes.starts_with("%PDF")) return "a PDF document, not a text file";
   if (bytes.starts_with("\x89PNG") || bytes.starts_with("\xFF\xD8\xFF"))
     return "an image, not a text file";
   return "";

@@ -9,6 +9,11 @@
 
 namespace signpost {
 
+struct MapFile {
+  std::string name;  // For errors, and as a hint at the format.
+  std::string bytes;
+};
+
 // A file as UTF-8 with "\n" line ends, however it was saved.
 class TextFile {
  public:

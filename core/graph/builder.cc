@@ -29,6 +29,7 @@ absl::Status CheckAndNormalize(NodeSpec& node) {
   if (!node.id && node.note.name.empty()) return Invalid("a node needs an id or a name");
   if (node.position) SP_RETURN_IF_ERROR(CheckPosition(*node.position));
   SP_RETURN_IF_ERROR(CheckMoveMod(node.move_mod));
+  for (const std::string& alias : node.aliases) SP_RETURN_IF_ERROR(CheckWord("an alias", alias));
   return CheckAndNormalize(node.note);
 }
 
@@ -68,7 +69,10 @@ size_t GraphBuilder::PeakBytesOf(const Graph& graph) {
 }
 
 GraphBuilder::GraphBuilder(std::string file_name, Reservation* memory)
-    : file_name_(std::move(file_name)), memory_(memory), graph_(new Graph) {
+    : file_name_(std::move(file_name)),
+      edge_file_name_(file_name_),
+      memory_(memory),
+      graph_(new Graph) {
   graph_->notes_.emplace_back();
 }
 
@@ -82,6 +86,17 @@ absl::Status GraphBuilder::Reserve(size_t cells, size_t steps) {
   return absl::OkStatus();
 }
 
+absl::Status GraphBuilder::ReserveScratch(size_t bytes) {
+  text_bytes_ += bytes;
+  return Reserve(0, 0);
+}
+
+absl::Status GraphBuilder::SetFloorPlan(FloorPlan plan) {
+  SP_RETURN_IF_ERROR(At("floor_plan", CheckFloorPlan(plan)));
+  graph_->floor_plan_ = std::move(plan);
+  return absl::OkStatus();
+}
+
 absl::Status GraphBuilder::AddNode(NodeSpec node) {
   SP_RETURN_IF_ERROR(Reserve(0, 0));
   if (nodes_.size() == kMaxNodes) return TooMany(kMaxNodes, "node");
@@ -90,6 +105,12 @@ absl::Status GraphBuilder::AddNode(NodeSpec node) {
     if (node.id) place += fmt::format(" (id {})", *node.id);
     if (!node.note.name.empty()) place += fmt::format(" ({})", Quote(node.note.name));
     return At(place, status);
+  }
+  if (aliases_.size() + node.aliases.size() > kMaxAliases)
+    return TooMany(kMaxAliases, "alias name");
+  for (std::string& alias : node.aliases) {
+    text_bytes_ += 256 + 3 * alias.size();
+    aliases_.emplace_back(std::move(alias), nodes_.size());
   }
   const Position position = node.position.value_or(Position{kAbsent, 0, 0});
   nodes_.push_back({
@@ -145,6 +166,9 @@ absl::StatusOr<std::shared_ptr<const Graph>> GraphBuilder::Build() && {
   SP_RETURN_IF_ERROR(SortNodes());
   SP_RETURN_IF_ERROR(MergeGridCells());
   SP_RETURN_IF_ERROR(PlaceNodes());
+  SP_RETURN_IF_ERROR(Project());
+  SP_RETURN_IF_ERROR(PlaceNames());
+  nodes_ = decltype(nodes_)();
   SP_RETURN_IF_ERROR(PlaceEdges());
   std::ranges::sort(graph_->profiles_, {}, &Profile::name);
   graph_->BuildArcs();
@@ -164,9 +188,10 @@ absl::Status GraphBuilder::CheckCostsOf(const Profile& profile) const {
 }
 
 std::string GraphBuilder::Where(std::string_view list, size_t ordinal, uint32_t line) const {
-  if (file_name_.empty()) return fmt::format("{}[{}]", list, ordinal);
-  if (line == 0) return fmt::format("{}: {}[{}]", file_name_, list, ordinal);
-  return fmt::format("{}:{}: {}[{}]", file_name_, line, list, ordinal);
+  const std::string& file = list == "edges" ? edge_file_name_ : file_name_;
+  if (file.empty()) return fmt::format("{}[{}]", list, ordinal);
+  if (line == 0) return fmt::format("{}: {}[{}]", file, list, ordinal);
+  return fmt::format("{}:{}: {}[{}]", file, line, list, ordinal);
 }
 
 std::string GraphBuilder::Where(const PendingNode& node) const {
@@ -180,7 +205,7 @@ uint32_t GraphBuilder::Intern(Note note) {
     const auto [known, added] = unnamed_notes_.try_emplace({note.tags, note.width}, index);
     if (!added) return known->second;
   }
-  text_bytes_ += 3 * (sizeof(Note) + note.name.size());
+  text_bytes_ += 3 * (sizeof(Note) + note.name.size()) + 64;
   for (const std::string& tag : note.tags) text_bytes_ += 3 * (sizeof(tag) + tag.size());
   graph_->notes_.push_back(std::move(note));
   return index;
@@ -247,7 +272,7 @@ absl::Status GraphBuilder::MergeGridCells() {
   for (NodeId cell = 0; grid.HasCell(cell); ++cell) {
     if (!grid.IsOpen(cell) || listed[cell]) continue;
     if (nodes_.size() == kMaxNodes) return TooMany(kMaxNodes, "node");
-    nodes_.push_back({cell, grid.PositionOf(cell), 0, 0, 0, 0, true});
+    nodes_.push_back({cell, grid.PositionOf(cell), 0, 0, 0, UINT32_MAX, true});
   }
   std::ranges::inplace_merge(nodes_, nodes_.begin() + listed_count, {}, &PendingNode::id);
   return absl::OkStatus();
@@ -271,14 +296,65 @@ absl::Status GraphBuilder::PlaceNodes() {
   copy_if_any(graph.node_notes_, &PendingNode::note, [](uint32_t note) { return note != 0; });
   graph.id_lookup_ = IdLookup(graph.ids_);
 
+  return absl::OkStatus();
+}
+
+absl::Status GraphBuilder::Project() {
+  Graph& graph = *graph_;
+  if (!geographic_ || !graph.has_positions()) return absl::OkStatus();
+  if (graph.grid_ || graph.up_axis_ != UpAxis::kZ)
+    return Invalid("a geographic map has no grid, and its up axis is z");
+  SP_RETURN_IF_ERROR(ReserveScratch(graph.positions_.bytes()));
+  graph.degrees_ = graph.positions_;
+  graph.projection_.emplace(graph.degrees_);
   for (const NodeIndex node : graph.nodes()) {
+    if (!graph.has_position(node)) continue;
+    const absl::StatusOr<Position> metres = graph.FromGiven(graph.degrees_[node]);
+    if (!metres.ok()) return At(Where(nodes_[Raw(node)]), metres.status());
+    graph.positions_[node] = *metres;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status GraphBuilder::PlaceNames() {
+  Graph& graph = *graph_;
+  std::vector<NodeIndex> by_ordinal(aliases_.empty() ? 0 : nodes_.size());
+  for (const NodeIndex node : graph.nodes()) {
+    const PendingNode& pending = nodes_[Raw(node)];
+    if (pending.ordinal < by_ordinal.size()) by_ordinal[pending.ordinal] = node;
     const std::string& name = graph.note(node).name;
-    if (name.empty()) continue;
-    if (const auto [first, added] = graph.names_.emplace(name, node); !added) {
-      return RepeatedName(Where(nodes_[Raw(node)]), name, nodes_[Raw(first->second)].ordinal);
+    if (!name.empty() && !graph.names_.Add(name, node))
+      return RepeatedName(Where(pending), name, nodes_[Raw(graph.FindName(name))].ordinal);
+  }
+  for (auto& [name, ordinal] : std::exchange(aliases_, {})) {
+    const NodeIndex owner = graph.FindName(name);
+    if (owner == kNoNode) {
+      graph.aliases_.push_back({by_ordinal[ordinal], std::move(name)});
+    } else if (owner != by_ordinal[ordinal]) {
+      return RepeatedName(Where(nodes_[Raw(by_ordinal[ordinal])]), name,
+                          nodes_[Raw(owner)].ordinal);
     }
   }
-  nodes_ = decltype(nodes_)();
+  std::ranges::sort(graph.aliases_);
+  graph.aliases_.erase(std::unique(graph.aliases_.begin(), graph.aliases_.end()),
+                       graph.aliases_.end());
+
+  std::vector<std::pair<std::string_view, NodeIndex>> by_name;
+  by_name.reserve(graph.aliases_.size());
+  for (const Alias& alias : graph.aliases_) by_name.emplace_back(alias.name, alias.node);
+  std::ranges::sort(by_name);
+  for (const auto& [name, node] : by_name) {
+    graph.names_.Add(name, node, /*share=*/true);
+    if (graph.names_.Find(name).size() <= kMaxNodesOfAnAlias) continue;
+    return OverLimit("{}: more than {} share the alias {}, which is the limit",
+                     Where(nodes_[Raw(node)]), Count(kMaxNodesOfAnAlias, "node"), Quote(name));
+  }
+  graph.names_.PrepareSuggestions();
+  for (const std::string& depot : graph.floor_plan_.depots) {
+    if (graph.FindName(depot) == kNoNode)
+      return Invalid("floor_plan: the depot {} is not a node{}", Quote(depot),
+                     graph.NameHint(depot));
+  }
   return absl::OkStatus();
 }
 
@@ -320,7 +396,9 @@ absl::StatusOr<Edge> GraphBuilder::Resolve(const PendingEdge& edge) const {
                      graph.Describe(end));
     }
   }
-  const double length = Distance(graph.position(source), graph.position(target));
+  const double length =
+      graph.geographic() ? MetresBetween(graph.given_position(source), graph.given_position(target))
+                         : Distance(graph.position(source), graph.position(target));
   return Edge{source, target, length, edge.note, edge.one_way};
 }
 
@@ -328,7 +406,9 @@ absl::StatusOr<NodeIndex> GraphBuilder::Resolve(std::string_view field, int64_t 
                                                 EndKind kind) const {
   if (kind == EndKind::kName) {
     const std::string& name = end_names_[end];
-    if (const NodeIndex node = graph_->FindName(name); node != kNoNode) return node;
+    const std::span<const NodeIndex> nodes = graph_->names().Find(name);
+    if (nodes.size() == 1) return nodes.front();
+    if (!nodes.empty()) return Invalid("{} {} is an alias of several nodes", field, Quote(name));
     return Invalid("{} {} is not a node{}", field, Quote(name), graph_->NameHint(name));
   }
   if (const NodeIndex node = graph_->FindId(end); node != kNoNode) return node;

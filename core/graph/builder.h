@@ -21,6 +21,7 @@ struct NodeSpec {
   double move_mod = 0;
   Note note{};
   uint32_t line = 0;  // In the source file, for errors; 0 if there is none.
+  std::vector<std::string> aliases{};
 };
 
 // An edge's end as a file may give it: text that is an id if a node has that id, and otherwise a
@@ -62,6 +63,16 @@ class GraphBuilder {
   absl::Status AddProfile(Profile profile);
   void SetGrid(Grid grid) { graph_->grid_ = std::move(grid); }
   void SetUpAxis(UpAxis axis) { graph_->up_axis_ = axis; }
+  // Positions are then longitude, latitude and height, and lengths are in metres.
+  void SetGeographic() { geographic_ = true; }
+  absl::Status SetFloorPlan(FloorPlan plan);
+  // The files that the lines of the nodes, and of the edges, are in.
+  void SetFileNames(std::string nodes, std::string edges) {
+    file_name_ = std::move(nodes);
+    edge_file_name_ = std::move(edges);
+  }
+  // Counts memory that a reader holds while it adds to the builder.
+  absl::Status ReserveScratch(size_t bytes);
 
   absl::StatusOr<std::shared_ptr<const Graph>> Build() &&;
 
@@ -99,18 +110,23 @@ class GraphBuilder {
   absl::Status SortNodes();
   absl::Status MergeGridCells();
   absl::Status PlaceNodes();
+  absl::Status Project();
+  absl::Status PlaceNames();
   absl::Status PlaceEdges();
   absl::Status CheckCostsOf(const Profile& profile) const;
   absl::StatusOr<Edge> Resolve(const PendingEdge& edge) const;
   absl::StatusOr<NodeIndex> Resolve(std::string_view field, int64_t end, EndKind kind) const;
 
   std::string file_name_;
+  std::string edge_file_name_;
   Reservation* memory_;
   size_t text_bytes_ = 0;  // Of names and tags, with what holds them.
   size_t reserved_ = 0;
+  bool geographic_ = false;
   std::shared_ptr<Graph> graph_;
   Array<size_t, PendingNode> nodes_;
   Array<size_t, PendingEdge> edges_;
+  std::vector<std::pair<std::string, uint32_t>> aliases_;  // With the ordinals of their nodes.
   absl::flat_hash_map<std::pair<std::vector<std::string>, double>, uint32_t> unnamed_notes_;
   std::vector<std::string> end_names_;
   absl::flat_hash_map<std::string, int64_t> end_name_indexes_;

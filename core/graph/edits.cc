@@ -85,7 +85,9 @@ absl::StatusOr<Coverage> Coverage::Of(const Graph& graph, const EditTarget& targ
   if (target.kind == Kind::kNodeId) {
     SP_ASSIGN_OR_RETURN(coverage.nodes.emplace_back(), NodeWithId(graph, target.source));
   } else if (target.kind == Kind::kNodeName) {
-    if (coverage.nodes.emplace_back(graph.FindName(target.text)) == kNoNode) {
+    const std::span<const NodeIndex> nodes = graph.names().Find(target.text);
+    coverage.nodes.assign(nodes.begin(), nodes.end());
+    if (nodes.empty()) {
       return Invalid("no node is named {}{}", Quote(target.text), graph.NameHint(target.text));
     }
   } else if (target.kind == Kind::kEdge || target.kind == Kind::kEdgeDirection) {

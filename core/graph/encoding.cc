@@ -11,13 +11,22 @@ namespace {
 constexpr std::string_view kMagic = "signpost-map-1\n";
 
 // A record's first byte. New kinds and flags can be added without changing any existing map's hash.
-enum Record : uint8_t { kUpAxis = 1, kGrid = 2, kNode = 3, kEdge = 4, kProfile = 5 };
+enum Record : uint8_t {
+  kUpAxis = 1,
+  kGrid = 2,
+  kNode = 3,
+  kEdge = 4,
+  kProfile = 5,
+  kGeographic = 6,
+  kFloorPlan = 7
+};
 enum Flag : uint8_t {
   kHasNote = 1,
   kHasPosition = 2,
   kHasMoveMod = 4,
   kOneWay = 8,
-  kHasWidth = 16
+  kHasWidth = 16,
+  kHasAliases = 32
 };
 
 enum EditFlag : uint8_t { kSetsClosed = 1, kIsClosed = 2, kSetsFactor = 4 };
@@ -31,7 +40,7 @@ class Writer {
     bytes_ += static_cast<char>(value);
   }
   void Real(double value) {
-    const auto bits = std::bit_cast<uint64_t>(value);
+    const auto bits = std::bit_cast<uint64_t>(value == 0 ? 0.0 : value);
     for (int shift = 0; shift < 64; shift += 8) bytes_ += static_cast<char>(bits >> shift);
   }
   void Text(std::string_view text) {
@@ -88,8 +97,8 @@ class Reader {
     rest_.remove_prefix(text.size());
     return text;
   }
-  std::vector<std::string> Texts() {
-    std::vector<std::string> texts(UpTo(kMaxTags));
+  std::vector<std::string> Texts(size_t most = kMaxTags) {
+    std::vector<std::string> texts(UpTo(std::min(most, rest_.size())));
     for (std::string& text : texts) text = Text();
     return texts;
   }
@@ -160,27 +169,31 @@ Grid ReadGrid(Reader& in) {
 
 void WriteNode(const Graph& graph, NodeIndex node, Writer& out) {
   const bool is_cell = graph.is_cell(node);
-  const uint64_t flags = FlagsOf(graph.note(node)) |
-                         FlagIf(graph.has_position(node) && !is_cell, kHasPosition) |
-                         FlagIf(graph.move_mod(node) != 0, kHasMoveMod);
+  const std::span<const Alias> aliases = graph.aliases(node);
+  const uint64_t flags =
+      FlagsOf(graph.note(node)) | FlagIf(graph.has_position(node) && !is_cell, kHasPosition) |
+      FlagIf(graph.move_mod(node) != 0, kHasMoveMod) | FlagIf(!aliases.empty(), kHasAliases);
   if (is_cell && flags == 0) return;  // The grid says it all.
   out.Number(kNode);
   out.Number(flags);
   out.Number(graph.id(node));
   if ((flags & kHasPosition) != 0) {
-    const Position& position = graph.position(node);
+    const Position& position = graph.given_position(node);
     for (const double value : {position.x, position.y, position.z}) out.Real(value);
   }
   if ((flags & kHasMoveMod) != 0) out.Real(graph.move_mod(node));
   out.NoteIfAny(graph.note(node));
+  if (!aliases.empty()) out.Number(aliases.size());
+  for (const Alias& alias : aliases) out.Text(alias.name);
 }
 
 NodeSpec ReadNode(Reader& in) {
-  const uint64_t flags = in.Flags(kHasNote | kHasPosition | kHasMoveMod | kHasWidth);
+  const uint64_t flags = in.Flags(kHasNote | kHasPosition | kHasMoveMod | kHasWidth | kHasAliases);
   NodeSpec node{.id = static_cast<NodeId>(in.Number())};
   if ((flags & kHasPosition) != 0) node.position = Position{in.Real(), in.Real(), in.Real()};
   if ((flags & kHasMoveMod) != 0) node.move_mod = in.Real();
   node.note = in.NoteIf(flags);
+  if ((flags & kHasAliases) != 0) node.aliases = in.Texts(kMaxAliases);
   return node;
 }
 
@@ -226,6 +239,39 @@ Profile ReadProfile(Reader& in) {
   return profile;
 }
 
+void WriteFloorPlan(const FloorPlan& plan, Writer& out) {
+  out.Number(kFloorPlan);
+  out.Texts(plan.depots);
+  out.Number(plan.floors.size());
+  for (const FloorPlan::Floor& floor : plan.floors) {
+    out.Text(floor.name);
+    out.Real(floor.z);
+    out.Number(floor.racks.size());
+    for (const FloorPlan::Rack& rack : floor.racks) {
+      for (const double value : {rack.x, rack.y, rack.size_x, rack.size_y}) out.Real(value);
+    }
+    out.Number(floor.labels.size());
+    for (const FloorPlan::Label& label : floor.labels) {
+      out.Text(label.text);
+      for (const double value : {label.x, label.y}) out.Real(value);
+    }
+  }
+}
+
+FloorPlan ReadFloorPlan(Reader& in) {
+  FloorPlan plan;
+  plan.depots = in.Texts(kMaxDepots);
+  plan.floors.resize(in.UpTo(kMaxFloors));
+  for (FloorPlan::Floor& floor : plan.floors) {
+    floor = {in.Text(), in.Real()};
+    floor.racks.resize(in.UpTo(kMaxPlanShapes));
+    for (FloorPlan::Rack& rack : floor.racks) rack = {in.Real(), in.Real(), in.Real(), in.Real()};
+    floor.labels.resize(in.UpTo(kMaxPlanShapes));
+    for (FloorPlan::Label& label : floor.labels) label = {in.Text(), in.Real(), in.Real()};
+  }
+  return plan;
+}
+
 absl::Status ReadRecord(Reader& in, GraphBuilder& builder) {
   switch (in.Number()) {
     case kUpAxis:
@@ -240,6 +286,11 @@ absl::Status ReadRecord(Reader& in, GraphBuilder& builder) {
       return builder.AddEdge(ReadEdge(in));
     case kProfile:
       return builder.AddProfile(ReadProfile(in));
+    case kGeographic:
+      builder.SetGeographic();
+      return absl::OkStatus();
+    case kFloorPlan:
+      return builder.SetFloorPlan(ReadFloorPlan(in));
     default:
       in.Require(false);
       return absl::OkStatus();
@@ -260,6 +311,8 @@ std::string EncodeGraph(const Graph& graph) {
     WriteEdge(graph, edge, out);
   }
   for (const Profile& profile : graph.profiles()) WriteProfile(profile, out);
+  if (graph.geographic()) out.Number(kGeographic);
+  if (!graph.floor_plan().empty()) WriteFloorPlan(graph.floor_plan(), out);
   return std::move(out).Take();
 }
 

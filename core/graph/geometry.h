@@ -10,6 +10,12 @@ namespace signpost {
 inline Position operator-(const Position& a, const Position& b) {
   return {a.x - b.x, a.y - b.y, a.z - b.z};
 }
+inline Position operator+(const Position& a, const Position& b) {
+  return {a.x + b.x, a.y + b.y, a.z + b.z};
+}
+inline Position operator*(const Position& a, double factor) {
+  return {a.x * factor, a.y * factor, a.z * factor};
+}
 inline double Dot(const Position& a, const Position& b) {
   return a.x * b.x + a.y * b.y + a.z * b.z;
 }

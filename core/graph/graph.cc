@@ -3,22 +3,29 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/graph/validation.h"
 
 namespace signpost {
 
+absl::StatusOr<Position> Graph::FromGiven(const Position& given) const {
+  SP_RETURN_IF_ERROR(CheckPosition(given));
+  if (!projection_) return given;
+  SP_RETURN_IF_ERROR(CheckDegrees(given));
+  return projection_->ToMetres(given);
+}
+
 NodeIndex Graph::FindName(std::string_view name) const {
-  const auto found = names_.find(name);
-  return found == names_.end() ? kNoNode : found->second;
+  const std::span<const NodeIndex> nodes = names_.Find(name);
+  return nodes.empty() ? kNoNode : nodes.front();
+}
+
+std::span<const Alias> Graph::aliases(NodeIndex node) const {
+  const auto found = std::ranges::equal_range(aliases_, node, {}, &Alias::node);
+  return {found.begin(), found.end()};
 }
 
 std::string Graph::NameHint(std::string_view name) const {
-  // A hint is a courtesy, and not worth holding a query thread for long.
-  constexpr size_t kMostConsidered = 5'000;
-  SpellingHint hint(name);
-  for (const NodeIndex node : Range<NodeIndex>(std::min(node_notes_.size(), kMostConsidered))) {
-    if (!note(node).name.empty()) hint.Consider(note(node).name);
-  }
-  return node_notes_.size() <= kMostConsidered ? hint.Suffix() : "";
+  return DidYouMean(names_.Suggest(name));
 }
 
 std::string Graph::Describe(NodeIndex node) const {
@@ -27,13 +34,15 @@ std::string Graph::Describe(NodeIndex node) const {
 
 size_t Graph::bytes() const {
   size_t total = ids_.bytes() + positions_.bytes() + move_mods_.bytes() + node_notes_.bytes() +
-                 id_lookup_.bytes() + names_.capacity() * 25 + edges_.bytes() +
+                 id_lookup_.bytes() + names_.bytes() + degrees_.bytes() + edges_.bytes() +
                  first_arcs_.bytes() + heads_.bytes() + arc_edges_.bytes() +
                  first_incoming_.bytes() + incoming_.bytes();
   for (const Note& note : notes_) {
     total += sizeof(Note) + note.name.size();
     for (const std::string& tag : note.tags) total += sizeof(std::string) + tag.size();
   }
+  for (const Alias& alias : aliases_) total += sizeof(Alias) + alias.name.size();
+  total += floor_plan_.shape_count() * sizeof(FloorPlan::Label);
   return total + (grid_ ? grid_->cells.size() : 0);
 }
 

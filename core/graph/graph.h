@@ -1,7 +1,5 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -12,8 +10,11 @@
 #include <vector>
 
 #include "core/base/array.h"
+#include "core/graph/floor_plan.h"
 #include "core/graph/grid.h"
 #include "core/graph/id_lookup.h"
+#include "core/graph/names.h"
+#include "core/graph/projection.h"
 #include "core/graph/types.h"
 
 namespace signpost {
@@ -50,12 +51,28 @@ class Graph {
   bool has_position(NodeIndex node) const {
     return has_positions() && !std::isnan(positions_[node].x);
   }
-  // Requires has_position(node).
+  // Requires has_position(node). On a geographic map, it is in metres.
   const Position& position(NodeIndex node) const { return positions_[node]; }
+
+  // Whether users give and get positions as longitude and latitude. The next three convert.
+  bool geographic() const { return projection_.has_value(); }
+  const Position& given_position(NodeIndex node) const {
+    return geographic() ? degrees_[node] : positions_[node];
+  }
+  Position AsGiven(const Position& position) const {
+    return projection_ ? projection_->ToDegrees(position) : position;
+  }
+  // Fails if it is not finite, or not on the earth.
+  absl::StatusOr<Position> FromGiven(const Position& given) const;
 
   // These return kNoNode if there is no such node.
   NodeIndex FindId(NodeId id) const { return id_lookup_.Find(id); }
+  // By name or alias. Of the nodes that share an alias, the first.
   NodeIndex FindName(std::string_view name) const;
+  const Names& names() const { return names_; }
+  // By node, then by name.
+  const std::vector<Alias>& aliases() const { return aliases_; }
+  std::span<const Alias> aliases(NodeIndex node) const;
   // `; did you mean "x"?` for a name that was not found, or nothing.
   std::string NameHint(std::string_view name) const;
   // The node's name in quotes, or else its id: for messages.
@@ -100,6 +117,7 @@ class Graph {
   }
   UpAxis up_axis() const { return up_axis_; }
   const std::vector<Profile>& profiles() const { return profiles_; }
+  const FloorPlan& floor_plan() const { return floor_plan_; }
 
   size_t bytes() const;
 
@@ -116,8 +134,10 @@ class Graph {
   Array<NodeIndex, uint32_t> node_notes_;
   std::vector<Note> notes_;  // The first is empty.
   IdLookup id_lookup_;
-  absl::flat_hash_map<std::string_view, NodeIndex, std::hash<std::string_view>, std::equal_to<>>
-      names_;  // Keys point into notes_.
+  std::vector<Alias> aliases_;
+  Names names_;  // Points into notes_ and aliases_.
+  std::optional<Projection> projection_;
+  Array<NodeIndex, Position> degrees_;
 
   Array<EdgeIndex, Edge> edges_;
   size_t grid_edge_count_ = 0;
@@ -130,6 +150,7 @@ class Graph {
   std::optional<Grid> grid_;
   UpAxis up_axis_ = UpAxis::kZ;
   std::vector<Profile> profiles_;
+  FloorPlan floor_plan_;
 };
 
 }  // namespace signpost

@@ -17,9 +17,7 @@ absl::Status CheckText(std::string_view field, std::string_view text) {
   return absl::OkStatus();
 }
 
-absl::Status CheckTag(std::string_view tag) {
-  return tag.empty() ? Invalid("a tag is empty") : CheckText("tag", tag);
-}
+absl::Status CheckTag(std::string_view tag) { return CheckWord("a tag", tag); }
 
 absl::Status CheckTagCount(size_t count) {
   return count > kMaxTags ? OverLimit("{} tags; the limit is {}", count, kMaxTags)
@@ -34,6 +32,11 @@ absl::Status NormalizeTags(std::vector<std::string>& tags) {
 }
 
 }  // namespace
+
+absl::Status CheckWord(std::string_view what, std::string_view text) {
+  return text.empty() ? Invalid("{} is empty", what)
+                      : CheckText(what.substr(what.rfind(' ') + 1), text);
+}
 
 absl::Status CheckCost(std::string_view field, double cost) {
   if (cost >= 0 && cost <= kMaxCost) return absl::OkStatus();
@@ -78,6 +81,28 @@ absl::Status CheckAndNormalize(Profile& profile) {
   }
   SP_RETURN_IF_ERROR(CheckCost("width", profile.width));
   return CheckTagCount(profile.tag_factors.size());
+}
+
+absl::Status CheckFloorPlan(const FloorPlan& plan) {
+  if (plan.floors.size() > kMaxFloors || plan.depots.size() > kMaxDepots ||
+      plan.shape_count() > kMaxPlanShapes) {
+    return OverLimit("the limits are {}, {} and {} or labels", Count(kMaxFloors, "floor"),
+                     Count(kMaxDepots, "depot"), Count(kMaxPlanShapes, "rack"));
+  }
+  for (const FloorPlan::Floor& floor : plan.floors) {
+    SP_RETURN_IF_ERROR(CheckText("a floor's name", floor.name));
+    SP_RETURN_IF_ERROR(CheckPosition({0, 0, floor.z}));
+    for (const FloorPlan::Rack& rack : floor.racks) {
+      SP_RETURN_IF_ERROR(CheckPosition({rack.x, rack.y}));
+      SP_RETURN_IF_ERROR(CheckCost("size_x", rack.size_x));
+      SP_RETURN_IF_ERROR(CheckCost("size_y", rack.size_y));
+    }
+    for (const FloorPlan::Label& label : floor.labels) {
+      SP_RETURN_IF_ERROR(CheckWord("a label", label.text));
+      SP_RETURN_IF_ERROR(CheckPosition({label.x, label.y}));
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace signpost

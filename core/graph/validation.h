@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/base/status.h"
+#include "core/graph/floor_plan.h"
 #include "core/graph/types.h"
 
 namespace signpost {
@@ -16,5 +17,9 @@ absl::Status CheckMoveMod(double move_mod);
 // These also sort the tags and drop repeats.
 absl::Status CheckAndNormalize(Note& note);
 absl::Status CheckAndNormalize(Profile& profile);
+
+// Text that must not be empty. `what` is such as "a tag".
+absl::Status CheckWord(std::string_view what, std::string_view text);
+absl::Status CheckFloorPlan(const FloorPlan& plan);
 
 }  // namespace signpost

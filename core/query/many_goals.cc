@@ -65,12 +65,21 @@ void CostsToGoals(const Index& index, NodeIndex start, std::span<const NodeIndex
   }
 }
 
-std::vector<size_t> NearestGoals(const Index& index, NodeIndex start,
-                                 std::span<const NodeIndex> goals, size_t count) {
+Ends CheapestEnds(const Index& index, std::span<const NodeIndex> starts,
+                  std::span<const NodeIndex> goals) {
+  Ends best{starts.front(), goals.front(), std::numeric_limits<double>::infinity()};
   std::vector<double> costs(goals.size());
-  CostsToGoals(index, start, goals, costs);
+  for (const NodeIndex start : starts) {
+    CostsToGoals(index, start, goals, costs);
+    const size_t nearest = std::ranges::min_element(costs) - costs.begin();
+    if (costs[nearest] < best.cost) best = {start, goals[nearest], costs[nearest]};
+  }
+  return best;
+}
+
+std::vector<size_t> Cheapest(std::span<const double> costs, size_t count) {
   std::vector<size_t> places;
-  for (size_t i = 0; i < goals.size(); ++i) {
+  for (size_t i = 0; i < costs.size(); ++i) {
     if (!std::isinf(costs[i])) places.push_back(i);
   }
   count = std::min(count, places.size());

@@ -14,9 +14,17 @@ namespace signpost {
 void CostsToGoals(const Index& index, NodeIndex start, std::span<const NodeIndex> goals,
                   std::span<double> costs);
 
-// The places in `goals` of the `count` that are cheapest to reach, cheapest first, then earliest.
-std::vector<size_t> NearestGoals(const Index& index, NodeIndex start,
-                                 std::span<const NodeIndex> goals, size_t count);
+// Of several starts and several goals, the pair with the cheapest route; or else the first of each.
+struct Ends {
+  NodeIndex start;
+  NodeIndex goal;
+  double cost = 0;  // As from CostsToGoals.
+};
+Ends CheapestEnds(const Index& index, std::span<const NodeIndex> starts,
+                  std::span<const NodeIndex> goals);
+
+// The places of the `count` lowest finite costs: cheapest first, then earliest.
+std::vector<size_t> Cheapest(std::span<const double> costs, size_t count);
 
 // For a goal that cannot be reached: the optimal path to the reachable node that is closest to it,
 // in a straight line, or without positions in steps over any edges. Its outcome is kPartial.

@@ -4,7 +4,9 @@
 #include <map>
 
 #include "core/formats/grid_reader.h"
+#include "core/formats/map_files.h"
 #include "core/graph/builder.h"
+#include "server/web/embedded.h"
 
 namespace signpost {
 namespace {
@@ -150,6 +152,9 @@ absl::Status AddIfAbsent(Registry& registry, const std::string& name,
 
 absl::Status AddDemoMaps(Registry& registry) {
   SP_RETURN_IF_ERROR(AddIfAbsent(registry, "demo-level", Level()));
+  SP_RETURN_IF_ERROR(
+      AddIfAbsent(registry, "demo-warehouse",
+                  ReadMap({{"layout.yaml", std::string(EmbeddedFile("layout.yaml"))}})));
   return AddIfAbsent(registry, "demo-dungeon", Dungeon());
 }
 

@@ -62,6 +62,7 @@ class CommandLine {
     AddChangeCommands();
     AddQueryCommands();
     AddFieldCommands();
+    AddTour();
     AddBench();
     app_.footer(
         "Run \"signpost COMMAND --help\" for a command's flags.\nExit codes: 0 success, 1 failure, "
@@ -117,9 +118,24 @@ class CommandLine {
     with_default("--listen", "ADDR", "Where to serve gRPC; port 0 picks a free one",
                  "127.0.0.1:7070", Into(serve_.listen, Address::Parse, "127.0.0.1:7070"))
         ->envname("SIGNPOST_LISTEN");
-    with_default("--http", "ADDR", "Where to serve /metrics, /healthz and /readyz",
+    with_default("--http", "ADDR",
+                 "Where to serve the JSON gateway, the picker page, metrics and health",
                  "127.0.0.1:7071", Into(serve_.http, Address::Parse, "127.0.0.1:7071"))
         ->envname("SIGNPOST_HTTP");
+    serve
+        .add_flag("--http-read-only", serve_.http_read_only,
+                  "Refuse changes to maps on the HTTP port")
+        ->envname("SIGNPOST_HTTP_READ_ONLY");
+    serve
+        .add_option("--allow-origin", serve_.allowed_origins,
+                    "Let web pages from here call the gateway, such as https://wms.example")
+        ->type_name("ORIGIN")
+        ->delimiter(',')
+        ->check([](const std::string& text) {
+          return IsOrigin(text) ? ""
+                                : "write it like https://wms.example:8443, without a path, or as *";
+        })
+        ->envname("SIGNPOST_ALLOW_ORIGIN");
     serve.add_option("--data", serve_.data, "The folder that keeps uploads; made if missing")
         ->type_name("DIR")
         ->capture_default_str()
@@ -129,7 +145,8 @@ class CommandLine {
                     "Serve this folder's map files, and follow changes to them")
         ->type_name("DIR")
         ->envname("SIGNPOST_MAPS");
-    serve.add_flag("--demo", serve_.demo, "Add the maps demo-level and demo-dungeon")
+    serve
+        .add_flag("--demo", serve_.demo, "Add the maps demo-level, demo-dungeon and demo-warehouse")
         ->envname("SIGNPOST_DEMO");
     with_default("--memory-budget", "SIZE",
                  "For the whole server; what does not fit is skipped or refused", "4GiB",
@@ -162,10 +179,12 @@ class CommandLine {
   }
 
   void AddFiles(CLI::App& command) {
-    GridRules& rules = client_.grid_rules;
+    GridRules& rules = client_.rules.grid;
+    TableRules& table = client_.rules.table;
     command
         .add_option("FILE", client_.files,
-                    "Native JSON, a Moving AI or ASCII grid, or DIMACS .gr [.co]")
+                    "Native JSON; a grid; DIMACS .gr [.co]; LIF; tables of nodes and edges; or "
+                    "a\nwarehouse layout [with its bin list]")
         ->type_name("")
         ->required();
     AddChecked(command, "--neighbors", "4|8", "Grids: steps to 4 or 8 neighbours (default 8)",
@@ -177,6 +196,21 @@ class CommandLine {
                [&](const std::string& text) { return rules.ParseLegend(text); })
         ->multi_option_policy(CLI::MultiOptionPolicy::Join)
         ->delimiter('\0');
+    AddColumns(command, "source=From");
+    AddChecked(command, "--direction", "WAY",
+               "Tables: one-way or two-way, for rows that do not say",
+               [&](const std::string& text) { return table.ParseDirection(text); });
+    AddChecked(command, "--coordinates", "KIND", "Tables: whether x and y are plane or degrees",
+               [&](const std::string& text) { return table.ParseCoordinates(text); });
+    AddChecked(command, "--decimal", "MARK", "Tables: point or comma",
+               [&](const std::string& text) { return table.ParseDecimal(text); });
+  }
+
+  void AddColumns(CLI::App& command, const std::string& example) {
+    AddChecked(command, "--column", "ROLE=TITLE",
+               "Tables: which column is which, such as " + example,
+               [this](const std::string& text) { return client_.rules.table.ParseColumn(text); })
+        ->trigger_on_parse();
   }
 
   void AddMapCommands() {
@@ -346,6 +380,27 @@ class CommandLine {
                            "--from spawn flag --to armory medkit");
     places(matrix, "--from", client_.starts);
     places(matrix, "--to", client_.goals);
+  }
+
+  void AddTour() {
+    CLI::App& tour = AddQuery("tour", "Print the best order for a pick list", RunTour);
+    tour.add_option("LIST", client_.files,
+                    "A file of bins, one a line, or a CSV or .xlsx table; - for standard input")
+        ->type_name("")
+        ->expected(1)
+        ->required();
+    tour.add_option("--start", client_.start, "Where to start; by default the map's first depot")
+        ->type_name("PLACE");
+    CLI::Option* end =
+        tour.add_option("--end", client_.goal, "Where to end; by default at the start")
+            ->type_name("PLACE");
+    tour.add_flag("--end-anywhere", client_.end_anywhere, "End at the last stop")->excludes(end);
+    tour.add_flag("--skip", client_.partial,
+                  "Leave out stops that are unknown or cannot be reached");
+    AddColumns(tour, "bin=Location");
+    tour.footer(
+        "A table's columns are bin, and optionally group (lower first), item and "
+        "quantity.\n\nExample: signpost tour demo-warehouse client_examples/warehouse/picks.csv");
   }
 
   void AddBench() {

@@ -35,7 +35,7 @@ absl::StatusOr<v1::UploadMapResponse> Send(const Connection& connection,
   const auto stream = stub.UploadMap(&context, &reply);
   v1::UploadMapRequest message;
   message.mutable_header()->set_map(Printable(options.map));
-  ToMessage(options.grid_rules, *message.mutable_header()->mutable_grid_rules());
+  ToMessage(options.rules, *message.mutable_header());
   bool open = stream->Write(message);
   const ProgressBar bar;
   size_t sent = 0;
@@ -227,7 +227,7 @@ absl::Status RunFork(const ClientOptions& options) {
 
 absl::Status RunCheck(const ClientOptions& options) {
   SP_ASSIGN_OR_RETURN(const auto graph,
-                      ReadMapAt({options.files.begin(), options.files.end()}, options.grid_rules));
+                      ReadMapAt({options.files.begin(), options.files.end()}, options.rules));
   v1::Map map;
   map.set_hash(Sha256Hex(EncodeGraph(*graph)));
   ToMessage(*graph, map);

@@ -14,6 +14,12 @@ std::optional<Address> Address::Parse(const std::string& text) {
   return Address{host.empty() ? "0.0.0.0" : host, static_cast<int>(*port)};
 }
 
+bool IsOrigin(std::string_view text) {
+  const size_t mark = text.find("://");
+  return text == "*" || (mark != std::string_view::npos && mark + 3 < text.size() &&
+                         text.find_first_of("/* ", mark + 3) == std::string_view::npos);
+}
+
 std::optional<Position> ParsePosition(std::string_view text) {
   if (text.starts_with('(') && text.ends_with(')')) text = text.substr(1, text.size() - 2);
   std::vector<std::string_view> parts;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/authoring/grid_drawing.h"
+#include "core/formats/map_files.h"
 #include "core/graph/types.h"
 
 namespace signpost {
@@ -19,6 +19,8 @@ struct Address {
   int port = 0;
 };
 
+// Such as "https://wms.example:8443"; or "*".
+bool IsOrigin(std::string_view text);
 // Reads "x,y" and "x,y,z".
 std::optional<Position> ParsePosition(std::string_view text);
 // Reads "90", "500ms", "90s", "30m", "2h" and "1d".
@@ -27,6 +29,8 @@ std::optional<double> ParseSeconds(std::string_view text);
 struct ServeOptions {
   Address listen;
   Address http;
+  bool http_read_only = false;
+  std::vector<std::string> allowed_origins;
   std::string data = "signpost-data";
   std::string maps;
   bool demo = false;
@@ -42,7 +46,7 @@ struct ClientOptions {
   std::string map;
 
   std::vector<std::string> files;
-  GridRules grid_rules;
+  ReadRules rules;
   bool no_wait = false;
   bool wait_for_table = false;
   bool strict = false;
@@ -59,6 +63,7 @@ struct ClientOptions {
   std::string must_reach;
   bool to_edge = false;
   bool partial = false;
+  bool end_anywhere = false;
   bool drop_collinear = false;
   bool smooth = false;
   std::vector<std::string> starts;
@@ -106,6 +111,7 @@ absl::Status RunNearest(const ClientOptions& options);
 absl::Status RunReachable(const ClientOptions& options);
 absl::Status RunMatrix(const ClientOptions& options);
 
+absl::Status RunTour(const ClientOptions& options);
 absl::Status RunBench(const ClientOptions& options);
 
 }  // namespace signpost

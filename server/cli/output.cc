@@ -108,8 +108,13 @@ std::string DescribeSize(const v1::Map& map) {
   const std::string grid = map.grid_width() == 0
                                ? ""
                                : fmt::format("{} x {} grid, ", map.grid_width(), map.grid_height());
-  return fmt::format("{}{}, {}", grid, Count(map.node_count(), "node"),
-                     Count(map.edge_count(), "edge"));
+  return fmt::format("{}{}{}, {}{}", grid, Count(map.node_count(), "node"),
+                     map.geographic() ? " by longitude and latitude" : "",
+                     Count(map.edge_count(), "edge"),
+                     map.alias_count() == 0
+                         ? ""
+                         : ", " + Count(map.alias_count(), "bin") +
+                               (map.alias_count() == 1 ? " or other alias" : " or other aliases"));
 }
 
 std::string DescribeState(const v1::Map& map) {
@@ -166,6 +171,8 @@ void PrintMap(const v1::Map& map) {
   }
   if (!map.pending_hash().empty()) rows.push_back({"pending", map.pending_hash()});
   if (map.edit_count() > 0) rows.push_back({"edits", std::to_string(map.edit_count())});
+  if (!map.depots().empty())
+    rows.push_back({"depots", Printable(fmt::format("{}", fmt::join(map.depots(), ", ")))});
   if (!map.parent().empty()) rows.push_back({"fork of", map.parent()});
   if (map.has_expire_time()) rows.push_back({"expires", Describe(map.expire_time())});
   for (const v1::ProfileLayers& profile : map.profiles()) {

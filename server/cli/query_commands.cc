@@ -131,6 +131,8 @@ absl::Status CheckKnown(const google::protobuf::RepeatedField<int32_t>& unknown,
 void PrintNode(const v1::GetNodeResponse& reply) {
   const v1::Node& node = reply.node();
   fmt::print("{}\n", Describe(node));
+  if (!node.aliases().empty())
+    fmt::print("Also: {}\n", Printable(fmt::format("{}", fmt::join(node.aliases(), ", "))));
   if (!node.tags().empty())
     fmt::print("Tags: {}\n", Printable(fmt::format("{}", fmt::join(node.tags(), ", "))));
   if (node.move_mod() > 0) fmt::print("move_mod: {}\n", node.move_mod());

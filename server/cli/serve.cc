@@ -2,6 +2,7 @@
 #include <grpc/support/log.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <condition_variable>
@@ -10,9 +11,10 @@
 #include "core/base/text.h"
 #include "server/cli/demo_maps.h"
 #include "server/cli/options.h"
-#include "server/http/http_server.h"
+#include "server/gateway/gateway.h"
 #include "server/maps/map_folder.h"
 #include "server/metrics/metrics.h"
+#include "server/rpc/api.h"
 #include "server/rpc/grpc_server.h"
 
 namespace signpost {
@@ -53,6 +55,14 @@ void SetUpLogging(const std::string& level) {
       [](gpr_log_func_args* entry) { spdlog::debug("grpc: {}", Printable(entry->message)); });
 }
 
+// The usual soft limit is 1,024 files, which a few hundred tablets would use up.
+void AllowManyConnections() {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 65'536));
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
 // Polls the maps folder on a thread of its own, so that reading a large file delays nothing else.
 class FolderFollower {
  public:
@@ -90,13 +100,13 @@ bool AllSettled(const Registry& registry) {
       registry.List(), [](const MapStatus& map) { return map.newest_serves() || !map.compiling; });
 }
 
-void SuggestCommands(const std::string& server) {
+void SuggestCommands(const std::string& server, const std::string& http) {
   const std::string program = program_invocation_name;
   const std::string flag = server == ClientOptions().server ? "" : " --server " + server;
   fmt::print(
       "\nTry this in another terminal:\n  {0} path demo-level spawn flag{1}\n  {0} path "
-      "demo-dungeon 2,2 45,21{1}\n\n",
-      program, flag);
+      "demo-dungeon 2,2 45,21{1}\nOr open the picker page: http://{2}/picker\n\n",
+      program, flag, http);
 }
 
 }  // namespace
@@ -104,6 +114,7 @@ void SuggestCommands(const std::string& server) {
 absl::Status RunServe(const ServeOptions& options) {
   const StopSignals stop_signals;
   SetUpLogging(options.log_level);
+  AllowManyConnections();
   if (std::error_code error;
       !options.maps.empty() && !std::filesystem::is_directory(options.maps, error)) {
     return Invalid("--maps: {} is not a folder", Quote(options.maps));
@@ -117,21 +128,15 @@ absl::Status RunServe(const ServeOptions& options) {
   overhead->Resize(
       std::min<size_t>(options.memory_budget / 3, (size_t{64} << 20) + options.memory_budget / 64));
   std::atomic<bool> ready = false;
-  HttpServer::Routes routes = {
-      {"/metrics",
-       [&] {
-         return HttpReply{200, metrics.Render(*registry),
-                          "text/plain; version=0.0.4; charset=utf-8"};
-       }},
-      {"/healthz", [] { return HttpReply{200, "ok\n"}; }},
-      {"/readyz",
-       [&] { return ready ? HttpReply{200, "ready\n"} : HttpReply{503, "not ready\n"}; }},
-  };
   if (options.demo) SP_RETURN_IF_ERROR(AddDemoMaps(*registry));
-  SP_ASSIGN_OR_RETURN(const auto grpc, GrpcServer::Start(options.listen.host, options.listen.port,
-                                                         *registry, metrics));
+  Api api(*registry, metrics);
+  Gateway gateway(api, {options.allowed_origins, options.http_read_only,
+                        [&] { return ready.load(); }, [&] { return metrics.Render(*registry); }});
+  SP_ASSIGN_OR_RETURN(const auto grpc,
+                      GrpcServer::Start(options.listen.host, options.listen.port, api));
   SP_ASSIGN_OR_RETURN(const auto http,
-                      HttpServer::Start(options.http.host, options.http.port, std::move(routes)));
+                      HttpServer::Start(options.http.host, options.http.port,
+                                        std::bind_front(&Gateway::Route, &gateway), {}));
   std::optional<FolderFollower> follower;
   if (!options.maps.empty()) follower.emplace(options.maps, *registry, metrics);
 
@@ -147,14 +152,21 @@ absl::Status RunServe(const ServeOptions& options) {
     grpc->SetReady(true);
     ready = true;
     spdlog::info("ready, with {} in {}", Count(registry->List().size(), "map"), options.data);
-    if (options.demo) SuggestCommands(grpc_address);
+    if (options.demo)
+      SuggestCommands(grpc_address, fmt::format("{}:{}", options.http.host, http->port()));
     std::fflush(stdout);
   } while (!stop_signals.ArriveWithin(ready ? 1'000ms : kReadinessInterval));
 
   spdlog::info("shutting down");
   ready = false;
   grpc->SetReady(false);
+  const auto drained = std::chrono::steady_clock::now() + kDrainTime;
   grpc->Drain(kDrainTime);
+  http->Drain(std::chrono::duration_cast<std::chrono::milliseconds>(
+      drained - std::chrono::steady_clock::now()));
+  // Their threads may still be answering the HTTP server's clients.
+  gateway.Stop();
+  api.Stop();
   return absl::OkStatus();
 }
 

@@ -1,15 +1,21 @@
 #include "server/http/http_server.h"
 
+#include <poll.h>
+#include <spdlog/spdlog.h>
+
 // Boost 1.74's Asio uses std::exchange without including this.
 #include <utility>
 // Keep it above these.
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/core/tcp_stream.hpp>
 #include <boost/beast/http.hpp>
-#include <chrono>
+#include <set>
 #include <thread>
+
+#include "core/base/text.h"
 
 namespace signpost {
 namespace {
@@ -19,71 +25,176 @@ namespace http = boost::beast::http;
 using asio::ip::tcp;
 using ErrorCode = boost::system::error_code;
 
-constexpr auto kIdleLimit = std::chrono::seconds(120);
 constexpr uint32_t kMostHeaderBytes = 16 << 10;
-constexpr uint64_t kMostBodyBytes = 64 << 10;
+constexpr size_t kBodyPieceBytes = 64 << 10;
+// Closing a socket with unread data resets it, and the client may then never see the reply.
+constexpr auto kLinger = std::chrono::seconds(2);
+
+class Session;
+
+// What the sessions of one server share. Only its thread uses the parts that are not atomic.
+struct Shared {
+  HttpServer::Router router;
+  HttpServer::Limits limits;
+  size_t connections = 0;
+  std::atomic<size_t> exchanges = 0;
+  std::atomic<bool> stopped = false;
+  std::set<std::shared_ptr<Session>> waiting;  // For an answer, and so with no pending operation.
+};
 
 // One connection. Its pending operation owns it.
 class Session : public std::enable_shared_from_this<Session> {
  public:
-  Session(tcp::socket socket, const HttpServer::Routes& routes)
-      : stream_(std::move(socket)), routes_(routes) {}
+  Session(tcp::socket socket, Shared& shared) : stream_(std::move(socket)), shared_(shared) {
+    ++shared_.connections;
+  }
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() {
+    EndExchange();
+    --shared_.connections;
+  }
 
-  void Read() {
-    parser_ = std::make_unique<Parser>();
+  void ReadHead() {
+    parser_.emplace();
     parser_->header_limit(kMostHeaderBytes);
-    parser_->body_limit(kMostBodyBytes);
-    stream_.expires_after(kIdleLimit);
-    http::async_read(stream_, buffer_, *parser_,
-                     [self = shared_from_this()](ErrorCode error, size_t) { self->OnRead(error); });
+    parser_->body_limit(UINT64_MAX);  // Each exchange has its own.
+    stream_.expires_after(shared_.limits.idle);
+    http::async_read_header(stream_, buffer_, *parser_, Then(&Session::OnHead));
+  }
+
+  void TurnAway() {
+    parser_.emplace();
+    Write({503, "too many connections; try again shortly\n"});
   }
 
  private:
-  using Parser = http::request_parser<http::string_body>;
+  // One type for every handler, since each further one costs seconds to compile.
+  struct Handler {
+    void operator()(ErrorCode error, size_t /*bytes*/) const {
+      error ? self->OnError(error) : ((*self).*next)();
+    }
 
-  void OnRead(ErrorCode error) {
-    if (!error) return Write(Answer(), parser_->get().keep_alive());
+    std::shared_ptr<Session> self;
+    void (Session::*next)();
+  };
+  Handler Then(void (Session::*next)()) { return {shared_from_this(), next}; }
+
+  void OnError(ErrorCode error) {
     const bool malformed = error.category() == ErrorCode(http::error::bad_method).category() &&
                            error != http::error::end_of_stream &&
                            error != http::error::partial_message;
-    if (malformed) Write({400, "bad request: " + error.message() + "\n"}, false);
+    if (malformed)
+      Write({error == http::error::header_limit ? 431U : 400U,
+             "bad request: " + error.message() + "\n"});
   }
 
-  HttpReply Answer() const {
-    const auto& request = parser_->get();
-    const std::string_view target(request.target().data(), request.target().size());
-    const auto route = routes_.find(target.substr(0, target.find('?')));
-    if (route == routes_.end()) {
-      std::string known;
-      for (const auto& [path, handler] : routes_) known += " " + path;
-      return {404, "not found; try" + known + "\n"};
-    }
-    if (request.method() != http::verb::get && request.method() != http::verb::head)
-      return {405, "use GET\n"};
-    return route->second();
+  void OnHead() {
+    const auto& head = parser_->get();
+    const std::string target(head.target());
+    const size_t mark = std::min(target.find('?'), target.size());
+    HttpRequest request{std::string(head.method_string()),
+                        target.substr(0, mark),
+                        target.substr(std::min(mark + 1, target.size())),
+                        {}};
+    for (const auto& field : head)
+      request.headers.emplace(Lower(std::string(field.name_string())), std::string(field.value()));
+    ++shared_.exchanges;
+    in_exchange_ = true;
+    exchange_ = shared_.router(request);
+    if (!exchange_.refuse) return Answer();
+    if (Refused(parser_->content_length().value_or(0))) return;
+    if (parser_->is_done() || Lower(request.Header("expect")) != "100-continue") return ReadBody();
+    constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
+    asio::async_write(stream_, asio::buffer(kContinue.data(), kContinue.size()),
+                      Then(&Session::ReadBody));
   }
 
-  void Write(HttpReply reply, bool keep_alive) {
+  bool Refused(size_t body_bytes) {
+    std::optional<HttpReply> refusal = exchange_.refuse(body_bytes);
+    if (refusal) Write(*std::move(refusal));
+    return refusal.has_value();
+  }
+
+  void ReadBody() {
+    const size_t size = parser_->get().body().size();
+    if (parser_->chunked() && Refused(size)) return;
+    if (buffer_.size() > kMostHeaderBytes + kBodyPieceBytes)
+      return Write({400, "bad request: a chunk's header is too long\n"});
+    if (parser_->is_done()) return Answer();
+    if (size > kMostHeaderBytes) buffer_.reserve(kBodyPieceBytes);
+    stream_.expires_after(shared_.limits.stall);
+    http::async_read_some(stream_, buffer_, *parser_, Then(&Session::ReadBody));
+  }
+
+  void Answer() {
+    shared_.waiting.insert(shared_from_this());
+    const auto gone = [this, socket = stream_.socket().native_handle()] {
+      pollfd state{socket, POLLRDHUP, 0};
+      return shared_.stopped || poll(&state, 1, 0) > 0;
+    };
+    const auto respond = [this, executor = stream_.get_executor()](HttpReply reply) {
+      asio::post(executor, [this, reply = std::move(reply)]() mutable {
+        Write(std::move(reply));
+        shared_.waiting.erase(shared_from_this());
+      });
+    };
+    exchange_.answer(std::move(parser_->get().body()), {gone, respond});
+  }
+
+  void Write(HttpReply reply) {
     response_ = {};
     response_.result(reply.status);
-    response_.keep_alive(keep_alive);
-    response_.set(http::field::content_type, reply.content_type);
+    response_.keep_alive(parser_->is_done() && parser_->keep_alive());
+    if (response_.keep_alive())
+      response_.set(http::field::connection, "keep-alive");  // For HTTP/1.0.
     response_.set("X-Content-Type-Options", "nosniff");
-    if (reply.status == 405) response_.set(http::field::allow, "GET, HEAD");
-    response_.content_length(reply.body.size());
+    for (const auto& [name, value] : reply.headers) response_.set(name, value);
+    if (reply.status != 204) {
+      response_.set(http::field::content_type, reply.content_type);
+      response_.content_length(reply.body.size());
+    }
     if (parser_->get().method() != http::verb::head) response_.body() = std::move(reply.body);
-    stream_.expires_after(kIdleLimit);
-    http::async_write(stream_, response_,
-                      [self = shared_from_this(), keep_alive](ErrorCode error, size_t) {
-                        if (!error && keep_alive) self->Read();
-                      });
+    serializer_.emplace(response_);
+    WriteMore();
+  }
+
+  void WriteMore() {
+    stream_.expires_after(shared_.limits.stall);
+    if (!serializer_->is_done())
+      return http::async_write_some(stream_, *serializer_, Then(&Session::WriteMore));
+    const bool keep_alive = response_.keep_alive();
+    EndExchange();
+    if (keep_alive) return ReadHead();
+    ErrorCode ignored;
+    stream_.socket().shutdown(tcp::socket::shutdown_send,
+                              ignored);  // NOLINT(bugprone-unused-return-value)
+    stream_.expires_after(kLinger);
+    buffer_.clear();
+    Discard();
+  }
+
+  void Discard() {
+    stream_.async_read_some(buffer_.prepare(kMostHeaderBytes), Then(&Session::Discard));
+  }
+
+  // An idle connection holds next to nothing.
+  void EndExchange() {
+    if (std::exchange(in_exchange_, false)) --shared_.exchanges;
+    exchange_ = {};
+    serializer_.reset();
+    std::string().swap(response_.body());
+    if (buffer_.size() == 0 && buffer_.capacity() > kMostHeaderBytes) buffer_.shrink_to_fit();
   }
 
   boost::beast::tcp_stream stream_;
-  const HttpServer::Routes& routes_;
-  boost::beast::flat_buffer buffer_;
-  std::unique_ptr<Parser> parser_;
+  Shared& shared_;
+  boost::beast::flat_buffer buffer_{4 * kBodyPieceBytes};
+  std::optional<http::request_parser<http::string_body>> parser_;
+  HttpExchange exchange_;
+  bool in_exchange_ = false;
   http::response<http::string_body> response_;
+  std::optional<http::response_serializer<http::string_body>> serializer_;
 };
 
 }  // namespace
@@ -92,7 +203,9 @@ struct HttpServer::State {
   void Accept() {
     acceptor.async_accept([this](ErrorCode error, tcp::socket socket) {
       if (!error) {
-        std::make_shared<Session>(std::move(socket), routes)->Read();
+        socket.set_option(tcp::no_delay(true), error);  // NOLINT(bugprone-unused-return-value)
+        const auto session = std::make_shared<Session>(std::move(socket), shared);
+        shared.connections > shared.limits.connections ? session->TurnAway() : session->ReadHead();
         return Accept();
       }
       // Most likely out of file descriptors; trying again at once would spin.
@@ -101,7 +214,7 @@ struct HttpServer::State {
     });
   }
 
-  Routes routes;
+  Shared shared;
   asio::io_context context{1};
   tcp::acceptor acceptor{context};
   asio::steady_timer pause{context};
@@ -110,9 +223,10 @@ struct HttpServer::State {
 };
 
 absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const std::string& host, int port,
-                                                              Routes routes) {
+                                                              Router router, const Limits& limits) {
   auto state = std::make_unique<State>();
-  state->routes = std::move(routes);
+  state->shared.router = std::move(router);
+  state->shared.limits = limits;
   try {
     const std::string bare_host = host.starts_with('[') ? host.substr(1, host.size() - 2) : host;
     const auto found = tcp::resolver(state->context)
@@ -125,13 +239,33 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const std::string&
                  error.code().message());
   }
   state->Accept();
-  state->thread = std::jthread([&context = state->context] { context.run(); });
+  state->thread = std::jthread([&context = state->context] {
+    while (!context.stopped()) {
+      try {
+        context.run();
+      } catch (const std::exception& error) {
+        spdlog::error("dropped an HTTP connection: {}", error.what());
+      }
+    }
+  });
   return std::unique_ptr<HttpServer>(new HttpServer(std::move(state)));
 }
 
 HttpServer::HttpServer(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
-HttpServer::~HttpServer() { state_->context.stop(); }
+HttpServer::~HttpServer() {
+  Drain({});
+  state_->shared.waiting.clear();
+}
+
+void HttpServer::Drain(std::chrono::milliseconds grace) {
+  const auto end = std::chrono::steady_clock::now() + grace;
+  while (state_->shared.exchanges > 0 && std::chrono::steady_clock::now() < end)
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  state_->shared.stopped = true;
+  state_->context.stop();
+  if (state_->thread.joinable()) state_->thread.join();
+}
 
 int HttpServer::port() const { return state_->port; }
 

@@ -1,32 +1,79 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "core/base/status.h"
 
 namespace signpost {
 
+struct HttpRequest {
+  // Empty if there is no such header. `name` is in lower case.
+  std::string Header(const std::string& name) const {
+    const auto found = headers.find(name);
+    return found == headers.end() ? "" : found->second;
+  }
+
+  std::string method;
+  std::string path;   // As sent, with its percent signs.
+  std::string query;  // After the "?".
+  std::map<std::string, std::string> headers;
+};
+
 struct HttpReply {
   unsigned status = 200;
   std::string body;
   std::string content_type = "text/plain; charset=utf-8";
+  std::map<std::string, std::string> headers{};
 };
 
-// Answers GET and HEAD for a fixed set of paths, with keep-alive, on one thread of its own.
+// How one request is to be answered, decided from its head. Neither function may block.
+struct HttpExchange {
+  struct Client {
+    std::function<bool()> gone;
+    // Call it once, from any thread. After that, use neither function.
+    std::function<void(HttpReply)> respond;
+  };
+
+  // An exchange that needs no body.
+  static HttpExchange Of(HttpReply reply) {
+    return {[reply = std::move(reply)](const std::string&, const Client& client) {
+      client.respond(reply);
+    }};
+  }
+
+  std::function<void(std::string body, const Client& client)> answer;
+  // Asked before the body is read, and as it grows; a reply refuses it. If absent, no body is read.
+  std::function<std::optional<HttpReply>(size_t body_bytes)> refuse{};
+};
+
+// HTTP/1.1 with keep-alive, for any number of connections on one thread of its own.
 class HttpServer {
  public:
-  using Routes = std::map<std::string, std::function<HttpReply()>, std::less<>>;
+  using Router = std::function<HttpExchange(const HttpRequest&)>;
+
+  struct Limits {
+    // For the whole head of the next request.
+    std::chrono::milliseconds idle = std::chrono::seconds(120);
+    // For each further piece of a body, sent or received.
+    std::chrono::milliseconds stall = std::chrono::seconds(30);
+    size_t connections = 10'000;
+  };
 
   // Port 0 picks a free one.
   static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const std::string& host, int port,
-                                                           Routes routes);
-  // Drops its connections.
+                                                           Router router, const Limits& limits);
+  // Every exchange must have responded, and that call returned.
   ~HttpServer();
 
   int port() const;
+  // Gives the exchanges under way `grace` to end. From then on the router is not called, and every
+  // client counts as gone.
+  void Drain(std::chrono::milliseconds grace);
 
  private:
   struct State;

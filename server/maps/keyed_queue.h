@@ -28,6 +28,9 @@ class KeyedQueue {
     return true;
   }
 
+  // Returns once the tasks have run.
+  void Stop() { pool_.Stop(); }
+
  private:
   using Queues = std::map<std::string, std::deque<std::function<void()>>>;
 

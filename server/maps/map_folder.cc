@@ -40,10 +40,10 @@ absl::StatusOr<std::map<std::string, MapFolder::Files>> MapFolder::Scan() const 
   for (fs::directory_iterator file(folder_, error); !error && file != fs::directory_iterator();
        file.increment(error)) {
     const fs::path& path = file->path();
-    const std::string name = path.stem().string();
+    const std::string name = MapNameOf(path);
     struct stat state{};
     // Editors keep their swap and lock files under names that start with these.
-    if (name.starts_with('.') || name.starts_with('~') || !HasMapExtension(path)) continue;
+    if (name.starts_with('.') || name.starts_with('~') || name.empty()) continue;
     if (stat(path.c_str(), &state) != 0 || !S_ISREG(state.st_mode)) continue;
     maps[name].push_back(
         {path, state.st_size, state.st_ctim.tv_sec * 1'000'000'000 + state.st_ctim.tv_nsec});

@@ -15,11 +15,11 @@ using prometheus::MetricType;
 using LabelSet = std::vector<prometheus::ClientMetric::Label>;
 
 // Each is in the order of its enum.
-constexpr std::array kMethodNames = {"NextHop",     "BatchNextHop", "FullPath",   "ClosestNode",
-                                     "GetNode",     "UploadMap",    "GetMap",     "ListMaps",
-                                     "DeleteMap",   "ClosestEdge",  "Steer",      "FlowField",
-                                     "NearestGoal", "Reachable",    "CostMatrix", "EditMap",
-                                     "ListEdits",   "AmendMap",     "ForkMap"};
+constexpr std::array kMethodNames = {
+    "NextHop",     "BatchNextHop", "FullPath",   "ClosestNode", "GetNode",   "UploadMap",
+    "GetMap",      "ListMaps",     "DeleteMap",  "ClosestEdge", "Steer",     "FlowField",
+    "NearestGoal", "Reachable",    "CostMatrix", "EditMap",     "ListEdits", "AmendMap",
+    "ForkMap",     "PlanTour",     "GetDrawing"};
 constexpr std::array<const char*, kOutcomeCount> kOutcomeNames = {
     "found", "arrived", "unreachable", "unknown_start", "unknown_goal", "partial"};
 constexpr std::array kResultNames = {"succeeded", "failed", "cancelled"};

@@ -33,6 +33,8 @@ enum class Method : uint8_t {
   kListEdits,
   kAmendMap,
   kForkMap,
+  kPlanTour,
+  kGetDrawing,
 };
 
 // What one call did.
@@ -45,7 +47,7 @@ struct CallRecord {
   size_t batch_items = 0;
 };
 
-// The server's Prometheus metrics; docs/metrics.md lists them. A map has series only while it
+// The server's Prometheus metrics; docs/operations.md lists them. A map has series only while it
 // exists. Calls that name any other map are counted under map="", so requests cannot add series.
 //
 // A fork is counted under its parent's name.

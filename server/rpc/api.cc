@@ -8,18 +8,42 @@ namespace signpost {
 namespace {
 
 constexpr size_t kMostWaitingCalls = 4'096;
+constexpr size_t kBytesACall = 32 << 10;  // The transport's own state.
 constexpr int kMostMapsInAPage = 1'000;
+
+WorkerPool::Options SlowPool() {
+  return {.threads = std::max(2U, std::thread::hardware_concurrency()),
+          .niceness = 5,
+          .most_waiting = kMostWaitingCalls};
+}
 
 }  // namespace
 
 Api::Api(Registry& registry, Metrics& metrics)
     : registry_(registry),
       metrics_(metrics),
-      slow_queries_({.threads = std::max(2U, std::thread::hardware_concurrency()),
-                     .niceness = 5,
-                     .most_waiting = kMostWaitingCalls}),
+      slow_queries_(SlowPool()),
+      plans_(SlowPool()),
       uploads_({.threads = 4, .niceness = 5, .most_waiting = kMostWaitingCalls}),
       changes_(/*threads=*/8, kMostWaitingCalls) {}
+
+void Api::AskLater(const std::string& map, CallRecord record, size_t request_bytes,
+                   SlowAnswer answer, const Done& done) {
+  // A waiting call holds its request, and will hold a reply of about that size, and its bytes.
+  const std::shared_ptr<Reservation> scratch = registry_.Reserve();
+  if (const absl::Status room = scratch->Require(kBytesACall + 3 * request_bytes, "the call");
+      !room.ok())
+    return End(map, record, room, done);
+  const bool is_plan = record.method == Method::kPlanTour || record.method == Method::kCostMatrix;
+  const bool posted =
+      (is_plan ? plans_ : slow_queries_)
+          .Post([this, map, record, scratch, answer = std::move(answer), done]() mutable {
+            const absl::Status status = Guarded([&] { return answer(record, scratch); });
+            End(map, record, status,
+                AtFullPriority([done, scratch](const absl::Status& result) { done(result); }));
+          });
+  if (!posted) End(map, record, Busy(), done);
+}
 
 void Api::GetMap(const v1::GetMapRequest& request, v1::GetMapResponse& reply, const Done& done) {
   const CallRecord record(Method::kGetMap);
@@ -79,6 +103,11 @@ Api::Done Api::AtFullPriority(Done done) {
   return [this, done = std::move(done)](const absl::Status& status) {
     replies_.Post([done, status] { done(status); });
   };
+}
+
+void Api::Stop() {
+  changes_.Stop();
+  for (WorkerPool* pool : {&uploads_, &plans_, &slow_queries_, &replies_}) pool->Stop();
 }
 
 absl::Status Api::Busy() {

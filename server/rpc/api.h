@@ -23,36 +23,26 @@ class Api {
   Api(Registry& registry, Metrics& metrics);
 
   template <class Request, class Reply>
-  void Ask(Method method, const Request& request, Reply& reply, std::function<bool()> abandoned,
-           const Done& done) {
+  void Ask(Method method, const Request& request, Reply& reply, Caller caller, const Done& done) {
     CallRecord record(method);
     absl::StatusOr<std::shared_ptr<const Snapshot>> pinned = registry_.Pin(request.map());
     if (!pinned.ok()) return End(request.map(), record, pinned.status(), done);
     const absl::StatusOr<const Index*> index = (*pinned)->IndexFor(request.profile());
     if (!index.ok()) return End(request.map(), record, index.status(), done);
-    const bool quick = IsQuick(**index, request);
-    // A waiting call holds its request, and will hold a reply of about that size.
-    const std::shared_ptr<Reservation> scratch = quick ? nullptr : registry_.Reserve();
-    if (const absl::Status room =
-            quick ? absl::OkStatus()
-                  : scratch->Require(kBytesACall + 3 * request.SpaceUsedLong(), "the call");
-        !room.ok())
-      return End(request.map(), record, room, done);
-    auto answer = [this, &request, &reply, record, scratch, snapshot = *std::move(pinned),
-                   &profile = **index, abandoned = std::move(abandoned), done, quick]() mutable {
-      const absl::Status status = Guarded([&] {
-        const Query query{snapshot->source().spatial, profile, record, abandoned, scratch};
-        if (!quick) SP_RETURN_IF_ERROR(query.CheckWanted());
-        if (!quick && !profile.hierarchy) SP_RETURN_IF_ERROR(query.ReserveSearch());
-        reply.set_revision(snapshot->revision);
-        return Answer(query, request, reply);
-      });
-      End(request.map(), record, status,
-          quick ? done
-                : AtFullPriority([done, scratch](const absl::Status& result) { done(result); }));
+    auto answer = [&request, &reply, snapshot = *std::move(pinned), &profile = **index,
+                   caller = std::move(caller)](CallRecord& call,
+                                               const std::shared_ptr<Reservation>& scratch) {
+      const Query query{snapshot->source().spatial, profile,         call,
+                        caller.abandoned,           caller.deadline, scratch};
+      if (scratch) SP_RETURN_IF_ERROR(query.CheckWanted());
+      if (scratch && !profile.hierarchy) SP_RETURN_IF_ERROR(query.ReserveSearch());
+      reply.set_revision(snapshot->revision);
+      return Answer(query, request, reply);
     };
-    if (quick) return answer();
-    if (!slow_queries_.Post(std::move(answer))) End(request.map(), record, Busy(), done);
+    if (!IsQuick(**index, request))
+      return AskLater(request.map(), record, request.SpaceUsedLong(), std::move(answer), done);
+    const absl::Status status = Guarded([&] { return answer(record, nullptr); });
+    End(request.map(), record, status, done);
   }
 
   // For the calls of map_changes.h.
@@ -82,16 +72,24 @@ class Api {
   // priority would then poll every connection.
   Done AtFullPriority(Done done);
 
+  // Returns once every call has ended. Start none after it.
+  void Stop();
+
   Registry& registry() { return registry_; }
   static absl::Status Busy();
 
  private:
-  static constexpr size_t kBytesACall = 32 << 10;  // gRPC's own state.
+  using SlowAnswer =
+      std::function<absl::Status(CallRecord&, const std::shared_ptr<Reservation>& scratch)>;
+  void AskLater(const std::string& map, CallRecord record, size_t request_bytes, SlowAnswer answer,
+                const Done& done);
 
   Registry& registry_;
   Metrics& metrics_;
   WorkerPool replies_{{.threads = 2}};
   WorkerPool slow_queries_;
+  // Tours and matrices, so that no lookup waits behind them.
+  WorkerPool plans_;
   // Apart, so that a door never waits to shut behind the reading of an upload.
   WorkerPool uploads_;
   KeyedQueue changes_;  // By map.

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/graph/validation.h"
 #include "core/query/steering.h"
 #include "server/rpc/path_queries.h"
 
@@ -41,6 +40,11 @@ class BatchColumn {
     }
   }
 
+  std::span<const NodeIndex> Choices(const Query& query, int item,
+                                     const NodeIndex& resolved) const {
+    return places_.empty() ? std::span(&resolved, 1) : query.Choices(places_[item], resolved);
+  }
+
  private:
   const char* name_;
   const google::protobuf::RepeatedField<int64_t>& ids_;
@@ -75,7 +79,7 @@ void AddSteering(const Query& query, int item, Position point, const Steering& s
   const Graph& graph = query.graph();
   reply.add_outcomes(query.Tally(steering.outcome));
   reply.add_next_ids(steering.next == kNoNode ? 0 : graph.id(steering.next));
-  if (steering.outcome == Outcome::kFound) point = graph.position(steering.next);
+  if (steering.outcome == Outcome::kFound) point = graph.given_position(steering.next);
   for (const double coordinate : {point.x, point.y, point.z}) reply.add_points(coordinate);
   if (steering.arc == kNoArc || !IsLink(graph, steering.arc)) return;
   const Note& note = graph.note(graph.edge(steering.arc));
@@ -120,6 +124,14 @@ absl::Status Answer(const Query& query, const v1::BatchNextHopRequest& request,
     const int count = std::min(step, size - first);
     starts.Resolve(query, first, std::span(start_nodes).first(count));
     goals.Resolve(query, first, std::span(goal_nodes).first(count));
+    for (int i = 0; query.graph().names().any_shared() && i < count; ++i) {
+      const std::span<const NodeIndex> from = starts.Choices(query, first + i, start_nodes[i]);
+      const std::span<const NodeIndex> to = goals.Choices(query, first + i, goal_nodes[i]);
+      if (from.size() * to.size() == 1) continue;
+      const Ends ends = CheapestEnds(query.index, from, to);
+      start_nodes[i] = ends.start;
+      goal_nodes[i] = ends.goal;
+    }
     FindHops(query.index, std::span(start_nodes).first(count), goal_nodes, outcomes, nexts);
     for (int i = 0; i < count; ++i) {
       reply.set_outcomes(first + i, query.Tally(outcomes[i]));
@@ -148,18 +160,19 @@ absl::Status Answer(const Query& query, const v1::SteerRequest& request, v1::Ste
     NodeIndex goal = kNoNode;
     if (!request.goals().empty()) {
       goal = query.graph().FindId(request.goals(item));
-    } else if (const Position place = PositionAt(request.goal_positions(), item);
-               CheckPosition(place).ok()) {
-      goal = query.Snap(place);
+    } else if (const auto place =
+                   query.graph().FromGiven(PositionAt(request.goal_positions(), item));
+               place.ok()) {
+      goal = query.Snap(*place);
     }
-    const Position agent = PositionAt(request.positions(), item);
+    const Position given = PositionAt(request.positions(), item);
+    const absl::StatusOr<Position> agent = query.graph().FromGiven(given);
     const NodeIndex heading = request.last_next_ids().empty()
                                   ? kNoNode
                                   : query.graph().FindId(request.last_next_ids(item));
-    AddSteering(query, item, agent,
-                CheckPosition(agent).ok()
-                    ? Steer(query.index, query.spatial, agent, goal, options, heading)
-                    : Steering{Outcome::kUnknownStart},
+    AddSteering(query, item, given,
+                agent.ok() ? Steer(query.index, query.spatial, *agent, goal, options, heading)
+                           : Steering{Outcome::kUnknownStart},
                 reply);
   }
   return absl::OkStatus();

@@ -21,6 +21,17 @@ void ListUnknown(const std::vector<NodeIndex>& nodes,
   }
 }
 
+// CostsToGoals, where an alias of several nodes stands for the best of them.
+void CostsToPlaces(const Query& query, std::span<const NodeIndex> starts, const Places& places,
+                   std::span<const NodeIndex> goals, std::span<double> costs) {
+  CostsToGoals(query.index, starts.front(), goals, costs);
+  for (int i = 0; query.graph().names().any_shared() && i < places.size(); ++i) {
+    const std::span<const NodeIndex> choices = query.Choices(places[i], goals[i]);
+    if (starts.size() * choices.size() > 1)
+      costs[i] = CheapestEnds(query.index, starts, choices).cost;
+  }
+}
+
 }  // namespace
 
 bool FlowFieldChunks::Take(v1::FlowFieldResponse& chunk) {
@@ -40,9 +51,12 @@ absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request,
                     FlowFieldChunks& reply) {
   if (request.goals().empty()) return Invalid("goals is empty; give at least one");
   SP_RETURN_IF_ERROR(CheckNotNegative("max_cost", request.max_cost()));
-  SP_ASSIGN_OR_RETURN(const std::vector<NodeIndex> goals, query.Resolve("goals", request.goals()));
+  SP_ASSIGN_OR_RETURN(const std::vector<NodeIndex> resolved,
+                      query.Resolve("goals", request.goals()));
+  std::vector<NodeIndex> goals;
   for (int i = 0; i < request.goals_size(); ++i) {
-    if (goals[i] == kNoNode)
+    std::ranges::copy(query.Choices(request.goals(i), resolved[i]), std::back_inserter(goals));
+    if (resolved[i] == kNoNode)
       return absl::NotFoundError(query.WhyUnknown(fmt::format("goals[{}]", i), request.goals(i)));
   }
   Flood::Limits limits{.abandoned = query.abandoned};
@@ -84,13 +98,16 @@ absl::Status Answer(const Query& query, const v1::NearestGoalRequest& request,
     outcome = Outcome::kUnknownStart;
     reply.set_detail(query.WhyUnknown("start", request.start()));
   }
-  for (const size_t place : NearestGoals(query.index, start, goals, count)) {
+  std::vector<double> costs(goals.size());
+  CostsToPlaces(query, query.Choices(request.start(), start), request.goals(), goals, costs);
+  for (const size_t place : Cheapest(costs, count)) {
     SP_RETURN_IF_ERROR(query.CheckWanted());
-    const Hop hop = FindHop(query.index, start, goals[place]);
+    SP_ASSIGN_OR_RETURN(const Ends ends, query.ResolveEnds(request.start(), request.goals(place)));
+    const Hop hop = FindHop(query.index, ends.start, ends.goal);
     if (reply.matches().empty()) outcome = hop.outcome;
     v1::NearestGoalResponse::Match& match = *reply.add_matches();
     match.set_index(static_cast<int32_t>(place));
-    ToMessage(query.graph(), goals[place], *match.mutable_node());
+    ToMessage(query.graph(), ends.goal, *match.mutable_node());
     match.set_cost(hop.remaining_cost);
     match.set_next_id(query.graph().id(hop.next));
   }
@@ -111,7 +128,8 @@ absl::Status Answer(const Query& query, const v1::ReachableRequest& request,
     return absl::OkStatus();
   }
   SP_RETURN_IF_ERROR(query.ReserveSearch());
-  const Flood flood(*query.index.costs, query.index.scale, Heading::kFromOrigins, {&start, 1},
+  const Flood flood(*query.index.costs, query.index.scale, Heading::kFromOrigins,
+                    query.Choices(request.start(), start),
                     {request.max_cost(), kMaxReachableNodes, query.abandoned});
   for (const NodeIndex node : flood.nodes()) {
     reply.add_node_ids(query.graph().id(node));
@@ -141,7 +159,8 @@ absl::Status Answer(const Query& query, const v1::CostMatrixRequest& request,
   const std::span costs(reply.mutable_costs()->mutable_data(), cells);
   for (size_t row = 0; row < starts.size(); ++row) {
     SP_RETURN_IF_ERROR(query.CheckWanted());
-    CostsToGoals(query.index, starts[row], goals, costs.subspan(row * goals.size(), goals.size()));
+    CostsToPlaces(query, query.Choices(request.starts(row), starts[row]), request.goals(), goals,
+                  costs.subspan(row * goals.size(), goals.size()));
   }
   return absl::OkStatus();
 }

@@ -29,6 +29,14 @@ Reactor* Unary(Context* context, const Start& start) {
   return reactor;
 }
 
+Caller CallerOf(Context* context) {
+  Caller caller{[context] { return context->IsCancelled(); }};
+  if (context->deadline() != std::chrono::system_clock::time_point::max())
+    caller.deadline =
+        Caller::Clock::now() + (context->deadline() - std::chrono::system_clock::now());
+  return caller;
+}
+
 class PathService final : public v1::PathService::CallbackService {
  public:
   explicit PathService(Api& api) : api_(api), streams_(api) {}
@@ -73,6 +81,14 @@ class PathService final : public v1::PathService::CallbackService {
                       v1::CostMatrixResponse* reply) override {
     return Ask(Method::kCostMatrix, context, request, reply);
   }
+  Reactor* PlanTour(Context* context, const v1::PlanTourRequest* request,
+                    v1::PlanTourResponse* reply) override {
+    return Ask(Method::kPlanTour, context, request, reply);
+  }
+  Reactor* GetDrawing(Context* context, const v1::GetDrawingRequest* request,
+                      v1::GetDrawingResponse* reply) override {
+    return Ask(Method::kGetDrawing, context, request, reply);
+  }
   grpc::ServerBidiReactor<v1::StreamBatchesRequest, v1::StreamBatchesResponse>* StreamBatches(
       Context* context) override {
     return streams_.Batches(*context);
@@ -86,7 +102,7 @@ class PathService final : public v1::PathService::CallbackService {
   template <class Request, class Reply>
   Reactor* Ask(Method method, Context* context, const Request* request, Reply* reply) {
     return Unary(context, [&](const Api::Done& done) {
-      api_.Ask(method, *request, *reply, [context] { return context->IsCancelled(); }, done);
+      api_.Ask(method, *request, *reply, CallerOf(context), done);
     });
   }
 
@@ -181,9 +197,9 @@ void Configure(grpc::ServerBuilder& builder, size_t memory_budget) {
 }  // namespace
 
 struct GrpcServer::State {
-  State(Registry& registry, Metrics& metrics) : api(registry, metrics) {}
+  explicit State(Api& shared) : api(shared) {}
 
-  Api api;
+  Api& api;
   MapStreams streams{api};
   PathService paths{api};
   MapService maps{api, streams};
@@ -192,13 +208,12 @@ struct GrpcServer::State {
 };
 
 absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const std::string& host, int port,
-                                                              Registry& registry,
-                                                              Metrics& metrics) {
+                                                              Api& api) {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  auto state = std::make_unique<State>(registry, metrics);
+  auto state = std::make_unique<State>(api);
   grpc::ServerBuilder builder;
-  Configure(builder, registry.budget().total());
+  Configure(builder, api.registry().budget().total());
   builder.AddListeningPort(fmt::format("{}:{}", host, port), grpc::InsecureServerCredentials(),
                            &state->port);
   builder.RegisterService(&state->paths);

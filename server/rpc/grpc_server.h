@@ -8,15 +8,14 @@
 
 namespace signpost {
 
-class Metrics;
-class Registry;
+class Api;
 
 // Serves PathService, MapService, health and reflection.
 class GrpcServer {
  public:
   // Port 0 picks a free one. Health starts as NOT_SERVING.
   static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(const std::string& host, int port,
-                                                           Registry& registry, Metrics& metrics);
+                                                           Api& api);
   ~GrpcServer();
 
   int port() const;

@@ -2,7 +2,6 @@
 
 #include "core/base/text.h"
 #include "core/graph/geometry.h"
-#include "core/graph/validation.h"
 #include "server/rpc/messages.h"
 
 namespace signpost {
@@ -18,6 +17,8 @@ absl::StatusOr<NodeId> IdOfEnd(const Graph& graph, std::string_view field, bool 
   if (std::holds_alternative<NodeId>(end)) return id;
   const NodeIndex node = graph.FindName(name);
   if (node == kNoNode) return Invalid("no node is named {}{}", Quote(name), graph.NameHint(name));
+  if (graph.names().Find(name).size() > 1)
+    return Invalid("{} is an alias of several nodes", Quote(name));
   return graph.id(node);
 }
 
@@ -25,8 +26,8 @@ absl::StatusOr<EditTarget> NodeTarget(const Source& source, const v1::Place& pla
   if (place.has_id()) return EditTarget{TargetKind::kNodeId, place.id()};
   if (place.has_name()) return EditTarget{.kind = TargetKind::kNodeName, .text = place.name()};
   if (!place.has_position()) return Invalid("node: give an id, a name or a position");
-  const Position position = FromMessage(place.position());
-  SP_RETURN_IF_ERROR(CheckPosition(position));
+  SP_ASSIGN_OR_RETURN(const Position position,
+                      source.graph->FromGiven(FromMessage(place.position())));
   const auto nearest = source.spatial.NearestNodes(position, {}, [](NodeIndex) { return true; });
   // On a grid, the neighbour of a wall is not what someone who points at the wall means.
   if (!nearest.empty() && source.graph->is_cell(nearest.front().node)) {

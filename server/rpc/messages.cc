@@ -62,6 +62,7 @@ void AddLayers(const MapStatus& status, const Index& index, Message& out) {
 NodeSpec FromMessage(const v1::Node& node) {
   NodeSpec spec{.move_mod = node.move_mod(), .note = NoteOf(node)};
   if (node.has_id()) spec.id = node.id();
+  spec.aliases.assign(node.aliases().begin(), node.aliases().end());
   if (node.has_position()) spec.position = FromMessage(node.position());
   return spec;
 }
@@ -108,6 +109,69 @@ absl::StatusOr<GridRules> FromMessage(const v1::GridRules& rules) {
   return out;
 }
 
+// Here the enums have the same values as their messages'.
+absl::StatusOr<TableRules> FromMessage(const v1::TableRules& rules) {
+  if (!v1::TableRules::Direction_IsValid(rules.direction()) ||
+      !v1::TableRules::Coordinates_IsValid(rules.coordinates()) ||
+      !v1::TableRules::Decimal_IsValid(rules.decimal()))
+    return Invalid("table_rules has a value that is not known");
+  constexpr size_t kMostColumns = 100;
+  if (rules.columns().size() > kMostColumns)
+    return OverLimit("table_rules has more than {} columns", kMostColumns);
+  return TableRules{{rules.columns().begin(), rules.columns().end()},
+                    static_cast<TableRules::Direction>(rules.direction()),
+                    static_cast<TableRules::Coordinates>(rules.coordinates()),
+                    static_cast<TableRules::Decimal>(rules.decimal())};
+}
+
+void ToMessage(const ReadRules& rules, v1::UploadHeader& out) {
+  ToMessage(rules.grid, *out.mutable_grid_rules());
+  v1::TableRules& table = *out.mutable_table_rules();
+  table.mutable_columns()->insert(rules.table.columns.begin(), rules.table.columns.end());
+  table.set_direction(static_cast<v1::TableRules::Direction>(rules.table.direction));
+  table.set_coordinates(static_cast<v1::TableRules::Coordinates>(rules.table.coordinates));
+  table.set_decimal(static_cast<v1::TableRules::Decimal>(rules.table.decimal));
+}
+
+FloorPlan FromMessage(const v1::FloorPlan& plan) {
+  FloorPlan out{{}, {plan.depots().begin(), plan.depots().end()}};
+  for (const v1::FloorPlan::Floor& message : plan.floors()) {
+    FloorPlan::Floor& floor =
+        out.floors.emplace_back(FloorPlan::Floor{message.name(), message.z()});
+    for (const v1::FloorPlan::Rack& rack : message.racks())
+      floor.racks.push_back({rack.x(), rack.y(), rack.size_x(), rack.size_y()});
+    for (const v1::FloorPlan::Label& label : message.labels())
+      floor.labels.push_back({label.text(), label.x(), label.y()});
+  }
+  return out;
+}
+
+void ToMessage(const FloorPlan& plan, v1::FloorPlan& out) {
+  out.mutable_depots()->Assign(plan.depots.begin(), plan.depots.end());
+  for (const FloorPlan::Floor& floor : plan.floors) {
+    v1::FloorPlan::Floor& message = *out.add_floors();
+    message.set_name(floor.name);
+    message.set_z(floor.z);
+    for (const FloorPlan::Rack& rack : floor.racks) {
+      v1::FloorPlan::Rack& shape = *message.add_racks();
+      shape.set_x(rack.x);
+      shape.set_y(rack.y);
+      shape.set_size_x(rack.size_x);
+      shape.set_size_y(rack.size_y);
+    }
+    for (const FloorPlan::Label& label : floor.labels) {
+      v1::FloorPlan::Label& shape = *message.add_labels();
+      shape.set_text(label.text);
+      shape.set_x(label.x);
+      shape.set_y(label.y);
+    }
+  }
+}
+
+v1::UpAxis ToMessage(UpAxis axis) {
+  return std::array{v1::UP_AXIS_Z, v1::UP_AXIS_Y, v1::UP_AXIS_X}[Raw(axis)];
+}
+
 void ToMessage(const Position& position, v1::Position& out) {
   out.set_x(position.x);
   out.set_y(position.y);
@@ -129,7 +193,7 @@ void ToMessage(const GridRules& rules, v1::GridRules& out) {
 
 void ToMessage(const Graph& graph, NodeIndex node, v1::Node& out) {
   out.set_id(graph.id(node));
-  if (graph.has_position(node)) ToMessage(graph.position(node), *out.mutable_position());
+  if (graph.has_position(node)) ToMessage(graph.given_position(node), *out.mutable_position());
   out.set_move_mod(graph.move_mod(node));
   SetNote(graph.note(node), out);
 }
@@ -147,7 +211,10 @@ void ToMessage(const Graph& graph, v1::Map& out) {
   out.set_node_count(static_cast<int64_t>(graph.node_count()));
   out.set_edge_count(std::ssize(graph.edges()));
   out.set_has_positions(graph.has_positions());
-  out.set_up_axis(std::array{v1::UP_AXIS_Z, v1::UP_AXIS_Y, v1::UP_AXIS_X}[Raw(graph.up_axis())]);
+  out.set_up_axis(ToMessage(graph.up_axis()));
+  out.set_geographic(graph.geographic());
+  out.set_alias_count(std::ssize(graph.aliases()));
+  out.mutable_depots()->Assign(graph.floor_plan().depots.begin(), graph.floor_plan().depots.end());
   if (const std::optional<Grid>& grid = graph.grid()) {
     out.set_grid_width(static_cast<int32_t>(grid->width));
     out.set_grid_height(static_cast<int32_t>(grid->height));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/authoring/grid_drawing.h"
+#include "core/formats/map_files.h"
 #include "core/graph/builder.h"
 #include "server/maps/snapshot.h"
 #include "signpost/v1/graph.pb.h"
@@ -19,9 +20,14 @@ absl::StatusOr<EdgeEnd> EndOf(std::string_view field, bool has_id, NodeId id,
 absl::StatusOr<EdgeSpec> FromMessage(const v1::Edge& edge);
 Profile FromMessage(const v1::Profile& profile);
 absl::StatusOr<GridRules> FromMessage(const v1::GridRules& rules);
+absl::StatusOr<TableRules> FromMessage(const v1::TableRules& rules);
+FloorPlan FromMessage(const v1::FloorPlan& plan);
 
 void ToMessage(const Position& position, v1::Position& out);
 void ToMessage(const GridRules& rules, v1::GridRules& out);
+void ToMessage(const ReadRules& rules, v1::UploadHeader& out);
+void ToMessage(const FloorPlan& plan, v1::FloorPlan& out);
+v1::UpAxis ToMessage(UpAxis axis);
 void ToMessage(const Graph& graph, NodeIndex node, v1::Node& out);
 // The edge in the direction of `arc`, at what walking it costs.
 void ToMessage(const Costs& costs, ArcIndex arc, v1::Edge& out);

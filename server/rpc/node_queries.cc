@@ -1,4 +1,6 @@
 // ClosestNode, ClosestEdge and GetNode.
+#include <ranges>
+
 #include "server/rpc/messages.h"
 #include "server/rpc/path_queries.h"
 
@@ -6,6 +8,7 @@ namespace signpost {
 namespace {
 
 constexpr size_t kMaxListedEdges = 10'000;
+constexpr size_t kMaxListedAliases = 1'000;
 
 // A filter that few nodes pass makes the search visit every node within max_distance.
 template <class Request>
@@ -24,6 +27,8 @@ auto Nearest(const Query& query, const Request& request, const Snap& snap)
   if (request.has_must_reach()) {
     if (!query.index.answers_by_lookup()) SP_RETURN_IF_ERROR(query.ReserveSearch());
     SP_ASSIGN_OR_RETURN(options.must_reach, query.ResolveKnown("must_reach", request.must_reach()));
+    if (query.Choices(request.must_reach(), options.must_reach).size() > 1)
+      return Invalid("must_reach is an alias of several nodes; give one of them");
   }
   return snap(query.index, query.spatial, position, options);
 }
@@ -55,7 +60,7 @@ absl::Status Answer(const Query& query, const v1::ClosestEdgeRequest& request,
   for (const NearbyEdge& nearby : edges) {
     v1::ClosestEdgeResponse::Match& match = *reply.add_matches();
     ToMessage(*query.index.costs, nearby.arc, *match.mutable_edge());
-    ToMessage(nearby.point, *match.mutable_point());
+    ToMessage(query.graph().AsGiven(nearby.point), *match.mutable_point());
     match.set_distance(nearby.distance);
     match.set_fraction(nearby.fraction);
   }
@@ -68,6 +73,8 @@ absl::Status Answer(const Query& query, const v1::GetNodeRequest& request,
                     v1::GetNodeResponse& reply) {
   SP_ASSIGN_OR_RETURN(const NodeIndex node, query.ResolveKnown("node", request.node()));
   ToMessage(query.graph(), node, *reply.mutable_node());
+  for (const Alias& alias : query.graph().aliases(node) | std::views::take(kMaxListedAliases))
+    reply.mutable_node()->add_aliases(alias.name);
   reply.set_closed(query.index.costs->barred(node));
   const Range<ArcIndex> arcs = query.graph().arcs(node);
   reply.set_edge_count(static_cast<int64_t>(arcs.size()));

@@ -69,4 +69,14 @@ bool IsQuick(const Index& index, const v1::CostMatrixRequest& request);
 absl::Status Answer(const Query& query, const v1::CostMatrixRequest& request,
                     v1::CostMatrixResponse& reply);
 
+// In tour_query.cc.
+bool IsQuick(const Index& index, const v1::PlanTourRequest& request);
+absl::Status Answer(const Query& query, const v1::PlanTourRequest& request,
+                    v1::PlanTourResponse& reply);
+
+// In drawing_query.cc.
+bool IsQuick(const Index& index, const v1::GetDrawingRequest& request);
+absl::Status Answer(const Query& query, const v1::GetDrawingRequest& request,
+                    v1::GetDrawingResponse& reply);
+
 }  // namespace signpost

@@ -41,11 +41,10 @@ class BatchReactor final
  private:
   template <class Request, class Reply>
   void Ask(Method method, const Request& request, Reply& reply) {
-    api_.Ask(
-        method, request, reply, [this] { return context_.IsCancelled(); },
-        [this](const absl::Status& status) {
-          status.ok() ? StartWrite(&reply_) : Finish(ToGrpc(status));
-        });
+    api_.Ask(method, request, reply, {[this] { return context_.IsCancelled(); }},
+             [this](const absl::Status& status) {
+               status.ok() ? StartWrite(&reply_) : Finish(ToGrpc(status));
+             });
   }
 
   Api& api_;
@@ -66,7 +65,7 @@ class FlowFieldReactor final : public grpc::ServerWriteReactor<v1::FlowFieldResp
       return;
     }
     api.Ask(
-        Method::kFlowField, request, field_, [&context] { return context.IsCancelled(); },
+        Method::kFlowField, request, field_, {[&context] { return context.IsCancelled(); }},
         [this](const absl::Status& status) { status.ok() ? SendNext() : Finish(ToGrpc(status)); });
   }
 

@@ -1,7 +1,6 @@
 #include "server/rpc/query.h"
 
 #include "core/base/text.h"
-#include "core/graph/validation.h"
 #include "server/rpc/messages.h"
 
 namespace signpost {
@@ -9,9 +8,7 @@ namespace signpost {
 absl::StatusOr<Position> Query::CheckedPosition(const v1::Position& message) const {
   if (!graph().has_positions())
     return Invalid("the map has no positions; name nodes by id or name");
-  const Position position = FromMessage(message);
-  SP_RETURN_IF_ERROR(CheckPosition(position));
-  return position;
+  return graph().FromGiven(FromMessage(message));
 }
 
 NodeIndex Query::Snap(const Position& position) const {
@@ -21,7 +18,12 @@ NodeIndex Query::Snap(const Position& position) const {
 
 absl::StatusOr<NodeIndex> Query::Resolve(std::string_view field, const v1::Place& place) const {
   if (place.has_id()) return graph().FindId(place.id());
-  if (place.has_name()) return graph().FindName(place.name());
+  if (place.has_name()) {
+    const std::span<const NodeIndex> nodes = graph().names().Find(place.name());
+    if (nodes.empty()) return kNoNode;
+    return std::ranges::min(nodes, {},
+                            [this](NodeIndex node) { return index.costs->barred(node); });
+  }
   if (!place.has_position()) return Invalid("{}: give an id, a name or a position", field);
   const absl::StatusOr<Position> position = CheckedPosition(place.position());
   if (!position.ok()) return At(std::string(field), position.status());
@@ -45,6 +47,21 @@ absl::StatusOr<NodeIndex> Query::ResolveKnown(std::string_view field,
   SP_ASSIGN_OR_RETURN(const NodeIndex node, Resolve(field, place));
   if (node == kNoNode) return absl::NotFoundError(WhyUnknown(field, place));
   return node;
+}
+
+std::span<const NodeIndex> Query::Choices(const v1::Place& place, const NodeIndex& resolved) const {
+  if (resolved == kNoNode || !place.has_name() || !graph().names().any_shared())
+    return {&resolved, 1};
+  return graph().names().Find(place.name());
+}
+
+absl::StatusOr<Ends> Query::ResolveEnds(const v1::Place& start, const v1::Place& goal) const {
+  Ends ends{};
+  SP_ASSIGN_OR_RETURN(ends.start, Resolve("start", start));
+  SP_ASSIGN_OR_RETURN(ends.goal, Resolve("goal", goal));
+  const std::span<const NodeIndex> starts = Choices(start, ends.start);
+  const std::span<const NodeIndex> goals = Choices(goal, ends.goal);
+  return starts.size() * goals.size() == 1 ? ends : CheapestEnds(index, starts, goals);
 }
 
 std::string Query::WhyUnknown(std::string_view field, const v1::Place& place) const {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "core/query/many_goals.h"
 #include "core/query/snapping.h"
 #include "core/search/frontier.h"
 #include "server/maps/snapshot.h"
@@ -17,6 +19,15 @@ inline constexpr int kMaxMatches = 1'000;
 
 using Places = google::protobuf::RepeatedPtrField<v1::Place>;
 
+// What a transport knows of whoever waits for an answer.
+struct Caller {
+  using Clock = std::chrono::steady_clock;
+
+  // Whether the caller has gone or its deadline has passed.
+  std::function<bool()> abandoned;
+  Clock::time_point deadline = Clock::time_point::max();
+};
+
 // One PathService call on one snapshot and profile, with the steps that such calls share.
 //
 // Each kind of request has two functions. IsQuick(index, request) says whether the work is small
@@ -29,12 +40,17 @@ struct Query {
   absl::StatusOr<Position> CheckedPosition(const v1::Position& message) const;
   // The closest node that the profile can use; kNoNode if there is none.
   NodeIndex Snap(const Position& position) const;
-  // Returns kNoNode for a place that is well formed but not on the map.
+  // Returns kNoNode for a place that is well formed but not on the map. Of the nodes that share an
+  // alias, it is the first that is open.
   absl::StatusOr<NodeIndex> Resolve(std::string_view field, const v1::Place& place) const;
   absl::StatusOr<std::vector<NodeIndex>> Resolve(std::string_view field,
                                                  const Places& places) const;
   // Fails with NOT_FOUND instead.
   absl::StatusOr<NodeIndex> ResolveKnown(std::string_view field, const v1::Place& place) const;
+  // The nodes that a place stands for: those that share its alias, or else just `resolved`.
+  std::span<const NodeIndex> Choices(const v1::Place& place, const NodeIndex& resolved) const;
+  // Resolves both. An alias of several nodes stands for the one with the cheapest route.
+  absl::StatusOr<Ends> ResolveEnds(const v1::Place& start, const v1::Place& goal) const;
   // Says, for people, why `place` resolved to kNoNode.
   std::string WhyUnknown(std::string_view field, const v1::Place& place) const;
 
@@ -55,6 +71,7 @@ struct Query {
   CallRecord& record;
   // Whether the caller has gone or its deadline has passed. Long work polls it.
   const std::function<bool()>& abandoned;
+  Caller::Clock::time_point deadline;
   std::shared_ptr<Reservation> scratch;  // Null for a quick call.
 };
 

@@ -27,7 +27,8 @@ absl::Status UploadAssembler::Add(const v1::UploadMapRequest& message) {
 absl::Status UploadAssembler::AddHeader(const v1::UploadHeader& header) {
   SP_RETURN_IF_ERROR(CheckMapName(header.map()));
   map_ = header.map();
-  SP_ASSIGN_OR_RETURN(header_rules_, FromMessage(header.grid_rules()));
+  SP_ASSIGN_OR_RETURN(header_rules_.grid, FromMessage(header.grid_rules()));
+  SP_ASSIGN_OR_RETURN(header_rules_.table, FromMessage(header.table_rules()));
   return absl::OkStatus();
 }
 
@@ -47,6 +48,11 @@ absl::Status UploadAssembler::AddChunk(const v1::Graph& chunk) {
     if (up_axis_ != v1::UP_AXIS_UNSPECIFIED && up_axis_ != chunk.up_axis())
       return Invalid("up_axis differs between chunks");
     up_axis_ = chunk.up_axis();
+  }
+  if (chunk.geographic()) builder_.SetGeographic();
+  if (chunk.has_floor_plan()) {
+    SP_RETURN_IF_ERROR(CountText(chunk.floor_plan().SpaceUsedLong()));
+    floor_plan_.MergeFrom(chunk.floor_plan());
   }
   if (chunk.has_grid()) {
     has_grid_ = true;
@@ -75,13 +81,16 @@ absl::StatusOr<std::shared_ptr<const Graph>> UploadAssembler::Finish() {
   if (map_.empty()) return Invalid("the upload has no messages; send a header, then chunks");
   if (!files_.empty()) return ReadMap(std::move(files_), header_rules_, &memory_);
   if (has_grid_) {
-    grid_rules_.Override(header_rules_);
+    grid_rules_.Override(header_rules_.grid);
     absl::StatusOr<Grid> grid = DrawGrid(grid_rows_, grid_rules_);
     SP_RETURN_IF_ERROR(At("grid", grid.status()));
     builder_.SetGrid(*std::move(grid));
-  } else if (!header_rules_.empty()) {
+  } else if (!header_rules_.grid.empty()) {
     return Invalid("the header has grid_rules, but the map has no grid");
   }
+  if (header_rules_.table != TableRules())
+    return Invalid("the header has table_rules, but the upload has no files");
+  SP_RETURN_IF_ERROR(builder_.SetFloorPlan(FromMessage(floor_plan_)));
   if (up_axis_ == v1::UP_AXIS_X) builder_.SetUpAxis(UpAxis::kX);
   if (up_axis_ == v1::UP_AXIS_Y) builder_.SetUpAxis(UpAxis::kY);
   return std::move(builder_).Build();

@@ -20,6 +20,9 @@ class UploadAssembler {
   absl::Status Add(const v1::UploadMapRequest& message);
   absl::StatusOr<std::shared_ptr<const Graph>> Finish();
 
+  // For a transport that has a whole file at once, and has counted its memory.
+  void AddWholeFile(MapFile file) { files_.push_back(std::move(file)); }
+
   // Empty until the header has come.
   const std::string& map() const { return map_; }
 
@@ -35,7 +38,7 @@ class UploadAssembler {
 
   Reservation& memory_;
   std::string map_;
-  GridRules header_rules_;
+  ReadRules header_rules_;
 
   std::vector<MapFile> files_;
 
@@ -46,6 +49,7 @@ class UploadAssembler {
   bool has_grid_ = false;
   std::vector<std::string> grid_rows_;
   GridRules grid_rules_;
+  v1::FloorPlan floor_plan_;
 };
 
 }  // namespace signpost

@@ -75,6 +75,7 @@ void BenchLargeMaps(Scorecard& card);
 void BenchBudget(Scorecard& card);
 void BenchScale(Scorecard& card);
 void BenchLatency(Scorecard& card);
+void BenchTours(Scorecard& card);
 
 // Serves a PathService that does no routing, and prints its address. Never returns.
 void ServeNothing();

@@ -79,7 +79,8 @@ TEST(Files, OfOtherKindsAreNamed) {
   EXPECT_THAT(Refusal("a.scen", "version 1\n0\ta.map\t1\n"), IsInvalid("scenario"));
   EXPECT_THAT(ReadMap({{"a.map", kPlainGrid}, {"b.map", kPlainGrid}}).status(),
               IsInvalid("a map is one file"));
-  EXPECT_THAT(ReadMap({{"a.json", kJson}}, {4, {}, {}}).status(), IsInvalid("only to grid files"));
+  EXPECT_THAT(ReadMap({{"a.json", kJson}}, {{4, {}, {}}}).status(),
+              IsInvalid("only to grid files"));
   EXPECT_THAT(ReadMapAt({"/"}).status(), IsError(Code::kNotFound, "Is a directory"));
 }
 
@@ -206,7 +207,7 @@ TEST(Grids, FollowTheirRules) {
 TEST(Grids, TakeTheCallersRulesOverTheirOwn) {
   GridRules rules;
   Must(rules.ParseLegend("~=5, ==wall"));
-  EXPECT_EQ(HashOf(*Must(ReadMap({{"a", "legend ~=3\nmap\n.~="}}, rules))),
+  EXPECT_EQ(HashOf(*Must(ReadMap({{"a", "legend ~=3\nmap\n.~="}}, {rules}))),
             Hash("legend x=5\nmap\n.x#"));
 }
 

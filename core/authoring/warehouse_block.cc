@@ -1,0 +1,203 @@
+// One block of parallel aisles: its stops, junctions, edges and racks.
+#include <set>
+
+#include "core/authoring/warehouse_site.h"
+#include "core/base/text.h"
+#include "core/graph/geometry.h"
+
+namespace signpost {
+namespace {
+
+using Flow = Warehouse::Flow;
+
+// For the drawing, where the layout gives no width.
+constexpr double kAisleShareOfPitch = 0.45;
+
+absl::StatusOr<std::map<std::string, size_t>> IndexLabels(std::string_view field,
+                                                          const Series& labels) {
+  std::map<std::string, size_t> places;
+  for (const std::string& label : labels) {
+    if (!places.emplace(LabelKey(label), places.size()).second)
+      return Invalid("{} has {} twice", field, Quote(label));
+  }
+  return places;
+}
+
+class BlockLayer {
+ public:
+  BlockLayer(const Warehouse::Block& block, bool qualify, Site& site)
+      : block_(block),
+        site_(site),
+        prefix_(qualify ? block.name + " " : ""),
+        aisles_(block.aisles.size(), {block.flow, block.aisle}) {}
+
+  absl::Status Run() && {
+    result_.block = &block_;
+    SP_ASSIGN_OR_RETURN(result_.floor, site_.FindFloor(block_.floor));
+    SP_ASSIGN_OR_RETURN(result_.aisles, IndexLabels("aisles", block_.aisles));
+    SP_ASSIGN_OR_RETURN(result_.bays, IndexLabels("bays", block_.bays));
+    for (const Warehouse::AisleRule& rule : block_.rules)
+      SP_RETURN_IF_ERROR(At(rule.source, Apply(rule)));
+    SP_RETURN_IF_ERROR(PlanRows());
+    SP_RETURN_IF_ERROR(TakeGround());
+    for (size_t aisle = 0; aisle < aisles_.size(); ++aisle) {
+      SP_RETURN_IF_ERROR(LayAisle(aisle));
+      Draw(aisle);
+    }
+    site_.blocks.push_back(std::move(result_));
+    return absl::OkStatus();
+  }
+
+ private:
+  struct Aisle {
+    Flow flow;
+    Note note;
+  };
+  // A line across the block: a stop or a junction in each aisle.
+  struct Row {
+    double depth;
+    std::string name;
+    size_t bays;  // 0 for a cross-aisle.
+    Site::Spot last_spot = 0;
+  };
+
+  Position PointAt(double across, double depth) const {
+    const Position offset = block_.along_x ? Position{depth, across} : Position{across, depth};
+    return {Tidy(block_.origin.x + offset.x), Tidy(block_.origin.y + offset.y),
+            site_.plan.floors[result_.floor].z};
+  }
+  double Across(size_t aisle) const { return static_cast<double>(aisle) * block_.aisle_pitch; }
+  double CrossAisleWidth() const {
+    return block_.cross_aisle.width > 0 ? block_.cross_aisle.width : block_.aisle_pitch;
+  }
+
+  absl::Status Apply(const Warehouse::AisleRule& rule) {
+    for (const std::string& name : rule.aisles) {
+      const auto found = result_.aisles.find(LabelKey(name));
+      if (found == result_.aisles.end()) return Invalid("the block has no aisle {}", Quote(name));
+      Aisle& aisle = aisles_[found->second];
+      aisle.flow = rule.flow.value_or(aisle.flow);
+      if (rule.note.width > 0) aisle.note.width = rule.note.width;
+      aisle.note.tags.insert(aisle.note.tags.end(), rule.note.tags.begin(), rule.note.tags.end());
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status PlanRows() {
+    const size_t bays = block_.bays.size();
+    const size_t a_stop = block_.facing_bays ? 2 : 1;
+    std::set<size_t> cuts;  // How many bays come before each.
+    for (const std::string& bay : block_.cross_aisles_after) {
+      const auto found = result_.bays.find(LabelKey(bay));
+      if (found == result_.bays.end())
+        return Invalid("cross_aisles_after: the block has no bay {}", Quote(bay));
+      cuts.insert((found->second / a_stop + 1) * a_stop);
+    }
+    if (!cuts.empty() && *cuts.rbegin() >= bays)
+      return Invalid(
+          "cross_aisles_after names the last bay, where the back cross-aisle is; leave that one "
+          "out");
+    if (!block_.front_open && !block_.back_open && cuts.empty())
+      return Invalid("the block has no cross-aisle");
+
+    double edge = CrossAisleWidth() / 2;  // Where the next bay or cross-aisle begins.
+    if (block_.front_open) rows_.push_back({0, "front", 0});
+    for (size_t bay = 0, crossed = 0; bay < bays; bay += a_stop) {
+      if (cuts.contains(bay)) {
+        rows_.push_back({edge + CrossAisleWidth() / 2, fmt::format("cross {}", ++crossed), 0});
+        edge += CrossAisleWidth();
+      }
+      rows_.push_back(
+          {edge + block_.bay_pitch / 2, "bay " + block_.bays[bay], std::min(a_stop, bays - bay)});
+      result_.bay_depths.insert(result_.bay_depths.end(), rows_.back().bays, rows_.back().depth);
+      edge += block_.bay_pitch;
+    }
+    if (block_.back_open) rows_.push_back({edge + CrossAisleWidth() / 2, "back", 0});
+    return absl::OkStatus();
+  }
+
+  absl::Status TakeGround() {
+    result_.low =
+        PointAt(-block_.aisle_pitch / 2, result_.bay_depths.front() - block_.bay_pitch / 2);
+    result_.high = PointAt(Across(aisles_.size()) - block_.aisle_pitch / 2,
+                           result_.bay_depths.back() + block_.bay_pitch / 2);
+    // Neighbours may share a row of racks, so only an aisle within another block is a mistake.
+    const Position first = PointAt(0, result_.bay_depths.front());
+    const Position last = PointAt(Across(aisles_.size() - 1), result_.bay_depths.back());
+    for (const Site::BlockStops& other : site_.blocks) {
+      if (other.floor == result_.floor && first.x < other.high.x && last.x > other.low.x &&
+          first.y < other.high.y && last.y > other.low.y) {
+        return Invalid(
+            "it overlaps an earlier block, which covers x from {} to {} and y from {} to {}; give "
+            "it an origin or a floor of its own",
+            other.low.x, other.high.x, other.low.y, other.high.y);
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status LayAisle(size_t index) {
+    Aisle aisle = aisles_[index];
+    if (aisle.flow == Flow::kAlternate)
+      aisle.flow = index % 2 == 0 ? Flow::kFrontToBack : Flow::kBackToFront;
+    const std::string label = prefix_ + block_.aisles[index];
+    aisle.note.name = "aisle " + label;
+    Note cross = block_.cross_aisle;
+    std::vector<Site::Spot>& stops = result_.stops.emplace_back();
+    std::optional<Site::Spot> before;
+    for (Row& row : rows_) {
+      const Position position = PointAt(Across(index), row.depth);
+      const std::string name = label + " " + row.name;
+      SP_ASSIGN_OR_RETURN(const Site::Spot spot, row.bays > 0 ? site_.AddSpot({name, {}}, position)
+                                                              : site_.AddJunction(name, position));
+      stops.insert(stops.end(), row.bays, spot);
+      if (before && aisle.flow == Flow::kBackToFront) {
+        SP_RETURN_IF_ERROR(site_.Link(spot, *before, aisle.note, /*one_way=*/true));
+      } else if (before) {
+        SP_RETURN_IF_ERROR(site_.Link(*before, spot, aisle.note, aisle.flow == Flow::kFrontToBack));
+      }
+      if (row.bays == 0 && index > 0) {
+        cross.name = block_.name.empty() ? row.name : block_.name + " " + row.name;
+        SP_RETURN_IF_ERROR(site_.Link(row.last_spot, spot, cross));
+      }
+      before = row.last_spot = spot;
+    }
+    return absl::OkStatus();
+  }
+
+  void Draw(size_t aisle) {
+    FloorPlan::Floor& floor = site_.plan.floors[result_.floor];
+    const double given = aisles_[aisle].note.width;
+    const double width = given > 0 ? std::min(given, 0.9 * block_.aisle_pitch)
+                                   : kAisleShareOfPitch * block_.aisle_pitch;
+    for (size_t first = 0, end = 0; first < rows_.size(); first = end + 1) {
+      for (end = first; end < rows_.size() && rows_[end].bays > 0;) ++end;
+      if (end == first) continue;
+      for (const double side : {-block_.aisle_pitch / 2, width / 2}) {
+        const Position low =
+            PointAt(Across(aisle) + side, rows_[first].depth - block_.bay_pitch / 2);
+        const Position size = PointAt(Across(aisle) + side + (block_.aisle_pitch - width) / 2,
+                                      rows_[end - 1].depth + block_.bay_pitch / 2) -
+                              low;
+        floor.racks.push_back({low.x, low.y, Tidy(size.x), Tidy(size.y)});
+      }
+    }
+    const Position label = PointAt(Across(aisle), result_.bay_depths.front());
+    floor.labels.push_back({block_.aisles[aisle], label.x, label.y});
+  }
+
+  const Warehouse::Block& block_;
+  Site& site_;
+  const std::string prefix_;
+  std::vector<Aisle> aisles_;
+  std::vector<Row> rows_;
+  Site::BlockStops result_{};
+};
+
+}  // namespace
+
+absl::Status LayBlock(const Warehouse::Block& block, bool qualify, Site& site) {
+  return BlockLayer(block, qualify, site).Run();
+}
+
+}  // namespace signpost

@@ -1,0 +1,92 @@
+#include "core/authoring/warehouse_site.h"
+
+#include "core/base/text.h"
+#include "core/graph/geometry.h"
+#include "core/graph/hash.h"
+#include "core/graph/validation.h"
+
+namespace signpost {
+
+absl::StatusOr<size_t> Site::FindFloor(std::string_view name) const {
+  SpellingHint hint(name);
+  for (size_t floor = 0; floor < plan.floors.size(); ++floor) {
+    if (name.empty() || LabelKey(plan.floors[floor].name) == LabelKey(name)) return floor;
+    hint.Consider(plan.floors[floor].name);
+  }
+  return Invalid("{} is not among the layout's floors{}", Quote(name), hint.Suffix());
+}
+
+absl::StatusOr<Site::Spot> Site::Find(const std::string& name) const {
+  if (const auto found = spots_.find(name); found != spots_.end()) return found->second;
+  SpellingHint hint(name);
+  for (const NodeSpec& node : nodes_) hint.Consider(node.note.name);
+  if (hint.best().empty() && !junctions_.empty())
+    return Invalid("there is no place {}; give a depot, a point, or an aisle's end such as {}",
+                   Quote(name), Quote(nodes_[junctions_.begin()->second].note.name));
+  return Invalid("there is no place {}{}", Quote(name), hint.Suffix());
+}
+
+absl::StatusOr<Site::Spot> Site::NearestJunction(const Position& position) const {
+  std::optional<std::pair<double, Spot>> nearest;
+  for (const auto& [place, spot] : junctions_) {
+    const std::pair candidate(Distance(position, *nodes_[spot].position), spot);
+    if (place[2] == position.z && (!nearest || candidate < *nearest)) nearest = candidate;
+  }
+  if (!nearest) return Invalid("its floor has no aisle; say in \"join\" what it leads to");
+  return nearest->second;
+}
+
+absl::Status Site::Claim(const std::string& name, Spot spot) {
+  SP_RETURN_IF_ERROR(CheckWord("a name", name));
+  if (spots_.size() == kMaxAliases)
+    return OverLimit("the layout has more than {} and other names", Count(kMaxAliases, "bin"));
+  SP_RETURN_IF_ERROR(builder_.ReserveScratch(160 + 2 * name.size()));
+  const auto [known, added] = spots_.try_emplace(name, spot);
+  if (added || known->second == spot) return absl::OkStatus();
+  const std::string& other = nodes_[known->second].note.name;
+  if (other == name) return Invalid("two places are named {}", Quote(name));
+  return Invalid("{} would be both at {} and at {}", Quote(name), Quote(other),
+                 Quote(nodes_[spot].note.name));
+}
+
+absl::StatusOr<Site::Spot> Site::AddSpot(Note note, const Position& position) {
+  SP_RETURN_IF_ERROR(CheckPosition(position));
+  SP_RETURN_IF_ERROR(CheckAndNormalize(note));
+  SP_RETURN_IF_ERROR(builder_.ReserveScratch(2 * sizeof(NodeSpec)));
+  if (nodes_.size() == kMaxWarehouseStops)
+    return OverLimit("the layout has more than {}", Count(kMaxWarehouseStops, "stop"));
+  nodes_.push_back({.id = IdFromName(note.name), .position = position, .note = std::move(note)});
+  SP_RETURN_IF_ERROR(Claim(nodes_.back().note.name, nodes_.size() - 1));
+  return nodes_.size() - 1;
+}
+
+absl::StatusOr<Site::Spot> Site::AddJunction(std::string name, const Position& position) {
+  const auto [known, added] =
+      junctions_.try_emplace({position.x, position.y, position.z}, nodes_.size());
+  if (added) return AddSpot({std::move(name), {}}, position);
+  SP_RETURN_IF_ERROR(AddAlias(known->second, std::move(name)));
+  return known->second;
+}
+
+absl::Status Site::AddAlias(Spot spot, std::string name) {
+  SP_RETURN_IF_ERROR(Claim(name, spot));
+  nodes_[spot].aliases.push_back(std::move(name));
+  return absl::OkStatus();
+}
+
+absl::Status Site::Link(Spot from, Spot to, const Note& note, bool one_way,
+                        std::optional<double> cost) {
+  return builder_.AddEdge(
+      {.source = *nodes_[from].id,
+       .target = *nodes_[to].id,
+       .cost = cost.value_or(Tidy(Distance(*nodes_[from].position, *nodes_[to].position))),
+       .one_way = one_way,
+       .note = note});
+}
+
+absl::Status Site::Finish() && {
+  for (NodeSpec& node : nodes_) SP_RETURN_IF_ERROR(builder_.AddNode(std::move(node)));
+  return builder_.SetFloorPlan(std::move(plan));
+}
+
+}  // namespace signpost

@@ -1,0 +1,59 @@
+#include "core/formats/bin_list.h"
+
+#include "core/formats/pick_list.h"
+
+namespace signpost {
+namespace {
+
+constexpr std::array kBinColumns = {
+    Column{"bin", kBinTitles},
+    Column{"aisle", "aisle aisleno aislenumber gang"},
+    Column{"bay", "bay bayno baynumber feld"},
+    Column{"block", "block"},
+    Column{"floor", "floor storey"},
+    Column{"x", "x xcoord", true},
+    Column{"y", "y ycoord", true},
+};
+
+Warehouse::Bin BinOf(Table::Row& row) {
+  Warehouse::Bin bin{row.Text("bin"), row.Text("block"), row.Text("aisle"),
+                     row.Text("bay"), row.Text("floor"), {}};
+  if (bin.aisle.empty() || bin.bay.empty()) {
+    const std::optional<double> x = row.Number("x");
+    const std::optional<double> y = row.Number("y");
+    if (x && y) bin.position = {*x, *y};
+  }
+  return bin;
+}
+
+}  // namespace
+
+absl::StatusOr<Warehouse::BinList> ReadBinLists(std::vector<MapFile> files, const TableRules& rules,
+                                                Reservation& memory) {
+  const auto tables = std::make_shared<std::vector<Table>>();
+  for (MapFile& file : files) {
+    SP_ASSIGN_OR_RETURN(std::vector<Table> sheets,
+                        Table::Read(std::move(file), kBinColumns, rules, memory));
+    const auto has_bins = [](const Table& table) { return table.Has("bin"); };
+    if (std::ranges::none_of(sheets, has_bins) &&
+        !(sheets.size() == 1 && sheets[0].AssumeOnlyColumn("bin")))
+      return Invalid("{}; title the column of codes \"bin\", or give --column bin=TITLE",
+                     sheets.front().DescribeHeader());
+    std::copy_if(std::make_move_iterator(sheets.begin()), std::make_move_iterator(sheets.end()),
+                 std::back_inserter(*tables), has_bins);
+  }
+  SP_RETURN_IF_ERROR(Table::CheckRules(*tables, rules));
+  return [tables](const std::function<absl::Status(const Warehouse::Bin&)>& place) -> absl::Status {
+    for (const Table& table : *tables) {
+      size_t count = 0;
+      SP_RETURN_IF_ERROR(table.ForEachRow([&](Table::Row& row) {
+        ++count;
+        return row.Here(place(BinOf(row)));
+      }));
+      if (count == 0) return Invalid("{}: the list has a header, but no bins", table.name());
+    }
+    return absl::OkStatus();
+  };
+}
+
+}  // namespace signpost

@@ -1,0 +1,240 @@
+#include "core/formats/lif_reader.h"
+
+#include <map>
+#include <set>
+
+#include "core/base/text.h"
+#include "core/formats/json_fields.h"
+#include "core/formats/nurbs.h"
+#include "core/formats/vehicle_kinds.h"
+#include "core/graph/geometry.h"
+
+namespace signpost {
+namespace {
+
+// A trajectory that starts or ends further than this from its node is not that edge's.
+constexpr double kTrajectorySlack = 0.25;
+
+// LIF has many fields that routing does not need, so unknown ones are passed over.
+JsonFields FieldsOf(const JsonValue& object) {
+  static constexpr auto kUsed =
+      Fields("layouts", "origins", "layoutId", "layoutName", "layoutLevelId", "nodes", "edges",
+             "stations", "nodeId", "nodeName", "nodePosition", "vehicleTypeNodeProperties",
+             "edgeId", "startNodeId", "endNodeId", "vehicleTypeEdgeProperties", "vehicleTypeId",
+             "loadRestriction", "loaded", "unloaded", "trajectory", "degree", "knotVector",
+             "controlPoints", "x", "y", "weight", "stationId", "stationName", "interactionNodeIds");
+  return {object, kUsed, JsonFields::Others::kIgnored};
+}
+
+std::string RequiredText(JsonFields& fields, std::string_view name) {
+  std::string text = fields.Text(name);
+  if (text.empty()) fields.Fail(Invalid("{} is missing", name));
+  return text;
+}
+
+Position ReadPlanePosition(JsonFields& fields) {
+  const std::optional<double> x = fields.Number("x");
+  const std::optional<double> y = fields.Number("y");
+  if (!x || !y) fields.Fail(Invalid("a position needs x and y"));
+  return {x.value_or(0), y.value_or(0)};
+}
+
+class LifReader {
+ public:
+  LifReader(const TextFile& file, GraphBuilder& builder) : file_(file), builder_(builder) {}
+
+  absl::Status Read(const JsonValue& root) && {
+    JsonFields fields = FieldsOf(root);
+    if (fields.Find("origins") != nullptr)
+      return Invalid("{}: this is LIF 2, which has \"origins\"; export it as LIF 1.0",
+                     file_.name());
+    if (fields.Find("layouts") == nullptr)
+      return Invalid("{}: the LIF file has no \"layouts\"", file_.name());
+    // An edge may end in a later layout, and a tag depends on every vehicle type in the file.
+    for (const auto step : {&LifReader::FindVehicles, &LifReader::ReadNodes,
+                            &LifReader::ReadStations, &LifReader::ReadEdges})
+      SP_RETURN_IF_ERROR(Each(fields, "layouts", std::bind_front(step, this)));
+    SP_RETURN_IF_ERROR(At(file_.name(), fields.status()));
+    for (auto& [id, node] : nodes_) {
+      const std::string& name = shown_names_[id];
+      if (!name.empty() && name_uses_[name] == 1 && !nodes_.contains(name))
+        node.aliases.push_back(name);
+    }
+    for (auto& [id, node] : nodes_) SP_RETURN_IF_ERROR(builder_.AddNode(std::move(node)));
+    SP_RETURN_IF_ERROR(kinds_.AddProfiles(builder_));
+    return builder_.SetFloorPlan(std::move(plan_));
+  }
+
+ private:
+  using Reader = std::function<absl::Status(JsonFields&)>;
+
+  // `read` returns the errors that have a place, and leaves the others in its argument.
+  absl::Status Each(JsonFields& parent, std::string_view name, const Reader& read) const {
+    for (const JsonValue& item : parent.Items(name)) {
+      JsonFields fields = FieldsOf(item);
+      const absl::Status status = read(fields);
+      SP_RETURN_IF_ERROR(At(file_.Place(fields.line()), fields.status()));
+      SP_RETURN_IF_ERROR(status);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status FindVehicles(JsonFields& layout) {
+    const auto add = [this](JsonFields& property) {
+      const std::string type = RequiredText(property, "vehicleTypeId");
+      kinds_.all.insert(type);
+      if (property.Find("loadRestriction") != nullptr)
+        kinds_.all.insert({type + ":loaded", type + ":unloaded"});
+      if (kinds_.all.size() > kMaxProfiles)
+        property.Fail(OverLimit("the vehicle types, loaded and unloaded, make more than {}",
+                                Count(kMaxProfiles, "profile")));
+      return absl::OkStatus();
+    };
+    SP_RETURN_IF_ERROR(Each(layout, "nodes", [&](JsonFields& node) {
+      return Each(node, "vehicleTypeNodeProperties", add);
+    }));
+    return Each(layout, "edges",
+                [&](JsonFields& edge) { return Each(edge, "vehicleTypeEdgeProperties", add); });
+  }
+
+  static void Allow(JsonFields& property, std::set<std::string>& allowed) {
+    const std::string type = property.Text("vehicleTypeId");
+    allowed.insert(type);
+    for (const char* state : {"loaded", "unloaded"}) {
+      if (const JsonValue* restriction = property.Find("loadRestriction")) {
+        JsonFields loads = FieldsOf(*restriction);
+        const bool barred = loads.Find(state) != nullptr && !loads.Flag(state);
+        property.Fail(loads.status());
+        if (barred) continue;
+      }
+      allowed.insert(type + ":" + state);
+    }
+  }
+
+  // LIF has no heights, so z counts the levels.
+  double LevelOf(JsonFields& layout) {
+    const auto [level, added] = levels_.try_emplace(layout.Text("layoutLevelId"), levels_.size());
+    if (added)
+      plan_.floors.push_back(
+          {layout.Text(layout.Text("layoutName").empty() ? "layoutId" : "layoutName"),
+           level->second});
+    return level->second;
+  }
+
+  absl::Status ReadNodes(JsonFields& layout) {
+    const double level = LevelOf(layout);
+    return Each(layout, "nodes", [&](JsonFields& fields) -> absl::Status {
+      const std::string id = RequiredText(fields, "nodeId");
+      NodeSpec node{.note = {id, {}}, .line = fields.line()};
+      if (const JsonValue* value = fields.Find("nodePosition")) {
+        JsonFields position = FieldsOf(*value);
+        node.position = ReadPlanePosition(position) + Position{0, 0, level};
+        fields.Fail(position.status());
+      } else {
+        fields.Fail(Invalid("node {} has no nodePosition", Quote(id)));
+      }
+      std::set<std::string> allowed;
+      SP_RETURN_IF_ERROR(Each(fields, "vehicleTypeNodeProperties", [&](JsonFields& property) {
+        Allow(property, allowed);
+        return absl::OkStatus();
+      }));
+      if (!allowed.empty()) node.note.tags = kinds_.TagsForOnly(allowed);
+      ++name_uses_[shown_names_[id] = fields.Text("nodeName")];
+      if (!nodes_.emplace(id, std::move(node)).second)
+        fields.Fail(Invalid("two nodes have the nodeId {}", Quote(id)));
+      return absl::OkStatus();
+    });
+  }
+
+  NodeSpec* FindNode(JsonFields& fields, std::string_view field, const std::string& id) {
+    if (const auto found = nodes_.find(id); found != nodes_.end()) return &found->second;
+    SpellingHint hint(id);
+    for (const auto& [known, node] : nodes_) hint.Consider(known);
+    fields.Fail(Invalid("{} {} is not a node{}", field, Quote(id), hint.Suffix()));
+    return nullptr;
+  }
+
+  absl::Status ReadStations(JsonFields& layout) {
+    return Each(layout, "stations", [&](JsonFields& station) {
+      const std::array names = {RequiredText(station, "stationId"), station.Text("stationName")};
+      if (station.Items("interactionNodeIds").empty())
+        station.Fail(Invalid("station {} has no interactionNodeIds", Quote(names[0])));
+      for (const std::string& id : station.Texts("interactionNodeIds")) {
+        NodeSpec* node = FindNode(station, "interactionNodeIds:", id);
+        if (node == nullptr) break;
+        for (const std::string& name : names) {
+          name_uses_[name] += 2;
+          if (!name.empty() && !nodes_.contains(name)) node->aliases.push_back(name);
+        }
+      }
+      return absl::OkStatus();
+    });
+  }
+
+  absl::StatusOr<double> LengthFor(JsonFields& property, const Position& from,
+                                   const Position& to) const {
+    const JsonValue* trajectory = property.Find("trajectory");
+    if (trajectory == nullptr) return Distance(from, to);
+    JsonFields fields = FieldsOf(*trajectory);
+    Nurbs curve;
+    curve.degree = fields.Integer("degree").value_or(1);
+    for (const std::string& knot : fields.Texts("knotVector"))
+      curve.knots.push_back(ParseNumber(knot).value_or(-1));
+    SP_RETURN_IF_ERROR(Each(fields, "controlPoints", [&](JsonFields& point) {
+      const Position position = ReadPlanePosition(point);
+      curve.points.push_back({position.x, position.y, point.Number("weight").value_or(1)});
+      return absl::OkStatus();
+    }));
+    property.Fail(fields.status());
+    const std::optional<Nurbs::Trace> trace = curve.Measure();
+    const bool fits = trace && Distance(trace->first, from) <= kTrajectorySlack &&
+                      Distance(trace->last, to) <= kTrajectorySlack;
+    return std::max(fits ? trace->length : 0, Distance(from, to));
+  }
+
+  absl::Status ReadEdges(JsonFields& layout) {
+    return Each(layout, "edges", [&](JsonFields& edge) -> absl::Status {
+      const NodeSpec* start = FindNode(edge, "startNodeId", RequiredText(edge, "startNodeId"));
+      const NodeSpec* end = FindNode(edge, "endNodeId", RequiredText(edge, "endNodeId"));
+      if (start == nullptr || end == nullptr) return absl::OkStatus();
+      const Position from{start->position->x, start->position->y};
+      const Position to{end->position->x, end->position->y};
+      // Vehicle types with different trajectories get an edge each.
+      std::map<double, std::set<std::string>> by_length;
+      SP_RETURN_IF_ERROR(
+          Each(edge, "vehicleTypeEdgeProperties", [&](JsonFields& property) -> absl::Status {
+            SP_ASSIGN_OR_RETURN(const double length, LengthFor(property, from, to));
+            Allow(property, by_length[length]);
+            return absl::OkStatus();
+          }));
+      if (by_length.empty()) by_length[Distance(from, to)] = kinds_.all;
+      for (const auto& [length, allowed] : by_length) {
+        SP_RETURN_IF_ERROR(
+            builder_.AddEdge({.source = start->note.name,
+                              .target = end->note.name,
+                              .cost = length,
+                              .one_way = true,
+                              .note = {edge.Text("edgeId"), kinds_.TagsForOnly(allowed)},
+                              .line = edge.line()}));
+      }
+      return absl::OkStatus();
+    });
+  }
+
+  const TextFile& file_;
+  GraphBuilder& builder_;
+  VehicleKinds kinds_;
+  FloorPlan plan_;
+  std::map<std::string, double> levels_;
+  std::map<std::string, NodeSpec> nodes_;           // By nodeId.
+  std::map<std::string, std::string> shown_names_;  // Likewise.
+  std::map<std::string, int> name_uses_;            // A nodeName is an alias only if it is unique.
+};
+
+}  // namespace
+
+absl::Status ReadLif(const TextFile& file, const JsonValue& root, GraphBuilder& builder) {
+  return LifReader(file, builder).Read(root);
+}
+
+}  // namespace signpost

@@ -1,0 +1,55 @@
+#include "core/formats/sheet.h"
+
+#include "core/base/text.h"
+
+namespace signpost {
+namespace {
+
+// Also of the no-break and zero-width spaces that come with text from web pages.
+std::string_view TrimCell(std::string_view text) {
+  for (size_t size = SIZE_MAX; std::exchange(size, text.size()) != text.size();) {
+    text = Trim(text);
+    for (const std::string_view space : {"\u00A0", "\u202F", "\u200B", "\uFEFF"}) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+void Sheet::AddCell(std::string_view text) {
+  text = TrimCell(text);
+  // The two ways in which exports keep Excel from eating leading zeros.
+  if (text.size() > 2 && text.starts_with("=\"") && text.ends_with('"'))
+    text = text.substr(2, text.size() - 3);
+  if (text.size() > 1 && text[0] == '\'' && IsDigit(text[1])) text.remove_prefix(1);
+  if (text.empty()) {
+    ++blanks_;
+    return;
+  }
+  cell_ends_.insert(cell_ends_.end(), std::min(std::exchange(blanks_, 0), kMaxColumns),
+                    text_.size());
+  text_ += text;
+  cell_ends_.push_back(text_.size());
+}
+
+absl::Status Sheet::EndRow(uint32_t line) {
+  blanks_ = 0;
+  const size_t end = cell_ends_.size() - 1;
+  if (end == First(rows_.size())) return absl::OkStatus();
+  rows_.push_back({line, static_cast<uint32_t>(end)});
+  if (width(rows_.size() - 1) <= kMaxColumns) return absl::OkStatus();
+  return OverLimit("{}: the row has more than {}", Place(rows_.size() - 1),
+                   Count(kMaxColumns, "column"));
+}
+
+std::string_view Sheet::cell(size_t row, size_t column) const {
+  if (column >= width(row)) return {};
+  const size_t index = First(row) + column;
+  return std::string_view(text_).substr(cell_ends_[index],
+                                        cell_ends_[index + 1] - cell_ends_[index]);
+}
+
+}  // namespace signpost

@@ -1,0 +1,71 @@
+// Rows of cells, as a CSV file or a page of a workbook holds them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/memory_budget.h"
+#include "core/formats/text_file.h"
+
+namespace signpost {
+
+inline constexpr size_t kMaxColumns = 1'000;
+inline constexpr size_t kMaxUnzippedBytes = size_t{512} << 20;  // Of a workbook.
+
+// Keeps no blank rows, and no white space around a cell.
+class Sheet {
+ public:
+  // What a spreadsheet has put in the place of what was typed. Reading such a cell is an error.
+  static constexpr std::string_view kDate =
+      "\x01"
+      "a date";
+  static constexpr std::string_view kFailedFormula =
+      "\x01"
+      "a formula without a value";
+  static constexpr std::string_view kRounded =
+      "\x01"
+      "a number too long for a spreadsheet";
+
+  // `delimiter` is 0 for a workbook.
+  Sheet(std::string name, char delimiter) : name_(std::move(name)), delimiter_(delimiter) {}
+
+  void AddCell(std::string_view text);
+  // Fails if the row has too many cells.
+  absl::Status EndRow(uint32_t line);
+
+  const std::string& name() const { return name_; }
+  char delimiter() const { return delimiter_; }
+  size_t row_count() const { return rows_.size(); }
+  // Up to the last cell that is not empty.
+  size_t width(size_t row) const { return rows_[row].end - First(row); }
+  std::string_view cell(size_t row, size_t column) const;
+  uint32_t line(size_t row) const { return rows_[row].line; }
+  std::string Place(size_t row) const { return fmt::format("{}:{}", name_, line(row)); }
+
+ private:
+  struct Row {
+    uint32_t line;
+    uint32_t end;  // In cell_ends_.
+  };
+
+  size_t First(size_t row) const { return row == 0 ? 0 : rows_[row - 1].end; }
+
+  std::string name_;
+  char delimiter_;
+  std::string text_;
+  std::vector<uint32_t> cell_ends_ = {0};  // In text_, after the start of the first cell.
+  std::vector<Row> rows_;
+  size_t blanks_ = 0;  // Cells that are stored only if a filled one follows them.
+};
+
+// In csv_sheet.cc. Reads at most `most_rows`.
+absl::StatusOr<Sheet> ReadCsv(const TextFile& file, char delimiter, size_t most_rows = SIZE_MAX);
+
+// In workbook.cc. Reads the visible sheets of an .xlsx file, and grows `memory` by what that takes.
+bool IsWorkbook(std::string_view bytes);
+absl::StatusOr<std::vector<Sheet>> ReadWorkbook(const std::string& name, std::string_view bytes,
+                                                Reservation& memory);
+
+}  // namespace signpost

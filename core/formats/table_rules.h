@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "core/base/status.h"
+
+namespace signpost {
+
+// What a user says of tables that their contents do not. Each enum starts with "work it out".
+struct TableRules {
+  enum class Direction : uint8_t { kUnset, kOneWay, kTwoWay };
+  enum class Coordinates : uint8_t { kUnset, kPlane, kDegrees };
+  enum class Decimal : uint8_t { kUnset, kPoint, kComma };
+
+  // Reads "source=Von".
+  absl::Status ParseColumn(std::string_view text);
+  absl::Status ParseDirection(std::string_view text);
+  absl::Status ParseCoordinates(std::string_view text);
+  absl::Status ParseDecimal(std::string_view text);
+
+  bool operator==(const TableRules&) const = default;
+
+  // From a role to the title of its column, or to "" if it is to have none.
+  std::map<std::string, std::string, std::less<>> columns;
+  Direction direction = Direction::kUnset;  // Of the edges whose rows do not say.
+  Coordinates coordinates = Coordinates::kUnset;
+  Decimal decimal = Decimal::kUnset;
+};
+
+}  // namespace signpost

@@ -1,0 +1,242 @@
+// Excel's .xlsx: a zip archive of XML parts (ECMA-376). Only the cells' values are read.
+#include <zip.h>
+
+#include <cmath>
+#include <map>
+#include <memory>
+#include <pugixml.hpp>
+
+#include "core/base/text.h"
+#include "core/formats/sheet.h"
+
+namespace signpost {
+namespace {
+
+constexpr size_t kMostSheets = 100;
+// What a part takes for each of its bytes: its text, its tree, and the cells made from it.
+constexpr size_t kBytesAnXmlByte = 10;
+
+// Some writers give every name a prefix.
+std::string_view LocalName(std::string_view name) { return name.substr(name.find(':') + 1); }
+
+std::vector<pugi::xml_node> Children(pugi::xml_node parent, std::string_view name) {
+  std::vector<pugi::xml_node> found;
+  for (const pugi::xml_node child : parent) {
+    if (LocalName(child.name()) == name) found.push_back(child);
+  }
+  return found;
+}
+
+pugi::xml_node Child(pugi::xml_node parent, std::string_view name) {
+  return parent.find_child([&](pugi::xml_node child) { return LocalName(child.name()) == name; });
+}
+
+// Rich text comes in runs.
+std::string StringOf(pugi::xml_node item) {
+  std::string text = Child(item, "t").child_value();
+  for (const pugi::xml_node run : Children(item, "r")) text += Child(run, "t").child_value();
+  return text;
+}
+
+// How a style shows a number, as far as that changes what a code says.
+struct NumberStyle {
+  static NumberStyle Of(int id, std::string_view format) {
+    NumberStyle style{(id >= 14 && id <= 22) || (id >= 27 && id <= 36) ||
+                          (id >= 45 && id <= 58 && id != 48 && id != 49),
+                      ""};
+    bool is_mask = true;
+    for (size_t i = 0; i < format.size() && format[i] != ';'; ++i) {
+      const char c = format[i];
+      if (c == '"' || c == '[') {
+        const size_t end = std::min(format.find(c == '"' ? '"' : ']', i + 1), format.size());
+        if (c == '"') style.mask += format.substr(i + 1, end - i - 1);
+        i = end;
+      } else if (c == '\\' || c == '_' || c == '*') {
+        style.mask += format.substr(++i, c == '\\' ? 1 : 0);
+      } else {
+        style.is_date |= std::string_view("dmyhsDMYHS").find(c) != std::string_view::npos;
+        is_mask &= c == '0' || c == '-' || c == ' ';
+        style.mask += c == '0' ? '\0' : c;
+      }
+    }
+    // A single digit with a unit after it is a measure, not a code.
+    if (!is_mask || std::ranges::count(style.mask, '\0') < 2) style.mask.clear();
+    return style;
+  }
+
+  std::string Show(std::string_view text) const {
+    const std::optional<double> number = ParseNumber(text);
+    if (!number) return std::string(text);
+    if (is_date) return std::string(Sheet::kDate);
+    if (std::abs(*number) >= 1e15) return std::string(Sheet::kRounded);
+    if (*number != std::floor(*number)) return fmt::format("{:.15g}", *number);
+    std::string digits = fmt::format("{:.0f}", *number);
+    if (mask.empty() || *number < 0) return digits;
+    std::string shown = mask;
+    const size_t first = shown.find('\0');
+    for (size_t i = shown.size(); i-- > 0;) {
+      if (shown[i] != '\0') continue;
+      shown[i] = digits.empty() ? '0' : digits.back();
+      if (!digits.empty()) digits.pop_back();
+    }
+    return shown.insert(first, digits);
+  }
+
+  bool is_date = false;
+  std::string mask;  // Such as 00-00-00, with a null for each digit. Empty for a plain number.
+};
+
+class WorkbookReader {
+ public:
+  WorkbookReader(std::string name, std::string_view bytes, Reservation& memory)
+      : name_(std::move(name)), memory_(memory) {
+    zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
+    archive_.reset(zip_open_from_source(source, ZIP_RDONLY, nullptr));
+    if (!archive_) zip_source_free(source);
+  }
+
+  absl::StatusOr<std::vector<Sheet>> Read() && {
+    if (!archive_) return Damaged();
+    if (zip_name_locate(archive_.get(), "xl/workbook.xml", 0) < 0)
+      return Invalid(
+          "{}: this is a zip archive, but not an .xlsx workbook; unpack it, or save it as .xlsx or "
+          "CSV",
+          name_);
+    std::map<std::string, std::string> targets;
+    SP_ASSIGN_OR_RETURN(const auto relations, Load("/xl/_rels/workbook.xml.rels"));
+    for (const pugi::xml_node relation : relations->document_element()) {
+      const std::string& target = targets[relation.attribute("Id").value()] =
+          relation.attribute("Target").value();
+      const std::string_view type = relation.attribute("Type").value();
+      if (type.ends_with("/sharedStrings")) SP_RETURN_IF_ERROR(ReadStrings(target));
+      if (type.ends_with("/styles")) SP_RETURN_IF_ERROR(ReadStyles(target));
+    }
+    SP_ASSIGN_OR_RETURN(const auto workbook, Load("workbook.xml"));
+    std::vector<Sheet> sheets;
+    for (const pugi::xml_node entry :
+         Children(Child(workbook->document_element(), "sheets"), "sheet")) {
+      if (std::string_view(entry.attribute("state").as_string("visible")) != "visible") continue;
+      if (sheets.size() == kMostSheets)
+        return OverLimit("{}: the workbook has more than {}", name_, Count(kMostSheets, "sheet"));
+      const pugi::xml_attribute id = entry.find_attribute(
+          [](pugi::xml_attribute each) { return LocalName(each.name()) == "id"; });
+      sheets.emplace_back(fmt::format("{}[{}]", name_, Printable(entry.attribute("name").value())),
+                          0);
+      SP_RETURN_IF_ERROR(ReadSheet(targets[id.value()], sheets.back()));
+    }
+    return sheets;
+  }
+
+ private:
+  absl::Status Damaged() const {
+    return Invalid("{}: the workbook is damaged or cut short; save it again", name_);
+  }
+
+  absl::StatusOr<std::unique_ptr<pugi::xml_document>> Load(const std::string& target) {
+    const std::string path = target.starts_with('/') ? target.substr(1) : "xl/" + target;
+    zip_stat_t state;
+    if (zip_stat(archive_.get(), path.c_str(), 0, &state) != 0) return Damaged();
+    if (state.size > kMaxUnzippedBytes - unzipped_bytes_) return TooLarge();
+    unzipped_bytes_ += state.size;
+    SP_RETURN_IF_ERROR(
+        memory_.Require(memory_.bytes() + kBytesAnXmlByte * state.size, "reading the workbook"));
+    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
+        zip_fopen_index(archive_.get(), state.index, 0), zip_fclose);
+    std::string xml(state.size, '\0');
+    char more = 0;  // Reading up to the end is what checks the checksum.
+    auto document = std::make_unique<pugi::xml_document>();
+    if (!file || zip_fread(file.get(), xml.data(), xml.size()) != std::ssize(xml) ||
+        zip_fread(file.get(), &more, 1) != 0 ||
+        !document->load_buffer(
+            xml.data(), xml.size(),
+            pugi::parse_default | pugi::parse_ws_pcdata_single | pugi::parse_embed_pcdata))
+      return Damaged();
+    return document;
+  }
+
+  absl::Status ReadStrings(const std::string& target) {
+    SP_ASSIGN_OR_RETURN(const auto part, Load(target));
+    for (const pugi::xml_node item : Children(part->document_element(), "si"))
+      strings_.push_back(StringOf(item));
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadStyles(const std::string& target) {
+    SP_ASSIGN_OR_RETURN(const auto part, Load(target));
+    std::map<int, std::string_view> formats;
+    for (const pugi::xml_node format : Child(part->document_element(), "numFmts"))
+      formats[format.attribute("numFmtId").as_int()] = format.attribute("formatCode").value();
+    for (const pugi::xml_node style : Children(Child(part->document_element(), "cellXfs"), "xf")) {
+      const int id = style.attribute("numFmtId").as_int();
+      styles_.push_back(NumberStyle::Of(id, formats[id].substr(0, 255)));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::string> ValueOf(pugi::xml_node cell) const {
+    const std::string_view type = cell.attribute("t").as_string("n");
+    const std::string_view value = Child(cell, "v").child_value();
+    if (type == "inlineStr") return StringOf(Child(cell, "is"));
+    if (type == "e" || (type != "str" && value.empty() && !Child(cell, "f").empty()))
+      return std::string(Sheet::kFailedFormula);
+    if (value.empty() || type == "str" || type == "b") return std::string(value);
+    if (type == "d") return std::string(Sheet::kDate);
+    if (type == "s") {
+      const auto index = static_cast<size_t>(ParseInteger(value).value_or(-1));
+      if (index >= strings_.size()) return Damaged();
+      return strings_[index];
+    }
+    const size_t style = cell.attribute("s").as_uint();
+    return (style < styles_.size() ? styles_[style] : NumberStyle()).Show(value);
+  }
+
+  absl::Status ReadSheet(const std::string& target, Sheet& sheet) {
+    SP_ASSIGN_OR_RETURN(const auto part, Load(target));
+    uint32_t line = 0;
+    for (const pugi::xml_node row : Child(part->document_element(), "sheetData")) {
+      size_t columns = 0;
+      size_t bytes = 0;
+      for (const pugi::xml_node cell : Children(row, "c")) {
+        size_t column = 0;  // From 1.
+        for (const char* letter = cell.attribute("r").value();
+             *letter >= 'A' && *letter <= 'Z' && column <= kMaxColumns; ++letter)
+          column = 26 * column + (*letter - 'A' + 1);
+        for (++columns; columns < std::min(column, kMaxColumns + 1); ++columns) sheet.AddCell("");
+        SP_ASSIGN_OR_RETURN(const std::string value, ValueOf(cell));
+        bytes += value.size();
+        if (bytes > kMaxUnzippedBytes - unzipped_bytes_) return TooLarge();
+        sheet.AddCell(value);
+      }
+      // Shared strings and skipped columns can make the cells far larger than their XML.
+      unzipped_bytes_ += bytes += 4 * columns;
+      if (unzipped_bytes_ > kMaxUnzippedBytes) return TooLarge();
+      SP_RETURN_IF_ERROR(memory_.Require(memory_.bytes() + 2 * bytes, "reading the workbook"));
+      line = row.attribute("r").as_uint(line + 1);
+      SP_RETURN_IF_ERROR(sheet.EndRow(line));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status TooLarge() const {
+    return OverLimit("{}: the workbook unpacks to more than {}; save it as CSV", name_,
+                     FormatBytes(kMaxUnzippedBytes));
+  }
+
+  const std::string name_;
+  Reservation& memory_;
+  std::unique_ptr<zip_t, decltype(&zip_discard)> archive_{nullptr, zip_discard};
+  size_t unzipped_bytes_ = 0;
+  std::vector<std::string> strings_;
+  std::vector<NumberStyle> styles_;
+};
+
+}  // namespace
+
+bool IsWorkbook(std::string_view bytes) { return bytes.starts_with("PK\x03\x04"); }
+
+absl::StatusOr<std::vector<Sheet>> ReadWorkbook(const std::string& name, std::string_view bytes,
+                                                Reservation& memory) {
+  return WorkbookReader(Printable(name), bytes, memory).Read();
+}
+
+}  // namespace signpost

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/graph/types.h"
+
+namespace signpost {
+
+// A further name of a node, such as the code of a bin that is picked from there. Nodes may share
+// one, which then stands for whichever of them is best: a station with two ways in.
+struct Alias {
+  NodeIndex node;
+  std::string name;
+
+  auto operator<=>(const Alias&) const = default;
+};
+
+// Finds nodes by name or alias, and what a mistyped name meant. It holds views, not copies.
+class Names {
+ public:
+  // Returns false, and adds nothing, if the name is taken. With `share`, it may be the name that
+  // was added last.
+  bool Add(std::string_view name, NodeIndex node, bool share = false);
+  // Call once, after the last Add.
+  void PrepareSuggestions();
+
+  std::span<const NodeIndex> Find(std::string_view name) const;
+  // The name that was most likely meant; empty if none is close. Takes well under a millisecond.
+  std::string_view Suggest(std::string_view typed) const;
+
+  bool any_shared() const { return firsts_.size() < texts_.size(); }
+  size_t bytes() const;
+
+ private:
+  std::string_view FindLoosely(std::string_view key) const;
+  std::string_view FindOneSlipAway(const std::string& key) const;
+
+  // These two are side by side. The entries of a shared name adjoin.
+  std::vector<std::string_view> texts_;
+  std::vector<NodeIndex> nodes_;
+  absl::flat_hash_map<std::string_view, uint32_t, std::hash<std::string_view>, std::equal_to<>>
+      firsts_;
+  // The hash of a name's loose spelling in the high half, and its entry in the low half. Sorted.
+  std::vector<uint64_t> loose_;
+};
+
+}  // namespace signpost

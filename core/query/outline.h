@@ -1,0 +1,23 @@
+// A map's edges as few straight lines, for drawing.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/graph/costs.h"
+
+namespace signpost {
+
+struct OutlineLine {
+  enum class Kind : uint8_t { kTwoWay, kOneWay, kClosed };
+
+  NodeIndex from;
+  NodeIndex to;
+  Kind kind;
+};
+
+// The listed edges between nodes with positions. Those of one kind that run straight on are joined.
+// Returns nullopt if there would be more than `most` lines.
+std::optional<std::vector<OutlineLine>> Outline(const Costs& costs, size_t most);
+
+}  // namespace signpost

@@ -1,0 +1,279 @@
+#include "core/tour/tour.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "core/base/text.h"
+#include "core/query/many_goals.h"
+#include "core/tour/cycle.h"
+
+namespace signpost {
+namespace {
+
+constexpr double kNoRoute = std::numeric_limits<double>::infinity();
+// With choices of nodes, the order and the choices are improved in turn, at most this often.
+constexpr int kMostTurns = 4;
+
+// One call at a place, for all the stops of one group that are there.
+struct Visit {
+  std::vector<int> choices;  // Places in Planner::nodes_.
+  int group = 0;
+  std::vector<size_t> stops{};
+};
+
+class Planner {
+ public:
+  Planner(const Index& index, const TourRequest& request) : index_(index), request_(request) {}
+
+  absl::StatusOr<Tour> Run() && {
+    Gather();
+    SP_RETURN_IF_ERROR(Measure());
+    KeepReachable();
+    KeepLongestChain();
+    std::vector<int> calls = Choose(visits_);
+    if (calls.empty()) LeaveOutAll();
+    std::ranges::sort(tour_.left_out, {}, &Tour::LeftOut::stop);
+    if (calls.empty() || (!tour_.left_out.empty() && !request_.skip)) {
+      if (std::ranges::count(tour_.left_out, Tour::Obstacle::kUnknown, &Tour::LeftOut::why) > 0 &&
+          !request_.skip)
+        tour_.outcome = Outcome::kUnknownGoal;
+      return std::move(tour_);
+    }
+    for (int turn = 0; turn < kMostTurns; ++turn) {
+      const bool exact = Reorder(calls);
+      tour_.proven_optimal = exact && !has_choices_;
+      if (std::exchange(calls, Choose(visits_)) == calls || !has_choices_) break;
+    }
+    SP_RETURN_IF_ERROR(Walk(calls));
+    return std::move(tour_);
+  }
+
+ private:
+  double Cost(int from, int to) const { return costs_[from * nodes_.size() + to]; }
+  bool Leads(const Visit& from, const Visit& to) const {
+    return std::ranges::any_of(from.choices, [&](int a) {
+      return std::ranges::any_of(to.choices, [&](int b) { return Cost(a, b) < kNoRoute; });
+    });
+  }
+  bool has_end() const { return !request_.end.empty(); }
+  absl::Status CheckWanted() const {
+    return request_.abandoned() ? absl::CancelledError("the call was cancelled") : absl::OkStatus();
+  }
+
+  void LeaveOut(const Visit& visit, Tour::Obstacle why) {
+    for (const size_t stop : visit.stops) tour_.left_out.push_back({stop, why});
+  }
+  void LeaveOutAll() {
+    for (const Visit& visit : visits_) LeaveOut(visit, Tour::Obstacle::kConflict);
+  }
+
+  void Gather() {
+    std::map<NodeIndex, int> places;
+    const auto visit_of = [&](const Choices& nodes, int group) {
+      Visit visit{{}, group};
+      for (const NodeIndex node : nodes) {
+        const auto [known, added] = places.try_emplace(node, nodes_.size());
+        if (added) nodes_.push_back(node);
+        visit.choices.push_back(known->second);
+      }
+      has_choices_ |= nodes.size() > 1;
+      return visit;
+    };
+    start_ = visit_of(request_.start, 0);
+    end_ = visit_of(request_.end, 0);
+    std::map<std::pair<int, Choices>, size_t> seen;
+    for (size_t stop = 0; stop < request_.stops.size(); ++stop) {
+      const auto& [nodes, group] = request_.stops[stop];
+      const auto [known, added] = seen.try_emplace({group, nodes}, visits_.size());
+      if (added) visits_.push_back(visit_of(nodes, group));
+      visits_[known->second].stops.push_back(stop);
+    }
+  }
+
+  absl::Status Measure() {
+    const size_t size = nodes_.size();
+    if (size > kMaxTourNodes)
+      return OverLimit("the stops stand for {}; the limit is {}", Count(size, "node"),
+                       Count(kMaxTourNodes, "node"));
+    costs_.resize(size * size);
+    for (size_t row = 0; row < size; ++row) {
+      SP_RETURN_IF_ERROR(CheckWanted());
+      CostsToGoals(index_, nodes_[row], nodes_, std::span(costs_).subspan(row * size, size));
+    }
+    return absl::OkStatus();
+  }
+
+  void KeepReachable() {
+    for (Visit& visit : std::exchange(visits_, {})) {
+      Tour::Obstacle why = Tour::Obstacle::kUnknown;
+      if (!visit.choices.empty()) why = Tour::Obstacle::kNoWayThere;
+      std::erase_if(visit.choices, [&](int node) { return !Leads(start_, {{node}}); });
+      if (!visit.choices.empty()) why = Tour::Obstacle::kNoWayOn;
+      std::erase_if(visit.choices, [&](int node) { return has_end() && !Leads({{node}}, end_); });
+      if (visit.choices.empty()) {
+        LeaveOut(visit, why);
+      } else {
+        visits_.push_back(std::move(visit));
+      }
+    }
+  }
+
+  // "Leads to" is transitive, so visits can be made together exactly if they form a chain, and one
+  // that leads to more of the others never has to come later. Keeps the chain with the most stops.
+  void KeepLongestChain() {
+    std::vector<std::tuple<int, ptrdiff_t, size_t>> ranks;
+    ranks.reserve(visits_.size());
+    for (const Visit& visit : visits_)
+      ranks.emplace_back(
+          visit.group,
+          -std::ranges::count_if(visits_, [&](const Visit& other) { return Leads(visit, other); }),
+          ranks.size());
+    std::ranges::sort(ranks);
+    std::vector<Visit> sorted;
+    sorted.reserve(visits_.size());
+    for (const auto& rank : ranks) sorted.push_back(std::move(visits_[std::get<2>(rank)]));
+
+    std::vector<size_t> most(sorted.size() + 1);  // Stops on the best chain from each.
+    std::vector<size_t> next(sorted.size(), sorted.size());
+    for (size_t i = sorted.size(); i-- > 0;) {
+      for (size_t j = i + 1; j < sorted.size(); ++j) {
+        if (most[j] > most[next[i]] && Leads(sorted[i], sorted[j])) next[i] = j;
+      }
+      most[i] = most[next[i]] + sorted[i].stops.size();
+    }
+    visits_.clear();
+    for (size_t i = 0, kept = std::ranges::max_element(most) - most.begin(); i < sorted.size();
+         ++i) {
+      if (i == kept) {
+        visits_.push_back(std::move(sorted[i]));
+        kept = next[i];
+      } else {
+        LeaveOut(sorted[i], Tour::Obstacle::kConflict);
+      }
+    }
+  }
+
+  // The cheapest node for the start, each visit in turn and any end. Empty if there is no way.
+  std::vector<int> Choose(std::vector<Visit> visits) const {
+    visits.insert(visits.begin(), start_);
+    if (has_end()) visits.push_back(end_);
+    std::vector<std::vector<std::pair<double, size_t>>> best(visits.size());  // And from which.
+    best[0].resize(start_.choices.size());
+    for (size_t i = 1; i < visits.size(); ++i) {
+      for (const int to : visits[i].choices) {
+        auto& way = best[i].emplace_back(kNoRoute, 0);
+        for (size_t from = 0; from < best[i - 1].size(); ++from)
+          way = std::min(way,
+                         {best[i - 1][from].first + Cost(visits[i - 1].choices[from], to), from});
+      }
+    }
+    size_t choice = std::ranges::min_element(best.back()) - best.back().begin();
+    if (best.back()[choice].first == kNoRoute) return {};
+    std::vector<int> calls(visits.size());
+    for (size_t i = visits.size(); i-- > 0; choice = best[i][choice].second)
+      calls[i] = visits[i].choices[choice];
+    return calls;
+  }
+
+  // A step to a lower group is forbidden, which is all that it takes to keep the groups in order.
+  CycleCosts CycleCostsOf(const std::vector<int>& calls) const {
+    double dearest = 0;
+    for (const double cost : costs_) dearest = std::max(dearest, cost < kNoRoute ? cost : 0);
+    // By a power of two, so that whole costs stay exact.
+    const int shift =
+        dearest == 0 ? 0 : std::ilogb(CycleCosts::kMostCost) - std::ilogb(dearest) - 1;
+    CycleCosts costs(static_cast<int>(visits_.size()) + 1);
+    for (int from = 0; from < costs.points(); ++from) {
+      for (int to = 0; to < costs.points(); ++to) {
+        double cost = Cost(calls[from], calls[to]);
+        if (to == 0) cost = has_end() ? Cost(calls[from], calls.back()) : 0;
+        const bool back = from > 0 && to > 0 && visits_[to - 1].group < visits_[from - 1].group;
+        costs(from, to) = back || cost == kNoRoute ? CycleCosts::kForbidden
+                                                   : std::llround(std::ldexp(cost, shift));
+      }
+    }
+    return costs;
+  }
+
+  // Puts the visits, and their calls, in a better order. Returns whether it is the best.
+  bool Reorder(std::vector<int>& calls) {
+    const CycleCosts costs = CycleCostsOf(calls);
+    std::vector<int> group_sizes;
+    for (size_t i = 0; i < visits_.size(); ++i) {
+      if (i == 0 || visits_[i].group != visits_[i - 1].group) group_sizes.push_back(0);
+      ++group_sizes.back();
+    }
+    const OutOfTime out_of_time = [this] {
+      return tour_.stopped_early |= request_.out_of_time() || request_.abandoned();
+    };
+    const std::optional<Cycle> cheapest = CheapestCycle(costs, group_sizes, out_of_time);
+    Cycle cycle(visits_.size());
+    std::iota(cycle.begin(), cycle.end(), 1);
+    cycle = cheapest ? *cheapest : ImproveCycle(costs, cycle, out_of_time);
+
+    const std::vector<int> old_calls = calls;
+    std::vector<Visit> old_visits = std::exchange(visits_, {});
+    for (const int point : cycle) {
+      visits_.push_back(std::move(old_visits[point - 1]));
+      calls[visits_.size()] = old_calls[point];
+    }
+    return cheapest.has_value();
+  }
+
+  absl::Status Walk(const std::vector<int>& calls) {
+    NodeIndex here = nodes_[calls.front()];
+    const auto walk_to = [&](int call) {
+      tour_.legs.push_back({here, FindPath(index_, here, nodes_[call])});
+      tour_.cost += tour_.legs.back().path.cost;
+      here = nodes_[call];
+    };
+    std::vector<Visit> listed;
+    for (size_t i = 0; i < visits_.size(); ++i) {
+      SP_RETURN_IF_ERROR(CheckWanted());
+      for (const size_t stop : visits_[i].stops) {
+        tour_.order.push_back(stop);
+        walk_to(calls[i + 1]);
+        listed.push_back({visits_[i].choices, visits_[i].group, {stop}});
+      }
+    }
+    if (has_end()) walk_to(calls.back());
+    tour_.outcome = tour_.left_out.empty() ? Outcome::kFound : Outcome::kPartial;
+
+    std::ranges::sort(listed, {},
+                      [](const Visit& visit) { return std::pair(visit.group, visit.stops[0]); });
+    const std::vector<int> listed_calls = Choose(std::move(listed));
+    if (listed_calls.empty()) tour_.listed_cost = kNoRoute;
+    for (size_t i = 1; i < listed_calls.size(); ++i) {
+      SP_RETURN_IF_ERROR(CheckWanted());
+      tour_.listed_cost +=
+          FindHop(index_, nodes_[listed_calls[i - 1]], nodes_[listed_calls[i]]).remaining_cost;
+    }
+    return absl::OkStatus();
+  }
+
+  const Index& index_;
+  const TourRequest& request_;
+  std::vector<NodeIndex> nodes_;  // Each that the request names, once.
+  std::vector<double> costs_;     // Between those, row by row.
+  Visit start_;
+  Visit end_;
+  std::vector<Visit> visits_;  // From KeepLongestChain on, in an order that can be walked.
+  bool has_choices_ = false;
+  Tour tour_;
+};
+
+}  // namespace
+
+absl::Status CheckStopCount(size_t stops) {
+  if (stops <= kMaxTourStops) return absl::OkStatus();
+  return OverLimit("the tour has {}; the limit is {}", Count(stops, "stop"), kMaxTourStops);
+}
+
+absl::StatusOr<Tour> PlanTour(const Index& index, const TourRequest& request) {
+  SP_RETURN_IF_ERROR(CheckStopCount(request.stops.size()));
+  return Planner(index, request).Run();
+}
+
+}  // namespace signpost

@@ -1,0 +1,111 @@
+// The tour command.
+#include "core/formats/map_files.h"
+#include "core/formats/pick_list.h"
+#include "core/tour/tour.h"
+#include "server/cli/connection.h"
+#include "server/cli/requests.h"
+#include "signpost/v1/map_service.grpc.pb.h"
+#include "signpost/v1/path_service.grpc.pb.h"
+
+namespace signpost {
+namespace {
+
+// A list's entries are names, since a bin may well be called 1001 or "3,4". Only those that are not
+// are taken for ids or positions.
+absl::StatusOr<v1::Place> PlaceOf(const Connection& connection, const ClientOptions& options,
+                                  const std::string& text) {
+  const v1::Place parsed = ParsePlace(text);
+  if (parsed.has_name()) return parsed;
+  auto request = RequestFor<v1::GetNodeRequest>(options);
+  v1::Place named;
+  named.set_name(text);
+  for (const v1::Place& place : {named, parsed}) {
+    *request.mutable_node() = place;
+    const absl::Status found = connection.Call(&v1::PathService::Stub::GetNode, request).status();
+    if (found.ok()) return place;
+    if (!absl::IsNotFound(found)) return found;
+  }
+  return named;
+}
+
+absl::StatusOr<v1::PlanTourRequest> TourRequestFor(const Connection& connection,
+                                                   const ClientOptions& options,
+                                                   const std::string& start,
+                                                   const std::vector<Pick>& picks) {
+  auto request = RequestFor<v1::PlanTourRequest>(options);
+  SP_ASSIGN_OR_RETURN(*request.mutable_start(), PlaceOf(connection, options, start));
+  if (!options.goal.empty()) {
+    SP_ASSIGN_OR_RETURN(*request.mutable_end(), PlaceOf(connection, options, options.goal));
+  }
+  request.set_round_trip(options.goal.empty() && !options.end_anywhere);
+  request.set_allow_partial(options.partial);
+  for (const Pick& pick : picks) {
+    v1::PlanTourRequest::Stop& stop = *request.add_stops();
+    stop.set_group(pick.group);
+    SP_ASSIGN_OR_RETURN(*stop.mutable_place(), PlaceOf(connection, options, pick.place));
+  }
+  return request;
+}
+
+void PrintTour(const v1::PlanTourResponse& tour, const std::vector<Pick>& picks,
+               const std::string& end) {
+  std::vector<std::vector<std::string>> rows = {{"", "BIN", "", "", "", "WALK", "SO FAR"}};
+  double cost = 0;
+  for (int i = 0; i < tour.legs_size(); ++i) {
+    const bool is_end = i == tour.order_size();
+    const Pick pick = is_end ? Pick{end, 0, "", "", ""} : picks[tour.order(i)];
+    cost += tour.legs(i).cost();
+    rows.push_back({is_end ? "end" : std::to_string(i + 1), Printable(pick.place),
+                    Printable(pick.quantity), Printable(pick.item),
+                    pick.group == 0 ? "" : std::to_string(pick.group),
+                    fmt::format("{:.6g}", tour.legs(i).cost()), fmt::format("{:.6g}", cost)});
+    for (const auto& [column, title] : {std::pair{2, "QTY"}, {3, "ITEM"}, {4, "GROUP"}}) {
+      if (!rows.back()[column].empty()) rows.front()[column] = title;
+    }
+  }
+  PrintTable(rows);
+  const char* quality = tour.stopped_early() ? "the best found in time" : "the best found";
+  fmt::print("Cost {:.6g} for {}, {} (revision {}).\n", tour.cost(),
+             Count(tour.order_size(), "stop"), tour.proven_optimal() ? "proven optimal" : quality,
+             tour.revision());
+  if (tour.saving() > 0)
+    fmt::print("That saves {:.6g} ({:.0f}%) over the list's own order.\n", tour.saving(),
+               100 * tour.saving() / tour.listed_cost());
+}
+
+}  // namespace
+
+absl::Status RunTour(const ClientOptions& options) {
+  SP_ASSIGN_OR_RETURN(MapFile file,
+                      LoadMapFile(options.files[0] == "-" ? "/dev/stdin" : options.files[0]));
+  SP_ASSIGN_OR_RETURN(const std::vector<Pick> picks,
+                      ReadPickList(std::move(file), options.rules.table));
+  SP_RETURN_IF_ERROR(CheckStopCount(picks.size()));
+  const Connection connection(options);
+  SP_ASSIGN_OR_RETURN(
+      const v1::GetMapResponse state,
+      connection.Call(&v1::MapService::Stub::GetMap, RequestFor<v1::GetMapRequest>(options)));
+  if (options.start.empty() && state.map().depots().empty())
+    return Invalid("the map has no depot; say where to start with --start");
+  const std::string start = options.start.empty() ? state.map().depots(0) : options.start;
+  SP_ASSIGN_OR_RETURN(const v1::PlanTourRequest request,
+                      TourRequestFor(connection, options, start, picks));
+  SP_ASSIGN_OR_RETURN(const v1::PlanTourResponse tour,
+                      connection.Call(&v1::PathService::Stub::PlanTour, request));
+
+  const bool has_tour =
+      tour.outcome() == v1::OUTCOME_FOUND || tour.outcome() == v1::OUTCOME_PARTIAL;
+  for (const v1::PlanTourResponse::Problem& problem : tour.problems()) {
+    fmt::print(stderr, "{}:{}{}\n", picks[problem.index()].source, has_tour ? " skipped:" : "",
+               Printable(problem.detail().substr(problem.detail().find(':') + 1)));
+  }
+  if (options.json) PrintJson(tour);
+  if (has_tour && !options.json)
+    PrintTour(tour, picks, options.goal.empty() ? start : options.goal);
+  if (has_tour) return absl::OkStatus();
+  if (!tour.detail().starts_with("stops")) return Invalid("{}", tour.detail());
+  return Invalid("{} cannot be visited; mend the list, or leave {} out with --skip",
+                 Count(tour.problems_size(), "stop"), tour.problems_size() == 1 ? "it" : "them");
+}
+
+}  // namespace signpost

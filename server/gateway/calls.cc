@@ -1,0 +1,184 @@
+#include "server/gateway/calls.h"
+
+#include "core/base/text.h"
+#include "server/gateway/connect.h"
+
+namespace signpost {
+namespace {
+
+using google::protobuf::Message;
+
+// Parsing this much JSON takes about a third of a millisecond.
+constexpr size_t kQuickBodyBytes = 4 << 10;
+// The body, and the message made from it.
+constexpr size_t kBytesABodyByte = 16;
+
+struct Route {
+  const Message* request;  // These two are prototypes.
+  const Message* reply;
+  bool is_change;
+  std::function<void(Api&, const Message&, Message&, Caller, const Api::Done&)> start;
+};
+
+template <class Request, class Reply, class Start>
+std::pair<const std::string, Route> RouteOf(std::string_view service, bool is_change, Start start) {
+  const std::string& type = Request::descriptor()->name();
+  return {fmt::format("/signpost.v1.{}/{}", service, type.substr(0, type.rfind("Request"))),
+          {&Request::default_instance(), &Reply::default_instance(), is_change,
+           [start](Api& api, const Message& request, Message& reply, Caller caller,
+                   const Api::Done& done) {
+             start(api, static_cast<const Request&>(request), static_cast<Reply&>(reply),
+                   std::move(caller), done);
+           }}};
+}
+
+template <class Request, class Reply>
+auto Asking(Method method) {
+  return RouteOf<Request, Reply>("PathService", false,
+                                 [method](Api& api, const Request& request, Reply& reply,
+                                          Caller caller, const Api::Done& done) {
+                                   api.Ask(method, request, reply, std::move(caller), done);
+                                 });
+}
+
+template <class Request, class Reply>
+auto Changing(Method method) {
+  return RouteOf<Request, Reply>(
+      "MapService", true,
+      [method](Api& api, const Request& request, Reply& reply, const Caller&,
+               const Api::Done& done) { api.Write(method, request, reply, done); });
+}
+
+template <class Request, class Reply>
+auto Reading(void (Api::*read)(const Request&, Reply&, const Api::Done&)) {
+  return RouteOf<Request, Reply>(
+      "MapService", false,
+      [read](Api& api, const Request& request, Reply& reply, const Caller&, const Api::Done& done) {
+        (api.*read)(request, reply, done);
+      });
+}
+
+const std::map<std::string, Route>& Routes() {
+  static const std::map<std::string, Route> kRoutes = {
+      Asking<v1::NextHopRequest, v1::NextHopResponse>(Method::kNextHop),
+      Asking<v1::BatchNextHopRequest, v1::BatchNextHopResponse>(Method::kBatchNextHop),
+      Asking<v1::FullPathRequest, v1::FullPathResponse>(Method::kFullPath),
+      Asking<v1::ClosestNodeRequest, v1::ClosestNodeResponse>(Method::kClosestNode),
+      Asking<v1::GetNodeRequest, v1::GetNodeResponse>(Method::kGetNode),
+      Asking<v1::ClosestEdgeRequest, v1::ClosestEdgeResponse>(Method::kClosestEdge),
+      Asking<v1::SteerRequest, v1::SteerResponse>(Method::kSteer),
+      Asking<v1::NearestGoalRequest, v1::NearestGoalResponse>(Method::kNearestGoal),
+      Asking<v1::ReachableRequest, v1::ReachableResponse>(Method::kReachable),
+      Asking<v1::CostMatrixRequest, v1::CostMatrixResponse>(Method::kCostMatrix),
+      Asking<v1::PlanTourRequest, v1::PlanTourResponse>(Method::kPlanTour),
+      Asking<v1::GetDrawingRequest, v1::GetDrawingResponse>(Method::kGetDrawing),
+      Reading(&Api::GetMap),
+      Reading(&Api::ListMaps),
+      Reading(&Api::ListEdits),
+      Changing<v1::EditMapRequest, v1::EditMapResponse>(Method::kEditMap),
+      Changing<v1::AmendMapRequest, v1::AmendMapResponse>(Method::kAmendMap),
+      Changing<v1::ForkMapRequest, v1::ForkMapResponse>(Method::kForkMap),
+      Changing<v1::DeleteMapRequest, v1::DeleteMapResponse>(Method::kDeleteMap),
+  };
+  return kRoutes;
+}
+
+// Whatever is working on it owns it.
+class HttpCall : public std::enable_shared_from_this<HttpCall> {
+ public:
+  HttpCall(const Route& route, Codec codec, Caller::Clock::time_point deadline, Api& api,
+           WorkerPool& workers)
+      : route_(route),
+        codec_(codec),
+        deadline_(deadline),
+        api_(api),
+        workers_(workers),
+        request_(route.request->New()),
+        reply_(route.reply->New()) {}
+
+  std::optional<HttpReply> Refuse(size_t bytes) {
+    if (bytes > kMaxHttpCallBytes)
+      return ErrorReply(
+          OverLimit("the body is larger than the limit of {}", FormatBytes(kMaxHttpCallBytes)));
+    const absl::Status room = bytes <= kQuickBodyBytes
+                                  ? absl::OkStatus()
+                                  : memory_->Require(kBytesABodyByte * bytes, "the request");
+    return room.ok() ? std::nullopt : std::optional(ErrorReply(room));
+  }
+
+  void Answer(std::string body, const HttpExchange::Client& client) {
+    client_ = client;
+    if (body.size() <= kQuickBodyBytes) return Run(body);
+    Post([this, large = std::move(body)] { Run(large); });
+  }
+
+ private:
+  void Post(std::function<void()> step) {
+    if (!workers_.Post([self = shared_from_this(), step = std::move(step)] { step(); }))
+      client_.respond(ErrorReply(Api::Busy()));
+  }
+
+  bool IsLate() const { return Caller::Clock::now() >= deadline_; }
+
+  void Run(const std::string& body) {
+    if (const absl::Status read = Guarded([&] { return Decode(codec_, body, *request_); });
+        !read.ok())
+      return client_.respond(ErrorReply(read));
+    route_.start(api_, *request_, *reply_,
+                 {[this] { return IsLate() || client_.gone(); }, deadline_},
+                 [self = shared_from_this()](const absl::Status& status) { self->Finish(status); });
+  }
+
+  void Finish(const absl::Status& status) {
+    if (absl::IsCancelled(status) && IsLate())
+      return client_.respond(ErrorReply(absl::DeadlineExceededError("the timeout passed")));
+    if (!status.ok()) return client_.respond(ErrorReply(status));
+    const size_t bytes = reply_->ByteSizeLong();
+    if (bytes <= kQuickBodyBytes) return client_.respond(Encode(codec_, *reply_));
+    Post([this, bytes] {
+      const absl::Status room =
+          memory_->Require(memory_->bytes() + kBytesABodyByte * bytes, "the reply");
+      client_.respond(room.ok() ? Encode(codec_, *reply_) : ErrorReply(room));
+    });
+  }
+
+  const Route& route_;
+  const Codec codec_;
+  const Caller::Clock::time_point deadline_;
+  Api& api_;
+  WorkerPool& workers_;
+  const std::shared_ptr<Reservation> memory_ = api_.registry().Reserve();
+  const std::unique_ptr<Message> request_;
+  const std::unique_ptr<Message> reply_;
+  HttpExchange::Client client_;
+};
+
+}  // namespace
+
+absl::StatusOr<bool> IsChange(const std::string& path) {
+  if (const auto found = Routes().find(path); found != Routes().end())
+    return found->second.is_change;
+  SpellingHint hint(path);
+  for (const auto& route : Routes()) hint.Consider(route.first);
+  return Error(absl::StatusCode::kUnimplemented, "{} is not a unary RPC{}", Quote(path),
+               hint.best().empty() ? "; streams need gRPC, and a map file goes to /maps/NAME"
+                                   : hint.Suffix());
+}
+
+HttpExchange StartCall(const HttpRequest& request, Api& api, WorkerPool& workers) {
+  const std::optional<Codec> codec = CodecOf(request);
+  if (!codec) {
+    HttpReply reply =
+        ErrorReply(Invalid("send the header \"Content-Type: application/json\""), 415);
+    reply.headers["Accept-Post"] = "application/json, application/proto";
+    return HttpExchange::Of(reply);
+  }
+  const auto timeout = ReadConnectHeaders(request);
+  if (!timeout.ok()) return HttpExchange::Of(ErrorReply(timeout.status()));
+  const auto call = std::make_shared<HttpCall>(
+      Routes().at(request.path), *codec,
+      *timeout ? Caller::Clock::now() + **timeout : Caller::Clock::time_point::max(), api, workers);
+  return {std::bind_front(&HttpCall::Answer, call), std::bind_front(&HttpCall::Refuse, call)};
+}
+
+}  // namespace signpost

@@ -1,0 +1,24 @@
+// The Connect protocol's unary messages and errors: https://connectrpc.com/docs/protocol
+#pragma once
+
+#include <google/protobuf/message.h>
+
+#include "server/http/http_server.h"
+
+namespace signpost {
+
+enum class Codec : uint8_t { kJson, kProto };
+
+// From the content type. Returns nullopt for any but the two that Connect has.
+std::optional<Codec> CodecOf(const HttpRequest& request);
+// Fails on headers that ask for what the server does not do. Returns the timeout, if there is one.
+absl::StatusOr<std::optional<std::chrono::milliseconds>> ReadConnectHeaders(
+    const HttpRequest& request);
+
+// An unknown field in JSON is an error, since passing over a mistyped one would change the answer.
+absl::Status Decode(Codec codec, const std::string& body, google::protobuf::Message& message);
+HttpReply Encode(Codec codec, const google::protobuf::Message& message);
+// `http_status` takes the place of the one that goes with the error's code.
+HttpReply ErrorReply(const absl::Status& error, unsigned http_status = 0);
+
+}  // namespace signpost

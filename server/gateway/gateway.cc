@@ -1,0 +1,135 @@
+#include "server/gateway/gateway.h"
+
+#include "core/base/text.h"
+#include "server/gateway/calls.h"
+#include "server/gateway/connect.h"
+#include "server/gateway/file_upload.h"
+#include "server/web/embedded.h"
+
+namespace signpost {
+namespace {
+
+using Headers = std::map<std::string, std::string>;
+
+HttpExchange WrongMethod(const std::string& allowed) {
+  HttpReply reply =
+      ErrorReply(Error(absl::StatusCode::kUnimplemented, "this path takes {}", allowed), 405);
+  reply.headers["Allow"] = allowed;
+  return HttpExchange::Of(reply);
+}
+
+// Browsers name the calling page's origin in every POST. Behind a proxy that changes Host, they
+// also say whether it is the server's own, in a header that no page can set.
+bool IsForeign(const HttpRequest& request) {
+  const std::string origin = Lower(request.Header("origin"));
+  const std::string host = Lower(request.Header("host"));
+  return !origin.empty() && origin != "http://" + host && origin != "https://" + host &&
+         request.Header("sec-fetch-site") != "same-origin";
+}
+
+HttpExchange WithHeaders(HttpExchange inner, const Headers& headers) {
+  const auto add = [headers](HttpReply reply) {
+    reply.headers.insert(headers.begin(), headers.end());
+    return reply;
+  };
+  HttpExchange outer{[answer = std::move(inner.answer), add](std::string body,
+                                                             const HttpExchange::Client& client) {
+    answer(std::move(body), {client.gone, [respond = client.respond, add](HttpReply reply) {
+                               respond(add(std::move(reply)));
+                             }});
+  }};
+  if (!inner.refuse) return outer;
+  outer.refuse = [refuse = std::move(inner.refuse), add](size_t bytes) {
+    const std::optional<HttpReply> refusal = refuse(bytes);
+    return refusal ? add(*refusal) : refusal;
+  };
+  return outer;
+}
+
+std::optional<HttpReply> Page(const std::string& path) {
+  const std::string name = path == "/picker" ? "picker.html" : path.substr(1);
+  for (const auto& [extension, type] : {std::pair(".html", "text/html"),
+                                        {".css", "text/css"},
+                                        {".js", "text/javascript"},
+                                        {".svg", "image/svg+xml"}}) {
+    const std::string_view text = name.ends_with(extension) ? EmbeddedFile(name) : "";
+    if (text.empty()) continue;
+    return HttpReply{
+        200,
+        std::string(text),
+        std::string(type) + "; charset=utf-8",
+        {{"Content-Security-Policy", "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"},
+         {"Cache-Control", "no-cache"}}};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Gateway::Gateway(Api& api, Options options)
+    : api_(api),
+      options_(std::move(options)),
+      workers_({.threads = 2, .niceness = 5, .most_waiting = 4'096}) {}
+
+bool Gateway::Allows(const std::string& origin) const {
+  return std::ranges::any_of(options_.allowed_origins, [&](const std::string& allowed) {
+    return allowed == "*" || Lower(allowed) == Lower(origin);
+  });
+}
+
+HttpExchange Gateway::Route(const HttpRequest& request) {
+  if (!request.path.starts_with("/signpost.") && !request.path.starts_with(kUploadPrefix))
+    return RoutePage(request);
+  if (!IsForeign(request)) return RouteCall(request);
+  const std::string origin = request.Header("origin");
+  if (!Allows(origin)) {
+    return HttpExchange::Of(ErrorReply(
+        Error(absl::StatusCode::kPermissionDenied,
+              "pages from {} may not call this server; see --allow-origin", Quote(origin))));
+  }
+  const HttpReply preflight{
+      204,
+      "",
+      "",
+      {{"Access-Control-Allow-Methods", "POST, PUT"},
+       {"Access-Control-Allow-Headers",
+        "Authorization, Content-Type, Connect-Protocol-Version, Connect-Timeout-Ms, X-User-Agent"},
+       {"Access-Control-Max-Age", "7200"}}};
+  return WithHeaders(request.method == "OPTIONS" ? HttpExchange::Of(preflight) : RouteCall(request),
+                     {{"Access-Control-Allow-Origin", origin}, {"Vary", "Origin"}});
+}
+
+HttpExchange Gateway::RouteCall(const HttpRequest& request) {
+  const bool is_upload = request.path.starts_with(kUploadPrefix);
+  const absl::StatusOr<bool> is_change = is_upload ? true : IsChange(request.path);
+  if (!is_change.ok()) return HttpExchange::Of(ErrorReply(is_change.status(), 404));
+  if (request.method != "POST" && !(is_upload && request.method == "PUT"))
+    return WrongMethod(is_upload ? "POST, PUT" : "POST");
+  if (*is_change && options_.read_only)
+    return HttpExchange::Of(ErrorReply(absl::PermissionDeniedError(
+        "the HTTP port is read-only; change maps over gRPC, or with the command line")));
+  return (is_upload ? StartUpload : StartCall)(request, api_, workers_);
+}
+
+HttpExchange Gateway::RoutePage(const HttpRequest& request) {
+  std::optional<HttpReply> reply =
+      request.path.starts_with('/') ? Page(request.path) : std::nullopt;
+  if (request.path == "/") reply = {302, "", "text/plain", {{"Location", "picker"}}};
+  if (request.path == "/healthz") reply = {200, "ok\n"};
+  if (request.path == "/readyz")
+    reply = options_.ready() ? HttpReply{200, "ready\n"} : HttpReply{503, "not ready\n"};
+  if (!reply && request.path != "/metrics")
+    return HttpExchange::Of({404,
+                             "not found; try /picker, /metrics, /healthz, /readyz, or POST "
+                             "/signpost.v1.PathService/FullPath\n"});
+  if (request.method != "GET" && request.method != "HEAD") return WrongMethod("GET, HEAD");
+  if (reply) return HttpExchange::Of(*std::move(reply));
+  return {[this](const std::string&, const HttpExchange::Client& client) {
+    const auto scrape = [this, client] {
+      client.respond({200, options_.metrics(), "text/plain; version=0.0.4; charset=utf-8"});
+    };
+    if (!workers_.Post(scrape)) client.respond(ErrorReply(Api::Busy()));
+  }};
+}
+
+}  // namespace signpost

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "server/http/http_server.h"
+#include "server/maps/worker_pool.h"
+
+namespace signpost {
+
+class Api;
+
+// Everything on the HTTP port: the unary RPCs, uploads, the pages, health and metrics.
+class Gateway {
+ public:
+  struct Options {
+    // Such as "https://wms.example", or "*". Pages from anywhere else may not call the server.
+    std::vector<std::string> allowed_origins;
+    bool read_only = false;
+    std::function<bool()> ready;
+    std::function<std::string()> metrics;
+  };
+
+  Gateway(Api& api, Options options);
+
+  HttpExchange Route(const HttpRequest& request);
+  // Returns once its own threads are done. Call it after the HttpServer has drained.
+  void Stop() { workers_.Stop(); }
+
+ private:
+  bool Allows(const std::string& origin) const;
+  HttpExchange RouteCall(const HttpRequest& request);
+  HttpExchange RoutePage(const HttpRequest& request);
+
+  Api& api_;
+  const Options options_;
+  WorkerPool workers_;  // For what would hold up the one thread that serves every connection.
+};
+
+}  // namespace signpost

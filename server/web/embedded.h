@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+namespace signpost {
+
+// The contents of a file that server/CMakeLists.txt builds into the binary, by its name without a
+// folder. Empty if there is no such file.
+std::string_view EmbeddedFile(std::string_view name);
+
+}  // namespace signpost
