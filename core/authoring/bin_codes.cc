@@ -65,6 +65,7 @@ absl::StatusOr<Series> ExpandRange(std::string_view text) {
 }
 
 std::string LabelKey(std::string_view label) {
+  if (label.ends_with(".0") && IsNumber(label.substr(0, label.size() - 2))) label.remove_suffix(2);
   while (IsNumber(label) && label.size() > 1 && label[0] == '0') label.remove_prefix(1);
   return Lower(label);
 }

@@ -6,6 +6,8 @@
 namespace signpost {
 namespace {
 
+constexpr double kLabelDrop = 1.2;  // So that a route's marker does not hide it.
+
 absl::Status AddFloor(const Warehouse::Floor& floor, Site& site) {
   for (const FloorPlan::Floor& other : site.plan.floors) {
     if (LabelKey(other.name) == LabelKey(floor.name))
@@ -52,7 +54,7 @@ absl::Status AddPoint(const Warehouse::Point& point, Site& site) {
   SP_ASSIGN_OR_RETURN(const Position position, PositionOf(point, site));
   SP_RETURN_IF_ERROR(site.AddSpot(point.note, position).status());
   site.plan.floors[*site.FindFloor(point.floor)].labels.push_back(
-      {point.label.empty() ? point.note.name : point.label, position.x, position.y});
+      {point.label.empty() ? point.note.name : point.label, position.x, position.y - kLabelDrop});
   return absl::OkStatus();
 }
 

@@ -182,7 +182,8 @@ class BlockLayer {
         floor.racks.push_back({low.x, low.y, Tidy(size.x), Tidy(size.y)});
       }
     }
-    const Position label = PointAt(Across(aisle), result_.bay_depths.front());
+    const Position label = PointAt(
+        Across(aisle), result_.bay_depths.front() - block_.bay_pitch / 2 - CrossAisleWidth() / 8);
     floor.labels.push_back({block_.aisles[aisle], label.x, label.y});
   }
 

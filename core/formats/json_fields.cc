@@ -59,6 +59,12 @@ const JsonValue* JsonFields::Find(std::string_view name) const {
   return nullptr;
 }
 
+bool JsonFields::IsNull(std::string_view name) const {
+  return std::ranges::any_of(members_, [&](const auto& member) {
+    return member.first == name && member.second->kind == JsonKind::kNull;
+  });
+}
+
 void JsonFields::Reject(std::string_view name, const JsonValue& value, std::string_view wanted) {
   if (status_.ok()) line_ = value.line;
   Fail(Invalid("{} is {}; it must be {}", name, value.Describe(), wanted));

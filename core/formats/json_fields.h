@@ -35,6 +35,8 @@ class JsonFields {
 
   // Null if absent.
   const JsonValue* Find(std::string_view name) const;
+  // Whether it is there without a value.
+  bool IsNull(std::string_view name) const;
   std::optional<int64_t> Integer(std::string_view name);
   std::optional<double> Number(std::string_view name);
   bool Flag(std::string_view name);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "core/base/text.h"
 #include "core/formats/bin_list.h"
 #include "core/formats/json_fields.h"
@@ -55,6 +57,13 @@ Series ReadSeries(JsonFields& fields, std::string_view name, bool may_count) {
     const absl::StatusOr<Series> some = ExpandRange(Trim(item));
     fields.Fail(At(std::string(name), CheckWord("a label", Trim(item))));
     fields.Fail(At(std::string(name), some.status()));
+    const auto has = [&](std::string_view mark) { return item.find(mark) != std::string::npos; };
+    if (fields.Find(name)->kind != JsonKind::kArray && some.ok() && some->front() == Trim(item) &&
+        std::ranges::any_of(std::array{"-", "..", "\u2013", "\u2014", " to "}, has))
+      fields.Fail(
+          Invalid("{}: {} is not a range such as A-H, 01-12 or R1-R20; if it is one label, put it "
+                  "in square brackets",
+                  name, Quote(item)));
     if (series.size() > kMaxSeriesLength)
       fields.Fail(OverLimit("{} has more than {}", name, Count(kMaxSeriesLength, "label")));
     if (!fields.status().ok()) return {};
@@ -102,6 +111,8 @@ std::optional<Warehouse::Flow> ReadFlow(JsonFields& fields) {
 
 std::optional<CodePattern> ReadCode(JsonFields& fields) {
   const JsonValue* code = fields.Find("code");
+  if (code == nullptr && fields.IsNull("code"))
+    fields.Fail(Invalid("code is empty; give a pattern, or remove the line"));
   if (code == nullptr) return std::nullopt;
   if (code->kind == JsonKind::kObject) fields.Fail(Invalid("code: put the pattern in quotes"));
   const absl::StatusOr<CodePattern> pattern = CodePattern::Parse(fields.Text("code"));
@@ -152,12 +163,35 @@ class LayoutReader {
     for (const JsonValue& item : profiles) {
       const absl::StatusOr<Profile> profile = ReadJsonProfile(item);
       SP_RETURN_IF_ERROR(At(file_.Place(item.line), profile.status()));
+      SP_RETURN_IF_ERROR(At(file_.Place(item.line), CheckTags(*profile)));
       SP_RETURN_IF_ERROR(builder.AddProfile(*profile));
     }
     return absl::OkStatus();
   }
 
  private:
+  // A mistyped tag would let a forklift up the stairs.
+  absl::Status CheckTags(const Profile& profile) const {
+    std::set<std::string> known = {"lift", "stairs"};
+    const auto add = [&](const Note& note) { known.insert(note.tags.begin(), note.tags.end()); };
+    for (const Warehouse::Block& block : warehouse_.blocks) {
+      add(block.aisle);
+      add(block.cross_aisle);
+      for (const Warehouse::AisleRule& rule : block.rules) add(rule.note);
+    }
+    for (const Warehouse::Point& point : warehouse_.points) add(point.note);
+    for (const Warehouse::Way& way : warehouse_.ways) add(way.note);
+    std::vector<std::string> used = profile.avoid_tags;
+    for (const auto& [tag, factor] : profile.tag_factors) used.push_back(tag);
+    for (const std::string& tag : used) {
+      if (known.contains(tag)) continue;
+      SpellingHint hint(tag);
+      for (const std::string& other : known) hint.Consider(other);
+      return Invalid("nothing in the layout has the tag {}{}", Quote(tag), hint.Suffix());
+    }
+    return absl::OkStatus();
+  }
+
   absl::StatusOr<std::span<const JsonValue>> ItemsOf(const JsonFields& parent,
                                                      std::string_view name) const {
     const JsonValue* list = parent.Find(name);
@@ -217,7 +251,8 @@ class LayoutReader {
     for (const std::string& tag : OneOrMore(fields, "tags")) {
       for (Note* note : {&block.aisle, &block.cross_aisle}) note->tags.push_back(tag);
     }
-    block.code = fields.Find("code") != nullptr ? ReadCode(fields) : code_;
+    block.code = ReadCode(fields);
+    if (!block.code) block.code = code_;
     inner_status_ = Each(fields, "special_aisles", kSpecialAisleFields, [&](JsonFields& rule) {
       Require(rule, {"aisles"});
       block.rules.push_back({source_, ReadSeries(rule, "aisles", /*may_count=*/false),

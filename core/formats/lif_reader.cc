@@ -60,6 +60,7 @@ class LifReader {
       if (!name.empty() && name_uses_[name] == 1 && !nodes_.contains(name))
         node.aliases.push_back(name);
     }
+    for (const auto& [id, node] : nodes_) Label(node, id);
     for (auto& [id, node] : nodes_) SP_RETURN_IF_ERROR(builder_.AddNode(std::move(node)));
     SP_RETURN_IF_ERROR(kinds_.AddProfiles(builder_));
     return builder_.SetFloorPlan(std::move(plan_));
@@ -154,6 +155,14 @@ class LifReader {
     return nullptr;
   }
 
+  // Where labels would overlap, a page shows the first; so stations come before nodes.
+  void Label(const NodeSpec& node, const std::string& text) {
+    constexpr size_t kMostLabels = 5'000;
+    if (plan_.shape_count() < kMostLabels && !text.empty())
+      plan_.floors[static_cast<size_t>(node.position->z)].labels.push_back(
+          {text, node.position->x, node.position->y});
+  }
+
   absl::Status ReadStations(JsonFields& layout) {
     return Each(layout, "stations", [&](JsonFields& station) {
       const std::array names = {RequiredText(station, "stationId"), station.Text("stationName")};
@@ -162,6 +171,7 @@ class LifReader {
       for (const std::string& id : station.Texts("interactionNodeIds")) {
         NodeSpec* node = FindNode(station, "interactionNodeIds:", id);
         if (node == nullptr) break;
+        Label(*node, names[names[1].empty() ? 0 : 1]);
         for (const std::string& name : names) {
           name_uses_[name] += 2;
           if (!name.empty() && !nodes_.contains(name)) node->aliases.push_back(name);

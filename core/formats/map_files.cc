@@ -128,7 +128,8 @@ class MapFiles {
     builder_.SetFileNames(file.name(), file.name());
     if (format == Format::kJson) return ReadJsonMap(file, builder_);
     if (format == Format::kLif || IsLayout(format)) {
-      SP_RETURN_IF_ERROR(builder_.ReserveScratch(TreeBytes(file)));
+      SP_RETURN_IF_ERROR(
+          builder_.ReserveScratch(TreeBytes(file) * (format == Format::kYamlLayout ? 4 : 1)));
       SP_ASSIGN_OR_RETURN(const JsonValue root,
                           format == Format::kYamlLayout ? ParseYaml(file) : ParseJson(file));
       if (format == Format::kLif) return ReadLif(file, root, builder_);

@@ -27,7 +27,7 @@ constexpr std::array kNetworkColumns = {
            "cost weight length lengthm distance distancem dist metres meters traveltime time "
            "duration seconds",
            true},
-    Column{"one_way", "oneway directed isdirected isoneway"},
+    Column{"one_way", "oneway directed isdirected isoneway einbahn"},
     Column{"two_way", "twoway bidirectional undirected"},
     Column{"direction", "direction"},
     Column{"tags", "tags tag"},
@@ -193,6 +193,12 @@ class NetworkReader {
                    ? is_gmns
                    : rules_.direction == TableRules::Direction::kOneWay;
     if (rules_.direction != TableRules::Direction::kUnset || is_gmns) return absl::OkStatus();
+    if (const std::string_view title = edges_.SpareFlagColumn();
+        !title.empty() && !edges_.Has("one_way") && !edges_.Has("two_way") &&
+        !edges_.Has("direction"))
+      return Invalid(
+          "{0}; if {1} marks one-way edges give --column one_way={1}, or else --direction two-way",
+          edges_.DescribeHeader(), Quote(title));
     struct Listed {
       std::string_view source;
       std::string_view target;

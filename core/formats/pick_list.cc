@@ -1,5 +1,7 @@
 #include "core/formats/pick_list.h"
 
+#include <cmath>
+
 #include "core/base/text.h"
 
 namespace signpost {
@@ -9,8 +11,10 @@ namespace {
 constexpr std::array kPickColumns = {
     Column{"bin", kBinTitles},
     Column{"group", "group pickgroup"},
-    Column{"item", "item description product article sku"},
-    Column{"quantity", "quantity qty count amount"},
+    Column{"item", "item description itemdescription itemname product article artikel sku"},
+    Column{"quantity",
+           "quantity qty pickqty pickquantity qtytopick qtyordered orderqty count amount pieces "
+           "pcs menge anzahl"},
 };
 
 }  // namespace
@@ -29,13 +33,16 @@ absl::StatusOr<std::vector<Pick>> ReadPickList(MapFile file, const TableRules& r
   const Table& table = *std::ranges::find_if(tables, has_bins);
 
   std::vector<Pick> picks;
+  bool grouped = false;
   SP_RETURN_IF_ERROR(table.ForEachRow([&](Table::Row& row) {
-    const std::optional<int64_t> group =
-        row.Text("group").empty() ? 0 : ParseInteger(row.Text("group"));
-    if (!group || !std::in_range<int>(*group))
+    const std::optional<double> group = row.Number("group");
+    if (group && (std::abs(*group) > 1e9 || *group != std::floor(*group)))
       row.Reject("group", "it must be a whole number, and lower groups are picked first");
+    if (picks.empty()) grouped = group.has_value();
+    if (grouped != group.has_value()) row.Reject("group", "give every row a group, or none");
     if (row.Text("bin").empty()) row.Reject("bin", "each row needs a bin");
-    picks.push_back({std::string(row.Text("bin")), static_cast<int>(group.value_or(0)),
+    picks.push_back({std::string(row.Text("bin")),
+                     row.status().ok() ? static_cast<int>(group.value_or(0)) : 0,
                      row.Remark("item"), row.Remark("quantity"),
                      fmt::format("{}:{}", table.name(), row.line())});
     return absl::OkStatus();

@@ -35,17 +35,22 @@ void Sheet::AddCell(std::string_view text) {
   cell_ends_.push_back(text_.size());
 }
 
-absl::Status Sheet::EndRow(uint32_t line) {
+absl::Status Sheet::EndRow(uint32_t line, bool hidden) {
   blanks_ = 0;
   const size_t end = cell_ends_.size() - 1;
   if (end == First(rows_.size())) return absl::OkStatus();
-  rows_.push_back({line, static_cast<uint32_t>(end)});
+  rows_.push_back({line, static_cast<uint32_t>(end), hidden});
   if (width(rows_.size() - 1) <= kMaxColumns) return absl::OkStatus();
   return OverLimit("{}: the row has more than {}", Place(rows_.size() - 1),
                    Count(kMaxColumns, "column"));
 }
 
 std::string_view Sheet::cell(size_t row, size_t column) const {
+  const std::string_view text = Stored(row, column);
+  return text.substr(text.starts_with(kNumberMark) ? 1 : 0);
+}
+
+std::string_view Sheet::Stored(size_t row, size_t column) const {
   if (column >= width(row)) return {};
   const size_t index = First(row) + column;
   return std::string_view(text_).substr(cell_ends_[index],

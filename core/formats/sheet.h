@@ -27,13 +27,15 @@ class Sheet {
   static constexpr std::string_view kRounded =
       "\x01"
       "a number too long for a spreadsheet";
+  // Before the text of a cell that is a number with a decimal point, whatever the table's mark is.
+  static constexpr char kNumberMark = '\x02';
 
   // `delimiter` is 0 for a workbook.
   Sheet(std::string name, char delimiter) : name_(std::move(name)), delimiter_(delimiter) {}
 
   void AddCell(std::string_view text);
   // Fails if the row has too many cells.
-  absl::Status EndRow(uint32_t line);
+  absl::Status EndRow(uint32_t line, bool hidden = false);
 
   const std::string& name() const { return name_; }
   char delimiter() const { return delimiter_; }
@@ -41,6 +43,10 @@ class Sheet {
   // Up to the last cell that is not empty.
   size_t width(size_t row) const { return rows_[row].end - First(row); }
   std::string_view cell(size_t row, size_t column) const;
+  bool is_number(size_t row, size_t column) const {
+    return Stored(row, column).starts_with(kNumberMark);
+  }
+  bool is_hidden(size_t row) const { return rows_[row].hidden; }
   uint32_t line(size_t row) const { return rows_[row].line; }
   std::string Place(size_t row) const { return fmt::format("{}:{}", name_, line(row)); }
 
@@ -48,8 +54,10 @@ class Sheet {
   struct Row {
     uint32_t line;
     uint32_t end;  // In cell_ends_.
+    bool hidden;
   };
 
+  std::string_view Stored(size_t row, size_t column) const;
   size_t First(size_t row) const { return row == 0 ? 0 : rows_[row - 1].end; }
 
   std::string name_;

@@ -48,6 +48,19 @@ std::optional<size_t> PlaceIn(const std::vector<std::string_view>& row,
   return std::nullopt;
 }
 
+std::optional<bool> ParseFlag(std::string_view text) {
+  const std::string word = Lower(text);
+  for (const std::string_view yes :
+       {"1", "1.0", "true", "t", "yes", "y", "x", "wahr", "ja", "vrai", "oui"}) {
+    if (word == yes) return true;
+  }
+  for (const std::string_view no :
+       {"0", "0.0", "false", "f", "no", "n", "falsch", "nein", "faux", "non"}) {
+    if (word == no) return false;
+  }
+  return std::nullopt;
+}
+
 std::vector<std::string_view> CellsOf(const Sheet& sheet, size_t row) {
   std::vector<std::string_view> cells(sheet.width(row));
   for (size_t column = 0; column < cells.size(); ++column) cells[column] = sheet.cell(row, column);
@@ -133,6 +146,17 @@ size_t Table::FindHeader(const TableRules& rules) {
 absl::Status Table::CheckHeader() const {
   if (!header_) return absl::OkStatus();
   const std::vector<std::string_view> titles = CellsOf(sheet_, *header_);
+  // Titles are not as wide as the table, or else a blank line sets them apart.
+  const auto is_like_it = [&](size_t up) {
+    return *header_ >= up && sheet_.width(*header_ - up) == titles.size() &&
+           sheet_.line(*header_ - up) + up == sheet_.line(*header_);
+  };
+  if (titles.size() > 1 && is_like_it(1) && is_like_it(2)) {
+    return Invalid(
+        "{}: this row looks like the header, but the rows above it look like data; put a blank row "
+        "above it, or name the real header's columns with --column",
+        sheet_.Place(*header_));
+  }
   for (const std::optional<size_t> place : places_) {
     if (place && std::ranges::count(titles, Lower(titles[*place]), Lower) > 1)
       return Invalid("{}: two columns are titled {}; rename one", sheet_.Place(*header_),
@@ -150,7 +174,9 @@ void Table::FindDecimalMark(TableRules::Decimal given) {
     for (size_t row = first_row();
          columns_[column].is_number && places_[column] && row < sheet_.row_count(); ++row) {
       const std::string_view text = sheet_.cell(row, *places_[column]);
-      if (text.find_first_of(".,") == std::string_view::npos) continue;
+      if (text.find_first_of(".,") == std::string_view::npos ||
+          sheet_.is_number(row, *places_[column]))
+        continue;
       const bool by_point = ParseWrittenNumber(text, '.').has_value();
       if (by_point == ParseWrittenNumber(text, ',').has_value()) continue;
       const char mark = by_point ? '.' : ',';
@@ -186,14 +212,27 @@ std::string Table::DescribeHeader() const {
 }
 
 std::string_view Table::SpareNumberColumn() const {
+  return SpareColumn([](std::string_view text) {
+    return ParseWrittenNumber(text, '.') || ParseWrittenNumber(text, ',');
+  });
+}
+
+std::string_view Table::SpareFlagColumn() const {
+  return SpareColumn(
+      [](std::string_view text) { return text.empty() || (IsLetter(text[0]) && ParseFlag(text)); });
+}
+
+std::string_view Table::SpareColumn(bool (*fits)(std::string_view)) const {
   for (size_t column = 0;
        header_ && first_row() < sheet_.row_count() && column < sheet_.width(*header_); ++column) {
     const std::string_view title = sheet_.cell(*header_, column);
     bool spare = !title.empty() && std::ranges::count(places_, std::optional(column)) == 0;
-    for (size_t row = first_row(); spare && row < sheet_.row_count(); ++row)
-      spare = ParseWrittenNumber(sheet_.cell(row, column), '.') ||
-              ParseWrittenNumber(sheet_.cell(row, column), ',');
-    if (spare) return title;
+    bool filled = false;
+    for (size_t row = first_row(); spare && row < sheet_.row_count(); ++row) {
+      spare = fits(sheet_.cell(row, column));
+      filled |= !sheet_.cell(row, column).empty();
+    }
+    if (spare && filled) return title;
   }
   return {};
 }
@@ -223,6 +262,10 @@ absl::Status Table::ForEachRow(const std::function<absl::Status(Row&)>& read) co
                   Count(sheet_.width(index), "cell"), titles.size(),
                   Quote(std::string(1, sheet_.delimiter()))));
     }
+    if (sheet_.is_hidden(index))
+      return row.Here(
+          Invalid("the row is hidden, so it may not be meant; clear the filter, or copy the rows "
+                  "that you want to a new workbook"));
     const absl::Status status = read(row);
     SP_RETURN_IF_ERROR(row.status());
     SP_RETURN_IF_ERROR(status);
@@ -255,6 +298,7 @@ std::string_view Table::Row::Text(std::string_view role) {
 std::optional<double> Table::Row::Number(std::string_view role) {
   const std::string_view text = Text(role);
   if (text.empty()) return std::nullopt;
+  if (table_.sheet_.is_number(index_, *table_.Find(role))) return ParseNumber(text);
   const char mark = table_.decimal_mark_;
   const std::optional<double> by_point = mark == ',' ? std::nullopt : ParseWrittenNumber(text, '.');
   if (by_point && text.find_first_of(".,") == std::string_view::npos) return by_point;
@@ -273,17 +317,9 @@ std::optional<double> Table::Row::Number(std::string_view role) {
 }
 
 std::optional<bool> Table::Row::Flag(std::string_view role) {
-  const std::string word = Lower(Text(role));
-  for (const std::string_view yes :
-       {"1", "1.0", "true", "t", "yes", "y", "x", "wahr", "ja", "vrai", "oui"}) {
-    if (word == yes) return true;
-  }
-  for (const std::string_view no :
-       {"0", "0.0", "false", "f", "no", "n", "falsch", "nein", "faux", "non"}) {
-    if (word == no) return false;
-  }
-  if (!word.empty()) Reject(role, "it must be yes or no");
-  return std::nullopt;
+  const std::optional<bool> flag = ParseFlag(Text(role));
+  if (!flag && !Text(role).empty()) Reject(role, "it must be yes or no");
+  return flag;
 }
 
 std::vector<std::string> Table::Row::Words(std::string_view role) {

@@ -68,8 +68,11 @@ class Table {
   std::string TitleOf(std::string_view role) const;
   // "name:line: the columns are ...", for an error about one that is missing.
   std::string DescribeHeader() const;
-  // The title of a column with no role that holds only numbers; empty if there is none.
+  // The title of a column with no role that holds only numbers, or only yes, no and blanks; empty
+  // if
+  // there is none.
   std::string_view SpareNumberColumn() const;
+  std::string_view SpareFlagColumn() const;
   // For a table of one column without a header.
   bool AssumeOnlyColumn(std::string_view role);
 
@@ -85,6 +88,7 @@ class Table {
   absl::Status CheckHeader() const;
   void FindDecimalMark(TableRules::Decimal given);
   std::optional<size_t> Find(std::string_view role) const;
+  std::string_view SpareColumn(bool (*fits)(std::string_view)) const;
   size_t first_row() const { return header_ ? *header_ + 1 : 0; }
 
   Sheet sheet_;

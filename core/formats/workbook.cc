@@ -38,6 +38,42 @@ std::string StringOf(pugi::xml_node item) {
   return text;
 }
 
+// "B7" as column 2 and row 7. Each is 0 if it is missing.
+std::pair<size_t, uint32_t> CellAddress(std::string_view text) {
+  size_t column = 0;
+  for (; !text.empty() && text[0] >= 'A' && text[0] <= 'Z'; text.remove_prefix(1))
+    column = std::min(26 * column + (text[0] - 'A' + 1), kMaxColumns + 1);
+  return {column, ParseInteger(text).value_or(0)};
+}
+
+// A cell that is merged over several rows has its value in each of them.
+class MergedCells {
+ public:
+  explicit MergedCells(pugi::xml_node list) {
+    for (const pugi::xml_node merge : list) {
+      const std::string_view range = merge.attribute("ref").value();
+      last_rows_[CellAddress(range.substr(0, range.find(':')))] =
+          CellAddress(range.substr(range.find(':') + 1)).second;
+    }
+  }
+
+  void FillIn(uint32_t row, std::vector<std::string>& cells) {
+    std::erase_if(open_, [&](const auto& merge) { return merge.second.first < row; });
+    for (const auto& [column, merge] : open_) {
+      cells.resize(std::max(cells.size(), column + 1));
+      cells[column] = merge.second;
+    }
+    for (size_t column = 0; column < cells.size() && !last_rows_.empty(); ++column) {
+      if (const auto found = last_rows_.find({column + 1, row}); found != last_rows_.end())
+        open_[column] = {found->second, cells[column].substr(0, 1'024)};
+    }
+  }
+
+ private:
+  std::map<std::pair<size_t, uint32_t>, uint32_t> last_rows_;  // By the address of the first cell.
+  std::map<size_t, std::pair<uint32_t, std::string>> open_;  // By column: the last row, the value.
+};
+
 // How a style shows a number, as far as that changes what a code says.
 struct NumberStyle {
   static NumberStyle Of(int id, std::string_view format) {
@@ -69,7 +105,8 @@ struct NumberStyle {
     if (!number) return std::string(text);
     if (is_date) return std::string(Sheet::kDate);
     if (std::abs(*number) >= 1e15) return std::string(Sheet::kRounded);
-    if (*number != std::floor(*number)) return fmt::format("{:.15g}", *number);
+    if (*number != std::floor(*number))
+      return fmt::format("{}{:.15g}", Sheet::kNumberMark, *number);
     std::string digits = fmt::format("{:.0f}", *number);
     if (mask.empty() || *number < 0) return digits;
     std::string shown = mask;
@@ -192,27 +229,28 @@ class WorkbookReader {
 
   absl::Status ReadSheet(const std::string& target, Sheet& sheet) {
     SP_ASSIGN_OR_RETURN(const auto part, Load(target));
+    MergedCells merged(Child(part->document_element(), "mergeCells"));
     uint32_t line = 0;
     for (const pugi::xml_node row : Child(part->document_element(), "sheetData")) {
-      size_t columns = 0;
+      std::vector<std::string> cells;
       size_t bytes = 0;
       for (const pugi::xml_node cell : Children(row, "c")) {
-        size_t column = 0;  // From 1.
-        for (const char* letter = cell.attribute("r").value();
-             *letter >= 'A' && *letter <= 'Z' && column <= kMaxColumns; ++letter)
-          column = 26 * column + (*letter - 'A' + 1);
-        for (++columns; columns < std::min(column, kMaxColumns + 1); ++columns) sheet.AddCell("");
-        SP_ASSIGN_OR_RETURN(const std::string value, ValueOf(cell));
-        bytes += value.size();
-        if (bytes > kMaxUnzippedBytes - unzipped_bytes_) return TooLarge();
-        sheet.AddCell(value);
+        cells.resize(
+            std::min(std::max(cells.size() + 1, CellAddress(cell.attribute("r").value()).first),
+                     kMaxColumns + 1));
+        SP_ASSIGN_OR_RETURN(cells.back(), ValueOf(cell));
+        if (bytes += cells.back().size(); bytes > kMaxUnzippedBytes - unzipped_bytes_)
+          return TooLarge();
       }
-      // Shared strings and skipped columns can make the cells far larger than their XML.
-      unzipped_bytes_ += bytes += 4 * columns;
-      if (unzipped_bytes_ > kMaxUnzippedBytes) return TooLarge();
-      SP_RETURN_IF_ERROR(memory_.Require(memory_.bytes() + 2 * bytes, "reading the workbook"));
       line = row.attribute("r").as_uint(line + 1);
-      SP_RETURN_IF_ERROR(sheet.EndRow(line));
+      merged.FillIn(line, cells);
+      // Shared strings, merges and skipped columns can make the cells far larger than their XML.
+      bytes = 0;
+      for (const std::string& cell : cells) bytes += 4 + cell.size();
+      if (unzipped_bytes_ += bytes; unzipped_bytes_ > kMaxUnzippedBytes) return TooLarge();
+      SP_RETURN_IF_ERROR(memory_.Require(memory_.bytes() + 2 * bytes, "reading the workbook"));
+      for (const std::string& cell : cells) sheet.AddCell(cell);
+      SP_RETURN_IF_ERROR(sheet.EndRow(line, row.attribute("hidden").as_bool()));
     }
     return absl::OkStatus();
   }

@@ -10,7 +10,7 @@ namespace signpost {
 namespace {
 
 // Anchors can make a few lines stand for any number of values, or for a loop.
-constexpr size_t kMostYamlValues = 200'000;
+constexpr size_t kMostYamlValues = 100'000;
 constexpr size_t kMostYamlText = size_t{16} << 20;
 constexpr size_t kMostYamlBytes = size_t{2} << 20;
 constexpr int kMostYamlDepth = 16;
@@ -67,9 +67,13 @@ class YamlCopier {
 }  // namespace
 
 absl::StatusOr<JsonValue> ParseYaml(const TextFile& file) {
-  if (file.text().size() > kMostYamlBytes)
-    return OverLimit("{}: a YAML file may have up to {}; put the bins in a list of their own",
-                     file.name(), FormatBytes(kMostYamlBytes));
+  // The parser takes about half a kilobyte for each value.
+  const auto starts_value = [](char c) { return c == ',' || c == '\n' || c == '[' || c == '{'; };
+  if (file.text().size() > kMostYamlBytes ||
+      std::cmp_greater(std::ranges::count_if(file.text(), starts_value), kMostYamlValues))
+    return OverLimit(
+        "{}: a YAML file may have up to {} and {}; put the bins in a list of their own",
+        file.name(), FormatBytes(kMostYamlBytes), Count(kMostYamlValues, "value"));
   try {
     JsonValue root;
     SP_RETURN_IF_ERROR(YamlCopier(file).Copy(YAML::Load(std::string(file.text())), 0, root));

@@ -88,6 +88,10 @@ absl::StatusOr<Coverage> Coverage::Of(const Graph& graph, const EditTarget& targ
     const std::span<const NodeIndex> nodes = graph.names().Find(target.text);
     coverage.nodes.assign(nodes.begin(), nodes.end());
     if (nodes.empty()) {
+      Coverage edges;
+      if (CoverByText(graph, {.kind = Kind::kEdgeName, .text = target.text}, edges).ok())
+        return Invalid("no node is named {0}, but edges are; write edge:{0}, or use edge_name",
+                       Quote(target.text));
       return Invalid("no node is named {}{}", Quote(target.text), graph.NameHint(target.text));
     }
   } else if (target.kind == Kind::kEdge || target.kind == Kind::kEdgeDirection) {

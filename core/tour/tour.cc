@@ -120,39 +120,48 @@ class Planner {
     }
   }
 
-  // "Leads to" is transitive, so visits can be made together exactly if they form a chain, and one
-  // that leads to more of the others never has to come later. Keeps the chain with the most stops.
-  void KeepLongestChain() {
-    std::vector<std::tuple<int, ptrdiff_t, size_t>> ranks;
-    ranks.reserve(visits_.size());
-    for (const Visit& visit : visits_)
-      ranks.emplace_back(
-          visit.group,
-          -std::ranges::count_if(visits_, [&](const Visit& other) { return Leads(visit, other); }),
-          ranks.size());
+  // Each visit's nodes, but only one of any that lead to each other, by group, and within a group
+  // those
+  // that lead to more of the others first.
+  std::vector<std::pair<size_t, int>> CallsInOrder() const {
+    std::vector<std::tuple<int, ptrdiff_t, size_t, int>> ranks;
+    for (size_t i = 0; i < visits_.size(); ++i) {
+      const std::vector<int>& choices = visits_[i].choices;
+      for (auto node = choices.begin(); node != choices.end(); ++node) {
+        if (std::any_of(choices.begin(), node, [&](int other) {
+              return Cost(other, *node) + Cost(*node, other) < kNoRoute;
+            }))
+          continue;
+        const auto row = std::span(costs_).subspan(*node * nodes_.size(), nodes_.size());
+        ranks.emplace_back(visits_[i].group, std::ranges::count(row, kNoRoute), i, *node);
+      }
+    }
     std::ranges::sort(ranks);
-    std::vector<Visit> sorted;
-    sorted.reserve(visits_.size());
-    for (const auto& rank : ranks) sorted.push_back(std::move(visits_[std::get<2>(rank)]));
+    std::vector<std::pair<size_t, int>> calls;
+    calls.reserve(ranks.size());
+    for (const auto& [group, unreached, visit, node] : ranks) calls.emplace_back(visit, node);
+    return calls;
+  }
 
-    std::vector<size_t> most(sorted.size() + 1);  // Stops on the best chain from each.
-    std::vector<size_t> next(sorted.size(), sorted.size());
-    for (size_t i = sorted.size(); i-- > 0;) {
-      for (size_t j = i + 1; j < sorted.size(); ++j) {
-        if (most[j] > most[next[i]] && Leads(sorted[i], sorted[j])) next[i] = j;
+  // "Has a route to" is transitive, so calls can be made together exactly if they form a chain in
+  // that order. Keeps the chain with the most stops.
+  void KeepLongestChain() {
+    const std::vector<std::pair<size_t, int>> calls = CallsInOrder();
+    std::vector<size_t> most(calls.size() + 1);  // Stops on the best chain from each.
+    std::vector<size_t> next(calls.size(), calls.size());
+    for (size_t i = calls.size(); i-- > 0;) {
+      for (size_t j = i + 1; j < calls.size(); ++j) {
+        if (most[j] > most[next[i]] && Cost(calls[i].second, calls[j].second) < kNoRoute)
+          next[i] = j;
       }
-      most[i] = most[next[i]] + sorted[i].stops.size();
+      most[i] = most[next[i]] + visits_[calls[i].first].stops.size();
     }
-    visits_.clear();
-    for (size_t i = 0, kept = std::ranges::max_element(most) - most.begin(); i < sorted.size();
-         ++i) {
-      if (i == kept) {
-        visits_.push_back(std::move(sorted[i]));
-        kept = next[i];
-      } else {
-        LeaveOut(sorted[i], Tour::Obstacle::kConflict);
-      }
+    std::vector<Visit> rest = std::exchange(visits_, {});
+    for (size_t i = std::ranges::max_element(most) - most.begin(); i < calls.size(); i = next[i]) {
+      if (Visit& visit = rest[calls[i].first]; !visit.stops.empty())
+        visits_.push_back(std::exchange(visit, {}));
     }
+    for (const Visit& visit : rest) LeaveOut(visit, Tour::Obstacle::kConflict);
   }
 
   // The cheapest node for the start, each visit in turn and any end. Empty if there is no way.
@@ -273,7 +282,18 @@ absl::Status CheckStopCount(size_t stops) {
 
 absl::StatusOr<Tour> PlanTour(const Index& index, const TourRequest& request) {
   SP_RETURN_IF_ERROR(CheckStopCount(request.stops.size()));
-  return Planner(index, request).Run();
+  if (!request.round_trip) return Planner(index, request).Run();
+  const auto rank = [](const Tour& tour) {
+    return std::tuple(tour.legs.empty(), tour.left_out.size(), tour.cost);
+  };
+  std::optional<Tour> best;
+  for (TourRequest from_one = request; const NodeIndex node : request.start) {
+    from_one.start = from_one.end = {node};
+    SP_ASSIGN_OR_RETURN(Tour tour, Planner(index, from_one).Run());
+    tour.proven_optimal &= request.start.size() == 1;
+    if (!best || rank(tour) < rank(*best)) best = std::move(tour);
+  }
+  return *std::move(best);
 }
 
 }  // namespace signpost

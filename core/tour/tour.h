@@ -27,7 +27,8 @@ struct TourRequest {
 
   Choices start;  // Not empty.
   std::vector<Stop> stops;
-  Choices end{};  // Empty for a tour that ends at its last stop.
+  Choices end{};            // Empty for a tour that ends at its last stop.
+  bool round_trip = false;  // In place of `end`: back at the very node that it left.
   // Leaves out the stops that cannot be visited, instead of giving no tour.
   bool skip = false;
   // Once this is true, the best order so far is taken.

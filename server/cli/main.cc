@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "core/base/text.h"
-#include "server/cli/options.h"
+#include "server/cli/flags.h"
 
 namespace signpost {
 namespace {
@@ -20,33 +20,6 @@ constexpr const char* kPlaceHelp =
 constexpr const char* kTargetHelp =
     "A target is a place (a node), tag:TAG, edge:NAME, or edge:A..B for the edges from node A to\n"
     "node B. Use way:A..B for that one direction of a two-way edge.";
-
-// A flag whose text `read` takes in, or refuses with the reason.
-CLI::Option* AddChecked(CLI::App& app, const std::string& name, const std::string& type,
-                        const std::string& help,
-                        const std::function<absl::Status(const std::string&)>& read) {
-  const auto take = [=](const std::string& text) {
-    if (const absl::Status status = read(text); !status.ok())
-      throw CLI::ValidationError(name, MessageOf(status));
-  };
-  return app.add_option_function<std::string>(name, take, help)->type_name(type);
-}
-
-template <class T>
-auto Into(T& target, auto parse, std::string example) {
-  return [&target, parse, example = std::move(example)](const std::string& text) {
-    const auto value = parse(text);
-    if (!value) return Invalid("cannot read {}; write it like {}", Quote(text), example);
-    target = *value;  // NOLINT(bugprone-optional-value-conversion): only some targets are optional.
-    return absl::OkStatus();
-  };
-}
-
-// A bare small number is more likely a forgotten unit than a count of bytes.
-std::optional<uint64_t> ParseBudget(const std::string& text) {
-  const double bare = ParseNumber(text).value_or(0);
-  return bare > 0 && bare < 1'024 ? std::nullopt : ParseBytes(text);
-}
 
 class CommandLine {
  public:
@@ -109,54 +82,7 @@ class CommandLine {
   void AddServe() {
     CLI::App& serve = *app_.add_subcommand("serve", "Run the server");
     serve.callback([this] { run_ = [this] { return RunServe(serve_); }; });
-    const auto with_default = [&](const std::string& name, const std::string& type,
-                                  const std::string& help, const std::string& value,
-                                  const auto& read) {
-      read(value).IgnoreError();
-      return AddChecked(serve, name, type, help, read)->default_str(value);
-    };
-    with_default("--listen", "ADDR", "Where to serve gRPC; port 0 picks a free one",
-                 "127.0.0.1:7070", Into(serve_.listen, Address::Parse, "127.0.0.1:7070"))
-        ->envname("SIGNPOST_LISTEN");
-    with_default("--http", "ADDR",
-                 "Where to serve the JSON gateway, the picker page, metrics and health",
-                 "127.0.0.1:7071", Into(serve_.http, Address::Parse, "127.0.0.1:7071"))
-        ->envname("SIGNPOST_HTTP");
-    serve
-        .add_flag("--http-read-only", serve_.http_read_only,
-                  "Refuse changes to maps on the HTTP port")
-        ->envname("SIGNPOST_HTTP_READ_ONLY");
-    serve
-        .add_option("--allow-origin", serve_.allowed_origins,
-                    "Let web pages from here call the gateway, such as https://wms.example")
-        ->type_name("ORIGIN")
-        ->delimiter(',')
-        ->check([](const std::string& text) {
-          return IsOrigin(text) ? ""
-                                : "write it like https://wms.example:8443, without a path, or as *";
-        })
-        ->envname("SIGNPOST_ALLOW_ORIGIN");
-    serve.add_option("--data", serve_.data, "The folder that keeps uploads; made if missing")
-        ->type_name("DIR")
-        ->capture_default_str()
-        ->envname("SIGNPOST_DATA");
-    serve
-        .add_option("--maps", serve_.maps,
-                    "Serve this folder's map files, and follow changes to them")
-        ->type_name("DIR")
-        ->envname("SIGNPOST_MAPS");
-    serve
-        .add_flag("--demo", serve_.demo, "Add the maps demo-level, demo-dungeon and demo-warehouse")
-        ->envname("SIGNPOST_DEMO");
-    with_default("--memory-budget", "SIZE",
-                 "For the whole server; what does not fit is skipped or refused", "4GiB",
-                 Into(serve_.memory_budget, ParseBudget, "4GiB or 500MB"))
-        ->envname("SIGNPOST_MEMORY_BUDGET");
-    serve.add_option("--log-level", serve_.log_level, "The least that is logged")
-        ->type_name("LEVEL")
-        ->check(CLI::IsMember({"debug", "info", "warn", "error"}))
-        ->capture_default_str()
-        ->envname("SIGNPOST_LOG_LEVEL");
+    AddServeFlags(serve, serve_);
   }
 
   CLI::App& AddCommand(const std::string& name, const std::string& help,
@@ -178,45 +104,10 @@ class CommandLine {
     return command;
   }
 
-  void AddFiles(CLI::App& command) {
-    GridRules& rules = client_.rules.grid;
-    TableRules& table = client_.rules.table;
-    command
-        .add_option("FILE", client_.files,
-                    "Native JSON; a grid; DIMACS .gr [.co]; LIF; tables of nodes and edges; or "
-                    "a\nwarehouse layout [with its bin list]")
-        ->type_name("")
-        ->required();
-    AddChecked(command, "--neighbors", "4|8", "Grids: steps to 4 or 8 neighbours (default 8)",
-               [&](const std::string& text) { return rules.ParseNeighbors(text); });
-    AddChecked(command, "--corner-cutting", "RULE", "Grids: never (default), one-side or always",
-               [&](const std::string& text) { return rules.ParseCornerCutting(text); });
-    AddChecked(command, "--legend", "TEXT",
-               "Grids: terrain costs and walls, such as \"~=3 X=wall\"",
-               [&](const std::string& text) { return rules.ParseLegend(text); })
-        ->multi_option_policy(CLI::MultiOptionPolicy::Join)
-        ->delimiter('\0');
-    AddColumns(command, "source=From");
-    AddChecked(command, "--direction", "WAY",
-               "Tables: one-way or two-way, for rows that do not say",
-               [&](const std::string& text) { return table.ParseDirection(text); });
-    AddChecked(command, "--coordinates", "KIND", "Tables: whether x and y are plane or degrees",
-               [&](const std::string& text) { return table.ParseCoordinates(text); });
-    AddChecked(command, "--decimal", "MARK", "Tables: point or comma",
-               [&](const std::string& text) { return table.ParseDecimal(text); });
-  }
-
-  void AddColumns(CLI::App& command, const std::string& example) {
-    AddChecked(command, "--column", "ROLE=TITLE",
-               "Tables: which column is which, such as " + example,
-               [this](const std::string& text) { return client_.rules.table.ParseColumn(text); })
-        ->trigger_on_parse();
-  }
-
   void AddMapCommands() {
     CLI::App& upload =
         AddClient("upload", "Create or replace a map, and wait until it serves", RunUpload);
-    AddFiles(upload);
+    AddFileFlags(upload, client_);
     CLI::Option* no_wait =
         upload.add_flag("--no-wait", client_.no_wait, "Return once the map is stored");
     upload
@@ -232,7 +123,7 @@ class CommandLine {
 
     CLI::App& check =
         AddCommand("check", "Read a map file and report on it, without a server", RunCheck);
-    AddFiles(check);
+    AddFileFlags(check, client_);
     check.add_flag("--strict", client_.strict, "Fail unless every open node can reach every other");
   }
 
@@ -397,7 +288,7 @@ class CommandLine {
     tour.add_flag("--end-anywhere", client_.end_anywhere, "End at the last stop")->excludes(end);
     tour.add_flag("--skip", client_.partial,
                   "Leave out stops that are unknown or cannot be reached");
-    AddColumns(tour, "bin=Location");
+    AddColumnFlag(tour, "bin=Location", client_);
     tour.footer(
         "A table's columns are bin, and optionally group (lower first), item and "
         "quantity.\n\nExample: signpost tour demo-warehouse client_examples/warehouse/picks.csv");

@@ -130,7 +130,7 @@ absl::Status RunServe(const ServeOptions& options) {
   std::atomic<bool> ready = false;
   if (options.demo) SP_RETURN_IF_ERROR(AddDemoMaps(*registry));
   Api api(*registry, metrics);
-  Gateway gateway(api, {options.allowed_origins, options.http_read_only,
+  Gateway gateway(api, {options.allowed_origins, options.http_read_only, options.http.host,
                         [&] { return ready.load(); }, [&] { return metrics.Render(*registry); }});
   SP_ASSIGN_OR_RETURN(const auto grpc,
                       GrpcServer::Start(options.listen.host, options.listen.port, api));

@@ -87,7 +87,7 @@ const std::map<std::string, Route>& Routes() {
 class HttpCall : public std::enable_shared_from_this<HttpCall> {
  public:
   HttpCall(const Route& route, Codec codec, Caller::Clock::time_point deadline, Api& api,
-           WorkerPool& workers)
+           GatewayWorkers& workers)
       : route_(route),
         codec_(codec),
         deadline_(deadline),
@@ -109,12 +109,13 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
   void Answer(std::string body, const HttpExchange::Client& client) {
     client_ = client;
     if (body.size() <= kQuickBodyBytes) return Run(body);
-    Post([this, large = std::move(body)] { Run(large); });
+    const size_t bytes = body.size();
+    Post(bytes, [this, large = std::move(body)] { Run(large); });
   }
 
  private:
-  void Post(std::function<void()> step) {
-    if (!workers_.Post([self = shared_from_this(), step = std::move(step)] { step(); }))
+  void Post(size_t bytes, std::function<void()> step) {
+    if (!workers_.For(bytes).Post([self = shared_from_this(), step = std::move(step)] { step(); }))
       client_.respond(ErrorReply(Api::Busy()));
   }
 
@@ -135,7 +136,7 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
     if (!status.ok()) return client_.respond(ErrorReply(status));
     const size_t bytes = reply_->ByteSizeLong();
     if (bytes <= kQuickBodyBytes) return client_.respond(Encode(codec_, *reply_));
-    Post([this, bytes] {
+    Post(bytes, [this, bytes] {
       const absl::Status room =
           memory_->Require(memory_->bytes() + kBytesABodyByte * bytes, "the reply");
       client_.respond(room.ok() ? Encode(codec_, *reply_) : ErrorReply(room));
@@ -146,7 +147,7 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
   const Codec codec_;
   const Caller::Clock::time_point deadline_;
   Api& api_;
-  WorkerPool& workers_;
+  GatewayWorkers& workers_;
   const std::shared_ptr<Reservation> memory_ = api_.registry().Reserve();
   const std::unique_ptr<Message> request_;
   const std::unique_ptr<Message> reply_;
@@ -165,7 +166,7 @@ absl::StatusOr<bool> IsChange(const std::string& path) {
                                    : hint.Suffix());
 }
 
-HttpExchange StartCall(const HttpRequest& request, Api& api, WorkerPool& workers) {
+HttpExchange StartCall(const HttpRequest& request, Api& api, GatewayWorkers& workers) {
   const std::optional<Codec> codec = CodecOf(request);
   if (!codec) {
     HttpReply reply =

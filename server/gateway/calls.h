@@ -1,6 +1,7 @@
 // The unary RPCs as POST /signpost.v1.SERVICE/METHOD.
 #pragma once
 
+#include "server/gateway/workers.h"
 #include "server/http/http_server.h"
 #include "server/rpc/api.h"
 
@@ -12,6 +13,6 @@ inline constexpr size_t kMaxHttpCallBytes = size_t{16} << 20;
 absl::StatusOr<bool> IsChange(const std::string& path);
 
 // For a path that IsChange takes. Large bodies are parsed on `workers`.
-HttpExchange StartCall(const HttpRequest& request, Api& api, WorkerPool& workers);
+HttpExchange StartCall(const HttpRequest& request, Api& api, GatewayWorkers& workers);
 
 }  // namespace signpost

@@ -18,11 +18,19 @@ HttpExchange WrongMethod(const std::string& allowed) {
   return HttpExchange::Of(reply);
 }
 
+bool IsLoopback(std::string_view host) {
+  host = host.substr(0, host.starts_with('[') ? host.find(']') + 1 : host.find(':'));
+  return host == "localhost" || host == "[::1]" ||
+         (host.starts_with("127.") && std::ranges::none_of(host, IsLetter));
+}
+
 // Browsers name the calling page's origin in every POST. Behind a proxy that changes Host, they
 // also say whether it is the server's own, in a header that no page can set.
-bool IsForeign(const HttpRequest& request) {
+// A server on loopback has no other name, so a page under one has pointed its own name here.
+bool IsForeign(const HttpRequest& request, bool on_loopback) {
   const std::string origin = Lower(request.Header("origin"));
   const std::string host = Lower(request.Header("host"));
+  if (!origin.empty() && on_loopback && !IsLoopback(host)) return true;
   return !origin.empty() && origin != "http://" + host && origin != "https://" + host &&
          request.Header("sec-fetch-site") != "same-origin";
 }
@@ -66,10 +74,7 @@ std::optional<HttpReply> Page(const std::string& path) {
 
 }  // namespace
 
-Gateway::Gateway(Api& api, Options options)
-    : api_(api),
-      options_(std::move(options)),
-      workers_({.threads = 2, .niceness = 5, .most_waiting = 4'096}) {}
+Gateway::Gateway(Api& api, Options options) : api_(api), options_(std::move(options)) {}
 
 bool Gateway::Allows(const std::string& origin) const {
   return std::ranges::any_of(options_.allowed_origins, [&](const std::string& allowed) {
@@ -80,7 +85,7 @@ bool Gateway::Allows(const std::string& origin) const {
 HttpExchange Gateway::Route(const HttpRequest& request) {
   if (!request.path.starts_with("/signpost.") && !request.path.starts_with(kUploadPrefix))
     return RoutePage(request);
-  if (!IsForeign(request)) return RouteCall(request);
+  if (!IsForeign(request, IsLoopback(options_.listen_host))) return RouteCall(request);
   const std::string origin = request.Header("origin");
   if (!Allows(origin)) {
     return HttpExchange::Of(ErrorReply(
@@ -108,7 +113,8 @@ HttpExchange Gateway::RouteCall(const HttpRequest& request) {
   if (*is_change && options_.read_only)
     return HttpExchange::Of(ErrorReply(absl::PermissionDeniedError(
         "the HTTP port is read-only; change maps over gRPC, or with the command line")));
-  return (is_upload ? StartUpload : StartCall)(request, api_, workers_);
+  return is_upload ? StartUpload(request, api_, workers_.For(0))
+                   : StartCall(request, api_, workers_);
 }
 
 HttpExchange Gateway::RoutePage(const HttpRequest& request) {
@@ -128,7 +134,7 @@ HttpExchange Gateway::RoutePage(const HttpRequest& request) {
     const auto scrape = [this, client] {
       client.respond({200, options_.metrics(), "text/plain; version=0.0.4; charset=utf-8"});
     };
-    if (!workers_.Post(scrape)) client.respond(ErrorReply(Api::Busy()));
+    if (!workers_.For(0).Post(scrape)) client.respond(ErrorReply(Api::Busy()));
   }};
 }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "server/gateway/workers.h"
 #include "server/http/http_server.h"
-#include "server/maps/worker_pool.h"
 
 namespace signpost {
 
@@ -18,6 +18,7 @@ class Gateway {
     // Such as "https://wms.example", or "*". Pages from anywhere else may not call the server.
     std::vector<std::string> allowed_origins;
     bool read_only = false;
+    std::string listen_host;
     std::function<bool()> ready;
     std::function<std::string()> metrics;
   };
@@ -35,7 +36,7 @@ class Gateway {
 
   Api& api_;
   const Options options_;
-  WorkerPool workers_;  // For what would hold up the one thread that serves every connection.
+  GatewayWorkers workers_;
 };
 
 }  // namespace signpost

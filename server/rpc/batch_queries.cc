@@ -95,7 +95,7 @@ void AddSteering(const Query& query, int item, Position point, const Steering& s
 bool IsQuick(const Index& index, const v1::BatchNextHopRequest& request) {
   return index.answers_by_lookup() && request.starts_size() <= kQuickHops / Slowdown(index) &&
          request.start_places_size() + request.goal_places_size() <=
-             (SnapsQuickly(index) ? kQuickPlaces : 0);
+             (ResolvesQuickly(index) ? kQuickPlaces : 0);
 }
 
 absl::Status Answer(const Query& query, const v1::BatchNextHopRequest& request,

@@ -31,13 +31,13 @@ absl::Status Answer(const Query& query, const v1::GetDrawingRequest& /*request*/
   reply.set_up_axis(ToMessage(graph.up_axis()));
   reply.set_geographic(graph.geographic());
   if (const std::optional<Grid>& grid = graph.grid()) {
-    reply.set_truncated(grid->cells.size() > kMaxDrawnCells);
-    if (!reply.truncated()) AddGridRows(query, *grid, reply);
+    reply.set_too_large(grid->cells.size() > kMaxDrawnCells);
+    if (!reply.too_large()) AddGridRows(query, *grid, reply);
   }
   if (graph.listed_edges().empty()) return absl::OkStatus();
   SP_RETURN_IF_ERROR(query.Reserve(2 * graph.edges().size()));
   const std::optional<std::vector<OutlineLine>> lines = Outline(*query.index.costs, kMaxDrawnLines);
-  if (!lines) reply.set_truncated(true);
+  if (!lines) reply.set_too_large(true);
   const std::array by_kind = {reply.mutable_two_way_lines(), reply.mutable_one_way_lines(),
                               reply.mutable_closed_lines()};
   for (const OutlineLine& line : lines.value_or(std::vector<OutlineLine>())) {

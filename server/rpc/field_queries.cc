@@ -79,7 +79,7 @@ absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request,
 }
 
 bool IsQuick(const Index& index, const v1::NearestGoalRequest& request) {
-  return index.answers_by_lookup() && SnapsQuickly(index) &&
+  return index.answers_by_lookup() && ResolvesQuickly(index) &&
          request.goals_size() <= kQuickGoals / Slowdown(index) && request.count() <= 8;
 }
 

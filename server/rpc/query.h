@@ -80,6 +80,11 @@ inline int Slowdown(const Index& index) { return index.has_partial_labels() ? 16
 // The search for a position's node may visit every barred node on its way.
 inline bool SnapsQuickly(const Index& index) { return index.costs->barred_count() <= 2'000; }
 
+// And a name may stand for many nodes.
+inline bool ResolvesQuickly(const Index& index) {
+  return SnapsQuickly(index) && !index.graph->names().any_shared();
+}
+
 absl::Status CheckItemCount(std::string_view field, size_t count);
 absl::Status CheckNotNegative(std::string_view field, double value);
 // A request's `count`, where zero means 1.

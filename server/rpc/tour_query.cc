@@ -98,13 +98,13 @@ absl::Status Answer(const Query& query, const v1::PlanTourRequest& request,
   TourRequest asked{{},
                     {},
                     {},
+                    request.round_trip(),
                     request.allow_partial(),
                     [stop] { return Caller::Clock::now() >= stop; },
                     query.abandoned};
   SP_ASSIGN_OR_RETURN(asked.start, ChoicesOf(query, "start", request.start()));
-  if (request.has_end() || request.round_trip()) {
-    SP_ASSIGN_OR_RETURN(
-        asked.end, ChoicesOf(query, "end", request.has_end() ? request.end() : request.start()));
+  if (request.has_end()) {
+    SP_ASSIGN_OR_RETURN(asked.end, ChoicesOf(query, "end", request.end()));
   }
   for (const v1::PlanTourRequest::Stop& each : request.stops()) {
     SP_ASSIGN_OR_RETURN(

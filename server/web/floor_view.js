@@ -8,6 +8,8 @@ import { onPanAndZoom } from "./pan_zoom.js";
 const COLOURS = { rack: "#cfd6e0", way: "#b4bdca", closed: "#d9372c", next: "#1560d4", later: "#8db4f2", ink: "#16202e", paper: "#ffffff" };
 const MARGIN = { side: 36, top: 84, bottom: 48 };
 const ARROW_SPACING = 70;
+const LEAST_PIXELS_A_METRE = 6;
+const AROUND_LEG = 15;
 
 export class FloorView {
   /** @param {HTMLCanvasElement} canvas */
@@ -21,6 +23,7 @@ export class FloorView {
     this.floor = 0;
     this.view = { scale: 1, x: 0, y: 0, fitted: true };
     this.fittedScale = 1;
+    this.whole = false;
     this.frame = 0;
     onPanAndZoom(canvas, this.pan.bind(this), this.zoom.bind(this));
     new ResizeObserver(() => this.repaint()).observe(canvas);
@@ -33,11 +36,14 @@ export class FloorView {
    */
   show(scene, floor, route) {
     if (floor !== this.floor) this.view.fitted = true;
+    if (route.length !== this.route.length) this.whole = false;
     Object.assign(this, { scene, floor, route });
     this.repaint();
   }
 
-  fit() {
+  /** @param {boolean} whole Otherwise a large floor is shown around the first leg. */
+  fit(whole) {
+    this.whole = whole;
     this.view.fitted = true;
     this.repaint();
   }
@@ -66,7 +72,7 @@ export class FloorView {
       const { scene } = this;
       if (!scene) return;
       const route = this.route.map(({ positions }) => positions.map((position) => scene.flatten(position)));
-      if (this.view.fitted) this.fitTo([...scene.pointsOf(this.floor), ...route.flat().filter((point) => point.floor === this.floor)]);
+      if (this.view.fitted) this.frameFloor(scene, (route[0] ?? []).filter((point) => point.floor === this.floor));
       this.pen.scale(devicePixelRatio, devicePixelRatio);
       this.pen.lineCap = this.pen.lineJoin = "round";
       this.pen.textAlign = "center";
@@ -78,6 +84,18 @@ export class FloorView {
     });
   }
 
+  /**
+   * @param {Scene} scene
+   * @param {Point[]} leg
+   */
+  frameFloor(scene, leg) {
+    this.fitTo([...scene.pointsOf(this.floor), ...leg]);
+    this.fittedScale = this.view.scale;
+    const hasRacks = scene.floors[this.floor].racks.length > 0;
+    if (this.whole || !hasRacks || leg.length === 0 || this.view.scale >= LEAST_PIXELS_A_METRE) return;
+    this.fitTo(leg.flatMap(({ x, y, floor }) => [-AROUND_LEG, AROUND_LEG].map((step) => ({ x: x + step, y: y + step, floor }))));
+  }
+
   /** @param {Point[]} points */
   fitTo(points) {
     /** @param {"x" | "y"} axis */
@@ -86,7 +104,7 @@ export class FloorView {
     const width = this.canvas.clientWidth - 2 * MARGIN.side;
     const height = this.canvas.clientHeight - MARGIN.top - MARGIN.bottom;
     const tightest = Math.min(width / (right - left), height / (bottom - top));
-    const scale = (this.fittedScale = tightest > 0 && tightest < Infinity ? tightest : 1);
+    const scale = tightest > 0 && tightest < Infinity ? tightest : 1;
     this.view = { scale, x: MARGIN.side + (width - (left + right) * scale) / 2, y: MARGIN.top + (height - (top + bottom) * scale) / 2, fitted: true };
   }
 
@@ -172,8 +190,8 @@ export class FloorView {
     /** @type {number[][]} */
     const taken = [];
     for (const { text, ...position } of labels) {
-      const [x, top] = this.onScreen(scene.flatten({ ...position, z }));
-      const [y, half] = [top + 22, pen.measureText(text).width / 2 + 2];
+      const [x, y] = this.onScreen(scene.flatten({ ...position, z }));
+      const half = pen.measureText(text).width / 2 + 2;
       const outside = x < 0 || y < 0 || x > this.canvas.clientWidth || y > this.canvas.clientHeight;
       if (outside || taken.some(([u, v, other]) => Math.abs(u - x) < half + other && Math.abs(v - y) < 16)) continue;
       taken.push([x, y, half]);

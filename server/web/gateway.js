@@ -3,7 +3,7 @@
 /** @typedef {{x: number, y: number, z: number}} Position */
 /** @typedef {{name: string} | {id: string}} Place */
 /** @typedef {{name: string, revision: string, depots: string[], profiles: {name: string}[]}} MapState */
-/** @typedef {{cost: number, nodeIds: string[], positions: Position[], edges: {name: string}[]}} Leg */
+/** @typedef {{cost: number, nodeIds: string[], positions: Position[], edges: {name: string, tags: string[]}[]}} Leg */
 /** @typedef {{index: number, outcome: string, detail: string, suggestion: string}} Problem */
 /**
  * @typedef {object} TourReply

@@ -6,8 +6,8 @@
 const TITLES = {
   bin: "bin bincode binid binlocation storagebin location locationcode locationid loc stop place lagerplatz code bins locations",
   group: "group pickgroup",
-  item: "item description product article sku",
-  quantity: "quantity qty count amount",
+  item: "item description itemdescription itemname product article artikel sku",
+  quantity: "quantity qty pickqty pickquantity qtytopick qtyordered orderqty count amount pieces pcs menge anzahl",
 };
 const DELIMITERS = ["\t", ";", ",", "|"];
 const ROWS_SEARCHED_FOR_HEADER = 30;
@@ -53,11 +53,12 @@ function findTitles(row) {
 function readRows(rows, [bin, group, item, quantity]) {
   return rows.map((row) => {
     if (!row[bin]) throw new Error(`The row "${row.join(" ")}" has no bin.`);
-    if (!/^(-?\d{1,9})?$/.test(row[group] ?? "")) {
+    if (!row[group] !== !rows[0][group]) throw new Error(`Give every row a group, or none; see ${row[bin]}.`);
+    if (!/^(-?\d{1,9}(\.0)?)?$/.test(row[group] ?? "")) {
       throw new Error(`The group of ${row[bin]} is "${row[group]}"; it must be a whole number.`);
     }
     const about = [row[quantity] && `${row[quantity]} ×`, row[item]].filter(Boolean).join(" ");
-    return { bin: row[bin], group: Number(row[group] ?? 0), about };
+    return { bin: row[bin], group: Number(row[group] || 0), about };
   });
 }
 

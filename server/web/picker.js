@@ -8,6 +8,9 @@ import { Trip } from "./trip.js";
 import { showTrip } from "./trip_panel.js";
 
 const POLL_MS = 1000;
+// A tap this soon after the next bin has changed was meant for the one before.
+const SETTLE_MS = 500;
+const MOST_MARKED = 20;
 // A scanner types much faster than this; anything slower is a stray key.
 const SCAN_GAP_MS = 300;
 
@@ -21,12 +24,13 @@ let chosenFloor = null;
 let mapsLoaded = false;
 let syncing = false;
 let timer = 0;
+let shown = { next: "", timer: 0 };
 
 /** @param {Trip | null} next */
 function setTrip(next) {
   trip = next;
   mapsLoaded = false;
-  view.fit();
+  view.fit(false);
   changed();
   if (!trip) byId("list").focus();
 }
@@ -38,14 +42,24 @@ function changed() {
   sync();
 }
 
+/** @param {string} next */
+function settle(next) {
+  if (next === shown.next) return;
+  const buttons = byId("moves");
+  buttons.toggleAttribute("inert", true);
+  clearTimeout(shown.timer);
+  shown = { next, timer: window.setTimeout(() => buttons.toggleAttribute("inert", false), SETTLE_MS) };
+}
+
 function render() {
   byId("setup").hidden = trip !== null;
   byId("picking").hidden = byId("new-list").hidden = trip === null;
   byId("progress").textContent = "";
   if (trip) showTrip(trip.state);
+  settle(JSON.stringify(trip?.state.route[0]?.picks) ?? "");
 
   const { route = [], steps = [] } = trip?.state ?? {};
-  const stretches = route.map(({ picks, leg }, index) => ({ positions: leg?.positions ?? [], mark: picks.length > 0 ? `${steps.length + index + 1}` : "" }));
+  const stretches = route.map(({ picks, leg }, index) => ({ positions: leg?.positions ?? [], mark: picks.length > 0 && index < MOST_MARKED ? `${steps.length + index + 1}` : "" }));
   const scene = drawn?.scene ?? null;
   const goal = stretches[0]?.positions.slice(-1)[0];
   const floor = scene ? Math.min(chosenFloor ?? (goal ? scene.flatten(goal).floor : view.floor), scene.floors.length - 1) : 0;
@@ -140,15 +154,23 @@ document.addEventListener("keydown", (event) => {
   scan.code = "";
 });
 
-onTap("done", () => (trip?.state.route.length === 0 ? setTrip(null) : moveTrip((current) => current.advance(true))));
+function startAnew() {
+  const unfinished = trip && (trip.state.blocked.length > 0 || trip.state.route.some((stop) => stop.picks.length > 0));
+  if (!unfinished || confirm("Drop the rest of this list?")) setTrip(null);
+}
+
+onTap("done", () => (trip?.state.route.length === 0 ? startAnew() : moveTrip((current) => current.advance(true))));
 onTap("skip", () => moveTrip((current) => current.advance(false)));
 onTap("undo", () => moveTrip((current) => current.undo()));
-onTap("new-list", () => {
-  const unfinished = trip?.state.route.some((stop) => stop.picks.length > 0);
-  if (!unfinished || confirm("Drop the rest of this list?")) setTrip(null);
-});
+onTap("new-list", startAnew);
 onTap("zoom-in", () => view.zoom(1.5));
 onTap("zoom-out", () => view.zoom(1 / 1.5));
-onTap("zoom-fit", () => view.fit());
+onTap("zoom-fit", () => view.fit(true));
+
+// Another tab has moved on, and this one must not save an older place over that.
+window.addEventListener("storage", () => {
+  trip = Trip.restore();
+  render();
+});
 
 setTrip(trip);

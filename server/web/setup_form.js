@@ -43,6 +43,7 @@ export class SetupForm {
     byId("plan-anyway").addEventListener("click", () => this.plan(true));
     this.fields.map.addEventListener("change", () => {
       this.remember("start", "");
+      this.remember("profile", "");
       this.offerChoices();
       onMapChosen();
     });
@@ -77,6 +78,9 @@ export class SetupForm {
   offerChoices() {
     const { depots = [], profiles = [] } = this.maps.find(({ name }) => name === this.fields.map.value) ?? {};
     this.offer("profile", [["Anyone", ""], ...profiles.map(({ name }) => [name, name])]);
+    const { profile = "" } = this.wanted;
+    // Falling back on "Anyone" could send a forklift into a narrow aisle.
+    if (profile && !profiles.some(({ name }) => name === profile)) this.fields.profile.append(new Option(`${profile} (unknown)`, profile, false, true));
     this.offer("end", [["Back at the start", BACK_TO_START], ["At the last bin", ""], ...depots.map((name) => [name, name])]);
     byId("depots").replaceChildren(...depots.map((name) => new Option(name)));
     this.fields.start.value = this.wanted.start || (depots[0] ?? "");

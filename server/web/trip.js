@@ -181,7 +181,7 @@ export class Trip {
     tour.legs.forEach((whole, index) => {
       const picks = index < tour.order.length ? [open[tour.order[index]]] : [];
       // Only the names of the edges are shown, and storage is scarce.
-      const edges = [...new Set(whole.edges.map((edge) => edge.name))].filter(Boolean).map((name) => ({ name }));
+      const edges = whole.edges.filter(({ name }, i) => name && name !== whole.edges[i - 1]?.name).map(({ name, tags }) => ({ name, tags }));
       const leg = { cost: whole.cost, nodeIds: whole.nodeIds, positions: whole.positions, edges };
       const last = state.route[state.route.length - 1];
       const sameBin = last?.leg && lastOf(last.leg) === lastOf(leg) && state.picks[last.picks[0]].bin === state.picks[picks[0]]?.bin;

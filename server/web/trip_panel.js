@@ -3,7 +3,7 @@ import { byId, make, showText } from "./dom.js";
 
 /** @import {State, Stop} from "./trip.js" */
 
-const MOST_WAYS_NAMED = 4;
+const FIRST_WAYS_NAMED = 4;
 
 /** @param {number} cost */
 const rounded = (cost) => cost.toLocaleString(undefined, { maximumFractionDigits: cost < 10 ? 1 : 0 });
@@ -12,8 +12,12 @@ const rounded = (cost) => cost.toLocaleString(undefined, { maximumFractionDigits
 function describeWay({ leg }) {
   if (!leg) return "The way there follows once the server answers.";
   if (leg.nodeIds.length < 2) return "Right here";
-  const names = leg.edges.map(({ name }) => name);
-  if (names.length > MOST_WAYS_NAMED) names.splice(MOST_WAYS_NAMED - 1, names.length - MOST_WAYS_NAMED, "…");
+  const names = leg.edges
+    .map(({ name, tags }, i) => {
+      const matters = i < FIRST_WAYS_NAMED || i === leg.edges.length - 1 || tags.includes("lift") || tags.includes("stairs");
+      return matters ? name : "…";
+    })
+    .filter((name, i, all) => name !== all[i - 1]);
   return [`${rounded(leg.cost)} m`, names.join(" › ")].filter(Boolean).join(" · ");
 }
 
@@ -53,7 +57,8 @@ export function showTrip(state) {
   );
   const picked = state.steps.flatMap((step) => (step.picked ? step.stop.picks : [])).length;
   const left = state.route.reduce((sum, { leg }) => sum + (leg?.cost ?? 0), 0);
-  byId("progress").textContent = `${picked} of ${state.picks.length} picked${left > 0 ? ` · ${rounded(left)} m to go` : ""}`;
+  const parts = [`${picked} of ${state.picks.length} picked`, left > 0 && `${rounded(left)} m to go`, state.terms.profile];
+  byId("progress").textContent = parts.filter(Boolean).join(" · ");
   showText("notice", state.notice);
   showNext(state);
 }

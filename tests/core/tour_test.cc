@@ -165,6 +165,25 @@ TEST(Tours, AStopWithSeveralNodesIsVisitedAtTheBestWithoutLeapingBetweenThem) {
   EXPECT_EQ(tour.cost, 4);
 }
 
+TEST(Tours, SeveralNodesNeitherRuleOutATourNorCutARoundTripShort) {
+  const Index one_way = Must(Compile(Sketch("S>X:1 X>A:1 A>B:1 A>Y:1"), {}));
+  const auto on = [](const Index& index, std::string_view names) {
+    Choices nodes;
+    for (const char name : names) nodes.push_back(index.graph->FindName({&name, 1}));
+    return nodes;
+  };
+  EXPECT_EQ(Must(PlanTour(one_way, {on(one_way, "S"),
+                                    {{on(one_way, "A")}, {on(one_way, "XY")}, {on(one_way, "B")}}}))
+                .cost,
+            3);
+  const Index line = Must(Compile(Sketch("D-A:1 A-B:10 B-E:1"), {}));
+  EXPECT_EQ(
+      Must(PlanTour(line,
+                    {on(line, "DE"), {{on(line, "A")}, {on(line, "B")}}, {}, /*round_trip=*/true}))
+          .cost,
+      22);
+}
+
 TEST(Tours, GiveTheBestSoFarWhenTimeRunsOut) {
   std::mt19937 random(4);
   const Index index = Must(Compile(GraphFrom(RandomGridText(40, 1)), {}));

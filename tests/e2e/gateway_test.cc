@@ -158,6 +158,8 @@ TEST_F(Http, RefusesForeignPagesUnlessConfigured) {
               "--allow-origin");
   ExpectError(Curl("/maps/m", {"-d", "..", "-H", foreign[1]}), 403, "permission_denied",
               "wms.example");
+  ExpectError(Post("PathService/NextHop", kHop, {"-H", "Host: wms.example", "-H", foreign[1]}), 403,
+              "permission_denied", "");
   EXPECT_THAT(Curl("/signpost.v1.PathService/NextHop", preflight),
               Not(HasSubstr("Access-Control")));
   EXPECT_THAT(Post("PathService/NextHop", kHop, {"-H", "Origin: http://" + server_.http_address()}),

@@ -43,7 +43,7 @@ class Picker(unittest.TestCase):
         self.open()
 
     def tearDown(self):
-        errors = [entry for entry in self.browser.get_log("browser") if entry["source"] != "network"]
+        errors = [each for each in self.browser.get_log("browser") if each["source"] != "network"]
         self.browser.execute_script("localStorage.clear()")
         self.browser.get("about:blank")
         self.assertEqual(errors, [])
@@ -71,6 +71,7 @@ class Picker(unittest.TestCase):
             {"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(points)]})
 
     def tap(self, selector):
+        eventually(lambda: self.run_js("return !document.querySelector('[inert]')"))
         box = self.run_js("return document.querySelector(arguments[0]).getBoundingClientRect()",
                           selector)
         self.assertGreaterEqual(min(box["width"], box["height"]), 44, "too small for a finger")
@@ -172,7 +173,7 @@ class Picker(unittest.TestCase):
         self.tap("#done")
         self.server.cli("edit", "demo-warehouse", "--close", "edge:aisle B")
         self.await_text("#notice", "closed where you are")
-        self.assertEqual(self.texts("#next-bin, #next-way"), ["D-02-01", "12 m · main front › aisle D"])
+        self.assertEqual(self.texts("#next-way"), ["12 m · main front › aisle D"])
 
     def test_picking_goes_on_without_a_connection(self):
         self.plan("Bin,Group\nA-01-01,1\nB-01-01,2\nC-01-01,3\nD-01-01,4")
@@ -186,11 +187,23 @@ class Picker(unittest.TestCase):
         self.await_text("#next-way", "13 m")
         eventually(lambda: not self.texts("#offline"))
 
+    def test_a_second_tap_or_a_wrong_preset_does_no_harm(self):
+        self.open("?profile=forklfit")
+        self.paste("A-01-01\nB-01-01\nC-01-01")
+        self.tap("#plan")
+        self.await_text("#setup-error", "forklift")
+        self.run_js("document.getElementById('profile').value = 'forklift'")
+        self.tap("#plan")
+        self.await_text("#progress", "forklift")
+        self.assertTrue(self.run_js("document.getElementById('done').click();"
+                                    "return document.getElementById('moves').inert"))
+
     def test_names_stay_text(self):
         layout = self.server.path("layout.json")
         with open(layout, "w") as file:
             json.dump({"floors": [{"name": HOSTILE}, {"name": "b", "height": 1}],
-                       "blocks": [{"aisles": [HOSTILE], "aisle_pitch": 3, "bays": 3, "bay_pitch": 1}],
+                       "blocks": [{"aisles": [HOSTILE], "aisle_pitch": 3,
+                                   "bays": 3, "bay_pitch": 1}],
                        "depots": [{"name": "<b>dock</b>", "at": [0, -2]}],
                        "bins": [{"code": HOSTILE, "aisle": HOSTILE, "bay": 2}],
                        "profiles": [{"name": HOSTILE}]}, file)

@@ -17,7 +17,7 @@ class Workbooks(unittest.TestCase):
         with open(self.layout, "w") as file:
             file.write(LAYOUT)
 
-    def save(self, sheets, formats=None):
+    def save(self, sheets, formats=None, change=lambda sheet: None):
         book = openpyxl.Workbook()
         for title, rows in sheets.items():
             sheet = book.create_sheet(title)
@@ -26,6 +26,7 @@ class Workbooks(unittest.TestCase):
                 sheet.append(row)
         for cell, number_format in (formats or {}).items():
             sheet[cell].number_format = number_format
+        change(sheet)
         book.save(self.server.path("book.xlsx"))
         return self.server.path("book.xlsx")
 
@@ -53,10 +54,20 @@ class Workbooks(unittest.TestCase):
         self.assertIn("damaged", self.server.cli("upload", "m", book, check=False).stderr)
 
     def test_one_workbook_holds_nodes_and_edges(self):
-        book = self.save({"Edges": [["From", "To", "Length"], [1, 2, 1.234]],
+        book = self.save({"Edges": [["From", "To", "Length"], [1, 2, 1.234], [1, 2, "2,5"]],
                           "Nodes": [["ID", "Name"], [1, "dock"], [2, "gate"]]})
         self.server.cli("upload", "m", book)
         self.assertIn("Cost 1.234 ", self.server.cli("path", "m", "gate", "dock").stdout)
+
+    def test_merged_cells_count_in_each_row_and_hidden_rows_are_refused(self):
+        rows = {"List": [["Group", "Bin"], [2, "A-01-01"], [None, "A-02-01"], [1, "H-01-01"]]}
+        book = self.save(rows, change=lambda sheet: sheet.merge_cells("A2:A3"))
+        self.assertIn("1    H-01-01", self.server.cli("tour", "demo-warehouse", book).stdout)
+        self.assertIn("give every row a group", self.server.cli(
+            "tour", "demo-warehouse", self.save(rows), check=False).stderr)
+        book = self.save(rows, change=lambda sheet: sheet.row_dimensions.group(2, hidden=True))
+        self.assertIn("[List]:2: the row is hidden",
+                      self.server.cli("tour", "demo-warehouse", book, check=False).stderr)
 
 
 if __name__ == "__main__":
