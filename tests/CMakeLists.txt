@@ -33,7 +33,7 @@ signpost_tests(server signpost_maps)
 signpost_tests(e2e signpost_test_server signpost_rpc signpost_http signpost_load
                nlohmann_json::nlohmann_json)
 
-foreach(name picker workbook)
+foreach(name picker viewer workbook)
   add_test(NAME Web.${name} COMMAND ${SIGNPOST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/web/${name}_test.py)
   set_tests_properties(Web.${name} PROPERTIES LABELS web TIMEOUT 600
                        ENVIRONMENT SIGNPOST_BINARY=$<TARGET_FILE:signpost>)

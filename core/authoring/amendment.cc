@@ -3,6 +3,8 @@
 #include <map>
 #include <set>
 
+#include "core/graph/validation.h"
+
 namespace signpost {
 namespace {
 
@@ -15,25 +17,37 @@ struct Directions {
 class Amender {
  public:
   Amender(const Graph& graph, Reservation* memory)
-      : graph_(graph), grid_(graph.grid()), node_gone_(graph.node_count()), builder_("", memory) {}
+      : graph_(graph),
+        grid_(graph.source_grid() != nullptr ? std::optional(*graph.source_grid()) : std::nullopt),
+        node_gone_(graph.node_count()),
+        builder_("", memory) {}
 
   absl::Status Remove(const EditTarget& target) {
     SP_ASSIGN_OR_RETURN(const Coverage coverage, Coverage::Of(graph_, target));
     for (const NodeIndex node : coverage.nodes) {
       node_gone_[Raw(node)] = true;
-      if (grid_ && graph_.is_cell(node)) grid_->cells[graph_.id(node)] = Grid::kWall;
+      if (grid_ && grid_->HasCell(graph_.id(node))) grid_->cells[graph_.id(node)] = Grid::kWall;
     }
     bool removed_any = !coverage.nodes.empty();
     for (const ArcIndex arc : coverage.arcs) {
-      if (graph_.is_grid_step(arc)) continue;
+      if (graph_.is_grid_step(arc) || graph_.edge(arc).is_link) continue;
       Directions& left = edges_left_[&graph_.edge(arc)];
       (graph_.head(arc) == graph_.edge(arc).target ? left.forward : left.backward) = false;
       removed_any = true;
     }
     if (removed_any) return absl::OkStatus();
     return Invalid(
-        "a step between two cells of a grid cannot be removed; close it with an edit, or remove a "
-        "cell");
+        "a step between two cells of a grid cannot be removed, and nor can a link that a rule "
+        "made; close it with an edit, or remove a node");
+  }
+
+  absl::Status Move(const EditTarget& target, const Position& position) {
+    SP_ASSIGN_OR_RETURN(const Coverage coverage, Coverage::Of(graph_, target));
+    SP_RETURN_IF_ERROR(CheckPosition(position));
+    if (coverage.nodes.size() != 1 || (grid_ && grid_->HasCell(graph_.id(coverage.nodes[0]))))
+      return Invalid("it must name one node that is no cell of a grid");
+    moved_[coverage.nodes[0]] = position;
+    return absl::OkStatus();
   }
 
   absl::Status AddNode(const NodeSpec& node) {
@@ -53,12 +67,10 @@ class Amender {
   // What is kept comes after what is added, so that errors number the added items from 0.
   absl::StatusOr<std::shared_ptr<const Graph>> Build() && {
     for (const NodeIndex node : graph_.nodes()) {
-      const bool plain_cell = graph_.is_cell(node) && graph_.note(node).empty() &&
-                              graph_.move_mod(node) == 0 && graph_.aliases(node).empty();
-      if (node_gone_[Raw(node)] || plain_cell) continue;
+      if (node_gone_[Raw(node)] || graph_.is_implied(node)) continue;
       NodeSpec kept{
           .id = graph_.id(node), .move_mod = graph_.move_mod(node), .note = graph_.note(node)};
-      if (graph_.has_position(node)) kept.position = graph_.given_position(node);
+      kept.position = moved_.contains(node) ? moved_[node] : graph_.source_position(node);
       for (const Alias& alias : graph_.aliases(node)) kept.aliases.push_back(alias.name);
       SP_RETURN_IF_ERROR(builder_.AddNode(std::move(kept)));
     }
@@ -67,12 +79,15 @@ class Amender {
       SP_RETURN_IF_ERROR(builder_.AddProfile(profile));
     builder_.SetUpAxis(graph_.up_axis());
     if (graph_.geographic()) builder_.SetGeographic();
+    if (graph_.link_rule()) SP_RETURN_IF_ERROR(builder_.SetLinkRule(*graph_.link_rule()));
+    if (graph_.open_floor()) builder_.MakeWaypoints(graph_.open_floor()->agent_width());
     FloorPlan plan = graph_.floor_plan();
     std::erase_if(plan.depots, [this](const std::string& depot) {
       return node_gone_[Raw(graph_.FindName(depot))] && !added_names_.contains(depot);
     });
     SP_RETURN_IF_ERROR(builder_.SetFloorPlan(std::move(plan)));
     if (grid_) {
+      grid_->changed_passages.clear();
       grid_->DropUnusedTerrains();
       builder_.SetGrid(*std::move(grid_));
     }
@@ -84,7 +99,7 @@ class Amender {
     const auto found = edges_left_.find(&edge);
     Directions left = found == edges_left_.end() ? Directions() : found->second;
     left.backward &= !edge.one_way;
-    if (node_gone_[Raw(edge.source)] || node_gone_[Raw(edge.target)] ||
+    if (edge.is_link || node_gone_[Raw(edge.source)] || node_gone_[Raw(edge.target)] ||
         (!left.forward && !left.backward))
       return absl::OkStatus();
     return builder_.AddEdge({.source = graph_.id(left.forward ? edge.source : edge.target),
@@ -97,6 +112,7 @@ class Amender {
   const Graph& graph_;
   std::optional<Grid> grid_;
   std::vector<bool> node_gone_;
+  std::map<NodeIndex, Position> moved_;
   std::set<std::string> added_names_;
   std::map<const Edge*, Directions> edges_left_;
   GraphBuilder builder_;
@@ -109,6 +125,10 @@ absl::StatusOr<std::shared_ptr<const Graph>> Amend(const Graph& graph, const Ame
   Amender amender(graph, memory);
   for (size_t i = 0; i < amendment.remove.size(); ++i) {
     SP_RETURN_IF_ERROR(At(fmt::format("remove[{}]", i), amender.Remove(amendment.remove[i])));
+  }
+  for (size_t i = 0; i < amendment.move.size(); ++i) {
+    SP_RETURN_IF_ERROR(At(fmt::format("move_nodes[{}]", i),
+                          amender.Move(amendment.move[i].first, amendment.move[i].second)));
   }
   for (const NodeSpec& node : amendment.add_nodes) SP_RETURN_IF_ERROR(amender.AddNode(node));
   for (const EdgeSpec& edge : amendment.add_edges) SP_RETURN_IF_ERROR(amender.AddEdge(edge));

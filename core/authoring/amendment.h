@@ -17,6 +17,8 @@ struct Amendment {
   // A node at a wall of a grid opens that cell. One at an open cell names or tags it.
   std::vector<NodeSpec> add_nodes;
   std::vector<EdgeSpec> add_edges;
+  // Nodes with their new positions. Their listed edges keep their costs.
+  std::vector<std::pair<EditTarget, Position>> move{};
 };
 
 // The same graph as an upload of the amended map would give. Errors name the item.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/authoring/coarsening.h"
 #include "core/base/text.h"
 #include "core/graph/validation.h"
 
@@ -97,6 +98,13 @@ absl::Status GridRules::ParseLegend(std::string_view text) {
   return Check(*this);
 }
 
+absl::Status GridRules::ParseTileValues(std::string_view text) {
+  GridRules read;
+  SP_RETURN_IF_ERROR(read.ParseLegend(text));
+  for (const auto& [character, value] : read.legend) tile_values[character] = value.value_or(0);
+  return absl::OkStatus();
+}
+
 absl::Status GridRules::SetLegend(const std::map<std::string, double>& terrain_costs,
                                   std::string_view walls) {
   legend = Legend(terrain_costs.begin(), terrain_costs.end());
@@ -111,6 +119,9 @@ absl::Status GridRules::SetLegend(const std::map<std::string, double>& terrain_c
 void GridRules::Override(const GridRules& other) {
   if (other.neighbors) neighbors = other.neighbors;
   if (other.corner_cutting) corner_cutting = other.corner_cutting;
+  if (other.coarsen != 0) coarsen = other.coarsen;
+  if (other.threshold) threshold = other.threshold;
+  for (const auto& [character, value] : other.tile_values) tile_values[character] = value;
   for (const auto& [character, cost] : other.legend) legend[character] = cost;
 }
 
@@ -118,7 +129,20 @@ absl::StatusOr<GridDrawing> GridDrawing::Start(const GridRules& rules) {
   SP_RETURN_IF_ERROR(Check(rules));
   GridRules all = DefaultRules();
   all.Override(rules);
+  if (rules.coarsen < 0 || rules.coarsen > GridRules::kMostCoarsening)
+    return Invalid("coarsen is {}; it must be from 2 to {}", rules.coarsen,
+                   GridRules::kMostCoarsening);
+  if (rules.coarsen < 2 && (rules.threshold || !rules.tile_values.empty()))
+    return Invalid("a threshold and tile values need a size to coarsen by");
+  if (rules.threshold && !(*rules.threshold > 0 && *rules.threshold <= 1))
+    return Invalid("threshold is {}; it must be above 0, and at most 1", *rules.threshold);
+  for (const auto& [character, value] : rules.tile_values) {
+    if (!all.legend.contains(character) || !(value >= 0 && value <= 1))
+      return Invalid("the tile {} must be in the legend, and its value from 0 to 1",
+                     Quote(character));
+  }
   GridDrawing drawing;
+  drawing.rules_ = rules;
   Grid& grid = drawing.grid_;
   grid.diagonals = all.neighbors == 8;
   if (grid.diagonals) grid.corner_cutting = all.corner_cutting.value_or(CornerCutting::kNever);
@@ -158,6 +182,12 @@ absl::Status GridDrawing::AddRow(std::string_view row) {
       return OverLimit("the grid has more than {}, which is the limit",
                        Count(kMaxGridCells, "cell"));
     }
+    if (!rules_.tile_values.empty()) {
+      const auto given = rules_.tile_values.find(std::string(row.substr(0, length)));
+      values_.push_back(given != rules_.tile_values.end()
+                            ? static_cast<float>(given->second)
+                            : static_cast<float>(cell != Grid::kWall));
+    }
     grid_.cells.push_back(cell);
     row.remove_prefix(length);
   }
@@ -169,18 +199,23 @@ absl::Status GridDrawing::AddRow(std::string_view row) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Grid> GridDrawing::Finish() && {
+absl::StatusOr<Grid> GridDrawing::Finish(std::optional<Grid::Frame> frame) && {
+  grid_.frame = frame;
   if (grid_.cells.empty()) return Invalid("the grid has no cells");
   grid_.DropUnusedTerrains();
+  if (rules_.coarsen > 1)
+    return Coarsen(grid_, values_, rules_.coarsen,
+                   rules_.threshold.value_or(GridRules::kUsualThreshold));
   return std::move(grid_);
 }
 
-absl::StatusOr<Grid> DrawGrid(const std::vector<std::string>& rows, const GridRules& rules) {
+absl::StatusOr<Grid> DrawGrid(const std::vector<std::string>& rows, const GridRules& rules,
+                              std::optional<Grid::Frame> frame) {
   SP_ASSIGN_OR_RETURN(GridDrawing drawing, GridDrawing::Start(rules));
   for (size_t y = 0; y < rows.size(); ++y) {
     SP_RETURN_IF_ERROR(At(fmt::format("rows[{}]", y), drawing.AddRow(rows[y])));
   }
-  return std::move(drawing).Finish();
+  return std::move(drawing).Finish(frame);
 }
 
 }  // namespace signpost

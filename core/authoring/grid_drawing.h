@@ -22,17 +22,28 @@ struct GridRules {
   std::optional<CornerCutting> corner_cutting;
   Legend legend;
 
+  // For Coarsen. A size of 0 or 1 leaves the grid as it is.
+  static constexpr double kUsualThreshold = 0.5;
+  static constexpr int64_t kMostCoarsening = 64;
+  int64_t coarsen = 0;
+  std::optional<double> threshold{};
+  std::map<std::string, double> tile_values{};  // By character.
+
   // These read the rules as people write them: "4"; "one-side"; "~=3 X=wall space=1".
   absl::Status ParseNeighbors(std::string_view text);
   absl::Status ParseCornerCutting(std::string_view text);
   absl::Status ParseLegend(std::string_view text);
+  absl::Status ParseTileValues(std::string_view text);
   // Each character of `walls` is a wall.
   absl::Status SetLegend(const std::map<std::string, double>& terrain_costs,
                          std::string_view walls);
 
   // Takes whatever `other` sets.
   void Override(const GridRules& other);
-  bool empty() const { return !neighbors && !corner_cutting && legend.empty(); }
+  bool empty() const {
+    return !neighbors && !corner_cutting && legend.empty() && coarsen == 0 && !threshold &&
+           tile_values.empty();
+  }
 };
 
 // Makes a Grid from rows of characters, top row first.
@@ -46,7 +57,7 @@ class GridDrawing {
   uint32_t width() const { return grid_.width; }
   uint32_t height() const { return grid_.height; }
 
-  absl::StatusOr<Grid> Finish() &&;
+  absl::StatusOr<Grid> Finish(std::optional<Grid::Frame> frame = {}) &&;
 
  private:
   static constexpr int kUnknown = -1;
@@ -54,11 +65,14 @@ class GridDrawing {
   GridDrawing() = default;
 
   Grid grid_;
+  GridRules rules_;
+  std::vector<float> values_;  // Of each cell, if the rules have tile values.
   std::map<std::string, uint8_t, std::less<>> symbols_;  // To values of Grid::cells.
   std::array<int, 256> ascii_symbols_{};
 };
 
 // Errors name the row, as "rows[3]".
-absl::StatusOr<Grid> DrawGrid(const std::vector<std::string>& rows, const GridRules& rules);
+absl::StatusOr<Grid> DrawGrid(const std::vector<std::string>& rows, const GridRules& rules,
+                              std::optional<Grid::Frame> frame = {});
 
 }  // namespace signpost

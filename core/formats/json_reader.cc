@@ -3,22 +3,25 @@
 #include <array>
 
 #include "core/authoring/grid_drawing.h"
+#include "core/authoring/net_rules.h"
 #include "core/base/text.h"
 #include "core/formats/json_fields.h"
+#include "core/formats/obj_reader.h"
 
 namespace signpost {
 namespace {
 
-constexpr auto kMapFields =
-    Fields("nodes", "edges", "profiles", "grid", "up_axis", "geographic", "floor_plan");
+constexpr auto kMapFields = Fields("nodes", "edges", "profiles", "grid", "up_axis", "geographic",
+                                   "floor_plan", "link", "waypoints");
 constexpr auto kNodeFields =
     Fields("id", "name", "position", "move_mod", "tags", "width", "aliases");
 constexpr auto kPositionFields = Fields("x", "y", "z");
 constexpr auto kEdgeFields = Fields("source", "target", "source_name", "target_name", "cost",
                                     "one_way", "name", "tags", "width");
 constexpr auto kProfileFields = Fields("name", "avoid_tags", "tag_factors", "width");
-constexpr auto kGridFields = Fields("rows", "rules");
-constexpr auto kRuleFields = Fields("neighbors", "corner_cutting", "terrain_costs", "walls");
+constexpr auto kGridFields = Fields("rows", "rules", "frame");
+constexpr auto kRuleFields = Fields("neighbors", "corner_cutting", "terrain_costs", "walls",
+                                    "coarsen", "threshold", "tile_values");
 
 Note ReadNote(JsonFields& fields) {
   return {fields.Text("name"), fields.Texts("tags"), fields.Number("width").value_or(0)};
@@ -73,6 +76,9 @@ absl::StatusOr<GridRules> ReadGridRules(const JsonValue& value) {
   if (fields.Find("corner_cutting") != nullptr)
     fields.Fail(rules.ParseCornerCutting(fields.Text("corner_cutting")));
   fields.Fail(rules.SetLegend(fields.NumbersByName("terrain_costs"), fields.Text("walls")));
+  rules.coarsen = fields.Integer("coarsen").value_or(0);
+  rules.threshold = fields.Number("threshold");
+  rules.tile_values = fields.NumbersByName("tile_values");
   SP_RETURN_IF_ERROR(At("rules", fields.status()));
   return rules;
 }
@@ -85,7 +91,35 @@ absl::StatusOr<Grid> ReadGrid(const JsonValue& value) {
   if (const JsonValue* given = fields.Find("rules")) {
     SP_ASSIGN_OR_RETURN(rules, ReadGridRules(*given));
   }
-  return DrawGrid(rows, rules);
+  if (fields.Find("frame") == nullptr) return DrawGrid(rows, rules);
+  JsonFields given(*fields.Find("frame"), Fields("x", "y", "yaw", "resolution"));
+  const Grid::Frame frame{given.Number("x").value_or(0), given.Number("y").value_or(0),
+                          given.Number("yaw").value_or(0), given.Number("resolution").value_or(0)};
+  SP_RETURN_IF_ERROR(At("frame", given.status()));
+  return DrawGrid(rows, rules, frame);
+}
+
+absl::StatusOr<LinkRule> ReadLink(const JsonValue& value) {
+  JsonFields fields(
+      value, Fields("radius", "max_slope_degrees", "eye_height", "tile_size", "mesh_obj", "grid"));
+  LinkRule rule;
+  NetRules{fields.Number("radius"),
+           fields.Number("max_slope_degrees"),
+           fields.Number("eye_height"),
+           fields.Number("tile_size"),
+           {},
+           {}}
+      .ApplyTo(rule);
+  std::string obj = fields.Text("mesh_obj");
+  SP_RETURN_IF_ERROR(fields.status());
+  if (!obj.empty()) {
+    SP_ASSIGN_OR_RETURN(const TextFile text, TextFile::Decode("mesh_obj", std::move(obj)));
+    SP_ASSIGN_OR_RETURN(rule.mesh, ReadObj(text));
+  }
+  if (const JsonValue* grid = fields.Find("grid")) {
+    SP_ASSIGN_OR_RETURN(rule.walls, ReadGrid(*grid));
+  }
+  return rule;
 }
 
 absl::StatusOr<FloorPlan> ReadFloorPlan(const JsonValue& value) {
@@ -164,6 +198,16 @@ class MapReader {
       absl::StatusOr<Grid> grid = ReadGrid(*value);
       SP_RETURN_IF_ERROR(At(file_.Place(value->line) + ": grid", grid.status()));
       builder_.SetGrid(*std::move(grid));
+    }
+    if (const JsonValue* value = fields.Find("link")) {
+      absl::StatusOr<LinkRule> rule = ReadLink(*value);
+      SP_RETURN_IF_ERROR(At(file_.Place(value->line) + ": link", rule.status()));
+      SP_RETURN_IF_ERROR(At(file_.Place(value->line), builder_.SetLinkRule(*std::move(rule))));
+    }
+    if (const JsonValue* value = fields.Find("waypoints")) {
+      JsonFields waypoints(*value, Fields("agent_width"));
+      builder_.MakeWaypoints(waypoints.Number("agent_width").value_or(0));
+      SP_RETURN_IF_ERROR(At(file_.Place(value->line) + ": waypoints", waypoints.status()));
     }
     if (const JsonValue* value = fields.Find("floor_plan")) {
       absl::StatusOr<FloorPlan> plan = ReadFloorPlan(*value);

@@ -11,7 +11,10 @@
 #include "core/formats/json_reader.h"
 #include "core/formats/layout_reader.h"
 #include "core/formats/lif_reader.h"
+#include "core/formats/nav2_reader.h"
 #include "core/formats/network_reader.h"
+#include "core/formats/obj_reader.h"
+#include "core/formats/waypoint_reader.h"
 #include "core/formats/yaml_tree.h"
 
 namespace signpost {
@@ -24,6 +27,10 @@ enum class Format : uint8_t {
   kYamlLayout,
   kDimacsArcs,
   kDimacsCoordinates,
+  kRouteGraph,
+  kOccupancy,
+  kWaypointTable,
+  kMesh,
   kGrid,
   kTable
 };
@@ -41,20 +48,27 @@ bool HasTableExtension(const std::filesystem::path& path) {
 Format FormatOf(const TextFile& file) {
   const std::string extension = ExtensionOf(file.name());
   const std::string_view text = Trim(file.text());
+  const auto has_line = [&](const std::string& start) {
+    return text.starts_with(start) || text.find("\n" + start) != std::string_view::npos;
+  };
+  if (has_line("image:") || has_line("free_thresh:")) return Format::kOccupancy;
   if (extension == ".yaml" || extension == ".yml") return Format::kYamlLayout;
+  if (extension == ".obj" || (extension.empty() && has_line("v ") && has_line("f ")))
+    return Format::kMesh;
   if (text.starts_with('{') || text.starts_with("//") || extension == ".json" ||
-      extension == ".lif") {
-    const std::string key =
-        FirstKeyAmong(file, {"nodes", "edges", "grid", "blocks", "layouts", "metainformation"});
+      extension == ".lif" || extension == ".geojson") {
+    const std::string key = FirstKeyAmong(
+        file, {"nodes", "edges", "grid", "blocks", "layouts", "metainformation", "features"});
+    if (key == "features" || extension == ".geojson") return Format::kRouteGraph;
     if (key == "layouts" || key == "metainformation") return Format::kLif;
     return key == "blocks" ? Format::kJsonLayout : Format::kJson;
   }
+  if (LooksLikeWaypointTable(file)) return Format::kWaypointTable;
   if (HasTableExtension(file.name())) return Format::kTable;
   const char kind = DimacsKind(file);
   if (kind == 'a' || (kind == 0 && extension == ".gr")) return Format::kDimacsArcs;
   if (kind == 'v' || extension == ".co") return Format::kDimacsCoordinates;
-  if (text.starts_with("blocks:") || text.find("\nblocks:") != std::string_view::npos)
-    return Format::kYamlLayout;
+  if (has_line("blocks:")) return Format::kYamlLayout;
   return LooksLikeNetworkTable(file) ? Format::kTable : Format::kGrid;
 }
 
@@ -65,6 +79,13 @@ class MapFiles {
       : rules_(rules), memory_(memory), builder_("", &memory) {}
 
   absl::Status Add(MapFile file) {
+    if (IsPgm(file.bytes)) {
+      if (image_)
+        return Invalid("{} and {}: an occupancy map has one image", Printable(image_->name),
+                       Printable(file.name));
+      image_ = std::move(file);
+      return absl::OkStatus();
+    }
     if (IsWorkbook(file.bytes)) {
       tables_.push_back(std::move(file));
       return absl::OkStatus();
@@ -77,6 +98,7 @@ class MapFiles {
 
   absl::StatusOr<std::shared_ptr<const Graph>> Read() && {
     std::ranges::stable_sort(texts_, {}, &Text::first);
+    SP_RETURN_IF_ERROR(TakeSight());
     // Whatever else is plain text beside a layout or a table, or has table rules, is a table too.
     const bool with_tables = !tables_.empty() || rules_.table != TableRules() ||
                              std::ranges::any_of(texts_, [](const Text& text) {
@@ -87,8 +109,10 @@ class MapFiles {
       tables_.push_back({texts_.back().second.name(), std::string(texts_.back().second.text())});
     SP_RETURN_IF_ERROR(CheckCompany());
     SP_RETURN_IF_ERROR(texts_.empty()
-                           ? ReadNetworkTables(std::move(tables_), rules_.table, memory_, builder_)
+                           ? ReadNetworkTables(std::move(tables_), rules_.table,
+                                               /*needs_edges=*/!links(), memory_, builder_)
                            : ReadText());
+    SP_RETURN_IF_ERROR(ApplyNetRules());
     texts_.clear();
     return std::move(builder_).Build();
   }
@@ -98,6 +122,58 @@ class MapFiles {
 
   static bool IsLayout(Format format) {
     return format == Format::kJsonLayout || format == Format::kYamlLayout;
+  }
+
+  bool links() const { return mesh_ || walls_ || rules_.net.asks_for_links(); }
+
+  // A mesh, or a grid beside a file of nodes, says what those can see.
+  absl::Status TakeSight() {
+    const auto find = [this](Format format) {
+      return std::ranges::find(texts_, format, &Text::first);
+    };
+    if (const auto mesh = find(Format::kMesh); mesh != texts_.end()) {
+      if (texts_.size() + tables_.size() == 1)
+        return Invalid("{}: a mesh only blocks sight; give a file of nodes too",
+                       mesh->second.name());
+      SP_RETURN_IF_ERROR(builder_.ReserveScratch(4 * mesh->second.text().size()));
+      SP_ASSIGN_OR_RETURN(mesh_, ReadObj(mesh->second));
+      texts_.erase(mesh);
+    }
+    const auto grid = find(Format::kGrid);
+    const bool beside_nodes = find(Format::kJson) != texts_.end() ||
+                              (rules_.net.asks_for_links() && texts_.size() + tables_.size() > 1);
+    if (grid != texts_.end() && beside_nodes) {
+      SP_ASSIGN_OR_RETURN(walls_, ReadGridFile(grid->second, rules_.grid));
+      texts_.erase(grid);
+    }
+    const bool has_yaml = find(Format::kOccupancy) != texts_.end();
+    if (has_yaml == image_.has_value()) return absl::OkStatus();
+    return Invalid("{}: an occupancy map is its YAML file and its PGM image; give both",
+                   has_yaml ? find(Format::kOccupancy)->second.name() : Printable(image_->name));
+  }
+
+  absl::Status ApplyNetRules() {
+    if (rules_.net.up_axis) builder_.SetUpAxis(*rules_.net.up_axis);
+    if (rules_.net.waypoint_width) builder_.MakeWaypoints(*rules_.net.waypoint_width);
+    if (!links()) return absl::OkStatus();
+    LinkRule rule = builder_.TakeLinkRule().value_or(LinkRule());
+    rules_.net.ApplyTo(rule);
+    if (mesh_) rule.mesh = *std::move(mesh_);
+    if (walls_) rule.walls = std::move(walls_);
+    return builder_.SetLinkRule(std::move(rule));
+  }
+
+  absl::Status ReadTree(Format format, const TextFile& file) {
+    const bool is_yaml = format == Format::kYamlLayout || format == Format::kOccupancy;
+    SP_RETURN_IF_ERROR(builder_.ReserveScratch(TreeBytes(file) * (is_yaml ? 4 : 1)));
+    SP_ASSIGN_OR_RETURN(const JsonValue root, is_yaml ? ParseYaml(file) : ParseJson(file));
+    if (format == Format::kLif) return ReadLif(file, root, builder_);
+    if (format == Format::kRouteGraph) return ReadRouteGraph(file, root, builder_);
+    if (IsLayout(format))
+      return ReadLayout(file, root, std::move(tables_), rules_.table, memory_, builder_);
+    SP_ASSIGN_OR_RETURN(Grid grid, ReadOccupancyMap(file, root, *image_, rules_.grid));
+    builder_.SetGrid(std::move(grid));
+    return absl::OkStatus();
   }
 
   absl::Status CheckCompany() const {
@@ -112,9 +188,10 @@ class MapFiles {
           "bin lists, or tables of nodes and edges",
           name, tables_.empty() ? texts_[1].second.name() : Printable(tables_[0].name));
     }
-    if (format != Format::kGrid && !rules_.grid.empty()) {
+    if (format != Format::kGrid && !image_ && !walls_ && !rules_.grid.empty()) {
       return Invalid(
-          "{}: neighbors, corner cutting and a legend apply only to grid files; a grid in JSON has "
+          "{}: neighbors, corner cutting, a legend and coarsening apply only to grid files; a grid "
+          "in JSON has "
           "its own \"rules\"",
           name);
     }
@@ -127,14 +204,10 @@ class MapFiles {
     const auto& [format, file] = texts_.front();
     builder_.SetFileNames(file.name(), file.name());
     if (format == Format::kJson) return ReadJsonMap(file, builder_);
-    if (format == Format::kLif || IsLayout(format)) {
-      SP_RETURN_IF_ERROR(
-          builder_.ReserveScratch(TreeBytes(file) * (format == Format::kYamlLayout ? 4 : 1)));
-      SP_ASSIGN_OR_RETURN(const JsonValue root,
-                          format == Format::kYamlLayout ? ParseYaml(file) : ParseJson(file));
-      if (format == Format::kLif) return ReadLif(file, root, builder_);
-      return ReadLayout(file, root, std::move(tables_), rules_.table, memory_, builder_);
-    }
+    if (format == Format::kLif || format == Format::kRouteGraph || format == Format::kOccupancy ||
+        IsLayout(format))
+      return ReadTree(format, file);
+    if (format == Format::kWaypointTable) return ReadWaypointTable(file, builder_);
     if (format == Format::kDimacsArcs)
       return ReadDimacs(file, texts_.size() > 1 ? &texts_[1].second : nullptr, builder_);
     if (format == Format::kDimacsCoordinates)
@@ -151,9 +224,33 @@ class MapFiles {
   GraphBuilder builder_;
   std::vector<Text> texts_;
   std::vector<MapFile> tables_;
+  std::optional<MapFile> image_;
+  std::optional<Mesh> mesh_;
+  std::optional<Grid> walls_;
 };
 
 }  // namespace
+
+absl::Status ReadRules::Parse(std::string_view name, std::string_view text) {
+  const std::string key = FoldKeyword(name);
+  if (key == "neighbors") return grid.ParseNeighbors(text);
+  if (key == "cornercutting") return grid.ParseCornerCutting(text);
+  if (key == "legend") return grid.ParseLegend(text);
+  if (key == "tilevalues") return grid.ParseTileValues(text);
+  if (key == "coarsen")
+    return (grid.coarsen = ParseInteger(text).value_or(0)) > 0
+               ? absl::OkStatus()
+               : Invalid("{} is not a number of tiles", Quote(text));
+  if (key == "threshold")
+    return (grid.threshold = ParseNumber(text)) ? absl::OkStatus()
+                                                : Invalid("{} is not a number", Quote(text));
+  if (key == "column") return table.ParseColumn(text);
+  if (key == "direction") return table.ParseDirection(text);
+  if (key == "coordinates") return table.ParseCoordinates(text);
+  if (key == "decimal") return table.ParseDecimal(text);
+  return net.Parse(key, text).value_or(Invalid(
+      "it is none of file, wait=false, or the flags with which \"signpost check\" reads a map"));
+}
 
 absl::StatusOr<MapFile> LoadMapFile(const std::filesystem::path& path) {
   MapFile file{path.filename().string(), {}};
@@ -176,8 +273,9 @@ absl::StatusOr<MapFile> LoadMapFile(const std::filesystem::path& path) {
 }
 
 std::string MapNameOf(const std::filesystem::path& path) {
-  constexpr std::array<std::string_view, 9> kExtensions = {".json", ".map",  ".txt", ".grid", ".gr",
-                                                           ".co",   ".yaml", ".yml", ".lif"};
+  constexpr std::array<std::string_view, 12> kExtensions = {".json", ".map",     ".txt",  ".grid",
+                                                            ".gr",   ".co",      ".yaml", ".yml",
+                                                            ".lif",  ".geojson", ".pgm",  ".obj"};
   std::string name = path.stem().string();
   if (!HasTableExtension(path))
     return std::ranges::count(kExtensions, ExtensionOf(path)) > 0 ? name : "";

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/authoring/grid_drawing.h"
+#include "core/authoring/net_rules.h"
 #include "core/base/memory_budget.h"
 #include "core/formats/table_rules.h"
 #include "core/formats/text_file.h"
@@ -23,6 +24,10 @@ inline constexpr size_t kFileCopies = 3;
 struct ReadRules {
   GridRules grid{};
   TableRules table{};
+  NetRules net{};
+
+  // Sets one by the name of its flag, such as "corner-cutting" or "max_slope".
+  absl::Status Parse(std::string_view name, std::string_view text);
 };
 
 absl::StatusOr<MapFile> LoadMapFile(const std::filesystem::path& path);

@@ -96,6 +96,11 @@ class NetworkReader {
     return edges_.ForEachRow(std::bind_front(&NetworkReader::ReadEdge, this));
   }
 
+  absl::Status ReadNodesOnly() {
+    builder_.SetFileNames(nodes_->name(), nodes_->name());
+    return ReadNodes();
+  }
+
  private:
   static std::vector<std::string> UsesOf(Table::Row& row) {
     std::vector<std::string> uses = row.Words("uses");
@@ -275,7 +280,7 @@ bool LooksLikeNetworkTable(const TextFile& file) {
 }
 
 absl::Status ReadNetworkTables(std::vector<MapFile> files, const TableRules& rules,
-                               Reservation& memory, GraphBuilder& builder) {
+                               bool needs_edges, Reservation& memory, GraphBuilder& builder) {
   std::vector<Table> tables;
   for (MapFile& file : files) {
     SP_ASSIGN_OR_RETURN(std::vector<Table> some,
@@ -303,6 +308,8 @@ absl::Status ReadNetworkTables(std::vector<MapFile> files, const TableRules& rul
       return Invalid("{} and {} both look like {}; a map has one table of each", other->name(),
                      table.name(), is_edges ? "edges" : "nodes");
   }
+  if (edges == nullptr && nodes != nullptr && !needs_edges)
+    return NetworkReader(nodes, *nodes, rules, builder).ReadNodesOnly();
   if (edges == nullptr) {
     return Invalid(
         "{}; give a table of edges too, or if this is one --column source=TITLE --column "

@@ -11,6 +11,6 @@ bool LooksLikeNetworkTable(const TextFile& file);
 
 // The tables may be in any order, in files of their own or in one workbook.
 absl::Status ReadNetworkTables(std::vector<MapFile> files, const TableRules& rules,
-                               Reservation& memory, GraphBuilder& builder);
+                               bool needs_edges, Reservation& memory, GraphBuilder& builder);
 
 }  // namespace signpost

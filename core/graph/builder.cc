@@ -56,10 +56,6 @@ absl::Status TooMany(size_t limit, std::string_view noun) {
   return OverLimit("the map has more than {}, which is the limit", Count(limit, noun));
 }
 
-absl::Status RepeatedName(std::string_view place, std::string_view name, uint32_t other) {
-  return Invalid("{}: the name {} is already used by nodes[{}]", place, Quote(name), other);
-}
-
 }  // namespace
 
 size_t GraphBuilder::PeakBytesOf(const Graph& graph) {
@@ -119,7 +115,7 @@ absl::Status GraphBuilder::AddNode(NodeSpec node) {
       .move_mod = Canonical(std::min(node.move_mod, 1.0)),
       .note = Intern(std::move(node.note)),
       .line = node.line,
-      .ordinal = static_cast<uint32_t>(nodes_.size()),
+      .ordinal = added_nodes_++,
       .has_own_id = node.id.has_value(),
   });
   return absl::OkStatus();
@@ -154,6 +150,9 @@ absl::Status GraphBuilder::AddProfile(Profile profile) {
 }
 
 absl::StatusOr<std::shared_ptr<const Graph>> GraphBuilder::Build() && {
+  if (graph_->grid_) graph_->frame_ = graph_->grid_->frame;
+  if (graph_->frame_) SP_RETURN_IF_ERROR(At("frame", CheckFrame(*graph_->frame_)));
+  SP_RETURN_IF_ERROR(OpenTheFloor());
   if (const std::optional<Grid>& grid = graph_->grid_) {
     const size_t cells = grid->cells.size() - std::ranges::count(grid->cells, Grid::kWall);
     if (cells > kMaxNodes) return TooMany(kMaxNodes, "node");
@@ -206,7 +205,7 @@ uint32_t GraphBuilder::Intern(Note note) {
     if (!added) return known->second;
   }
   text_bytes_ += 3 * (sizeof(Note) + note.name.size()) + 64;
-  for (const std::string& tag : note.tags) text_bytes_ += 3 * (sizeof(tag) + tag.size());
+  for (const std::string& tag : note.tags) text_bytes_ += 3 * (sizeof(std::string) + tag.size());
   graph_->notes_.push_back(std::move(note));
   return index;
 }
@@ -222,7 +221,7 @@ std::pair<int64_t, GraphBuilder::EndKind> GraphBuilder::Intern(EdgeEnd end) {
   std::string& name = loose != nullptr ? loose->text : std::get<std::string>(end);
   const auto [known, added] = end_name_indexes_.try_emplace(name, std::ssize(end_names_));
   if (added) {
-    text_bytes_ += 4 * (sizeof(name) + name.size());
+    text_bytes_ += 4 * (sizeof(std::string) + name.size());
     end_names_.push_back(std::move(name));
   }
   return {known->second, EndKind::kName};
@@ -302,7 +301,7 @@ absl::Status GraphBuilder::PlaceNodes() {
 absl::Status GraphBuilder::Project() {
   Graph& graph = *graph_;
   if (!geographic_ || !graph.has_positions()) return absl::OkStatus();
-  if (graph.grid_ || graph.up_axis_ != UpAxis::kZ)
+  if (graph.source_grid() != nullptr || graph.up_axis_ != UpAxis::kZ)
     return Invalid("a geographic map has no grid, and its up axis is z");
   SP_RETURN_IF_ERROR(ReserveScratch(graph.positions_.bytes()));
   graph.degrees_ = graph.positions_;
@@ -312,48 +311,6 @@ absl::Status GraphBuilder::Project() {
     const absl::StatusOr<Position> metres = graph.FromGiven(graph.degrees_[node]);
     if (!metres.ok()) return At(Where(nodes_[Raw(node)]), metres.status());
     graph.positions_[node] = *metres;
-  }
-  return absl::OkStatus();
-}
-
-absl::Status GraphBuilder::PlaceNames() {
-  Graph& graph = *graph_;
-  std::vector<NodeIndex> by_ordinal(aliases_.empty() ? 0 : nodes_.size());
-  for (const NodeIndex node : graph.nodes()) {
-    const PendingNode& pending = nodes_[Raw(node)];
-    if (pending.ordinal < by_ordinal.size()) by_ordinal[pending.ordinal] = node;
-    const std::string& name = graph.note(node).name;
-    if (!name.empty() && !graph.names_.Add(name, node))
-      return RepeatedName(Where(pending), name, nodes_[Raw(graph.FindName(name))].ordinal);
-  }
-  for (auto& [name, ordinal] : std::exchange(aliases_, {})) {
-    const NodeIndex owner = graph.FindName(name);
-    if (owner == kNoNode) {
-      graph.aliases_.push_back({by_ordinal[ordinal], std::move(name)});
-    } else if (owner != by_ordinal[ordinal]) {
-      return RepeatedName(Where(nodes_[Raw(by_ordinal[ordinal])]), name,
-                          nodes_[Raw(owner)].ordinal);
-    }
-  }
-  std::ranges::sort(graph.aliases_);
-  graph.aliases_.erase(std::unique(graph.aliases_.begin(), graph.aliases_.end()),
-                       graph.aliases_.end());
-
-  std::vector<std::pair<std::string_view, NodeIndex>> by_name;
-  by_name.reserve(graph.aliases_.size());
-  for (const Alias& alias : graph.aliases_) by_name.emplace_back(alias.name, alias.node);
-  std::ranges::sort(by_name);
-  for (const auto& [name, node] : by_name) {
-    graph.names_.Add(name, node, /*share=*/true);
-    if (graph.names_.Find(name).size() <= kMaxNodesOfAnAlias) continue;
-    return OverLimit("{}: more than {} share the alias {}, which is the limit",
-                     Where(nodes_[Raw(node)]), Count(kMaxNodesOfAnAlias, "node"), Quote(name));
-  }
-  graph.names_.PrepareSuggestions();
-  for (const std::string& depot : graph.floor_plan_.depots) {
-    if (graph.FindName(depot) == kNoNode)
-      return Invalid("floor_plan: the depot {} is not a node{}", Quote(depot),
-                     graph.NameHint(depot));
   }
   return absl::OkStatus();
 }
@@ -374,6 +331,7 @@ absl::Status GraphBuilder::PlaceEdges() {
     graph.edges_.push_back(*edge);
   }
   edges_ = decltype(edges_)();
+  SP_RETURN_IF_ERROR(PlaceLinks());
   const auto key = [&graph](const Edge& e) {
     return std::tie(e.source, e.target, e.cost, e.one_way, graph.notes_[e.note]);
   };
@@ -396,10 +354,7 @@ absl::StatusOr<Edge> GraphBuilder::Resolve(const PendingEdge& edge) const {
                      graph.Describe(end));
     }
   }
-  const double length =
-      graph.geographic() ? MetresBetween(graph.given_position(source), graph.given_position(target))
-                         : Distance(graph.position(source), graph.position(target));
-  return Edge{source, target, length, edge.note, edge.one_way};
+  return Edge{source, target, graph.Length(source, target), edge.note, edge.one_way};
 }
 
 absl::StatusOr<NodeIndex> GraphBuilder::Resolve(std::string_view field, int64_t end,

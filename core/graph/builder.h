@@ -66,6 +66,10 @@ class GraphBuilder {
   // Positions are then longitude, latitude and height, and lengths are in metres.
   void SetGeographic() { geographic_ = true; }
   absl::Status SetFloorPlan(FloorPlan plan);
+  absl::Status SetLinkRule(LinkRule rule);
+  std::optional<LinkRule> TakeLinkRule() { return std::exchange(graph_->link_rule_, std::nullopt); }
+  // The grid then gives waypoints for an agent of this width, instead of a node for each cell.
+  void MakeWaypoints(double agent_width) { waypoint_width_ = agent_width; }
   // The files that the lines of the nodes, and of the edges, are in.
   void SetFileNames(std::string nodes, std::string edges) {
     file_name_ = std::move(nodes);
@@ -111,8 +115,14 @@ class GraphBuilder {
   absl::Status MergeGridCells();
   absl::Status PlaceNodes();
   absl::Status Project();
-  absl::Status PlaceNames();
+
   absl::Status PlaceEdges();
+  // These two are in builder_names.cc.
+  absl::Status PlaceNames();
+  static absl::Status RepeatedName(std::string_view place, std::string_view name, uint32_t other);
+  // These two are in builder_rules.cc.
+  absl::Status OpenTheFloor();
+  absl::Status PlaceLinks();
   absl::Status CheckCostsOf(const Profile& profile) const;
   absl::StatusOr<Edge> Resolve(const PendingEdge& edge) const;
   absl::StatusOr<NodeIndex> Resolve(std::string_view field, int64_t end, EndKind kind) const;
@@ -123,6 +133,9 @@ class GraphBuilder {
   size_t text_bytes_ = 0;  // Of names and tags, with what holds them.
   size_t reserved_ = 0;
   bool geographic_ = false;
+  std::optional<double> waypoint_width_;
+  std::vector<std::pair<NodeId, NodeId>> waypoint_links_;
+  uint32_t added_nodes_ = 0;
   std::shared_ptr<Graph> graph_;
   Array<size_t, PendingNode> nodes_;
   Array<size_t, PendingEdge> edges_;

@@ -42,6 +42,7 @@ Costs::Costs(std::shared_ptr<const Graph> graph, Profile profile)
 Costs::Changed Costs::Under(const Edits& from, const Edits& to) const {
   Coverage suspects = from.Differences(to);
   auto changed = std::make_shared<Costs>(*this);
+  changed->paces_ = std::make_shared<Paces>();
 
   std::vector<NodeIndex> nodes;  // Every node from which the agent covers an edited one.
   for (const NodeIndex edited : suspects.nodes) {
@@ -148,6 +149,12 @@ double Costs::CostOf(ArcIndex arc, const Edits& edits) const {
   if (blocked_by_width(arc)) return kClosed;
   return graph_->cost(arc) * Factor(graph_->note(edge)) * Factor(graph_->note(head)) *
          edits.of(arc).cost_factor * edits.of(head).cost_factor;
+}
+
+const Pace& Costs::pace(Norm norm) const {
+  auto& known = (*paces_)[Raw(norm)];
+  std::call_once(known.first, [&] { known.second = Pace::Of(*this, norm); });
+  return known.second;
 }
 
 }  // namespace signpost

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "core/base/shared_array.h"
 #include "core/graph/edits.h"
 #include "core/graph/graph.h"
+#include "core/graph/pace.h"
 
 namespace signpost {
 
@@ -38,6 +41,8 @@ class Costs {
   bool IsMirrored() const;
   size_t barred_count() const { return barred_count_; }
   bool all_whole() const { return fraction_count_ == 0; }
+  // The first call for a norm takes a pass over the arcs.
+  const Pace& pace(Norm norm) const;
 
   // On a grid an agent covers a square of cells with this side. Its node is the middle cell, or for
   // an even side the one above and to the left of the middle.
@@ -64,6 +69,8 @@ class Costs {
   SharedArray<ArcIndex, double> arcs_;
   size_t barred_count_ = 0;
   size_t fraction_count_ = 0;  // Of arcs whose cost is not a whole number.
+  using Paces = std::array<std::pair<std::once_flag, Pace>, kNormCount>;
+  std::shared_ptr<Paces> paces_ = std::make_shared<Paces>();
 };
 
 struct Costs::Changed {

@@ -18,7 +18,10 @@ enum Record : uint8_t {
   kEdge = 4,
   kProfile = 5,
   kGeographic = 6,
-  kFloorPlan = 7
+  kFloorPlan = 7,
+  kFramedGrid = 8,
+  kLinkRule = 9,
+  kWaypoints = 10
 };
 enum Flag : uint8_t {
   kHasNote = 1,
@@ -139,7 +142,12 @@ uint64_t FlagsOf(const Note& note) {
 }
 
 void WriteGrid(const Grid& grid, Writer& out) {
-  out.Number(kGrid);
+  out.Number(grid.frame ? kFramedGrid : kGrid);
+  if (grid.frame) {
+    for (const double value :
+         {grid.frame->x, grid.frame->y, grid.frame->yaw, grid.frame->resolution})
+      out.Real(value);
+  }
   out.Number(grid.width);
   out.Number(grid.height);
   out.Number(grid.diagonals ? 1 : 0);
@@ -149,8 +157,9 @@ void WriteGrid(const Grid& grid, Writer& out) {
   out.Text({reinterpret_cast<const char*>(grid.cells.data()), grid.cells.size()});
 }
 
-Grid ReadGrid(Reader& in) {
+Grid ReadGrid(Reader& in, bool framed) {
   Grid grid;
+  if (framed) grid.frame = Grid::Frame{in.Real(), in.Real(), in.Real(), in.Real()};
   grid.width = in.UpTo(kMaxGridCells);
   grid.height = in.UpTo(kMaxGridCells);
   grid.diagonals = in.UpTo(1) == 1;
@@ -168,18 +177,18 @@ Grid ReadGrid(Reader& in) {
 }
 
 void WriteNode(const Graph& graph, NodeIndex node, Writer& out) {
-  const bool is_cell = graph.is_cell(node);
+  if (graph.is_implied(node)) return;
+  const std::optional<Position> position = graph.source_position(node);
   const std::span<const Alias> aliases = graph.aliases(node);
-  const uint64_t flags =
-      FlagsOf(graph.note(node)) | FlagIf(graph.has_position(node) && !is_cell, kHasPosition) |
-      FlagIf(graph.move_mod(node) != 0, kHasMoveMod) | FlagIf(!aliases.empty(), kHasAliases);
-  if (is_cell && flags == 0) return;  // The grid says it all.
+  const uint64_t flags = FlagsOf(graph.note(node)) | FlagIf(position.has_value(), kHasPosition) |
+                         FlagIf(graph.move_mod(node) != 0, kHasMoveMod) |
+                         FlagIf(!aliases.empty(), kHasAliases);
+
   out.Number(kNode);
   out.Number(flags);
   out.Number(graph.id(node));
-  if ((flags & kHasPosition) != 0) {
-    const Position& position = graph.given_position(node);
-    for (const double value : {position.x, position.y, position.z}) out.Real(value);
+  if (position) {
+    for (const double value : {position->x, position->y, position->z}) out.Real(value);
   }
   if ((flags & kHasMoveMod) != 0) out.Real(graph.move_mod(node));
   out.NoteIfAny(graph.note(node));
@@ -272,13 +281,49 @@ FloorPlan ReadFloorPlan(Reader& in) {
   return plan;
 }
 
+void WriteLinkRule(const LinkRule& rule, Writer& out) {
+  out.Number(kLinkRule);
+  for (const double value : {rule.radius, rule.max_slope_degrees, rule.eye_height, rule.tile_size})
+    out.Real(value);
+  out.Number(rule.mesh.vertices.size());
+  for (const Position& vertex : rule.mesh.vertices) {
+    for (const double value : {vertex.x, vertex.y, vertex.z}) out.Real(value);
+  }
+  out.Number(rule.mesh.triangles.size());
+  for (const auto& corners : rule.mesh.triangles) {
+    for (const uint32_t corner : corners) out.Number(corner);
+  }
+  rule.walls ? WriteGrid(*rule.walls, out) : out.Number(0);
+}
+
+LinkRule ReadLinkRule(Reader& in) {
+  LinkRule rule{.radius = in.Real(),
+                .max_slope_degrees = in.Real(),
+                .eye_height = in.Real(),
+                .tile_size = in.Real()};
+  for (uint64_t left = in.Number(); left > 0 && !in.failed(); --left)
+    rule.mesh.vertices.push_back({in.Real(), in.Real(), in.Real()});
+  rule.mesh.triangles.resize(in.UpTo(kMaxTriangles));
+  for (auto& corners : rule.mesh.triangles) {
+    for (uint32_t& corner : corners) corner = in.UpTo(UINT32_MAX);
+  }
+  if (in.UpTo(kGrid) == kGrid) rule.walls = ReadGrid(in, /*framed=*/false);
+  return rule;
+}
+
 absl::Status ReadRecord(Reader& in, GraphBuilder& builder) {
-  switch (in.Number()) {
+  switch (const uint64_t record = in.Number()) {
     case kUpAxis:
       builder.SetUpAxis(static_cast<UpAxis>(in.UpTo(Raw(UpAxis::kX))));
       return absl::OkStatus();
+    case kLinkRule:
+      return builder.SetLinkRule(ReadLinkRule(in));
+    case kWaypoints:
+      builder.MakeWaypoints(in.Real());
+      return absl::OkStatus();
     case kGrid:
-      builder.SetGrid(ReadGrid(in));
+    case kFramedGrid:
+      builder.SetGrid(ReadGrid(in, record == kFramedGrid));
       return absl::OkStatus();
     case kNode:
       return builder.AddNode(ReadNode(in));
@@ -305,14 +350,19 @@ std::string EncodeGraph(const Graph& graph) {
     out.Number(kUpAxis);
     out.Number(Raw(graph.up_axis()));
   }
-  if (const std::optional<Grid>& grid = graph.grid()) WriteGrid(*grid, out);
+  if (const Grid* grid = graph.source_grid()) WriteGrid(*grid, out);
   for (const NodeIndex node : graph.nodes()) WriteNode(graph, node, out);
   for (const Edge& edge : graph.listed_edges()) {
-    WriteEdge(graph, edge, out);
+    if (!edge.is_link) WriteEdge(graph, edge, out);
   }
   for (const Profile& profile : graph.profiles()) WriteProfile(profile, out);
   if (graph.geographic()) out.Number(kGeographic);
   if (!graph.floor_plan().empty()) WriteFloorPlan(graph.floor_plan(), out);
+  if (graph.link_rule()) WriteLinkRule(*graph.link_rule(), out);
+  if (graph.open_floor()) {
+    out.Number(kWaypoints);
+    out.Real(graph.open_floor()->agent_width());
+  }
   return std::move(out).Take();
 }
 

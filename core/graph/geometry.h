@@ -19,6 +19,9 @@ inline Position operator*(const Position& a, double factor) {
 inline double Dot(const Position& a, const Position& b) {
   return a.x * b.x + a.y * b.y + a.z * b.z;
 }
+inline Position Cross(const Position& a, const Position& b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
 inline double Distance(const Position& a, const Position& b) {
   return std::sqrt(Dot(a - b, a - b));
 }
@@ -28,6 +31,11 @@ inline double Coordinate(const Position& position, size_t axis) {
 }
 inline double Height(const Position& position, UpAxis up) {
   return Coordinate(position, 2 - static_cast<size_t>(up));
+}
+
+// Its two level coordinates, as x and y.
+inline Position OnGround(const Position& position, UpAxis up) {
+  return {up == UpAxis::kX ? position.y : position.x, up == UpAxis::kZ ? position.y : position.z};
 }
 
 // The point `fraction` of the way from a to b; exactly b at 1.

@@ -3,15 +3,36 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/graph/geometry.h"
 #include "core/graph/validation.h"
 
 namespace signpost {
 
 absl::StatusOr<Position> Graph::FromGiven(const Position& given) const {
   SP_RETURN_IF_ERROR(CheckPosition(given));
+  if (frame_) {
+    SP_RETURN_IF_ERROR(CheckPosition(frame_->ToCell(given)));
+    return frame_->ToCell(given);
+  }
   if (!projection_) return given;
   SP_RETURN_IF_ERROR(CheckDegrees(given));
   return projection_->ToMetres(given);
+}
+
+double Graph::Length(NodeIndex a, NodeIndex b) const {
+  return geographic() ? MetresBetween(degrees_[a], degrees_[b])
+                      : unit() * Distance(positions_[a], positions_[b]);
+}
+
+bool Graph::is_implied(NodeIndex node) const {
+  return source_grid() != nullptr && source_grid()->HasCell(id(node)) && note(node).empty() &&
+         move_mod(node) == 0 && aliases(node).empty();
+}
+
+std::optional<Position> Graph::source_position(NodeIndex node) const {
+  if (!has_position(node) || (source_grid() != nullptr && source_grid()->HasCell(id(node))))
+    return std::nullopt;
+  return geographic() ? degrees_[node] : positions_[node];
 }
 
 NodeIndex Graph::FindName(std::string_view name) const {
@@ -43,6 +64,12 @@ size_t Graph::bytes() const {
   }
   for (const Alias& alias : aliases_) total += sizeof(Alias) + alias.name.size();
   total += floor_plan_.shape_count() * sizeof(FloorPlan::Label);
+  if (open_floor_) total += open_floor_->bytes();
+  if (link_rule_) {
+    total += link_rule_->mesh.vertices.size() * sizeof(Position) +
+             link_rule_->mesh.triangles.size() * 12 +
+             (link_rule_->walls ? link_rule_->walls->cells.size() : 0);
+  }
   return total + (grid_ ? grid_->cells.size() : 0);
 }
 

@@ -13,7 +13,9 @@
 #include "core/graph/floor_plan.h"
 #include "core/graph/grid.h"
 #include "core/graph/id_lookup.h"
+#include "core/graph/link_rule.h"
 #include "core/graph/names.h"
+#include "core/graph/open_floor.h"
 #include "core/graph/projection.h"
 #include "core/graph/types.h"
 
@@ -25,6 +27,7 @@ struct Edge {
   double cost;    // Before the move_mod of the node entered.
   uint32_t note;  // See Graph::note().
   bool one_way;
+  bool is_link = false;  // It follows from a link rule, or joins two waypoints.
 };
 
 // A validated map in canonical order: nodes by id, edges by their ends. Two uploads of the same
@@ -51,17 +54,23 @@ class Graph {
   bool has_position(NodeIndex node) const {
     return has_positions() && !std::isnan(positions_[node].x);
   }
-  // Requires has_position(node). On a geographic map, it is in metres.
+  // Requires has_position(node). It is in metres on a geographic map, and in cells on any grid.
   const Position& position(NodeIndex node) const { return positions_[node]; }
 
-  // Whether users give and get positions as longitude and latitude. The next three convert.
+  // Users give and get positions as longitude and latitude on a geographic map, and in the world on
+  // a grid with a frame. These convert.
   bool geographic() const { return projection_.has_value(); }
-  const Position& given_position(NodeIndex node) const {
-    return geographic() ? degrees_[node] : positions_[node];
+  Position given_position(NodeIndex node) const {
+    return geographic() ? degrees_[node] : AsGiven(positions_[node]);
   }
   Position AsGiven(const Position& position) const {
+    if (frame_) return frame_->ToWorld(position);
     return projection_ ? projection_->ToDegrees(position) : position;
   }
+  // What a distance of 1 between positions is to users.
+  double unit() const { return frame_ ? frame_->resolution : 1; }
+  // What an edge between two nodes with positions costs, unless it says.
+  double Length(NodeIndex a, NodeIndex b) const;
   // Fails if it is not finite, or not on the earth.
   absl::StatusOr<Position> FromGiven(const Position& given) const;
 
@@ -78,7 +87,7 @@ class Graph {
   // The node's name in quotes, or else its id: for messages.
   std::string Describe(NodeIndex node) const;
 
-  // The grid's steps come first, then the edges that were listed.
+  // The grid's steps come first, then the edges that were listed or linked.
   const Array<EdgeIndex, Edge>& edges() const { return edges_; }
   size_t grid_edge_count() const { return grid_edge_count_; }
   std::span<const Edge> listed_edges() const { return std::span(edges_).subspan(grid_edge_count_); }
@@ -115,6 +124,19 @@ class Graph {
     const bool inside = grid_ && x >= 0 && x < grid_->width && y >= 0 && y < grid_->height;
     return inside ? FindId(y * grid_->width + x) : kNoNode;
   }
+  // For a map of waypoints. It then has no grid().
+  const std::optional<OpenFloor>& open_floor() const { return open_floor_; }
+  const std::optional<LinkRule>& link_rule() const { return link_rule_; }
+
+  // These three say what the map was made from. The grid is that of its cells or its waypoints.
+  const Grid* source_grid() const {
+    return open_floor_ ? &open_floor_->grid() : (grid_ ? &*grid_ : nullptr);
+  }
+  // Whether the grid says all that there is to say of the node.
+  bool is_implied(NodeIndex node) const;
+  // As its file has it; nullopt if it has none, or the grid gives it.
+  std::optional<Position> source_position(NodeIndex node) const;
+
   UpAxis up_axis() const { return up_axis_; }
   const std::vector<Profile>& profiles() const { return profiles_; }
   const FloorPlan& floor_plan() const { return floor_plan_; }
@@ -148,6 +170,9 @@ class Graph {
   Array<uint32_t, ArcIndex> incoming_;
 
   std::optional<Grid> grid_;
+  std::optional<Grid::Frame> frame_;
+  std::optional<OpenFloor> open_floor_;
+  std::optional<LinkRule> link_rule_;
   UpAxis up_axis_ = UpAxis::kZ;
   std::vector<Profile> profiles_;
   FloorPlan floor_plan_;

@@ -20,6 +20,21 @@ enum class CornerCutting : uint8_t {
 struct Grid {
   static constexpr uint8_t kWall = 0;
 
+  // Where the grid lies in the world, with its first row furthest along the world's y axis.
+  struct Frame {
+    Position ToWorld(const Position& cell) const;
+    Position ToCell(const Position& world) const;
+
+    double x = 0;  // Of the outer corner of cell (0, 0).
+    double y = 0;
+    double yaw = 0;         // In radians, anticlockwise.
+    double resolution = 1;  // The side of a cell.
+  };
+  struct Passage {
+    Position cell;
+    bool opened;  // Or else closed.
+  };
+
   uint32_t width = 0;
   uint32_t height = 0;
   bool diagonals = true;
@@ -28,9 +43,18 @@ struct Grid {
   std::vector<double> terrain_costs;
   // Row by row: kWall, or 1 + an index into terrain_costs.
   std::vector<uint8_t> cells;
+  std::optional<Frame> frame{};
+  // By the coarsening that made this grid. They are not stored.
+  std::vector<Passage> changed_passages{};
 
   bool HasCell(NodeId id) const { return id >= 0 && static_cast<size_t>(id) < cells.size(); }
   bool IsOpen(NodeId id) const { return HasCell(id) && cells[id] != kWall; }
+  bool IsOpenAt(int64_t x, int64_t y) const {
+    return x >= 0 && x < width && y >= 0 && y < height && cells[y * width + x] != kWall;
+  }
+  // Whether a square with this half side, up to 0.5, can slide from a to b. A point may not even
+  // touch a wall's corner; a square that fills its cell may brush along walls.
+  bool IsClear(Position a, Position b, double half_side) const;
   Position PositionOf(NodeId id) const {
     const NodeId row = id / width;
     return {static_cast<double>(id % width), static_cast<double>(row), 0};

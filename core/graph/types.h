@@ -57,6 +57,7 @@ inline constexpr size_t kMaxTags = 64;        // Of one node, edge or profile.
 inline constexpr size_t kMaxProfiles = 32;
 inline constexpr size_t kMaxAliases = 4'000'000;
 inline constexpr size_t kMaxNodesOfAnAlias = 32;
+inline constexpr size_t kMaxWaypoints = 1'000'000;
 inline constexpr double kMaxCost = 1e18;
 inline constexpr double kMinCostFactor = 1e-6;
 inline constexpr double kMaxCostFactor = 1e6;

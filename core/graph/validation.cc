@@ -105,4 +105,11 @@ absl::Status CheckFloorPlan(const FloorPlan& plan) {
   return absl::OkStatus();
 }
 
+absl::Status CheckFrame(const Grid::Frame& frame) {
+  if (CheckPosition({frame.x, frame.y, frame.yaw}).ok() && frame.resolution >= 1e-6 &&
+      frame.resolution <= 1e9)
+    return absl::OkStatus();
+  return Invalid("x, y and yaw must be finite, and resolution from 1e-06 to 1e+09");
+}
+
 }  // namespace signpost

@@ -5,6 +5,7 @@
 
 #include "core/base/status.h"
 #include "core/graph/floor_plan.h"
+#include "core/graph/grid.h"
 #include "core/graph/types.h"
 
 namespace signpost {
@@ -21,5 +22,7 @@ absl::Status CheckAndNormalize(Profile& profile);
 // Text that must not be empty. `what` is such as "a tag".
 absl::Status CheckWord(std::string_view what, std::string_view text);
 absl::Status CheckFloorPlan(const FloorPlan& plan);
+
+absl::Status CheckFrame(const Grid::Frame& frame);
 
 }  // namespace signpost

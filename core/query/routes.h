@@ -14,9 +14,10 @@ enum class Outcome : uint8_t {
   kUnreachable,
   kUnknownStart,
   kUnknownGoal,
-  kPartial
+  kPartial,
+  kBudgetExceeded
 };
-inline constexpr size_t kOutcomeCount = 6;
+inline constexpr size_t kOutcomeCount = 7;
 
 // Everywhere below, a start or goal may be kNoNode, which gives the matching "unknown" outcome.
 

@@ -121,8 +121,7 @@ class Planner {
   }
 
   // Each visit's nodes, but only one of any that lead to each other, by group, and within a group
-  // those
-  // that lead to more of the others first.
+  // those that lead to more of the others first.
   std::vector<std::pair<size_t, int>> CallsInOrder() const {
     std::vector<std::tuple<int, ptrdiff_t, size_t, int>> ranks;
     for (size_t i = 0; i < visits_.size(); ++i) {
@@ -144,17 +143,21 @@ class Planner {
   }
 
   // "Has a route to" is transitive, so calls can be made together exactly if they form a chain in
-  // that order. Keeps the chain with the most stops.
+  // that order. Keeps the chain with the most stops. A visit with several calls could be counted
+  // several times, so those only break ties.
   void KeepLongestChain() {
     const std::vector<std::pair<size_t, int>> calls = CallsInOrder();
-    std::vector<size_t> most(calls.size() + 1);  // Stops on the best chain from each.
+    std::vector<size_t> most(calls.size() + 1);  // The weight of the best chain from each.
     std::vector<size_t> next(calls.size(), calls.size());
     for (size_t i = calls.size(); i-- > 0;) {
       for (size_t j = i + 1; j < calls.size(); ++j) {
         if (most[j] > most[next[i]] && Cost(calls[i].second, calls[j].second) < kNoRoute)
           next[i] = j;
       }
-      most[i] = most[next[i]] + visits_[calls[i].first].stops.size();
+      const bool only_call =
+          std::ranges::count(calls, calls[i].first, &std::pair<size_t, int>::first) == 1;
+      most[i] =
+          most[next[i]] + visits_[calls[i].first].stops.size() * (only_call ? kMaxTourNodes : 1);
     }
     std::vector<Visit> rest = std::exchange(visits_, {});
     for (size_t i = std::ranges::max_element(most) - most.begin(); i < calls.size(); i = next[i]) {

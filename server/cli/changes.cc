@@ -10,7 +10,7 @@
 namespace signpost {
 namespace {
 
-// Into an Edit or a Removal.
+// Into an Edit or a Target.
 template <class Message>
 Message& SetTarget(const std::string& text, Message& out) {
   const std::string rest = Sendable(text.substr(text.find(':') + 1));
@@ -51,7 +51,9 @@ absl::StatusOr<v1::Graph> ReadAdditions(const std::string& json_or_path) {
         "target_name): {}",
         text.name(), std::string(status.message()));
   }
-  if (graph.has_grid() || !graph.profiles().empty() || graph.up_axis() != v1::UP_AXIS_UNSPECIFIED) {
+  if (graph.has_grid() || graph.has_link() || graph.has_waypoints() || graph.has_floor_plan() ||
+      graph.geographic() || !graph.profiles().empty() ||
+      graph.up_axis() != v1::UP_AXIS_UNSPECIFIED) {
     return Invalid("{}: only nodes and edges can be added; upload the map to change anything else",
                    text.name());
   }
@@ -78,6 +80,13 @@ absl::StatusOr<v1::EditMapRequest> EditRequestFor(const ClientOptions& options) 
 absl::StatusOr<v1::AmendMapRequest> AmendRequestFor(const ClientOptions& options) {
   auto request = RequestFor<v1::AmendMapRequest>(options);
   for (const std::string& target : options.remove) SetTarget(target, *request.add_remove());
+  for (const auto& [place, text] : options.move) {
+    const std::optional<Position> position = ParsePosition(text);
+    if (!position) return Invalid("--move: {} is not a position such as 3,4,0", Quote(text));
+    v1::AmendMapRequest::Move& move = *request.add_move_nodes();
+    *move.mutable_node() = ParsePlace(place);
+    ToMessage(*position, *move.mutable_position());
+  }
   for (const std::string& additions : options.files) {
     SP_ASSIGN_OR_RETURN(const v1::Graph graph, ReadAdditions(additions));
     request.mutable_add_nodes()->MergeFrom(graph.nodes());
@@ -97,6 +106,11 @@ std::string Describe(const v1::Edit& edit) {
   if (edit.has_cost_factor())
     return fmt::format("scale {} {}", Printable(target), FormatNumber(edit.cost_factor()));
   return fmt::format("{} {}", edit.closed() ? "close" : "open", Printable(target));
+}
+
+v1::Target ParseTarget(const std::string& text) {
+  v1::Target target;
+  return SetTarget(text, target);
 }
 
 }  // namespace signpost

@@ -14,4 +14,6 @@ absl::StatusOr<v1::AmendMapRequest> AmendRequestFor(const ClientOptions& options
 // Such as "close tag:door".
 std::string Describe(const v1::Edit& edit);
 
+v1::Target ParseTarget(const std::string& text);
+
 }  // namespace signpost

@@ -22,7 +22,7 @@ void AddServeFlags(CLI::App& serve, ServeOptions& options) {
                Into(options.listen, Address::Parse, "127.0.0.1:7070"))
       ->envname("SIGNPOST_LISTEN");
   with_default("--http", "ADDR",
-               "Where to serve the JSON gateway, the picker page, metrics and health",
+               "Where to serve the viewer, the picker page, the JSON gateway, metrics and health",
                "127.0.0.1:7071", Into(options.http, Address::Parse, "127.0.0.1:7071"))
       ->envname("SIGNPOST_HTTP");
   serve
@@ -63,35 +63,47 @@ void AddServeFlags(CLI::App& serve, ServeOptions& options) {
 }
 
 void AddFileFlags(CLI::App& command, ClientOptions& options) {
-  GridRules& rules = options.rules.grid;
-  TableRules& table = options.rules.table;
   command
       .add_option("FILE", options.files,
-                  "Native JSON; a grid; DIMACS .gr [.co]; LIF; tables of nodes and edges; or "
-                  "a\nwarehouse layout [with its bin list]")
+                  "The map's files, in any of the formats of docs/formats.md")
       ->type_name("")
       ->required();
-  AddChecked(command, "--neighbors", "4|8", "Grids: steps to 4 or 8 neighbours (default 8)",
-             [&](const std::string& text) { return rules.ParseNeighbors(text); });
-  AddChecked(command, "--corner-cutting", "RULE", "Grids: never (default), one-side or always",
-             [&](const std::string& text) { return rules.ParseCornerCutting(text); });
-  AddChecked(command, "--legend", "TEXT", "Grids: terrain costs and walls, such as \"~=3 X=wall\"",
-             [&](const std::string& text) { return rules.ParseLegend(text); })
-      ->multi_option_policy(CLI::MultiOptionPolicy::Join)
-      ->delimiter('\0');
+  constexpr std::array<std::array<const char*, 4>, 15> kRules = {{
+      {"Grids", "neighbors", "4|8", "Steps to 4 or 8 neighbours (default 8)"},
+      {"Grids", "corner-cutting", "RULE", "never (default), one-side or always"},
+      {"Grids", "legend", "TEXT", "Terrain costs and walls, such as \"~=3 X=wall\""},
+      {"Grids", "coarsen", "K", "Make one cell of each K by K tiles"},
+      {"Grids", "threshold", "MEAN", "The least mean value of an open cell's tiles (default 0.5)"},
+      {"Grids", "tile-values", "TEXT",
+       "Values other than 1 for open and 0 for a wall, such as \"T=0.4\""},
+      {"Grids", "waypoints", "WIDTH",
+       "Serve waypoints at the corners, for an agent this wide; 0 is a point"},
+      {"Linking", "link", "RADIUS",
+       "Link the nodes this near that see each other (80 with a mesh)"},
+      {"Linking", "max-slope", "DEGREES", "But none steeper than this"},
+      {"Linking", "eye-height", "H", "Cast the rays this far above the nodes"},
+      {"Linking", "tile-size", "SIZE", "Of a grid that blocks sight (default 1)"},
+      {"Linking", "up-axis", "x|y|z", "Which way is up"},
+      {"Tables", "direction", "WAY", "one-way or two-way, for rows that do not say"},
+      {"Tables", "coordinates", "KIND", "Whether x and y are plane or degrees"},
+      {"Tables", "decimal", "MARK", "point or comma"},
+  }};
+  for (const auto& [group, name, type, help] : kRules) {
+    const auto read = [&options, rule = name](const std::string& text) {
+      return options.rules.Parse(rule, text);
+    };
+    AddChecked(command, std::string("--") + name, type, help, read)
+        ->trigger_on_parse()
+        ->group(group);
+  }
   AddColumnFlag(command, "source=From", options);
-  AddChecked(command, "--direction", "WAY", "Tables: one-way or two-way, for rows that do not say",
-             [&](const std::string& text) { return table.ParseDirection(text); });
-  AddChecked(command, "--coordinates", "KIND", "Tables: whether x and y are plane or degrees",
-             [&](const std::string& text) { return table.ParseCoordinates(text); });
-  AddChecked(command, "--decimal", "MARK", "Tables: point or comma",
-             [&](const std::string& text) { return table.ParseDecimal(text); });
 }
 
 void AddColumnFlag(CLI::App& command, const std::string& example, ClientOptions& options) {
-  AddChecked(command, "--column", "ROLE=TITLE", "Tables: which column is which, such as " + example,
+  AddChecked(command, "--column", "ROLE=TITLE", "Which column is which, such as " + example,
              [&options](const std::string& text) { return options.rules.table.ParseColumn(text); })
-      ->trigger_on_parse();
+      ->trigger_on_parse()
+      ->group("Tables");
 }
 
 }  // namespace signpost

@@ -36,6 +36,7 @@ class CommandLine {
     AddQueryCommands();
     AddFieldCommands();
     AddTour();
+    AddDesignCommands();
     AddBench();
     app_.footer(
         "Run \"signpost COMMAND --help\" for a command's flags.\nExit codes: 0 success, 1 failure, "
@@ -151,6 +152,8 @@ class CommandLine {
         ->type_name("JSON");
     amend.add_option("--remove", client_.remove, "Remove these first")->type_name("TARGET");
     amend.add_flag("--no-wait", client_.no_wait, "Return once the map is stored");
+    amend.add_option("--move", client_.move, "Move a node, and link it again")
+        ->type_name("PLACE POSITION");
     add_expected_revision(amend);
     amend.footer(fmt::format("{}\n\nExample: signpost amend demo-level --add '{}'", kTargetHelp,
                              R"({"edges": [{"source_name": "spawn", "target_name": "medkit"}]})"));
@@ -192,7 +195,7 @@ class CommandLine {
                   "If the goal is unreachable, get as close as possible");
     path.add_flag("--drop-collinear", client_.drop_collinear,
                   "Leave out nodes where the path runs straight on");
-    path.add_flag("--smooth", client_.smooth, "Grids: walk at any angle");
+    path.add_flag("--smooth", client_.smooth, "Grids and waypoints: walk at any angle");
     AddRoute("hop", "Print the next node on the best route", RunHop);
 
     CLI::App& closest = AddQuery("closest", "Print the nodes nearest to a position", RunClosest);
@@ -292,6 +295,41 @@ class CommandLine {
     tour.footer(
         "A table's columns are bin, and optionally group (lower first), item and "
         "quantity.\n\nExample: signpost tour demo-warehouse client_examples/warehouse/picks.csv");
+  }
+
+  void AddDesignCommands() {
+    CLI::App& search =
+        AddRoute("search", "Run a textbook search, which needs no compile", RunSearch);
+    search.add_option("--algorithm", client_.algorithm)
+        ->type_name("")
+        ->check(CLI::IsMember({"a-star", "dijkstra", "best-first", "breadth-first"}))
+        ->capture_default_str();
+    search.add_option("--heuristic", client_.heuristic, "By default, one that never overestimates")
+        ->type_name("")
+        ->check(CLI::IsMember({"euclidean", "manhattan", "octile", "chebyshev", "smaller-axis",
+                               "squared-euclidean", "none"}));
+    search.add_option("--max-expansions", client_.max_expansions, "Give up after this many")
+        ->type_name("N");
+    AddChecked(search, "--max-cost", "COST", "Give up on dearer routes",
+               Into(client_.max_cost, ParseNumber, "100"));
+    search
+        .add_option("--avoid", client_.avoid, "Places, tag:TAG, edge:NAME or edge:A..B to keep off")
+        ->type_name("TARGET");
+    search.add_option("--trace", client_.trace, "Print the first N openings and closings")
+        ->type_name("N");
+
+    AddClient("export", "Print a map as native JSON, with the same hash", RunExport);
+
+    CLI::App& render = AddQuery("render", "Print a picture of a map as SVG", RunRender);
+    CLI::Option* from =
+        render.add_option("--from", client_.start, "Show the route from here")->type_name("PLACE");
+    from->needs(
+        render.add_option("--to", client_.goal, "to here")->type_name("PLACE")->needs(from));
+    render.add_flag("--smooth", client_.smooth, "at any angle")->needs(from);
+    render.add_flag("--report", client_.with_report, "Ring what is unlinked, cut off or a trap");
+    render.add_option("--floor", client_.floor, "Of a floor plan; by default the first")
+        ->type_name("NAME");
+    render.footer("Example: signpost render demo-dungeon --from 2,2 --to 45,21 > route.svg");
   }
 
   void AddBench() {

@@ -64,6 +64,13 @@ struct ClientOptions {
   bool to_edge = false;
   bool partial = false;
   bool end_anywhere = false;
+  std::string algorithm = "a-star";
+  std::string heuristic;
+  int64_t max_expansions = 0;
+  int trace = 0;
+  std::vector<std::string> avoid;
+  std::string floor;
+  bool with_report = false;
   bool drop_collinear = false;
   bool smooth = false;
   std::vector<std::string> starts;
@@ -75,6 +82,7 @@ struct ClientOptions {
   std::vector<std::string> open;
   std::vector<std::pair<std::string, std::string>> scale;  // Targets and factors.
   std::vector<std::string> remove;
+  std::vector<std::pair<std::string, std::string>> move;  // Places and positions.
   bool clear = false;
   std::optional<int64_t> expected_revision;
   std::string fork;
@@ -112,6 +120,9 @@ absl::Status RunReachable(const ClientOptions& options);
 absl::Status RunMatrix(const ClientOptions& options);
 
 absl::Status RunTour(const ClientOptions& options);
+absl::Status RunSearch(const ClientOptions& options);
+absl::Status RunExport(const ClientOptions& options);
+absl::Status RunRender(const ClientOptions& options);
 absl::Status RunBench(const ClientOptions& options);
 
 }  // namespace signpost

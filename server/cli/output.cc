@@ -36,6 +36,15 @@ void PrintRegions(const std::string& title, int64_t count,
   PrintRest(count, kMostLines);
 }
 
+void PrintPassages(std::string_view change, int64_t count,
+                   const google::protobuf::RepeatedPtrField<v1::Position>& cells) {
+  if (count == 0) return;
+  fmt::print("Coarsening {} {}:\n", change, Count(count, "passage"));
+  for (int i = 0; i < std::min(cells.size(), kMostLines); ++i)
+    fmt::print("  at {}\n", Describe(cells[i]));
+  PrintRest(count, kMostLines);
+}
+
 }  // namespace
 
 void PrintJson(const google::protobuf::Message& message) {
@@ -140,6 +149,8 @@ bool HasFindings(const v1::Report& report) {
 }
 
 void PrintReport(const v1::Report& report) {
+  PrintPassages("closed", report.closed_passage_count(), report.closed_passages());
+  PrintPassages("opened", report.opened_passage_count(), report.opened_passages());
   if (report.closed_node_count() > 0)
     fmt::print("{} closed.\n", Count(report.closed_node_count(), "node"));
   if (!HasFindings(report)) {

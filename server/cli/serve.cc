@@ -105,7 +105,8 @@ void SuggestCommands(const std::string& server, const std::string& http) {
   const std::string flag = server == ClientOptions().server ? "" : " --server " + server;
   fmt::print(
       "\nTry this in another terminal:\n  {0} path demo-level spawn flag{1}\n  {0} path "
-      "demo-dungeon 2,2 45,21{1}\nOr open the picker page: http://{2}/picker\n\n",
+      "demo-dungeon 2,2 45,21{1}\nOr open the viewer, http://{2}/, or the picker page, "
+      "http://{2}/picker\n\n",
       program, flag, http);
 }
 

@@ -14,14 +14,14 @@ namespace {
 // are taken for ids or positions.
 absl::StatusOr<v1::Place> PlaceOf(const Connection& connection, const ClientOptions& options,
                                   const std::string& text) {
-  const v1::Place parsed = ParsePlace(text);
+  v1::Place parsed = ParsePlace(text);
   if (parsed.has_name()) return parsed;
   auto request = RequestFor<v1::GetNodeRequest>(options);
   v1::Place named;
   named.set_name(text);
   for (const v1::Place& place : {named, parsed}) {
     *request.mutable_node() = place;
-    const absl::Status found = connection.Call(&v1::PathService::Stub::GetNode, request).status();
+    absl::Status found = connection.Call(&v1::PathService::Stub::GetNode, request).status();
     if (found.ok()) return place;
     if (!absl::IsNotFound(found)) return found;
   }

@@ -17,7 +17,7 @@ struct Route {
   const Message* request;  // These two are prototypes.
   const Message* reply;
   bool is_change;
-  std::function<void(Api&, const Message&, Message&, Caller, const Api::Done&)> start;
+  std::function<void(Api&, const Message&, Message&, const Caller&, const Api::Done&)> start;
 };
 
 template <class Request, class Reply, class Start>
@@ -25,20 +25,19 @@ std::pair<const std::string, Route> RouteOf(std::string_view service, bool is_ch
   const std::string& type = Request::descriptor()->name();
   return {fmt::format("/signpost.v1.{}/{}", service, type.substr(0, type.rfind("Request"))),
           {&Request::default_instance(), &Reply::default_instance(), is_change,
-           [start](Api& api, const Message& request, Message& reply, Caller caller,
+           [start](Api& api, const Message& request, Message& reply, const Caller& caller,
                    const Api::Done& done) {
-             start(api, static_cast<const Request&>(request), static_cast<Reply&>(reply),
-                   std::move(caller), done);
+             start(api, static_cast<const Request&>(request), static_cast<Reply&>(reply), caller,
+                   done);
            }}};
 }
 
 template <class Request, class Reply>
 auto Asking(Method method) {
-  return RouteOf<Request, Reply>("PathService", false,
-                                 [method](Api& api, const Request& request, Reply& reply,
-                                          Caller caller, const Api::Done& done) {
-                                   api.Ask(method, request, reply, std::move(caller), done);
-                                 });
+  return RouteOf<Request, Reply>(
+      "PathService", false,
+      [method](Api& api, const Request& request, Reply& reply, const Caller& caller,
+               const Api::Done& done) { api.Ask(method, request, reply, caller, done); });
 }
 
 template <class Request, class Reply>
@@ -72,6 +71,7 @@ const std::map<std::string, Route>& Routes() {
       Asking<v1::CostMatrixRequest, v1::CostMatrixResponse>(Method::kCostMatrix),
       Asking<v1::PlanTourRequest, v1::PlanTourResponse>(Method::kPlanTour),
       Asking<v1::GetDrawingRequest, v1::GetDrawingResponse>(Method::kGetDrawing),
+      Asking<v1::SearchRequest, v1::SearchResponse>(Method::kSearch),
       Reading(&Api::GetMap),
       Reading(&Api::ListMaps),
       Reading(&Api::ListEdits),
@@ -125,6 +125,7 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
     if (const absl::Status read = Guarded([&] { return Decode(codec_, body, *request_); });
         !read.ok())
       return client_.respond(ErrorReply(read));
+    began_ = Caller::Clock::now();
     route_.start(api_, *request_, *reply_,
                  {[this] { return IsLate() || client_.gone(); }, deadline_},
                  [self = shared_from_this()](const absl::Status& status) { self->Finish(status); });
@@ -134,18 +135,25 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
     if (absl::IsCancelled(status) && IsLate())
       return client_.respond(ErrorReply(absl::DeadlineExceededError("the timeout passed")));
     if (!status.ok()) return client_.respond(ErrorReply(status));
+    const std::chrono::duration<double, std::milli> took = Caller::Clock::now() - began_;
+    const auto encoded = [this, took] {
+      HttpReply reply = Encode(codec_, *reply_);
+      reply.headers["Server-Timing"] = fmt::format("answer;dur={:.4f}", took.count());
+      return reply;
+    };
     const size_t bytes = reply_->ByteSizeLong();
-    if (bytes <= kQuickBodyBytes) return client_.respond(Encode(codec_, *reply_));
-    Post(bytes, [this, bytes] {
+    if (bytes <= kQuickBodyBytes) return client_.respond(encoded());
+    Post(bytes, [this, bytes, encoded] {
       const absl::Status room =
           memory_->Require(memory_->bytes() + kBytesABodyByte * bytes, "the reply");
-      client_.respond(room.ok() ? Encode(codec_, *reply_) : ErrorReply(room));
+      client_.respond(room.ok() ? encoded() : ErrorReply(room));
     });
   }
 
   const Route& route_;
   const Codec codec_;
   const Caller::Clock::time_point deadline_;
+  Caller::Clock::time_point began_;
   Api& api_;
   GatewayWorkers& workers_;
   const std::shared_ptr<Reservation> memory_ = api_.registry().Reserve();

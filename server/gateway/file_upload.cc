@@ -69,21 +69,12 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
 
  private:
   absl::Status Set(const std::string& name, const std::string& value) {
-    if (name == "neighbors") return rules_.grid.ParseNeighbors(value);
-    if (name == "cornercutting") return rules_.grid.ParseCornerCutting(value);
-    if (name == "legend") return rules_.grid.ParseLegend(value);
-    if (name == "column") return rules_.table.ParseColumn(value);
-    if (name == "direction") return rules_.table.ParseDirection(value);
-    if (name == "coordinates") return rules_.table.ParseCoordinates(value);
-    if (name == "decimal") return rules_.table.ParseDecimal(value);
     if (name == "file") {
       file_name_ = value.substr(0, kMaxTextBytes);
     } else if (name == "wait" && (value == "true" || value == "false")) {
       wait_ = value == "true";
     } else {
-      return Invalid(
-          "the parameters are file, wait=false, neighbors, corner_cutting, legend, column, "
-          "direction, coordinates and decimal");
+      return rules_.Parse(name, value);
     }
     return absl::OkStatus();
   }

@@ -55,7 +55,8 @@ HttpExchange WithHeaders(HttpExchange inner, const Headers& headers) {
 }
 
 std::optional<HttpReply> Page(const std::string& path) {
-  const std::string name = path == "/picker" ? "picker.html" : path.substr(1);
+  std::string name = path == "/picker" ? "picker.html" : path.substr(1);
+  if (path == "/") name = "viewer.html";
   for (const auto& [extension, type] : {std::pair(".html", "text/html"),
                                         {".css", "text/css"},
                                         {".js", "text/javascript"},
@@ -120,13 +121,12 @@ HttpExchange Gateway::RouteCall(const HttpRequest& request) {
 HttpExchange Gateway::RoutePage(const HttpRequest& request) {
   std::optional<HttpReply> reply =
       request.path.starts_with('/') ? Page(request.path) : std::nullopt;
-  if (request.path == "/") reply = {302, "", "text/plain", {{"Location", "picker"}}};
   if (request.path == "/healthz") reply = {200, "ok\n"};
   if (request.path == "/readyz")
     reply = options_.ready() ? HttpReply{200, "ready\n"} : HttpReply{503, "not ready\n"};
   if (!reply && request.path != "/metrics")
     return HttpExchange::Of({404,
-                             "not found; try /picker, /metrics, /healthz, /readyz, or POST "
+                             "not found; try /, /picker, /metrics, /healthz, /readyz, or POST "
                              "/signpost.v1.PathService/FullPath\n"});
   if (request.method != "GET" && request.method != "HEAD") return WrongMethod("GET, HEAD");
   if (reply) return HttpExchange::Of(*std::move(reply));

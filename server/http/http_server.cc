@@ -112,8 +112,9 @@ class Session : public std::enable_shared_from_this<Session> {
 
   bool Refused(size_t body_bytes) {
     std::optional<HttpReply> refusal = exchange_.refuse(body_bytes);
-    if (refusal) Write(*std::move(refusal));
-    return refusal.has_value();
+    if (!refusal) return false;
+    Write(*std::move(refusal));
+    return true;
   }
 
   void ReadBody() {
@@ -167,8 +168,8 @@ class Session : public std::enable_shared_from_this<Session> {
     EndExchange();
     if (keep_alive) return ReadHead();
     ErrorCode ignored;
-    stream_.socket().shutdown(tcp::socket::shutdown_send,
-                              ignored);  // NOLINT(bugprone-unused-return-value)
+    // NOLINTNEXTLINE(bugprone-unused-return-value)
+    stream_.socket().shutdown(tcp::socket::shutdown_send, ignored);
     stream_.expires_after(kLinger);
     buffer_.clear();
     Discard();

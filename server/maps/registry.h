@@ -89,6 +89,9 @@ class Registry {
 
   // The serving revision. Fails with NOT_FOUND, or UNAVAILABLE while there is none.
   absl::StatusOr<std::shared_ptr<const Snapshot>> Pin(const std::string& name) const;
+  // The same; or while there is none, the newest upload under its edits, with no layers and
+  // revision 0. That takes a pass over the graph.
+  absl::StatusOr<std::shared_ptr<const Snapshot>> PinUncompiled(const std::string& name);
   absl::StatusOr<MapStatus> Get(const std::string& name) const;
   // Those whose names come after `after`, in order.
   std::vector<MapStatus> List(const std::string& after = "", size_t most = SIZE_MAX) const;

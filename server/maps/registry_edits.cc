@@ -84,6 +84,25 @@ absl::StatusOr<Snapshot> Registry::WithEdits(const Snapshot& from, Edits edits) 
   return snapshot;
 }
 
+absl::StatusOr<std::shared_ptr<const Snapshot>> Registry::PinUncompiled(const std::string& name) {
+  const std::optional<Entry> entry = Find(name);
+  if (!entry || entry->status.serving || !entry->status.newest_source) return Pin(name);
+  const auto base = std::make_shared<Compiled>(Compiled{entry->status.newest_source, {}});
+  const std::shared_ptr<const Graph>& graph = base->source->graph;
+  for (size_t i = 0; i <= graph->profiles().size(); ++i) {
+    SP_ASSIGN_OR_RETURN(Index index,
+                        SearchOnlyIndex(std::make_shared<Costs>(
+                                            graph, i == 0 ? Profile() : graph->profiles()[i - 1]),
+                                        "is being compiled", {.budget = budget_}));
+    base->indexes.push_back(std::move(index));
+  }
+  SP_ASSIGN_OR_RETURN(const std::vector<Edit> edits, DecodeEdits(*entry->edits));
+  SP_ASSIGN_OR_RETURN(
+      Snapshot snapshot,
+      WithEdits({0, base, std::make_shared<Edits>(), base->indexes}, Edits::Carry(edits, *graph)));
+  return std::make_shared<const Snapshot>(std::move(snapshot));
+}
+
 absl::StatusOr<MapStatus> Registry::Fork(const std::string& name, const std::string& fork,
                                          ForkTerms terms) {
   SP_RETURN_IF_ERROR(CheckMapName(fork, "fork"));

@@ -19,9 +19,10 @@ constexpr std::array kMethodNames = {
     "NextHop",     "BatchNextHop", "FullPath",   "ClosestNode", "GetNode",   "UploadMap",
     "GetMap",      "ListMaps",     "DeleteMap",  "ClosestEdge", "Steer",     "FlowField",
     "NearestGoal", "Reachable",    "CostMatrix", "EditMap",     "ListEdits", "AmendMap",
-    "ForkMap",     "PlanTour",     "GetDrawing"};
+    "ForkMap",     "PlanTour",     "GetDrawing", "Search",      "ExportMap"};
 constexpr std::array<const char*, kOutcomeCount> kOutcomeNames = {
-    "found", "arrived", "unreachable", "unknown_start", "unknown_goal", "partial"};
+    "found",        "arrived", "unreachable",    "unknown_start",
+    "unknown_goal", "partial", "budget_exceeded"};
 constexpr std::array kResultNames = {"succeeded", "failed", "cancelled"};
 constexpr std::array kPartNames = {"index", "table"};
 constexpr std::array kStateNames = {"starting", "updating", "ready", "failed"};

@@ -35,6 +35,8 @@ enum class Method : uint8_t {
   kForkMap,
   kPlanTour,
   kGetDrawing,
+  kSearch,
+  kExportMap,
 };
 
 // What one call did.

@@ -27,22 +27,27 @@ Api::Api(Registry& registry, Metrics& metrics)
       uploads_({.threads = 4, .niceness = 5, .most_waiting = kMostWaitingCalls}),
       changes_(/*threads=*/8, kMostWaitingCalls) {}
 
-void Api::AskLater(const std::string& map, CallRecord record, size_t request_bytes,
-                   SlowAnswer answer, const Done& done) {
+void Api::AskLater(SlowCall call, CallRecord record, const Done& done) {
+  const std::string map = call.map;
   // A waiting call holds its request, and will hold a reply of about that size, and its bytes.
   const std::shared_ptr<Reservation> scratch = registry_.Reserve();
-  if (const absl::Status room = scratch->Require(kBytesACall + 3 * request_bytes, "the call");
+  if (const absl::Status room = scratch->Require(kBytesACall + 3 * call.request_bytes, "the call");
       !room.ok())
     return End(map, record, room, done);
-  const bool is_plan = record.method == Method::kPlanTour || record.method == Method::kCostMatrix;
-  const bool posted =
-      (is_plan ? plans_ : slow_queries_)
-          .Post([this, map, record, scratch, answer = std::move(answer), done]() mutable {
-            const absl::Status status = Guarded([&] { return answer(record, scratch); });
-            End(map, record, status,
-                AtFullPriority([done, scratch](const absl::Status& result) { done(result); }));
-          });
-  if (!posted) End(map, record, Busy(), done);
+  auto run = [this, call = std::move(call), record, scratch, done]() mutable {
+    const absl::Status status = Guarded([&]() -> absl::Status {
+      if (!call.snapshot) {
+        SP_ASSIGN_OR_RETURN(call.snapshot, registry_.PinUncompiled(call.map));
+      }
+      SP_ASSIGN_OR_RETURN(const Index* index, call.snapshot->IndexFor(call.profile));
+      return call.answer(*call.snapshot, *index, record, scratch);
+    });
+    End(call.map, record, status,
+        AtFullPriority([done, scratch](const absl::Status& result) { done(result); }));
+  };
+  const bool is_plan = record.method == Method::kPlanTour || record.method == Method::kCostMatrix ||
+                       record.method == Method::kExportMap;
+  if (!(is_plan ? plans_ : slow_queries_).Post(std::move(run))) End(map, record, Busy(), done);
 }
 
 void Api::GetMap(const v1::GetMapRequest& request, v1::GetMapResponse& reply, const Done& done) {

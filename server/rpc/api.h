@@ -25,23 +25,30 @@ class Api {
   template <class Request, class Reply>
   void Ask(Method method, const Request& request, Reply& reply, Caller caller, const Done& done) {
     CallRecord record(method);
-    absl::StatusOr<std::shared_ptr<const Snapshot>> pinned = registry_.Pin(request.map());
-    if (!pinned.ok()) return End(request.map(), record, pinned.status(), done);
-    const absl::StatusOr<const Index*> index = (*pinned)->IndexFor(request.profile());
-    if (!index.ok()) return End(request.map(), record, index.status(), done);
-    auto answer = [&request, &reply, snapshot = *std::move(pinned), &profile = **index,
-                   caller = std::move(caller)](CallRecord& call,
-                                               const std::shared_ptr<Reservation>& scratch) {
-      const Query query{snapshot->source().spatial, profile,         call,
-                        caller.abandoned,           caller.deadline, scratch};
+    std::string profile;
+    if constexpr (requires { request.profile(); }) profile = request.profile();
+    auto answer = [&request, &reply, caller = std::move(caller)](
+                      const Snapshot& snapshot, const Index& index, CallRecord& call,
+                      const std::shared_ptr<Reservation>& scratch) {
+      const Query query{snapshot.source().spatial, index,           call,
+                        caller.abandoned,          caller.deadline, scratch};
       if (scratch) SP_RETURN_IF_ERROR(query.CheckWanted());
-      if (scratch && !profile.hierarchy) SP_RETURN_IF_ERROR(query.ReserveSearch());
-      reply.set_revision(snapshot->revision);
+      if (scratch && !index.hierarchy) SP_RETURN_IF_ERROR(query.ReserveSearch());
+      reply.set_revision(snapshot.revision);
       return Answer(query, request, reply);
     };
+    const absl::StatusOr<std::shared_ptr<const Snapshot>> pinned = registry_.Pin(request.map());
+    if ((method == Method::kSearch || method == Method::kGetDrawing) &&
+        absl::IsUnavailable(pinned.status()))
+      return AskLater({request.map(), profile, nullptr, request.SpaceUsedLong(), std::move(answer)},
+                      record, done);
+    const absl::StatusOr<const Index*> index =
+        pinned.ok() ? (*pinned)->IndexFor(profile) : pinned.status();
+    if (!index.ok()) return End(request.map(), record, index.status(), done);
     if (!IsQuick(**index, request))
-      return AskLater(request.map(), record, request.SpaceUsedLong(), std::move(answer), done);
-    const absl::Status status = Guarded([&] { return answer(record, nullptr); });
+      return AskLater({request.map(), profile, *pinned, request.SpaceUsedLong(), std::move(answer)},
+                      record, done);
+    const absl::Status status = Guarded([&] { return answer(**pinned, **index, record, nullptr); });
     End(request.map(), record, status, done);
   }
 
@@ -79,10 +86,16 @@ class Api {
   static absl::Status Busy();
 
  private:
-  using SlowAnswer =
-      std::function<absl::Status(CallRecord&, const std::shared_ptr<Reservation>& scratch)>;
-  void AskLater(const std::string& map, CallRecord record, size_t request_bytes, SlowAnswer answer,
-                const Done& done);
+  struct SlowCall {
+    std::string map;
+    std::string profile;
+    std::shared_ptr<const Snapshot> snapshot;  // Null for one that needs no compile.
+    size_t request_bytes;
+    std::function<absl::Status(const Snapshot&, const Index&, CallRecord&,
+                               const std::shared_ptr<Reservation>& scratch)>
+        answer;
+  };
+  void AskLater(SlowCall call, CallRecord record, const Done& done);
 
   Registry& registry_;
   Metrics& metrics_;

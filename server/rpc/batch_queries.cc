@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/query/steering.h"
+#include "server/rpc/messages.h"
 #include "server/rpc/path_queries.h"
 
 namespace signpost {
@@ -80,7 +81,7 @@ void AddSteering(const Query& query, int item, Position point, const Steering& s
   reply.add_outcomes(query.Tally(steering.outcome));
   reply.add_next_ids(steering.next == kNoNode ? 0 : graph.id(steering.next));
   if (steering.outcome == Outcome::kFound) point = graph.given_position(steering.next);
-  for (const double coordinate : {point.x, point.y, point.z}) reply.add_points(coordinate);
+  AddPoint(point, *reply.mutable_points());
   if (steering.arc == kNoArc || !IsLink(graph, steering.arc)) return;
   const Note& note = graph.note(graph.edge(steering.arc));
   v1::SteerResponse::Link& link = *reply.add_links();
@@ -150,8 +151,8 @@ bool IsQuick(const Index& index, const v1::SteerRequest& request) {
 
 absl::Status Answer(const Query& query, const v1::SteerRequest& request, v1::SteerResponse& reply) {
   SP_RETURN_IF_ERROR(CheckShape(query, request));
-  SteerOptions options{request.arrive_radius()};
-  SP_ASSIGN_OR_RETURN(options.limits, LimitsOf(request));
+  SteerOptions options{request.arrive_radius() / query.graph().unit()};
+  SP_ASSIGN_OR_RETURN(options.limits, LimitsOf(query.graph(), request));
   const int size = request.positions_size() / 3;
   query.record.batch_items = size;
   for (int item = 0; item < size; ++item) {

@@ -39,7 +39,7 @@ Caller CallerOf(Context* context) {
 
 class PathService final : public v1::PathService::CallbackService {
  public:
-  explicit PathService(Api& api) : api_(api), streams_(api) {}
+  PathService(Api& api, PathStreams& streams) : api_(api), streams_(streams) {}
 
   Reactor* NextHop(Context* context, const v1::NextHopRequest* request,
                    v1::NextHopResponse* reply) override {
@@ -89,6 +89,10 @@ class PathService final : public v1::PathService::CallbackService {
                       v1::GetDrawingResponse* reply) override {
     return Ask(Method::kGetDrawing, context, request, reply);
   }
+  Reactor* Search(Context* context, const v1::SearchRequest* request,
+                  v1::SearchResponse* reply) override {
+    return Ask(Method::kSearch, context, request, reply);
+  }
   grpc::ServerBidiReactor<v1::StreamBatchesRequest, v1::StreamBatchesResponse>* StreamBatches(
       Context* context) override {
     return streams_.Batches(*context);
@@ -107,7 +111,7 @@ class PathService final : public v1::PathService::CallbackService {
   }
 
   Api& api_;
-  PathStreams streams_;
+  PathStreams& streams_;
 };
 
 // Each template makes one method a callback; UploadMap alone takes raw bytes.
@@ -126,11 +130,13 @@ using MapServiceBase =
          v1::MapService::WithCallbackMethod_ListMaps, v1::MapService::WithCallbackMethod_DeleteMap,
          v1::MapService::WithCallbackMethod_WatchMap, v1::MapService::WithCallbackMethod_EditMap,
          v1::MapService::WithCallbackMethod_ListEdits, v1::MapService::WithCallbackMethod_AmendMap,
-         v1::MapService::WithCallbackMethod_ForkMap>::Type;
+         v1::MapService::WithCallbackMethod_ForkMap,
+         v1::MapService::WithCallbackMethod_ExportMap>::Type;
 
 class MapService final : public MapServiceBase {
  public:
-  MapService(Api& api, MapStreams& streams) : api_(api), streams_(streams) {}
+  MapService(Api& api, MapStreams& streams, PathStreams& reads)
+      : api_(api), streams_(streams), reads_(reads) {}
 
   grpc::ServerReadReactor<grpc::ByteBuffer>* UploadMap(Context* context,
                                                        grpc::ByteBuffer* reply) override {
@@ -168,6 +174,10 @@ class MapService final : public MapServiceBase {
       Context* /*context*/, const v1::WatchMapRequest* request) override {
     return streams_.Watch(request->map());
   }
+  grpc::ServerWriteReactor<v1::ExportMapResponse>* ExportMap(
+      Context* context, const v1::ExportMapRequest* request) override {
+    return reads_.Export(*context, *request);
+  }
 
  private:
   template <class Request, class Reply>
@@ -178,6 +188,7 @@ class MapService final : public MapServiceBase {
 
   Api& api_;
   MapStreams& streams_;
+  PathStreams& reads_;
 };
 
 void Configure(grpc::ServerBuilder& builder, size_t memory_budget) {
@@ -201,8 +212,9 @@ struct GrpcServer::State {
 
   Api& api;
   MapStreams streams{api};
-  PathService paths{api};
-  MapService maps{api, streams};
+  PathStreams reads{api};
+  PathService paths{api, reads};
+  MapService maps{api, streams, reads};
   std::unique_ptr<grpc::Server> server;
   int port = 0;
 };

@@ -1,8 +1,8 @@
 #include "server/rpc/map_changes.h"
 
 #include "core/base/text.h"
-#include "core/graph/geometry.h"
 #include "server/rpc/messages.h"
+#include "server/rpc/targets.h"
 
 namespace signpost {
 namespace {
@@ -10,57 +10,6 @@ namespace {
 using TargetKind = EditTarget::Kind;
 
 constexpr int64_t kMaxTtlSeconds = int64_t{366} * 24 * 60 * 60;
-
-absl::StatusOr<NodeId> IdOfEnd(const Graph& graph, std::string_view field, bool has_id, NodeId id,
-                               const std::string& name) {
-  SP_ASSIGN_OR_RETURN(const EdgeEnd end, EndOf(field, has_id, id, name));
-  if (std::holds_alternative<NodeId>(end)) return id;
-  const NodeIndex node = graph.FindName(name);
-  if (node == kNoNode) return Invalid("no node is named {}{}", Quote(name), graph.NameHint(name));
-  if (graph.names().Find(name).size() > 1)
-    return Invalid("{} is an alias of several nodes", Quote(name));
-  return graph.id(node);
-}
-
-absl::StatusOr<EditTarget> NodeTarget(const Source& source, const v1::Place& place) {
-  if (place.has_id()) return EditTarget{TargetKind::kNodeId, place.id()};
-  if (place.has_name()) return EditTarget{.kind = TargetKind::kNodeName, .text = place.name()};
-  if (!place.has_position()) return Invalid("node: give an id, a name or a position");
-  SP_ASSIGN_OR_RETURN(const Position position,
-                      source.graph->FromGiven(FromMessage(place.position())));
-  const auto nearest = source.spatial.NearestNodes(position, {}, [](NodeIndex) { return true; });
-  // On a grid, the neighbour of a wall is not what someone who points at the wall means.
-  if (!nearest.empty() && source.graph->is_cell(nearest.front().node)) {
-    const Position offset = position - source.graph->position(nearest.front().node);
-    if (std::max(std::abs(offset.x), std::abs(offset.y)) > 0.5) {
-      const bool inside = source.graph->grid()
-                              ->CellAt({std::round(position.x), std::round(position.y)})
-                              .has_value();
-      return Invalid("the cell ({}, {}) is {}", position.x, position.y,
-                     inside ? "a wall" : "outside the grid");
-    }
-  }
-  if (nearest.empty()) return Invalid("the map has no positions; name nodes by id or name");
-  return EditTarget{TargetKind::kNodeId, source.graph->id(nearest.front().node)};
-}
-
-// For an Edit or a Removal.
-template <class Message>
-absl::StatusOr<EditTarget> TargetOf(const Source& source, const Message& message) {
-  if (message.has_node()) return NodeTarget(source, message.node());
-  if (message.has_edge_name())
-    return EditTarget{.kind = TargetKind::kEdgeName, .text = message.edge_name()};
-  if (message.has_tag()) return EditTarget{.kind = TargetKind::kTag, .text = message.tag()};
-  if (!message.has_edge())
-    return Invalid("it names nothing; give a node, an edge, an edge_name or a tag");
-  const v1::EdgeRef& edge = message.edge();
-  EditTarget target{edge.one_way() ? TargetKind::kEdgeDirection : TargetKind::kEdge};
-  SP_ASSIGN_OR_RETURN(target.source, IdOfEnd(*source.graph, "source", edge.has_source(),
-                                             edge.source(), edge.source_name()));
-  SP_ASSIGN_OR_RETURN(target.target, IdOfEnd(*source.graph, "target", edge.has_target(),
-                                             edge.target(), edge.target_name()));
-  return target;
-}
 
 template <class Request>
 std::optional<Revision> ExpectedRevision(const Request& request) {
@@ -94,7 +43,8 @@ absl::Status Change(Registry& registry, const v1::EditMapRequest& request,
   SP_RETURN_IF_ERROR(CheckChangeCount("edits", request.edits_size()));
   Registry::EditRequest edits{{}, request.clear_edits(), ExpectedRevision(request)};
   for (const v1::Edit& message : request.edits()) {
-    const absl::StatusOr<EditTarget> target = TargetOf(snapshot->source(), message);
+    const absl::StatusOr<EditTarget> target =
+        TargetOf(snapshot->graph(), snapshot->source().spatial, message);
     if (!target.ok()) return At(fmt::format("edits[{}]", edits.edits.size()), target.status());
     Edit& edit = edits.edits.emplace_back(Edit{*target});
     if (message.has_closed()) edit.closed = message.closed();
@@ -120,10 +70,21 @@ absl::Status Change(Registry& registry, const v1::AmendMapRequest& request,
   SP_RETURN_IF_ERROR(CheckChangeCount("remove", request.remove_size()));
   Amendment amendment;
   for (const auto& message : request.remove()) {
-    const absl::StatusOr<EditTarget> target = TargetOf(*status.newest_source, message);
+    const absl::StatusOr<EditTarget> target =
+        TargetOf(*status.newest_source->graph, status.newest_source->spatial, message);
     if (!target.ok())
       return At(fmt::format("remove[{}]", amendment.remove.size()), target.status());
     amendment.remove.push_back(*target);
+  }
+  SP_RETURN_IF_ERROR(CheckChangeCount("move_nodes", request.move_nodes_size()));
+  for (const v1::AmendMapRequest::Move& move : request.move_nodes()) {
+    const absl::StatusOr<EditTarget> target =
+        move.has_position()
+            ? TargetOf(*status.newest_source->graph, status.newest_source->spatial, move.node())
+            : Invalid("position is required");
+    if (!target.ok())
+      return At(fmt::format("move_nodes[{}]", amendment.move.size()), target.status());
+    amendment.move.emplace_back(*target, FromMessage(move.position()));
   }
   for (const v1::Node& node : request.add_nodes()) amendment.add_nodes.push_back(FromMessage(node));
   for (const v1::Edge& message : request.add_edges()) {

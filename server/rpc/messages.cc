@@ -94,45 +94,6 @@ Profile FromMessage(const v1::Profile& profile) {
           profile.width()};
 }
 
-absl::StatusOr<GridRules> FromMessage(const v1::GridRules& rules) {
-  GridRules out;
-  if (rules.neighbors() != 0) out.neighbors = rules.neighbors();
-  if (!v1::CornerCutting_IsValid(rules.corner_cutting())) {
-    return Invalid("corner_cutting is {}, which is not a known value",
-                   static_cast<int>(rules.corner_cutting()));
-  }
-  if (rules.corner_cutting() != v1::CORNER_CUTTING_UNSPECIFIED) {
-    out.corner_cutting = static_cast<CornerCutting>(rules.corner_cutting() - 1);
-  }
-  SP_RETURN_IF_ERROR(
-      out.SetLegend({rules.terrain_costs().begin(), rules.terrain_costs().end()}, rules.walls()));
-  return out;
-}
-
-// Here the enums have the same values as their messages'.
-absl::StatusOr<TableRules> FromMessage(const v1::TableRules& rules) {
-  if (!v1::TableRules::Direction_IsValid(rules.direction()) ||
-      !v1::TableRules::Coordinates_IsValid(rules.coordinates()) ||
-      !v1::TableRules::Decimal_IsValid(rules.decimal()))
-    return Invalid("table_rules has a value that is not known");
-  constexpr size_t kMostColumns = 100;
-  if (rules.columns().size() > kMostColumns)
-    return OverLimit("table_rules has more than {} columns", kMostColumns);
-  return TableRules{{rules.columns().begin(), rules.columns().end()},
-                    static_cast<TableRules::Direction>(rules.direction()),
-                    static_cast<TableRules::Coordinates>(rules.coordinates()),
-                    static_cast<TableRules::Decimal>(rules.decimal())};
-}
-
-void ToMessage(const ReadRules& rules, v1::UploadHeader& out) {
-  ToMessage(rules.grid, *out.mutable_grid_rules());
-  v1::TableRules& table = *out.mutable_table_rules();
-  table.mutable_columns()->insert(rules.table.columns.begin(), rules.table.columns.end());
-  table.set_direction(static_cast<v1::TableRules::Direction>(rules.table.direction));
-  table.set_coordinates(static_cast<v1::TableRules::Coordinates>(rules.table.coordinates));
-  table.set_decimal(static_cast<v1::TableRules::Decimal>(rules.table.decimal));
-}
-
 FloorPlan FromMessage(const v1::FloorPlan& plan) {
   FloorPlan out{{}, {plan.depots().begin(), plan.depots().end()}};
   for (const v1::FloorPlan::Floor& message : plan.floors()) {
@@ -178,19 +139,6 @@ void ToMessage(const Position& position, v1::Position& out) {
   out.set_z(position.z);
 }
 
-void ToMessage(const GridRules& rules, v1::GridRules& out) {
-  out.set_neighbors(rules.neighbors.value_or(0));
-  if (rules.corner_cutting)
-    out.set_corner_cutting(static_cast<v1::CornerCutting>(Raw(*rules.corner_cutting) + 1));
-  for (const auto& [character, cost] : rules.legend) {
-    if (cost) {
-      (*out.mutable_terrain_costs())[character] = *cost;
-    } else {
-      out.mutable_walls()->append(character);
-    }
-  }
-}
-
 void ToMessage(const Graph& graph, NodeIndex node, v1::Node& out) {
   out.set_id(graph.id(node));
   if (graph.has_position(node)) ToMessage(graph.given_position(node), *out.mutable_position());
@@ -213,6 +161,7 @@ void ToMessage(const Graph& graph, v1::Map& out) {
   out.set_has_positions(graph.has_positions());
   out.set_up_axis(ToMessage(graph.up_axis()));
   out.set_geographic(graph.geographic());
+  out.set_has_waypoints(graph.open_floor().has_value());
   out.set_alias_count(std::ssize(graph.aliases()));
   out.mutable_depots()->Assign(graph.floor_plan().depots.begin(), graph.floor_plan().depots.end());
   if (const std::optional<Grid>& grid = graph.grid()) {
@@ -232,6 +181,14 @@ void ToMessage(const Graph& graph, const Report& report, v1::Report& out) {
   out.set_no_entry_region_count(static_cast<int64_t>(report.no_entry.count));
   ToMessages(graph, report.no_entry, *out.mutable_no_entry_regions());
   out.set_closed_node_count(static_cast<int64_t>(report.closed_count));
+  if (graph.source_grid() == nullptr) return;
+  for (const auto& [cell, opened] : graph.source_grid()->changed_passages) {
+    opened ? out.set_opened_passage_count(out.opened_passage_count() + 1)
+           : out.set_closed_passage_count(out.closed_passage_count() + 1);
+    auto& listed = *(opened ? out.mutable_opened_passages() : out.mutable_closed_passages());
+    if (std::cmp_less(listed.size(), Report::kMostListed))
+      ToMessage(graph.AsGiven(cell), *listed.Add());
+  }
 }
 
 void ToMessage(const MapStatus& status, bool with_report, v1::Map& out) {

@@ -36,4 +36,16 @@ void ToMessage(const Graph& graph, v1::Map& out);
 void ToMessage(const Graph& graph, const Report& report, v1::Report& out);
 void ToMessage(const MapStatus& status, bool with_report, v1::Map& out);
 
+// Appends x, y and z.
+inline void AddPoint(const Position& point, google::protobuf::RepeatedField<double>& packed) {
+  for (const double coordinate : {point.x, point.y, point.z}) packed.Add(coordinate);
+}
+inline Grid::Frame FromMessage(const v1::GridFrame& frame) {
+  return {frame.x(), frame.y(), frame.yaw(), frame.resolution()};
+}
+void ToMessage(const Grid::Frame& frame, v1::GridFrame& out);
+// Its numbers, without its mesh or grid.
+NetRules FromMessage(const v1::LinkRule& rule);
+absl::StatusOr<ReadRules> FromMessage(const v1::UploadHeader& header);
+
 }  // namespace signpost

@@ -22,7 +22,7 @@ auto Nearest(const Query& query, const Request& request, const Snap& snap)
   if (!request.has_position()) return Invalid("position is required");
   SP_ASSIGN_OR_RETURN(const Position position, query.CheckedPosition(request.position()));
   SnapOptions options{.include_closed = request.include_closed()};
-  SP_ASSIGN_OR_RETURN(options.limits, LimitsOf(request));
+  SP_ASSIGN_OR_RETURN(options.limits, LimitsOf(query.graph(), request));
   SP_ASSIGN_OR_RETURN(options.limits.count, MatchCount(request.count()));
   if (request.has_must_reach()) {
     if (!query.index.answers_by_lookup()) SP_RETURN_IF_ERROR(query.ReserveSearch());
@@ -45,7 +45,7 @@ absl::Status Answer(const Query& query, const v1::ClosestNodeRequest& request,
   for (const NearbyNode& nearby : nodes) {
     v1::ClosestNodeResponse::Match& match = *reply.add_matches();
     ToMessage(query.graph(), nearby.node, *match.mutable_node());
-    match.set_distance(nearby.distance);
+    match.set_distance(nearby.distance * query.graph().unit());
   }
   return absl::OkStatus();
 }
@@ -61,7 +61,7 @@ absl::Status Answer(const Query& query, const v1::ClosestEdgeRequest& request,
     v1::ClosestEdgeResponse::Match& match = *reply.add_matches();
     ToMessage(*query.index.costs, nearby.arc, *match.mutable_edge());
     ToMessage(query.graph().AsGiven(nearby.point), *match.mutable_point());
-    match.set_distance(nearby.distance);
+    match.set_distance(nearby.distance * query.graph().unit());
     match.set_fraction(nearby.fraction);
   }
   return absl::OkStatus();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/rpc/query.h"
+#include "signpost/v1/map_service.pb.h"
 
 namespace signpost {
 
@@ -78,5 +79,30 @@ absl::Status Answer(const Query& query, const v1::PlanTourRequest& request,
 bool IsQuick(const Index& index, const v1::GetDrawingRequest& request);
 absl::Status Answer(const Query& query, const v1::GetDrawingRequest& request,
                     v1::GetDrawingResponse& reply);
+
+// In search_query.cc.
+bool IsQuick(const Index& index, const v1::SearchRequest& request);
+absl::Status Answer(const Query& query, const v1::SearchRequest& request,
+                    v1::SearchResponse& reply);
+
+// A map's file, to be sent a chunk at a time. It is in export_query.cc.
+class ExportChunks {
+ public:
+  void set_revision(Revision revision) { revision_ = revision; }
+  // Returns false once all have been taken.
+  bool Take(v1::ExportMapResponse& chunk);
+
+ private:
+  friend absl::Status Answer(const Query& query, const v1::ExportMapRequest& request,
+                             ExportChunks& reply);
+
+  Revision revision_ = 0;
+  std::string json_;
+  std::shared_ptr<Reservation> memory_;
+  size_t taken_ = 0;
+};
+
+bool IsQuick(const Index& index, const v1::ExportMapRequest& request);
+absl::Status Answer(const Query& query, const v1::ExportMapRequest& request, ExportChunks& reply);
 
 }  // namespace signpost

@@ -54,33 +54,41 @@ class BatchReactor final
   v1::StreamBatchesResponse reply_;
 };
 
-class FlowFieldReactor final : public grpc::ServerWriteReactor<v1::FlowFieldResponse> {
+// Works out a whole answer, and then sends it in chunks.
+template <class Chunks, class Response>
+class ChunkReactor final : public grpc::ServerWriteReactor<Response> {
  public:
-  FlowFieldReactor(Api& api, grpc::CallbackServerContext& context,
-                   const v1::FlowFieldRequest& request, std::atomic<size_t>& open)
+  template <class Request>
+  ChunkReactor(Api& api, Method method, grpc::CallbackServerContext& context,
+               const Request& request, std::atomic<size_t>& open)
       : open_(open) {
     if (++open_ > kMostFlowFields) {
-      Finish(ToGrpc(OverLimit("{} are already being sent; try again shortly",
-                              Count(kMostFlowFields, "flow field"))));
+      this->Finish(ToGrpc(OverLimit("{} or exports are already being sent; try again shortly",
+                                    Count(kMostFlowFields, "flow field"))));
       return;
     }
-    api.Ask(
-        Method::kFlowField, request, field_, {[&context] { return context.IsCancelled(); }},
-        [this](const absl::Status& status) { status.ok() ? SendNext() : Finish(ToGrpc(status)); });
+    api.Ask(method, request, chunks_, {[&context] { return context.IsCancelled(); }},
+            [this](const absl::Status& status) {
+              status.ok() ? SendNext() : this->Finish(ToGrpc(status));
+            });
   }
 
-  void OnWriteDone(bool sent) override { sent ? SendNext() : Finish(grpc::Status::CANCELLED); }
+  void OnWriteDone(bool sent) override {
+    sent ? SendNext() : this->Finish(grpc::Status::CANCELLED);
+  }
   void OnDone() override {
     --open_;
     delete this;
   }
 
  private:
-  void SendNext() { field_.Take(chunk_) ? StartWrite(&chunk_) : Finish(grpc::Status::OK); }
+  void SendNext() {
+    chunks_.Take(chunk_) ? this->StartWrite(&chunk_) : this->Finish(grpc::Status::OK);
+  }
 
   std::atomic<size_t>& open_;
-  FlowFieldChunks field_;
-  v1::FlowFieldResponse chunk_;
+  Chunks chunks_;
+  Response chunk_;
 };
 
 }  // namespace
@@ -92,7 +100,14 @@ grpc::ServerBidiReactor<v1::StreamBatchesRequest, v1::StreamBatchesResponse>* Pa
 
 grpc::ServerWriteReactor<v1::FlowFieldResponse>* PathStreams::FlowField(
     grpc::CallbackServerContext& context, const v1::FlowFieldRequest& request) {
-  return new FlowFieldReactor(api_, context, request, flow_fields_);
+  return new ChunkReactor<FlowFieldChunks, v1::FlowFieldResponse>(api_, Method::kFlowField, context,
+                                                                  request, flow_fields_);
+}
+
+grpc::ServerWriteReactor<v1::ExportMapResponse>* PathStreams::Export(
+    grpc::CallbackServerContext& context, const v1::ExportMapRequest& request) {
+  return new ChunkReactor<ExportChunks, v1::ExportMapResponse>(api_, Method::kExportMap, context,
+                                                               request, flow_fields_);
 }
 
 }  // namespace signpost

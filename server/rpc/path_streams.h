@@ -9,7 +9,7 @@
 
 namespace signpost {
 
-// The two streaming calls of PathService. Each reactor deletes itself when its call is done.
+// The streaming calls that read a snapshot. Each reactor deletes itself when its call is done.
 class PathStreams {
  public:
   explicit PathStreams(Api& api) : api_(api) {}
@@ -18,6 +18,9 @@ class PathStreams {
       grpc::CallbackServerContext& context);
   grpc::ServerWriteReactor<v1::FlowFieldResponse>* FlowField(grpc::CallbackServerContext& context,
                                                              const v1::FlowFieldRequest& request);
+
+  grpc::ServerWriteReactor<v1::ExportMapResponse>* Export(grpc::CallbackServerContext& context,
+                                                          const v1::ExportMapRequest& request);
 
  private:
   Api& api_;

@@ -92,13 +92,13 @@ absl::StatusOr<size_t> MatchCount(int count);
 
 // The limits of a request that has max_distance and max_vertical_distance.
 template <class Request>
-absl::StatusOr<NearestLimits> LimitsOf(const Request& request) {
+absl::StatusOr<NearestLimits> LimitsOf(const Graph& graph, const Request& request) {
   SP_RETURN_IF_ERROR(CheckNotNegative("max_distance", request.max_distance()));
   SP_RETURN_IF_ERROR(CheckNotNegative("max_vertical_distance", request.max_vertical_distance()));
   NearestLimits limits;
-  if (request.has_max_distance()) limits.max_distance = request.max_distance();
+  if (request.has_max_distance()) limits.max_distance = request.max_distance() / graph.unit();
   if (request.has_max_vertical_distance())
-    limits.max_height_difference = request.max_vertical_distance();
+    limits.max_height_difference = request.max_vertical_distance() / graph.unit();
   return limits;
 }
 

@@ -1,4 +1,5 @@
 // NextHop and FullPath.
+#include "core/query/any_angle.h"
 #include "core/query/legs.h"
 #include "core/query/many_goals.h"
 #include "server/rpc/messages.h"
@@ -20,6 +21,30 @@ template <class Request>
 bool IsQuickRoute(const Index& index, const Request& request) {
   return index.answers_by_lookup() && (SnapsQuickly(index) || (!request.start().has_position() &&
                                                                !request.goal().has_position()));
+}
+
+absl::Status AnswerAtAnyAngle(const Query& query, const v1::FullPathRequest& request,
+                              v1::FullPathResponse& reply) {
+  const Graph& graph = query.graph();
+  SP_ASSIGN_OR_RETURN(const Ends ends, query.ResolveEnds(request.start(), request.goal()));
+  if (ends.start == kNoNode || ends.goal == kNoNode) {
+    SetOutcome(query, ends.start == kNoNode ? Outcome::kUnknownStart : Outcome::kUnknownGoal,
+               request, reply);
+    return absl::OkStatus();
+  }
+  const auto position = [&](const v1::Place& place, NodeIndex node) {
+    return place.has_position() ? *query.CheckedPosition(place.position()) : graph.position(node);
+  };
+  const AnyAnglePath path = FindAnyAnglePath(query.index, position(request.start(), ends.start),
+                                             position(request.goal(), ends.goal));
+  reply.set_outcome(query.Tally(path.outcome));
+  if (path.outcome == Outcome::kUnknownStart || path.outcome == Outcome::kUnknownGoal)
+    reply.set_detail(fmt::format("{}: it is in a wall, or too near to one for the agent",
+                                 path.outcome == Outcome::kUnknownStart ? "start" : "goal"));
+  reply.set_cost(path.cost);
+  for (const Position& point : path.points) ToMessage(graph.AsGiven(point), *reply.add_points());
+  for (const NodeIndex node : path.nodes) reply.add_node_ids(graph.id(node));
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -45,6 +70,8 @@ bool IsQuick(const Index& index, const v1::FullPathRequest& request) {
 
 absl::Status Answer(const Query& query, const v1::FullPathRequest& request,
                     v1::FullPathResponse& reply) {
+  if (request.smooth() && query.graph().open_floor())
+    return AnswerAtAnyAngle(query, request, reply);
   if (request.smooth() && !query.graph().grid()) return Invalid("smooth: the map is not a grid");
   SP_ASSIGN_OR_RETURN(const Ends ends, query.ResolveEnds(request.start(), request.goal()));
   Path path = FindPath(query.index, ends.start, ends.goal);

@@ -1,5 +1,6 @@
 #include "server/rpc/upload_assembler.h"
 
+#include "core/formats/obj_reader.h"
 #include "server/maps/registry.h"
 #include "server/rpc/messages.h"
 
@@ -8,6 +9,25 @@ namespace {
 
 constexpr size_t kMostFiles = 16;
 constexpr size_t kMostFileNameBytes = 1'024;
+
+absl::StatusOr<Grid> GridOf(const v1::Grid& message, const GridRules& overrides) {
+  SP_ASSIGN_OR_RETURN(GridRules rules, FromMessage(message.rules()));
+  rules.Override(overrides);
+  return DrawGrid({message.rows().begin(), message.rows().end()}, rules,
+                  message.has_frame() ? std::optional(FromMessage(message.frame())) : std::nullopt);
+}
+
+absl::StatusOr<LinkRule> LinkRuleOf(const v1::LinkRule& message) {
+  LinkRule rule;
+  FromMessage(message).ApplyTo(rule);
+  if (message.has_grid()) {
+    SP_ASSIGN_OR_RETURN(rule.walls, GridOf(message.grid(), {}));
+  }
+  if (message.mesh_obj().empty()) return rule;
+  SP_ASSIGN_OR_RETURN(const TextFile text, TextFile::Decode("mesh_obj", message.mesh_obj()));
+  SP_ASSIGN_OR_RETURN(rule.mesh, ReadObj(text));
+  return rule;
+}
 
 }  // namespace
 
@@ -27,8 +47,7 @@ absl::Status UploadAssembler::Add(const v1::UploadMapRequest& message) {
 absl::Status UploadAssembler::AddHeader(const v1::UploadHeader& header) {
   SP_RETURN_IF_ERROR(CheckMapName(header.map()));
   map_ = header.map();
-  SP_ASSIGN_OR_RETURN(header_rules_.grid, FromMessage(header.grid_rules()));
-  SP_ASSIGN_OR_RETURN(header_rules_.table, FromMessage(header.table_rules()));
+  SP_ASSIGN_OR_RETURN(header_rules_, FromMessage(header));
   return absl::OkStatus();
 }
 
@@ -50,18 +69,37 @@ absl::Status UploadAssembler::AddChunk(const v1::Graph& chunk) {
     up_axis_ = chunk.up_axis();
   }
   if (chunk.geographic()) builder_.SetGeographic();
-  if (chunk.has_floor_plan()) {
-    SP_RETURN_IF_ERROR(CountText(chunk.floor_plan().SpaceUsedLong()));
-    floor_plan_.MergeFrom(chunk.floor_plan());
-  }
-  if (chunk.has_grid()) {
-    has_grid_ = true;
-    SP_RETURN_IF_ERROR(CountText(chunk.grid().ByteSizeLong()));
-    grid_rows_.insert(grid_rows_.end(), chunk.grid().rows().begin(), chunk.grid().rows().end());
-    SP_ASSIGN_OR_RETURN(const GridRules rules, FromMessage(chunk.grid().rules()));
-    grid_rules_.Override(rules);
+  SP_RETURN_IF_ERROR(
+      CountText(chunk.floor_plan().SpaceUsedLong() * (chunk.has_floor_plan() ? 1 : 0) +
+                chunk.grid().ByteSizeLong() + chunk.link().ByteSizeLong()));
+  if (chunk.has_floor_plan()) rest_.mutable_floor_plan()->MergeFrom(chunk.floor_plan());
+  if (chunk.has_grid()) rest_.mutable_grid()->MergeFrom(chunk.grid());
+  if (chunk.has_waypoints()) builder_.MakeWaypoints(chunk.waypoints().agent_width());
+  if (chunk.has_link()) {
+    std::string mesh = std::move(*rest_.mutable_link()->mutable_mesh_obj());
+    rest_.mutable_link()->MergeFrom(chunk.link());
+    rest_.mutable_link()->set_mesh_obj(std::move(mesh.append(chunk.link().mesh_obj())));
   }
   return absl::OkStatus();
+}
+
+absl::Status UploadAssembler::AddRest() {
+  if (header_rules_.table != TableRules() || header_rules_.net != NetRules())
+    return Invalid(
+        "the header's table_rules, link, waypoints and up_axis are for files; a chunk has its own");
+  if (!rest_.has_grid() && !header_rules_.grid.empty())
+    return Invalid("the header has grid_rules, but the map has no grid");
+  if (rest_.has_grid()) {
+    absl::StatusOr<Grid> grid = GridOf(rest_.grid(), header_rules_.grid);
+    SP_RETURN_IF_ERROR(At("grid", grid.status()));
+    builder_.SetGrid(*std::move(grid));
+  }
+  if (rest_.has_link()) {
+    absl::StatusOr<LinkRule> rule = LinkRuleOf(rest_.link());
+    SP_RETURN_IF_ERROR(At("link", rule.status()));
+    SP_RETURN_IF_ERROR(builder_.SetLinkRule(*std::move(rule)));
+  }
+  return builder_.SetFloorPlan(FromMessage(rest_.floor_plan()));
 }
 
 absl::Status UploadAssembler::AddFile(const v1::FileChunk& chunk) {
@@ -80,17 +118,7 @@ absl::Status UploadAssembler::AddFile(const v1::FileChunk& chunk) {
 absl::StatusOr<std::shared_ptr<const Graph>> UploadAssembler::Finish() {
   if (map_.empty()) return Invalid("the upload has no messages; send a header, then chunks");
   if (!files_.empty()) return ReadMap(std::move(files_), header_rules_, &memory_);
-  if (has_grid_) {
-    grid_rules_.Override(header_rules_.grid);
-    absl::StatusOr<Grid> grid = DrawGrid(grid_rows_, grid_rules_);
-    SP_RETURN_IF_ERROR(At("grid", grid.status()));
-    builder_.SetGrid(*std::move(grid));
-  } else if (!header_rules_.grid.empty()) {
-    return Invalid("the header has grid_rules, but the map has no grid");
-  }
-  if (header_rules_.table != TableRules())
-    return Invalid("the header has table_rules, but the upload has no files");
-  SP_RETURN_IF_ERROR(builder_.SetFloorPlan(FromMessage(floor_plan_)));
+  SP_RETURN_IF_ERROR(AddRest());
   if (up_axis_ == v1::UP_AXIS_X) builder_.SetUpAxis(UpAxis::kX);
   if (up_axis_ == v1::UP_AXIS_Y) builder_.SetUpAxis(UpAxis::kY);
   return std::move(builder_).Build();

@@ -30,6 +30,7 @@ class UploadAssembler {
   absl::Status AddHeader(const v1::UploadHeader& header);
   absl::Status AddChunk(const v1::Graph& chunk);
   absl::Status AddFile(const v1::FileChunk& chunk);
+  absl::Status AddRest();
 
   absl::Status CountText(size_t bytes) {
     return memory_.Require(memory_.bytes() + kFileCopies * bytes,
@@ -46,10 +47,8 @@ class UploadAssembler {
   GraphBuilder builder_;
   size_t edge_count_ = 0;
   v1::UpAxis up_axis_ = v1::UP_AXIS_UNSPECIFIED;
-  bool has_grid_ = false;
-  std::vector<std::string> grid_rows_;
-  GridRules grid_rules_;
-  v1::FloorPlan floor_plan_;
+  // The parts that are read once all chunks have come.
+  v1::Graph rest_;
 };
 
 }  // namespace signpost

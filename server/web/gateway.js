@@ -1,7 +1,7 @@
 // Calls to the server's JSON gateway, and the parts of its replies that the pages read.
 
 /** @typedef {{x: number, y: number, z: number}} Position */
-/** @typedef {{name: string} | {id: string}} Place */
+/** @typedef {{name: string} | {id: string} | {position: Position}} Place */
 /** @typedef {{name: string, revision: string, depots: string[], profiles: {name: string}[]}} MapState */
 /** @typedef {{cost: number, nodeIds: string[], positions: Position[], edges: {name: string, tags: string[]}[]}} Leg */
 /** @typedef {{index: number, outcome: string, detail: string, suggestion: string}} Problem */
@@ -30,6 +30,11 @@
  * @property {string[]} gridRows
  * @property {string} upAxis
  * @property {boolean} geographic
+ * @property {boolean} tooLarge
+ * @property {{ids: string[], points: number[], names: string[], nets: number[], closed: boolean[]}} [nodes]
+ * @property {string[]} gridNetRows
+ * @property {{x: number, y: number, yaw: number, resolution: number}} [gridFrame]
+ * @property {number} tileSize
  */
 
 const TIMEOUT_MS = 8000;
@@ -38,27 +43,35 @@ const TIMEOUT_MS = 8000;
 export class Unavailable extends Error {}
 
 /**
- * @param {string} method Such as "PathService/PlanTour".
- * @param {object} request
- * @returns {Promise<any>}
+ * @param {string} path
+ * @param {RequestInit} options
+ * @returns {Promise<{text: string, serverMs: number}>}
  */
-export async function call(method, request) {
+export async function ask(path, options = {}) {
   const abort = new AbortController();
   const timer = setTimeout(() => abort.abort(), TIMEOUT_MS);
-  let response, reply;
+  let response, text;
   try {
-    response = await fetch(`signpost.v1.${method}`, {
-      method: "POST",
-      headers: { "Content-Type": "application/json", "Connect-Timeout-Ms": `${TIMEOUT_MS / 2}` },
-      body: JSON.stringify(request),
-      signal: abort.signal,
-    });
-    reply = await response.json();
+    response = await fetch(path, { ...options, signal: abort.signal });
+    text = await response.text();
   } catch {
     throw new Unavailable("The server cannot be reached.");
   } finally {
     clearTimeout(timer);
   }
-  if (!response.ok) throw new (response.status >= 500 ? Unavailable : Error)(reply.message);
-  return reply;
+  if (response.ok) return { text, serverMs: Number(response.headers.get("Server-Timing")?.split("dur=")[1]) };
+  // What is not JSON comes from a proxy.
+  throw new (response.status >= 500 ? Unavailable : Error)(text.startsWith("{") ? JSON.parse(text).message : `The server answered ${response.status}.`);
+}
+
+/**
+ * @param {string} method Such as "PathService/PlanTour".
+ * @param {object} request
+ * @param {boolean} keepalive Whether it should go out even if the page closes.
+ * @returns {Promise<any>} The reply, with the time that the server took as `serverMs`.
+ */
+export async function call(method, request, keepalive = false) {
+  const headers = { "Content-Type": "application/json", "Connect-Timeout-Ms": `${TIMEOUT_MS / 2}` };
+  const { text, serverMs } = await ask(`signpost.v1.${method}`, { method: "POST", headers, body: JSON.stringify(request), keepalive });
+  return { ...JSON.parse(text), serverMs };
 }

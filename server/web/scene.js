@@ -1,77 +1,116 @@
-// A map's drawing, laid flat: one floor at a time, with y running down the screen.
+// A map's drawing, laid flat: floor by floor, with y running down the screen. A grid's cells are
+// one unit wide, with its first row on top.
+import { paintCells } from "./cell_image.js";
 
 /** @import {Drawing, Floor, Position} from "./gateway.js" */
 /** @typedef {{x: number, y: number, floor: number}} Point */
 /** @typedef {[Point, Point]} Line */
+/** @typedef {Point & {id: string, name: string, net: number, closed: boolean}} SceneNode */
+
+const MOST_FLOORS = 12;
+const LEAST_NODES_A_FLOOR = 4;
+
+/**
+ * @param {Point[]} points
+ * @returns {Line[]}
+ */
+export function linesThrough(points) {
+  return points.slice(1).map((point, i) => [points[i], point]);
+}
 
 export class Scene {
   /** @param {Drawing} drawing */
   constructor(drawing) {
     this.drawing = drawing;
+    const { nodes, floorPlan } = drawing;
+    /** @type {("x" | "y" | "z")[]} East, north and up. */
+    this.axes = drawing.upAxis === "UP_AXIS_X" ? ["y", "z", "x"] : drawing.upAxis === "UP_AXIS_Y" ? ["x", "z", "y"] : ["x", "y", "z"];
     /** @type {Floor[]} */
-    this.floors = drawing.floorPlan.floors.length > 0 ? drawing.floorPlan.floors : [{ name: "", z: 0, racks: [], labels: [] }];
+    this.floors = floorPlan.floors.length > 0 ? floorPlan.floors : this.floorsByHeight(nodes?.points ?? []);
+    this.cells = drawing.gridRows.length > 0 ? paintCells(drawing.gridRows, drawing.gridNetRows) : null;
     const latitude = drawing.twoWayLines[1] ?? drawing.oneWayLines[1] ?? 0;
-    this.squeeze = drawing.geographic ? Math.cos((latitude * Math.PI) / 180) : 1;
+    const squeeze = drawing.geographic ? Math.cos((latitude * Math.PI) / 180) : 1;
+    this.stretch = this.cells ? { x: 1 / drawing.tileSize, y: 1 / drawing.tileSize } : { x: squeeze, y: -1 };
+
     this.twoWay = this.linesOf(drawing.twoWayLines);
     this.oneWay = this.linesOf(drawing.oneWayLines);
     this.closed = this.linesOf(drawing.closedLines);
-    this.cells = drawing.gridRows.length > 0 ? paintCells(drawing.gridRows) : null;
+    /** @type {Line[]} Opposite corners. */
+    this.racks = this.floors.flatMap(({ racks, z }) => racks.map(({ x, y, sizeX, sizeY }) => /** @type {Line} */ ([this.flatten({ x, y, z }), this.flatten({ x: x + sizeX, y: y + sizeY, z })])));
+    this.labels = this.floors.flatMap(({ labels, z }) => labels.map(({ text, x, y }) => ({ text, point: this.flatten({ x, y, z }) })));
+    /** @type {SceneNode[]} Not the plain cells of a grid. */
+    this.nodes = nodes?.ids.map((id, i) => ({ ...this.pointAt(nodes.points, i), id, name: nodes.names[i], net: nodes.nets[i], closed: nodes.closed[i] })) ?? [];
+    this.nodesById = new Map(this.nodes.map((node) => [node.id, node]));
+    // The width of the grid, if its cells are nodes.
+    this.cellsARow = drawing.gridNetRows[0]?.length ?? 0;
+  }
+
+  /**
+   * Nodes that lie at just a few heights are taken to be on floors.
+   * @param {number[]} points
+   */
+  floorsByHeight(points) {
+    const up = "xyz".indexOf(this.axes[2]);
+    const heights = [...new Set(points.filter((_, i) => i % 3 === up))].sort((a, b) => a - b);
+    const layered = heights.length > 1 && heights.length <= Math.min(MOST_FLOORS, points.length / 3 / LEAST_NODES_A_FLOOR);
+    return (layered ? heights : [0]).map((z) => ({ name: layered ? `Height ${z}` : "", z, racks: [], labels: [] }));
   }
 
   /**
    * @param {Position} position
    * @returns {Point}
    */
-  flatten({ x, y, z }) {
-    const [east, north, up] = { UP_AXIS_X: [y, z, x], UP_AXIS_Y: [x, z, y] }[this.drawing.upAxis] ?? [x, y, z];
-    const gaps = this.floors.map((floor) => Math.abs(floor.z - up));
-    // A grid's first row is its top one.
-    const down = this.drawing.gridRows.length > 0 ? north : -north;
-    return { x: east * this.squeeze, y: down, floor: gaps.indexOf(Math.min(...gaps)) };
+  flatten(position) {
+    const [east, north, up] = this.axes.map((axis) => position[axis]);
+    const floor = this.floors.reduce((best, { z }, i) => (Math.abs(z - up) < Math.abs(this.floors[best].z - up) ? i : best), 0);
+    const frame = this.drawing.gridFrame;
+    if (!frame) return { x: east * this.stretch.x, y: north * this.stretch.y, floor };
+    const [dx, dy, cos, sin] = [(east - frame.x) / frame.resolution, (north - frame.y) / frame.resolution, Math.cos(frame.yaw), Math.sin(frame.yaw)];
+    return { x: dx * cos + dy * sin - 0.5, y: dx * sin - dy * cos - 0.5, floor };
   }
 
   /**
-   * @param {number[]} numbers
-   * @returns {Line[]}
+   * @param {Point} point
+   * @returns {Position}
    */
-  linesOf(numbers) {
-    /** @param {number} i */
-    const point = (i) => this.flatten({ x: numbers[i], y: numbers[i + 1], z: numbers[i + 2] });
-    return Array.from({ length: numbers.length / 6 }, (_, line) => [point(6 * line), point(6 * line + 3)]);
+  unflatten({ x, y, floor }) {
+    const frame = this.drawing.gridFrame;
+    if (frame) {
+      const [right, down, cos, sin] = [(x + 0.5) * frame.resolution, (y + 0.5) * frame.resolution, Math.cos(frame.yaw), Math.sin(frame.yaw)];
+      return { x: frame.x + right * cos + down * sin, y: frame.y + right * sin - down * cos, z: 0 };
+    }
+    const position = { x: 0, y: 0, z: 0 };
+    [x / this.stretch.x, y / this.stretch.y, this.floors[floor]?.z ?? 0].forEach((value, i) => (position[this.axes[i]] = value));
+    return position;
   }
 
-  /**
-   * @param {number} floor
-   * @returns {Line[]} Opposite corners.
-   */
-  racksOf(floor) {
-    const { racks, z } = this.floors[floor];
-    return racks.map(({ x, y, sizeX, sizeY }) => [this.flatten({ x, y, z }), this.flatten({ x: x + sizeX, y: y + sizeY, z })]);
+  /** @type {(packed: number[], i: number) => Point} */
+  pointAt(packed, i) {
+    return this.flatten({ x: packed[3 * i], y: packed[3 * i + 1], z: packed[3 * i + 2] });
   }
 
-  /**
-   * @param {number} floor
-   * @returns {Point[]} Enough to find the floor's extent.
-   */
-  pointsOf(floor) {
-    const corners = this.cells ? [{ x: 0, y: 0, floor }, { x: this.cells.width, y: this.cells.height, floor }] : [];
-    const lines = [...this.twoWay, ...this.oneWay, ...this.closed, ...this.racksOf(floor)];
-    return [...corners, ...lines.flat()].filter((point) => point.floor === floor);
+  /** @type {(packed: number[]) => Line[]} */
+  linesOf(packed) {
+    return Array.from({ length: packed.length / 6 }, (_, line) => [this.pointAt(packed, 2 * line), this.pointAt(packed, 2 * line + 1)]);
   }
-}
 
-/**
- * @param {string[]} rows
- * @returns {HTMLCanvasElement} With a pixel for each cell.
- */
-function paintCells(rows) {
-  /** @type {Record<string, number[]>} */
-  const colours = { ".": [255, 255, 255, 255], "#": [190, 199, 212, 255], x: [226, 110, 102, 255] };
-  const image = new ImageData(rows[0].length, rows.length);
-  [...rows.join("")].forEach((cell, index) => image.data.set(colours[cell], 4 * index));
-  const canvas = document.createElement("canvas");
-  canvas.width = image.width;
-  canvas.height = image.height;
-  canvas.getContext("2d")?.putImageData(image, 0, 0);
-  return canvas;
+  /** @type {(id: string) => Point | undefined} */
+  pointOf(id) {
+    const cell = Number(id);
+    const isCell = cell >= 0 && cell < this.cellsARow * this.drawing.gridRows.length;
+    return this.nodesById.get(id) ?? (isCell ? { x: cell % this.cellsARow, y: Math.floor(cell / this.cellsARow), floor: 0 } : undefined);
+  }
+
+  /** The id of the cell there, unless it is a wall. @type {(x: number, y: number) => string | undefined} */
+  cellAt(x, y) {
+    const cell = this.drawing.gridNetRows[Math.round(y)]?.[Math.round(x)] ?? "#";
+    return cell === "#" ? undefined : `${Math.round(y) * this.cellsARow + Math.round(x)}`;
+  }
+
+  /** @returns {Point[]} Enough to find each floor's extent. */
+  points() {
+    const { cells } = this;
+    const corners = cells ? this.floors.flatMap((_, floor) => [{ x: -0.5, y: -0.5, floor }, { x: cells.width - 0.5, y: cells.height - 0.5, floor }]) : [];
+    return [...corners, ...this.nodes, ...[...this.twoWay, ...this.oneWay, ...this.closed, ...this.racks].flat()];
+  }
 }

@@ -73,11 +73,10 @@ BoostGraph ToBoost(const MovingAiMap& map, const std::vector<int64_t>& cells) {
 }  // namespace
 
 Baselines Baselines::Measure(const MovingAiMap& map) {
-  constexpr size_t kPairs = 1'000;
   constexpr size_t kStarts = 200;
   const std::vector<int64_t> cells = map.OpenCells();
   const BoostGraph graph = ToBoost(map, cells);
-  const Pairs pairs(cells, kPairs);
+  const Pairs pairs(cells, kSearches);
   const std::vector<std::array<double, 2>> points = PointsOf(map).points;
   std::vector<double> costs(cells.size());
   std::vector<double> estimates(cells.size());
@@ -89,7 +88,7 @@ Baselines Baselines::Measure(const MovingAiMap& map) {
                         .predecessor_map(parents.data());
 
   const double a_stars = Seconds([&] {
-    for (size_t i = 0; i < kPairs; ++i) {
+    for (size_t i = 0; i < kSearches; ++i) {
       const uint32_t goal = IndexOf(cells, pairs.goals[i]);
       const auto octile = [&](uint32_t node) {
         const double dx = std::abs(points[node][0] - points[goal][0]);
@@ -109,7 +108,7 @@ Baselines Baselines::Measure(const MovingAiMap& map) {
     for (size_t i = 0; i < kStarts; ++i)
       boost::dijkstra_shortest_paths(graph, IndexOf(cells, pairs.starts[i]), maps);
   });
-  return {a_stars / kPairs, dijkstras / kStarts};
+  return {a_stars / kSearches, dijkstras / kStarts};
 }
 
 double NanoflannSeconds(const MovingAiMap& map,

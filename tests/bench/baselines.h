@@ -8,6 +8,8 @@ namespace signpost::testing {
 
 // Boost.Graph on one map: a compressed sparse row graph, with its buffers reused between searches.
 struct Baselines {
+  static constexpr size_t kSearches = 1'000;  // Of A*, on the first of Pairs.
+
   static Baselines Measure(const MovingAiMap& map);
 
   // Means over random pairs or starts.

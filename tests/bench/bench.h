@@ -76,6 +76,7 @@ void BenchBudget(Scorecard& card);
 void BenchScale(Scorecard& card);
 void BenchLatency(Scorecard& card);
 void BenchTours(Scorecard& card);
+void BenchDesign(Scorecard& card);
 
 // Serves a PathService that does no routing, and prints its address. Never returns.
 void ServeNothing();

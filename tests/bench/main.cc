@@ -26,7 +26,7 @@ int Main(const std::vector<std::string>& chosen) {
   const std::vector<std::pair<std::string, void (*)(Scorecard&)>> suites = {
       {"index", BenchIndex},     {"wire", BenchWire},     {"latency", BenchLatency},
       {"edits", BenchEdits},     {"budget", BenchBudget}, {"scale", BenchScale},
-      {"large", BenchLargeMaps}, {"tours", BenchTours}};
+      {"large", BenchLargeMaps}, {"tours", BenchTours},   {"design", BenchDesign}};
   for (const std::string& name : chosen) {
     if (std::ranges::any_of(suites, [&](const auto& suite) { return suite.first == name; }))
       continue;

@@ -108,7 +108,7 @@ double PickingInstance::SShapeLength() const {
   const auto [last, last_depth] = *depths.rbegin();
   const int count = static_cast<int>(depths.size());
   const int across = std::max(last, depot_aisle) - std::min(depths.begin()->first, depot_aisle);
-  return 2 * 3 * across + count / 2 * 2 * (cells + 1) + count % 2 * 2 * last_depth;
+  return 2 * 3 * across + (count - count % 2) * (cells + 1) + count % 2 * 2 * last_depth;
 }
 
 PlainMap ReadTsplib(const std::string& name) {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/formats/text_file.h"
+#include "core/graph/link_rule.h"
+
+namespace signpost {
+
+// The vertices and faces of a Wavefront OBJ file. Its normals, textures and materials are passed
+// over.
+absl::StatusOr<Mesh> ReadObj(const TextFile& file);
+
+}  // namespace signpost

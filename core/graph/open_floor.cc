@@ -1,0 +1,146 @@
+#include "core/graph/open_floor.h"
+
+#include <map>
+#include <set>
+
+#include "core/graph/geometry.h"
+
+namespace signpost {
+namespace {
+
+// Leaving out a corner with more would add more links than it saves.
+constexpr size_t kMostNeighborsPruned = 6;
+constexpr double kTerrainSamplesACell = 8;
+
+// Makes a wall of each cell that has one within `before` and `after` cells along one axis.
+void Erode(Grid& grid, int64_t before, int64_t after, int64_t dx, int64_t dy) {
+  const Grid old = grid;
+  for (NodeId cell = 0; grid.HasCell(cell); ++cell) {
+    for (int64_t step = -before; step <= after && grid.IsOpen(cell); ++step) {
+      if (!old.IsOpenAt(cell % grid.width + step * dx, cell / grid.width + step * dy))
+        grid.cells[cell] = Grid::kWall;
+    }
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<OpenFloor> OpenFloor::Of(Grid grid, double agent_width) {
+  if (!(agent_width >= 0 && agent_width <= kMaxAgentCells))
+    return Invalid("agent_width is {}; it must be from 0 to {} cells", agent_width, kMaxAgentCells);
+  if (grid.corner_cutting != CornerCutting::kNever)
+    return Invalid("the grid cuts corners, which straight lines between waypoints never do");
+  return OpenFloor(std::move(grid), agent_width);
+}
+
+OpenFloor::OpenFloor(Grid grid, double agent_width)
+    : grid_(std::move(grid)), agent_width_(agent_width), room_(grid_) {
+  if (const auto side = static_cast<int64_t>(std::ceil(agent_width)); side > 1) {
+    Erode(room_, (side - 1) / 2, side / 2, 1, 0);
+    Erode(room_, (side - 1) / 2, side / 2, 0, 1);
+  }
+}
+
+double OpenFloor::CostOf(const Position& a, const Position& b) const {
+  const double length = Distance(a, b);
+  if (grid_.terrain_costs.size() == 1) return length * grid_.terrain_costs[0];
+  const double samples = std::ceil(length * kTerrainSamplesACell);
+  double cost = 0;
+  for (int64_t sample = 0; static_cast<double>(sample) < samples; ++sample) {
+    const Position point = Between(a, b, (static_cast<double>(sample) + 0.5) / samples);
+    const NodeId cell = std::llround(point.y) * grid_.width + std::llround(point.x);
+    cost += grid_.IsOpen(cell) ? grid_.terrain_costs[grid_.cells[cell] - 1]
+                               : grid_.terrain_costs.back();
+  }
+  return samples == 0 ? 0 : cost * length / samples;
+}
+
+bool OpenFloor::IsCorner(NodeId cell) const {
+  const int64_t x = cell % room_.width;
+  const int64_t y = cell / room_.width;
+  for (const int dx : {-1, 1}) {
+    for (const int dy : {-1, 1}) {
+      if (!room_.IsOpenAt(x + dx, y + dy) && room_.IsOpenAt(x + dx, y) && room_.IsOpenAt(x, y + dy))
+        return Fits(cell);
+    }
+  }
+  return false;
+}
+
+std::vector<NodeId> OpenFloor::Neighbors(NodeId cell, const IsNode& is_node) const {
+  std::vector<NodeId> found;
+  // How many plain cells lie that way, up to `most`. Notes a waypoint that ends them.
+  const auto scan = [&](NodeId from, int dx, int dy, int64_t most) {
+    int64_t x = from % room_.width;
+    int64_t y = from / room_.width;
+    for (int64_t plain = 0; plain < most; ++plain, x += dx, y += dy) {
+      if (!room_.IsOpenAt(x + dx, y + dy) || !room_.IsOpenAt(x + dx, y) ||
+          !room_.IsOpenAt(x, y + dy))
+        return plain;
+      const NodeId next = (y + dy) * room_.width + x + dx;
+      if (!IsCorner(next) && !is_node(next)) continue;
+      found.push_back(next);
+      return plain;
+    }
+    return most;
+  };
+  for (const int dx : {-1, 1}) {
+    for (const int dy : {-1, 1}) {
+      int64_t across = scan(cell, dx, 0, INT64_MAX);
+      int64_t down = scan(cell, 0, dy, INT64_MAX);
+      NodeId here = cell;
+      for (int64_t left = scan(cell, dx, dy, INT64_MAX); left > 0; --left) {
+        here += dy * int64_t{room_.width} + dx;
+        across = scan(here, dx, 0, across);
+        down = scan(here, 0, dy, down);
+      }
+    }
+  }
+  std::ranges::sort(found);
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
+}
+
+OpenFloor::Net OpenFloor::MakeNet(const IsNode& wanted) const {
+  std::map<NodeId, std::set<NodeId>> neighbors;
+  std::optional<NodeId> any;
+  for (NodeId cell = 0; room_.HasCell(cell); ++cell) {
+    if (!Fits(cell)) continue;
+    any = any.value_or(cell);
+    if (!IsCorner(cell) && !wanted(cell)) continue;
+    std::set<NodeId>& own = neighbors[cell];
+    for (const NodeId other : Neighbors(cell, wanted)) {
+      own.insert(other);
+      neighbors[other].insert(cell);
+    }
+  }
+  if (neighbors.empty() && any) neighbors[*any];  // A map needs a node.
+
+  Net net;
+  std::set<NodeId> pruned;
+  for (const auto& [cell, around] : neighbors) {
+    bool needed = wanted(cell) || around.empty() || around.size() > kMostNeighborsPruned;
+    std::vector<std::pair<NodeId, NodeId>> bypasses;
+    for (auto a = around.begin(); !needed && a != around.end(); ++a) {
+      needed = pruned.contains(*a);
+      for (auto b = std::next(a); !needed && b != around.end(); ++b) {
+        needed = !Sees(grid_.PositionOf(*a), grid_.PositionOf(*b));
+        bypasses.emplace_back(*a, *b);
+      }
+    }
+    if (needed) {
+      net.waypoints.push_back(cell);
+      for (auto other = around.upper_bound(cell); other != around.end(); ++other)
+        net.links.emplace_back(cell, *other);
+    } else {
+      pruned.insert(cell);
+      net.links.insert(net.links.end(), bypasses.begin(), bypasses.end());
+    }
+  }
+  std::erase_if(net.links, [&](const auto& link) { return pruned.contains(link.second); });
+  std::ranges::sort(net.links);
+  net.links.erase(std::unique(net.links.begin(), net.links.end()), net.links.end());
+  return net;
+}
+
+}  // namespace signpost

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/base/status.h"
+#include "core/graph/grid.h"
+
+namespace signpost {
+
+// A grid as floor that an agent of some width crosses at any angle, by way of waypoints at the
+// corners of its walls. Those are the subgoals of Uras, Koenig and Hernández: some shortest route
+// of the grid goes from one to the next, and each such stretch is so wide open that it is in plain
+// sight. So straight lines between waypoints are never longer than the grid's route.
+//
+// Immutable and thread-safe. Cells have the ids of the grid.
+class OpenFloor {
+ public:
+  using IsNode = std::function<bool(NodeId)>;
+  struct Net {
+    std::vector<NodeId> waypoints;  // Ascending.
+    std::vector<std::pair<NodeId, NodeId>> links;
+  };
+
+  static absl::StatusOr<OpenFloor> Of(Grid grid, double agent_width);
+
+  const Grid& grid() const { return grid_; }
+  double agent_width() const { return agent_width_; }
+  // Whether the agent fits with this cell as its own, as in Costs::footprint().
+  bool Fits(NodeId cell) const { return room_.IsOpen(cell); }
+  bool Sees(const Position& a, const Position& b) const {
+    return room_.IsClear(a, b, std::min(agent_width_, 1.0) / 2);
+  }
+  // Of the straight line, over the terrain that it crosses.
+  double CostOf(const Position& a, const Position& b) const;
+
+  // The corners, and the cells that are `wanted`. Of the corners, it leaves out some whose
+  // neighbours all see each other, but never two neighbours.
+  Net MakeNet(const IsNode& wanted) const;
+
+  bool IsCorner(NodeId cell) const;
+  // The corners and nodes that can be reached from `cell` without passing or turning at another.
+  std::vector<NodeId> Neighbors(NodeId cell, const IsNode& is_node) const;
+
+  size_t bytes() const { return 2 * grid_.cells.size(); }
+
+ private:
+  OpenFloor(Grid grid, double agent_width);
+
+  Grid grid_;
+  double agent_width_;
+  Grid room_;  // With walls wherever the agent does not fit.
+};
+
+}  // namespace signpost

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <vector>
+
+#include "core/graph/costs.h"
+
+namespace signpost {
+
+// The first four are in the order of Norm.
+enum class Heuristic : uint8_t {
+  kEuclidean,
+  kManhattan,
+  kOctile,
+  kChebyshev,
+  kSmallerAxis,
+  kSquaredEuclidean,
+  kNone,
+  kDefault
+};
+
+// Guesses the cost from a node to the nearest of some goals.
+//
+// The named heuristics are their plain formulas. The default is a distance times the map's least
+// usual cost for a distance, or less where the way may lead through one of the outliers. That never
+// overestimates, and never drops by more than an arc's cost.
+class Estimator {
+ public:
+  Estimator(const Costs& costs, Heuristic heuristic, std::span<const NodeIndex> goals);
+
+  // Whether it never overestimates.
+  bool admissible() const { return admissible_; }
+  // Whether a node that A* has expanded may still be reached more cheaply, though it is admissible.
+  bool needs_reopening() const { return admissible_ && heuristic_ == Heuristic::kSmallerAxis; }
+
+  double operator()(NodeIndex node) const {
+    if (targets_.empty() || !graph_.has_position(node)) return 0;
+    double least = std::numeric_limits<double>::infinity();
+    for (const Target& target : targets_)
+      least =
+          std::min(least, scale_ * Formula(graph_.position(node) - target.position) + target.rest);
+    return least;
+  }
+
+ private:
+  struct Target {
+    Position position;
+    double rest;  // The least that it costs from there on.
+  };
+
+  double Formula(const Position& offset) const {
+    if (heuristic_ <= Heuristic::kChebyshev) return Measure(static_cast<Norm>(heuristic_), offset);
+    if (heuristic_ == Heuristic::kSquaredEuclidean) return Dot(offset, offset) * graph_.unit();
+    const Position ground = OnGround(offset, graph_.up_axis());
+    return std::min(std::abs(ground.x), std::abs(ground.y));
+  }
+
+  const Graph& graph_;
+  Heuristic heuristic_;
+  double scale_;
+  bool admissible_ = true;
+  std::vector<Target> targets_;
+};
+
+}  // namespace signpost

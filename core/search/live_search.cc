@@ -1,0 +1,189 @@
+#include "core/search/live_search.h"
+
+#include <bit>
+
+namespace signpost {
+namespace {
+
+// Clearing the marks of a large map would take longer than most searches, so a thread keeps them.
+constexpr size_t kMostMarksKept = size_t{1} << 20;
+
+struct Mark {
+  double g;
+  ArcIndex arc;
+  uint32_t stamp = 0;  // The search's own while the node is open, and one more once it is closed.
+};
+
+struct Marks {
+  Array<NodeIndex, Mark> of;
+  uint32_t last_stamp = 0;
+};
+
+// A heap with four children a node, which is half as deep as a binary one and needs no branches to
+// choose among them. A key is its priority's bits, since doubles that are not negative sort as
+// those.
+class OpenList {
+ public:
+  struct Entry {
+    uint64_t key;
+    NodeIndex node;
+  };
+
+  bool empty() const { return size_ == 0; }
+
+  void Push(uint64_t key, NodeIndex node) {
+    if (heap_.size() < size_ + 8) heap_.resize(2 * size_ + 1'024, {UINT64_MAX, kNoNode});
+    Raise(size_++, {key, node});
+  }
+
+  NodeIndex Pop() {
+    const NodeIndex first = heap_[0].node;
+    const Entry last = std::exchange(heap_[--size_], {UINT64_MAX, kNoNode});
+    if (size_ == 0) return first;
+    size_t hole = 0;
+    for (size_t child = 1; child < size_; child = 4 * hole + 1) {
+      const size_t left = child + (heap_[child + 1].key < heap_[child].key ? 1 : 0);
+      const size_t right = child + 2 + (heap_[child + 3].key < heap_[child + 2].key ? 1 : 0);
+      child = heap_[right].key < heap_[left].key ? right : left;
+      heap_[std::exchange(hole, child)] = heap_[child];
+    }
+    Raise(hole, last);
+    return first;
+  }
+
+ private:
+  void Raise(size_t hole, const Entry& entry) {
+    for (; hole > 0 && entry.key < heap_[(hole - 1) / 4].key; hole = (hole - 1) / 4)
+      heap_[hole] = heap_[(hole - 1) / 4];
+    heap_[hole] = entry;
+  }
+
+  std::vector<Entry> heap_;  // Padded with the greatest key.
+  size_t size_ = 0;
+};
+
+class Searcher {
+ public:
+  Searcher(const Costs& costs, std::span<const NodeIndex> goals, const SearchOptions& options,
+           Marks& marks)
+      : costs_(costs),
+        graph_(costs.graph()),
+        goals_(goals),
+        options_(options),
+        estimate_(costs,
+                  options.algorithm >= Algorithm::kBestFirst ? options.heuristic : Heuristic::kNone,
+                  goals),
+        by_cost_(options.algorithm == Algorithm::kDijkstra ||
+                 options.algorithm == Algorithm::kAStar),
+        max_cost_(options.max_cost * (1 + 1e-12)),
+        marks_(marks.of),
+        open_(marks.last_stamp += 2) {
+    // Sums of whole costs are exact, and must not be rounded into ties.
+    if (by_cost_ && !costs.all_whole()) tie_mask_ = (uint64_t{1} << 20) - 1;
+    if (options.avoid.nodes.empty() && options.avoid.arcs.empty()) return;
+    avoided_.resize(graph_.arc_count());
+    for (const ArcIndex arc : options.avoid.arcs) avoided_[Raw(arc)] = true;
+    for (const NodeIndex node : options.avoid.nodes) {
+      for (const ArcIndex arc : graph_.incoming(node)) avoided_[Raw(arc)] = true;
+    }
+  }
+
+  SearchResult Run(std::span<const NodeIndex> starts) && {
+    result_.optimal = by_cost_ && estimate_.admissible();
+    for (const NodeIndex start : starts) Open(start, 0, kNoArc);
+    while (!list_.empty()) {
+      const NodeIndex node = list_.Pop();
+      if (marks_[node].stamp != open_) continue;
+      if (std::ranges::find(goals_, node) != goals_.end()) return std::move(*this).Found(node);
+      if (result_.expanded == options_.max_expansions ||
+          (result_.expanded % 4'096 == 4'095 && options_.abandoned())) {
+        result_.ending = SearchResult::Ending::kCutOff;
+        return std::move(result_);
+      }
+      Expand(node);
+    }
+    // A node that was too dear by one way may have been reached by another.
+    if (std::ranges::any_of(too_dear_,
+                            [this](NodeIndex node) { return marks_[node].stamp < open_; }))
+      result_.ending = SearchResult::Ending::kCutOff;
+    return std::move(result_);
+  }
+
+ private:
+  void Expand(NodeIndex node) {
+    const double g = marks_[node].g;
+    ++marks_[node].stamp;
+    ++result_.expanded;
+    if (options_.most_trace_entries > 0) Record(node, true, g);
+    // Only the searches that go by cost ever open a node twice.
+    const uint32_t final_from = !by_cost_ ? open_ : open_ + (estimate_.needs_reopening() ? 2 : 1);
+    for (const ArcIndex arc : graph_.arcs(node)) {
+      const NodeIndex head = graph_.head(arc);
+      const Mark& mark = marks_[head];
+      if (mark.stamp >= final_from) continue;
+      const double via = g + costs_[arc];
+      if ((mark.stamp >= open_ && via >= mark.g * (1 - 1e-15)) || std::isinf(via) ||
+          (!avoided_.empty() && avoided_[Raw(arc)]))
+        continue;
+      Open(head, via, arc);
+    }
+  }
+
+  void Open(NodeIndex node, double g, ArcIndex arc) {
+    const double h = estimate_(node);
+    if (g + (estimate_.admissible() ? h : 0) > max_cost_) return too_dear_.push_back(node);
+    marks_[node] = {g, arc, open_};
+    if (options_.most_trace_entries > 0) Record(node, false, g);
+    if (options_.algorithm == Algorithm::kBreadthFirst) return list_.Push(opened_++, node);
+    // Priorities that differ only by rounding are ties, and the node nearer to the goal wins those.
+    const uint64_t tie_break = std::bit_cast<uint32_t>(static_cast<float>(h)) >> 11 & tie_mask_;
+    list_.Push(
+        ((std::bit_cast<uint64_t>(by_cost_ ? g + h : h) + tie_mask_ / 2) & ~tie_mask_) | tie_break,
+        node);
+  }
+
+  void Record(NodeIndex node, bool closes, double g) {
+    result_.trace_truncated |= result_.trace.size() == options_.most_trace_entries;
+    if (!result_.trace_truncated) result_.trace.push_back({node, closes, g, estimate_(node)});
+  }
+
+  SearchResult Found(NodeIndex node) && {
+    for (; marks_[node].arc != kNoArc; node = graph_.tail(marks_[node].arc))
+      result_.arcs.push_back(marks_[node].arc);
+    std::ranges::reverse(result_.arcs);
+    result_.start = node;
+    result_.ending = SearchResult::Ending::kFound;
+    return std::move(result_);
+  }
+
+  const Costs& costs_;
+  const Graph& graph_;
+  const std::span<const NodeIndex> goals_;
+  const SearchOptions& options_;
+  const Estimator estimate_;
+  const bool by_cost_;
+  const double max_cost_;
+  Array<NodeIndex, Mark>& marks_;
+  const uint32_t open_;
+  uint64_t tie_mask_ = 0;
+  uint64_t opened_ = 0;
+  OpenList list_;
+  std::vector<bool> avoided_;  // By arc.
+  std::vector<NodeIndex> too_dear_;
+  SearchResult result_;
+};
+
+}  // namespace
+
+SearchResult Search(const Costs& costs, std::span<const NodeIndex> starts,
+                    std::span<const NodeIndex> goals, const SearchOptions& options) {
+  thread_local Marks kept;
+  Marks own;
+  Marks& marks = costs.graph().node_count() <= kMostMarksKept ? kept : own;
+  if (marks.last_stamp > UINT32_MAX - 8) marks = {};
+  if (marks.of.size() < costs.graph().node_count())
+    marks.of.resize(costs.graph().node_count(), {0, kNoArc});
+  return Searcher(costs, goals, options, marks).Run(starts);
+}
+
+}  // namespace signpost

@@ -1,0 +1,48 @@
+// The textbook searches, straight on the graph: for requests that no compiled layer can answer, and
+// for watching how they work.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/search/heuristic.h"
+
+namespace signpost {
+
+enum class Algorithm : uint8_t { kBreadthFirst, kDijkstra, kBestFirst, kAStar };
+
+struct SearchOptions {
+  Algorithm algorithm = Algorithm::kAStar;
+  Heuristic heuristic = Heuristic::kDefault;  // For best-first and A*.
+  size_t max_expansions = SIZE_MAX;
+  double max_cost = std::numeric_limits<double>::infinity();  // Inclusive.
+  Coverage avoid{};                                           // In any order.
+  size_t most_trace_entries = 0;
+  // Polled now and then. Once it is true the search stops, as at a cutoff.
+  std::function<bool()> abandoned = [] { return false; };
+};
+
+struct SearchResult {
+  enum class Ending : uint8_t { kFound, kExhausted, kCutOff };
+  // A node is put on the open list, or is moved to the closed list and expanded.
+  struct TraceEntry {
+    NodeIndex node;
+    bool closes;
+    double g;
+    double h;
+  };
+
+  Ending ending = Ending::kExhausted;
+  NodeIndex start = kNoNode;  // The one that the route leaves from.
+  std::vector<ArcIndex> arcs;
+  size_t expanded = 0;   // The goal is not.
+  bool optimal = false;  // Whether this algorithm and heuristic guarantee that, on this map.
+  std::vector<TraceEntry> trace;
+  bool trace_truncated = false;
+};
+
+// From any of `starts` to any of `goals`.
+SearchResult Search(const Costs& costs, std::span<const NodeIndex> starts,
+                    std::span<const NodeIndex> goals, const SearchOptions& options);
+
+}  // namespace signpost

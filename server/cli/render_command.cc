@@ -1,0 +1,70 @@
+// The render command.
+#include "server/cli/connection.h"
+#include "server/cli/requests.h"
+#include "server/cli/svg.h"
+#include "signpost/v1/map_service.grpc.pb.h"
+#include "signpost/v1/path_service.grpc.pb.h"
+
+namespace signpost {
+namespace {
+
+void AddReport(const v1::Report& report, SvgExtras& extras) {
+  extras.caption.push_back(fmt::format(
+      "{}, {}, {}, {} with no way in", Count(report.net_count(), "net"),
+      Count(report.unlinked_node_count(), "unlinked node"),
+      Count(report.trap_count(), "one-way trap"), Count(report.no_entry_region_count(), "region")));
+  const auto flag = [&](const v1::Node& node) {
+    if (node.has_position()) extras.flagged.push_back(node.position());
+  };
+  std::ranges::for_each(report.unlinked_nodes(), flag);
+  for (int net = 1; net < report.nets_size(); ++net) flag(report.nets(net).examples(0));
+  for (const auto* regions : {&report.traps(), &report.no_entry_regions()}) {
+    for (const v1::Region& region : *regions) flag(region.examples(0));
+  }
+}
+
+absl::Status AddRoute(const Connection& connection, const ClientOptions& options,
+                      SvgExtras& extras) {
+  auto request = RequestFor<v1::FullPathRequest>(options);
+  request.set_include_positions(true);
+  request.set_smooth(options.smooth);
+  SP_ASSIGN_OR_RETURN(const v1::FullPathResponse path,
+                      connection.Call(&v1::PathService::Stub::FullPath, request));
+  if (!path.detail().empty()) return absl::NotFoundError(path.detail());
+  const auto& points = path.points().empty() ? path.positions() : path.points();
+  extras.route.assign(points.begin(), points.end());
+  extras.caption.push_back(fmt::format("From {} to {}: {}", options.start, options.goal,
+                                       path.outcome() == v1::OUTCOME_UNREACHABLE
+                                           ? "unreachable"
+                                           : "cost " + FormatNumber(path.cost())));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status RunRender(const ClientOptions& options) {
+  const Connection connection(options);
+  SP_ASSIGN_OR_RETURN(
+      const v1::GetMapResponse state,
+      connection.Call(&v1::MapService::Stub::GetMap, RequestFor<v1::GetMapRequest>(options)));
+  auto request = RequestFor<v1::GetDrawingRequest>(options);
+  request.set_include_nodes(true);
+  SP_ASSIGN_OR_RETURN(const v1::GetDrawingResponse drawing,
+                      connection.Call(&v1::PathService::Stub::GetDrawing, request));
+  if (!state.map().has_positions())
+    return Invalid("the map has no positions, so there is nothing to draw");
+  if (drawing.too_large()) return OverLimit("the map is too large to draw");
+
+  SvgExtras extras{{fmt::format("{}: {}", options.map, DescribeSize(state.map()))}, {}, {}, {}};
+  const auto& floors = drawing.floor_plan().floors();
+  const auto floor = std::ranges::find(floors, options.floor, &v1::FloorPlan::Floor::name);
+  if (!options.floor.empty() && floor == floors.end())
+    return Invalid("the map has no floor {}", Quote(options.floor));
+  if (!floors.empty()) extras.floor = options.floor.empty() ? 0 : floor - floors.begin();
+  if (!options.start.empty()) SP_RETURN_IF_ERROR(AddRoute(connection, options, extras));
+  if (options.with_report) AddReport(state.map().report(), extras);
+  fmt::print("{}", DrawSvg(drawing, extras));
+  return absl::OkStatus();
+}
+
+}  // namespace signpost

@@ -1,0 +1,199 @@
+#include "server/cli/svg.h"
+
+#include <numbers>
+
+#include "core/base/text.h"
+#include "core/graph/geometry.h"
+#include "server/rpc/messages.h"
+
+namespace signpost {
+namespace {
+
+constexpr double kPictureSide = 1'000;
+constexpr double kPictureMargin = 30;
+constexpr int kMostNamesShown = 100;
+// The viewer has the same.
+constexpr std::array kNetColours = {"#5a6779", "#e08a00", "#1d9a6c", "#9b51e0",
+                                    "#d6408f", "#0e9bb5", "#8a8f00"};
+
+std::string Escaped(const std::string& text) {
+  std::string xml;
+  for (const char c : Printable(text))
+    xml += c == '<' || c == '>' || c == '&' ? fmt::format("&#{};", int{c}) : std::string(1, c);
+  return xml;
+}
+
+const char* NetColour(int net) {
+  return net < 0 ? "#d9372c" : kNetColours[net == 0 ? 0 : 1 + (net - 1) % (kNetColours.size() - 1)];
+}
+
+class SvgPainter {
+ public:
+  SvgPainter(const v1::GetDrawingResponse& drawing, const SvgExtras& extras)
+      : drawing_(drawing), extras_(extras) {}
+
+  // The first pass finds the extent, and the second paints to that scale.
+  std::string Run() && {
+    Paint();
+    if (low_.x > high_.x) low_ = high_ = {};
+    scale_ = kPictureSide / std::max({high_.x - low_.x, high_.y - low_.y, 1e-9});
+    const double width = std::max((high_.x - low_.x) * scale_ + 2 * kPictureMargin, 520.0);
+    double height = (high_.y - low_.y) * scale_ + 2 * kPictureMargin;
+    svg_.clear();
+    Paint();
+    for (const std::string& line : extras_.caption)
+      Add(R"(<text x="{}" y="{:.0f}" font-size="14">{}</text>)", kPictureMargin, height += 20,
+          Escaped(line));
+    return fmt::format(
+        R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0:.0f} {1:.0f}" width="{0:.0f}" font-family="sans-serif" font-size="11">)"
+        "\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{2}</svg>\n",
+        width, height + 20, svg_);
+  }
+
+ private:
+  template <class... Args>
+  void Add(fmt::format_string<Args...> format, Args&&... args) {
+    svg_ += fmt::format(format, std::forward<Args>(args)...) + "\n";
+  }
+
+  static Position PointAt(const google::protobuf::RepeatedField<double>& packed, int index) {
+    return {packed[3 * index], packed[3 * index + 1], packed[3 * index + 2]};
+  }
+  UpAxis up() const {
+    return drawing_.up_axis() == v1::UP_AXIS_X
+               ? UpAxis::kX
+               : (drawing_.up_axis() == v1::UP_AXIS_Y ? UpAxis::kY : UpAxis::kZ);
+  }
+
+  bool Shown(const Position& position) const {
+    const auto& floors = drawing_.floor_plan().floors();
+    const auto gap = [&](const v1::FloorPlan::Floor& floor) {
+      return std::abs(floor.z() - Height(position, up()));
+    };
+    return !extras_.floor ||
+           std::cmp_equal(std::ranges::min_element(floors, {}, gap) - floors.begin(),
+                          *extras_.floor);
+  }
+
+  // From coordinates with y running down, to the picture's.
+  Position Place(const Position& flat) {
+    low_ = {std::min(low_.x, flat.x), std::min(low_.y, flat.y)};
+    high_ = {std::max(high_.x, flat.x), std::max(high_.y, flat.y)};
+    return (flat - low_) * scale_ + Position{kPictureMargin, kPictureMargin};
+  }
+
+  // A grid is drawn upright, with its first row on top.
+  Position Project(const Position& position) {
+    if (drawing_.has_grid_frame())
+      return Place(FromMessage(drawing_.grid_frame()).ToCell({position.x, position.y}));
+    const Position ground = OnGround(position, up());
+    if (!drawing_.grid_rows().empty()) return Place(ground * (1 / drawing_.tile_size()));
+    if (drawing_.geographic() && squeeze_ == 1)
+      squeeze_ = std::cos(ground.y * std::numbers::pi / 180);
+    return Place({ground.x * squeeze_, -ground.y});
+  }
+
+  void Paint() {
+    PaintGrid();
+    for (const v1::FloorPlan::Floor& floor : drawing_.floor_plan().floors()) {
+      if (!Shown({0, 0, floor.z()})) continue;
+      for (const v1::FloorPlan::Rack& rack : floor.racks()) {
+        const Position a = Project({rack.x(), rack.y()});
+        const Position b = Project({rack.x() + rack.size_x(), rack.y() + rack.size_y()});
+        Add(R"(<path d="M{:.1f} {:.1f}H{:.1f}V{:.1f}H{:.1f}z" fill="#cfd6e0"/>)", a.x, a.y, b.x,
+            b.y, a.x);
+      }
+    }
+    PaintLines(drawing_.two_way_lines(), R"(stroke="#9aa6b6")", false);
+    PaintLines(drawing_.one_way_lines(), R"(stroke="#5a6779")", true);
+    PaintLines(drawing_.closed_lines(), R"(stroke="#d9372c" stroke-width="2" stroke-dasharray="4")",
+               false);
+    google::protobuf::RepeatedField<double> route;
+    for (size_t i = 1; i < extras_.route.size(); ++i) {
+      for (const size_t end : {i - 1, i}) AddPoint(FromMessage(extras_.route[end]), route);
+    }
+    PaintLines(route, R"(id="route" stroke="#1560d4" stroke-width="4" stroke-linecap="round")",
+               false);
+    PaintNodes();
+    for (const v1::Position& position : extras_.flagged) {
+      const Position point = Project(FromMessage(position));
+      if (Shown(FromMessage(position)))
+        Add(R"(<circle cx="{:.1f}" cy="{:.1f}" r="10" fill="none" stroke="#d9372c" stroke-width="2"/>)",
+            point.x, point.y);
+    }
+  }
+
+  void PaintGrid() {
+    if (drawing_.grid_rows().empty()) return;
+    std::map<std::string, std::string> paths;  // By style.
+    for (int y = 0; y < drawing_.grid_rows_size(); ++y) {
+      const std::string& row = drawing_.grid_rows(y);
+      const std::string& nets = drawing_.grid_net_rows().empty() ? row : drawing_.grid_net_rows(y);
+      for (size_t x = 0, end = 0; x < row.size(); x = end) {
+        while (end < row.size() && row[end] == row[x] && nets[end] == nets[x]) ++end;
+        std::string style = row[x] == '#' ? "#3c4757" : (row[x] == 'x' ? "#d9372c" : "");
+        if (IsDigit(row[x]))
+          style = fmt::format("#7fb2d9\" fill-opacity=\"{:.2f}", 0.3 + (row[x] - '0') * 0.06);
+        if (style.empty() && &nets != &row && nets[x] != 'a')
+          style = NetColour(nets[x] == '!' ? -1 : nets[x] - 'a');
+        if (!style.empty()) paths[style] += fmt::format("M{} {}h{}v1H{}z", x, y, end - x, x);
+      }
+    }
+    Place(
+        {static_cast<double>(drawing_.grid_rows(0).size()) - 0.5, drawing_.grid_rows_size() - 0.5});
+    const Position corner = Place({-0.5, -0.5});
+    for (const auto& [style, path] : paths)
+      Add(R"svg(<path transform="translate({:.2f} {:.2f}) scale({})" fill="{}" d="{}"/>)svg",
+          corner.x, corner.y, scale_, style, path);
+  }
+
+  void PaintLines(const google::protobuf::RepeatedField<double>& packed, std::string_view style,
+                  bool with_arrows) {
+    std::string path;
+    for (int i = 0; 3 * i < packed.size(); i += 2) {
+      if (!Shown(PointAt(packed, i)) || !Shown(PointAt(packed, i + 1))) continue;
+      const Position a = Project(PointAt(packed, i));
+      const Position b = Project(PointAt(packed, i + 1));
+      path += fmt::format("M{:.1f} {:.1f}L{:.1f} {:.1f}", a.x, a.y, b.x, b.y);
+      if (!with_arrows || Distance(a, b) < 12) continue;
+      const Position tip = Between(a, b, 0.6);
+      const Position back = (a - b) * (4 / Distance(a, b));
+      for (const double side : {-1, 1})
+        path += fmt::format("M{:.1f} {:.1f}l{:.1f} {:.1f}", tip.x, tip.y, back.x - side * back.y,
+                            back.y + side * back.x);
+    }
+    if (!path.empty()) Add(R"(<path fill="none" {} d="{}"/>)", style, path);
+  }
+
+  void PaintNodes() {
+    const v1::GetDrawingResponse::Nodes& nodes = drawing_.nodes();
+    const bool with_names = std::ranges::count_if(nodes.names(), [](const std::string& name) {
+                              return !name.empty();
+                            }) <= kMostNamesShown;
+    for (int i = 0; i < nodes.ids_size(); ++i) {
+      if (!Shown(PointAt(nodes.points(), i))) continue;
+      const Position point = Project(PointAt(nodes.points(), i));
+      Add(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}" fill="{}"/>)", point.x, point.y,
+          nodes.ids_size() > 2'000 ? 1.2 : 3, NetColour(nodes.closed(i) ? -1 : nodes.nets(i)));
+      if (with_names && !nodes.names(i).empty())
+        Add(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="middle">{}</text>)", point.x, point.y - 7,
+            Escaped(nodes.names(i)));
+    }
+  }
+
+  const v1::GetDrawingResponse& drawing_;
+  const SvgExtras& extras_;
+  Position low_{INFINITY, INFINITY};
+  Position high_{-INFINITY, -INFINITY};
+  double scale_ = 1;
+  double squeeze_ = 1;  // Of longitudes.
+  std::string svg_;
+};
+
+}  // namespace
+
+std::string DrawSvg(const v1::GetDrawingResponse& drawing, const SvgExtras& extras) {
+  return SvgPainter(drawing, extras).Run();
+}
+
+}  // namespace signpost

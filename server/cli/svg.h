@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "signpost/v1/path_service.pb.h"
+
+namespace signpost {
+
+// What to show over a map.
+struct SvgExtras {
+  std::vector<std::string> caption;  // Lines of text.
+  std::vector<v1::Position> route;
+  std::vector<v1::Position> flagged;
+  std::optional<size_t> floor;  // Of the floor plan; every one if absent.
+};
+
+// `drawing` must include its nodes.
+std::string DrawSvg(const v1::GetDrawingResponse& drawing, const SvgExtras& extras);
+
+}  // namespace signpost

@@ -1,0 +1,39 @@
+// The viewer shuts doors in a fork of its own, so that looking at a live map never changes it.
+import { call } from "./gateway.js";
+
+const TIME_TO_LIVE = "3600s";
+
+export class PrivateCopy {
+  /** @param {() => string} original The name of the chosen map. */
+  constructor(original) {
+    this.original = original;
+    this.name = "";
+    /** @type {Promise<string> | null} */
+    this.made = null;
+    addEventListener("pagehide", () => this.drop());
+  }
+
+  /** @param {string} name */
+  static isOne(name) {
+    return /\.viewer-[0-9a-z]+$/.test(name);
+  }
+
+  make() {
+    const fork = `${this.original().slice(0, 100)}.viewer-${Math.random().toString(36).slice(2, 12)}`;
+    /** @type {Promise<string>} */
+    const made = (this.made ??= call("MapService/ForkMap", { map: this.original(), fork, ttl: TIME_TO_LIVE }).then(
+      () => (this.made === made ? (this.name = fork) : fork),
+      (error) => {
+        this.made = null;
+        throw error;
+      },
+    ));
+    return made;
+  }
+
+  drop() {
+    // If this fails, the fork's time runs out.
+    if (this.name) call("MapService/DeleteMap", { map: this.name }, true).catch(() => {});
+    [this.name, this.made] = ["", null];
+  }
+}

@@ -1,0 +1,164 @@
+// The viewer: replays a live search, one expansion at a time.
+import { byId } from "./dom.js";
+import { call, Unavailable } from "./gateway.js";
+import { COLOURS } from "./plan_view.js";
+import { formatNumber, formatTime, Latest, placeIn, showFacts } from "./tool.js";
+
+/** @import {Position} from "./gateway.js" */
+/** @import {Point, Scene} from "./scene.js" */
+/** @import {Stage, Tool} from "./tool.js" */
+/** @typedef {{nodeIds: string[], closes: boolean[], g: number[], h: number[], points: number[], truncated: boolean}} Trace */
+/** @typedef {{outcome: string, cost: number, expanded: string, guaranteedOptimal: boolean, positions: Position[], trace: Trace}} Reply */
+
+const MOST_ENTRIES = 60000;
+const OPEN_COLOUR = "#3ec28f";
+const CLOSED_COLOUR = "#b9d2f8";
+const LEAST_PIXELS_FOR_NUMBERS = 44;
+
+/** The open and closed lists at one moment of a trace. */
+class Replay {
+  /**
+   * @param {Trace} trace
+   * @param {Scene | null} scene
+   */
+  constructor(trace, scene) {
+    this.trace = trace;
+    this.entries = trace.nodeIds.map((_, i) => ({ ...(scene && trace.points.length > 0 ? scene.pointAt(trace.points, i) : { x: NaN, y: NaN, floor: 0 }), g: trace.g[i], h: trace.h[i] }));
+    this.played = 0;
+    this.expanded = 0;
+    /** @type {Map<string, Point & {g: number, h: number}>} */
+    this.open = new Map();
+    this.closed = new Map(this.open);
+    /** @type {(Point & {g: number, h: number}) | undefined} */
+    this.current = undefined;
+    this.playOpenings();
+  }
+
+  get done() {
+    return this.played === this.entries.length;
+  }
+
+  playOpenings() {
+    for (; !this.done && !this.trace.closes[this.played]; this.played++) {
+      this.closed.delete(this.trace.nodeIds[this.played]);
+      this.open.set(this.trace.nodeIds[this.played], this.entries[this.played]);
+    }
+  }
+
+  step() {
+    if (this.done) return;
+    this.current = this.entries[this.played];
+    this.open.delete(this.trace.nodeIds[this.played]);
+    this.closed.set(this.trace.nodeIds[this.played++], this.current);
+    this.expanded++;
+    this.playOpenings();
+  }
+}
+
+/**
+ * @param {Stage} stage
+ * @returns {Tool}
+ */
+export function searchTool({ view, subject, guarded }) {
+  const latest = new Latest();
+  const [algorithm, heuristic] = [byId("algorithm", HTMLSelectElement), byId("heuristic", HTMLSelectElement)];
+  /** @type {{reply: Reply, replay: Replay, facts: string[][]} | null} */
+  let run = null;
+  let frame = 0;
+
+  function show() {
+    byId("play").textContent = frame ? "Pause" : run?.replay.done ? "Replay" : "Play";
+    byId("play", HTMLButtonElement).disabled = !run;
+    for (const id of ["step", "finish"]) byId(id, HTMLButtonElement).disabled = !run || run.replay.done;
+    view.repaint();
+    if (!run) return showFacts("search-facts", []);
+    const { expanded, open, current, trace } = run.replay;
+    showFacts("search-facts", [
+      ["Expanded", `${formatNumber(expanded)} of ${formatNumber(run.reply.expanded)}`],
+      ["Open list", formatNumber(open.size)],
+      ["g + h", current ? `${formatNumber(current.g)} + ${formatNumber(current.h)}` : "–"],
+      ...run.facts,
+      ...(trace.truncated ? [["Replay", `first ${formatNumber(MOST_ENTRIES)} events`]] : []),
+    ]);
+  }
+
+  function pause() {
+    cancelAnimationFrame(frame);
+    frame = 0;
+    show();
+  }
+
+  function play() {
+    let [last, owed] = [performance.now(), 0];
+    const advance = () => {
+      const now = performance.now();
+      // The slider is the logarithm of the expansions a second.
+      owed += (10 ** byId("speed", HTMLInputElement).valueAsNumber * Math.min(now - last, 100)) / 1000;
+      last = now;
+      for (; owed >= 1; owed--) run?.replay.step();
+      frame = run && !run.replay.done ? requestAnimationFrame(advance) : 0;
+      show();
+    };
+    advance();
+  }
+
+  async function update() {
+    run = null;
+    pause();
+    heuristic.disabled = !/A_STAR|BEST_FIRST/.test(algorithm.value);
+    const ends = { ...subject(), start: placeIn("start"), goal: placeIn("goal") };
+    const request = { ...ends, algorithm: algorithm.value, heuristic: heuristic.disabled ? 0 : heuristic.value, maxTraceEntries: MOST_ENTRIES, includePositions: true };
+    // One after the other, so that neither slows the other down.
+    const both = async () => [await call("PathService/Search", request), await call("PathService/FullPath", ends).catch((error) => (error instanceof Unavailable ? null : Promise.reject(error)))];
+    const [reply, compiled] = await latest.of(ends.start && ends.goal ? both() : []);
+    if (!reply) return;
+    if (reply.detail) throw new Error(reply.detail);
+    const cost = (/** @type {Reply} */ { outcome, cost }) => (outcome === "OUTCOME_UNREACHABLE" ? "unreachable" : `cost ${formatNumber(cost)}`);
+    const facts = [
+      ["This search", `${cost(reply)}, ${formatTime(reply.serverMs)}`],
+      ["Optimal", reply.guaranteedOptimal ? "guaranteed" : "not guaranteed"],
+      ["Compiled", compiled ? `${cost(compiled)}, ${formatTime(compiled.serverMs)}` : "not ready yet"],
+    ];
+    run = { reply, replay: new Replay(reply.trace, view.scene), facts };
+    play();
+  }
+
+  /** @param {Scene} scene */
+  function paintUnder(scene) {
+    if (!run) return;
+    const { open, closed, current } = run.replay;
+    const square = scene.cellsARow > 0;
+    const radius = square ? Math.max(view.view.scale / 2 - (view.view.scale > 8 ? 0.5 : -0.2), 0.6) : closed.size > 400 ? 5 : 10;
+    view.paintDots([...closed.values()], CLOSED_COLOUR, radius, square || undefined);
+    view.paintDots([...open.values()], OPEN_COLOUR, radius, square || undefined);
+    if (current && !run.replay.done) view.paintDots([current], COLOURS.ink, Math.max(radius, 4), square);
+    if (!square || view.view.scale < LEAST_PIXELS_FOR_NUMBERS) return;
+    view.pen.font = "11px system-ui, sans-serif";
+    for (const entry of [...open.values(), ...closed.values()].filter((point) => view.inSight(point))) {
+      const [x, y] = view.onScreen(entry);
+      view.pen.fillStyle = entry === current && !run.replay.done ? COLOURS.paper : COLOURS.ink;
+      view.pen.fillText(`g ${entry.g.toFixed(1)}`, x, y - 7);
+      view.pen.fillText(`h ${entry.h.toFixed(1)}`, x, y + 7);
+    }
+  }
+
+  for (const choice of [algorithm, heuristic]) choice.addEventListener("change", () => guarded(update));
+  byId("play").addEventListener("click", () => {
+    if (run?.replay.done) run.replay = new Replay(run.reply.trace, view.scene);
+    (frame ? pause : play)();
+  });
+  byId("step").addEventListener("click", () => {
+    run?.replay.step();
+    pause();
+  });
+  byId("finish").addEventListener("click", () => {
+    while (run && !run.replay.done) run.replay.step();
+    pause();
+  });
+  return {
+    update,
+    stop: pause,
+    paintUnder,
+    paintOver: (scene) => run?.replay.done && view.paintRoute(run.reply.positions.map((position) => scene.flatten(position))),
+  };
+}

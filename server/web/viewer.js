@@ -1,0 +1,225 @@
+// The viewer: follows the chosen map, and hands clicks and painting to the chosen tool.
+import { crowdTool } from "./crowd_tool.js";
+import { byId, showText } from "./dom.js";
+import { flowTool } from "./flow_tool.js";
+import { call } from "./gateway.js";
+import { showLatency } from "./latency.js";
+import { showReport, showState } from "./map_panel.js";
+import { MapView } from "./map_view.js";
+import { ALL_FLOORS } from "./plan_view.js";
+import { PrivateCopy } from "./private_copy.js";
+import { routeTool } from "./route_tool.js";
+import { Scene } from "./scene.js";
+import { searchTool } from "./search_tool.js";
+import { Latest, placeIn } from "./tool.js";
+
+/** @import {Position} from "./gateway.js" */
+/** @import {MapDetails, MapNode} from "./map_panel.js" */
+/** @import {Point} from "./scene.js" */
+/** @import {Tool} from "./tool.js" */
+
+const POLL_MS = 1000;
+const [maps, profiles, floors] = ["map", "profile", "floor"].map((id) => byId(id, HTMLSelectElement));
+const fields = ["start", "goal"].map((id) => byId(id, HTMLInputElement));
+const view = new MapView(byId("canvas", HTMLCanvasElement));
+const copy = new PrivateCopy(() => maps.value);
+const subject = () => ({ map: copy.name || maps.value, profile: profiles.value });
+const stage = { view, subject, refresh, guarded };
+/** @type {Record<string, Tool>} */
+const tools = { route: routeTool(stage), search: searchTool(stage), flow: flowTool(stage), crowd: crowdTool(stage, copy) };
+const [drawings, markings] = [new Latest(), new Latest()];
+
+let tool = tools.route;
+/** @type {MapDetails | null} */
+let details = null;
+let drawnKey = "";
+/** @type {(Position | undefined)[]} Of the start and the goal. */
+let ends = [];
+
+/** @param {() => Promise<unknown>} work */
+async function guarded(work) {
+  try {
+    await work();
+  } catch (error) {
+    showText("error", error instanceof Error ? error.message : `${error}`);
+  }
+  view.repaint();
+}
+
+/**
+ * Keeps the choice if it is still there.
+ * @param {HTMLSelectElement} select
+ * @param {string[][]} options Values and texts.
+ */
+function offer(select, options) {
+  if (JSON.stringify([...select.options].map(({ value, text }) => [value, text])) === JSON.stringify(options)) return;
+  const chosen = select.value;
+  select.replaceChildren(...options.map(([value, text]) => new Option(text, value, false, value === chosen)));
+  select.disabled = options.length < 2;
+}
+
+async function update() {
+  showText("error", "");
+  const places = fields.map(({ id }) => placeIn(id));
+  // While the first compile runs there are no nodes to ask for, so the scene says where they are.
+  const known = (/** @type {string} */ id) => view.scene?.pointOf(id);
+  const located = places.map(async (node) => {
+    if (!node || !view.scene) return undefined;
+    if ("position" in node) return node.position;
+    const point = "id" in node && known(node.id);
+    if (point) return view.scene.unflatten(point);
+    return call("PathService/GetNode", { ...subject(), node }).then((reply) => reply.node.position, () => undefined);
+  });
+  ends = await markings.of(Promise.all(located));
+  await tool.update();
+}
+
+/** @param {MapNode} node */
+function visit(node) {
+  fields[0].value = node.id;
+  fields[1].value = "";
+  if (node.position && view.scene) {
+    const point = view.scene.flatten(node.position);
+    if (!view.shows(point)) floors.value = `${(view.floor = point.floor)}`;
+    view.zoom((4 * view.fittedScale) / view.view.scale);
+    const [x, y] = view.onScreen(point);
+    view.pan(view.canvas.clientWidth / 2 - x, view.canvas.clientHeight / 2 - y);
+  }
+  guarded(update);
+}
+
+/** @param {MapDetails} map */
+async function draw(map) {
+  const drawing = await drawings.of(map.hasPositions && call("PathService/GetDrawing", { ...subject(), includeNodes: true }));
+  const scene = (view.scene = drawing ? new Scene(drawing) : null);
+  const named = scene && scene.floors.length > 1 ? scene.floors.map(({ name }, i) => [`${i}`, name]) : [];
+  offer(floors, [...named, [`${ALL_FLOORS}`, "All"]]);
+  view.floor = Number(floors.value);
+  view.unlinkedCells = scene?.cellsARow ? (map.report?.unlinkedNodes ?? []).flatMap(({ id }) => scene.pointOf(id) ?? []) : [];
+  document.body.classList.toggle("plain", !scene);
+  if (!scene && (tool === tools.flow || tool === tools.crowd)) choose("route");
+  byId("smooth", HTMLInputElement).disabled = !scene?.cellsARow && !map.hasWaypoints;
+  showText("notice", !drawing ? "This map has no positions to draw. Type two names or ids to get a route." : drawing.tooLarge ? "This map is too large to draw in full." : "");
+  showReport(map.report, visit);
+}
+
+async function refresh() {
+  const name = subject().map;
+  if (!name) return;
+  /** @type {{map: MapDetails}} */
+  const { map } = await call("MapService/GetMap", { map: name });
+  if (name !== subject().map) return;
+  showState((details = map));
+  offer(profiles, [["", "Any agent"], ...map.profiles.map((profile) => [profile.name, profile.name])]);
+  const key = JSON.stringify([subject(), map.revision, map.hash || map.pendingHash]);
+  if (key === drawnKey) return;
+  drawnKey = key;
+  // Not awaited, since a newer drawing may take its place.
+  guarded(async () => {
+    await draw(map).catch((error) => {
+      drawnKey = "";
+      throw error;
+    });
+    await update();
+  });
+}
+
+function chooseMap() {
+  copy.drop();
+  tool.stop?.();
+  for (const field of fields) field.value = "";
+  floors.replaceChildren();
+  [view.scene, view.view.fitted, drawnKey, ends] = [null, true, "", []];
+  history.replaceState(null, "", maps.value ? `?map=${encodeURIComponent(maps.value)}` : "./");
+}
+
+/** @param {string} name */
+function choose(name) {
+  tool.stop?.();
+  tool = tools[name];
+  document.body.dataset.tool = name;
+  for (const each of Object.keys(tools)) byId(`${each}-tab`).ariaPressed = `${each === name}`;
+}
+
+/** @type {Map<string, string>} The name that each map's metrics go under. */
+const labels = new Map();
+
+async function listMaps() {
+  /** @type {{name: string, parent: string}[]} */
+  const all = [];
+  let page = { maps: [], nextPageToken: "" };
+  do {
+    page = await call("MapService/ListMaps", { pageToken: page.nextPageToken });
+    all.push(...page.maps);
+  } while (page.nextPageToken);
+  for (const { name, parent } of all) labels.set(name, parent || name);
+  if (copy.name && drawnKey.includes(copy.name) && !all.some(({ name }) => name === copy.name)) copy.drop();
+  const before = maps.value;
+  offer(maps, all.filter(({ name }) => !PrivateCopy.isOne(name)).map(({ name }) => [name, name]));
+  const wanted = new URLSearchParams(location.search).get("map") ?? "";
+  if (!before && all.some(({ name }) => name === wanted)) maps.value = wanted;
+  if (maps.value !== before) chooseMap();
+  if (!maps.value) showText("notice", 'There are no maps yet. Add one with "signpost upload NAME FILE".');
+}
+
+async function follow() {
+  try {
+    await listMaps();
+    await refresh();
+    await showLatency(labels.get(maps.value) ?? "");
+    showText("offline", "");
+  } catch (error) {
+    showText("offline", `${error instanceof Error ? error.message : error} Retrying.`);
+  }
+  setTimeout(follow, document.hidden ? 10 * POLL_MS : details?.compiling ? POLL_MS / 3 : POLL_MS);
+}
+
+/**
+ * What to type for the place at a point: on waypoints, the very position.
+ * @param {Scene} scene
+ * @param {Point} point
+ */
+function placeTextAt(scene, point) {
+  const node = view.nodeNear(point, scene.cellsARow > 0 || details?.hasWaypoints ? 8 : Infinity);
+  if (node) return node.name && !/^[-\d., ]+$|^name:/.test(node.name) ? node.name : node.id;
+  const { x, y } = scene.unflatten(scene.cellsARow > 0 ? { ...point, x: Math.round(point.x), y: Math.round(point.y) } : point);
+  return [x, y].map((value) => Number(value.toFixed(3))).join(",");
+}
+
+view.onTap = (point) => {
+  const { tap } = tool;
+  if (tap) return guarded(() => (showText("error", ""), tap(point)));
+  if (!view.scene) return;
+  const isGoal = tool === tools.flow || (fields[0].value !== "" && fields[1].value === "");
+  fields[1].value = "";
+  fields[isGoal ? 1 : 0].value = placeTextAt(view.scene, point);
+  guarded(update);
+};
+view.paintUnderNodes = (scene) => tool.paintUnder?.(scene);
+view.paintOverNodes = (scene) => {
+  tool.paintOver?.(scene);
+  if (tool.tap) return;
+  ends.forEach((end, i) => end && (i === 1 || tool !== tools.flow) && view.paintEnd(scene.flatten(end), "AB"[i]));
+};
+
+for (const name of Object.keys(tools)) {
+  byId(`${name}-tab`).addEventListener("click", () => {
+    choose(name);
+    guarded(update);
+  });
+}
+for (const field of fields) field.addEventListener("change", () => guarded(update));
+maps.addEventListener("change", () => {
+  chooseMap();
+  guarded(refresh);
+});
+profiles.addEventListener("change", () => guarded(refresh));
+floors.addEventListener("change", () => {
+  view.floor = Number(floors.value);
+  view.repaint();
+});
+byId("zoom-in").addEventListener("click", () => view.zoom(1.5));
+byId("zoom-out").addEventListener("click", () => view.zoom(1 / 1.5));
+byId("zoom-fit").addEventListener("click", () => view.fit());
+choose("route");
+follow();
