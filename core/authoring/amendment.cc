@@ -46,11 +46,12 @@ class Amender {
     SP_RETURN_IF_ERROR(CheckPosition(position));
     if (coverage.nodes.size() != 1 || (grid_ && grid_->HasCell(graph_.id(coverage.nodes[0]))))
       return Invalid("it must name one node that is no cell of a grid");
-    moved_[coverage.nodes[0]] = position;
+    moved_[coverage.nodes[0]] = AsUploaded(position);
     return absl::OkStatus();
   }
 
-  absl::Status AddNode(const NodeSpec& node) {
+  absl::Status AddNode(NodeSpec node) {
+    if (node.position) node.position = AsUploaded(*node.position);
     if (grid_) {
       std::optional<NodeId> cell = node.id;
       if (!cell && node.position) cell = grid_->CellAt(*node.position);
@@ -95,6 +96,14 @@ class Amender {
   }
 
  private:
+  // On a grid with a frame, that is in cells. Rounding lets the middle of a cell name the cell.
+  Position AsUploaded(const Position& given) const {
+    if (!grid_ || !grid_->frame) return given;
+    const Position cell = grid_->frame->ToCell(given);
+    const auto rounded = [](double value) { return std::round(value * 1e6) / 1e6; };
+    return {rounded(cell.x), rounded(cell.y), rounded(cell.z)};
+  }
+
   absl::Status Keep(const Edge& edge) {
     const auto found = edges_left_.find(&edge);
     Directions left = found == edges_left_.end() ? Directions() : found->second;

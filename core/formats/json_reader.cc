@@ -83,7 +83,7 @@ absl::StatusOr<GridRules> ReadGridRules(const JsonValue& value) {
   return rules;
 }
 
-absl::StatusOr<Grid> ReadGrid(const JsonValue& value) {
+absl::StatusOr<Grid> ReadGrid(const JsonValue& value, bool blocks_sight = false) {
   JsonFields fields(value, kGridFields);
   const std::vector<std::string> rows = fields.Texts("rows");
   SP_RETURN_IF_ERROR(fields.status());
@@ -91,6 +91,8 @@ absl::StatusOr<Grid> ReadGrid(const JsonValue& value) {
   if (const JsonValue* given = fields.Find("rules")) {
     SP_ASSIGN_OR_RETURN(rules, ReadGridRules(*given));
   }
+  if (blocks_sight && rules.coarsen > 1)
+    return Invalid("a grid that blocks sight cannot be coarsened");
   if (fields.Find("frame") == nullptr) return DrawGrid(rows, rules);
   JsonFields given(*fields.Find("frame"), Fields("x", "y", "yaw", "resolution"));
   const Grid::Frame frame{given.Number("x").value_or(0), given.Number("y").value_or(0),
@@ -117,7 +119,7 @@ absl::StatusOr<LinkRule> ReadLink(const JsonValue& value) {
     SP_ASSIGN_OR_RETURN(rule.mesh, ReadObj(text));
   }
   if (const JsonValue* grid = fields.Find("grid")) {
-    SP_ASSIGN_OR_RETURN(rule.walls, ReadGrid(*grid));
+    SP_ASSIGN_OR_RETURN(rule.walls, ReadGrid(*grid, /*blocks_sight=*/true));
   }
   return rule;
 }

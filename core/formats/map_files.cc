@@ -138,11 +138,16 @@ class MapFiles {
       SP_RETURN_IF_ERROR(builder_.ReserveScratch(4 * mesh->second.text().size()));
       SP_ASSIGN_OR_RETURN(mesh_, ReadObj(mesh->second));
       texts_.erase(mesh);
+      if (find(Format::kMesh) != texts_.end())
+        return Invalid("{}: a map has one mesh; export the level as one file",
+                       find(Format::kMesh)->second.name());
     }
     const auto grid = find(Format::kGrid);
     const bool beside_nodes = find(Format::kJson) != texts_.end() ||
                               (rules_.net.asks_for_links() && texts_.size() + tables_.size() > 1);
     if (grid != texts_.end() && beside_nodes) {
+      if (rules_.grid.coarsen > 1)
+        return Invalid("{}: a grid that blocks sight cannot be coarsened", grid->second.name());
       SP_ASSIGN_OR_RETURN(walls_, ReadGridFile(grid->second, rules_.grid));
       texts_.erase(grid);
     }

@@ -1,5 +1,7 @@
 #include "core/formats/nav2_reader.h"
 
+#include <filesystem>
+
 #include "core/authoring/coarsening.h"
 #include "core/base/text.h"
 #include "core/formats/json_fields.h"
@@ -126,10 +128,15 @@ absl::StatusOr<Grid> ReadOccupancyMap(const TextFile& file, const JsonValue& roo
       root,
       Fields("image", "mode", "resolution", "origin", "negate", "occupied_thresh", "free_thresh"),
       JsonFields::Others::kIgnored);
+  absl::Status range;
   const auto number = [&](std::string_view name, double least, double most) {
     const std::optional<double> value = fields.Number(name);
-    if (!value || !(*value >= least && *value <= most))
+    if (!value)
       fields.Fail(Invalid("{} is required, as a number from {:g} to {:g}", name, least, most));
+    if (value && !(*value >= least && *value <= most))
+      range.Update(
+          At(file.Place(fields.Find(name)->line),
+             Invalid("{} is {}; it must be from {:g} to {:g}", name, *value, least, most)));
     return value.value_or(0);
   };
   const double resolution = number("resolution", 1e-6, 1e6);
@@ -144,6 +151,12 @@ absl::StatusOr<Grid> ReadOccupancyMap(const TextFile& file, const JsonValue& roo
                                               : absl::UnknownError("");
   if (!origin.ok()) fields.Fail(Invalid("origin is required, as [x, y, yaw]"));
   SP_RETURN_IF_ERROR(At(file.Place(fields.line()), fields.status()));
+  SP_RETURN_IF_ERROR(range);
+  const std::string named =
+      fields.Text("image").substr(fields.Text("image").find_last_of("/\\") + 1);
+  if (Lower(named) != Lower(std::filesystem::path(image.name).filename().string()))
+    return Invalid("{}: image is {}, but the image given is {}", file.name(), Quote(named),
+                   Quote(image.name));
   if (!rules.legend.empty() || !rules.tile_values.empty())
     return Invalid("{}: an occupancy map takes no legend or tile values", file.name());
   SP_RETURN_IF_ERROR(GridDrawing::Start(rules).status());

@@ -19,7 +19,7 @@ constexpr std::array kNetworkColumns = {
     Column{"id", "nodeid id node osmid vertex"},
     Column{"x", "x xcoord xcoordinate posx xpos positionx easting", true},
     Column{"y", "y ycoord ycoordinate posy ypos positiony northing", true},
-    Column{"z", "z zcoord zcoordinate posz zpos positionz elevation altitude", true},
+    Column{"z", "z zcoord zcoordinate posz zpos positionz elevation altitude height", true},
     Column{"longitude", "longitude lon lng long", true},
     Column{"latitude", "latitude lat", true},
     Column{"name", "name nodename edgename label"},
@@ -301,7 +301,7 @@ absl::Status ReadNetworkTables(std::vector<MapFile> files, const TableRules& rul
     if (!is_edges && !is_nodes) {
       return Invalid(
           "{}; for edges give --column source=TITLE --column target=TITLE, or for nodes --column "
-          "id=TITLE. A list of bins goes with its layout file",
+          "id=TITLE (each node needs an id or a name). A list of bins goes with its layout file",
           table.DescribeHeader());
     }
     if (const Table* other = std::exchange(is_edges ? edges : nodes, &table))
@@ -312,7 +312,8 @@ absl::Status ReadNetworkTables(std::vector<MapFile> files, const TableRules& rul
     return NetworkReader(nodes, *nodes, rules, builder).ReadNodesOnly();
   if (edges == nullptr) {
     return Invalid(
-        "{}; give a table of edges too, or if this is one --column source=TITLE --column "
+        "{}; give a table of edges too, or --link RADIUS, or if this is one --column source=TITLE "
+        "--column "
         "target=TITLE",
         tables.front().DescribeHeader());
   }

@@ -75,8 +75,11 @@ absl::StatusOr<Mesh> ReadObj(const TextFile& file) {
   Mesh mesh;
   std::vector<std::string_view> words;
   LineReader lines(file);
-  while (lines.Next()) {
-    SplitWords(lines.line().substr(0, lines.line().find('#')), " \t", words);
+  for (std::string statement; lines.Next(); statement.clear()) {
+    statement = Trim(lines.line().substr(0, lines.line().find('#')));
+    while (statement.ends_with('\\') && lines.Next())
+      statement.replace(statement.size() - 1, 1, " ") += Trim(lines.line());
+    SplitWords(statement, " \t", words);
     if (!words.empty()) SP_RETURN_IF_ERROR(lines.Here(ReadObjLine(words, mesh)));
   }
   if (mesh.triangles.empty()) return lines.Here(Invalid("the file ends without a face"));

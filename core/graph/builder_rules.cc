@@ -54,9 +54,15 @@ absl::Status GraphBuilder::OpenTheFloor() {
   if (corners > kMaxWaypoints)
     return OverLimit("the grid has more than {}; serve it as a grid, or coarsen it",
                      Count(kMaxWaypoints, "corner"));
-  SP_RETURN_IF_ERROR(ReserveScratch(1'024 * corners));
-  OpenFloor::Net net =
-      graph_->open_floor_->MakeNet([&](NodeId cell) { return listed.contains(cell); });
+  absl::flat_hash_set<NodeId> wanted = listed;
+  for (const PendingEdge& edge : edges_) {
+    if (edge.source_kind != EndKind::kName) wanted.insert(edge.source);
+    if (edge.target_kind != EndKind::kName) wanted.insert(edge.target);
+  }
+  SP_ASSIGN_OR_RETURN(
+      OpenFloor::Net net,
+      graph_->open_floor_->MakeNet([&](NodeId cell) { return wanted.contains(cell); },
+                                   [this](size_t bytes) { return ReserveScratch(bytes); }));
   if (net.waypoints.empty())
     return Invalid("waypoints: an agent {} wide fits nowhere on the grid", *waypoint_width_);
   for (const NodeId cell : net.waypoints) {

@@ -88,6 +88,25 @@ void Costs::ForEachAround(NodeIndex node, int64_t before, int64_t after, const V
   }
 }
 
+std::vector<ArcIndex> Costs::ArcsLostWith(NodeIndex closed) const {
+  std::vector<ArcIndex> lost;
+  const int64_t beside = profile_.width > 0 ? 1 : 0;
+  ForEachAround(closed, footprint_ / 2, (footprint_ - 1) / 2, [&](NodeIndex node) {
+    ForEachAround(node, beside, beside, [&](NodeIndex head) {
+      for (const ArcIndex arc : graph_->incoming(head)) {
+        const auto passes = [&](NodeIndex a, NodeIndex b) {
+          return graph_->position(node) == Position{graph_->position(a).x, graph_->position(b).y};
+        };
+        const NodeIndex tail = graph_->tail(arc);
+        if (head == node || (tail != node && graph_->is_grid_step(arc) &&
+                             (passes(head, tail) || passes(tail, head))))
+          lost.push_back(arc);
+      }
+    });
+  });
+  return lost;
+}
+
 bool Costs::IsMirrored() const {
   // An edge's first arc is the one that leaves its lower end.
   Array<EdgeIndex, ArcIndex> firsts(graph_->edges().size());

@@ -35,6 +35,8 @@ class Costs {
   bool open(ArcIndex arc) const { return !std::isinf(arcs_[arc]); }
   // Whether the node is closed, avoided or too narrow. An agent may still leave it.
   bool barred(NodeIndex node) const { return barred_[node] != 0; }
+  // For prefetching.
+  const double* address_of(ArcIndex arc) const { return &arcs_[arc]; }
   // Whether the profile may use a node or an edge with this note.
   bool Admits(const Note& note) const;
   // Whether every edge is two-way, and costs the same both ways. Takes a pass over the arcs.
@@ -49,6 +51,8 @@ class Costs {
   int64_t footprint() const { return footprint_; }
   // Whether the arc is a diagonal step of a grid with too little room beside it for this agent.
   bool blocked_by_width(ArcIndex arc) const;
+  // The arcs that this agent could no longer take if the node were closed. Some may repeat.
+  std::vector<ArcIndex> ArcsLostWith(NodeIndex closed) const;
 
   size_t bytes() const { return arcs_.bytes() + barred_.bytes(); }
   size_t replaced_bytes() const { return arcs_.replaced_bytes() + barred_.replaced_bytes(); }

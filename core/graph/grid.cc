@@ -46,7 +46,8 @@ Position Grid::Frame::ToCell(const Position& world) const {
           dx * std::sin(yaw) - dy * std::cos(yaw) - 0.5, world.z / resolution};
 }
 
-bool Grid::IsClear(Position a, Position b, double half_side) const {
+bool Grid::IsClear(Position a, Position b, double half_side,
+                   const std::function<bool(NodeId)>& also_wall) const {
   const double reach = std::clamp(0.5 + half_side, 0.5 + 1e-7, 1 - 1e-7);  // From a cell's middle.
   if (b.x < a.x) std::swap(a, b);
   if (a.x < -1 || b.x > width || std::min(a.y, b.y) < -1 || std::max(a.y, b.y) > height)
@@ -60,7 +61,7 @@ bool Grid::IsClear(Position a, Position b, double half_side) const {
     };
     const auto [low, high] = std::minmax({y_at(-1), y_at(1)});
     for (int64_t y = whole(std::ceil(low - reach)); y <= whole(std::floor(high + reach)); ++y) {
-      if (!IsOpenAt(x, y)) return false;
+      if (!IsOpenAt(x, y) || (also_wall && also_wall(y * width + x))) return false;
     }
   }
   return true;

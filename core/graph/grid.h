@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <numbers>
 #include <optional>
 #include <vector>
@@ -54,7 +55,8 @@ struct Grid {
   }
   // Whether a square with this half side, up to 0.5, can slide from a to b. A point may not even
   // touch a wall's corner; a square that fills its cell may brush along walls.
-  bool IsClear(Position a, Position b, double half_side) const;
+  bool IsClear(Position a, Position b, double half_side,
+               const std::function<bool(NodeId)>& also_wall = nullptr) const;
   Position PositionOf(NodeId id) const {
     const NodeId row = id / width;
     return {static_cast<double>(id % width), static_cast<double>(row), 0};

@@ -10,8 +10,9 @@
 namespace signpost {
 namespace {
 
-// About a minute's work at worst.
+// About a minute's work at worst. A pair counts once more for every few tiles between its nodes.
 constexpr size_t kMostPairsInRange = 100'000'000;
+constexpr double kTilesAPair = 16;
 
 // Space is cut into cubes as wide as the radius, so a node's partners are in the 27 around it.
 using Cube = std::array<int64_t, 3>;
@@ -43,9 +44,13 @@ class Linker {
         for (size_t i = firsts[row]; i < nodes.size() && nodes[i].first <= high; ++i) {
           const NodeIndex b = nodes[i].second;
           if (b <= a || Distance(graph_.position(a), graph_.position(b)) > rule_.radius) continue;
+          if (rule_.walls)
+            pairs += static_cast<size_t>(
+                std::min<double>(Distance(graph_.position(a), graph_.position(b)) / rule_.tile_size,
+                                 rule_.walls->width + rule_.walls->height) /
+                kTilesAPair);
           if (++pairs > kMostPairsInRange)
-            return OverLimit("more than {} of nodes are within the radius; lower it",
-                             Count(kMostPairsInRange, "pair"));
+            return OverLimit("too many pairs of nodes are within the radius; lower it");
           if (Sees(graph_.position(a), graph_.position(b))) SP_RETURN_IF_ERROR(link(a, b));
         }
       }

@@ -11,6 +11,8 @@ namespace {
 // Leaving out a corner with more would add more links than it saves.
 constexpr size_t kMostNeighborsPruned = 6;
 constexpr double kTerrainSamplesACell = 8;
+constexpr size_t kMostCellsScanned = 1'000'000'000;  // About 15 seconds' work.
+constexpr size_t kBytesANeighbor = 128;
 
 // Makes a wall of each cell that has one within `before` and `after` cells along one axis.
 void Erode(Grid& grid, int64_t before, int64_t after, int64_t dx, int64_t dy) {
@@ -67,13 +69,14 @@ bool OpenFloor::IsCorner(NodeId cell) const {
   return false;
 }
 
-std::vector<NodeId> OpenFloor::Neighbors(NodeId cell, const IsNode& is_node) const {
+std::vector<NodeId> OpenFloor::Neighbors(NodeId cell, const IsNode& is_node, size_t* work) const {
   std::vector<NodeId> found;
   // How many plain cells lie that way, up to `most`. Notes a waypoint that ends them.
   const auto scan = [&](NodeId from, int dx, int dy, int64_t most) {
     int64_t x = from % room_.width;
     int64_t y = from / room_.width;
     for (int64_t plain = 0; plain < most; ++plain, x += dx, y += dy) {
+      if (work != nullptr) ++*work;
       if (!room_.IsOpenAt(x + dx, y + dy) || !room_.IsOpenAt(x + dx, y) ||
           !room_.IsOpenAt(x, y + dy))
         return plain;
@@ -101,20 +104,30 @@ std::vector<NodeId> OpenFloor::Neighbors(NodeId cell, const IsNode& is_node) con
   return found;
 }
 
-OpenFloor::Net OpenFloor::MakeNet(const IsNode& wanted) const {
+absl::StatusOr<OpenFloor::Net> OpenFloor::MakeNet(
+    const IsNode& wanted, const std::function<absl::Status(size_t bytes)>& reserve) const {
+  size_t work = 0;
   std::map<NodeId, std::set<NodeId>> neighbors;
-  std::optional<NodeId> any;
+
   for (NodeId cell = 0; room_.HasCell(cell); ++cell) {
     if (!Fits(cell)) continue;
-    any = any.value_or(cell);
-    if (!IsCorner(cell) && !wanted(cell)) continue;
+    const bool is_waypoint = IsCorner(cell) || wanted(cell);
+    const auto [y, x] = std::div(cell, NodeId{room_.width});
+    if (!is_waypoint && (room_.IsOpenAt(x - 1, y) || room_.IsOpenAt(x, y - 1))) continue;
+    const std::vector<NodeId> direct = Neighbors(cell, wanted, &work);
+    if (work > kMostCellsScanned)
+      return OverLimit(
+          "the grid has too many corners in sight of each other; serve it as a grid, or coarsen "
+          "it");
+    // A closed rectangular room has no corner to walk round, and gets its first cell instead.
+    if (!is_waypoint && !direct.empty()) continue;
     std::set<NodeId>& own = neighbors[cell];
-    for (const NodeId other : Neighbors(cell, wanted)) {
+    SP_RETURN_IF_ERROR(reserve(kBytesANeighbor * (direct.size() + 2)));
+    for (const NodeId other : direct) {
       own.insert(other);
       neighbors[other].insert(cell);
     }
   }
-  if (neighbors.empty() && any) neighbors[*any];  // A map needs a node.
 
   Net net;
   std::set<NodeId> pruned;
@@ -124,7 +137,9 @@ OpenFloor::Net OpenFloor::MakeNet(const IsNode& wanted) const {
     for (auto a = around.begin(); !needed && a != around.end(); ++a) {
       needed = pruned.contains(*a);
       for (auto b = std::next(a); !needed && b != around.end(); ++b) {
-        needed = !Sees(grid_.PositionOf(*a), grid_.PositionOf(*b));
+        // A link must not pass over a door, or shutting that would not stop it.
+        needed = !Sees(grid_.PositionOf(*a), grid_.PositionOf(*b),
+                       [&](NodeId over) { return over != *a && over != *b && wanted(over); });
         bypasses.emplace_back(*a, *b);
       }
     }

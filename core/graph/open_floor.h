@@ -28,19 +28,23 @@ class OpenFloor {
   double agent_width() const { return agent_width_; }
   // Whether the agent fits with this cell as its own, as in Costs::footprint().
   bool Fits(NodeId cell) const { return room_.IsOpen(cell); }
-  bool Sees(const Position& a, const Position& b) const {
-    return room_.IsClear(a, b, std::min(agent_width_, 1.0) / 2);
+  bool Sees(const Position& a, const Position& b, const IsNode& in_the_way) const {
+    return room_.IsClear(a, b, std::min(agent_width_, 1.0) / 2, in_the_way);
   }
   // Of the straight line, over the terrain that it crosses.
   double CostOf(const Position& a, const Position& b) const;
 
   // The corners, and the cells that are `wanted`. Of the corners, it leaves out some whose
   // neighbours all see each other, but never two neighbours.
-  Net MakeNet(const IsNode& wanted) const;
+  //
+  // The net is not stored, so what this gives is part of the stored format; see docs/storage.md.
+  absl::StatusOr<Net> MakeNet(const IsNode& wanted,
+                              const std::function<absl::Status(size_t bytes)>& reserve) const;
 
   bool IsCorner(NodeId cell) const;
   // The corners and nodes that can be reached from `cell` without passing or turning at another.
-  std::vector<NodeId> Neighbors(NodeId cell, const IsNode& is_node) const;
+  // Adds the cells that it looks at to `work`.
+  std::vector<NodeId> Neighbors(NodeId cell, const IsNode& is_node, size_t* work = nullptr) const;
 
   size_t bytes() const { return 2 * grid_.cells.size(); }
 

@@ -39,6 +39,15 @@ class AnyAngleRouter {
     return Pulled();
   }
 
+  std::optional<NodeIndex> NearestTo(const Position& position) const {
+    const std::optional<NodeId> cell = CellOf(position);
+    if (!cell) return std::nullopt;
+    std::pair<double, NodeIndex> best(INFINITY, kNoNode);
+    for (const auto& [node, approach] : EndAt(*cell).waypoints)
+      best = std::min(best, {approach.cost, node});
+    return best.second;
+  }
+
  private:
   struct End {
     std::map<NodeIndex, Approach> waypoints;
@@ -47,6 +56,23 @@ class AnyAngleRouter {
 
   Position At(NodeId cell) const { return floor_.grid().PositionOf(cell); }
   double Cost(NodeId a, NodeId b) const { return floor_.CostOf(At(a), At(b)); }
+
+  // Whether the cell is a node at which costs are not just the floor's: a shut door, say, or an end
+  // of a one-way edge. Only the graph's own edges lead over those.
+  bool IsSpecial(NodeId cell) const {
+    const NodeIndex node = graph_.FindId(cell);
+    const auto unusual = [this](ArcIndex arc) {
+      return !graph_.edge(arc).is_link || (*index_.costs)[arc] != graph_.edge(arc).cost;
+    };
+    if (node == kNoNode) return false;
+    for (const ArcIndex arc : graph_.arcs(node)) {
+      if (!graph_.edge(arc).is_link) return true;
+    }
+    return index_.costs->barred(node) || std::ranges::any_of(graph_.incoming(node), unusual);
+  }
+  bool Sees(const Position& a, const Position& b) const {
+    return floor_.Sees(a, b, [this](NodeId cell) { return IsSpecial(cell); });
+  }
 
   std::optional<NodeId> CellOf(const Position& position) const {
     const std::optional<NodeId> cell =
@@ -58,13 +84,18 @@ class AnyAngleRouter {
     bends_.push_back({point, kNoNode, floor_.CostOf(bends_.back().point, point)});
   }
 
-  End EndAt(NodeId cell) const {
+  // A closed waypoint may be left, so it can be the last one before the goal.
+  End EndAt(NodeId cell, bool is_goal = false) const {
     const OpenFloor::IsNode is_node = [this](NodeId other) {
       return graph_.FindId(other) != kNoNode;
     };
     End end;
+    if (IsSpecial(cell)) {
+      end.waypoints[graph_.FindId(cell)] = {0, {}};
+      return end;
+    }
     const auto offer = [&](NodeId waypoint, Approach approach) {
-      if (!is_node(waypoint) || index_.costs->barred(graph_.FindId(waypoint))) return;
+      if (!is_node(waypoint) || (!is_goal && index_.costs->barred(graph_.FindId(waypoint)))) return;
       Approach& best = end.waypoints.try_emplace(graph_.FindId(waypoint), approach).first->second;
       if (approach.cost < best.cost) best = approach;
     };
@@ -84,8 +115,8 @@ class AnyAngleRouter {
   // Adds the bends of the cheapest way between two cells. Returns false if there is none.
   bool Connect(NodeId first, NodeId last) {
     const End from = EndAt(first);
-    const End to = EndAt(last);
-    double best = floor_.Sees(At(first), At(last)) ? Cost(first, last) : INFINITY;
+    const End to = EndAt(last, /*is_goal=*/true);
+    double best = Sees(At(first), At(last)) ? Cost(first, last) : INFINITY;
     std::optional<NodeId> shared_corner;
     for (const auto& [corner, cost] : from.corners) {
       const auto other = to.corners.find(corner);
@@ -93,6 +124,7 @@ class AnyAngleRouter {
         std::tie(best, shared_corner) = std::pair(cost + other->second, corner);
     }
     std::vector<NodeIndex> exits;
+    exits.reserve(to.waypoints.size());
     for (const auto& [node, approach] : to.waypoints) exits.push_back(node);
     std::vector<double> costs(exits.size());
     std::optional<Ends> ends;
@@ -131,7 +163,7 @@ class AnyAngleRouter {
       double cost = bends_[to].cost;
       for (; bends_[to].on_floor && to + 1 < bends_.size() && bends_[to + 1].on_floor; ++to) {
         const Position& further = bends_[to + 1].point;
-        if (further != bends_[to].point && !floor_.Sees(here, further)) break;
+        if (further != bends_[to].point && !Sees(here, further)) break;
         const double straight = floor_.CostOf(here, further);
         if (straight > (cost + bends_[to + 1].cost) * (1 + 1e-9)) break;
         cost = straight;
@@ -153,6 +185,10 @@ class AnyAngleRouter {
 
 AnyAnglePath FindAnyAnglePath(const Index& index, const Position& start, const Position& goal) {
   return AnyAngleRouter(index).Find({start.x, start.y}, {goal.x, goal.y});
+}
+
+std::optional<NodeIndex> NearestWaypoint(const Index& index, const Position& position) {
+  return AnyAngleRouter(index).NearestTo(position);
 }
 
 }  // namespace signpost

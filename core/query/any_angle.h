@@ -17,4 +17,7 @@ struct AnyAnglePath {
 // Requires index.graph->open_floor().
 AnyAnglePath FindAnyAnglePath(const Index& index, const Position& start, const Position& goal);
 
+// The one that is the shortest walk away, or kNoNode. Returns nullopt where the agent does not fit.
+std::optional<NodeIndex> NearestWaypoint(const Index& index, const Position& position);
+
 }  // namespace signpost

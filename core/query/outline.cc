@@ -35,6 +35,13 @@ class Outliner {
 
  private:
   LineKind KindOf(ArcIndex arc) const {
+    // Two one-way edges may make one two-way lane.
+    if (const Range<ArcIndex> onward = graph_.arcs(graph_.head(arc));
+        graph_.edge(arc).one_way && costs_.open(arc) && onward.size() <= kMostArcsFollowed) {
+      for (const ArcIndex back : onward) {
+        if (graph_.head(back) == graph_.tail(arc) && costs_.open(back)) return LineKind::kTwoWay;
+      }
+    }
     return std::array{LineKind::kClosed, LineKind::kOneWay,
                       LineKind::kTwoWay}[open_arcs_[graph_.edge_index(arc)]];
   }

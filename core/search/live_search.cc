@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "core/search/open_list.h"
+
 namespace signpost {
 namespace {
 
@@ -17,49 +19,6 @@ struct Mark {
 struct Marks {
   Array<NodeIndex, Mark> of;
   uint32_t last_stamp = 0;
-};
-
-// A heap with four children a node, which is half as deep as a binary one and needs no branches to
-// choose among them. A key is its priority's bits, since doubles that are not negative sort as
-// those.
-class OpenList {
- public:
-  struct Entry {
-    uint64_t key;
-    NodeIndex node;
-  };
-
-  bool empty() const { return size_ == 0; }
-
-  void Push(uint64_t key, NodeIndex node) {
-    if (heap_.size() < size_ + 8) heap_.resize(2 * size_ + 1'024, {UINT64_MAX, kNoNode});
-    Raise(size_++, {key, node});
-  }
-
-  NodeIndex Pop() {
-    const NodeIndex first = heap_[0].node;
-    const Entry last = std::exchange(heap_[--size_], {UINT64_MAX, kNoNode});
-    if (size_ == 0) return first;
-    size_t hole = 0;
-    for (size_t child = 1; child < size_; child = 4 * hole + 1) {
-      const size_t left = child + (heap_[child + 1].key < heap_[child].key ? 1 : 0);
-      const size_t right = child + 2 + (heap_[child + 3].key < heap_[child + 2].key ? 1 : 0);
-      child = heap_[right].key < heap_[left].key ? right : left;
-      heap_[std::exchange(hole, child)] = heap_[child];
-    }
-    Raise(hole, last);
-    return first;
-  }
-
- private:
-  void Raise(size_t hole, const Entry& entry) {
-    for (; hole > 0 && entry.key < heap_[(hole - 1) / 4].key; hole = (hole - 1) / 4)
-      heap_[hole] = heap_[(hole - 1) / 4];
-    heap_[hole] = entry;
-  }
-
-  std::vector<Entry> heap_;  // Padded with the greatest key.
-  size_t size_ = 0;
 };
 
 class Searcher {
@@ -84,16 +43,15 @@ class Searcher {
     avoided_.resize(graph_.arc_count());
     for (const ArcIndex arc : options.avoid.arcs) avoided_[Raw(arc)] = true;
     for (const NodeIndex node : options.avoid.nodes) {
-      for (const ArcIndex arc : graph_.incoming(node)) avoided_[Raw(arc)] = true;
+      for (const ArcIndex arc : costs.ArcsLostWith(node)) avoided_[Raw(arc)] = true;
     }
   }
 
   SearchResult Run(std::span<const NodeIndex> starts) && {
     result_.optimal = by_cost_ && estimate_.admissible();
     for (const NodeIndex start : starts) Open(start, 0, kNoArc);
-    while (!list_.empty()) {
-      const NodeIndex node = list_.Pop();
-      if (marks_[node].stamp != open_) continue;
+    const auto is_open = [this](NodeIndex node) { return marks_[node].stamp == open_; };
+    for (NodeIndex node = list_.Pop(is_open); node != kNoNode; node = list_.Pop(is_open)) {
       if (std::ranges::find(goals_, node) != goals_.end()) return std::move(*this).Found(node);
       if (result_.expanded == options_.max_expansions ||
           (result_.expanded % 4'096 == 4'095 && options_.abandoned())) {
@@ -117,15 +75,23 @@ class Searcher {
     if (options_.most_trace_entries > 0) Record(node, true, g);
     // Only the searches that go by cost ever open a node twice.
     const uint32_t final_from = !by_cost_ ? open_ : open_ + (estimate_.needs_reopening() ? 2 : 1);
-    for (const ArcIndex arc : graph_.arcs(node)) {
-      const NodeIndex head = graph_.head(arc);
-      const Mark& mark = marks_[head];
-      if (mark.stamp >= final_from) continue;
+    const Range<ArcIndex> arcs = graph_.arcs(node);
+    if (better_.size() < arcs.size()) better_.resize(arcs.size());
+    // Which arcs improve on anything is hard to predict, so they are gathered without branches.
+    size_t count = 0;
+    for (const ArcIndex arc : arcs) {
+      const Mark& mark = marks_[graph_.head(arc)];
       const double via = g + costs_[arc];
-      if ((mark.stamp >= open_ && via >= mark.g * (1 - 1e-15)) || std::isinf(via) ||
-          (!avoided_.empty() && avoided_[Raw(arc)]))
-        continue;
-      Open(head, via, arc);
+      better_[count] = {arc, via};
+      count += int{mark.stamp < open_} |
+               (int{mark.stamp < final_from} & int{via < mark.g * (1 - 1e-15)});
+    }
+    for (const auto& [arc, via] : std::span(better_).first(count)) {
+      const Mark& mark = marks_[graph_.head(arc)];
+      const bool beaten =
+          mark.stamp >= open_ && (via >= mark.g || !by_cost_);  // By a parallel edge.
+      if (!beaten && !std::isinf(via) && (avoided_.empty() || !avoided_[Raw(arc)]))
+        Open(graph_.head(arc), via, arc);
     }
   }
 
@@ -133,13 +99,19 @@ class Searcher {
     const double h = estimate_(node);
     if (g + (estimate_.admissible() ? h : 0) > max_cost_) return too_dear_.push_back(node);
     marks_[node] = {g, arc, open_};
+    if (const Range<ArcIndex> onward = graph_.arcs(node); !onward.empty()) {
+      __builtin_prefetch(&graph_.heads()[onward[0]]);
+      __builtin_prefetch(costs_.address_of(onward[0]));
+    }
     if (options_.most_trace_entries > 0) Record(node, false, g);
     if (options_.algorithm == Algorithm::kBreadthFirst) return list_.Push(opened_++, node);
-    // Priorities that differ only by rounding are ties, and the node nearer to the goal wins those.
+    list_.Push(KeyOf(by_cost_ ? g + h : h, h), node);
+  }
+
+  // Priorities that differ only by rounding are ties, and the node nearer to the goal wins those.
+  uint64_t KeyOf(double priority, double h) const {
     const uint64_t tie_break = std::bit_cast<uint32_t>(static_cast<float>(h)) >> 11 & tie_mask_;
-    list_.Push(
-        ((std::bit_cast<uint64_t>(by_cost_ ? g + h : h) + tie_mask_ / 2) & ~tie_mask_) | tie_break,
-        node);
+    return ((std::bit_cast<uint64_t>(priority) + tie_mask_ / 2) & ~tie_mask_) | tie_break;
   }
 
   void Record(NodeIndex node, bool closes, double g) {
@@ -170,6 +142,7 @@ class Searcher {
   OpenList list_;
   std::vector<bool> avoided_;  // By arc.
   std::vector<NodeIndex> too_dear_;
+  std::vector<std::pair<ArcIndex, double>> better_;  // Scratch for Expand.
   SearchResult result_;
 };
 

@@ -77,7 +77,7 @@ void AddFileFlags(CLI::App& command, ClientOptions& options) {
       {"Grids", "tile-values", "TEXT",
        "Values other than 1 for open and 0 for a wall, such as \"T=0.4\""},
       {"Grids", "waypoints", "WIDTH",
-       "Serve waypoints at the corners, for an agent this wide; 0 is a point"},
+       "Serve waypoints at the corners, for an agent this many cells wide"},
       {"Linking", "link", "RADIUS",
        "Link the nodes this near that see each other (80 with a mesh)"},
       {"Linking", "max-slope", "DEGREES", "But none steeper than this"},

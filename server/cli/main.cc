@@ -327,7 +327,9 @@ class CommandLine {
         render.add_option("--to", client_.goal, "to here")->type_name("PLACE")->needs(from));
     render.add_flag("--smooth", client_.smooth, "at any angle")->needs(from);
     render.add_flag("--report", client_.with_report, "Ring what is unlinked, cut off or a trap");
-    render.add_option("--floor", client_.floor, "Of a floor plan; by default the first")
+    render
+        .add_option("--floor", client_.floor,
+                    "Of a floor plan (by default the first), or else a height")
         ->type_name("NAME");
     render.footer("Example: signpost render demo-dungeon --from 2,2 --to 45,21 > route.svg");
   }

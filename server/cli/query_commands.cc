@@ -33,10 +33,10 @@ absl::Status PrintRoute(const ClientOptions& options, const Reply& reply,
 }
 
 void PrintPath(const v1::FullPathResponse& path) {
-  if (!path.points().empty()) {
-    for (const v1::Position& point : path.points()) fmt::print("{}\n", Describe(point));
+  if (!path.line().empty()) {
+    for (const v1::Position& point : path.line()) fmt::print("{}\n", Describe(point));
     return fmt::print("Cost {} in {} (revision {}).\n", FormatNumber(path.cost()),
-                      Count(path.points_size() - 1, "straight line"), path.revision());
+                      Count(path.line_size() - 1, "straight line"), path.revision());
   }
   std::vector<std::vector<std::string>> rows = {{"ID", "", "", "COST", ""}};
   double cost = 0;

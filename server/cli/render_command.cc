@@ -1,4 +1,6 @@
 // The render command.
+#include <set>
+
 #include "server/cli/connection.h"
 #include "server/cli/requests.h"
 #include "server/cli/svg.h"
@@ -17,9 +19,29 @@ void AddReport(const v1::Report& report, SvgExtras& extras) {
     if (node.has_position()) extras.flagged.push_back(node.position());
   };
   std::ranges::for_each(report.unlinked_nodes(), flag);
+  if (report.closed_passage_count() + report.opened_passage_count() > 0)
+    extras.caption.push_back(fmt::format("Coarsening closed {} and opened {}",
+                                         Count(report.closed_passage_count(), "passage"),
+                                         report.opened_passage_count()));
+  for (const auto* cells : {&report.closed_passages(), &report.opened_passages()})
+    extras.flagged.insert(extras.flagged.end(), cells->begin(), cells->end());
   for (int net = 1; net < report.nets_size(); ++net) flag(report.nets(net).examples(0));
   for (const auto* regions : {&report.traps(), &report.no_entry_regions()}) {
     for (const v1::Region& region : *regions) flag(region.examples(0));
+  }
+}
+
+// Each is named by its height.
+void AddFloorsByHeight(v1::GetDrawingResponse& drawing) {
+  const int up =
+      drawing.up_axis() == v1::UP_AXIS_X ? 0 : (drawing.up_axis() == v1::UP_AXIS_Y ? 1 : 2);
+  std::set<double> heights;
+  for (int i = up; i < drawing.nodes().points_size() && heights.size() < kMaxFloors; i += 3)
+    heights.insert(drawing.nodes().points(i));
+  for (const double height : heights) {
+    v1::FloorPlan::Floor& floor = *drawing.mutable_floor_plan()->add_floors();
+    floor.set_name(FormatNumber(height));
+    floor.set_z(height);
   }
 }
 
@@ -31,7 +53,7 @@ absl::Status AddRoute(const Connection& connection, const ClientOptions& options
   SP_ASSIGN_OR_RETURN(const v1::FullPathResponse path,
                       connection.Call(&v1::PathService::Stub::FullPath, request));
   if (!path.detail().empty()) return absl::NotFoundError(path.detail());
-  const auto& points = path.points().empty() ? path.positions() : path.points();
+  const auto& points = path.line().empty() ? path.positions() : path.line();
   extras.route.assign(points.begin(), points.end());
   extras.caption.push_back(fmt::format("From {} to {}: {}", options.start, options.goal,
                                        path.outcome() == v1::OUTCOME_UNREACHABLE
@@ -49,17 +71,19 @@ absl::Status RunRender(const ClientOptions& options) {
       connection.Call(&v1::MapService::Stub::GetMap, RequestFor<v1::GetMapRequest>(options)));
   auto request = RequestFor<v1::GetDrawingRequest>(options);
   request.set_include_nodes(true);
-  SP_ASSIGN_OR_RETURN(const v1::GetDrawingResponse drawing,
+  SP_ASSIGN_OR_RETURN(v1::GetDrawingResponse drawing,
                       connection.Call(&v1::PathService::Stub::GetDrawing, request));
   if (!state.map().has_positions())
     return Invalid("the map has no positions, so there is nothing to draw");
   if (drawing.too_large()) return OverLimit("the map is too large to draw");
 
   SvgExtras extras{{fmt::format("{}: {}", options.map, DescribeSize(state.map()))}, {}, {}, {}};
+  if (!options.floor.empty() && drawing.floor_plan().floors().empty()) AddFloorsByHeight(drawing);
   const auto& floors = drawing.floor_plan().floors();
   const auto floor = std::ranges::find(floors, options.floor, &v1::FloorPlan::Floor::name);
   if (!options.floor.empty() && floor == floors.end())
-    return Invalid("the map has no floor {}", Quote(options.floor));
+    return Invalid("the map has no floor {}; the first is {}", Quote(options.floor),
+                   Quote(floors.empty() ? "" : floors[0].name()));
   if (!floors.empty()) extras.floor = options.floor.empty() ? 0 : floor - floors.begin();
   if (!options.start.empty()) SP_RETURN_IF_ERROR(AddRoute(connection, options, extras));
   if (options.with_report) AddReport(state.map().report(), extras);

@@ -26,7 +26,7 @@ void PrintSearch(const v1::SearchResponse& reply) {
   if (reply.outcome() == v1::OUTCOME_UNREACHABLE)
     return fmt::print("Unreachable: there is no route, {}.\n", work);
   if (reply.outcome() == v1::OUTCOME_BUDGET_EXCEEDED)
-    return fmt::print("Budget exceeded {}; a route may exist.\n", work);
+    return fmt::print("Budget exceeded {}; a route may exist beyond the cutoff.\n", work);
   fmt::print("{}\nCost {} in {}, {}guaranteed optimal, {}.\n", fmt::join(reply.node_ids(), " "),
              FormatNumber(reply.cost()), Count(reply.node_ids_size() - 1, "step"),
              reply.guaranteed_optimal() ? "" : "not ", work);

@@ -13,7 +13,7 @@ constexpr double kPictureSide = 1'000;
 constexpr double kPictureMargin = 30;
 constexpr int kMostNamesShown = 100;
 // The viewer has the same.
-constexpr std::array kNetColours = {"#5a6779", "#e08a00", "#1d9a6c", "#9b51e0",
+constexpr std::array kNetColours = {"#5a6779", "#f06a00", "#1d9a6c", "#9b51e0",
                                     "#d6408f", "#0e9bb5", "#8a8f00"};
 
 std::string Escaped(const std::string& text) {
@@ -104,7 +104,8 @@ class SvgPainter {
             b.y, a.x);
       }
     }
-    PaintLines(drawing_.two_way_lines(), R"(stroke="#9aa6b6")", false);
+    PaintLines(drawing_.wall_lines(), R"(stroke="#3c4757" stroke-width="2")", false);
+    PaintLines(drawing_.two_way_lines(), R"(stroke="#7d9fd6")", false);
     PaintLines(drawing_.one_way_lines(), R"(stroke="#5a6779")", true);
     PaintLines(drawing_.closed_lines(), R"(stroke="#d9372c" stroke-width="2" stroke-dasharray="4")",
                false);
@@ -115,6 +116,13 @@ class SvgPainter {
     PaintLines(route, R"(id="route" stroke="#1560d4" stroke-width="4" stroke-linecap="round")",
                false);
     PaintNodes();
+    for (size_t end = 0; end < 2 && !extras_.route.empty(); ++end) {
+      const Position point =
+          Project(FromMessage(end == 0 ? extras_.route.front() : extras_.route.back()));
+      Add(R"(<circle cx="{:.1f}" cy="{:.1f}" r="6" fill="{}" stroke="#1560d4" stroke-width="3"/>)",
+          point.x, point.y, end == 0 ? "#fff" : "#1560d4");
+    }
+
     for (const v1::Position& position : extras_.flagged) {
       const Position point = Project(FromMessage(position));
       if (Shown(FromMessage(position)))
@@ -131,9 +139,9 @@ class SvgPainter {
       const std::string& nets = drawing_.grid_net_rows().empty() ? row : drawing_.grid_net_rows(y);
       for (size_t x = 0, end = 0; x < row.size(); x = end) {
         while (end < row.size() && row[end] == row[x] && nets[end] == nets[x]) ++end;
-        std::string style = row[x] == '#' ? "#3c4757" : (row[x] == 'x' ? "#d9372c" : "");
+        std::string style = row[x] == '#' ? "#aeb8c7" : (row[x] == 'x' ? "#d9372c" : "");
         if (IsDigit(row[x]))
-          style = fmt::format("#7fb2d9\" fill-opacity=\"{:.2f}", 0.3 + (row[x] - '0') * 0.06);
+          style = fmt::format("#dfc88f\" fill-opacity=\"{:.2f}", 0.3 + (row[x] - '0') * 0.06);
         if (style.empty() && &nets != &row && nets[x] != 'a')
           style = NetColour(nets[x] == '!' ? -1 : nets[x] - 'a');
         if (!style.empty()) paths[style] += fmt::format("M{} {}h{}v1H{}z", x, y, end - x, x);

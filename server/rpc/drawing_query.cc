@@ -1,5 +1,6 @@
 // GetDrawing.
 #include "core/graph/components.h"
+#include "core/graph/geometry.h"
 #include "core/query/outline.h"
 #include "server/rpc/messages.h"
 #include "server/rpc/path_queries.h"
@@ -76,6 +77,32 @@ void AddNodes(const Query& query, v1::GetDrawingResponse& reply) {
   }
 }
 
+void AddWalls(const Graph& graph, const Mesh& mesh, v1::GetDrawingResponse& reply) {
+  const auto height = [&](const Position& position) { return Height(position, graph.up_axis()); };
+  const auto span = [&](const Position& a, const Position& b) {
+    return Distance(OnGround(a, graph.up_axis()), OnGround(b, graph.up_axis()));
+  };
+  for (const auto& [i, j, k] : mesh.triangles) {
+    std::array corners = {mesh.vertices[i], mesh.vertices[j], mesh.vertices[k]};
+    const Position normal = Cross(corners[1] - corners[0], corners[2] - corners[0]);
+    if (4 * height(normal) * height(normal) >= Dot(normal, normal)) continue;  // Under 60 degrees.
+    if (std::cmp_equal(reply.wall_lines_size(), 6 * kFullDrawing.lines)) {
+      reply.set_too_large(true);
+      return reply.clear_wall_lines();
+    }
+    const double foot = std::min({height(corners[0]), height(corners[1]), height(corners[2])});
+    if (span(corners[0], corners[2]) > span(corners[0], corners[1]))
+      std::swap(corners[1], corners[2]);
+    if (span(corners[1], corners[2]) > span(corners[0], corners[1]))
+      std::swap(corners[0], corners[2]);
+    for (Position end : {corners[0], corners[1]}) {
+      (graph.up_axis() == UpAxis::kX ? end.x : (graph.up_axis() == UpAxis::kY ? end.y : end.z)) =
+          foot;
+      AddPoint(end, *reply.mutable_wall_lines());
+    }
+  }
+}
+
 void AddLines(const Query& query, size_t most, v1::GetDrawingResponse& reply) {
   const std::optional<std::vector<OutlineLine>> lines = Outline(*query.index.costs, most);
   if (!lines) return reply.set_too_large(true);
@@ -110,6 +137,7 @@ absl::Status Answer(const Query& query, const v1::GetDrawingRequest& request,
   if (!graph.listed_edges().empty()) AddLines(query, limits.lines, reply);
   if (!request.include_nodes()) return absl::OkStatus();
   SP_RETURN_IF_ERROR(query.ReserveSearch());
+  if (link && !graph.geographic()) AddWalls(graph, link->mesh, reply);
   AddNodes(query, reply);
   return absl::OkStatus();
 }

@@ -1,6 +1,7 @@
 #include "server/rpc/query.h"
 
 #include "core/base/text.h"
+#include "core/query/any_angle.h"
 #include "server/rpc/messages.h"
 
 namespace signpost {
@@ -12,6 +13,8 @@ absl::StatusOr<Position> Query::CheckedPosition(const v1::Position& message) con
 }
 
 NodeIndex Query::Snap(const Position& position) const {
+  if (const auto waypoint = graph().open_floor() ? NearestWaypoint(index, position) : std::nullopt)
+    return *waypoint;
   const std::vector<NearbyNode> nearest = SnapToNodes(index, spatial, position);
   return nearest.empty() ? kNoNode : nearest.front().node;
 }

@@ -77,8 +77,10 @@ struct Query {
 
 // How many times fewer items make a quick call than on a fully compiled map.
 inline int Slowdown(const Index& index) { return index.has_partial_labels() ? 16 : 1; }
-// The search for a position's node may visit every barred node on its way.
-inline bool SnapsQuickly(const Index& index) { return index.costs->barred_count() <= 2'000; }
+// The search for a position's node may visit every barred node on its way, or cross a whole room.
+inline bool SnapsQuickly(const Index& index) {
+  return index.costs->barred_count() <= 2'000 && !index.graph->open_floor();
+}
 
 // And a name may stand for many nodes.
 inline bool ResolvesQuickly(const Index& index) {

@@ -32,6 +32,11 @@ absl::Status AnswerAtAnyAngle(const Query& query, const v1::FullPathRequest& req
                request, reply);
     return absl::OkStatus();
   }
+  for (const auto& [place, node] :
+       {std::pair(&request.start(), ends.start), {&request.goal(), ends.goal}}) {
+    if (!place->has_position() && !graph.source_grid()->HasCell(graph.id(node)))
+      return Invalid("smooth: node {} is not on the grid", graph.Describe(node));
+  }
   const auto position = [&](const v1::Place& place, NodeIndex node) {
     return place.has_position() ? *query.CheckedPosition(place.position()) : graph.position(node);
   };
@@ -42,7 +47,7 @@ absl::Status AnswerAtAnyAngle(const Query& query, const v1::FullPathRequest& req
     reply.set_detail(fmt::format("{}: it is in a wall, or too near to one for the agent",
                                  path.outcome == Outcome::kUnknownStart ? "start" : "goal"));
   reply.set_cost(path.cost);
-  for (const Position& point : path.points) ToMessage(graph.AsGiven(point), *reply.add_points());
+  for (const Position& point : path.points) ToMessage(graph.AsGiven(point), *reply.add_line());
   for (const NodeIndex node : path.nodes) reply.add_node_ids(graph.id(node));
   return absl::OkStatus();
 }

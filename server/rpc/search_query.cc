@@ -29,6 +29,9 @@ absl::Status AddAvoided(const Query& query, const v1::SearchRequest& request, Co
 }
 
 // The enums are in the order of their messages' values, which start with "unspecified".
+static_assert(Raw(Algorithm::kAStar) + 1 == v1::ALGORITHM_A_STAR &&
+              Raw(Heuristic::kNone) + 1 == v1::HEURISTIC_NONE);
+
 absl::StatusOr<SearchOptions> OptionsOf(const Query& query, const v1::SearchRequest& request) {
   if (!v1::Algorithm_IsValid(request.algorithm()) || !v1::Heuristic_IsValid(request.heuristic()))
     return Invalid("algorithm or heuristic is not a known value");

@@ -21,6 +21,8 @@ absl::StatusOr<LinkRule> LinkRuleOf(const v1::LinkRule& message) {
   LinkRule rule;
   FromMessage(message).ApplyTo(rule);
   if (message.has_grid()) {
+    if (message.grid().rules().coarsen() > 1)
+      return Invalid("a grid that blocks sight cannot be coarsened");
     SP_ASSIGN_OR_RETURN(rule.walls, GridOf(message.grid(), {}));
   }
   if (message.mesh_obj().empty()) return rule;

@@ -1,6 +1,6 @@
 // The colours of nets and of a grid's cells. "signpost render" has the same.
 
-const NET_COLOURS = ["#5a6779", "#e08a00", "#1d9a6c", "#9b51e0", "#d6408f", "#0e9bb5", "#8a8f00"];
+const NET_COLOURS = ["#5a6779", "#f06a00", "#1d9a6c", "#9b51e0", "#d6408f", "#0e9bb5", "#8a8f00"];
 
 /** @param {number} net From 0, largest first; -1 for none. */
 export function netColour(net) {
@@ -13,7 +13,7 @@ export function netColour(net) {
  * @returns {[string, number]} A colour, and how much of it goes over white.
  */
 function tintOf(cell, net) {
-  if (cell === "#") return ["#aeb8c7", 1];
+  if (cell === "#") return ["#8793a5", 1];
   if (cell === "x") return ["#d9372c", 0.8];
   if (net === "!") return [netColour(-1), 0.45];
   if (net > "a") return [netColour(net.charCodeAt(0) - "a".charCodeAt(0)), 0.4];

@@ -27,7 +27,7 @@ function mainNet(scene) {
  * @param {PrivateCopy} copy
  * @returns {Tool}
  */
-export function crowdTool({ view, subject, refresh, guarded }, copy) {
+export function crowdTool({ view, subject, refresh, guarded, compiled }, copy) {
   /** @type {Bot[]} */
   let bots = [];
   /** @type {string[]} */
@@ -53,7 +53,7 @@ export function crowdTool({ view, subject, refresh, guarded }, copy) {
   }
 
   async function update() {
-    if (!view.scene) return;
+    if (!view.scene || !compiled()) return;
     ids = mainNet(view.scene);
     tickMs = view.scene.cellsARow > 0 ? TICK_MS.cells : TICK_MS.nodes;
     if (bots.length > 0 || ids.length === 0) return;
@@ -86,8 +86,9 @@ export function crowdTool({ view, subject, refresh, guarded }, copy) {
 
   /** @param {Point} point */
   async function tap(point) {
+    const crowd = bots;
     const door = view.scene && (await doorAt(view.scene, point));
-    if (!door) return;
+    if (!door || crowd !== bots) return;
     const reply = await call("MapService/EditMap", { map: await copy.make(), edits: [{ ...door.target, closed: !door.closed }] });
     showText("door-news", `${door.closed ? "Opened" : "Shut"} ${door.name} in ${formatTime(reply.serverMs)}.`);
     await refresh();
@@ -108,6 +109,7 @@ export function crowdTool({ view, subject, refresh, guarded }, copy) {
 
   function stop() {
     clearTimeout(timer);
+    copy.drop();
     [bots, arrivals] = [[], 0];
     showText("door-news", "");
   }

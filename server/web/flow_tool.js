@@ -13,7 +13,7 @@ const SETTLE_MS = 120;
  * @param {Stage} stage
  * @returns {Tool}
  */
-export function flowTool({ view, subject, guarded }) {
+export function flowTool({ view, subject, guarded, compiled }) {
   const latest = new Latest();
   /** @type {Line[]} */
   let hops = [];
@@ -39,7 +39,7 @@ export function flowTool({ view, subject, guarded }) {
     const { scene } = view;
     const place = placeIn("goal");
     askedFor = viewKey();
-    if (!scene || !place) {
+    if (!scene || !place || !compiled()) {
       hops = await latest.of([]);
       return showFacts("flow-facts", []);
     }

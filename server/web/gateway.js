@@ -35,6 +35,7 @@
  * @property {string[]} gridNetRows
  * @property {{x: number, y: number, yaw: number, resolution: number}} [gridFrame]
  * @property {number} tileSize
+ * @property {number[]} wallLines
  */
 
 const TIMEOUT_MS = 8000;

@@ -15,6 +15,10 @@ import { formatNumber, showFacts } from "./tool.js";
  * @property {Region[]} traps
  * @property {string} noEntryRegionCount
  * @property {Region[]} noEntryRegions
+ * @property {string} closedPassageCount
+ * @property {Position[]} closedPassages
+ * @property {string} openedPassageCount
+ * @property {Position[]} openedPassages
  */
 /**
  * @typedef {object} MapDetails
@@ -48,7 +52,8 @@ export function showState(map) {
   byId("compiling-bar", HTMLProgressElement).value = fraction;
   showFacts("map-facts", [
     ["Size", `${formatNumber(map.nodeCount)} nodes, ${formatNumber(map.edgeCount)} edges`],
-    ["Revision", map.revision === "0" ? "none serves yet" : `${map.revision}, in ${formatNumber(Number(map.memoryBytes) / 1e6)} MB`],
+    ["Revision", map.revision === "0" ? "none serves yet" : map.revision],
+    ["Memory", `${formatNumber(Number(map.memoryBytes) / 2 ** 20)} MiB`],
     ...(map.error ? [["Failed", map.error]] : []),
   ]);
   byId("layers").replaceChildren(...map.layers.map(({ kind, state, reason }) => Object.assign(make("span", lastWord(state), lastWord(kind)), { title: reason || lastWord(state) })));
@@ -67,6 +72,8 @@ export function showReport(report, visit) {
     [Number(report.unlinkedNodeCount), "Unlinked nodes", report.unlinkedNodes],
     [Number(report.trapCount), "One-way traps", firsts(report.traps)],
     [Number(report.noEntryRegionCount), "Regions with no way in", firsts(report.noEntryRegions)],
+    [Number(report.closedPassageCount), "Passages closed by coarsening", report.closedPassages.map((position) => ({ id: "", name: "", position }))],
+    [Number(report.openedPassageCount), "Walls opened by coarsening", report.openedPassages.map((position) => ({ id: "", name: "", position }))],
   ];
   const buttons = findings.filter(([count]) => count > 0).map(([count, title, nodes]) => {
     let next = 0;

@@ -141,8 +141,10 @@ export class MapView extends PlanView {
     this.paintArrows(lines, COLOURS.paper, 2, true);
   }
 
-  /** @type {(point: Point | undefined, letter: string) => void} */
+  /** It is faint if it is on another floor. @type {(point: Point | undefined, letter: string) => void} */
   paintEnd(point, letter) {
-    this.paintDisc(point, 11, letter === "A" ? COLOURS.paper : COLOURS.next, letter === "A" ? COLOURS.next : COLOURS.paper, letter);
+    this.pen.globalAlpha = point && this.shows(point) ? 1 : 0.4;
+    this.paintDisc(point && { ...point, floor: this.floor }, 11, letter === "A" ? COLOURS.paper : COLOURS.next, letter === "A" ? COLOURS.next : COLOURS.paper, letter);
+    this.pen.globalAlpha = 1;
   }
 }

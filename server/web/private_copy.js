@@ -3,6 +3,11 @@ import { call } from "./gateway.js";
 
 const TIME_TO_LIVE = "3600s";
 
+/** If this fails, the fork's time runs out. @param {string} map */
+function discard(map) {
+  call("MapService/DeleteMap", { map }, true).catch(() => {});
+}
+
 export class PrivateCopy {
   /** @param {() => string} original The name of the chosen map. */
   constructor(original) {
@@ -22,7 +27,11 @@ export class PrivateCopy {
     const fork = `${this.original().slice(0, 100)}.viewer-${Math.random().toString(36).slice(2, 12)}`;
     /** @type {Promise<string>} */
     const made = (this.made ??= call("MapService/ForkMap", { map: this.original(), fork, ttl: TIME_TO_LIVE }).then(
-      () => (this.made === made ? (this.name = fork) : fork),
+      () => {
+        if (this.made === made) return (this.name = fork);
+        discard(fork);
+        throw new Error("The map was changed meanwhile.");
+      },
       (error) => {
         this.made = null;
         throw error;
@@ -32,8 +41,7 @@ export class PrivateCopy {
   }
 
   drop() {
-    // If this fails, the fork's time runs out.
-    if (this.name) call("MapService/DeleteMap", { map: this.name }, true).catch(() => {});
+    if (this.name) discard(this.name);
     [this.name, this.made] = ["", null];
   }
 }

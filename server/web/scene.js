@@ -35,6 +35,7 @@ export class Scene {
     this.twoWay = this.linesOf(drawing.twoWayLines);
     this.oneWay = this.linesOf(drawing.oneWayLines);
     this.closed = this.linesOf(drawing.closedLines);
+    this.walls = this.linesOf(drawing.wallLines);
     /** @type {Line[]} Opposite corners. */
     this.racks = this.floors.flatMap(({ racks, z }) => racks.map(({ x, y, sizeX, sizeY }) => /** @type {Line} */ ([this.flatten({ x, y, z }), this.flatten({ x: x + sizeX, y: y + sizeY, z })])));
     this.labels = this.floors.flatMap(({ labels, z }) => labels.map(({ text, x, y }) => ({ text, point: this.flatten({ x, y, z }) })));
@@ -111,6 +112,6 @@ export class Scene {
   points() {
     const { cells } = this;
     const corners = cells ? this.floors.flatMap((_, floor) => [{ x: -0.5, y: -0.5, floor }, { x: cells.width - 0.5, y: cells.height - 0.5, floor }]) : [];
-    return [...corners, ...this.nodes, ...[...this.twoWay, ...this.oneWay, ...this.closed, ...this.racks].flat()];
+    return [...corners, ...this.nodes, ...[...this.twoWay, ...this.oneWay, ...this.closed, ...this.racks, ...this.walls].flat()];
   }
 }

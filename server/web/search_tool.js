@@ -1,6 +1,6 @@
 // The viewer: replays a live search, one expansion at a time.
 import { byId } from "./dom.js";
-import { call, Unavailable } from "./gateway.js";
+import { call } from "./gateway.js";
 import { COLOURS } from "./plan_view.js";
 import { formatNumber, formatTime, Latest, placeIn, showFacts } from "./tool.js";
 
@@ -59,7 +59,7 @@ class Replay {
  * @param {Stage} stage
  * @returns {Tool}
  */
-export function searchTool({ view, subject, guarded }) {
+export function searchTool({ view, subject, guarded, compiled: isCompiled }) {
   const latest = new Latest();
   const [algorithm, heuristic] = [byId("algorithm", HTMLSelectElement), byId("heuristic", HTMLSelectElement)];
   /** @type {{reply: Reply, replay: Replay, facts: string[][]} | null} */
@@ -109,7 +109,7 @@ export function searchTool({ view, subject, guarded }) {
     const ends = { ...subject(), start: placeIn("start"), goal: placeIn("goal") };
     const request = { ...ends, algorithm: algorithm.value, heuristic: heuristic.disabled ? 0 : heuristic.value, maxTraceEntries: MOST_ENTRIES, includePositions: true };
     // One after the other, so that neither slows the other down.
-    const both = async () => [await call("PathService/Search", request), await call("PathService/FullPath", ends).catch((error) => (error instanceof Unavailable ? null : Promise.reject(error)))];
+    const both = async () => [await call("PathService/Search", request), isCompiled() && (await call("PathService/FullPath", ends))];
     const [reply, compiled] = await latest.of(ends.start && ends.goal ? both() : []);
     if (!reply) return;
     if (reply.detail) throw new Error(reply.detail);
@@ -157,7 +157,10 @@ export function searchTool({ view, subject, guarded }) {
   });
   return {
     update,
-    stop: pause,
+    stop: () => {
+      latest.cancel();
+      pause();
+    },
     paintUnder,
     paintOver: (scene) => run?.replay.done && view.paintRoute(run.reply.positions.map((position) => scene.flatten(position))),
   };

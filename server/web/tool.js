@@ -1,7 +1,7 @@
 // What the viewer's tools share.
 import { byId, make } from "./dom.js";
 
-/** @import {Place} from "./gateway.js" */
+/** @import {Place, Position} from "./gateway.js" */
 /** @import {MapView} from "./map_view.js" */
 /** @import {Point, Scene} from "./scene.js" */
 /**
@@ -9,6 +9,8 @@ import { byId, make } from "./dom.js";
  * @property {MapView} view
  * @property {() => {map: string, profile: string}} subject What to ask about.
  * @property {() => Promise<void>} refresh Catches up with the map's revision.
+ * @property {() => boolean} compiled Until it is, only live search answers.
+ * @property {() => (Position | undefined)[]} ends Where the start and the goal were put.
  * @property {(work: () => Promise<unknown>) => Promise<void>} guarded Runs it, and shows its error.
  */
 /**
@@ -56,6 +58,10 @@ export function showFacts(id, rows) {
 /** Lets only the newest of overlapping requests take effect. */
 export class Latest {
   turn = 0;
+
+  cancel() {
+    this.turn++;
+  }
 
   /**
    * @template T

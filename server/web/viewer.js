@@ -24,15 +24,16 @@ const fields = ["start", "goal"].map((id) => byId(id, HTMLInputElement));
 const view = new MapView(byId("canvas", HTMLCanvasElement));
 const copy = new PrivateCopy(() => maps.value);
 const subject = () => ({ map: copy.name || maps.value, profile: profiles.value });
-const stage = { view, subject, refresh, guarded };
+const stage = { view, subject, refresh, guarded, compiled: () => details?.revision !== "0", ends: () => ends };
 /** @type {Record<string, Tool>} */
 const tools = { route: routeTool(stage), search: searchTool(stage), flow: flowTool(stage), crowd: crowdTool(stage, copy) };
-const [drawings, markings] = [new Latest(), new Latest()];
+const markings = new Latest();
 
 let tool = tools.route;
 /** @type {MapDetails | null} */
 let details = null;
 let drawnKey = "";
+let busyDrawing = false;
 /** @type {(Position | undefined)[]} Of the start and the goal. */
 let ends = [];
 
@@ -61,13 +62,12 @@ function offer(select, options) {
 async function update() {
   showText("error", "");
   const places = fields.map(({ id }) => placeIn(id));
-  // While the first compile runs there are no nodes to ask for, so the scene says where they are.
-  const known = (/** @type {string} */ id) => view.scene?.pointOf(id);
   const located = places.map(async (node) => {
     if (!node || !view.scene) return undefined;
     if ("position" in node) return node.position;
-    const point = "id" in node && known(node.id);
+    const point = "id" in node ? view.scene.pointOf(node.id) : view.scene.nodes.find(({ name }) => name === node.name);
     if (point) return view.scene.unflatten(point);
+    if (!stage.compiled()) return undefined;
     return call("PathService/GetNode", { ...subject(), node }).then((reply) => reply.node.position, () => undefined);
   });
   ends = await markings.of(Promise.all(located));
@@ -76,7 +76,7 @@ async function update() {
 
 /** @param {MapNode} node */
 function visit(node) {
-  fields[0].value = node.id;
+  fields[0].value = node.id || `${node.position?.x},${node.position?.y}`;
   fields[1].value = "";
   if (node.position && view.scene) {
     const point = view.scene.flatten(node.position);
@@ -90,7 +90,8 @@ function visit(node) {
 
 /** @param {MapDetails} map */
 async function draw(map) {
-  const drawing = await drawings.of(map.hasPositions && call("PathService/GetDrawing", { ...subject(), includeNodes: true }));
+  const drawing = map.hasPositions && (await call("PathService/GetDrawing", { ...subject(), includeNodes: true }));
+  if (map.name !== subject().map) return;
   const scene = (view.scene = drawing ? new Scene(drawing) : null);
   const named = scene && scene.floors.length > 1 ? scene.floors.map(({ name }, i) => [`${i}`, name]) : [];
   offer(floors, [...named, [`${ALL_FLOORS}`, "All"]]);
@@ -99,6 +100,7 @@ async function draw(map) {
   document.body.classList.toggle("plain", !scene);
   if (!scene && (tool === tools.flow || tool === tools.crowd)) choose("route");
   byId("smooth", HTMLInputElement).disabled = !scene?.cellsARow && !map.hasWaypoints;
+  if (drawnKey === "") byId("smooth", HTMLInputElement).checked = map.hasWaypoints;
   showText("notice", !drawing ? "This map has no positions to draw. Type two names or ids to get a route." : drawing.tooLarge ? "This map is too large to draw in full." : "");
   showReport(map.report, visit);
 }
@@ -112,21 +114,18 @@ async function refresh() {
   showState((details = map));
   offer(profiles, [["", "Any agent"], ...map.profiles.map((profile) => [profile.name, profile.name])]);
   const key = JSON.stringify([subject(), map.revision, map.hash || map.pendingHash]);
-  if (key === drawnKey) return;
-  drawnKey = key;
-  // Not awaited, since a newer drawing may take its place.
-  guarded(async () => {
-    await draw(map).catch((error) => {
-      drawnKey = "";
-      throw error;
-    });
-    await update();
-  });
+  if (key === drawnKey || busyDrawing) return;
+  busyDrawing = true;
+  await draw(map).finally(() => (busyDrawing = false));
+  // If another map was chosen meanwhile, the next call draws that.
+  drawnKey = name === subject().map ? key : "";
+  // Not awaited, since a newer update may take its place.
+  guarded(update);
 }
 
 function chooseMap() {
-  copy.drop();
   tool.stop?.();
+  markings.cancel();
   for (const field of fields) field.value = "";
   floors.replaceChildren();
   [view.scene, view.view.fitted, drawnKey, ends] = [null, true, "", []];
@@ -159,6 +158,7 @@ async function listMaps() {
   const wanted = new URLSearchParams(location.search).get("map") ?? "";
   if (!before && all.some(({ name }) => name === wanted)) maps.value = wanted;
   if (maps.value !== before) chooseMap();
+  if (wanted && !all.some(({ name }) => name === wanted)) showText("missing", `There is no map "${wanted}".`);
   if (!maps.value) showText("notice", 'There are no maps yet. Add one with "signpost upload NAME FILE".');
 }
 
@@ -186,7 +186,7 @@ function placeTextAt(scene, point) {
   return [x, y].map((value) => Number(value.toFixed(3))).join(",");
 }
 
-view.onTap = (point) => {
+view.onTap = (/** @type {Point} */ point) => {
   const { tap } = tool;
   if (tap) return guarded(() => (showText("error", ""), tap(point)));
   if (!view.scene) return;
@@ -195,8 +195,8 @@ view.onTap = (point) => {
   fields[isGoal ? 1 : 0].value = placeTextAt(view.scene, point);
   guarded(update);
 };
-view.paintUnderNodes = (scene) => tool.paintUnder?.(scene);
-view.paintOverNodes = (scene) => {
+view.paintUnderNodes = (/** @type {Scene} */ scene) => tool.paintUnder?.(scene);
+view.paintOverNodes = (/** @type {Scene} */ scene) => {
   tool.paintOver?.(scene);
   if (tool.tap) return;
   ends.forEach((end, i) => end && (i === 1 || tool !== tools.flow) && view.paintEnd(scene.flatten(end), "AB"[i]));
@@ -210,6 +210,7 @@ for (const name of Object.keys(tools)) {
 }
 for (const field of fields) field.addEventListener("change", () => guarded(update));
 maps.addEventListener("change", () => {
+  showText("missing", "");
   chooseMap();
   guarded(refresh);
 });

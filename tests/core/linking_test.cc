@@ -221,5 +221,32 @@ TEST(Waypoints, JoinPositionsBetweenTheMiddlesOfCells) {
   EXPECT_EQ(FindAnyAnglePath(index, {3, 0}, {0, 0}).outcome, Outcome::kUnknownStart);
 }
 
+TEST(Waypoints, StraightLinesRespectDoorsOneWayEdgesAndTeleporters) {
+  const auto cost = [](const std::string& more, const Position& start, const Position& goal) {
+    const auto graph = GraphFrom(
+        R"({"grid": {"rows": ["...#...", "...#...", ".......", "...#...", "...#..."]}, "waypoints": {}, )" +
+        more + "}");
+    const AnyAnglePath path = FindAnyAnglePath(Must(Compile(graph, {})), start, goal);
+    return path.points.empty() ? INFINITY : path.cost;
+  };
+  EXPECT_EQ(cost(R"("nodes": [{"id": 17, "name": "door"}])", {0, 2}, {6, 2}), 6);
+  const std::string shut = R"("nodes": [{"id": 17, "move_mod": 1}])";
+  EXPECT_EQ(cost(shut, {0, 2}, {6, 2}), INFINITY);
+  EXPECT_EQ(cost(shut, {0, 2}, {3, 2}), INFINITY);
+  EXPECT_EQ(cost(shut, {3, 2}, {6, 2}), 3);
+  const std::string one_way = R"("edges": [{"source": 16, "target": 17, "one_way": true}])";
+  EXPECT_EQ(cost(one_way, {0, 2}, {6, 2}), 6);
+  EXPECT_EQ(cost(one_way, {6, 2}, {0, 2}), INFINITY);
+  EXPECT_EQ(cost(R"("edges": [{"source": 0, "target": 34, "cost": 0}])", {0, 0}, {6, 4}), 0);
+}
+
+TEST(Waypoints, ASealedRoomHasItsOwn) {
+  const Index index = Must(Compile(
+      ReadWith(".......\n.#####.\n.#...#.\n.#...#.\n.#####.\n.......\n", {{"waypoints", "1"}}),
+      {}));
+  EXPECT_EQ(index.graph->id(Must(NearestWaypoint(index, {4, 3}))), 16);
+  EXPECT_EQ(index.graph->id(Must(NearestWaypoint(index, {1, 0}))), 0);
+}
+
 }  // namespace
 }  // namespace signpost::testing

@@ -88,5 +88,25 @@ TEST(LiveSearch, OneTeleporterDoesNotBlindTheDefaultHeuristic) {
   EXPECT_LT(SearchBetween(costs, NodeIndex{0}, NodeIndex{3599}, {}).expanded, 200);
 }
 
+TEST(LiveSearch, AvoidsNodesAsIfTheyWereClosedForAnyWidth) {
+  std::mt19937 random(3);
+  const auto graph = GraphFrom(RandomGridText(12, 1));
+  const auto any = [&] { return graph->nodes()[random() % graph->node_count()]; };
+  for (int round = 0; round < 600; ++round) {
+    const Costs costs(graph, {"p", {}, {}, 1.0 * (round % 3)});
+    SearchOptions avoiding;
+    Edits edits;
+    while (avoiding.avoid.nodes.size() < 6)
+      Must(edits.Add(
+          *graph, {{EditTarget::Kind::kNodeId, graph->id(avoiding.avoid.nodes.emplace_back(any()))},
+                   true}));
+    const auto closed = costs.Under({}, edits).costs;
+    const std::array ends = {any(), any()};
+    ASSERT_FLOAT_EQ(CostFound(costs, SearchBetween(costs, ends[0], ends[1], avoiding)),
+                    CostFound(*closed, SearchBetween(*closed, ends[0], ends[1], {})))
+        << round;
+  }
+}
+
 }  // namespace
 }  // namespace signpost::testing
