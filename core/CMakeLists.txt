@@ -1,11 +1,4 @@
 # The library that a game can link: no gRPC, protobuf, SQL or Prometheus.
-find_package(absl CONFIG REQUIRED)
-find_package(fmt CONFIG REQUIRED)
-find_package(nlohmann_json CONFIG REQUIRED)
-find_package(OpenSSL REQUIRED)
-find_package(pugixml CONFIG REQUIRED)
-find_package(Threads REQUIRED)
-find_package(yaml-cpp CONFIG REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(EMBREE_LIBRARY embree3 REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
@@ -25,9 +18,11 @@ target_include_directories(signpost_index SYSTEM PRIVATE ${NANOFLANN_INCLUDE_DIR
 # Vectors cross no call between translation units, so the warning about their ABI does not apply.
 target_compile_options(signpost_index PRIVATE -Wno-psabi)
 target_compile_options(signpost_index PRIVATE $<$<CONFIG:Release>:-O3>)
+target_compile_options(signpost_index PRIVATE $<$<CONFIG:Sanitize>:-O1>)  # Or its tests take too long.
 signpost_library(query PUBLIC signpost_index signpost_search)
 signpost_library(tour PUBLIC signpost_query)
 
 add_library(signpost_core INTERFACE)
 target_link_libraries(signpost_core INTERFACE signpost_formats signpost_tour)
 add_library(signpost::core ALIAS signpost_core)
+set_target_properties(signpost_core PROPERTIES EXPORT_NAME core)

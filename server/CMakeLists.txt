@@ -1,17 +1,18 @@
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
+find_package(PostgreSQL REQUIRED GLOBAL)
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED GLOBAL)
 find_package(SQLite3 REQUIRED GLOBAL)
-find_package(Threads REQUIRED)
 
 # The store and the registry stay free of gRPC, so that ThreadSanitizer can check them.
-signpost_library(store PUBLIC signpost_index PRIVATE SQLite::SQLite3 spdlog::spdlog)
+signpost_library(store PUBLIC signpost_index PRIVATE PostgreSQL::PostgreSQL SQLite::SQLite3 spdlog::spdlog)
 signpost_library(maps PUBLIC signpost_store signpost::core Threads::Threads PRIVATE spdlog::spdlog)
 signpost_library(metrics PUBLIC signpost_maps prometheus-cpp::core)
-signpost_library(http PUBLIC signpost_base PRIVATE Boost::headers Threads::Threads spdlog::spdlog)
+signpost_library(access PUBLIC signpost_base PRIVATE signpost_formats OpenSSL::SSL)
+signpost_library(http PUBLIC signpost_base PRIVATE Boost::headers OpenSSL::SSL Threads::Threads spdlog::spdlog)
 # Reflection registers itself when its library is loaded, so the linker must not drop it.
-signpost_library(rpc PUBLIC signpost_metrics signpost_proto
+signpost_library(rpc PUBLIC signpost_access signpost_metrics signpost_proto
                  PRIVATE gRPC::grpc++_reflection spdlog::spdlog)
 
 # The pages, and the layout of the demo warehouse.

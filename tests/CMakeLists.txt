@@ -33,11 +33,31 @@ signpost_tests(server signpost_maps)
 signpost_tests(e2e signpost_test_server signpost_rpc signpost_http signpost_load
                nlohmann_json::nlohmann_json)
 
-foreach(name picker viewer workbook)
-  add_test(NAME Web.${name} COMMAND ${SIGNPOST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/web/${name}_test.py)
-  set_tests_properties(Web.${name} PROPERTIES LABELS web TIMEOUT 600
-                       ENVIRONMENT SIGNPOST_BINARY=$<TARGET_FILE:signpost>)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} web/*_test.py ops/*_test.py)
+foreach(script ${scripts})
+  string(REGEX REPLACE "(.*)/(.*)_test.py" "\\1.\\2" name ${script})
+  cmake_path(GET script PARENT_PATH folder)
+  add_test(NAME ${name} COMMAND ${SIGNPOST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  # The cost makes these long ones start first.
+  set_tests_properties(${name} PROPERTIES LABELS ${folder} TIMEOUT 600 COST 100 ENVIRONMENT
+    "SIGNPOST_BINARY=$<TARGET_FILE:signpost>;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${PROJECT_BINARY_DIR}/python")
 endforeach()
+
+if(SIGNPOST_FUZZ)
+  add_executable(signpost_fuzz fuzz/fuzz.cc)
+  target_link_libraries(signpost_fuzz PRIVATE signpost_support ${ZIP_LIBRARY} -fsanitize=fuzzer)
+  foreach(part base authoring formats)
+    target_compile_options(signpost_${part} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
+  # Tracing their comparisons too would slow the tests that share this build.
+  foreach(part graph index)
+    target_compile_options(signpost_${part} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
+  endforeach()
+else()
+  add_library(signpost_fuzz OBJECT fuzz/fuzz.cc)  # So that the compiler and the linter see it.
+  target_link_libraries(signpost_fuzz PRIVATE signpost_support)
+  target_compile_options(signpost_fuzz PRIVATE -O0)
+endif()
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cc)
 add_executable(signpost_bench ${bench_sources})

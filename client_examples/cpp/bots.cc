@@ -2,10 +2,13 @@
 // the map, whose doors (whatever is tagged "door") shut and open while they walk.
 //
 //   build/bin/bots [ADDRESS [MAP]]     by default 127.0.0.1:7070 and demo-dungeon
+//
+// SIGNPOST_TOKEN gives the admin token, and SIGNPOST_CA_FILE turns TLS on.
 #include <grpcpp/grpcpp.h>
 
 #include <chrono>
 #include <cstdlib>
+#include <fstream>
 #include <iostream>
 #include <random>
 #include <string>
@@ -30,12 +33,29 @@ struct Bot {
   int64_t goal;
 };
 
+std::string Setting(const char* name) {
+  return std::getenv(name) != nullptr ? std::getenv(name) : "";
+}
+
+std::shared_ptr<grpc::ChannelCredentials> Credentials() {
+  if (Setting("SIGNPOST_CA_FILE").empty()) return grpc::InsecureChannelCredentials();
+  grpc::SslCredentialsOptions tls;
+  std::getline(std::ifstream(Setting("SIGNPOST_CA_FILE")), tls.pem_root_certs, '\0');
+  return grpc::SslCredentials(tls);
+}
+
+void Prepare(grpc::ClientContext& context) {
+  static const std::string kToken = Setting("SIGNPOST_TOKEN");
+  context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(10));
+  if (!kToken.empty()) context.AddMetadata("authorization", "Bearer " + kToken);
+}
+
 // Makes one call with a deadline. A game would keep its bots' old orders and retry next tick.
 template <class Stub, class Request, class Reply>
 Reply Call(Stub& stub, grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Reply*),
            const Request& request) {
   grpc::ClientContext context;
-  context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(10));
+  Prepare(context);
   Reply reply;
   if (const grpc::Status status = (stub.*method)(&context, request, &reply); !status.ok()) {
     std::cerr << "bots: " << status.error_message() << "\n";
@@ -45,23 +65,26 @@ Reply Call(Stub& stub, grpc::Status (Stub::*method)(grpc::ClientContext*, const 
 }
 
 // The match's own copy of the map. Its time to live cleans up if the game crashes.
-std::string StartMatch(Maps& maps, const std::string& map) {
+sp::Map StartMatch(Maps& maps, const std::string& map) {
   sp::ForkMapRequest request;
   request.set_map(map);
   request.set_fork("match-" + std::to_string(std::random_device()()));
   request.mutable_ttl()->set_seconds(600);
-  return Call(maps, &Maps::ForkMap, request).map().name();
+  return Call(maps, &Maps::ForkMap, request).map();
 }
 
-void SetDoors(Maps& maps, const std::string& match, bool closed) {
+// Raises `revision` to the one that has the change.
+void SetDoors(Maps& maps, const std::string& match, bool closed, int64_t& revision) {
   sp::EditMapRequest request;
   request.set_map(match);
   sp::Edit& edit = *request.add_edits();
   edit.set_tag("door");
   edit.set_closed(closed);
   grpc::ClientContext context;
+  Prepare(context);
   sp::EditMapResponse reply;
   const grpc::Status status = maps.EditMap(&context, request, &reply);
+  if (status.ok()) revision = reply.revision();
   std::cout << (closed ? "The doors shut: " : "The doors open: ")
             << (status.ok() ? "revision " + std::to_string(reply.revision())
                             : status.error_message())
@@ -69,9 +92,10 @@ void SetDoors(Maps& maps, const std::string& match, bool closed) {
 }
 
 // Puts each bot on one of the nodes near the origin, with another as its goal.
-std::vector<Bot> Spawn(Paths& stub, const std::string& map) {
+std::vector<Bot> Spawn(Paths& stub, const std::string& map, int64_t revision) {
   sp::ClosestNodeRequest request;
   request.set_map(map);
+  request.set_min_revision(revision);
   request.mutable_position();
   request.set_count(1000);
   const sp::ClosestNodeResponse nodes = Call(stub, &Paths::ClosestNode, request);
@@ -94,19 +118,24 @@ int main(int argc, char** argv) {
     std::cerr << "Usage: bots [ADDRESS [MAP]]\n";
     return 2;
   }
-  const auto channel = grpc::CreateChannel(address, grpc::InsecureChannelCredentials());
+  const auto channel = grpc::CreateChannel(address, Credentials());
   Paths paths(channel);
   Maps maps(channel);
 
-  const std::string match = StartMatch(maps, map);
-  std::vector<Bot> walking = Spawn(paths, match);
+  const sp::Map fork = StartMatch(maps, map);
+  const std::string& match = fork.name();
+  // Asking for this makes whichever replica answers wait for the match's last change.
+  int64_t revision = fork.revision();
+  std::vector<Bot> walking = Spawn(paths, match, revision);
   int arrived = 0;
   int ticks = 0;
   const auto start = std::chrono::steady_clock::now();
   for (; !walking.empty() && ticks < kMostTicks; ++ticks) {
-    if (ticks == kShutTick || ticks == kOpenTick) SetDoors(maps, match, ticks == kShutTick);
+    if (ticks == kShutTick || ticks == kOpenTick)
+      SetDoors(maps, match, ticks == kShutTick, revision);
     sp::BatchNextHopRequest request;
     request.set_map(match);
+    request.set_min_revision(revision);
     for (const Bot& bot : walking) {
       request.add_starts(bot.node);
       request.add_goals(bot.goal);

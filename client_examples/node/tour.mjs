@@ -1,8 +1,11 @@
 // Plans a pick tour through the JSON gateway. It needs Node.js 18 or later, and no packages.
 //
 //   node tour.mjs [--server http://127.0.0.1:7071] [--map demo-warehouse] [BIN...]
+//
+// SIGNPOST_TOKEN gives a token. For https with a private authority, set NODE_EXTRA_CA_CERTS.
 import { parseArgs } from "node:util";
 
+const token = process.env.SIGNPOST_TOKEN;
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
@@ -18,7 +21,7 @@ const { values, positionals } = parseArgs({
 async function call(method, request) {
   const response = await fetch(`${values.server}/signpost.v1.${method}`, {
     method: "POST",
-    headers: { "Content-Type": "application/json", "Connect-Timeout-Ms": "2000" },
+    headers: { "Content-Type": "application/json", "Connect-Timeout-Ms": "2000", ...(token && { Authorization: `Bearer ${token}` }) },
     body: JSON.stringify(request),
   });
   const reply = await response.json();

@@ -1,9 +1,12 @@
 """Uploads a small stockroom, waits until it serves, and asks it for routes.
 
     PYTHONPATH=build/python /usr/bin/python3 client_examples/python/route.py [ADDRESS]
+
+SIGNPOST_TOKEN gives the admin token, and SIGNPOST_CA_FILE turns TLS on.
 """
 
 import argparse
+import os
 import sys
 from collections.abc import Iterator
 
@@ -15,7 +18,8 @@ from signpost.v1 import path_service_pb2 as paths
 from signpost.v1 import path_service_pb2_grpc as paths_grpc
 
 MAP = "example-stockroom"
-TIMEOUT = 30
+TOKEN = os.environ.get("SIGNPOST_TOKEN")
+CALL = {"timeout": 30, "metadata": [("authorization", f"Bearer {TOKEN}")] if TOKEN else []}
 PLACES = {"dock": (0, 0), "A-01": (0, 10), "A-02": (6, 10), "packing": (6, 0)}
 
 
@@ -38,8 +42,8 @@ def upload_messages() -> Iterator[maps.UploadMapRequest]:
 
 def upload(channel: grpc.Channel) -> None:
     stub = maps_grpc.MapServiceStub(channel)
-    stub.UploadMap(upload_messages(), timeout=TIMEOUT)
-    changes = stub.WatchMap(maps.WatchMapRequest(map=MAP), timeout=TIMEOUT)
+    stub.UploadMap(upload_messages(), **CALL)
+    changes = stub.WatchMap(maps.WatchMapRequest(map=MAP), **CALL)
     for change in changes:
         if not change.map.pending_hash:
             print(f"{MAP} is serving revision {change.revision}")
@@ -55,7 +59,7 @@ def ask(channel: grpc.Channel) -> None:
         request = paths.FullPathRequest(
             map=MAP, start=graph.Place(name=start), goal=graph.Place(name=goal), include_names=True
         )
-        path = stub.FullPath(request, timeout=TIMEOUT)
+        path = stub.FullPath(request, **CALL)
         if path.outcome == paths.OUTCOME_FOUND:
             print(f"{' -> '.join(path.names)} costs {path.cost:g}")
         else:
@@ -64,14 +68,21 @@ def ask(channel: grpc.Channel) -> None:
     # A position stands for the node closest to it.
     picker = graph.Place(position=graph.Position(x=0.5, y=9))
     request = paths.NextHopRequest(map=MAP, start=picker, goal=graph.Place(name="packing"))
-    hop = stub.NextHop(request, timeout=TIMEOUT)
+    hop = stub.NextHop(request, **CALL)
     print(f"a picker near (0.5, 9) goes to {hop.next.name} next")
+
+
+def connect(address: str) -> grpc.Channel:
+    if not (authority := os.environ.get("SIGNPOST_CA_FILE")):
+        return grpc.insecure_channel(address)
+    with open(authority, "rb") as file:
+        return grpc.secure_channel(address, grpc.ssl_channel_credentials(file.read()))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Uploads a small map and asks it for routes.")
     parser.add_argument("address", nargs="?", default="127.0.0.1:7070")
-    with grpc.insecure_channel(parser.parse_args().address) as channel:
+    with connect(parser.parse_args().address) as channel:
         try:
             upload(channel)
             ask(channel)

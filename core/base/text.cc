@@ -191,4 +191,13 @@ std::string DidYouMean(std::string_view guess) {
   return guess.empty() ? "" : fmt::format("; did you mean {}?", Quote(guess));
 }
 
+std::string QuoteForJson(std::string_view text) {
+  std::string json = "\"";
+  for (const char c : Printable(text)) {
+    if (c == '"' || c == '\\') json += '\\';
+    json += c;
+  }
+  return json + "\"";
+}
+
 }  // namespace signpost

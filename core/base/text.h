@@ -17,6 +17,8 @@ bool IsUtf8(std::string_view text);
 std::string Printable(std::string_view text);
 // Printable, in quotes, and cut short if long: for naming a value in an error.
 std::string Quote(std::string_view text);
+// Printable, as a JSON string.
+std::string QuoteForJson(std::string_view text);
 
 // Of ASCII.
 constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <memory>
 
+#include "server/cli/channel.h"
 #include "server/cli/options.h"
 #include "server/cli/output.h"
 #include "server/rpc/grpc_status.h"
@@ -14,11 +15,11 @@ namespace signpost {
 // The CLI's channel to a server.
 class Connection {
  public:
+  // Throws if a token or TLS file is bad, which main reports like any other error.
   explicit Connection(const ClientOptions& options) : options_(options) {
-    grpc::ChannelArguments arguments;
-    arguments.SetMaxReceiveMessageSize(-1);
-    channel_ =
-        grpc::CreateCustomChannel(options.server, grpc::InsecureChannelCredentials(), arguments);
+    absl::StatusOr<std::shared_ptr<grpc::Channel>> channel = OpenChannel(options);
+    if (!channel.ok()) throw std::runtime_error(MessageOf(channel.status()));
+    channel_ = *std::move(channel);
   }
 
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
@@ -49,10 +50,18 @@ class Connection {
         channel_->GetState(false) != GRPC_CHANNEL_READY) {
       return Error(absl::StatusCode::kUnavailable,
                    "cannot reach a Signpost server at {}; start one with \"signpost serve\", or "
-                   "give its gRPC address with --server",
-                   options_.server);
+                   "give its gRPC address with --server. {}",
+                   options_.server,
+                   UsesTls(options_) ? "Its certificate must bear that name and be trusted "
+                                       "(--ca-file), and it may ask for yours (--cert-file)"
+                                     : "If it uses TLS, add --tls or --ca-file");
     }
-    if (status.error_code() == grpc::DEADLINE_EXCEEDED) {
+    if (status.error_code() == grpc::UNAUTHENTICATED)
+      return Error(absl::StatusCode::kUnauthenticated,
+                   "{}; give one with --token-file or SIGNPOST_TOKEN",
+                   status.error_message().substr(0, status.error_message().find(';')));
+    if (status.error_code() == grpc::DEADLINE_EXCEEDED &&
+        status.error_message().find("--stall") == std::string::npos) {
       return Error(absl::StatusCode::kDeadlineExceeded, "{} did not answer within {} s",
                    options_.server, options_.timeout_seconds);
     }

@@ -1,65 +1,25 @@
 #include "server/cli/flags.h"
 
 namespace signpost {
-namespace {
-
-// A bare small number is more likely a forgotten unit than a count of bytes.
-std::optional<uint64_t> ParseBudget(const std::string& text) {
-  const double bare = ParseNumber(text).value_or(0);
-  return bare > 0 && bare < 1'024 ? std::nullopt : ParseBytes(text);
-}
-
-}  // namespace
-
-void AddServeFlags(CLI::App& serve, ServeOptions& options) {
-  const auto with_default = [&](const std::string& name, const std::string& type,
-                                const std::string& help, const std::string& value,
-                                const auto& read) {
-    read(value).IgnoreError();
-    return AddChecked(serve, name, type, help, read)->default_str(value);
-  };
-  with_default("--listen", "ADDR", "Where to serve gRPC; port 0 picks a free one", "127.0.0.1:7070",
-               Into(options.listen, Address::Parse, "127.0.0.1:7070"))
-      ->envname("SIGNPOST_LISTEN");
-  with_default("--http", "ADDR",
-               "Where to serve the viewer, the picker page, the JSON gateway, metrics and health",
-               "127.0.0.1:7071", Into(options.http, Address::Parse, "127.0.0.1:7071"))
-      ->envname("SIGNPOST_HTTP");
-  serve
-      .add_flag("--http-read-only", options.http_read_only,
-                "Refuse changes to maps on the HTTP port")
-      ->envname("SIGNPOST_HTTP_READ_ONLY");
-  serve
-      .add_option("--allow-origin", options.allowed_origins,
-                  "Let web pages from here call the gateway, such as https://wms.example")
-      ->type_name("ORIGIN")
-      ->delimiter(',')
-      ->check([](const std::string& text) {
-        return IsOrigin(text) ? ""
-                              : "write it like https://wms.example:8443, without a path, or as *";
-      })
-      ->envname("SIGNPOST_ALLOW_ORIGIN");
-  serve.add_option("--data", options.data, "The folder that keeps uploads; made if missing")
-      ->type_name("DIR")
-      ->capture_default_str()
-      ->envname("SIGNPOST_DATA");
-  serve
-      .add_option("--maps", options.maps,
-                  "Serve this folder's map files, and follow changes to them")
-      ->type_name("DIR")
-      ->envname("SIGNPOST_MAPS");
-  serve
-      .add_flag("--demo", options.demo, "Add the maps demo-level, demo-dungeon and demo-warehouse")
-      ->envname("SIGNPOST_DEMO");
-  with_default("--memory-budget", "SIZE",
-               "For the whole server; what does not fit is skipped or refused", "4GiB",
-               Into(options.memory_budget, ParseBudget, "4GiB or 500MB"))
-      ->envname("SIGNPOST_MEMORY_BUDGET");
-  serve.add_option("--log-level", options.log_level, "The least that is logged")
-      ->type_name("LEVEL")
-      ->check(CLI::IsMember({"debug", "info", "warn", "error"}))
-      ->capture_default_str()
-      ->envname("SIGNPOST_LOG_LEVEL");
+void AddConnectionFlags(CLI::App& command, ClientOptions& options) {
+  for (const auto& [name, value, type, help] :
+       {std::tuple("--server", &options.server, "ADDR", "The server's gRPC address"),
+        {"--token-file", &options.token_file, "FILE", "Send its token; or set SIGNPOST_TOKEN"},
+        {"--ca-file", &options.ca_file, "FILE", "Use TLS, and trust this authority"},
+        {"--cert-file", &options.cert_file, "FILE", "Use TLS, with this client certificate"},
+        {"--key-file", &options.key_file, "FILE", "and its key"}}) {
+    // Not by envname(): CLI11 would apply it for every command, over the flag of the one that is
+    // run.
+    if (const char* given = std::getenv(VariableOf(name).c_str())) *value = given;
+    command.add_option(name, *value, help)
+        ->type_name(type)
+        ->group("Connection (also as SIGNPOST_SERVER and so on)");
+  }
+  command.get_option("--server")->capture_default_str();
+  const char* tls = std::getenv("SIGNPOST_TLS");
+  options.tls = tls != nullptr && (Lower(tls) == "true" || Lower(tls) == "1");
+  command.add_flag("--tls", options.tls, "Use TLS, and trust the system's authorities")
+      ->group(command.get_option("--server")->get_group());
 }
 
 void AddFileFlags(CLI::App& command, ClientOptions& options) {

@@ -29,7 +29,16 @@ auto Into(T& target, auto parse, std::string example) {
   };
 }
 
+// "--max-maps" as "SIGNPOST_MAX_MAPS".
+inline std::string VariableOf(std::string flag) {
+  for (char& c : flag) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
+  return "SIGNPOST" + flag.substr(1);
+}
+
+// Each also has its environment variable.
 void AddServeFlags(CLI::App& serve, ServeOptions& options);
+void AddStoreFlags(CLI::App& command, ServeOptions& options);
+void AddConnectionFlags(CLI::App& command, ClientOptions& options);
 // A map's files, and how to read them.
 void AddFileFlags(CLI::App& command, ClientOptions& options);
 void AddColumnFlag(CLI::App& command, const std::string& example, ClientOptions& options);

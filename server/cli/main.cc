@@ -24,9 +24,6 @@ constexpr const char* kTargetHelp =
 class CommandLine {
  public:
   CommandLine() {
-    // Not by envname(): CLI11 would apply it for every command, over the flag of the one that is
-    // run.
-    if (const char* server = std::getenv("SIGNPOST_SERVER")) client_.server = server;
     app_.set_version_flag("--version", "signpost " SIGNPOST_VERSION);
     app_.require_subcommand(0, 1);
     app_.get_formatter()->column_width(28);
@@ -84,6 +81,19 @@ class CommandLine {
     CLI::App& serve = *app_.add_subcommand("serve", "Run the server");
     serve.callback([this] { run_ = [this] { return RunServe(serve_); }; });
     AddServeFlags(serve, serve_);
+    for (const auto& [name, help, run] :
+         {std::tuple("backup", "Copy the whole store to a new file, even while it is in use",
+                     &RunBackup),
+          {"restore", "Copy a backup into a store that has no maps", &RunRestore}}) {
+      CLI::App& command = *app_.add_subcommand(name, help);
+      ServeOptions& options = run == RunBackup ? backup_ : restore_;
+      command.callback([this, &options, action = run] {
+        run_ = [this, &options, action] { return action(options, backup_file_); };
+      });
+      command.add_option("FILE", backup_file_, "The backup")->type_name("")->required();
+      AddStoreFlags(command, options);
+    }
+    AddConnectionFlags(AddCommand("health", "Succeed if a server is ready", RunHealth), client_);
   }
 
   CLI::App& AddCommand(const std::string& name, const std::string& help,
@@ -98,10 +108,7 @@ class CommandLine {
                       absl::Status (*run)(const ClientOptions&), bool needs_map = true) {
     CLI::App& command = AddCommand(name, help, run);
     command.add_option("MAP", client_.map, "The map's name")->type_name("")->required(needs_map);
-    command
-        .add_option("--server", client_.server, "The server's gRPC address; also SIGNPOST_SERVER")
-        ->type_name("ADDR")
-        ->capture_default_str();
+    AddConnectionFlags(command, client_);
     return command;
   }
 
@@ -172,6 +179,10 @@ class CommandLine {
     CLI::App& command = AddClient(name, help, run);
     command.add_option("--profile", client_.profile, "One of the map's profiles")
         ->type_name("NAME");
+    command
+        .add_option("--min-revision", client_.min_revision,
+                    "Wait for the write that had this revision")
+        ->type_name("N");
     command.add_option("--timeout", client_.timeout_seconds, "How long to wait for the answer")
         ->type_name("SECONDS")
         ->check(CLI::Range(0.001, 1e6).description(""))
@@ -371,6 +382,10 @@ class CommandLine {
   CLI::App app_{"Signpost answers \"where next?\" on large maps, at the speed of a table.",
                 "signpost"};
   ServeOptions serve_;
+  // Apart, since CLI11 applies the variables of every command.
+  ServeOptions backup_;
+  ServeOptions restore_;
+  std::string backup_file_;
   ClientOptions client_;
   std::function<absl::Status()> run_;
 };

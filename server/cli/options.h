@@ -8,6 +8,8 @@
 
 #include "core/formats/map_files.h"
 #include "core/graph/types.h"
+#include "server/access/certificates.h"
+#include "server/maps/limits.h"
 
 namespace signpost {
 
@@ -36,11 +38,27 @@ struct ServeOptions {
   bool demo = false;
   uint64_t memory_budget = 0;
   std::string log_level = "info";
+  std::string log_format = "text";
+  std::string store;
+  std::vector<std::string> map_prefixes;
+  std::string admin_token_file;
+  std::string query_token_file;
+  bool allow_no_admin_token = false;
+  Certificates::Files tls;
+  Limits limits;
+  std::chrono::milliseconds drain_delay{};
+  std::chrono::milliseconds drain_time = std::chrono::seconds(3);
 };
 
 // Each command reads the members that it has flags for.
 struct ClientOptions {
   std::string server = "127.0.0.1:7070";
+  std::string token_file;
+  bool tls = false;
+  std::string ca_file;
+  std::string cert_file;
+  std::string key_file;
+  int64_t min_revision = 0;
   bool json = false;
   double timeout_seconds = 30;
   std::string map;
@@ -98,6 +116,10 @@ struct ClientOptions {
 
 // A command prints its own results. Its error is printed by main, which then exits with 1.
 absl::Status RunServe(const ServeOptions& options);
+// These two read `data` and `store`.
+absl::Status RunBackup(const ServeOptions& options, const std::string& file);
+absl::Status RunRestore(const ServeOptions& options, const std::string& file);
+absl::Status RunHealth(const ClientOptions& options);
 
 absl::Status RunUpload(const ClientOptions& options);
 absl::Status RunMaps(const ClientOptions& options);

@@ -30,6 +30,8 @@ template <class Request>
 Request RequestFor(const ClientOptions& options) {
   Request request;
   request.set_map(Sendable(options.map));
+  if constexpr (requires { request.min_revision(); })
+    request.set_min_revision(options.min_revision);
   if constexpr (requires { request.profile(); }) request.set_profile(Sendable(options.profile));
   if constexpr (requires { request.start(); }) *request.mutable_start() = ParsePlace(options.start);
   if constexpr (requires { request.goal(); }) *request.mutable_goal() = ParsePlace(options.goal);

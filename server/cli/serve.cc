@@ -1,18 +1,19 @@
 // The serve command: puts the server together, and takes it from start to shutdown.
-#include <grpc/support/log.h>
-#include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <condition_variable>
 #include <csignal>
 
 #include "core/base/text.h"
+#include "server/access/certificates.h"
+#include "server/access/loopback.h"
 #include "server/cli/demo_maps.h"
+#include "server/cli/logging.h"
 #include "server/cli/options.h"
 #include "server/gateway/gateway.h"
-#include "server/maps/map_folder.h"
+#include "server/maps/folder_follower.h"
+#include "server/maps/replication.h"
 #include "server/metrics/metrics.h"
 #include "server/rpc/api.h"
 #include "server/rpc/grpc_server.h"
@@ -22,9 +23,8 @@ namespace {
 
 using std::chrono_literals::operator""ms;
 
-constexpr auto kDrainTime = 3'000ms;
-constexpr auto kFolderInterval = 500ms;
 constexpr auto kReadinessInterval = 10ms;
+constexpr auto kLongestTeardown = 5'000ms;
 
 // Blocks SIGINT and SIGTERM in every thread started later, and waits for them instead. A handler
 // would not do: METIS replaces the one for SIGTERM while it runs.
@@ -36,6 +36,7 @@ class StopSignals {
     sigaddset(&signals_, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
     std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);  // A quota on file sizes then fails the write, like a full disk.
   }
 
   bool ArriveWithin(std::chrono::nanoseconds time) const {
@@ -47,14 +48,6 @@ class StopSignals {
   sigset_t signals_{};
 };
 
-void SetUpLogging(const std::string& level) {
-  spdlog::set_default_logger(spdlog::stderr_color_mt("signpost"));
-  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%e%z %^%l%$ %v");
-  spdlog::set_level(spdlog::level::from_str(level));
-  gpr_set_log_function(
-      [](gpr_log_func_args* entry) { spdlog::debug("grpc: {}", Printable(entry->message)); });
-}
-
 // The usual soft limit is 1,024 files, which a few hundred tablets would use up.
 void AllowManyConnections() {
   rlimit files{};
@@ -63,111 +56,219 @@ void AllowManyConnections() {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
-// Polls the maps folder on a thread of its own, so that reading a large file delays nothing else.
-class FolderFollower {
+absl::Status CheckOptions(const ServeOptions& options) {
+  if (std::error_code error;
+      !options.maps.empty() && !std::filesystem::is_directory(options.maps, error))
+    return Invalid("--maps: {} is not a folder", Quote(options.maps));
+  for (const auto& [flag, host] :
+       {std::pair("--listen", options.listen.host), {"--http", options.http.host}}) {
+    if (IsLoopback(Lower(host))) continue;
+    if (options.admin_token_file.empty() && !options.allow_no_admin_token)
+      return Invalid(
+          "{}: {} is not loopback, so others could reach it; give --admin-token-file, or on a "
+          "trusted network --allow-no-admin-token",
+          flag, Quote(host));
+  }
+  return absl::OkStatus();
+}
+
+// Tokens and certificates, which follow their files.
+class Secrets {
  public:
-  FolderFollower(const std::string& folder, Registry& registry, Metrics& metrics)
-      : folder_(folder, registry),
-        metrics_(metrics),
-        thread_([this](const std::stop_token& stop) { Follow(stop); }) {}
-
-  bool read_once() const { return read_once_; }
-
- private:
-  void Follow(const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any never;
-    for (absl::Status last; !stop.stop_requested();
-         never.wait_for(lock, stop, kFolderInterval, [] { return false; })) {
-      const absl::Status status = folder_.Poll();
-      if (!status.ok() && status != last) spdlog::error("{}", MessageOf(status));
-      last = status;
-      metrics_.SetBadMapFiles(folder_.bad_count());
-      read_once_ = true;
-    }
+  explicit Secrets(const ServeOptions& options)
+      : tokens_(options.admin_token_file, options.query_token_file) {
+    if (!options.tls.chain.empty()) tls_.emplace(options.tls);
   }
 
-  MapFolder folder_;
-  Metrics& metrics_;
-  std::atomic<bool> read_once_ = false;
-  std::jthread thread_;
+  absl::Status Load() {
+    SP_RETURN_IF_ERROR(tokens_.Reload().status());
+    return tls_ ? tls_->Reload().status() : absl::OkStatus();
+  }
+  void Reload() {
+    Note("tokens", tokens_.Reload(), token_trouble_);
+    if (tls_) Note("TLS files", tls_->Reload(), tls_trouble_);
+    bad_files_ = (token_trouble_.ok() ? 0 : 1) + (tls_trouble_.ok() ? 0 : 1);
+  }
+
+  const Tokens& tokens() const { return tokens_; }
+  const Certificates* tls() const { return tls_ ? &*tls_ : nullptr; }
+  size_t bad_files() const { return bad_files_; }
+
+ private:
+  static void Note(const char* what, const absl::StatusOr<bool>& changed, absl::Status& last) {
+    if (changed.value_or(false)) spdlog::info("now using the new {}", what);
+    if (!changed.ok() && changed.status() != last)
+      spdlog::error("{}; keeping the old {}", MessageOf(changed.status()), what);
+    last = changed.status();
+  }
+
+  Tokens tokens_;
+  std::optional<Certificates> tls_;
+  absl::Status token_trouble_;
+  absl::Status tls_trouble_;
+  std::atomic<size_t> bad_files_ = 0;
 };
 
-// Whether each map serves its newest upload, or has failed and so is not worth waiting for.
-bool AllSettled(const Registry& registry) {
-  return std::ranges::all_of(
-      registry.List(), [](const MapStatus& map) { return map.newest_serves() || !map.compiling; });
-}
+class Server {
+ public:
+  explicit Server(const ServeOptions& options) : options_(options), secrets_(options) {}
 
-void SuggestCommands(const std::string& server, const std::string& http) {
-  const std::string program = program_invocation_name;
-  const std::string flag = server == ClientOptions().server ? "" : " --server " + server;
-  fmt::print(
-      "\nTry this in another terminal:\n  {0} path demo-level spawn flag{1}\n  {0} path "
-      "demo-dungeon 2,2 45,21{1}\nOr open the viewer, http://{2}/, or the picker page, "
-      "http://{2}/picker\n\n",
-      program, flag, http);
-}
+  absl::Status Start() {
+    SP_RETURN_IF_ERROR(secrets_.Load());
+    SP_ASSIGN_OR_RETURN(
+        registry_, Registry::Open({options_.data, options_.memory_budget, &metrics_, options_.store,
+                                   options_.map_prefixes, options_.limits}));
+    // The program itself, its threads and caches, and the messages of calls in flight.
+    overhead_ = registry_->Reserve();
+    overhead_->Resize(std::min<size_t>(options_.memory_budget / 3,
+                                       (size_t{64} << 20) + options_.memory_budget / 64));
+    if (options_.demo) SP_RETURN_IF_ERROR(AddDemoMaps(*registry_));
+    if (registry_->store().shared()) replication_.emplace(*registry_);
+    if (!options_.maps.empty()) folder_.emplace(options_.maps, *registry_);
+    api_.emplace(*registry_, metrics_);
+    gateway_.emplace(
+        *api_, secrets_.tokens(),
+        Gateway::Options{options_.allowed_origins, options_.http_read_only,
+                         Lower(options_.http.host), [this] { return ready_.load(); },
+                         [this] { return BadMaps(); },
+                         [this] { return metrics_.Render(*registry_, TakeVitals()); }});
+    return Listen();
+  }
+
+  bool ready() const { return ready_; }
+
+  // Called often until the server is ready, and then once a second.
+  void Tend() {
+    secrets_.Reload();
+    // After a burst of large calls, malloc keeps what they used.
+    if (ready_ && ResidentBytes() > registry_->budget().used()) ReturnFreedMemory();
+    if (ready_ || (folder_ && !folder_->read_once()) || !AllSettled()) return;
+    SetReady(true);
+    const std::vector<std::string> bad = BadMaps();
+    spdlog::info("ready, with {} in {}{}", Count(registry_->List().size(), "map"),
+                 registry_->store().shared() ? "PostgreSQL" : options_.data,
+                 bad.empty() ? "" : Printable(fmt::format("; failed: {}", fmt::join(bad, ", "))));
+    if (options_.demo) SuggestCommands();
+  }
+
+  void SetReady(bool ready) {
+    grpc_->SetReady(ready);
+    ready_ = ready;
+  }
+
+  void Drain() {
+    const auto end = std::chrono::steady_clock::now() + options_.drain_time;
+    grpc_->Drain(options_.drain_time);
+    http_->Drain(std::chrono::duration_cast<std::chrono::milliseconds>(
+        end - std::chrono::steady_clock::now()));
+    // Their threads may still be answering the HTTP server's clients.
+    gateway_->Stop();
+    api_->Stop();
+  }
+
+ private:
+  absl::Status Listen() {
+    const Limits& limits = options_.limits;
+    const Certificates* tls = secrets_.tls();
+    SP_ASSIGN_OR_RETURN(grpc_, GrpcServer::Start(options_.listen.host, options_.listen.port, *api_,
+                                                 secrets_.tokens(), tls));
+    SP_ASSIGN_OR_RETURN(
+        http_,
+        HttpServer::Start(
+            options_.http.host, options_.http.port, std::bind_front(&Gateway::Route, &*gateway_),
+            {limits.idle, limits.stall, limits.connections, limits.connection_age},
+            tls != nullptr ? HttpServer::TlsSource([tls] { return tls->context(); }) : nullptr));
+    fmt::print("Signpost is listening: gRPC on {}:{}, HTTP on {}:{}{}\n", options_.listen.host,
+               grpc_->port(), options_.http.host, http_->port(),
+               tls != nullptr ? ", with TLS" : "");
+    std::fflush(stdout);
+    return absl::OkStatus();
+  }
+
+  // Whether each map has come to serve, or has failed and so is not worth waiting for. Only the
+  // first sight of a map counts, or a stream of uploads would keep a new replica unready.
+  bool AllSettled() {
+    const std::vector<MapStatus> maps = registry_->List();
+    if (!awaited_) {
+      awaited_.emplace();
+      for (const MapStatus& map : maps) (*awaited_)[map.name] = map.newest.revision;
+    }
+    return std::ranges::all_of(maps, [this](const MapStatus& map) {
+      return !awaited_->contains(map.name) || !map.compiling ||
+             (map.serving && map.serving->revision >= awaited_->at(map.name));
+    });
+  }
+
+  std::vector<std::string> BadMaps() const {
+    std::vector<std::string> names = folder_ ? folder_->BadMaps() : std::vector<std::string>();
+    for (const MapStatus& map : registry_->List()) {
+      if (map.state() == MapState::kFailed && std::ranges::count(names, map.name) == 0)
+        names.push_back(map.name);
+    }
+    return names;
+  }
+
+  Vitals TakeVitals() const {
+    return {SIGNPOST_VERSION,
+            folder_ ? folder_->BadMaps().size() : 0,
+            secrets_.bad_files(),
+            !replication_ || replication_->store_is_up(),
+            replication_ ? replication_->Lag().count() : 0,
+            secrets_.tls() != nullptr ? secrets_.tls()->expiry() : 0};
+  }
+
+  void SuggestCommands() const {
+    const std::string server = fmt::format("{}:{}", options_.listen.host, grpc_->port());
+    fmt::print(
+        "\nTry this in another terminal:\n  {0} path demo-level spawn flag{1}\n  {0} path "
+        "demo-dungeon 2,2 45,21{1}\nOr open the viewer, {2}/, or the picker page, {2}/picker\n\n",
+        program_invocation_name, server == ClientOptions().server ? "" : " --server " + server,
+        fmt::format("{}://{}:{}", secrets_.tls() != nullptr ? "https" : "http", options_.http.host,
+                    http_->port()));
+    std::fflush(stdout);
+  }
+
+  // Each part may use those above it.
+  const ServeOptions& options_;
+  Secrets secrets_;
+  Metrics metrics_;
+  std::atomic<bool> ready_ = false;
+  std::optional<std::map<std::string, Revision>> awaited_;
+  std::unique_ptr<Registry> registry_;
+  std::shared_ptr<Reservation> overhead_;
+  std::optional<Replication> replication_;
+  std::optional<FolderFollower> folder_;
+  std::optional<Api> api_;
+  std::optional<Gateway> gateway_;
+  std::unique_ptr<GrpcServer> grpc_;
+  std::unique_ptr<HttpServer> http_;
+};
 
 }  // namespace
 
 absl::Status RunServe(const ServeOptions& options) {
   const StopSignals stop_signals;
-  SetUpLogging(options.log_level);
+  SetUpLogging(options.log_level, options.log_format);
   AllowManyConnections();
-  if (std::error_code error;
-      !options.maps.empty() && !std::filesystem::is_directory(options.maps, error)) {
-    return Invalid("--maps: {} is not a folder", Quote(options.maps));
-  }
-
-  Metrics metrics;
-  SP_ASSIGN_OR_RETURN(const auto registry,
-                      Registry::Open({options.data, options.memory_budget, &metrics}));
-  // The program itself, its threads and caches, and the messages of calls in flight.
-  const std::shared_ptr<Reservation> overhead = registry->Reserve();
-  overhead->Resize(
-      std::min<size_t>(options.memory_budget / 3, (size_t{64} << 20) + options.memory_budget / 64));
-  std::atomic<bool> ready = false;
-  if (options.demo) SP_RETURN_IF_ERROR(AddDemoMaps(*registry));
-  Api api(*registry, metrics);
-  Gateway gateway(api, {options.allowed_origins, options.http_read_only, options.http.host,
-                        [&] { return ready.load(); }, [&] { return metrics.Render(*registry); }});
-  SP_ASSIGN_OR_RETURN(const auto grpc,
-                      GrpcServer::Start(options.listen.host, options.listen.port, api));
-  SP_ASSIGN_OR_RETURN(const auto http,
-                      HttpServer::Start(options.http.host, options.http.port,
-                                        std::bind_front(&Gateway::Route, &gateway), {}));
-  std::optional<FolderFollower> follower;
-  if (!options.maps.empty()) follower.emplace(options.maps, *registry, metrics);
-
-  const std::string grpc_address = fmt::format("{}:{}", options.listen.host, grpc->port());
-  fmt::print("Signpost is listening: gRPC on {}, HTTP on {}:{}\n", grpc_address, options.http.host,
-             http->port());
-  std::fflush(stdout);
-
+  SP_RETURN_IF_ERROR(CheckOptions(options));
+  // Outlives the server. Whatever was acknowledged is durable, so a slow step need not be awaited.
+  WorkerPool watchdog({});
+  Server server(options);
+  SP_RETURN_IF_ERROR(server.Start());
   do {
-    // After a burst of large calls, malloc keeps what they used.
-    if (ready && ResidentBytes() > registry->budget().used()) ReturnFreedMemory();
-    if (ready || (follower && !follower->read_once()) || !AllSettled(*registry)) continue;
-    grpc->SetReady(true);
-    ready = true;
-    spdlog::info("ready, with {} in {}", Count(registry->List().size(), "map"), options.data);
-    if (options.demo)
-      SuggestCommands(grpc_address, fmt::format("{}:{}", options.http.host, http->port()));
-    std::fflush(stdout);
-  } while (!stop_signals.ArriveWithin(ready ? 1'000ms : kReadinessInterval));
+    server.Tend();
+  } while (!stop_signals.ArriveWithin(server.ready() ? 1'000ms : kReadinessInterval));
 
   spdlog::info("shutting down");
-  ready = false;
-  grpc->SetReady(false);
-  const auto drained = std::chrono::steady_clock::now() + kDrainTime;
-  grpc->Drain(kDrainTime);
-  http->Drain(std::chrono::duration_cast<std::chrono::milliseconds>(
-      drained - std::chrono::steady_clock::now()));
-  // Their threads may still be answering the HTTP server's clients.
-  gateway.Stop();
-  api.Stop();
+  server.SetReady(false);
+  stop_signals.ArriveWithin(options.drain_delay);
+  watchdog.Post(
+      [] {
+        spdlog::warn("some work would not stop; exiting without it");
+        std::_Exit(0);
+      },
+      options.drain_time + kLongestTeardown);
+  server.Drain();
   return absl::OkStatus();
 }
 

@@ -44,17 +44,16 @@ template <class Request, class Reply>
 auto Changing(Method method) {
   return RouteOf<Request, Reply>(
       "MapService", true,
-      [method](Api& api, const Request& request, Reply& reply, const Caller&,
-               const Api::Done& done) { api.Write(method, request, reply, done); });
+      [method](Api& api, const Request& request, Reply& reply, const Caller& caller,
+               const Api::Done& done) { api.Write(method, request, reply, caller, done); });
 }
 
 template <class Request, class Reply>
-auto Reading(void (Api::*read)(const Request&, Reply&, const Api::Done&)) {
+auto Reading(Method method) {
   return RouteOf<Request, Reply>(
       "MapService", false,
-      [read](Api& api, const Request& request, Reply& reply, const Caller&, const Api::Done& done) {
-        (api.*read)(request, reply, done);
-      });
+      [method](Api& api, const Request& request, Reply& reply, const Caller& caller,
+               const Api::Done& done) { api.Read(method, request, reply, caller, done); });
 }
 
 const std::map<std::string, Route>& Routes() {
@@ -72,9 +71,9 @@ const std::map<std::string, Route>& Routes() {
       Asking<v1::PlanTourRequest, v1::PlanTourResponse>(Method::kPlanTour),
       Asking<v1::GetDrawingRequest, v1::GetDrawingResponse>(Method::kGetDrawing),
       Asking<v1::SearchRequest, v1::SearchResponse>(Method::kSearch),
-      Reading(&Api::GetMap),
-      Reading(&Api::ListMaps),
-      Reading(&Api::ListEdits),
+      Reading<v1::GetMapRequest, v1::GetMapResponse>(Method::kGetMap),
+      Reading<v1::ListMapsRequest, v1::ListMapsResponse>(Method::kListMaps),
+      Reading<v1::ListEditsRequest, v1::ListEditsResponse>(Method::kListEdits),
       Changing<v1::EditMapRequest, v1::EditMapResponse>(Method::kEditMap),
       Changing<v1::AmendMapRequest, v1::AmendMapResponse>(Method::kAmendMap),
       Changing<v1::ForkMapRequest, v1::ForkMapResponse>(Method::kForkMap),
@@ -97,9 +96,9 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
         reply_(route.reply->New()) {}
 
   std::optional<HttpReply> Refuse(size_t bytes) {
-    if (bytes > kMaxHttpCallBytes)
-      return ErrorReply(
-          OverLimit("the body is larger than the limit of {}", FormatBytes(kMaxHttpCallBytes)));
+    const size_t most = std::min(kMaxHttpCallBytes, api_.limits().message_bytes);
+    if (bytes > most)
+      return ErrorReply(OverLimit("the body is larger than the limit of {}", FormatBytes(most)));
     const absl::Status room = bytes <= kQuickBodyBytes
                                   ? absl::OkStatus()
                                   : memory_->Require(kBytesABodyByte * bytes, "the request");

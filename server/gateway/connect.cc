@@ -33,15 +33,6 @@ constexpr std::array<std::pair<std::string_view, unsigned>, 17> kConnectCodes = 
 }};
 
 // Printable leaves no control characters and no broken UTF-8.
-std::string JsonString(std::string_view text) {
-  std::string json = "\"";
-  for (const char c : Printable(text)) {
-    if (c == '"' || c == '\\') json += '\\';
-    json += c;
-  }
-  return json + "\"";
-}
-
 }  // namespace
 
 std::optional<Codec> CodecOf(const HttpRequest& request) {
@@ -103,7 +94,7 @@ HttpReply Encode(Codec codec, const google::protobuf::Message& message) {
 HttpReply ErrorReply(const absl::Status& error, unsigned http_status) {
   const auto& [name, usual_status] = kConnectCodes[static_cast<size_t>(error.code())];
   return {http_status != 0 ? http_status : usual_status,
-          fmt::format("{{\"code\":\"{}\",\"message\":{}}}\n", name, JsonString(MessageOf(error))),
+          fmt::format("{{\"code\":\"{}\",\"message\":{}}}\n", name, QuoteForJson(MessageOf(error))),
           "application/json"};
 }
 

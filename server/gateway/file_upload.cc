@@ -50,10 +50,8 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
   }
 
   std::optional<HttpReply> Refuse(size_t bytes) {
-    const absl::Status status =
-        bytes > kMaxUploadBytes
-            ? OverLimit("the upload is larger than the limit of {}", FormatBytes(kMaxUploadBytes))
-            : sender_.memory->Require(kFileCopies * bytes, "the upload");
+    absl::Status status = upload_->CheckSize(bytes);
+    if (status.ok()) status = sender_.memory->Require(kFileCopies * bytes, "the upload");
     if (status.ok()) return std::nullopt;
     Record(status);
     return ErrorReply(status);
@@ -96,7 +94,7 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
   void AwaitServing() {
     const absl::StatusOr<MapStatus> status = api_.registry().Get(map_);
     if (!status.ok()) return client_.respond(ErrorReply(status.status()));
-    const bool serves = status->serving && status->serving->revision >= reply_.revision();
+    const bool serves = status->serving && status->serving->Includes(reply_.revision());
     if (!serves && !status->compiling)
       return client_.respond(
           ErrorReply(absl::InternalError("the compile failed: " + status->error)));
@@ -116,7 +114,8 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
   bool wait_ = true;
   const CallRecord record_{Method::kUploadMap};
   Registry::Sender sender_{.memory = api_.registry().Reserve()};
-  std::unique_ptr<UploadAssembler> upload_ = std::make_unique<UploadAssembler>(*sender_.memory);
+  std::unique_ptr<UploadAssembler> upload_ =
+      std::make_unique<UploadAssembler>(*sender_.memory, api_.limits().upload_bytes);
   v1::UploadMapResponse reply_;
   HttpExchange::Client client_;
 };

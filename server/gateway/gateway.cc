@@ -1,6 +1,7 @@
 #include "server/gateway/gateway.h"
 
 #include "core/base/text.h"
+#include "server/access/loopback.h"
 #include "server/gateway/calls.h"
 #include "server/gateway/connect.h"
 #include "server/gateway/file_upload.h"
@@ -16,12 +17,6 @@ HttpExchange WrongMethod(const std::string& allowed) {
       ErrorReply(Error(absl::StatusCode::kUnimplemented, "this path takes {}", allowed), 405);
   reply.headers["Allow"] = allowed;
   return HttpExchange::Of(reply);
-}
-
-bool IsLoopback(std::string_view host) {
-  host = host.substr(0, host.starts_with('[') ? host.find(']') + 1 : host.find(':'));
-  return host == "localhost" || host == "[::1]" ||
-         (host.starts_with("127.") && std::ranges::none_of(host, IsLetter));
 }
 
 // Browsers name the calling page's origin in every POST. Behind a proxy that changes Host, they
@@ -75,12 +70,43 @@ std::optional<HttpReply> Page(const std::string& path) {
 
 }  // namespace
 
-Gateway::Gateway(Api& api, Options options) : api_(api), options_(std::move(options)) {}
+Gateway::Gateway(Api& api, const Tokens& tokens, Options options)
+    : api_(api), tokens_(tokens), options_(std::move(options)) {}
 
 bool Gateway::Allows(const std::string& origin) const {
   return std::ranges::any_of(options_.allowed_origins, [&](const std::string& allowed) {
     return allowed == "*" || Lower(allowed) == Lower(origin);
   });
+}
+
+absl::Status Gateway::Check(const HttpRequest& request, Right right) const {
+  // A page can point its own name at loopback, and a GET does not name its origin. For changes,
+  // this is a second line of defence.
+  const std::string host = Lower(request.Header("host"));
+  const bool known_name = host.empty() || IsLoopback(host) || Allows("http://" + host) ||
+                          Allows("https://" + host) || Allows(request.Header("origin"));
+  const bool exposed = IsLoopback(options_.listen_host) && !tokens_.guards(right);
+  if (exposed && !known_name && (right == Right::kAdmin || request.method != "POST"))
+    return Error(absl::StatusCode::kPermissionDenied,
+                 "Host is {}, but this server is on loopback; for a proxy, see --allow-origin",
+                 Quote(host));
+  return tokens_.Check(request.Header("authorization"), right);
+}
+
+std::optional<HttpReply> Gateway::Refusal(const HttpRequest& request, Right right) const {
+  const absl::Status allowed = Check(request, right);
+  if (allowed.ok()) return std::nullopt;
+  HttpReply reply = ErrorReply(api_.Refused(allowed));
+  if (absl::IsUnauthenticated(allowed)) reply.headers["WWW-Authenticate"] = "Bearer";
+  return reply;
+}
+
+HttpReply Gateway::Readiness(const HttpRequest& request) const {
+  HttpReply reply = options_.ready() ? HttpReply{200, "ready\n"} : HttpReply{503, "not ready\n"};
+  if (!Check(request, Right::kQuery).ok()) return reply;  // The names of maps are not for everyone.
+  for (const std::string& map : options_.bad_maps())
+    reply.body += fmt::format("failed: {}\n", Printable(map));
+  return reply;
 }
 
 HttpExchange Gateway::Route(const HttpRequest& request) {
@@ -111,6 +137,10 @@ HttpExchange Gateway::RouteCall(const HttpRequest& request) {
   if (!is_change.ok()) return HttpExchange::Of(ErrorReply(is_change.status(), 404));
   if (request.method != "POST" && !(is_upload && request.method == "PUT"))
     return WrongMethod(is_upload ? "POST, PUT" : "POST");
+  if (const std::optional<HttpReply> refusal =
+          Refusal(request, *is_change ? Right::kAdmin : Right::kQuery)) {
+    return HttpExchange::Of(*refusal);
+  }
   if (*is_change && options_.read_only)
     return HttpExchange::Of(ErrorReply(absl::PermissionDeniedError(
         "the HTTP port is read-only; change maps over gRPC, or with the command line")));
@@ -122,13 +152,13 @@ HttpExchange Gateway::RoutePage(const HttpRequest& request) {
   std::optional<HttpReply> reply =
       request.path.starts_with('/') ? Page(request.path) : std::nullopt;
   if (request.path == "/healthz") reply = {200, "ok\n"};
-  if (request.path == "/readyz")
-    reply = options_.ready() ? HttpReply{200, "ready\n"} : HttpReply{503, "not ready\n"};
+  if (request.path == "/readyz") reply = Readiness(request);
   if (!reply && request.path != "/metrics")
     return HttpExchange::Of({404,
                              "not found; try /, /picker, /metrics, /healthz, /readyz, or POST "
                              "/signpost.v1.PathService/FullPath\n"});
   if (request.method != "GET" && request.method != "HEAD") return WrongMethod("GET, HEAD");
+  if (!reply) reply = Refusal(request, Right::kQuery);
   if (reply) return HttpExchange::Of(*std::move(reply));
   return {[this](const std::string&, const HttpExchange::Client& client) {
     const auto scrape = [this, client] {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "server/access/tokens.h"
 #include "server/gateway/workers.h"
 #include "server/http/http_server.h"
 
@@ -20,10 +21,11 @@ class Gateway {
     bool read_only = false;
     std::string listen_host;
     std::function<bool()> ready;
+    std::function<std::vector<std::string>()> bad_maps;
     std::function<std::string()> metrics;
   };
 
-  Gateway(Api& api, Options options);
+  Gateway(Api& api, const Tokens& tokens, Options options);
 
   HttpExchange Route(const HttpRequest& request);
   // Returns once its own threads are done. Call it after the HttpServer has drained.
@@ -31,10 +33,15 @@ class Gateway {
 
  private:
   bool Allows(const std::string& origin) const;
+  // Checks the token, and the name under which the server was called.
+  absl::Status Check(const HttpRequest& request, Right right) const;
+  std::optional<HttpReply> Refusal(const HttpRequest& request, Right right) const;
+  HttpReply Readiness(const HttpRequest& request) const;
   HttpExchange RouteCall(const HttpRequest& request);
   HttpExchange RoutePage(const HttpRequest& request);
 
   Api& api_;
+  const Tokens& tokens_;
   const Options options_;
   GatewayWorkers workers_;
 };

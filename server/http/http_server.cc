@@ -10,12 +10,12 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/core/tcp_stream.hpp>
 #include <boost/beast/http.hpp>
 #include <set>
 #include <thread>
 
 #include "core/base/text.h"
+#include "server/http/wire.h"
 
 namespace signpost {
 namespace {
@@ -36,16 +36,19 @@ class Session;
 struct Shared {
   HttpServer::Router router;
   HttpServer::Limits limits;
+  HttpServer::TlsSource tls;
   size_t connections = 0;
   std::atomic<size_t> exchanges = 0;
   std::atomic<bool> stopped = false;
+  std::atomic<bool> draining = false;
   std::set<std::shared_ptr<Session>> waiting;  // For an answer, and so with no pending operation.
 };
 
 // One connection. Its pending operation owns it.
 class Session : public std::enable_shared_from_this<Session> {
  public:
-  Session(tcp::socket socket, Shared& shared) : stream_(std::move(socket)), shared_(shared) {
+  Session(tcp::socket socket, Shared& shared)
+      : stream_(std::move(socket), shared.tls ? shared.tls().get() : nullptr), shared_(shared) {
     ++shared_.connections;
   }
   Session(const Session&) = delete;
@@ -55,11 +58,18 @@ class Session : public std::enable_shared_from_this<Session> {
     --shared_.connections;
   }
 
+  void Begin() {
+    const bool room = shared_.connections <= shared_.limits.connections;
+    stream_.tcp().expires_after(room ? shared_.limits.stall : kLinger);
+    stream_.Handshake(Then(room ? &Session::ReadHead : &Session::TurnAway));
+  }
+
+ private:
   void ReadHead() {
     parser_.emplace();
     parser_->header_limit(kMostHeaderBytes);
     parser_->body_limit(UINT64_MAX);  // Each exchange has its own.
-    stream_.expires_after(shared_.limits.idle);
+    stream_.tcp().expires_after(shared_.limits.idle);
     http::async_read_header(stream_, buffer_, *parser_, Then(&Session::OnHead));
   }
 
@@ -68,7 +78,6 @@ class Session : public std::enable_shared_from_this<Session> {
     Write({503, "too many connections; try again shortly\n"});
   }
 
- private:
   // One type for every handler, since each further one costs seconds to compile.
   struct Handler {
     void operator()(ErrorCode error, size_t /*bytes*/) const {
@@ -124,13 +133,13 @@ class Session : public std::enable_shared_from_this<Session> {
       return Write({400, "bad request: a chunk's header is too long\n"});
     if (parser_->is_done()) return Answer();
     if (size > kMostHeaderBytes) buffer_.reserve(kBodyPieceBytes);
-    stream_.expires_after(shared_.limits.stall);
+    stream_.tcp().expires_after(shared_.limits.stall);
     http::async_read_some(stream_, buffer_, *parser_, Then(&Session::ReadBody));
   }
 
   void Answer() {
     shared_.waiting.insert(shared_from_this());
-    const auto gone = [this, socket = stream_.socket().native_handle()] {
+    const auto gone = [this, socket = stream_.tcp().socket().native_handle()] {
       pollfd state{socket, POLLRDHUP, 0};
       return shared_.stopped || poll(&state, 1, 0) > 0;
     };
@@ -146,7 +155,10 @@ class Session : public std::enable_shared_from_this<Session> {
   void Write(HttpReply reply) {
     response_ = {};
     response_.result(reply.status);
-    response_.keep_alive(parser_->is_done() && parser_->keep_alive());
+    const bool too_old = shared_.limits.age.count() > 0 &&
+                         std::chrono::steady_clock::now() - began_ > shared_.limits.age;
+    response_.keep_alive(parser_->is_done() && parser_->keep_alive() && !too_old &&
+                         !shared_.draining);
     if (response_.keep_alive())
       response_.set(http::field::connection, "keep-alive");  // For HTTP/1.0.
     response_.set("X-Content-Type-Options", "nosniff");
@@ -161,16 +173,14 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
   void WriteMore() {
-    stream_.expires_after(shared_.limits.stall);
+    stream_.tcp().expires_after(shared_.limits.stall);
     if (!serializer_->is_done())
       return http::async_write_some(stream_, *serializer_, Then(&Session::WriteMore));
     const bool keep_alive = response_.keep_alive();
     EndExchange();
     if (keep_alive) return ReadHead();
-    ErrorCode ignored;
-    // NOLINTNEXTLINE(bugprone-unused-return-value)
-    stream_.socket().shutdown(tcp::socket::shutdown_send, ignored);
-    stream_.expires_after(kLinger);
+    stream_.EndSending();
+    stream_.tcp().expires_after(kLinger);
     buffer_.clear();
     Discard();
   }
@@ -188,7 +198,8 @@ class Session : public std::enable_shared_from_this<Session> {
     if (buffer_.size() == 0 && buffer_.capacity() > kMostHeaderBytes) buffer_.shrink_to_fit();
   }
 
-  boost::beast::tcp_stream stream_;
+  Wire stream_;
+  const std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   Shared& shared_;
   boost::beast::flat_buffer buffer_{4 * kBodyPieceBytes};
   std::optional<http::request_parser<http::string_body>> parser_;
@@ -205,9 +216,8 @@ struct HttpServer::State {
     acceptor.async_accept([this](ErrorCode error, tcp::socket socket) {
       if (!error) {
         socket.set_option(tcp::no_delay(true), error);  // NOLINT(bugprone-unused-return-value)
-        const auto session = std::make_shared<Session>(std::move(socket), shared);
-        shared.connections > shared.limits.connections ? session->TurnAway() : session->ReadHead();
-        return Accept();
+        Accept();  // First, so that a failure below does not end the accepting.
+        return std::make_shared<Session>(std::move(socket), shared)->Begin();
       }
       // Most likely out of file descriptors; trying again at once would spin.
       pause.expires_after(std::chrono::milliseconds(100));
@@ -224,10 +234,12 @@ struct HttpServer::State {
 };
 
 absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const std::string& host, int port,
-                                                              Router router, const Limits& limits) {
+                                                              Router router, const Limits& limits,
+                                                              TlsSource tls) {
   auto state = std::make_unique<State>();
   state->shared.router = std::move(router);
   state->shared.limits = limits;
+  state->shared.tls = std::move(tls);
   try {
     const std::string bare_host = host.starts_with('[') ? host.substr(1, host.size() - 2) : host;
     const auto found = tcp::resolver(state->context)
@@ -261,6 +273,7 @@ HttpServer::~HttpServer() {
 
 void HttpServer::Drain(std::chrono::milliseconds grace) {
   const auto end = std::chrono::steady_clock::now() + grace;
+  state_->shared.draining = true;
   while (state_->shared.exchanges > 0 && std::chrono::steady_clock::now() < end)
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   state_->shared.stopped = true;

@@ -9,6 +9,8 @@
 
 #include "core/base/status.h"
 
+struct ssl_ctx_st;
+
 namespace signpost {
 
 struct HttpRequest {
@@ -55,6 +57,8 @@ struct HttpExchange {
 class HttpServer {
  public:
   using Router = std::function<HttpExchange(const HttpRequest&)>;
+  // Asked for each new connection.
+  using TlsSource = std::function<std::shared_ptr<ssl_ctx_st>()>;
 
   struct Limits {
     // For the whole head of the next request.
@@ -62,11 +66,14 @@ class HttpServer {
     // For each further piece of a body, sent or received.
     std::chrono::milliseconds stall = std::chrono::seconds(30);
     size_t connections = 10'000;
+    // A connection that is older ends with its next reply. Zero for any age.
+    std::chrono::milliseconds age{};
   };
 
   // Port 0 picks a free one.
   static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const std::string& host, int port,
-                                                           Router router, const Limits& limits);
+                                                           Router router, const Limits& limits,
+                                                           TlsSource tls = nullptr);
   // Every exchange must have responded, and that call returned.
   ~HttpServer();
 

@@ -29,9 +29,12 @@ absl::Status MapFolder::Poll() {
   return absl::OkStatus();
 }
 
-size_t MapFolder::bad_count() const {
-  return std::ranges::count_if(readings_,
-                               [](const auto& reading) { return !reading.second.status.ok(); });
+std::vector<std::string> MapFolder::BadMaps() const {
+  std::vector<std::string> names;
+  for (const auto& [name, reading] : readings_) {
+    if (!reading.status.ok()) names.push_back(name);
+  }
+  return names;
 }
 
 absl::StatusOr<std::map<std::string, MapFolder::Files>> MapFolder::Scan() const {
@@ -43,7 +46,8 @@ absl::StatusOr<std::map<std::string, MapFolder::Files>> MapFolder::Scan() const 
     const std::string name = MapNameOf(path);
     struct stat state{};
     // Editors keep their swap and lock files under names that start with these.
-    if (name.starts_with('.') || name.starts_with('~') || name.empty()) continue;
+    if (name.starts_with('.') || name.starts_with('~') || name.empty() || !registry_.Holds(name))
+      continue;
     if (stat(path.c_str(), &state) != 0 || !S_ISREG(state.st_mode)) continue;
     maps[name].push_back(
         {path, state.st_size, state.st_ctim.tv_sec * 1'000'000'000 + state.st_ctim.tv_nsec});

@@ -23,8 +23,8 @@ class MapFolder {
   // row, so that one that is still being written is left alone. Fails if the folder cannot be read.
   absl::Status Poll();
 
-  // How many maps' files were refused at their last reading.
-  size_t bad_count() const;
+  // Those whose files were refused at their last reading.
+  std::vector<std::string> BadMaps() const;
 
  private:
   struct FileState {

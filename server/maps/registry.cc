@@ -34,21 +34,15 @@ absl::Status CheckRevision(std::optional<Revision> expected, Revision actual) {
 }
 
 absl::StatusOr<std::unique_ptr<Registry>> Registry::Open(const Options& options) {
-  SP_ASSIGN_OR_RETURN(std::unique_ptr<Store> store, Store::Open(options.data_folder));
+  SP_ASSIGN_OR_RETURN(std::unique_ptr<Store> store,
+                      Store::Open(options.data_folder, options.store_url));
   SP_ASSIGN_OR_RETURN(std::vector<StoredMap> maps, store->List());
   std::ranges::stable_partition(maps, [](const StoredMap& map) { return map.fork.parent.empty(); });
   std::unique_ptr<Registry> registry(new Registry(options, std::move(store)));
+  std::erase_if(maps, [&](const StoredMap& map) { return !registry->Holds(map.name); });
   std::vector<std::shared_ptr<Job>> jobs;
   jobs.reserve(maps.size());
-  for (const StoredMap& map : maps) {
-    jobs.push_back(registry->NewJob(map.name, map.fork.parent, [&](Entry& entry) {
-      entry.status.newest = map.newest;
-      entry.status.fork = map.fork;
-      entry.served = map.served;
-      entry.edits = std::make_shared<std::string>(map.edits);
-      entry.folder_hash = map.folder_hash;
-    }));
-  }
+  for (const StoredMap& map : maps) jobs.push_back(registry->NewJob(map));
   // Every graph comes before any layer, so that one map's labels never crowd another map out.
   registry->index_pool_.Post([self = registry.get(), jobs, maps] {
     for (size_t i = 0; i < jobs.size(); ++i) {
@@ -68,7 +62,9 @@ absl::StatusOr<std::unique_ptr<Registry>> Registry::Open(const Options& options)
 
 // The first step is only mildly nice: at 19, a server busy with queries would never finish it.
 Registry::Registry(const Options& options, std::unique_ptr<Store> store)
-    : observer_(options.observer != nullptr ? *options.observer : silent_observer_),
+    : prefixes_(options.prefixes),
+      limits_(options.limits),
+      observer_(options.observer != nullptr ? *options.observer : silent_observer_),
       store_(std::move(store)),
       cache_(options.data_folder / "compiled"),
       budget_(std::make_shared<MemoryBudget>(options.memory_budget, kLeastEnforcedBudget)),
@@ -90,93 +86,135 @@ Registry::~Registry() {
 absl::StatusOr<Registry::Accepted> Registry::Upload(const std::string& name,
                                                     std::shared_ptr<const Graph> graph,
                                                     const Sender& sender) {
-  SP_RETURN_IF_ERROR(CheckMapName(name));
-  const KeyedMutex::Turn writing = writers_.Lock(name);
-  return Accept(name, std::move(graph), sender);
+  SP_RETURN_IF_ERROR(CheckHeld(name));
+  absl::StatusOr<Accepted> accepted;
+  SP_RETURN_IF_ERROR(WithRow(name, [&](const StoredMap& row) {
+    return (accepted = Accept(row, graph, sender)).status();
+  }));
+  return accepted;
 }
 
 absl::StatusOr<Registry::Accepted> Registry::Amend(const std::string& name,
                                                    const Amendment& amendment,
                                                    std::optional<Revision> expected_revision) {
-  const KeyedMutex::Turn writing = writers_.Lock(name);
-  SP_ASSIGN_OR_RETURN(const MapStatus status, Get(name));
-  if (!status.newest_source)
-    return Error(absl::StatusCode::kUnavailable, "map {} has not been loaded; try again shortly",
-                 Quote(name));
-  SP_RETURN_IF_ERROR(CheckRevision(expected_revision, status.newest.revision));
-  const Sender sender{.memory = Reserve()};
-  SP_ASSIGN_OR_RETURN(
-      auto graph, signpost::Amend(*status.newest_source->graph, amendment, sender.memory.get()));
-  return Accept(name, std::move(graph), sender);
+  absl::StatusOr<Accepted> accepted;
+  SP_RETURN_IF_ERROR(WithRow(name, [&](const StoredMap& row) -> absl::Status {
+    SP_ASSIGN_OR_RETURN(const MapStatus status, Get(name));
+    if (!status.newest_source)
+      return Error(absl::StatusCode::kUnavailable, "map {} has not been loaded; try again shortly",
+                   Quote(name));
+    SP_RETURN_IF_ERROR(CheckRevision(expected_revision, status.newest.revision));
+    const Sender sender{.memory = Reserve()};
+    SP_ASSIGN_OR_RETURN(
+        auto graph, signpost::Amend(*status.newest_source->graph, amendment, sender.memory.get()));
+    return (accepted = Accept(row, std::move(graph), sender)).status();
+  }));
+  return accepted;
 }
 
-absl::StatusOr<Registry::Accepted> Registry::Accept(const std::string& name,
+absl::StatusOr<Registry::Accepted> Registry::Accept(const StoredMap& row,
                                                     std::shared_ptr<const Graph> graph,
                                                     const Sender& sender) {
+  constexpr size_t kMostUnserved = 64;
+  for (const auto& [count, most, noun] : {std::tuple(graph->node_count(), limits_.nodes, "node"),
+                                          {graph->edges().size(), limits_.edges, "edge"}}) {
+    if (count > most)
+      return OverLimit("the map has {}; the limit is {} (--max-{}s)", Count(count, noun),
+                       FormatCount(most), noun);
+  }
   const std::string bytes = EncodeGraph(*graph);
   const auto source = std::make_shared<const Source>(std::move(graph), Sha256Hex(bytes),
                                                      sender.memory ? sender.memory : Reserve());
   if (sender.gave_up()) return absl::CancelledError("the upload was cut off");
-  const Entry known = Find(name).value_or(Entry());
+  const Entry known = Find(row.name).value_or(Entry());
   if (known.last_upload > sender.finished)
     return Accepted{known.status, Verdict::kSuperseded, source->hash};
-  const bool same_file = sender.is_folder && known.folder_hash == source->hash;
-  const bool same_map = known.status.newest.hash == source->hash;
+  const bool same_file = sender.is_folder && row.folder_hash == source->hash;
+  const bool same_map = row.newest.hash == source->hash;
   // A client's upload of the same map retries a failed compile.
   const bool unchanged = same_file || (same_map && known.status.error.empty());
   Accepted accepted{{}, unchanged ? Verdict::kUnchanged : Verdict::kStored, source->hash};
 
+  StoredMap after = row;
+  if (sender.is_folder) after.folder_hash = source->hash;
   if (!unchanged) {
-    SP_RETURN_IF_ERROR(CheckRoomFor(name));
-    SP_ASSIGN_OR_RETURN(const std::vector<Edit> edits, DecodeEdits(*known.edits));
+    if (!row.exists()) SP_RETURN_IF_ERROR(CheckRoomForAnother(/*fork=*/false));
+    SP_ASSIGN_OR_RETURN(const std::vector<Edit> edits, DecodeEdits(row.edits));
     Edits::Carry(edits, *source->graph, &accepted.dropped_edits);
-    SP_ASSIGN_OR_RETURN(const Revision revision, store_->Put(name, source->hash, bytes));
-    spdlog::info("map {}: accepted revision {} ({}, {})", name, revision,
+    after.newest = {row.newest.revision + 1, source->hash};
+    if (after.unserved.size() == kMostUnserved) after.unserved.erase(after.unserved.begin());
+    after.unserved.push_back(after.newest.revision);
+    SP_RETURN_IF_ERROR(store_->Replace(row, after, bytes));
+    spdlog::info("map {}: accepted revision {} ({}, {})", row.name, after.newest.revision,
                  Count(source->graph->node_count(), "node"),
                  Count(source->graph->edges().size(), "edge"));
     cache_.ForgetDeaths(source->hash);
-    StartCompile(NewJob(name, "", [&](Entry& entry) {
-      entry.status.newest = {revision, source->hash};
-      entry.status.newest_source = source;
-    }));
+    StartCompile(NewJob(after, source));
+  } else if (after != row) {
+    SP_RETURN_IF_ERROR(store_->Replace(row, after));
   }
-  if (sender.is_folder && !same_file) SP_RETURN_IF_ERROR(store_->SetFolderHash(name, source->hash));
+  accepted.revision = after.unserved.empty() ? after.newest.revision : after.unserved.back();
 
   const std::scoped_lock lock(mutex_);
-  Entry& entry = entries_.at(name);
-  if (sender.is_folder) entry.folder_hash = source->hash;
+  Entry& entry = entries_.at(row.name);
   if (!same_file) entry.last_upload = sender.finished;
   accepted.status = entry.status;
   if (same_map && !accepted.status.newest_source) accepted.status.newest_source = source;
   return accepted;
 }
 
-absl::Status Registry::CheckRoomFor(const std::string& name) const {
+bool Registry::Holds(const std::string& name) const {
+  return prefixes_.empty() || std::ranges::any_of(prefixes_, [&](const std::string& prefix) {
+           return name.starts_with(prefix);
+         });
+}
+
+absl::Status Registry::CheckHeld(const std::string& name, std::string_view field) const {
+  SP_RETURN_IF_ERROR(CheckMapName(name, field));
+  if (Holds(name)) return absl::OkStatus();
+  return Error(absl::StatusCode::kFailedPrecondition,
+               "{} is {}, but this server holds only names that start with \"{}\"", field,
+               Quote(name), fmt::join(prefixes_, "\" or \""));
+}
+
+absl::Status Registry::CheckRoomForAnother(bool fork) const {
+  const size_t most = fork ? limits_.forks : limits_.maps;
+  const char* noun = fork ? "fork" : "map";
   const std::scoped_lock lock(mutex_);
-  if (entries_.contains(name) || entries_.size() < kMaxMaps) return absl::OkStatus();
-  return OverLimit("the server holds {}, forks included, which is the limit; delete one first",
-                   Count(kMaxMaps, "map"));
+  const auto alike = [&](const auto& entry) { return entry.second.status.is_fork() == fork; };
+  if (entries_.size() < most || std::cmp_less(std::ranges::count_if(entries_, alike), most))
+    return absl::OkStatus();
+  return OverLimit("the server holds {}, which is the limit (--max-{}s); delete one first",
+                   Count(most, noun), noun);
 }
 
 absl::StatusOr<Revision> Registry::Delete(const std::string& name) {
-  const KeyedMutex::Turn writing = writers_.Lock(name);
-  return Remove(name);
+  Revision last = 0;
+  SP_RETURN_IF_ERROR(WithRow(name, [&](const StoredMap& row) {
+    last = row.newest.revision;
+    return row.exists() ? Remove(row) : NotFound(name);
+  }));
+  return last;
 }
 
-absl::StatusOr<Revision> Registry::Remove(const std::string& name) {
-  SP_ASSIGN_OR_RETURN(const MapStatus status,
-                      Get(name));  // Keeps its memory out of the lock below.
-  SP_RETURN_IF_ERROR(store_->Delete(name));
+absl::Status Registry::Remove(const StoredMap& row) {
+  SP_RETURN_IF_ERROR(store_->Replace(row, {row.name, {row.newest.revision, ""}}));
+  Forget(row.name);
+  return absl::OkStatus();
+}
+
+void Registry::Forget(const std::string& name) {
+  const std::optional<Entry> entry = Find(name);  // Keeps its memory out of the lock below.
+  if (!entry) return;
   {
     const std::scoped_lock lock(mutex_);
-    entries_.at(name).job->cancelled = true;
+    entry->job->cancelled = true;
     entries_.erase(name);
   }
   observer_.MapRemoved(name);
   watchers_.Notify(name);
   PruneCache();
   spdlog::info("map {}: deleted", name);
-  return status.newest.revision;
 }
 
 absl::StatusOr<std::shared_ptr<const Snapshot>> Registry::Pin(const std::string& name) const {
@@ -221,7 +259,7 @@ std::vector<MapStatus> Registry::List(const std::string& after, size_t most) con
 }
 
 absl::Status Registry::NotFound(const std::string& name) const {
-  SP_RETURN_IF_ERROR(CheckMapName(name));
+  SP_RETURN_IF_ERROR(CheckHeld(name));
   constexpr size_t kMostForAHint = 32;
   SpellingHint hint(name);
   if (const std::scoped_lock lock(mutex_); entries_.size() <= kMostForAHint) {
@@ -242,7 +280,7 @@ void Registry::PruneCache() {
   {
     const std::scoped_lock lock(mutex_);
     for (const auto& [name, entry] : entries_)
-      hashes.insert({entry.status.newest.hash, entry.served.hash});
+      hashes.insert({entry.row->newest.hash, entry.row->served.hash});
     // Whatever still lingers in memory must not stand in for files that are about to go.
     std::erase_if(compiled_, [&](const auto& known) { return !hashes.contains(known.first); });
     std::erase_if(sources_, [](const auto& known) { return known.second.expired(); });

@@ -11,12 +11,12 @@
 #include "core/authoring/amendment.h"
 #include "server/maps/compile_steps.h"
 #include "server/maps/keyed_mutex.h"
+#include "server/maps/limits.h"
 #include "server/maps/watchers.h"
 #include "server/maps/worker_pool.h"
 
 namespace signpost {
 
-inline constexpr size_t kMaxMaps = 10'000;
 inline constexpr size_t kMaxMapNameLength = 128;
 
 // A smaller budget limits only the layers of the index.
@@ -32,6 +32,9 @@ absl::Status CheckRevision(std::optional<Revision> expected, Revision actual);
 // mutex neither for the disk nor for a compile. A revision is recorded as served before any reader
 // can see it, so that not even a crash takes revisions back.
 //
+// Memory follows the store. Each write reads the map's row, replaces it if it is still the same,
+// and otherwise starts again. So servers that share a store agree on what every revision holds.
+//
 // Thread-safe.
 class Registry {
  public:
@@ -39,6 +42,10 @@ class Registry {
     std::filesystem::path data_folder;
     size_t memory_budget = size_t{4} << 30;
     MapObserver* observer = nullptr;  // Must outlive the registry.
+    std::string store_url{};  // Of a shared store; if empty, the store is in the data folder.
+    std::vector<std::string>
+        prefixes{};  // If there are any, only maps that start with one are held.
+    Limits limits{};
   };
   // Where an upload comes from.
   struct Sender {
@@ -57,6 +64,7 @@ class Registry {
     MapStatus status;
     Verdict verdict;
     std::string hash;
+    Revision revision = 0;
     std::vector<Edit> dropped_edits{};  // They name nothing in the upload.
   };
   struct EditRequest {
@@ -96,6 +104,18 @@ class Registry {
   // Those whose names come after `after`, in order.
   std::vector<MapStatus> List(const std::string& after = "", size_t most = SIZE_MAX) const;
 
+  // For a shared store. It catches up with whatever other servers have done to the map.
+  absl::Status CatchUp(const std::string& name);
+  // The same, and it waits a few seconds at most until that serves here.
+  absl::Status CatchUpAndServe(const std::string& name);
+  // The maps whose rows differ from what this server knows.
+  absl::StatusOr<std::vector<std::string>> ListStale();
+  // How long a map here has been serving an older revision than the store's, at the longest.
+  std::chrono::steady_clock::duration LongestBehind() const;
+
+  bool Holds(const std::string& name) const;
+  Store& store() { return *store_; }
+  const Limits& limits() const { return limits_; }
   Watchers& watchers() { return watchers_; }
   const MemoryBudget& budget() const { return *budget_; }
   // An empty share of the budget.
@@ -116,17 +136,25 @@ class Registry {
     std::atomic<Revision> serving_revision = 0;  // A table for any other is wasted.
   };
   struct Entry {
+    void Follow(std::shared_ptr<const StoredMap> newer) {
+      if (!is_behind()) behind_since = Clock::now();
+      row = std::move(newer);
+      status.newest = row->newest;
+      status.fork = row->fork;
+    }
+    bool is_behind() const {
+      return row && (status.serving ? status.serving->revision : 0) < row->served.revision;
+    }
+
     MapStatus status;
-    // These three are as the store has them.
-    Version served;
-    std::shared_ptr<const std::string> edits = std::make_shared<std::string>();
-    std::string folder_hash;
+    std::shared_ptr<const StoredMap> row;  // As last read or written.
 
     std::shared_ptr<Job> job;
     bool upload_pending = false;
     bool table_due = false;
     bool table_failed = false;  // And status.error says why.
     Clock::time_point last_upload;
+    Clock::time_point behind_since;
     Clock::time_point last_edit;
     Clock::duration quiet = kLeastQuiet;
   };
@@ -137,25 +165,39 @@ class Registry {
   // In registry.cc.
   absl::Status NotFound(const std::string& name) const;
   std::optional<Entry> Find(const std::string& name) const;
-  absl::Status CheckRoomFor(const std::string& name) const;
-  // These two need the map's turn in writers_.
-  absl::StatusOr<Accepted> Accept(const std::string& name, std::shared_ptr<const Graph> graph,
+  absl::Status CheckHeld(const std::string& name, std::string_view field = "map") const;
+  absl::Status CheckRoomForAnother(bool fork) const;
+  // These three need the map's turn in writers_.
+  absl::StatusOr<Accepted> Accept(const StoredMap& row, std::shared_ptr<const Graph> graph,
                                   const Sender& sender);
-  absl::StatusOr<Revision> Remove(const std::string& name);
+  absl::Status Remove(const StoredMap& row);
+  void Forget(const std::string& name);
   void PruneCache();
+
+  // In registry_store.cc.
+  // Runs `attempt` on the map's current row, under its turn, until no other writer gets in between.
+  absl::Status WithRow(const std::string& name,
+                       const std::function<absl::Status(const StoredMap&)>& attempt);
+  // Brings memory in line with the row. Needs the map's turn in writers_.
+  absl::Status Adopt(const StoredMap& row);
+  // Fails unless the row's served revision serves here.
+  absl::StatusOr<std::shared_ptr<const Snapshot>> PinServed(const StoredMap& row) const;
+  // Runs `step` again for as long as a shared store is away.
+  absl::Status Patiently(const Job& job, const std::function<absl::Status()>& step) const;
 
   // In registry_edits.cc.
   // If its edits change nothing, gives it the upload's own indexes, with any table built by now.
   bool UseLatestBase(Snapshot& snapshot) const;
   // `from` under other edits. Its revision is not set.
   absl::StatusOr<Snapshot> WithEdits(const Snapshot& from, Edits edits);
+  absl::StatusOr<Revision> EditOn(const StoredMap& row, const EditRequest& request);
+  absl::Status ForkOnto(const StoredMap& row, const std::string& name, ForkTerms terms);
   void ExpireLater(const std::string& name, int64_t expires_at_ms);
   void Expire(const std::string& name, int64_t expires_at_ms);
 
   // In registry_jobs.cc.
   // Cancels the map's job and gives it a new one. Makes the map if it is missing.
-  std::shared_ptr<Job> NewJob(const std::string& name, const std::string& parent,
-                              const Change& change);
+  std::shared_ptr<Job> NewJob(const StoredMap& row, std::shared_ptr<const Source> source = nullptr);
   void StartCompile(const std::shared_ptr<Job>& job);
   void Schedule(WorkerPool& pool, const std::shared_ptr<Job>& job, Clock::duration delay,
                 const std::function<absl::Status()>& step);
@@ -172,6 +214,8 @@ class Registry {
   void AwaitRelease(const Job& job, const std::weak_ptr<const Compiled>& old);
   absl::Status Publish(const std::shared_ptr<Job>& job, bool newest,
                        const std::shared_ptr<const Compiled>& base, const std::string& warning);
+  absl::Status PublishOn(const StoredMap& row, const std::shared_ptr<Job>& job, bool newest,
+                         const std::shared_ptr<const Compiled>& base, const std::string& warning);
   std::shared_ptr<const Compiled> FindCompiled(const std::string& hash) const;
   void Remember(const std::shared_ptr<const Compiled>& compiled);
   unsigned CompileThreads() const;
@@ -184,6 +228,8 @@ class Registry {
   absl::StatusOr<std::string> AddTables(Job& job, Clock::duration quiet, Snapshot& snapshot);
   void ShareTable(const Compiled& old_base, const std::shared_ptr<const Compiled>& base);
 
+  const std::vector<std::string> prefixes_;
+  const Limits limits_;
   MapObserver silent_observer_;
   MapObserver& observer_;
   std::unique_ptr<Store> store_;

@@ -39,9 +39,14 @@ bool SameEdits(const std::vector<Edit>& a, const std::vector<Edit>& b) {
 }  // namespace
 
 absl::StatusOr<Revision> Registry::ApplyEdits(const std::string& name, const EditRequest& request) {
-  const KeyedMutex::Turn writing = writers_.Lock(name);
-  SP_ASSIGN_OR_RETURN(const auto serving, Pin(name));
-  const Entry before = Find(name).value_or(Entry());
+  absl::StatusOr<Revision> revision;
+  SP_RETURN_IF_ERROR(WithRow(
+      name, [&](const StoredMap& row) { return (revision = EditOn(row, request)).status(); }));
+  return revision;
+}
+
+absl::StatusOr<Revision> Registry::EditOn(const StoredMap& row, const EditRequest& request) {
+  SP_ASSIGN_OR_RETURN(const auto serving, PinServed(row));
   SP_RETURN_IF_ERROR(CheckRevision(request.expected_revision, serving->revision));
   SP_ASSIGN_OR_RETURN(Edits edits, EditsAfter(*serving, request));
   const std::vector<Edit> list = edits.List();
@@ -52,17 +57,17 @@ absl::StatusOr<Revision> Registry::ApplyEdits(const std::string& name, const Edi
   SP_ASSIGN_OR_RETURN(Snapshot snapshot, WithEdits(*serving, std::move(edits)));
 
   // An upload that is still compiling moves up too, since it will serve after this.
-  const Revision revision = snapshot.revision = before.status.newest.revision + 1;
-  const Revision newest = before.status.newest_serves() ? revision : revision + 1;
-  const auto encoded = std::make_shared<std::string>(EncodeEdits(list));
-  SP_RETURN_IF_ERROR(store_->PutEdits(name, revision, newest, *encoded));
-  Swap(before.job, std::move(snapshot), [&](Entry& entry) {
-    entry.served.revision = revision;
-    entry.status.newest.revision = newest;
-    entry.edits = encoded;
+  const auto after = std::make_shared<StoredMap>(row);
+  after->served.revision = snapshot.revision = row.newest.revision + 1;
+  after->newest.revision = snapshot.revision + (row.newest == row.served ? 0 : 1);
+  after->edits = EncodeEdits(list);
+  snapshot.unserved = row.unserved;
+  SP_RETURN_IF_ERROR(store_->Replace(row, *after));
+  Swap(Find(row.name)->job, std::move(snapshot), [&](Entry& entry) {
+    entry.Follow(after);
     entry.last_edit = Clock::now();
   });
-  return revision;
+  return after->served.revision;
 }
 
 bool Registry::UseLatestBase(Snapshot& snapshot) const {
@@ -96,7 +101,7 @@ absl::StatusOr<std::shared_ptr<const Snapshot>> Registry::PinUncompiled(const st
                                         "is being compiled", {.budget = budget_}));
     base->indexes.push_back(std::move(index));
   }
-  SP_ASSIGN_OR_RETURN(const std::vector<Edit> edits, DecodeEdits(*entry->edits));
+  SP_ASSIGN_OR_RETURN(const std::vector<Edit> edits, DecodeEdits(entry->row->edits));
   SP_ASSIGN_OR_RETURN(
       Snapshot snapshot,
       WithEdits({0, base, std::make_shared<Edits>(), base->indexes}, Edits::Carry(edits, *graph)));
@@ -105,30 +110,33 @@ absl::StatusOr<std::shared_ptr<const Snapshot>> Registry::PinUncompiled(const st
 
 absl::StatusOr<MapStatus> Registry::Fork(const std::string& name, const std::string& fork,
                                          ForkTerms terms) {
-  SP_RETURN_IF_ERROR(CheckMapName(fork, "fork"));
-  const KeyedMutex::Turn writing = writers_.Lock(fork);
-  if (Find(fork))
-    return Error(absl::StatusCode::kAlreadyExists, "fork: there is already a map {}", Quote(fork));
-  SP_RETURN_IF_ERROR(CheckRoomFor(fork));
-  SP_ASSIGN_OR_RETURN(const auto original, Pin(name));
-  SP_ASSIGN_OR_RETURN(const MapStatus parent, Get(name));
-  terms.parent = parent.is_fork() ? parent.fork.parent : name;
+  SP_RETURN_IF_ERROR(CheckHeld(fork, "fork"));
+  SP_RETURN_IF_ERROR(
+      WithRow(fork, [&](const StoredMap& row) { return ForkOnto(row, name, terms); }));
+  return Get(fork);
+}
 
-  Snapshot snapshot = *original;
-  const auto edits = std::make_shared<std::string>(EncodeEdits(snapshot.edits->List()));
-  SP_ASSIGN_OR_RETURN(snapshot.revision,
-                      store_->PutFork(fork, snapshot.source().hash, *edits, terms));
-  const std::shared_ptr<Job> job = NewJob(fork, terms.parent, [&](Entry& entry) {
-    entry.served = entry.status.newest = {snapshot.revision, snapshot.source().hash};
-    entry.status.newest_source = snapshot.base->source;
-    entry.status.fork = terms;
-    entry.edits = edits;
-  });
+absl::Status Registry::ForkOnto(const StoredMap& row, const std::string& name, ForkTerms terms) {
+  if (row.exists())
+    return Error(absl::StatusCode::kAlreadyExists, "fork: there is already a map {}",
+                 Quote(row.name));
+  SP_RETURN_IF_ERROR(CheckRoomForAnother(/*fork=*/true));
+  const std::optional<Entry> parent = Find(name);
+  if (!parent) return NotFound(name);
+  SP_ASSIGN_OR_RETURN(const auto original,
+                      parent->is_behind() ? PinServed(*parent->row) : Pin(name));
+  terms.parent = parent->status.is_fork() ? parent->status.fork.parent : name;
+
+  Snapshot snapshot{row.newest.revision + 1, original->base, original->edits, original->indexes};
+  const Version version{snapshot.revision, snapshot.source().hash};
+  const StoredMap after{row.name, version, version, "", EncodeEdits(snapshot.edits->List()), terms};
+  SP_RETURN_IF_ERROR(store_->Replace(row, after));
+  const std::shared_ptr<Job> job = NewJob(after, snapshot.base->source);
   UseLatestBase(snapshot);  // The table may have been finished since the original was pinned.
   Swap(job, std::move(snapshot), [](Entry& entry) { entry.upload_pending = false; });
-  ExpireLater(fork, terms.expires_at_ms);
-  spdlog::info("map {}: forked from {}", fork, name);
-  return Get(fork);
+  ExpireLater(row.name, terms.expires_at_ms);
+  spdlog::info("map {}: forked from {}", row.name, name);
+  return absl::OkStatus();
 }
 
 void Registry::ExpireLater(const std::string& name, int64_t expires_at_ms) {
@@ -139,11 +147,11 @@ void Registry::ExpireLater(const std::string& name, int64_t expires_at_ms) {
 }
 
 void Registry::Expire(const std::string& name, int64_t expires_at_ms) {
-  const KeyedMutex::Turn writing = writers_.Lock(name);
-  const std::optional<Entry> entry = Find(name);
-  if (!entry || entry->status.fork.expires_at_ms != expires_at_ms)
-    return;  // Another map has the name now.
-  if (const absl::Status status = Remove(name).status(); !status.ok()) {
+  const absl::Status status = WithRow(name, [&](const StoredMap& row) {
+    // Another map may have the name by now.
+    return row.fork.expires_at_ms == expires_at_ms ? Remove(row) : absl::OkStatus();
+  });
+  if (!status.ok()) {
     spdlog::error("map {}: cannot delete this expired fork: {}", name, MessageOf(status));
     expiry_pool_.Post([this, name, expires_at_ms] { Expire(name, expires_at_ms); }, kExpiryRetry);
   }

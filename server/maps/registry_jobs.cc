@@ -15,11 +15,13 @@ absl::Status Superseded() { return absl::CancelledError("a newer upload took ove
 
 }  // namespace
 
-std::shared_ptr<Registry::Job> Registry::NewJob(const std::string& name, const std::string& parent,
-                                                const Change& change) {
-  const std::optional<Entry> old =
-      Find(name);  // Also keeps what is replaced from being freed under the lock.
-  if (!old) observer_.MapAdded(name, parent);
+std::shared_ptr<Registry::Job> Registry::NewJob(const StoredMap& row,
+                                                std::shared_ptr<const Source> source) {
+  const std::string& name = row.name;
+  // This also keeps what is replaced from being freed under the lock.
+  const std::optional<Entry> old = Find(name);
+  if (!old) observer_.MapAdded(name, row.fork.parent);
+  auto copy = std::make_shared<const StoredMap>(row);
   auto job = std::make_shared<Job>(name);
   {
     const std::scoped_lock lock(mutex_);
@@ -31,7 +33,9 @@ std::shared_ptr<Registry::Job> Registry::NewJob(const std::string& name, const s
     entry.table_due = entry.table_failed = false;
     entry.status.progress = {};
     entry.status.error.clear();
-    change(entry);
+    if (source || entry.status.newest.hash != row.newest.hash)
+      entry.status.newest_source = std::move(source);
+    entry.Follow(std::move(copy));
     if (entry.status.serving) job->serving_revision = entry.status.serving->revision;
   }
   watchers_.Notify(name);
@@ -42,6 +46,12 @@ void Registry::StartCompile(const std::shared_ptr<Job>& job) {
   Schedule(index_pool_, job, {}, [this, job] {
     const absl::Status status = Guarded([&] { return ServeNewest(job); });
     const KeyedMutex::Turn writing = writers_.Lock(job->name);
+    // Another server may have stored the same map once more since it was published.
+    if (const auto entry = CurrentEntry(*job);
+        status.ok() && entry.ok() && !entry->status.newest_serves()) {
+      StartCompile(job);
+      return status;
+    }
     Update(*job, [&](Entry& entry) {
       entry.upload_pending = false;
       entry.table_due = true;  // Until ScheduleTable has looked.
@@ -67,18 +77,24 @@ void Registry::Schedule(WorkerPool& pool, const std::shared_ptr<Job>& job, Clock
 }
 
 absl::Status Registry::ServeNewest(const std::shared_ptr<Job>& job) {
-  SP_ASSIGN_OR_RETURN(Entry entry, CurrentEntry(*job));
+  const auto restore = [&](bool even_if_serving) {
+    absl::StatusOr<Entry> entry = CurrentEntry(*job);
+    if (!entry.ok() || !entry->is_behind() || entry->row->served == entry->row->newest ||
+        (entry->status.serving && !even_if_serving))
+      return;
+    entry = Entry();  // Lets the old revision be freed at the swap.
+    Guarded([&] { return Serve(job, /*newest=*/false); }).IgnoreError();
+  };
   // After a restart, the revision that served before serves again until the newer one is ready.
-  const bool restore =
-      !entry.status.serving && entry.served.revision != 0 && entry.served != entry.status.newest;
-  entry = Entry();  // Lets the old revision be freed at the swap.
-  if (restore) Guarded([&] { return Serve(job, /*newest=*/false); }).IgnoreError();
-  return Serve(job, /*newest=*/true);
+  restore(/*even_if_serving=*/false);
+  absl::Status status = Guarded([&] { return Serve(job, /*newest=*/true); });
+  if (!status.ok()) restore(/*even_if_serving=*/true);  // This server may have skipped that one.
+  return status;
 }
 
 absl::Status Registry::Serve(const std::shared_ptr<Job>& job, bool newest) {
   SP_ASSIGN_OR_RETURN(Entry entry, CurrentEntry(*job));
-  const std::string hash = (newest ? entry.status.newest : entry.served).hash;
+  const std::string hash = (newest ? entry.row->newest : entry.row->served).hash;
   std::shared_ptr<const Source> source = newest ? entry.status.newest_source : nullptr;
   const size_t outgoing_bytes = entry.status.serving ? entry.status.serving->bytes() : 0;
   const std::weak_ptr<const Compiled> outgoing =
@@ -90,7 +106,10 @@ absl::Status Registry::Serve(const std::shared_ptr<Job>& job, bool newest) {
   if (const std::shared_ptr<const Compiled> shared = FindCompiled(hash))
     return Publish(job, newest, shared, "");
   if (!source) {
-    SP_ASSIGN_OR_RETURN(source, LoadSource(*job, hash));
+    SP_RETURN_IF_ERROR(Patiently(*job, [&]() -> absl::Status {
+      SP_ASSIGN_OR_RETURN(source, LoadSource(*job, hash));
+      return absl::OkStatus();
+    }));
   }
   const CompileSteps steps = StepsFor(*job, *source, outgoing_bytes);
   SP_ASSIGN_OR_RETURN(CompileSteps::Result result, steps.MakeIndexes());
@@ -142,14 +161,24 @@ void Registry::AwaitRelease(const Job& job, const std::weak_ptr<const Compiled>&
   if (reaper_->Post([reaped] { reaped->count_down(); })) reaped->wait();
 }
 
-// The map's edits are read under its turn, so that none made during the compile is missed.
 absl::Status Registry::Publish(const std::shared_ptr<Job>& job, bool newest,
                                const std::shared_ptr<const Compiled>& base,
                                const std::string& warning) {
-  const KeyedMutex::Turn writing = writers_.Lock(job->name);
+  return Patiently(*job, [&] {
+    return WithRow(job->name, [&](const StoredMap& row) {
+      return PublishOn(row, job, newest, base, warning);
+    });
+  });
+}
+
+// The map's edits are read under its turn, so that none made during the compile is missed.
+absl::Status Registry::PublishOn(const StoredMap& row, const std::shared_ptr<Job>& job, bool newest,
+                                 const std::shared_ptr<const Compiled>& base,
+                                 const std::string& warning) {
   SP_ASSIGN_OR_RETURN(const Entry before, CurrentEntry(*job));
-  const Version version = newest ? before.status.newest : before.served;
-  SP_ASSIGN_OR_RETURN(const std::vector<Edit> old_edits, DecodeEdits(*before.edits));
+  const Version version = newest ? row.newest : row.served;
+  if (version.hash != base->source->hash) return Superseded();
+  SP_ASSIGN_OR_RETURN(const std::vector<Edit> old_edits, DecodeEdits(row.edits));
   Snapshot from{0, base, std::make_shared<Edits>(), base->indexes};
   // So that after a restart a fork still shares what its parent's edits changed.
   if (const auto parent = Pin(before.status.fork.parent);
@@ -158,17 +187,22 @@ absl::Status Registry::Publish(const std::shared_ptr<Job>& job, bool newest,
   SP_ASSIGN_OR_RETURN(Snapshot snapshot, WithEdits(from, Edits::Carry(old_edits, from.graph())));
   snapshot.revision = version.revision;
 
-  const auto edits = std::make_shared<std::string>(EncodeEdits(snapshot.edits->List()));
-  if (before.served != version) SP_RETURN_IF_ERROR(store_->MarkServed(job->name, version, *edits));
+  const auto after = std::make_shared<StoredMap>(row);
+  if (row.served != version) {
+    after->served = version;
+    after->edits = EncodeEdits(snapshot.edits->List());
+    after->unserved.clear();
+    SP_RETURN_IF_ERROR(store_->Replace(row, *after));
+  }
+  snapshot.unserved = after->unserved;
   const std::shared_ptr<const Source> source = snapshot.base->source;
   Swap(job, std::move(snapshot), [&](Entry& entry) {
     if (newest) entry.status.newest_source = source;
     entry.status.error = warning;
-    entry.served = version;
-    entry.edits = edits;
+    entry.Follow(after);
   });
   spdlog::info("map {}: serving revision {}", job->name, version.revision);
-  if (before.served.hash != version.hash && before.served.revision != 0) PruneCache();
+  if (before.status.serving && before.status.serving->source().hash != version.hash) PruneCache();
   return absl::OkStatus();
 }
 

@@ -96,7 +96,7 @@ void Registry::ShareTable(const Compiled& old_base, const std::shared_ptr<const 
     const std::optional<Entry> entry = Find(map.name);
     if (!entry || !lacks_it(entry->status)) continue;
     const Snapshot& old = *entry->status.serving;
-    Swap(entry->job, {old.revision, base, old.edits, base->indexes}, [](Entry&) {});
+    Swap(entry->job, {old.revision, base, old.edits, base->indexes, old.unserved}, [](Entry&) {});
   }
 }
 

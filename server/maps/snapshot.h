@@ -50,6 +50,11 @@ struct Snapshot {
   // Fails, naming the map's profiles, if there is no such one.
   absl::StatusOr<const Index*> IndexFor(const std::string& profile) const;
 
+  // Whether it has the write that was acknowledged as that revision.
+  bool Includes(Revision written) const {
+    return written <= revision && std::ranges::count(unserved, written) == 0;
+  }
+
   bool table_pending() const { return std::ranges::any_of(indexes, &Index::table_pending); }
   size_t bytes() const { return base_bytes() + edited_bytes(); }
   size_t base_bytes() const;
@@ -59,7 +64,8 @@ struct Snapshot {
   Revision revision;
   std::shared_ptr<const Compiled> base;
   std::shared_ptr<const Edits> edits;
-  Indexes indexes;  // The base's, under the edits.
+  Indexes indexes;                   // The base's, under the edits.
+  std::vector<Revision> unserved{};  // As in StoredMap.
 };
 
 enum class MapState : uint8_t { kStarting, kUpdating, kReady, kFailed };

@@ -19,7 +19,7 @@ constexpr std::array kMethodNames = {
     "NextHop",     "BatchNextHop", "FullPath",   "ClosestNode", "GetNode",   "UploadMap",
     "GetMap",      "ListMaps",     "DeleteMap",  "ClosestEdge", "Steer",     "FlowField",
     "NearestGoal", "Reachable",    "CostMatrix", "EditMap",     "ListEdits", "AmendMap",
-    "ForkMap",     "PlanTour",     "GetDrawing", "Search",      "ExportMap"};
+    "ForkMap",     "PlanTour",     "GetDrawing", "Search",      "ExportMap", "refused"};
 constexpr std::array<const char*, kOutcomeCount> kOutcomeNames = {
     "found",        "arrived", "unreachable",    "unknown_start",
     "unknown_goal", "partial", "budget_exceeded"};
@@ -65,6 +65,16 @@ constexpr Family kBudgetUsed{"signpost_memory_budget_used_bytes", MetricType::Ga
                              "The part of the budget in use, compiles included."};
 constexpr Family kBadFiles{"signpost_bad_map_files", MetricType::Gauge,
                            "Maps in the maps folder whose files were refused."};
+constexpr Family kBadSecrets{"signpost_bad_secret_files", MetricType::Gauge,
+                             "Changed token or TLS files that were refused."};
+constexpr Family kStoreUp{"signpost_store_up", MetricType::Gauge,
+                          "0 while a shared store cannot be reached."};
+constexpr Family kLag{"signpost_replica_lag_seconds", MetricType::Gauge,
+                      "How long ago this server last served all that the shared store did."};
+constexpr Family kExpiry{"signpost_certificate_expiry_timestamp_seconds", MetricType::Gauge,
+                         "When the TLS certificate expires."};
+constexpr Family kBuild{"signpost_build_info", MetricType::Gauge,
+                        "Always 1, with the version as a label."};
 constexpr Family kResident{"process_resident_memory_bytes", MetricType::Gauge,
                            "Resident memory of the server."};
 
@@ -205,7 +215,7 @@ void Metrics::Record(const std::string& map, const CallRecord& call, absl::Statu
   if (call.batch_items > 0) series->batch_items += call.batch_items;
 }
 
-std::string Metrics::Render(const Registry& registry) const {
+std::string Metrics::Render(const Registry& registry, const Vitals& vitals) const {
   Scrape scrape;
   no_map_->AddTo(scrape, "");
   std::unique_lock lock(mutex_);
@@ -217,7 +227,12 @@ std::string Metrics::Render(const Registry& registry) const {
   AddMaps(registry, scrape);
   scrape.Add(kBudget, {}, registry.budget().total());
   scrape.Add(kBudgetUsed, {}, registry.budget().used());
-  scrape.Add(kBadFiles, {}, bad_map_files_.load());
+  scrape.Add(kBadFiles, {}, vitals.bad_map_files);
+  scrape.Add(kBadSecrets, {}, vitals.bad_secret_files);
+  scrape.Add(kStoreUp, {}, vitals.store_is_up);
+  scrape.Add(kLag, {}, vitals.replica_lag_seconds);
+  if (vitals.certificate_expiry > 0) scrape.Add(kExpiry, {}, vitals.certificate_expiry);
+  scrape.Add(kBuild, {{"version", std::string(vitals.version)}}, 1);
   scrape.Add(kResident, {}, ResidentBytes());
   return scrape.Text();
 }

@@ -37,6 +37,7 @@ enum class Method : uint8_t {
   kGetDrawing,
   kSearch,
   kExportMap,
+  kRefused,  // Any call that was turned away before it was read.
 };
 
 // What one call did.
@@ -47,6 +48,16 @@ struct CallRecord {
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
   std::array<uint32_t, kOutcomeCount> outcomes{};  // How many routes had each.
   size_t batch_items = 0;
+};
+
+// What a scrape needs besides the registry.
+struct Vitals {
+  std::string_view version;
+  size_t bad_map_files = 0;
+  size_t bad_secret_files = 0;
+  bool store_is_up = true;
+  double replica_lag_seconds = 0;
+  int64_t certificate_expiry = 0;  // Since 1970; 0 without TLS.
 };
 
 // The server's Prometheus metrics; docs/operations.md lists them. A map has series only while it
@@ -61,10 +72,9 @@ class Metrics final : public MapObserver {
   ~Metrics() override;
 
   void Record(const std::string& map, const CallRecord& call, absl::StatusCode code);
-  void SetBadMapFiles(size_t count) { bad_map_files_ = count; }
 
   // In the Prometheus text format.
-  std::string Render(const Registry& registry) const;
+  std::string Render(const Registry& registry, const Vitals& vitals) const;
 
   void MapAdded(const std::string& map, const std::string& parent) override;
   void MapRemoved(const std::string& map) override;
@@ -81,7 +91,6 @@ class Metrics final : public MapObserver {
   std::map<std::string, std::shared_ptr<MapSeries>> maps_;  // A fork shares its parent's.
   std::map<std::string, std::weak_ptr<MapSeries>> by_label_;
   std::shared_ptr<MapSeries> no_map_;
-  std::atomic<size_t> bad_map_files_ = 0;
 };
 
 // Of this process.

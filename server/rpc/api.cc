@@ -7,14 +7,13 @@
 namespace signpost {
 namespace {
 
-constexpr size_t kMostWaitingCalls = 4'096;
-constexpr size_t kBytesACall = 32 << 10;  // The transport's own state.
-constexpr int kMostMapsInAPage = 1'000;
+constexpr auto kLongestWait = std::chrono::seconds(5);  // For a min_revision.
+constexpr size_t kBytesACall = 32 << 10;                // The transport's own state.
 
-WorkerPool::Options SlowPool() {
+WorkerPool::Options SlowPool(const Limits& limits) {
   return {.threads = std::max(2U, std::thread::hardware_concurrency()),
           .niceness = 5,
-          .most_waiting = kMostWaitingCalls};
+          .most_waiting = limits.queue_depth};
 }
 
 }  // namespace
@@ -22,10 +21,11 @@ WorkerPool::Options SlowPool() {
 Api::Api(Registry& registry, Metrics& metrics)
     : registry_(registry),
       metrics_(metrics),
-      slow_queries_(SlowPool()),
-      plans_(SlowPool()),
-      uploads_({.threads = 4, .niceness = 5, .most_waiting = kMostWaitingCalls}),
-      changes_(/*threads=*/8, kMostWaitingCalls) {}
+      awaiting_({.most_waiting = limits().queue_depth}),
+      slow_queries_(SlowPool(limits())),
+      plans_(SlowPool(limits())),
+      uploads_({.threads = 4, .niceness = 5, .most_waiting = limits().queue_depth}),
+      changes_(/*threads=*/8, limits().queue_depth) {}
 
 void Api::AskLater(SlowCall call, CallRecord record, const Done& done) {
   const std::string map = call.map;
@@ -50,43 +50,33 @@ void Api::AskLater(SlowCall call, CallRecord record, const Done& done) {
   if (!(is_plan ? plans_ : slow_queries_).Post(std::move(run))) End(map, record, Busy(), done);
 }
 
-void Api::GetMap(const v1::GetMapRequest& request, v1::GetMapResponse& reply, const Done& done) {
-  const CallRecord record(Method::kGetMap);
-  const absl::StatusOr<MapStatus> status = registry_.Get(request.map());
-  if (status.ok()) {
-    ToMessage(*status, /*with_report=*/true, *reply.mutable_map());
-    reply.set_revision(reply.map().revision());
-  }
-  End(request.map(), record, status.status(), done);
-}
-
-void Api::ListMaps(const v1::ListMapsRequest& request, v1::ListMapsResponse& reply,
-                   const Done& done) {
-  const CallRecord record(Method::kListMaps);
-  if (request.page_size() < 0) {
-    return End("", record, Invalid("page_size is {}; it must not be negative", request.page_size()),
-               done);
-  }
-  const size_t size =
-      request.page_size() == 0 ? kMostMapsInAPage : std::min(request.page_size(), kMostMapsInAPage);
-  std::vector<MapStatus> maps = registry_.List(request.page_token(), size + 1);
-  if (maps.size() > size) {
-    maps.pop_back();
-    reply.set_next_page_token(maps.back().name);
-  }
-  for (const MapStatus& status : maps) ToMessage(status, /*with_report=*/false, *reply.add_maps());
-  End("", record, absl::OkStatus(), done);
-}
-
-void Api::ListEdits(const v1::ListEditsRequest& request, v1::ListEditsResponse& reply,
-                    const Done& done) {
-  const CallRecord record(Method::kListEdits);
-  const auto snapshot = registry_.Pin(request.map());
-  if (snapshot.ok()) {
-    reply.set_revision((*snapshot)->revision);
-    for (const Edit& edit : (*snapshot)->edits->List()) ToMessage(edit, *reply.add_edits());
-  }
-  End(request.map(), record, snapshot.status(), done);
+void Api::WhenServing(const std::string& map, Revision revision, const CallRecord& record,
+                      const Caller& caller, const Done& done, const std::function<void()>& then) {
+  if (revision == 0) return then();
+  if (revision < 0)
+    return End(map, record, Invalid("min_revision is {}; it must not be negative", revision), done);
+  const absl::StatusOr<std::shared_ptr<const Snapshot>> pinned = registry_.Pin(map);
+  if (pinned.ok() && (*pinned)->Includes(revision)) return then();
+  // Another replica may have made the map only just now.
+  const bool may_come = pinned.ok() || absl::IsUnavailable(pinned.status()) ||
+                        (absl::IsNotFound(pinned.status()) && registry_.store().shared());
+  const Caller::Clock::duration waited = Caller::Clock::now() - record.start;
+  if (!may_come || (!pinned.ok() && waited > kLongestWait))
+    return End(map, record, pinned.status(), done);
+  if (caller.abandoned())
+    return End(map, record, absl::CancelledError("the call was cancelled"), done);
+  if (waited > kLongestWait)
+    return End(
+        map, record,
+        Error(absl::StatusCode::kUnavailable,
+              "min_revision is {}, but this server does not have that yet; it serves revision {}",
+              revision, (*pinned)->revision),
+        done);
+  const auto again = [=, this] { WhenServing(map, revision, record, caller, done, then); };
+  if (!awaiting_.Post(
+          again, std::clamp<Caller::Clock::duration>(waited / 4, std::chrono::microseconds(200),
+                                                     std::chrono::milliseconds(50))))
+    End(map, record, Busy(), done);
 }
 
 absl::Status Api::CommitUpload(UploadAssembler& upload, const Registry::Sender& sender,
@@ -112,12 +102,13 @@ Api::Done Api::AtFullPriority(Done done) {
 
 void Api::Stop() {
   changes_.Stop();
-  for (WorkerPool* pool : {&uploads_, &plans_, &slow_queries_, &replies_}) pool->Stop();
+  for (WorkerPool* pool : {&awaiting_, &uploads_, &plans_, &slow_queries_, &replies_}) pool->Stop();
 }
 
 absl::Status Api::Busy() {
-  return OverLimit("the server is busy: {} calls are already waiting; try again shortly",
-                   kMostWaitingCalls);
+  return OverLimit(
+      "the server is busy: as many calls are waiting as --max-queue-depth allows; try again "
+      "shortly");
 }
 
 }  // namespace signpost

@@ -6,6 +6,7 @@
 #include "server/maps/registry.h"
 #include "server/metrics/metrics.h"
 #include "server/rpc/map_changes.h"
+#include "server/rpc/map_reads.h"
 #include "server/rpc/path_queries.h"
 #include "server/rpc/upload_assembler.h"
 
@@ -24,14 +25,89 @@ class Api {
 
   template <class Request, class Reply>
   void Ask(Method method, const Request& request, Reply& reply, Caller caller, const Done& done) {
+    if (request.min_revision() == 0) return AskNow(method, request, reply, std::move(caller), done);
+    WhenServing(request.map(), request.min_revision(), CallRecord(method), caller, done,
+                [=, this, &request, &reply] { AskNow(method, request, reply, caller, done); });
+  }
+
+  // For the calls of map_changes.h.
+  template <class Request, class Reply>
+  void Write(Method method, const Request& request, Reply& reply, const Caller& caller,
+             const Done& done) {
+    const CallRecord record(method);
+    const bool posted =
+        changes_.Post(request.map(), [this, &request, &reply, record, caller, done] {
+          const auto change = [&] {
+            return caller.abandoned() ? absl::CancelledError("the call was cancelled")
+                                      : Change(registry_, request, reply);
+          };
+          End(request.map(), record, Guarded(change), done);
+        });
+    if (!posted) End(request.map(), record, Busy(), done);
+  }
+
+  // For GetMap, ListMaps and ListEdits.
+  template <class Request, class Reply>
+  void Read(Method method, const Request& request, Reply& reply, const Caller& caller,
+            const Done& done) {
+    const CallRecord record(method);
+    if constexpr (requires { request.map(); }) {
+      WhenServing(request.map(), request.min_revision(), record, caller, done,
+                  [=, this, &request, &reply] {
+                    End(request.map(), record, Describe(registry_, request, reply), done);
+                  });
+    } else {
+      End("", record, Describe(registry_, request, reply), done);
+    }
+  }
+
+  // For a transport's upload stream: runs `step` where it may block.
+  bool PostWrite(std::function<void()> step) { return uploads_.Post(std::move(step)); }
+  // Blocks until the upload is durable.
+  absl::Status CommitUpload(UploadAssembler& upload, const Registry::Sender& sender,
+                            v1::UploadMapResponse& reply);
+  void End(const std::string& map, const CallRecord& record, const absl::Status& status,
+           const Done& done);
+
+  // Counts a call that a transport has turned away, and returns its status.
+  absl::Status Refused(const absl::Status& status) {
+    metrics_.Record("", CallRecord(Method::kRefused), status.code());
+    return status;
+  }
+
+  // For a thread of low priority. gRPC starts threads from those that call it, and one of low
+  // priority would then poll every connection.
+  Done AtFullPriority(Done done);
+
+  // Returns once every call has ended. Start none after it.
+  void Stop();
+
+  Registry& registry() { return registry_; }
+  const Limits& limits() const { return registry_.limits(); }
+  static absl::Status Busy();
+
+ private:
+  struct SlowCall {
+    std::string map;
+    std::string profile;
+    std::shared_ptr<const Snapshot> snapshot;  // Null for one that needs no compile.
+    size_t request_bytes;
+    std::function<absl::Status(const Snapshot&, const Index&, CallRecord&,
+                               const std::shared_ptr<Reservation>& scratch)>
+        answer;
+  };
+  template <class Request, class Reply>
+  void AskNow(Method method, const Request& request, Reply& reply, Caller caller,
+              const Done& done) {
     CallRecord record(method);
     std::string profile;
     if constexpr (requires { request.profile(); }) profile = request.profile();
-    auto answer = [&request, &reply, caller = std::move(caller)](
+    auto answer = [this, &request, &reply, caller = std::move(caller)](
                       const Snapshot& snapshot, const Index& index, CallRecord& call,
                       const std::shared_ptr<Reservation>& scratch) {
       const Query query{snapshot.source().spatial, index,           call,
-                        caller.abandoned,          caller.deadline, scratch};
+                        caller.abandoned,          caller.deadline, scratch,
+                        limits().batch_items};
       if (scratch) SP_RETURN_IF_ERROR(query.CheckWanted());
       if (scratch && !index.hierarchy) SP_RETURN_IF_ERROR(query.ReserveSearch());
       reply.set_revision(snapshot.revision);
@@ -52,54 +128,15 @@ class Api {
     End(request.map(), record, status, done);
   }
 
-  // For the calls of map_changes.h.
-  template <class Request, class Reply>
-  void Write(Method method, const Request& request, Reply& reply, const Done& done) {
-    const CallRecord record(method);
-    const bool posted = changes_.Post(request.map(), [this, &request, &reply, record, done] {
-      End(request.map(), record, Guarded([&] { return Change(registry_, request, reply); }), done);
-    });
-    if (!posted) End(request.map(), record, Busy(), done);
-  }
-
-  void GetMap(const v1::GetMapRequest& request, v1::GetMapResponse& reply, const Done& done);
-  void ListMaps(const v1::ListMapsRequest& request, v1::ListMapsResponse& reply, const Done& done);
-  void ListEdits(const v1::ListEditsRequest& request, v1::ListEditsResponse& reply,
-                 const Done& done);
-
-  // For a transport's upload stream: runs `step` where it may block.
-  bool PostWrite(std::function<void()> step) { return uploads_.Post(std::move(step)); }
-  // Blocks until the upload is durable.
-  absl::Status CommitUpload(UploadAssembler& upload, const Registry::Sender& sender,
-                            v1::UploadMapResponse& reply);
-  void End(const std::string& map, const CallRecord& record, const absl::Status& status,
-           const Done& done);
-
-  // For a thread of low priority. gRPC starts threads from those that call it, and one of low
-  // priority would then poll every connection.
-  Done AtFullPriority(Done done);
-
-  // Returns once every call has ended. Start none after it.
-  void Stop();
-
-  Registry& registry() { return registry_; }
-  static absl::Status Busy();
-
- private:
-  struct SlowCall {
-    std::string map;
-    std::string profile;
-    std::shared_ptr<const Snapshot> snapshot;  // Null for one that needs no compile.
-    size_t request_bytes;
-    std::function<absl::Status(const Snapshot&, const Index&, CallRecord&,
-                               const std::shared_ptr<Reservation>& scratch)>
-        answer;
-  };
   void AskLater(SlowCall call, CallRecord record, const Done& done);
+  // Calls `then` once the map serves the write that had this revision, or else ends the call.
+  void WhenServing(const std::string& map, Revision revision, const CallRecord& record,
+                   const Caller& caller, const Done& done, const std::function<void()>& then);
 
   Registry& registry_;
   Metrics& metrics_;
   WorkerPool replies_{{.threads = 2}};
+  WorkerPool awaiting_;  // Calls with a min_revision.
   WorkerPool slow_queries_;
   // Tours and matrices, so that no lookup waits behind them.
   WorkerPool plans_;

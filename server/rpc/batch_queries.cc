@@ -27,7 +27,7 @@ class BatchColumn {
   absl::Status Check(const Query& query) const {
     if (!ids_.empty() && !places_.empty())
       return Invalid("give {0}s or {0}_places, not both", name_);
-    SP_RETURN_IF_ERROR(CheckItemCount(std::string(name_) + "s", size()));
+    SP_RETURN_IF_ERROR(query.CheckItemCount(std::string(name_) + "s", size()));
     const bool by_position = std::ranges::any_of(places_, &v1::Place::has_position);
     return by_position ? At(fmt::format("{}_places", name_), query.CheckedPosition({}).status())
                        : absl::OkStatus();
@@ -62,7 +62,7 @@ absl::Status CheckShape(const Query& query, const v1::SteerRequest& request) {
     return Invalid("positions has {}; it needs x, y and z for each agent",
                    Count(request.positions_size(), "number"));
   const int agents = request.positions_size() / 3;
-  SP_RETURN_IF_ERROR(CheckItemCount("positions", agents));
+  SP_RETURN_IF_ERROR(query.CheckItemCount("positions", agents));
   if (!request.goals().empty() && !request.goal_positions().empty())
     return Invalid("give goals or goal_positions, not both");
   if (3 * request.goals_size() + request.goal_positions_size() != 3 * agents) {

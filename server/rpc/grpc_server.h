@@ -9,13 +9,16 @@
 namespace signpost {
 
 class Api;
+class Certificates;
+class Tokens;
 
 // Serves PathService, MapService, health and reflection.
 class GrpcServer {
  public:
-  // Port 0 picks a free one. Health starts as NOT_SERVING.
+  // Port 0 picks a free one. Health starts as NOT_SERVING. `tls` may be null.
   static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(const std::string& host, int port,
-                                                           Api& api);
+                                                           Api& api, const Tokens& tokens,
+                                                           const Certificates* tls);
   ~GrpcServer();
 
   int port() const;

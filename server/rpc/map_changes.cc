@@ -21,8 +21,7 @@ template <class Reply>
 void SetAccepted(const Registry::Accepted& accepted, Reply& out) {
   ToMessage(accepted.status, /*with_report=*/true, *out.mutable_map());
   out.set_unchanged(accepted.verdict == Registry::Verdict::kUnchanged);
-  if (accepted.verdict != Registry::Verdict::kSuperseded)
-    out.set_revision(accepted.status.newest.revision);
+  out.set_revision(accepted.revision);
   out.set_hash(accepted.hash);
   for (const Edit& edit : accepted.dropped_edits) ToMessage(edit, *out.add_dropped_edits());
 }
@@ -37,6 +36,7 @@ absl::Status CheckChangeCount(std::string_view field, size_t count) {
 
 absl::Status Change(Registry& registry, const v1::EditMapRequest& request,
                     v1::EditMapResponse& reply) {
+  SP_RETURN_IF_ERROR(registry.CatchUpAndServe(request.map()));
   SP_ASSIGN_OR_RETURN(const auto snapshot, registry.Pin(request.map()));
   if (request.edits().empty() && !request.clear_edits())
     return Invalid("edits is empty; give some, or set clear_edits");
@@ -64,6 +64,7 @@ absl::Status Change(Registry& registry, const v1::EditMapRequest& request,
 
 absl::Status Change(Registry& registry, const v1::AmendMapRequest& request,
                     v1::AmendMapResponse& reply) {
+  SP_RETURN_IF_ERROR(registry.CatchUpAndServe(request.map()));
   SP_ASSIGN_OR_RETURN(const MapStatus status, registry.Get(request.map()));
   if (!status.newest_source)
     return absl::UnavailableError("the map has not been loaded; try again shortly");
@@ -110,6 +111,7 @@ absl::Status Change(Registry& registry, const v1::ForkMapRequest& request,
     terms.expires_at_ms =
         ttl_ms + std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
   }
+  SP_RETURN_IF_ERROR(registry.CatchUpAndServe(request.map()));
   SP_ASSIGN_OR_RETURN(const MapStatus status, registry.Fork(request.map(), request.fork(), terms));
   ToMessage(status, /*with_report=*/false, *reply.mutable_map());
   reply.set_revision(reply.map().revision());

@@ -11,9 +11,7 @@
 namespace signpost {
 namespace {
 
-constexpr size_t kMostUploads = 256;
 constexpr size_t kMostBytesOfAllUploads = 2 * kMaxUploadBytes;
-constexpr size_t kMostWatches = 10'000;
 
 }  // namespace
 
@@ -21,37 +19,38 @@ constexpr size_t kMostWatches = 10'000;
 // back by flow control, and no two steps ever run at once.
 class MapStreams::UploadReactor final : public grpc::ServerReadReactor<grpc::ByteBuffer> {
  public:
-  UploadReactor(MapStreams& streams, grpc::CallbackServerContext& context, grpc::ByteBuffer& reply)
-      : streams_(streams), context_(context), reply_(reply) {
-    if (++streams_.uploads_ > kMostUploads) {
-      End(OverLimit("{} uploads are already under way; try again shortly", kMostUploads));
-    } else {
-      StartRead(&message_);
-    }
+  UploadReactor(MapStreams& streams, grpc::CallbackServerContext& context, grpc::ByteBuffer& reply,
+                StreamCount::Seat seat)
+      : streams_(streams), context_(context), reply_(reply), seat_(std::move(seat)) {
+    upload_seat_.ok() ? ReadNext() : End(upload_seat_.status());
   }
 
   void OnReadDone(bool has_message) override {
+    if (!stall_.EndWait()) return;
     sender_.finished = std::chrono::steady_clock::now();
     const bool posted = streams_.api_.PostWrite([this, has_message] {
       const absl::Status status = Guarded([&] { return has_message ? TakeMessage() : Commit(); });
       if (!has_message || !status.ok()) return End(status);
-      streams_.api_.AtFullPriority([this](const absl::Status&) { StartRead(&message_); })(status);
+      streams_.api_.AtFullPriority([this](const absl::Status&) { ReadNext(); })(status);
     });
     if (!posted) End(Api::Busy());
   }
 
   void OnDone() override {
-    --streams_.uploads_;
     streams_.upload_bytes_ -= bytes_;
     delete this;
   }
 
  private:
+  void ReadNext() {
+    stall_.BeginWait();
+    StartRead(&message_);
+  }
+
   absl::Status TakeMessage() {
     bytes_ += message_.Length();
     const size_t all_bytes = streams_.upload_bytes_ += message_.Length();
-    if (bytes_ > kMaxUploadBytes)
-      return OverLimit("the upload is larger than the limit of {}", FormatBytes(kMaxUploadBytes));
+
     if (all_bytes > kMostBytesOfAllUploads) {
       return OverLimit("uploads under way total more than {}; try again shortly",
                        FormatBytes(kMostBytesOfAllUploads));
@@ -89,25 +88,28 @@ class MapStreams::UploadReactor final : public grpc::ServerReadReactor<grpc::Byt
   MapStreams& streams_;
   grpc::CallbackServerContext& context_;
   grpc::ByteBuffer& reply_;
+  const StreamCount::Seat seat_;
+  const absl::StatusOr<StreamCount::Seat> upload_seat_ = streams_.uploads_.Take();
+  StallWatch stall_{
+      streams_.timers_, streams_.api_.limits().stall, [this] {
+        End(absl::DeadlineExceededError("the upload paused for longer than --stall-timeout"));
+      }};
   CallRecord record_{Method::kUploadMap};
   Registry::Sender sender_{.gave_up = [this] { return context_.IsCancelled(); },
                            .memory = streams_.api_.registry().Reserve()};
   grpc::ByteBuffer message_;
   size_t message_count_ = 0;
   size_t bytes_ = 0;
-  std::unique_ptr<UploadAssembler> upload_ = std::make_unique<UploadAssembler>(*sender_.memory);
+  std::unique_ptr<UploadAssembler> upload_ =
+      std::make_unique<UploadAssembler>(*sender_.memory, streams_.api_.limits().upload_bytes);
 };
 
 // Has at most one message in flight, and sends the state as of when it is free again; so a reader
 // that stalls costs no memory.
 class MapStreams::WatchReactor final : public grpc::ServerWriteReactor<v1::WatchMapResponse> {
  public:
-  WatchReactor(MapStreams& streams, std::string map) : streams_(streams), map_(std::move(map)) {
-    if (++streams_.watches_ > kMostWatches) {
-      Advance(Event::kChanged,
-              OverLimit("{} are already open", Count(kMostWatches, "watch stream")));
-      return;
-    }
+  WatchReactor(MapStreams& streams, std::string map, StreamCount::Seat seat)
+      : streams_(streams), map_(std::move(map)), seat_(std::move(seat)) {
     subscription_ =
         streams_.api_.registry().watchers().Add(map_, [this] { Advance(Event::kChanged); });
     Advance(Event::kChanged);
@@ -119,7 +121,7 @@ class MapStreams::WatchReactor final : public grpc::ServerWriteReactor<v1::Watch
   void OnCancel() override { Advance(Event::kChanged, absl::CancelledError()); }
   void OnDone() override {
     subscription_.reset();
-    --streams_.watches_;
+
     delete this;
   }
 
@@ -151,6 +153,7 @@ class MapStreams::WatchReactor final : public grpc::ServerWriteReactor<v1::Watch
 
   MapStreams& streams_;
   const std::string map_;
+  const StreamCount::Seat seat_;
   Watchers::Subscription subscription_;
   std::mutex mutex_;
   bool idle_ = true;  // Neither writing nor finished.
@@ -160,12 +163,14 @@ class MapStreams::WatchReactor final : public grpc::ServerWriteReactor<v1::Watch
 };
 
 grpc::ServerReadReactor<grpc::ByteBuffer>* MapStreams::Upload(grpc::CallbackServerContext& context,
-                                                              grpc::ByteBuffer& reply) {
-  return new UploadReactor(*this, context, reply);
+                                                              grpc::ByteBuffer& reply,
+                                                              StreamCount::Seat seat) {
+  return new UploadReactor(*this, context, reply, std::move(seat));
 }
 
-grpc::ServerWriteReactor<v1::WatchMapResponse>* MapStreams::Watch(const std::string& map) {
-  return new WatchReactor(*this, map);
+grpc::ServerWriteReactor<v1::WatchMapResponse>* MapStreams::Watch(const std::string& map,
+                                                                  StreamCount::Seat seat) {
+  return new WatchReactor(*this, map, std::move(seat));
 }
 
 void MapStreams::EndWatches() {

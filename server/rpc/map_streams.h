@@ -7,10 +7,12 @@
 #include <atomic>
 
 #include "server/rpc/api.h"
+#include "server/rpc/stream_limits.h"
 
 namespace signpost {
 
 // The two streaming calls of MapService. Each reactor deletes itself when its call is done.
+// It holds its `seat` until then.
 class MapStreams {
  public:
   explicit MapStreams(Api& api) : api_(api) {}
@@ -18,8 +20,10 @@ class MapStreams {
   // Takes raw bytes, because gRPC reports a message that it cannot parse as the end of the stream,
   // which would commit half a map. This also moves the parsing off the network threads.
   grpc::ServerReadReactor<grpc::ByteBuffer>* Upload(grpc::CallbackServerContext& context,
-                                                    grpc::ByteBuffer& reply);
-  grpc::ServerWriteReactor<v1::WatchMapResponse>* Watch(const std::string& map);
+                                                    grpc::ByteBuffer& reply,
+                                                    StreamCount::Seat seat);
+  grpc::ServerWriteReactor<v1::WatchMapResponse>* Watch(const std::string& map,
+                                                        StreamCount::Seat seat);
 
   // Ends the watches, now and in future, so that they do not hold up a shutdown.
   void EndWatches();
@@ -29,10 +33,11 @@ class MapStreams {
   class WatchReactor;
 
   Api& api_;
-  std::atomic<size_t> uploads_ = 0;
+  StreamCount uploads_{256, "uploads are already under way"};
   std::atomic<size_t> upload_bytes_ = 0;
-  std::atomic<size_t> watches_ = 0;
+
   std::atomic<bool> closing_ = false;
+  WorkerPool timers_{{}};
 };
 
 }  // namespace signpost

@@ -6,20 +6,13 @@
 namespace signpost {
 namespace {
 
-constexpr size_t kMostBatchStreams = 10'000;
-constexpr size_t kMostFlowFields = 256;  // Each holds its whole field until it has been read.
-
 // Reads a batch, answers it, and only then reads the next.
 class BatchReactor final
     : public grpc::ServerBidiReactor<v1::StreamBatchesRequest, v1::StreamBatchesResponse> {
  public:
-  BatchReactor(Api& api, grpc::CallbackServerContext& context, std::atomic<size_t>& open)
-      : api_(api), context_(context), open_(open) {
-    if (++open_ > kMostBatchStreams) {
-      Finish(ToGrpc(OverLimit("{} are already open", Count(kMostBatchStreams, "batch stream"))));
-    } else {
-      StartRead(&request_);
-    }
+  BatchReactor(Api& api, grpc::CallbackServerContext& context, StreamCount::Seat seat)
+      : api_(api), context_(context), seat_(std::move(seat)) {
+    StartRead(&request_);
   }
 
   void OnReadDone(bool has_message) override {
@@ -33,10 +26,7 @@ class BatchReactor final
   void OnWriteDone(bool sent) override {
     sent ? StartRead(&request_) : Finish(grpc::Status::CANCELLED);
   }
-  void OnDone() override {
-    --open_;
-    delete this;
-  }
+  void OnDone() override { delete this; }
 
  private:
   template <class Request, class Reply>
@@ -49,65 +39,73 @@ class BatchReactor final
 
   Api& api_;
   grpc::CallbackServerContext& context_;
-  std::atomic<size_t>& open_;
+  const StreamCount::Seat seat_;
   v1::StreamBatchesRequest request_;
   v1::StreamBatchesResponse reply_;
 };
 
+}  // namespace
+
 // Works out a whole answer, and then sends it in chunks.
 template <class Chunks, class Response>
-class ChunkReactor final : public grpc::ServerWriteReactor<Response> {
+class PathStreams::ChunkReactor final : public grpc::ServerWriteReactor<Response> {
  public:
   template <class Request>
-  ChunkReactor(Api& api, Method method, grpc::CallbackServerContext& context,
-               const Request& request, std::atomic<size_t>& open)
-      : open_(open) {
-    if (++open_ > kMostFlowFields) {
-      this->Finish(ToGrpc(OverLimit("{} or exports are already being sent; try again shortly",
-                                    Count(kMostFlowFields, "flow field"))));
-      return;
+  ChunkReactor(PathStreams& streams, Method method, grpc::CallbackServerContext& context,
+               const Request& request, StreamCount::Seat seat)
+      : seat_(std::move(seat)),
+        chunked_seat_(streams.chunked_.Take()),
+        stall_(streams.timers_, streams.api_.limits().stall, [this, &context] {
+          context.TryCancel();  // A status would wait behind the chunk that is not being read.
+          this->Finish(grpc::Status::CANCELLED);
+        }) {
+    const auto send = [this](const absl::Status& status) {
+      status.ok() ? SendNext() : this->Finish(ToGrpc(status));
+    };
+    if (chunked_seat_.ok()) {
+      streams.api_.Ask(method, request, chunks_, {[&context] { return context.IsCancelled(); }},
+                       send);
+    } else {
+      send(chunked_seat_.status());
     }
-    api.Ask(method, request, chunks_, {[&context] { return context.IsCancelled(); }},
-            [this](const absl::Status& status) {
-              status.ok() ? SendNext() : this->Finish(ToGrpc(status));
-            });
   }
 
   void OnWriteDone(bool sent) override {
-    sent ? SendNext() : this->Finish(grpc::Status::CANCELLED);
+    if (stall_.EndWait()) sent ? SendNext() : this->Finish(grpc::Status::CANCELLED);
   }
-  void OnDone() override {
-    --open_;
-    delete this;
-  }
+  void OnDone() override { delete this; }
 
  private:
   void SendNext() {
-    chunks_.Take(chunk_) ? this->StartWrite(&chunk_) : this->Finish(grpc::Status::OK);
+    if (!chunks_.Take(chunk_)) return this->Finish(grpc::Status::OK);
+    stall_.BeginWait();
+    this->StartWrite(&chunk_);
   }
 
-  std::atomic<size_t>& open_;
+  const StreamCount::Seat seat_;
+  const absl::StatusOr<StreamCount::Seat> chunked_seat_;
+  StallWatch stall_;
   Chunks chunks_;
   Response chunk_;
 };
 
-}  // namespace
-
 grpc::ServerBidiReactor<v1::StreamBatchesRequest, v1::StreamBatchesResponse>* PathStreams::Batches(
-    grpc::CallbackServerContext& context) {
-  return new BatchReactor(api_, context, batch_streams_);
+    grpc::CallbackServerContext& context, StreamCount::Seat seat) {
+  return new BatchReactor(api_, context, std::move(seat));
 }
 
 grpc::ServerWriteReactor<v1::FlowFieldResponse>* PathStreams::FlowField(
-    grpc::CallbackServerContext& context, const v1::FlowFieldRequest& request) {
-  return new ChunkReactor<FlowFieldChunks, v1::FlowFieldResponse>(api_, Method::kFlowField, context,
-                                                                  request, flow_fields_);
+    grpc::CallbackServerContext& context, const v1::FlowFieldRequest& request,
+    StreamCount::Seat seat) {
+  return new ChunkReactor<FlowFieldChunks, v1::FlowFieldResponse>(
+      *this, Method::kFlowField, context, request, std::move(seat));
 }
 
 grpc::ServerWriteReactor<v1::ExportMapResponse>* PathStreams::Export(
-    grpc::CallbackServerContext& context, const v1::ExportMapRequest& request) {
-  return new ChunkReactor<ExportChunks, v1::ExportMapResponse>(api_, Method::kExportMap, context,
-                                                               request, flow_fields_);
+    grpc::CallbackServerContext& context, const v1::ExportMapRequest& request,
+    StreamCount::Seat seat) {
+  return new ChunkReactor<ExportChunks, v1::ExportMapResponse>(*this, Method::kExportMap, context,
+                                                               request, std::move(seat));
 }
 
 }  // namespace signpost

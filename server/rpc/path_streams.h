@@ -6,26 +6,34 @@
 #include <atomic>
 
 #include "server/rpc/api.h"
+#include "server/rpc/stream_limits.h"
 
 namespace signpost {
 
 // The streaming calls that read a snapshot. Each reactor deletes itself when its call is done.
+// It holds its `seat` until then.
 class PathStreams {
  public:
   explicit PathStreams(Api& api) : api_(api) {}
 
   grpc::ServerBidiReactor<v1::StreamBatchesRequest, v1::StreamBatchesResponse>* Batches(
-      grpc::CallbackServerContext& context);
+      grpc::CallbackServerContext& context, StreamCount::Seat seat);
   grpc::ServerWriteReactor<v1::FlowFieldResponse>* FlowField(grpc::CallbackServerContext& context,
-                                                             const v1::FlowFieldRequest& request);
+                                                             const v1::FlowFieldRequest& request,
+                                                             StreamCount::Seat seat);
 
   grpc::ServerWriteReactor<v1::ExportMapResponse>* Export(grpc::CallbackServerContext& context,
-                                                          const v1::ExportMapRequest& request);
+                                                          const v1::ExportMapRequest& request,
+                                                          StreamCount::Seat seat);
 
  private:
+  template <class Chunks, class Response>
+  class ChunkReactor;
+
   Api& api_;
-  std::atomic<size_t> batch_streams_ = 0;
-  std::atomic<size_t> flow_fields_ = 0;
+  // Each holds its whole answer until that has been read.
+  StreamCount chunked_{256, "flow fields or exports are already being sent"};
+  WorkerPool timers_{{}};
 };
 
 }  // namespace signpost

@@ -91,10 +91,10 @@ v1::Outcome Query::Tally(Outcome outcome) const {
   return kOutcomes[Raw(outcome)];
 }
 
-absl::Status CheckItemCount(std::string_view field, size_t count) {
-  if (count <= kMaxBatchItems) return absl::OkStatus();
-  return OverLimit("{} has {}; the limit is {}", field, Count(count, "item"),
-                   Count(kMaxBatchItems, "item"));
+absl::Status Query::CheckItemCount(std::string_view field, size_t count) const {
+  if (count <= most_items) return absl::OkStatus();
+  return OverLimit("{} has {}; the limit is {} (--max-batch-items)", field, Count(count, "item"),
+                   Count(most_items, "item"));
 }
 
 absl::Status CheckNotNegative(std::string_view field, double value) {

@@ -14,7 +14,6 @@
 
 namespace signpost {
 
-inline constexpr int kMaxBatchItems = 100'000;
 inline constexpr int kMaxMatches = 1'000;
 
 using Places = google::protobuf::RepeatedPtrField<v1::Place>;
@@ -54,6 +53,7 @@ struct Query {
   // Says, for people, why `place` resolved to kNoNode.
   std::string WhyUnknown(std::string_view field, const v1::Place& place) const;
 
+  absl::Status CheckItemCount(std::string_view field, size_t count) const;
   // Counts the outcome for the metrics.
   v1::Outcome Tally(Outcome outcome) const;
   // Takes this much more of the memory budget for the rest of the call.
@@ -73,6 +73,7 @@ struct Query {
   const std::function<bool()>& abandoned;
   Caller::Clock::time_point deadline;
   std::shared_ptr<Reservation> scratch;  // Null for a quick call.
+  size_t most_items;                     // In a batch or a list.
 };
 
 // How many times fewer items make a quick call than on a fully compiled map.
@@ -87,7 +88,6 @@ inline bool ResolvesQuickly(const Index& index) {
   return SnapsQuickly(index) && !index.graph->names().any_shared();
 }
 
-absl::Status CheckItemCount(std::string_view field, size_t count);
 absl::Status CheckNotNegative(std::string_view field, double value);
 // A request's `count`, where zero means 1.
 absl::StatusOr<size_t> MatchCount(int count);

@@ -1,5 +1,6 @@
 #include "server/rpc/upload_assembler.h"
 
+#include "core/base/text.h"
 #include "core/formats/obj_reader.h"
 #include "server/maps/registry.h"
 #include "server/rpc/messages.h"
@@ -43,7 +44,16 @@ absl::Status UploadAssembler::Add(const v1::UploadMapRequest& message) {
   has_chunks_ |= message.has_chunk();
   if (has_chunks_ && (message.has_file() || !files_.empty()))
     return Invalid("an upload has graph chunks or files, not both");
+  SP_RETURN_IF_ERROR(CheckSize(bytes_ += message.has_chunk() ? message.chunk().ByteSizeLong()
+                                                             : message.file().data().size()));
   return message.has_chunk() ? AddChunk(message.chunk()) : AddFile(message.file());
+}
+
+absl::Status UploadAssembler::CheckSize(size_t bytes) const {
+  return bytes <= most_bytes_
+             ? absl::OkStatus()
+             : OverLimit("the upload is larger than the limit of {} (--max-upload-size)",
+                         FormatBytes(most_bytes_));
 }
 
 absl::Status UploadAssembler::AddHeader(const v1::UploadHeader& header) {

@@ -14,7 +14,8 @@ namespace signpost {
 class UploadAssembler {
  public:
   // `memory` grows with the upload, and must outlive the assembler.
-  explicit UploadAssembler(Reservation& memory) : memory_(memory), builder_("", &memory) {}
+  UploadAssembler(Reservation& memory, size_t most_bytes)
+      : most_bytes_(most_bytes), memory_(memory), builder_("", &memory) {}
 
   // After an error, drop the assembler.
   absl::Status Add(const v1::UploadMapRequest& message);
@@ -25,6 +26,8 @@ class UploadAssembler {
 
   // Empty until the header has come.
   const std::string& map() const { return map_; }
+
+  absl::Status CheckSize(size_t bytes) const;
 
  private:
   absl::Status AddHeader(const v1::UploadHeader& header);
@@ -37,6 +40,8 @@ class UploadAssembler {
                            "the part of the upload read so far");
   }
 
+  const size_t most_bytes_;
+  size_t bytes_ = 0;  // Of the files, or of the chunks.
   Reservation& memory_;
   std::string map_;
   ReadRules header_rules_;

@@ -5,6 +5,8 @@
 namespace signpost {
 namespace {
 
+constexpr int64_t kApplicationId = 0x53504F53;  // "SPOS"
+
 int Bind(sqlite3_stmt* statement, int place, const Sqlite::Value& value) {
   if (const auto* integer = std::get_if<int64_t>(&value)) {
     return sqlite3_bind_int64(statement, place, *integer);
@@ -19,28 +21,58 @@ int Bind(sqlite3_stmt* statement, int place, const Sqlite::Value& value) {
                              SQLITE_STATIC, SQLITE_UTF8);
 }
 
+class SqliteRow final : public Database::Row {
+ public:
+  explicit SqliteRow(sqlite3_stmt* statement) : statement_(statement) {}
+
+  int64_t Integer(int column) const override { return sqlite3_column_int64(statement_, column); }
+  std::string_view Bytes(int column) const override {
+    const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
+    return {bytes, static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
+  }
+
+ private:
+  sqlite3_stmt* statement_;
+};
+
 }  // namespace
-
-int64_t Sqlite::Row::Integer(int column) const { return sqlite3_column_int64(statement_, column); }
-
-std::string_view Sqlite::Row::Bytes(int column) const {
-  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
-  return {bytes, static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
-}
 
 Sqlite::Sqlite(sqlite3* database) : database_(database, sqlite3_close) {}
 
-absl::StatusOr<Sqlite> Sqlite::Open(const std::filesystem::path& path) {
+absl::StatusOr<std::unique_ptr<Database>> Sqlite::Open(const std::filesystem::path& path,
+                                                       bool create) {
   sqlite3* handle = nullptr;
-  const int result = sqlite3_open(path.c_str(), &handle);
-  Sqlite database(handle);
-  if (result != SQLITE_OK) return database.LastError();
-  sqlite3_busy_timeout(handle, 5'000);  // An operator may be reading a backup.
+  const int result = sqlite3_open_v2(
+      path.c_str(), &handle, SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
+  std::unique_ptr<Sqlite> database(new Sqlite(handle));
+  SP_RETURN_IF_ERROR(
+      At(path.string(), result == SQLITE_OK ? database->Prepare(create) : database->LastError()));
   return database;
 }
 
-absl::Status Sqlite::Run(std::string_view sql, std::initializer_list<Value> values,
-                         const std::function<void(const Row&)>& on_row) {
+absl::Status Sqlite::Prepare(bool create) {
+  sqlite3_busy_timeout(database_.get(), 5'000);  // An operator may be taking a backup.
+  SP_ASSIGN_OR_RETURN(const int64_t application, Integer("PRAGMA application_id"));
+  SP_ASSIGN_OR_RETURN(const int64_t format, Integer("PRAGMA user_version"));
+  SP_ASSIGN_OR_RETURN(const int64_t tables, Integer("SELECT count(*) FROM sqlite_master"));
+  if ((tables > 0 || !create) && application != kApplicationId)
+    return absl::FailedPreconditionError("this database is not a Signpost store");
+  SP_RETURN_IF_ERROR(CheckFormat(format));
+  if (!create) return absl::OkStatus();
+  if (tables == 0) SP_RETURN_IF_ERROR(Run("PRAGMA auto_vacuum = FULL"));
+  for (const char* setting :
+       {"journal_mode = WAL", "synchronous = FULL", "journal_size_limit = 16777216"})
+    SP_RETURN_IF_ERROR(Run(fmt::format("PRAGMA {}", setting)));
+  if (tables > 0) return absl::OkStatus();
+  return Transaction(Intent::kWrite, [&] {
+    SP_RETURN_IF_ERROR(CreateTables("BLOB"));
+    SP_RETURN_IF_ERROR(Run(fmt::format("PRAGMA application_id = {}", kApplicationId)));
+    return Run(fmt::format("PRAGMA user_version = {}", kStoreFormat));
+  });
+}
+
+absl::Status Sqlite::Execute(std::string_view sql, std::initializer_list<Value> values,
+                             const OnRow& on_row) {
   sqlite3_stmt* statement = nullptr;
   if (sqlite3_prepare_v2(database_.get(), sql.data(), static_cast<int>(sql.size()), &statement,
                          nullptr) != SQLITE_OK) {
@@ -53,24 +85,9 @@ absl::Status Sqlite::Run(std::string_view sql, std::initializer_list<Value> valu
   }
   int result = SQLITE_ROW;
   while ((result = sqlite3_step(statement)) == SQLITE_ROW) {
-    if (on_row) on_row(Row(statement));
+    if (on_row) on_row(SqliteRow(statement));
   }
   return result == SQLITE_DONE ? absl::OkStatus() : LastError();
-}
-
-absl::StatusOr<int64_t> Sqlite::Integer(std::string_view sql, std::initializer_list<Value> values) {
-  int64_t integer = 0;
-  SP_RETURN_IF_ERROR(Run(sql, values, [&](const Row& row) { integer = row.Integer(0); }));
-  return integer;
-}
-
-absl::Status Sqlite::Transaction(const std::function<absl::Status()>& body) {
-  SP_RETURN_IF_ERROR(Run("BEGIN IMMEDIATE"));
-  absl::Status status = body();
-  if (status.ok()) status = Run("COMMIT");
-  // SQLite may have rolled back already, in which case this fails harmlessly.
-  if (!status.ok()) Run("ROLLBACK").IgnoreError();
-  return status;
 }
 
 absl::Status Sqlite::LastError() const {

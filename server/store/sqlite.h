@@ -1,52 +1,29 @@
-// A thin, owning wrapper over SQLite's C API. Not thread-safe.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <functional>
-#include <initializer_list>
 #include <memory>
-#include <string_view>
-#include <variant>
 
-#include "core/base/status.h"
+#include "server/store/database.h"
 
 struct sqlite3;
-struct sqlite3_stmt;
 
 namespace signpost {
 
-class Sqlite {
+class Sqlite final : public Database {
  public:
-  struct Blob {
-    std::string_view bytes;
-  };
-  using Value = std::variant<int64_t, std::string_view, Blob>;
-
-  // Valid only during the callback that gets it.
-  class Row {
-   public:
-    explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
-    int64_t Integer(int column) const;
-    // Of text or a blob.
-    std::string_view Bytes(int column) const;
-
-   private:
-    sqlite3_stmt* statement_;
-  };
-
-  static absl::StatusOr<Sqlite> Open(const std::filesystem::path& path);
-
-  // Runs one statement with `values` bound to ?1, ?2, ...
-  absl::Status Run(std::string_view sql, std::initializer_list<Value> values = {},
-                   const std::function<void(const Row&)>& on_row = nullptr);
-  // The first column of the last row, or 0 if there is none.
-  absl::StatusOr<int64_t> Integer(std::string_view sql, std::initializer_list<Value> values = {});
-  // Commits if `body` succeeds, and otherwise leaves the database as it was.
-  absl::Status Transaction(const std::function<absl::Status()>& body);
+  // Fails unless the file is a store. If `create` is set, a missing or empty one is made a store.
+  static absl::StatusOr<std::unique_ptr<Database>> Open(const std::filesystem::path& path,
+                                                        bool create);
 
  private:
   explicit Sqlite(sqlite3* database);
+
+  absl::Status Prepare(bool create);
+  absl::Status Execute(std::string_view sql, std::initializer_list<Value> values,
+                       const OnRow& on_row) override;
+  absl::Status Begin(Intent intent) override {
+    return Run(intent == Intent::kWrite ? "BEGIN IMMEDIATE" : "BEGIN");
+  }
   absl::Status LastError() const;
 
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;

@@ -4,38 +4,20 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
+#include <thread>
 
+#include "core/base/text.h"
 #include "core/graph/hash.h"
+#include "server/store/postgres.h"
+#include "server/store/sqlite.h"
+#include "server/store/tables.h"
 
 namespace signpost {
 namespace {
 
-constexpr int64_t kApplicationId = 0x53504F53;  // "SPOS"
-constexpr int64_t kSchemaVersion = 1;
-constexpr size_t kPartBytes = size_t{4} << 20;  // SQLite limits the size of one blob.
-
-// A deleted map keeps its row, with an empty hash, so that its revisions go on rising.
-constexpr std::array kSchema = {
-    R"(CREATE TABLE maps (
-         name            TEXT PRIMARY KEY,
-         revision        INTEGER NOT NULL,
-         hash            TEXT NOT NULL,
-         served_revision INTEGER NOT NULL DEFAULT 0,
-         served_hash     TEXT NOT NULL DEFAULT '',
-         folder_hash     TEXT NOT NULL DEFAULT '',
-         edits           BLOB NOT NULL DEFAULT x'',
-         parent          TEXT NOT NULL DEFAULT '',
-         expires_at_ms   INTEGER NOT NULL DEFAULT 0,
-         build_table     INTEGER NOT NULL DEFAULT 0))",
-    "CREATE INDEX live_maps ON maps (hash, served_hash) WHERE hash != ''",
-    R"(CREATE TABLE sources (
-         hash  TEXT NOT NULL,
-         part  INTEGER NOT NULL,
-         bytes BLOB NOT NULL,
-         PRIMARY KEY (hash, part)))",
-};
+// So that an edit does not wait behind an upload. The listener has one more.
+constexpr size_t kPostgresConnections = 6;
 
 // The lock goes when the process does, however it ends.
 absl::StatusOr<int> LockFolder(const std::filesystem::path& folder) {
@@ -56,160 +38,187 @@ absl::StatusOr<int> LockFolder(const std::filesystem::path& folder) {
   return file;
 }
 
+std::set<std::string> HashesOf(const StoredMap& map) {
+  std::set<std::string> hashes = {map.newest.hash, map.served.hash};
+  hashes.erase("");
+  return hashes;
+}
+
+absl::Status CheckSource(const std::string& source, const std::string& hash) {
+  return Sha256Hex(source) == hash
+             ? absl::OkStatus()
+             : absl::DataLossError("the stored map is damaged; upload it again");
+}
+
+absl::Status ReplaceIn(Database& database, const StoredMap& before, const StoredMap& after,
+                       std::string_view source) {
+  const std::set<std::string> had = HashesOf(before);
+  if (had == HashesOf(after) && source.empty()) return WriteMap(database, before, after);
+  // A source is never dropped by one writer while another begins to use it. The order of the locks
+  // rules out a deadlock.
+  std::set<std::string> involved = HashesOf(after);
+  involved.insert(had.begin(), had.end());
+  for (const std::string& hash : involved) SP_RETURN_IF_ERROR(database.Lock(hash));
+  if (!source.empty()) {
+    SP_RETURN_IF_ERROR(WriteSource(database, after.newest.hash, source));
+  } else if (after.exists() && !had.contains(after.newest.hash)) {
+    SP_ASSIGN_OR_RETURN(const bool there, HasSource(database, after.newest.hash));
+    if (!there)
+      return absl::AbortedError("the map was replaced or deleted while it was being forked");
+  }
+  SP_RETURN_IF_ERROR(WriteMap(database, before, after));
+  for (const std::string& hash : had) SP_RETURN_IF_ERROR(DropSourceIfUnused(database, hash));
+  return absl::OkStatus();
+}
+
+absl::Status CopyMaps(Database& from, Database& to, size_t& count) {
+  SP_ASSIGN_OR_RETURN(const int64_t present,
+                      to.Integer("SELECT count(*) FROM maps WHERE hash != ''"));
+  if (present > 0)
+    return Error(absl::StatusCode::kFailedPrecondition,
+                 "the store already has {}; restore into an empty one", Count(present, "map"));
+  SP_ASSIGN_OR_RETURN(std::vector<StoredMap> maps, SelectMaps(from, "name != ?1", ""));
+  std::set<std::string> copied;
+  for (StoredMap& map : maps) {
+    for (const std::string& hash : HashesOf(map)) {
+      if (!copied.insert(hash).second) continue;
+      SP_ASSIGN_OR_RETURN(const std::string source, SelectSource(from, hash));
+      SP_RETURN_IF_ERROR(At("map " + map.name, CheckSource(source, hash)));
+      SP_RETURN_IF_ERROR(to.Lock(hash));
+      SP_RETURN_IF_ERROR(WriteSource(to, hash, source));
+    }
+    // Revisions go on rising from those of a map that was deleted here.
+    SP_ASSIGN_OR_RETURN(const StoredMap deleted, SelectMap(to, map.name));
+    if (deleted.exists()) return Store::Conflict();
+    map.newest.revision += deleted.newest.revision;
+    if (map.served.revision > 0) map.served.revision += deleted.newest.revision;
+    for (Revision& revision : map.unserved) revision += deleted.newest.revision;
+    SP_RETURN_IF_ERROR(WriteMap(to, deleted, map));
+    count += map.exists() ? 1 : 0;
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& folder) {
+absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& folder,
+                                                   const std::string& url) {
   SP_ASSIGN_OR_RETURN(const int lock_file, LockFolder(folder));
-  const std::filesystem::path path = folder / "signpost.db";
-  absl::StatusOr<Sqlite> database = Sqlite::Open(path);
-  if (!database.ok()) {
+  absl::StatusOr<std::unique_ptr<Store>> store =
+      url.empty() ? OpenFile(FileIn(folder), /*create=*/true) : OpenUrl(url);
+  if (store.ok()) {
+    (*store)->lock_file_ = lock_file;
+  } else {
     close(lock_file);
-    return At(path.string(), database.status());
   }
-  std::unique_ptr<Store> store(new Store(lock_file, *std::move(database)));
-  SP_RETURN_IF_ERROR(At(path.string(), store->Prepare()));
   return store;
 }
 
-Store::~Store() { close(lock_file_); }
+absl::StatusOr<std::unique_ptr<Store>> Store::OpenFile(const std::filesystem::path& path,
+                                                       bool create) {
+  SP_ASSIGN_OR_RETURN(std::unique_ptr<Database> database, Sqlite::Open(path, create));
+  return std::unique_ptr<Store>(new Store("", std::move(database)));
+}
 
-absl::Status Store::Prepare() {
-  SP_ASSIGN_OR_RETURN(const int64_t application, database_.Integer("PRAGMA application_id"));
-  SP_ASSIGN_OR_RETURN(const int64_t version, database_.Integer("PRAGMA user_version"));
-  SP_ASSIGN_OR_RETURN(const int64_t tables,
-                      database_.Integer("SELECT count(*) FROM sqlite_master"));
-  if (tables > 0 && application != kApplicationId) {
-    return absl::FailedPreconditionError("this database is not a Signpost store");
-  }
-  if (version > kSchemaVersion) {
-    return Error(absl::StatusCode::kFailedPrecondition,
-                 "the store has format {}, from a newer Signpost; this one reads up to format {}",
-                 version, kSchemaVersion);
-  }
-  if (tables == 0) SP_RETURN_IF_ERROR(database_.Run("PRAGMA auto_vacuum = FULL"));
-  for (const char* setting :
-       {"journal_mode = WAL", "synchronous = FULL", "journal_size_limit = 16777216"}) {
-    SP_RETURN_IF_ERROR(database_.Run(fmt::format("PRAGMA {}", setting)));
-  }
-  if (tables > 0) return absl::OkStatus();
-  return database_.Transaction([&] {
-    for (const char* table : kSchema) SP_RETURN_IF_ERROR(database_.Run(table));
-    SP_RETURN_IF_ERROR(database_.Run(fmt::format("PRAGMA application_id = {}", kApplicationId)));
-    return database_.Run(fmt::format("PRAGMA user_version = {}", kSchemaVersion));
+absl::StatusOr<std::unique_ptr<Store>> Store::OpenUrl(const std::string& url) {
+  absl::StatusOr<std::unique_ptr<Postgres>> database = Postgres::Open(url);
+  SP_RETURN_IF_ERROR(At("--store", database.status()));
+  return std::unique_ptr<Store>(new Store(url, *std::move(database)));
+}
+
+Store::Store(std::string url, std::unique_ptr<Database> first)
+    : url_(std::move(url)), idle_(shared() ? kPostgresConnections : 1) {
+  idle_.back() = std::move(first);
+}
+
+Store::~Store() {
+  idle_.clear();
+  if (lock_file_ >= 0) close(lock_file_);
+}
+
+absl::Status Store::Use(const std::function<absl::Status(Database&)>& work) {
+  std::unique_lock lock(mutex_);
+  returned_.wait(lock, [this] { return !idle_.empty(); });
+  std::unique_ptr<Database> database = std::move(idle_.back());
+  idle_.pop_back();
+  lock.unlock();
+  const std::shared_ptr<void> give_back(nullptr, [&](void*) {
+    lock.lock();
+    idle_.push_back(std::move(database));
+    returned_.notify_one();
   });
+  if (!database || !database->IsAlive()) {
+    SP_ASSIGN_OR_RETURN(database, Postgres::Open(url_));
+  }
+  return work(*database);
 }
 
 absl::StatusOr<std::vector<StoredMap>> Store::List() {
-  const std::scoped_lock lock(mutex_);
-  std::vector<StoredMap> maps;
-  SP_RETURN_IF_ERROR(database_.Run(
-      "SELECT name, revision, hash, served_revision, served_hash, folder_hash, edits, parent, "
-      "expires_at_ms, build_table FROM maps WHERE hash != '' ORDER BY name",
-      {}, [&](const Sqlite::Row& row) {
-        maps.push_back({std::string(row.Bytes(0)),
-                        {row.Integer(1), std::string(row.Bytes(2))},
-                        {row.Integer(3), std::string(row.Bytes(4))},
-                        std::string(row.Bytes(5)),
-                        std::string(row.Bytes(6)),
-                        {std::string(row.Bytes(7)), row.Integer(8), row.Integer(9) != 0}});
-      }));
+  absl::StatusOr<std::vector<StoredMap>> maps;
+  SP_RETURN_IF_ERROR(Use([&](Database& database) {
+    return (maps = SelectMaps(database, "hash != ?1", "")).status();
+  }));
   return maps;
 }
 
+absl::StatusOr<std::map<std::string, std::pair<Revision, Revision>>> Store::ListRevisions() {
+  std::map<std::string, std::pair<Revision, Revision>> revisions;
+  SP_RETURN_IF_ERROR(Use([&](Database& database) {
+    return database.Run("SELECT name, revision, served_revision FROM maps WHERE hash != ''", {},
+                        [&](const Database::Row& row) {
+                          revisions[std::string(row.Bytes(0))] = {row.Integer(1), row.Integer(2)};
+                        });
+  }));
+  return revisions;
+}
+
+absl::StatusOr<StoredMap> Store::Read(const std::string& name) {
+  absl::StatusOr<StoredMap> map;
+  SP_RETURN_IF_ERROR(
+      Use([&](Database& database) { return (map = SelectMap(database, name)).status(); }));
+  return map;
+}
+
 absl::StatusOr<std::string> Store::ReadSource(const std::string& hash) {
-  std::string source;
-  {
-    const std::scoped_lock lock(mutex_);
-    SP_RETURN_IF_ERROR(database_.Run("SELECT bytes FROM sources WHERE hash = ?1 ORDER BY part",
-                                     {hash},
-                                     [&](const Sqlite::Row& row) { source += row.Bytes(0); }));
-  }
-  if (Sha256Hex(source) != hash)
-    return absl::DataLossError("the stored map is damaged; upload it again");
+  absl::StatusOr<std::string> source;
+  SP_RETURN_IF_ERROR(
+      Use([&](Database& database) { return (source = SelectSource(database, hash)).status(); }));
+  SP_RETURN_IF_ERROR(CheckSource(*source, hash));
   return source;
 }
 
-absl::StatusOr<Revision> Store::Put(const std::string& name, const std::string& hash,
-                                    std::string_view source) {
-  Revision revision = 0;
-  SP_RETURN_IF_ERROR(Write([&]() -> absl::Status {
-    // Written even if it is there already, so that uploading again mends a damaged copy.
-    SP_RETURN_IF_ERROR(database_.Run("DELETE FROM sources WHERE hash = ?1", {hash}));
-    for (int64_t part = 0; part * kPartBytes < source.size(); ++part) {
-      SP_RETURN_IF_ERROR(
-          database_.Run("INSERT INTO sources VALUES (?1, ?2, ?3)",
-                        {hash, part, Sqlite::Blob{source.substr(part * kPartBytes, kPartBytes)}}));
-    }
-    SP_ASSIGN_OR_RETURN(revision, NextRevision(name, hash));
-    return absl::OkStatus();
+absl::Status Store::Replace(const StoredMap& before, const StoredMap& after,
+                            std::string_view source) {
+  return Use([&](Database& database) {
+    return database.Transaction(Database::Intent::kWrite,
+                                [&] { return ReplaceIn(database, before, after, source); });
+  });
+}
+
+absl::StatusOr<size_t> Store::CopyFrom(Store& other) {
+  size_t count = 0;
+  SP_RETURN_IF_ERROR(other.Use([&](Database& from) {
+    return Use([&](Database& to) {
+      return from.Transaction(Database::Intent::kRead, [&] {
+        return to.Transaction(Database::Intent::kWrite, [&] { return CopyMaps(from, to, count); });
+      });
+    });
   }));
-  return revision;
+  return count;
 }
 
-absl::StatusOr<Revision> Store::PutFork(const std::string& name, const std::string& hash,
-                                        std::string_view edits, const ForkTerms& terms) {
-  Revision revision = 0;
-  SP_RETURN_IF_ERROR(Write([&]() -> absl::Status {
-    SP_ASSIGN_OR_RETURN(const int64_t parts,
-                        database_.Integer("SELECT count(*) FROM sources WHERE hash = ?1", {hash}));
-    if (parts == 0)
-      return absl::AbortedError("the map was replaced or deleted while it was being forked");
-    SP_ASSIGN_OR_RETURN(revision, NextRevision(name, hash));
-    return database_.Run(
-        "UPDATE maps SET served_revision = revision, served_hash = hash, edits = ?2, parent = ?3, "
-        "expires_at_ms = ?4, build_table = ?5 WHERE name = ?1",
-        {name, Sqlite::Blob{edits}, terms.parent, terms.expires_at_ms, int64_t{terms.build_table}});
-  }));
-  return revision;
-}
-
-absl::StatusOr<Revision> Store::NextRevision(const std::string& name, const std::string& hash) {
-  return database_.Integer(
-      "INSERT INTO maps (name, revision, hash) VALUES (?1, 1, ?2) "
-      "ON CONFLICT (name) DO UPDATE SET revision = revision + 1, hash = ?2 RETURNING revision",
-      {name, hash});
-}
-
-absl::Status Store::MarkServed(const std::string& name, const Version& version,
-                               std::string_view edits) {
-  return Write([&] {
-    return database_.Run(
-        "UPDATE maps SET served_revision = ?2, served_hash = ?3, edits = ?4 WHERE name = ?1",
-        {name, version.revision, version.hash, Sqlite::Blob{edits}});
-  });
-}
-
-absl::Status Store::PutEdits(const std::string& name, Revision served, Revision newest,
-                             std::string_view edits) {
-  const std::scoped_lock lock(mutex_);
-  return database_.Run(
-      "UPDATE maps SET served_revision = ?2, revision = ?3, edits = ?4 WHERE name = ?1",
-      {name, served, newest, Sqlite::Blob{edits}});
-}
-
-absl::Status Store::SetFolderHash(const std::string& name, const std::string& hash) {
-  return Write([&] {
-    return database_.Run("UPDATE maps SET folder_hash = ?2 WHERE name = ?1", {name, hash});
-  });
-}
-
-absl::Status Store::Delete(const std::string& name) {
-  return Write([&] {
-    return database_.Run(
-        "UPDATE maps SET hash = '', served_revision = 0, served_hash = '', folder_hash = '', "
-        "edits = x'', parent = '', expires_at_ms = 0, build_table = 0 WHERE name = ?1",
-        {name});
-  });
-}
-
-absl::Status Store::Write(const std::function<absl::Status()>& change) {
-  const std::scoped_lock lock(mutex_);
-  return database_.Transaction([&] {
-    SP_RETURN_IF_ERROR(change());
-    return database_.Run(
-        "DELETE FROM sources WHERE hash NOT IN (SELECT hash FROM maps WHERE hash != '' "
-        "UNION SELECT served_hash FROM maps WHERE hash != '')");
-  });
+std::set<std::string> Store::AwaitChanges(std::chrono::milliseconds wait) {
+  if (!listener_) {
+    listener_ = Postgres::Open(url_).value_or(nullptr);
+    if (listener_) listener_->Listen().IgnoreError();  // Polling makes up for it.
+  }
+  if (!listener_) {
+    std::this_thread::sleep_for(wait);
+    return {};
+  }
+  std::set<std::string> maps = listener_->TakeAnnounced(wait);
+  if (!listener_->IsOpen()) listener_.reset();
+  return maps;
 }
 
 }  // namespace signpost

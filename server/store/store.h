@@ -1,13 +1,16 @@
 #pragma once
 
+#include <condition_variable>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "server/store/sqlite.h"
+#include "server/store/database.h"
 
 namespace signpost {
 
@@ -26,58 +29,91 @@ struct ForkTerms {
   std::string parent;         // Empty if the map is no fork.
   int64_t expires_at_ms = 0;  // Since 1970; 0 for never.
   bool build_table = false;
+
+  bool operator==(const ForkTerms&) const = default;
 };
 
+// A map's row. One that was deleted keeps only its name and its newest revision, so that its
+// revisions go on rising.
 struct StoredMap {
+  bool exists() const { return !newest.hash.empty(); }
+  bool operator==(const StoredMap&) const = default;
+
   std::string name;
-  Version newest;
-  Version served;           // The last one that clients may have seen.
-  std::string folder_hash;  // Of the last upload that came from the maps folder.
-  std::string edits;        // Those of the served version, encoded.
-  ForkTerms fork;
+  Version newest{};
+  Version served{};           // The last one that clients may have seen.
+  std::string folder_hash{};  // Of the last upload that came from the maps folder.
+  std::string edits{};        // Those of the served version, encoded.
+  ForkTerms fork{};
+  // What uploaders were told for the uploads since the served one. An edit may pass these numbers.
+  std::vector<Revision> unserved{};
 };
 
-// The durable truth: each map's sources and edits, in SQLite. A call that returns OK has reached
-// the disk. docs/storage.md gives the schema.
+class Postgres;
+
+// The durable truth: each map's sources and edits. A call that returns OK has reached the disk.
+// Every change replaces one row, and only if that is still as it was read, which is all that it
+// takes for many servers to share a store. docs/storage.md gives the schema.
 //
 // Thread-safe.
 class Store {
  public:
-  // Creates the folder and the database if they are missing. Fails if another process has them
-  // open.
-  static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& folder);
+  // Locks the folder, and makes it if it is missing. The store is in it, unless there is a `url`.
+  static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& folder,
+                                                     const std::string& url = "");
+  // These two take no lock.
+  static absl::StatusOr<std::unique_ptr<Store>> OpenFile(const std::filesystem::path& path,
+                                                         bool create);
+  static absl::StatusOr<std::unique_ptr<Store>> OpenUrl(const std::string& url);
+  static std::filesystem::path FileIn(const std::filesystem::path& folder) {
+    return folder / "signpost.db";
+  }
   ~Store();
 
+  // Whether other servers may be changing it.
+  bool shared() const { return !url_.empty(); }
+
+  // Those that exist, by name.
   absl::StatusOr<std::vector<StoredMap>> List();
+  // Of the same maps: the newest and the served revision. One of those rises at every change.
+  absl::StatusOr<std::map<std::string, std::pair<Revision, Revision>>> ListRevisions();
+  absl::StatusOr<StoredMap> Read(const std::string& name);
   // Checks the bytes against the hash.
   absl::StatusOr<std::string> ReadSource(const std::string& hash);
 
-  // Makes `source` the newest version of a map. Returns its revision, which is higher than any that
-  // a map of this name has had.
-  absl::StatusOr<Revision> Put(const std::string& name, const std::string& hash,
-                               std::string_view source);
-  // Until this is called, the version that served before is kept too, in case the compile fails.
-  absl::Status MarkServed(const std::string& name, const Version& version, std::string_view edits);
-  // Gives the served version new edits, and both versions new revisions.
-  absl::Status PutEdits(const std::string& name, Revision served, Revision newest,
-                        std::string_view edits);
-  // Adds a map that serves a source that is stored already. Fails with ABORTED if it no longer is.
-  absl::StatusOr<Revision> PutFork(const std::string& name, const std::string& hash,
-                                   std::string_view edits, const ForkTerms& terms);
-  absl::Status SetFolderHash(const std::string& name, const std::string& hash);
-  absl::Status Delete(const std::string& name);
+  // Fails with Conflict() unless the row is still `before`. A newest hash that the row did not have
+  // needs its `source`, unless another map has that already. Drops the sources that it leaves
+  // unused.
+  absl::Status Replace(const StoredMap& before, const StoredMap& after,
+                       std::string_view source = {});
+  static absl::Status Conflict() {
+    return absl::AbortedError("another writer changed the map meanwhile; try again");
+  }
+
+  // Copies everything as of one moment, or nothing. This store must have no maps. Returns how many.
+  absl::StatusOr<size_t> CopyFrom(Store& other);
+
+  // For a backup in SQLite: folds its log in, so that the file stands alone.
+  absl::Status MakeOneFile() {
+    return Use([](Database& database) { return database.Run("PRAGMA journal_mode = DELETE"); });
+  }
+
+  // The maps that any server has changed, as soon as there are some or `wait` has passed. It may
+  // miss some. For one thread, and a shared store.
+  std::set<std::string> AwaitChanges(std::chrono::milliseconds wait);
 
  private:
-  Store(int lock_file, Sqlite database) : lock_file_(lock_file), database_(std::move(database)) {}
+  Store(std::string url, std::unique_ptr<Database> first);
 
-  absl::Status Prepare();
-  absl::StatusOr<Revision> NextRevision(const std::string& name, const std::string& hash);
-  // Runs `change` and drops the sources that it leaves unused, as one transaction.
-  absl::Status Write(const std::function<absl::Status()>& change);
+  // Runs `work` on a connection that nothing else is using.
+  absl::Status Use(const std::function<absl::Status(Database&)>& work);
 
-  int lock_file_;
+  const std::string url_;
+  int lock_file_ = -1;
   std::mutex mutex_;
-  Sqlite database_;
+  std::condition_variable returned_;
+  std::vector<std::unique_ptr<Database>> idle_;  // Null for one that is not connected.
+  std::unique_ptr<Postgres> listener_;
 };
 
 }  // namespace signpost

@@ -1,4 +1,5 @@
 // Calls to the server's JSON gateway, and the parts of its replies that the pages read.
+import { askForToken, currentToken } from "./token.js";
 
 /** @typedef {{x: number, y: number, z: number}} Position */
 /** @typedef {{name: string} | {id: string} | {position: Position}} Place */
@@ -51,9 +52,10 @@ export class Unavailable extends Error {}
 export async function ask(path, options = {}) {
   const abort = new AbortController();
   const timer = setTimeout(() => abort.abort(), TIMEOUT_MS);
+  const token = currentToken();
   let response, text;
   try {
-    response = await fetch(path, { ...options, signal: abort.signal });
+    response = await fetch(path, { ...options, headers: { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) }, signal: abort.signal });
     text = await response.text();
   } catch {
     throw new Unavailable("The server cannot be reached.");
@@ -61,6 +63,9 @@ export async function ask(path, options = {}) {
     clearTimeout(timer);
   }
   if (response.ok) return { text, serverMs: Number(response.headers.get("Server-Timing")?.split("dur=")[1]) };
+  const needsAdmin = /needs the admin token/.test(text);
+  const needsToken = (response.status === 401 || needsAdmin) && !options.keepalive;
+  if (needsToken && (token !== currentToken() || (await askForToken(needsAdmin)))) return ask(path, options);
   // What is not JSON comes from a proxy.
   throw new (response.status >= 500 ? Unavailable : Error)(text.startsWith("{") ? JSON.parse(text).message : `The server answered ${response.status}.`);
 }

@@ -77,6 +77,8 @@ void BenchScale(Scorecard& card);
 void BenchLatency(Scorecard& card);
 void BenchTours(Scorecard& card);
 void BenchDesign(Scorecard& card);
+void BenchSoak(Scorecard& card);
+void BenchReplicas(Scorecard& card);
 
 // Serves a PathService that does no routing, and prints its address. Never returns.
 void ServeNothing();

@@ -107,6 +107,19 @@ class RegistryTest : public ::testing::Test {
   std::unique_ptr<Registry> registry_ = Open();
 };
 
+TEST_F(RegistryTest, AnEditThatPassesAnUploadDoesNotPassForIt) {
+  Serve(1);
+  UploadAndHold(2, LayerKind::kHierarchy);
+  const Revision edited =
+      Must(registry_->ApplyEdits("m", {{{{EditTarget::Kind::kNodeName, 0, 0, "C"}, true}}}));
+  EXPECT_EQ(edited, 3);
+  EXPECT_EQ(Upload(2).revision, 2);
+  EXPECT_TRUE(Must(registry_->Pin("m"))->Includes(3));
+  EXPECT_FALSE(Must(registry_->Pin("m"))->Includes(2));
+  gate_.Release();
+  EXPECT_TRUE(Settled().serving->Includes(2));
+}
+
 TEST_F(RegistryTest, IsUnavailableDuringTheFirstCompile) {
   EXPECT_THAT(registry_->Pin("m").status(), IsError(Code::kNotFound, "no map \"m\""));
   UploadAndHold(1, LayerKind::kHierarchy);
@@ -389,10 +402,10 @@ TEST_F(MapFolderTest, FollowsEditsAndOutlivesBadOnes) {
 
   maps_.Write("m.json", "{broken");
   PollTwice();
-  EXPECT_EQ(follower_->bad_count(), 1);
+  EXPECT_EQ(follower_->BadMaps().size(), 1);
   std::filesystem::remove(maps_ / "m.json");
   PollTwice();
-  EXPECT_EQ(follower_->bad_count(), 0);
+  EXPECT_THAT(follower_->BadMaps(), IsEmpty());
   EXPECT_EQ(Cost(), 22);
 }
 

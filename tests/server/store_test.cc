@@ -1,48 +1,94 @@
 #include "server/store/store.h"
 
+#include <thread>
+
 #include "core/graph/encoding.h"
 #include "core/graph/hash.h"
-#include "tests/support/files.h"
+#include "server/store/postgres.h"
+#include "server/store/sqlite.h"
 #include "tests/support/matchers.h"
+#include "tests/support/postgres.h"
 #include "tests/support/sketch.h"
 
 namespace signpost::testing {
 namespace {
 
-class StoreTest : public ::testing::Test {
+class SqliteStore : public ::testing::Test {
  protected:
-  std::unique_ptr<Store> Open() const { return Must(Store::Open(folder_.path())); }
+  std::unique_ptr<Store> Open() const { return Must(Store::Open(folder_.path(), url_)); }
   void RunSql(const std::string& sql) const {
-    Must(Must(Sqlite::Open(folder_ / "signpost.db")).Run(sql));
+    const std::unique_ptr<Database> database =
+        url_.empty() ? Must(Sqlite::Open(folder_ / "signpost.db", false))
+                     : Must(Postgres::Open(url_));
+    Must(database->Run(sql));
+  }
+  static absl::Status Change(Store& store, const std::string& map,
+                             const std::function<void(StoredMap&)>& change,
+                             const std::string& source = "") {
+    const StoredMap before = Must(store.Read(map));
+    StoredMap after = before;
+    change(after);
+    return store.Replace(before, after, source);
   }
   static Version Put(Store& store, const std::string& map, const std::string& source) {
-    return {Must(store.Put(map, Sha256Hex(source), source)), Sha256Hex(source)};
+    Must(Change(
+        store, map,
+        [&](StoredMap& row) { row.newest = {row.newest.revision + 1, Sha256Hex(source)}; },
+        source));
+    return Must(store.Read(map)).newest;
+  }
+  static void Publish(Store& store, const std::string& map) {
+    Must(Change(store, map, [](StoredMap& row) { row.served = row.newest; }));
+  }
+  static void Delete(Store& store, const std::string& map) {
+    Must(Change(store, map, [](StoredMap& row) { row = {row.name, {row.newest.revision, ""}}; }));
   }
 
   TempFolder folder_;
+  std::string url_;
 };
 
-TEST_F(StoreTest, KeepsALargeSourceWhole) {
+// What holds for both databases.
+class EitherStore : public SqliteStore, public ::testing::WithParamInterface<std::string> {
+ protected:
+  EitherStore() {
+    if (GetParam() == "postgres") url_ = postgres_.emplace().url();
+  }
+
+  std::optional<TestPostgres> postgres_;
+};
+INSTANTIATE_TEST_SUITE_P(, EitherStore, ::testing::Values("sqlite", "postgres"),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(EitherStore, KeepsEveryFieldAndALargeSourceWhole) {
   std::string source(9 << 20, '\0');
   for (size_t i = 0; i < source.size(); i += 4099) source[i] = static_cast<char>(i);
-  const Version version = Put(*Open(), "m", source);
-  EXPECT_TRUE(Must(Open()->ReadSource(version.hash)) == source);
+  const std::string hash = Sha256Hex(source);
+  const StoredMap map{"m",    {int64_t{1} << 40, hash},    {7, hash},
+                      "f",    std::string("\0'?1\xFF", 5), {"p", 1'800'000'000'000, true},
+                      {8, 11}};
+  Must(Open()->Replace({"m"}, map, source));
+  EXPECT_TRUE(Must(Open()->List()) == std::vector{map});
+  EXPECT_TRUE(Must(Open()->ReadSource(hash)) == source);
 }
 
-TEST_F(StoreTest, KeepsASourceForAsLongAsAnyMapNeedsIt) {
+TEST_P(EitherStore, KeepsASourceForAsLongAsAnyMapNeedsIt) {
   const auto store = Open();
   const Version first = Put(*store, "m", "first");
-  Must(store->MarkServed("m", first, ""));
+  Publish(*store, "m");
   const Version second = Put(*store, "m", "second");
   Put(*store, "twin", "second");
   EXPECT_TRUE(store->ReadSource(first.hash).ok());
-  Must(store->MarkServed("m", second, ""));
+  Publish(*store, "m");
   EXPECT_FALSE(store->ReadSource(first.hash).ok());
-  Must(store->Delete("m"));
+  EXPECT_THAT(store->Replace({"fork"}, {"fork", first, first}),
+              IsError(Code::kAborted, "being forked"));
+  Delete(*store, "m");
   EXPECT_EQ(Must(store->ReadSource(second.hash)), "second");
+  EXPECT_EQ(Put(*store, "m", "third").revision, 3);
 }
 
-TEST_F(StoreTest, NoticesADamagedSourceAndMendsItOnUpload) {
+TEST_P(EitherStore, NoticesADamagedSourceAndMendsItOnUpload) {
   const Version version = Put(*Open(), "m", "source");
   RunSql("UPDATE sources SET bytes = 'sauce'");
   EXPECT_THAT(Open()->ReadSource(version.hash).status(),
@@ -51,17 +97,69 @@ TEST_F(StoreTest, NoticesADamagedSourceAndMendsItOnUpload) {
   EXPECT_TRUE(Open()->ReadSource(version.hash).ok());
 }
 
-TEST_F(StoreTest, IsLockedAgainstASecondServer) {
+TEST_P(EitherStore, LosesNoWriteAndNoSourceToARace) {
+  const auto store = Open();
+  std::atomic<int> written = 0;
+  std::vector<std::jthread> writers(4);
+  for (int writer = 0; writer < 4; ++writer) {
+    writers[writer] = std::jthread([&, map = std::string(writer < 2 ? "a" : "b")] {
+      for (int round = 0; round < 30; ++round) {
+        const std::string source = std::to_string(round % 3);
+        const absl::Status status = Change(
+            *store, map,
+            [&](StoredMap& row) {
+              row.served = row.newest = {row.newest.revision + 1, Sha256Hex(source)};
+            },
+            source);
+        EXPECT_TRUE(status.ok() || status == Store::Conflict()) << status;
+        written += status.ok() ? 1 : 0;
+      }
+    });
+  }
+  writers.clear();
+  for (const StoredMap& map : Must(store->List())) {
+    written -= static_cast<int>(map.newest.revision);
+    EXPECT_TRUE(store->ReadSource(map.newest.hash).ok());
+  }
+  EXPECT_EQ(written, 0);
+  EXPECT_EQ(store->Replace({"a"}, {"a", {1, Sha256Hex("x")}}, "x"), Store::Conflict());
+  EXPECT_FALSE(store->ReadSource(Sha256Hex("x")).ok());
+}
+
+TEST_P(EitherStore, CopiesToAndFromABackupWithRevisionsThatOnlyRise) {
+  const auto store = Open();
+  Put(*store, "gone", "x");
+  Delete(*store, "gone");
+  Put(*store, "m", "first");
+  Publish(*store, "m");
+  Put(*store, "m", "second");
+  const auto backup = Must(Store::OpenFile(folder_ / "backup", true));
+  EXPECT_EQ(Must(backup->CopyFrom(*store)), 1);
+  EXPECT_TRUE(Must(backup->List()) == Must(store->List()));
+  EXPECT_EQ(Must(backup->Read("gone")).newest.revision, 1);
+  EXPECT_THAT(store->CopyFrom(*backup).status(),
+              IsError(Code::kFailedPrecondition, "already has 1 map"));
+  Delete(*store, "m");
+  Must(store->CopyFrom(*backup));
+  EXPECT_EQ(Must(store->Read("m")).served.revision, 3);
+  EXPECT_EQ(Must(store->ReadSource(Sha256Hex("first"))), "first");
+}
+
+TEST_P(EitherStore, RefusesANewerFormat) {
+  Open();
+  RunSql(url_.empty() ? "PRAGMA user_version = 99" : "UPDATE format SET version = 99");
+  EXPECT_THAT(Store::Open(folder_.path(), url_).status(),
+              IsError(Code::kFailedPrecondition, "from a newer Signpost"));
+}
+
+TEST_F(SqliteStore, IsLockedAgainstASecondServer) {
   const auto first = Open();
   EXPECT_THAT(Store::Open(folder_.path()).status(),
               IsError(Code::kFailedPrecondition, "in use by another server"));
 }
 
-TEST_F(StoreTest, LeavesAloneWhatItCannotRead) {
+TEST_F(SqliteStore, LeavesAloneWhatItCannotRead) {
   Open();
-  RunSql("PRAGMA user_version = 99");
-  EXPECT_THAT(Store::Open(folder_.path()).status(),
-              IsError(Code::kFailedPrecondition, "from a newer Signpost"));
   RunSql("PRAGMA application_id = 1");
   EXPECT_THAT(Store::Open(folder_.path()).status(),
               IsError(Code::kFailedPrecondition, "not a Signpost store"));
@@ -72,7 +170,7 @@ TEST_F(StoreTest, LeavesAloneWhatItCannotRead) {
 }
 
 // The fixture was written by a server, and is never regenerated: it stands for users' stores.
-TEST_F(StoreTest, OpensFormat1) {
+TEST_F(SqliteStore, OpensFormat1) {
   const std::filesystem::path fixtures =
       std::filesystem::path(SIGNPOST_SOURCE_DIR) / "tests/fixtures";
   std::filesystem::copy(fixtures / "store-format-1/signpost.db", folder_.path());

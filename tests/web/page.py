@@ -37,7 +37,7 @@ class PageTest(unittest.TestCase):
         cls.browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": True})
 
     def setUp(self):
-        self.server = Server()
+        self.server = Server("--demo")
         self.addCleanup(self.server.close)
         self.resize(1180, 820)
         self.open()

@@ -143,6 +143,29 @@ class Viewer(PageTest):
         self.type_ends("b", "alnoe")
         self.await_text("#error", 'did you mean "alone"')
 
+    def test_it_asks_for_each_token_when_it_needs_it(self):
+        self.expects_failed_requests = True
+        self.server.stop()
+        self.server.flags += ("--admin-token-file", self.server.write("admin", "open-sesame"),
+                              "--query-token-file", self.server.write("query", "look-only"))
+        self.server.start()
+        for question, token in [("needs a token", "wrong"), ("not valid", "look-only")]:
+            self.await_text("dialog label", question)
+            self.screenshot("viewer-token")
+            self.element("token").send_keys(token, Keys.ENTER)
+        eventually(lambda: not self.texts("dialog label"))
+        self.open()
+        self.element("crowd-tab").click()
+        self.await_fact("crowd", "Bots", "200")
+        self.click(28, 3)
+        self.await_text("dialog label", "admin token")
+        self.element("token").send_keys("open-sesame", Keys.ENTER)
+        self.await_text("#door-news", "Shut north door")
+        self.assertEqual(self.run_js("return Object.values(localStorage)"), ["look-only"])
+        self.browser.get(f"http://{self.server.http}/picker#token=open-sesame")
+        self.await_text("#map", "demo-warehouse")
+        self.assertNotIn("sesame", self.browser.current_url)
+
     def test_a_large_map_is_drawn_while_it_compiles(self):
         dice = random.Random(1)
         rows = ["".join(dice.choices(".#", [7, 3], k=600)) for _ in range(400)]

@@ -11,7 +11,7 @@ LAYOUT = "blocks: [{aisles: 01-02, aisle_pitch: 3, bays: 4, bay_pitch: 1}]"
 
 class Workbooks(unittest.TestCase):
     def setUp(self):
-        self.server = Server()
+        self.server = Server("--demo")
         self.addCleanup(self.server.close)
         self.layout = self.server.path("layout.yaml")
         with open(self.layout, "w") as file:

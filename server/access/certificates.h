@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "core/base/status.h"
+
+struct ssl_ctx_st;
+
+namespace signpost {
+
+// The server's TLS files. Both ports only ever see a set that has been checked, so a renewal that
+// is half written or wrong leaves the old one in use.
+//
+// Thread-safe, except that one thread calls Reload.
+class Certificates {
+ public:
+  struct Files {
+    std::string chain;
+    std::string key;
+    std::string client_ca;  // Empty if gRPC clients need no certificates.
+  };
+
+  explicit Certificates(Files files) : files_(std::move(files)) {}
+  Certificates(const Certificates&) = delete;
+  Certificates& operator=(const Certificates&) = delete;
+  ~Certificates();
+
+  // Returns whether the files have changed. The rest needs one success.
+  absl::StatusOr<bool> Reload();
+
+  std::shared_ptr<ssl_ctx_st> context() const;
+  // In seconds since 1970.
+  int64_t expiry() const;
+  // For gRPC, which watches files: copies in memory of the key with its chain, and of any client
+  // CA.
+  std::string identity_path() const { return PathOf(identity_copy_); }
+  std::string client_ca_path() const {
+    return files_.client_ca.empty() ? "" : PathOf(client_ca_copy_);
+  }
+
+ private:
+  static std::string PathOf(int copy) { return "/proc/self/fd/" + std::to_string(copy); }
+
+  const Files files_;
+  std::string in_use_;
+  int identity_copy_ = -1;
+  int client_ca_copy_ = -1;
+  mutable std::mutex mutex_;
+  std::shared_ptr<ssl_ctx_st> context_;
+};
+
+}  // namespace signpost

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <algorithm>
+
+#include "core/base/text.h"
+
+namespace signpost {
+
+// `host` is in lower case, and may have a port.
+inline bool IsLoopback(std::string_view host) {
+  if (host == "::1") return true;
+  host = host.substr(0, host.starts_with('[') ? host.find(']') + 1 : host.find(':'));
+  return host == "localhost" || host == "[::1]" ||
+         (host.starts_with("127.") &&
+          std::ranges::all_of(host, [](char c) { return IsDigit(c) || c == '.'; }));
+}
+
+}  // namespace signpost

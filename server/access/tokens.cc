@@ -1,0 +1,82 @@
+#include "server/access/tokens.h"
+
+#include <openssl/crypto.h>
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/formats/text_file.h"
+#include "server/access/secret_file.h"
+
+namespace signpost {
+namespace {
+
+constexpr size_t kMostTokens = 100;
+constexpr size_t kMostTokenBytes = 1'024;
+
+// Its time depends on the lengths alone, and not on how much of `given` is right.
+bool IsAmong(std::string_view given, const std::vector<std::string>& tokens) {
+  int found = 0;
+  for (const std::string& token : tokens) {
+    std::string padded(given);
+    padded.resize(token.size());
+    found |= int{CRYPTO_memcmp(padded.data(), token.data(), token.size()) == 0} &
+             int{given.size() == token.size()};
+  }
+  return found != 0;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> ReadTokenFile(std::string_view flag,
+                                                       const std::string& path) {
+  if (path.empty()) return std::vector<std::string>();
+  SP_ASSIGN_OR_RETURN(std::string bytes, ReadSecretFile(flag, path));
+  SP_ASSIGN_OR_RETURN(const TextFile file, TextFile::Decode(std::string(flag), std::move(bytes)));
+  std::vector<std::string> tokens;
+  for (LineReader lines(file); lines.Next();) {
+    const std::string_view token = Trim(lines.line());
+    if (token.size() > kMostTokenBytes ||
+        !std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; }))
+      return lines.Here(
+          Invalid("a token is up to {} ASCII characters, without spaces", kMostTokenBytes));
+    if (!token.empty()) tokens.emplace_back(token);
+  }
+  if (tokens.empty() || tokens.size() > kMostTokens)
+    return Invalid("{}: the file must have from 1 to {} tokens, one a line", flag, kMostTokens);
+  return tokens;
+}
+
+absl::StatusOr<bool> Tokens::Reload() {
+  SP_ASSIGN_OR_RETURN(const std::vector<std::string> admin,
+                      ReadTokenFile("--admin-token-file", admin_file_));
+  SP_ASSIGN_OR_RETURN(const std::vector<std::string> query,
+                      ReadTokenFile("--query-token-file", query_file_));
+  if (std::ranges::find_first_of(admin, query) != admin.end())
+    return Invalid(
+        "--query-token-file: it has an admin token, which could change maps; make another");
+  const std::scoped_lock lock(mutex_);
+  const bool changed = admin_ != admin || query_ != query;
+  admin_ = admin;
+  query_ = query;
+  return changed;
+}
+
+absl::Status Tokens::Check(std::string_view authorization, Right right) const {
+  constexpr std::string_view kScheme = "bearer ";
+  if (!guards(right)) return absl::OkStatus();
+  if (Lower(authorization.substr(0, kScheme.size())) != kScheme)
+    return Error(absl::StatusCode::kUnauthenticated,
+                 "this needs {} token; send \"authorization: Bearer TOKEN\"",
+                 right == Right::kAdmin ? "the admin" : "a");
+  const std::string_view given = Trim(authorization.substr(kScheme.size()));
+  const std::scoped_lock lock(mutex_);
+  const bool is_admin = IsAmong(given, admin_);
+  const bool is_query = IsAmong(given, query_);
+  if (is_admin || (is_query && right == Right::kQuery)) return absl::OkStatus();
+  return is_query ? absl::PermissionDeniedError(
+                        "this needs the admin token; the query token changes nothing")
+                  : absl::UnauthenticatedError("the token is not valid");
+}
+
+}  // namespace signpost

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "core/base/status.h"
+
+namespace signpost {
+
+enum class Right : uint8_t { kQuery, kAdmin };
+
+// A file has one token a line, and may have several while one replaces another.
+absl::StatusOr<std::vector<std::string>> ReadTokenFile(std::string_view flag,
+                                                       const std::string& path);
+
+// Who may do what. An admin token also queries. Without query tokens, anyone may query; without
+// tokens of either kind, anyone may do anything. No message holds a token.
+//
+// Thread-safe.
+class Tokens {
+ public:
+  // Either path may be empty.
+  Tokens(std::string admin_file, std::string query_file)
+      : admin_file_(std::move(admin_file)), query_file_(std::move(query_file)) {}
+
+  // Reads the files, and returns whether they have changed. On an error the old tokens stay. Until
+  // the first success there are none, and every guarded call is refused.
+  absl::StatusOr<bool> Reload();
+
+  bool guards(Right right) const {
+    return !query_file_.empty() || (right == Right::kAdmin && !admin_file_.empty());
+  }
+  // `authorization` is the header's value, such as "Bearer abc".
+  absl::Status Check(std::string_view authorization, Right right) const;
+
+ private:
+  const std::string admin_file_;
+  const std::string query_file_;
+  mutable std::mutex mutex_;
+  std::vector<std::string> admin_;
+  std::vector<std::string> query_;
+};
+
+}  // namespace signpost

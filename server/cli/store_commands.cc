@@ -1,0 +1,58 @@
+// The backup and restore commands. They go to the store itself, and need no server.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "core/base/text.h"
+#include "server/cli/options.h"
+#include "server/store/store.h"
+
+namespace signpost {
+namespace {
+
+absl::StatusOr<size_t> WriteBackup(const ServeOptions& options, const std::filesystem::path& path) {
+  SP_ASSIGN_OR_RETURN(const auto store,
+                      options.store.empty()
+                          ? Store::OpenFile(Store::FileIn(options.data), /*create=*/false)
+                          : Store::OpenUrl(options.store));
+  SP_ASSIGN_OR_RETURN(const auto backup, Store::OpenFile(path, /*create=*/true));
+  SP_ASSIGN_OR_RETURN(const size_t maps, backup->CopyFrom(*store));
+  SP_RETURN_IF_ERROR(backup->MakeOneFile());
+  return maps;
+}
+
+}  // namespace
+
+// A file of the backup's name is always a whole one.
+absl::Status RunBackup(const ServeOptions& options, const std::string& file) {
+  std::error_code error;
+  if (std::filesystem::exists(file, error))
+    return Error(absl::StatusCode::kAlreadyExists, "{} exists; give the backup a new name",
+                 Quote(file));
+  const std::string partial = fmt::format("{}.{}.partial", file, getpid());
+  const absl::StatusOr<size_t> maps = WriteBackup(options, partial);
+  if (maps.ok()) std::filesystem::rename(partial, file, error);
+  for (std::error_code ignored; const char* ending : {"", "-wal", "-shm"})
+    std::filesystem::remove(partial + ending, ignored);
+  SP_RETURN_IF_ERROR(maps.status());
+  if (error)
+    return Error(absl::StatusCode::kUnavailable, "cannot write {}: {}", Quote(file),
+                 error.message());
+  if (const int folder = open(std::filesystem::absolute(file).parent_path().c_str(), O_RDONLY);
+      folder >= 0) {
+    fsync(folder);
+    close(folder);
+  }
+  fmt::print("Backed up {} to {}.\n", Count(*maps, "map"), Printable(file));
+  return absl::OkStatus();
+}
+
+absl::Status RunRestore(const ServeOptions& options, const std::string& file) {
+  SP_ASSIGN_OR_RETURN(const auto backup, Store::OpenFile(file, /*create=*/false));
+  SP_ASSIGN_OR_RETURN(const auto store, options.store.empty() ? Store::Open(options.data)
+                                                              : Store::OpenUrl(options.store));
+  SP_ASSIGN_OR_RETURN(const size_t maps, store->CopyFrom(*backup));
+  fmt::print("Restored {}.\n", Count(maps, "map"));
+  return absl::OkStatus();
+}
+
+}  // namespace signpost

@@ -1,0 +1,135 @@
+// The registry: keeping memory in line with the store, which other servers may share.
+#include <random>
+
+#include "core/base/text.h"
+#include "core/graph/encoding.h"
+#include "server/maps/registry.h"
+
+namespace signpost {
+namespace {
+
+constexpr auto kLongestContention = std::chrono::seconds(5);
+constexpr auto kLongestCatchUp = std::chrono::seconds(5);
+constexpr auto kStoreRetry = std::chrono::milliseconds(200);
+
+}  // namespace
+
+absl::Status Registry::WithRow(const std::string& name,
+                               const std::function<absl::Status(const StoredMap&)>& attempt) {
+  SP_RETURN_IF_ERROR(CheckHeld(name));
+  const KeyedMutex::Turn writing = writers_.Lock(name);
+  const Clock::time_point end = Clock::now() + kLongestContention;
+  for (bool first = true;; first = false) {
+    SP_ASSIGN_OR_RETURN(const StoredMap row, store_->Read(name));
+    SP_RETURN_IF_ERROR(Adopt(row));
+    absl::Status status = attempt(row);
+    if (status != Store::Conflict() || (!first && Clock::now() > end)) return status;
+    std::this_thread::sleep_for(std::chrono::microseconds(std::random_device()() % 1'000));
+  }
+}
+
+absl::Status Registry::Adopt(const StoredMap& row) {
+  std::optional<Entry> known = Find(row.name);
+  if (known && *known->row == row) return absl::OkStatus();
+  // The name may have gone to another map, or the database back to a backup.
+  if (known && (!row.exists() || row.fork != known->row->fork ||
+                row.served.revision < known->row->served.revision)) {
+    known.reset();
+    Forget(row.name);
+  }
+  if (!row.exists()) return absl::OkStatus();
+  if (!known) {
+    StartCompile(NewJob(row));
+    ExpireLater(row.name, row.fork.expires_at_ms);
+    return absl::OkStatus();
+  }
+
+  const Change follow = [newer = std::make_shared<const StoredMap>(row)](Entry& entry) {
+    entry.Follow(newer);
+  };
+  const std::shared_ptr<const Snapshot>& serving = known->status.serving;
+  const bool edited = serving && serving->source().hash == row.served.hash &&
+                      serving->revision < row.served.revision;
+  std::optional<Snapshot> snapshot;
+  if (edited) {
+    SP_ASSIGN_OR_RETURN(const std::vector<Edit> edits, DecodeEdits(row.edits));
+    SP_ASSIGN_OR_RETURN(snapshot, WithEdits(*serving, Edits::Carry(edits, serving->graph())));
+    snapshot->revision = row.served.revision;
+    snapshot->unserved = row.unserved;
+  }
+  // A compile that is under way publishes whichever revision its hash has by then. A failed one is
+  // tried again only for another upload.
+  const bool settled =
+      (snapshot ? snapshot->revision : (serving ? serving->revision : 0)) == row.newest.revision;
+  const bool retry = known->status.error.empty() || row.unserved != known->row->unserved;
+  const bool compile =
+      row.newest.hash != known->row->newest.hash || (!known->upload_pending && !settled && retry);
+  const std::shared_ptr<Job> job = compile ? NewJob(row) : known->job;
+  if (snapshot) {
+    Swap(job, *std::move(snapshot), [&](Entry& entry) {
+      follow(entry);
+      entry.last_edit = Clock::now();
+    });
+  } else {
+    Update(*job, follow);
+  }
+  if (compile) StartCompile(job);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<const Snapshot>> Registry::PinServed(const StoredMap& row) const {
+  SP_ASSIGN_OR_RETURN(std::shared_ptr<const Snapshot> serving, Pin(row.name));
+  if (serving->revision == row.served.revision) return serving;
+  return Error(absl::StatusCode::kUnavailable,
+               "map {} is at revision {}, which this server is still compiling; try again shortly",
+               Quote(row.name), row.served.revision);
+}
+
+absl::Status Registry::CatchUp(const std::string& name) {
+  return WithRow(name, [](const StoredMap&) { return absl::OkStatus(); });
+}
+
+absl::Status Registry::CatchUpAndServe(const std::string& name) {
+  if (!store_->shared()) return absl::OkStatus();
+  SP_RETURN_IF_ERROR(CatchUp(name));
+  for (const Clock::time_point end = Clock::now() + kLongestCatchUp; Clock::now() < end;
+       std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+    const std::optional<Entry> entry = Find(name);
+    if (!entry || !entry->upload_pending || (!entry->is_behind() && entry->status.newest_source))
+      break;
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<std::string>> Registry::ListStale() {
+  SP_ASSIGN_OR_RETURN(auto stored, store_->ListRevisions());
+  std::vector<std::string> stale;
+  for (const MapStatus& map : List()) stored.try_emplace(map.name);  // It may have been deleted.
+  for (const auto& [name, revisions] : stored) {
+    if (!Holds(name)) continue;
+    const std::optional<Entry> entry = Find(name);
+    if (!entry || revisions != std::pair(entry->row->newest.revision, entry->row->served.revision))
+      stale.push_back(name);
+  }
+  return stale;
+}
+
+Registry::Clock::duration Registry::LongestBehind() const {
+  const Clock::time_point now = Clock::now();
+  Clock::time_point since = now;
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [name, entry] : entries_) {
+    if (entry.is_behind()) since = std::min(since, entry.behind_since);
+  }
+  return now - since;
+}
+
+absl::Status Registry::Patiently(const Job& job, const std::function<absl::Status()>& step) const {
+  for (;; std::this_thread::sleep_for(kStoreRetry)) {
+    absl::Status status = job.cancelled ? absl::CancelledError() : step();
+    if (!store_->shared() || !(absl::IsUnavailable(status) || status == Store::Conflict()))
+      return status;
+  }
+}
+
+}  // namespace signpost

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <grpcpp/server_context.h>
+#include <grpcpp/support/server_callback.h>
+
+#include "server/access/tokens.h"
+#include "server/rpc/api.h"
+#include "server/rpc/grpc_status.h"
+#include "server/rpc/stream_limits.h"
+
+namespace signpost {
+
+// Every gRPC call comes in here, has its token checked, and goes on to the Api or to a stream.
+class GrpcDoor {
+ public:
+  using Context = grpc::CallbackServerContext;
+
+  GrpcDoor(Api& api, const Tokens& tokens)
+      : api_(api),
+        tokens_(tokens),
+        streams_(api.limits().streams, "streams are already open (--max-streams)") {}
+
+  template <class Request, class Reply>
+  grpc::ServerUnaryReactor* Ask(Method method, Context* context, const Request* request,
+                                Reply* reply) {
+    return Unary(Right::kQuery, *context, [&](const Api::Done& done) {
+      api_.Ask(method, *request, *reply, CallerOf(context), done);
+    });
+  }
+  template <class Request, class Reply>
+  grpc::ServerUnaryReactor* Read(Method method, Context* context, const Request* request,
+                                 Reply* reply) {
+    return Unary(Right::kQuery, *context, [&](const Api::Done& done) {
+      api_.Read(method, *request, *reply, CallerOf(context), done);
+    });
+  }
+  template <class Request, class Reply>
+  grpc::ServerUnaryReactor* Write(Method method, Context* context, const Request* request,
+                                  Reply* reply) {
+    return Unary(Right::kAdmin, *context, [&](const Api::Done& done) {
+      api_.Write(method, *request, *reply, CallerOf(context), done);
+    });
+  }
+
+  // start(seat) makes the stream's reactor.
+  template <class Start>
+  auto* Stream(Right right, const Context& context, const Start& start) {
+    using Reactor = std::remove_pointer_t<std::invoke_result_t<Start, StreamCount::Seat>>;
+    const absl::Status allowed = Check(context, right);
+    absl::StatusOr<StreamCount::Seat> seat = allowed.ok() ? streams_.Take() : allowed;
+    if (seat.ok()) return start(*std::move(seat));
+    Reactor* refusal = new Refusal<Reactor>;
+    refusal->Finish(ToGrpc(api_.Refused(seat.status())));
+    return refusal;
+  }
+
+ private:
+  template <class Reactor>
+  struct Refusal final : Reactor {
+    void OnDone() override { delete this; }
+  };
+
+  static Caller CallerOf(Context* context) {
+    Caller caller{[context] { return context->IsCancelled(); }};
+    if (context->deadline() != std::chrono::system_clock::time_point::max())
+      caller.deadline =
+          Caller::Clock::now() + (context->deadline() - std::chrono::system_clock::now());
+    return caller;
+  }
+
+  absl::Status Check(const Context& context, Right right) const {
+    if (!tokens_.guards(right)) return absl::OkStatus();
+    const auto found = context.client_metadata().find("authorization");
+    return tokens_.Check(found == context.client_metadata().end()
+                             ? ""
+                             : std::string_view(found->second.data(), found->second.size()),
+                         right);
+  }
+
+  // Calls start(done), and ends the call when done is called.
+  template <class Start>
+  grpc::ServerUnaryReactor* Unary(Right right, Context& context, const Start& start) {
+    grpc::ServerUnaryReactor* reactor = context.DefaultReactor();
+    const Api::Done done = [reactor](const absl::Status& status) {
+      reactor->Finish(ToGrpc(status));
+    };
+    const absl::Status allowed = Check(context, right);
+    allowed.ok() ? start(done) : done(api_.Refused(allowed));
+    return reactor;
+  }
+
+  Api& api_;
+  const Tokens& tokens_;
+  StreamCount streams_;
+};
+
+}  // namespace signpost

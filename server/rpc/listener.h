@@ -1,0 +1,41 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "core/base/status.h"
+
+namespace signpost {
+
+// Accepts TCP connections for gRPC, which has no limit on them of its own.
+class Listener {
+ public:
+  // Takes over the connection's socket.
+  using Handler = std::function<void(int listening, int connection)>;
+
+  // On every address of the host. Port 0 picks a free one.
+  static absl::StatusOr<std::unique_ptr<Listener>> Bind(const std::string& host, int port);
+  ~Listener();
+
+  int port() const { return port_; }
+  // On a thread of its own, until destruction. A connection beyond the `most` is closed at once.
+  void Start(size_t most, Handler handler);
+
+ private:
+  void Accept(int listening, size_t most, const Handler& handler);
+
+  std::vector<int> sockets_;
+  int port_ = 0;
+  // gRPC does not say when it closes a socket. But then the descriptor is gone, or has another
+  // inode.
+  std::map<int, ino_t> handed_over_;
+  std::jthread thread_;
+};
+
+}  // namespace signpost

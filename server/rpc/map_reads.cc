@@ -1,0 +1,40 @@
+#include "server/rpc/map_reads.h"
+
+#include "server/rpc/map_changes.h"
+#include "server/rpc/messages.h"
+
+namespace signpost {
+
+absl::Status Describe(const Registry& registry, const v1::GetMapRequest& request,
+                      v1::GetMapResponse& reply) {
+  SP_ASSIGN_OR_RETURN(const MapStatus status, registry.Get(request.map()));
+  ToMessage(status, /*with_report=*/true, *reply.mutable_map());
+  reply.set_revision(reply.map().revision());
+  return absl::OkStatus();
+}
+
+absl::Status Describe(const Registry& registry, const v1::ListMapsRequest& request,
+                      v1::ListMapsResponse& reply) {
+  constexpr int kMostMapsInAPage = 1'000;
+  if (request.page_size() < 0)
+    return Invalid("page_size is {}; it must not be negative", request.page_size());
+  const size_t size =
+      request.page_size() == 0 ? kMostMapsInAPage : std::min(request.page_size(), kMostMapsInAPage);
+  std::vector<MapStatus> maps = registry.List(request.page_token(), size + 1);
+  if (maps.size() > size) {
+    maps.pop_back();
+    reply.set_next_page_token(maps.back().name);
+  }
+  for (const MapStatus& status : maps) ToMessage(status, /*with_report=*/false, *reply.add_maps());
+  return absl::OkStatus();
+}
+
+absl::Status Describe(const Registry& registry, const v1::ListEditsRequest& request,
+                      v1::ListEditsResponse& reply) {
+  SP_ASSIGN_OR_RETURN(const auto snapshot, registry.Pin(request.map()));
+  reply.set_revision(snapshot->revision);
+  for (const Edit& edit : snapshot->edits->List()) ToMessage(edit, *reply.add_edits());
+  return absl::OkStatus();
+}
+
+}  // namespace signpost

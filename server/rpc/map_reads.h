@@ -1,0 +1,16 @@
+// The calls of MapService that only describe maps. Each is quick.
+#pragma once
+
+#include "server/maps/registry.h"
+#include "signpost/v1/map_service.pb.h"
+
+namespace signpost {
+
+absl::Status Describe(const Registry& registry, const v1::GetMapRequest& request,
+                      v1::GetMapResponse& reply);
+absl::Status Describe(const Registry& registry, const v1::ListMapsRequest& request,
+                      v1::ListMapsResponse& reply);
+absl::Status Describe(const Registry& registry, const v1::ListEditsRequest& request,
+                      v1::ListEditsResponse& reply);
+
+}  // namespace signpost

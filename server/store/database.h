@@ -1,0 +1,84 @@
+// The little of SQL that the store needs, from SQLite or PostgreSQL. Not thread-safe.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <string_view>
+#include <variant>
+
+#include "core/base/status.h"
+
+namespace signpost {
+
+// Of the tables, in either database. docs/storage.md describes it.
+inline constexpr int64_t kStoreFormat = 1;
+
+class Database {
+ public:
+  struct Blob {
+    std::string_view bytes;
+  };
+  using Value = std::variant<int64_t, std::string_view, Blob>;
+  enum class Intent : uint8_t { kRead, kWrite };
+
+  // Valid only during the callback that gets it.
+  class Row {
+   public:
+    virtual ~Row() = default;
+    virtual int64_t Integer(int column) const = 0;
+    // Of text or a blob.
+    virtual std::string_view Bytes(int column) const = 0;
+  };
+  using OnRow = std::function<void(const Row&)>;
+
+  virtual ~Database() = default;
+
+  // Runs one statement with `values` bound to ?1, ?2, ...
+  absl::Status Run(std::string_view sql, std::initializer_list<Value> values = {},
+                   const OnRow& on_row = nullptr) {
+    return Execute(sql, values, on_row);
+  }
+
+  // The first column of the last row, or 0 if there is none.
+  absl::StatusOr<int64_t> Integer(std::string_view sql, std::initializer_list<Value> values = {}) {
+    int64_t integer = 0;
+    SP_RETURN_IF_ERROR(Run(sql, values, [&](const Row& row) { integer = row.Integer(0); }));
+    return integer;
+  }
+
+  // Commits if `body` succeeds, and otherwise leaves the database as it was. A transaction that
+  // only reads sees the database at one moment.
+  absl::Status Transaction(Intent intent, const std::function<absl::Status()>& body) {
+    SP_RETURN_IF_ERROR(Begin(intent));
+    absl::Status status = body();
+    if (status.ok()) status = Run("COMMIT");
+    // The database may have rolled back already, in which case this fails harmlessly.
+    if (!status.ok()) Run("ROLLBACK").IgnoreError();
+    return status;
+  }
+
+  // These three are for a database with several writers.
+  // Holds `key` against other connections until the transaction ends.
+  virtual absl::Status Lock(std::string_view /*key*/) { return absl::OkStatus(); }
+  // Tells the listeners, at the commit, that a map has changed.
+  virtual absl::Status Announce(std::string_view /*map*/) { return absl::OkStatus(); }
+  // Whether the connection is still good, as far as can be told without waiting.
+  virtual bool IsAlive() { return true; }
+
+ protected:
+  static absl::Status CheckFormat(int64_t format) {
+    if (format <= kStoreFormat) return absl::OkStatus();
+    return Error(absl::StatusCode::kFailedPrecondition,
+                 "the store has format {}, from a newer Signpost; this one reads up to format {}",
+                 format, kStoreFormat);
+  }
+  // Makes the tables. Only the type of a blob differs between databases.
+  absl::Status CreateTables(std::string_view blob);
+
+  virtual absl::Status Execute(std::string_view sql, std::initializer_list<Value> values,
+                               const OnRow& on_row) = 0;
+  virtual absl::Status Begin(Intent intent) = 0;
+};
+
+}  // namespace signpost

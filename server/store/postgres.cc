@@ -1,0 +1,209 @@
+#include "server/store/postgres.h"
+
+#include <libpq-fe.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "core/base/text.h"
+
+namespace signpost {
+namespace {
+
+// The longest silence within a statement. The commit of a large map may take some seconds.
+constexpr int kPatienceMs = 20'000;
+constexpr Oid kBytea = 17;
+constexpr Oid kBigint = 20;
+constexpr Oid kText = 25;
+
+// Results come in binary, where an integer of any width is big-endian.
+class PostgresRow final : public Database::Row {
+ public:
+  explicit PostgresRow(const PGresult* result) : result_(result) {}
+
+  int64_t Integer(int column) const override {
+    uint64_t integer = 0;
+    for (const char byte : Bytes(column)) integer = integer << 8 | static_cast<unsigned char>(byte);
+    return static_cast<int64_t>(integer);
+  }
+  std::string_view Bytes(int column) const override {
+    return {PQgetvalue(result_, 0, column), static_cast<size_t>(PQgetlength(result_, 0, column))};
+  }
+
+ private:
+  const PGresult* result_;
+};
+
+std::string FirstLine(std::string_view text) {
+  return Printable(Trim(text.substr(0, text.find('\n'))));
+}
+
+// By the classes of the manual's appendix "PostgreSQL Error Codes".
+absl::Status StatusOf(const PGresult* result) {
+  const char* field = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+  const std::string_view state = field != nullptr ? field : "";
+  absl::StatusCode code = absl::StatusCode::kUnavailable;
+  if (state == "53100") code = absl::StatusCode::kResourceExhausted;  // The disk is full.
+  if (state.starts_with("42"))
+    code = absl::StatusCode::kFailedPrecondition;  // Such as a missing grant.
+  return Error(code, "the store failed: {}", FirstLine(PQresultErrorMessage(result)));
+}
+
+}  // namespace
+
+Postgres::Postgres(pg_conn* connection) : connection_(connection, PQfinish) {}
+
+absl::StatusOr<std::unique_ptr<Postgres>> Postgres::Open(const std::string& url) {
+  const bool is_url = url.starts_with("postgresql://") || url.starts_with("postgres://");
+  PQconninfoOption* parsed = is_url ? PQconninfoParse(url.c_str(), nullptr) : nullptr;
+  // A second "@" would make the rest of the password a host's name, which errors repeat.
+  const bool well_formed =
+      parsed != nullptr && std::ranges::count(url.substr(0, url.find('?')), '@') <= 1;
+  PQconninfoFree(parsed);
+  if (!well_formed)
+    return Invalid(
+        "write the store like postgresql://user@host:5432/database, with any special characters "
+        "percent-encoded");
+  // What the URL says overrides the keywords before it.
+  const std::array<const char*, 7> keywords = {"connect_timeout",
+                                               "keepalives_idle",
+                                               "tcp_user_timeout",
+                                               "fallback_application_name",
+                                               "client_encoding",
+                                               "dbname",
+                                               nullptr};
+  const std::array<const char*, 7> values = {"3",    "10",        "20000", "signpost",
+                                             "UTF8", url.c_str(), nullptr};
+  std::unique_ptr<Postgres> database(
+      new Postgres(PQconnectdbParams(keywords.data(), values.data(), /*expand_dbname=*/1)));
+  PGconn* connection = database->connection_.get();
+  if (PQstatus(connection) != CONNECTION_OK || PQsetnonblocking(connection, 1) != 0)
+    return database->Lost(PQerrorMessage(connection));
+  PQsetNoticeProcessor(connection, [](void*, const char*) {}, nullptr);
+  SP_RETURN_IF_ERROR(database->Prepare());
+  return database;
+}
+
+absl::Status Postgres::Prepare() {
+  // A frozen server must lose its locks, and an acknowledged write must be on disk.
+  SP_RETURN_IF_ERROR(
+      Run("SELECT set_config('search_path', 'signpost', false), "
+          "set_config('idle_in_transaction_session_timeout', '30s', false), "
+          "set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', "
+          "'on'), false)"));
+  constexpr const char* kIsMade =
+      "SELECT count(*) FROM pg_tables WHERE schemaname = 'signpost' AND tablename = 'format'";
+  SP_ASSIGN_OR_RETURN(const int64_t made, Integer(kIsMade));
+  if (made == 0) {
+    SP_RETURN_IF_ERROR(Transaction(Intent::kWrite, [&]() -> absl::Status {
+      SP_RETURN_IF_ERROR(Lock("tables"));  // Replicas often start together.
+      SP_ASSIGN_OR_RETURN(const int64_t made_meanwhile, Integer(kIsMade));
+      if (made_meanwhile > 0) return absl::OkStatus();
+      SP_ASSIGN_OR_RETURN(const int64_t schemas,
+                          Integer("SELECT count(*) FROM pg_namespace WHERE nspname = 'signpost'"));
+      if (schemas == 0) SP_RETURN_IF_ERROR(Run("CREATE SCHEMA signpost"));
+      SP_RETURN_IF_ERROR(CreateTables("BYTEA"));
+      return Run(fmt::format("CREATE TABLE format AS SELECT {} AS version", kStoreFormat));
+    }));
+  }
+  SP_ASSIGN_OR_RETURN(const int64_t format, Integer("SELECT version FROM format"));
+  return CheckFormat(format);
+}
+
+// At READ COMMITTED, each statement after a lock sees what its last holder wrote.
+absl::Status Postgres::Begin(Intent intent) {
+  return Run(intent == Intent::kWrite ? "BEGIN ISOLATION LEVEL READ COMMITTED"
+                                      : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+}
+
+absl::Status Postgres::Lock(std::string_view key) {
+  return Run("SELECT pg_advisory_xact_lock(hashtext('signpost'), hashtext(?1))", {key});
+}
+
+absl::Status Postgres::Announce(std::string_view map) {
+  return Run("SELECT pg_notify('signpost', ?1)", {map});
+}
+
+// A server that shuts down sends a last message, and the read after that finds the end.
+bool Postgres::IsAlive() {
+  for (int read = 0; read < 2; ++read) PQconsumeInput(connection_.get());
+  return IsOpen();
+}
+
+bool Postgres::IsOpen() const { return PQtransactionStatus(connection_.get()) == PQTRANS_IDLE; }
+
+std::set<std::string> Postgres::TakeAnnounced(std::chrono::milliseconds wait) {
+  pollfd socket{PQsocket(connection_.get()), POLLIN, 0};
+  poll(&socket, 1, static_cast<int>(wait.count()));
+  PQconsumeInput(connection_.get());
+  std::set<std::string> maps;
+  for (PGnotify* notice = nullptr; (notice = PQnotifies(connection_.get())) != nullptr;
+       PQfreemem(notice))
+    maps.insert(notice->extra);
+  return maps;
+}
+
+absl::Status Postgres::Execute(std::string_view sql, std::initializer_list<Value> values,
+                               const OnRow& on_row) {
+  SP_RETURN_IF_ERROR(Send(sql, values));
+  for (absl::Status status;;) {
+    SP_RETURN_IF_ERROR(AwaitResult());
+    const std::unique_ptr<PGresult, void (*)(PGresult*)> result(PQgetResult(connection_.get()),
+                                                                PQclear);
+    if (!result) return status;
+    if (PQresultStatus(result.get()) == PGRES_FATAL_ERROR) status.Update(StatusOf(result.get()));
+    if (PQresultStatus(result.get()) == PGRES_SINGLE_TUPLE && on_row)
+      on_row(PostgresRow(result.get()));
+  }
+}
+
+absl::Status Postgres::Send(std::string_view sql, std::initializer_list<Value> values) {
+  std::string statement(sql);
+  std::ranges::replace(statement, '?', '$');
+  std::vector<std::string> digits(values.size());
+  std::vector<Oid> types;
+  std::vector<const char*> starts;
+  std::vector<int> lengths;
+  std::vector<int> binary;
+  for (const Value& value : values) {
+    const auto* integer = std::get_if<int64_t>(&value);
+    const auto* blob = std::get_if<Blob>(&value);
+    std::string_view bytes = digits[types.size()] =
+        integer != nullptr ? std::to_string(*integer) : "";
+    if (integer == nullptr)
+      bytes = blob != nullptr ? blob->bytes : std::get<std::string_view>(value);
+    types.push_back(integer != nullptr ? kBigint : (blob != nullptr ? kBytea : kText));
+    starts.push_back(bytes.empty() ? "" : bytes.data());  // A null pointer would mean NULL.
+    lengths.push_back(static_cast<int>(bytes.size()));
+    binary.push_back(integer != nullptr ? 0 : 1);
+  }
+  if (PQsendQueryParams(connection_.get(), statement.c_str(), static_cast<int>(values.size()),
+                        types.data(), starts.data(), lengths.data(), binary.data(), 1) == 0)
+    return Lost(PQerrorMessage(connection_.get()));
+  PQsetSingleRowMode(connection_.get());
+  return absl::OkStatus();
+}
+
+absl::Status Postgres::AwaitResult() {
+  PGconn* connection = connection_.get();
+  for (int unsent = PQflush(connection); unsent != 0 || PQisBusy(connection) != 0;
+       unsent = PQflush(connection)) {
+    pollfd socket{PQsocket(connection),
+                  static_cast<int16_t>(unsent != 0 ? POLLIN | POLLOUT : POLLIN), 0};
+    if (unsent >= 0 && poll(&socket, 1, kPatienceMs) == 0)
+      return Lost("PostgreSQL does not answer");
+    if (unsent < 0 || PQconsumeInput(connection) == 0) return Lost(PQerrorMessage(connection));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Postgres::Lost(std::string_view cause) {
+  absl::Status status =
+      Error(absl::StatusCode::kUnavailable, "the store cannot be reached: {}", FirstLine(cause));
+  connection_.reset();
+  return status;
+}
+
+}  // namespace signpost

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <set>
+#include <string>
+
+#include "server/store/database.h"
+
+struct pg_conn;
+
+namespace signpost {
+
+// One connection. It never waits long for a database that has stopped answering.
+class Postgres final : public Database {
+ public:
+  // Makes the tables if they are missing. No error repeats the URL, which may hold a password.
+  static absl::StatusOr<std::unique_ptr<Postgres>> Open(const std::string& url);
+
+  absl::Status Lock(std::string_view key) override;
+  absl::Status Announce(std::string_view map) override;
+  bool IsAlive() override;
+  // As of the last read.
+  bool IsOpen() const;
+
+  absl::Status Listen() { return Run("LISTEN signpost"); }
+  // The maps that were announced, as soon as there are any or `wait` has passed.
+  std::set<std::string> TakeAnnounced(std::chrono::milliseconds wait);
+
+ private:
+  explicit Postgres(pg_conn* connection);
+
+  absl::Status Prepare();
+  absl::Status Execute(std::string_view sql, std::initializer_list<Value> values,
+                       const OnRow& on_row) override;
+  absl::Status Begin(Intent intent) override;
+  absl::Status Send(std::string_view sql, std::initializer_list<Value> values);
+  // Until the next result has arrived.
+  absl::Status AwaitResult();
+  // Closes the connection.
+  absl::Status Lost(std::string_view cause);
+
+  std::unique_ptr<pg_conn, void (*)(pg_conn*)> connection_;
+};
+
+}  // namespace signpost

@@ -1,0 +1,21 @@
+// The statements that read and write the store's two tables.
+#pragma once
+
+#include "server/store/store.h"
+
+namespace signpost {
+
+// `condition` is SQL, in which ?1 stands for `value`.
+absl::StatusOr<std::vector<StoredMap>> SelectMaps(Database& database, std::string_view condition,
+                                                  std::string_view value);
+absl::StatusOr<StoredMap> SelectMap(Database& database, const std::string& name);
+// Fails with Store::Conflict() unless the row is still `before`.
+absl::Status WriteMap(Database& database, const StoredMap& before, const StoredMap& after);
+
+absl::StatusOr<std::string> SelectSource(Database& database, const std::string& hash);
+// The three below need the hash's lock.
+absl::Status WriteSource(Database& database, const std::string& hash, std::string_view source);
+absl::StatusOr<bool> HasSource(Database& database, const std::string& hash);
+absl::Status DropSourceIfUnused(Database& database, const std::string& hash);
+
+}  // namespace signpost

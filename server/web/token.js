@@ -1,0 +1,66 @@
+// The token that a page sends. It asks for one when the server does.
+import { make, makeButton } from "./dom.js";
+
+const KEY = "signpost-token";
+
+let token = "";
+/** @type {Promise<boolean> | null} */
+let asking = null;
+let declined = false;
+
+/** A browser may refuse storage. @param {() => void} use */
+function tryStorage(use) {
+  try {
+    use();
+  } catch {
+    // The token then lasts until a reload.
+  }
+}
+
+/** @param {string} value */
+function keep(value) {
+  token = value;
+  tryStorage(() => localStorage.setItem(KEY, value));
+}
+
+tryStorage(() => (token = localStorage.getItem(KEY) ?? ""));
+// A link may carry it after "#token=", which browsers never send to a server.
+if (location.hash.startsWith("#token=")) {
+  keep(location.hash.slice("#token=".length));
+  history.replaceState(null, "", location.pathname + location.search);
+}
+
+export function currentToken() {
+  return token;
+}
+
+/**
+ * @param {boolean} admin An admin token is not kept, since a tablet or a browser may be shared.
+ * @returns {Promise<boolean>} Whether one was given.
+ */
+export function askForToken(admin) {
+  if (declined && !admin) return Promise.resolve(false);
+  return (asking ??= new Promise((resolve) => {
+    const input = Object.assign(document.createElement("input"), { id: "token", type: "password", required: true, pattern: " *[!-~]+ *" });
+    const dialog = document.createElement("dialog");
+    const question = admin ? "This needs the admin token" : token ? "That token is not valid. Enter another" : "This server needs a token";
+    const form = make("form", "", make("label", "", question, input), make("button", "primary", "Continue"), makeButton("Cancel", () => dialog.close()));
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      dialog.close("given");
+    });
+    dialog.addEventListener("keydown", (event) => event.stopPropagation()); // It is no scanned bin.
+    dialog.addEventListener("close", () => {
+      const given = dialog.returnValue === "given";
+      if (given) token = input.value.trim();
+      if (given && !admin) keep(token);
+      declined = !given && !admin;
+      asking = null;
+      dialog.remove();
+      resolve(given);
+    });
+    dialog.append(form);
+    document.body.append(dialog);
+    dialog.showModal();
+  }));
+}

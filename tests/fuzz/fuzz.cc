@@ -1,0 +1,184 @@
+// libFuzzer targets for each reader and for the stored formats. SIGNPOST_FUZZ_CORPUS is a folder
+// whose name chooses the target; without it, the program lists them. See "./dev fuzz".
+#include <zip.h>
+
+#include <cstdlib>
+#include <map>
+
+#include "core/formats/json_writer.h"
+#include "core/formats/map_files.h"
+#include "core/formats/pick_list.h"
+#include "core/graph/encoding.h"
+#include "core/index/compiler.h"
+#include "core/query/routes.h"
+#include "tests/support/files.h"
+#include "tests/support/sketch.h"
+
+namespace signpost::testing {
+namespace {
+
+struct FuzzTarget {
+  std::string seed;
+  std::function<void(const std::string& input)> run;
+};
+
+constexpr const char* kNodes = "id,name,x,y,z,tags\n1,a,0,0,1,t u\n2,\"b;\",3.5,4,1,\n";
+constexpr const char* kEdges = "Title\r\n\r\nfrom;to;cost;oneway\r\n1;2;1,5;yes\r\n2;1;3;no\r\n";
+constexpr const char* kArcs = "c roads\np sp 2 1\na 1 2 7\n";
+constexpr const char* kImage = "P5\n# c\n3 2 255\n\xFE\xCD\x01\xFE\xFE\xFE";
+constexpr const char* kOccupancy =
+    "image: m.pgm\nmode: trinary\nresolution: 0.5\norigin: [1, 2, 0.3]\nnegate: "
+    "0\noccupied_thresh: 0.65\nfree_thresh: 0.2\n";
+constexpr const char* kJson =
+    R"({"grid": {"rows": ["..~#.", "....."], "rules": {"neighbors": 4, "terrain_costs": {"~": 3}}},
+  "nodes": [{"id": 0, "name": "a", "aliases": ["c"], "tags": ["t"], "move_mod": 0.5}, {"id": 99, "position": [1, 2, 3], "width": 2}],
+  "edges": [{"source": "a", "target": 99, "cost": 1, "one_way": true, "name": "e"}], "profiles": [{"name": "p", "avoid_tags": ["t"], "tag_factors": {"u": 2}, "width": 2}]})";
+
+const TempFolder& Scratch() {
+  static const TempFolder kFolder;
+  return kFolder;
+}
+
+// Whatever is accepted must come back whole from the store and from an export.
+void Read(std::vector<MapFile> files, const ReadRules& rules = {}) {
+  Reservation memory(std::make_shared<MemoryBudget>(size_t{16} << 20, 0));
+  const auto graph = ReadMap(std::move(files), rules, &memory);
+  if (!graph.ok()) return;
+  const std::string bytes = EncodeGraph(**graph);
+  for (const auto& copy : {Must(DecodeGraph(bytes)), GraphFrom(WriteJsonMap(**graph))}) {
+    if (EncodeGraph(*copy) != bytes) throw std::runtime_error("the map changed");
+  }
+}
+
+FuzzTarget File(const std::string& name, std::string seed, const std::vector<MapFile>& others = {},
+                const ReadRules& rules = {}) {
+  return {std::move(seed), [=](const std::string& input) {
+            std::vector<MapFile> files = others;
+            files.push_back({name, input});
+            Read(std::move(files), rules);
+          }};
+}
+
+// A zip's checksums would stop nearly every input, so the input is the sheet inside it.
+std::string WorkbookOf(const std::string& sheet) {
+  const std::map<std::string, std::string> parts = {
+      {"_rels/.rels",
+       R"(<Relationships><Relationship Id="r" Type="x/officeDocument" Target="xl/workbook.xml"/></Relationships>)"},
+      {"xl/workbook.xml", R"(<workbook><sheets><sheet name="s" r:id="r"/></sheets></workbook>)"},
+      {"xl/_rels/workbook.xml.rels",
+       R"(<Relationships><Relationship Id="r" Type="x/worksheet" Target="s.xml"/>
+         <Relationship Id="t" Type="x/sharedStrings" Target="sharedStrings.xml"/></Relationships>)"},
+      {"xl/sharedStrings.xml", "<sst><si><t>from</t></si><si><t>to</t></si></sst>"},
+      {"xl/s.xml", sheet}};
+  zip_t* zip = zip_open((Scratch() / "zip").c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr);
+  for (const auto& [name, text] : parts)
+    zip_set_file_compression(
+        zip,
+        zip_file_add(zip, name.c_str(), zip_source_buffer(zip, text.data(), text.size(), 0), 0),
+        ZIP_CM_STORE, 0);
+  zip_close(zip);
+  return ReadFile(Scratch() / "zip");
+}
+
+// Whatever is loaded must give the right route.
+FuzzTarget Compiled(bool table) {
+  const Index index = Must(Compile(GraphFrom("...\n.#.\n...\n"), {}));
+  Must(table ? SaveTable(Must(AddTable(index, {})), Scratch() / "compiled", "key")
+             : SaveIndex(index, Scratch() / "compiled", "key"));
+  return {ReadFile(Scratch() / "compiled"), [=](const std::string& input) {
+            const std::filesystem::path path = Scratch().Write("compiled", input);
+            const std::optional<Index> loaded =
+                table ? LoadTable(index, path, "key", {}) : LoadIndex(index.costs, path, "key", {});
+            if (loaded && FindPath(*loaded, NodeIndex{0}, NodeIndex{7}).cost != 4)
+              throw std::runtime_error("a wrong route");
+          }};
+}
+
+std::map<std::string, FuzzTarget> FuzzTargets() {
+  const std::string layout =
+      "code: A-01\nblocks:\n  - {name: main, aisles: A-B, bays: 3, bay_pitch: 1, aisle_pitch: 3}\n";
+  const std::string sheet =
+      R"(<worksheet><sheetData><row r="1"><c r="A1" t="s"><v>0</v></c><c r="B1" t="s"><v>1</v></c></row><row r="2" hidden="0"><c r="A2" s="0"><v>1.0</v></c>)"
+      R"(<c t="inlineStr"><is><t>b</t></is></c></row></sheetData><mergeCells><mergeCell ref="C1:D2"/></mergeCells></worksheet>)";
+  ReadRules net;
+  net.grid.coarsen = 2;
+  net.net.waypoint_width = 1;
+  return {
+      {"json", File("m.json", kJson)},
+      {"links",
+       File(
+           "m.json",
+           R"({"up_axis": "y", "nodes": [{"id": 1, "position": [0, 0, 0]}, {"id": 2, "position": [2, 0, 0]}], "link": {"radius": 9, "tile_size": 1, "eye_height": 1, "grid": {"rows": ["..."]}}})")},
+      {"grid", File("m.map",
+                    "type octile\nheight 2\nwidth 3\nlegend ~=3 space=1\ncorner-cutting "
+                    "one-side\nmap\n.~@\n...\n")},
+      {"waypoints", File("m.txt", "......\n..##..\n..##..\n......\n......\n", {}, net)},
+      {"dimacs", File("m.gr", kArcs)},
+      {"coordinates", File("m.co", "p aux sp co 2\nv 1 0 0\nv 2 5 5\n", {{"m.gr", kArcs}})},
+      {"nodes", File("n.csv", kNodes, {{"e.csv", kEdges}})},
+      {"edges", File("e.csv", kEdges)},
+      {"sheet", {sheet, [](const std::string& input) { Read({{"m.xlsx", WorkbookOf(input)}}); }}},
+      {"workbook", File("m.xlsx", WorkbookOf(sheet))},
+      {"layout",
+       File("m.yaml", ReadFile(SIGNPOST_SOURCE_DIR "/client_examples/warehouse/layout.yaml"))},
+      {"bins", File("b.csv", "Bin,Aisle,Bay\nA-01,A,1\nB-03,B,3\n", {{"m.yaml", layout}})},
+      {"lif",
+       File(
+           "m.lif",
+           R"({"layouts": [{"layoutId": "l", "nodes": [{"nodeId": "a", "nodePosition": {"x": 0, "y": 0}, "vehicleTypeNodeProperties": [{"vehicleTypeId": "v"}]},
+         {"nodeId": "b", "nodePosition": {"x": 2, "y": 0}}], "edges": [{"edgeId": "e", "startNodeId": "a", "endNodeId": "b", "vehicleTypeEdgeProperties": [{"vehicleTypeId": "v",
+         "loadRestriction": {"loaded": true, "unloaded": false}, "trajectory": {"degree": 1, "knotVector": [0, 0, 1, 1], "controlPoints": [{"x": 0, "y": 0, "weight": 1}, {"x": 2, "y": 0}]}}]}],
+         "stations": [{"stationId": "s", "interactionNodeIds": ["a"]}]}]})")},
+      {"waypoint-table", File("wp.csv", "2\n0 0 0,1,stand,0 0 0,\n5 0 0,0,crouch,,\n")},
+      {"geojson",
+       File(
+           "m.geojson",
+           R"({"features": [{"properties": {"id": 1}, "geometry": {"type": "Point", "coordinates": [0, 1]}},
+         {"properties": {"id": 2, "startid": 1, "endid": 1, "cost": 2}, "geometry": {"type": "LineString"}}]})")},
+      {"occupancy", File("m.yaml", kOccupancy, {{"m.pgm", kImage}})},
+      {"pgm", File("m.pgm", kImage, {{"m.yaml", kOccupancy}})},
+      {"obj", File("m.obj", "v 1 -5 0\nv 1 5 0\nv 1 5 3\nv 1 -5 3\nvn 0 0 1\nf 1/1 2//1 3 -1\n",
+                   {{"n.csv", kNodes}})},
+      {"picks",
+       {"Bin,Item,Quantity,Group\nA-01,x,2,1\n",
+        [](const std::string& input) { ReadPickList({"p.csv", input}, {}).IgnoreError(); }}},
+      {"source",
+       {EncodeGraph(*GraphFrom(kJson)),
+        [](const std::string& input) {
+          Reservation memory(std::make_shared<MemoryBudget>(size_t{16} << 20, 0));
+          DecodeGraph(input, &memory).IgnoreError();
+          DecodeEdits(input).IgnoreError();
+        }}},
+      {"index", Compiled(/*table=*/false)},
+      {"table", Compiled(/*table=*/true)},
+  };
+}
+
+const FuzzTarget& ChosenTarget() {
+  static const FuzzTarget kChosen = [] {
+    const std::map<std::string, FuzzTarget> targets = FuzzTargets();
+    const char* corpus = std::getenv("SIGNPOST_FUZZ_CORPUS");
+    if (corpus == nullptr) {
+      for (const auto& [name, target] : targets) fmt::print("{}\n", name);
+      std::exit(0);
+    }
+    const FuzzTarget& target = targets.at(std::filesystem::path(corpus).filename());
+    std::filesystem::create_directories(corpus);
+    WriteFile(std::filesystem::path(corpus) / "seed", target.seed);
+    return target;
+  }();
+  return kChosen;
+}
+
+}  // namespace
+}  // namespace signpost::testing
+
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  signpost::testing::ChosenTarget();
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  signpost::testing::ChosenTarget().run({reinterpret_cast<const char*>(data), size});
+  return 0;
+}

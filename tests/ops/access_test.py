@@ -1,0 +1,187 @@
+"""Tokens, TLS, and what a server does without them."""
+import os
+import shutil
+import ssl
+import unittest
+
+import grpc
+
+from client import METHODS, Code, OpsTest, code_of, line
+from harness import SIGNPOST, SOURCE, Program, Server, eventually, run
+
+ADMIN, QUERY = "admin-7c1f", "query-90b2"
+CHANGES = {"UploadMap", "AmendMap", "EditMap", "ForkMap", "DeleteMap"}
+READS = {"GetMap", "ListMaps", "WatchMap", "ListEdits", "ExportMap"}
+JSON = {"Content-Type": "application/json"}
+
+
+def bearer(token):
+    return {**JSON, "Authorization": "Bearer " + token} if token else JSON
+
+
+def try_empty(client, name):
+    method = METHODS[name]
+    request = iter([method.request()]) if method.kind.startswith("stream") else method.request()
+    reply = client.stub(name)(request, **client.terms)
+    return list(reply) if method.kind.endswith("stream") else reply
+
+
+class Access(OpsTest):
+    def setUp(self):
+        self.files = self.own(Program())
+        self.tokens = ["--admin-token-file", self.files.write("admin", f"\ufeff{ADMIN}\r\n"),
+                       "--query-token-file", self.files.write("query", QUERY)]
+
+    def certify(self, name):
+        """Self-signed, so that it is its own authority."""
+        key, certificate = self.files.path(name + ".key"), self.files.path(name + ".pem")
+        run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+            "-nodes", "-subj", "/CN=" + name, "-addext", "subjectAltName=IP:127.0.0.1",
+            "-keyout", key, "-out", certificate)
+        return certificate, key
+
+    def secured(self, *flags):
+        certificate, key = self.certify("server")
+        server = Server("--demo", "--tls-cert", certificate, "--tls-key", key, *flags,
+                        tls=ssl.create_default_context(cafile=certificate))
+        return self.own(server), certificate
+
+    def test_every_call_and_route_needs_the_right_token(self):
+        server = self.own(Server("--demo", "--log-level", "debug", *self.tokens))
+        self.assertEqual({name for name, method in METHODS.items() if "MapService" in method.path},
+                         CHANGES | READS, "decide which token a new call needs")
+        for token in [None, "wrong", QUERY[:-1], QUERY + "x", QUERY, ADMIN]:
+            client = self.client(server, token)
+
+            def refusal(is_change):
+                if token not in [QUERY, ADMIN]:
+                    return Code.UNAUTHENTICATED, 401
+                return (Code.PERMISSION_DENIED, 403) if is_change and token == QUERY else (None,) * 2
+
+            def check_route(path, body, is_change):
+                status = server.fetch(path, body, bearer(token))[0]
+                self.assertIn(status, [refusal(is_change)[1]] if refusal(is_change)[1] else [200, 400],
+                              (path, token))
+
+            for name, method in METHODS.items():
+                code = refusal(name in CHANGES)[0]
+                self.assertIn(code_of(lambda: try_empty(client, name)),
+                              [code] if code else [Code.OK, Code.INVALID_ARGUMENT], (name, token))
+                if method.kind == "unary_unary":
+                    check_route(method.path, b"{}", name in CHANGES)
+            check_route("/maps/m", b"..", True)
+            check_route("/metrics", None, False)
+            self.assertEqual("m" in self.client(server, ADMIN).names(), token == ADMIN)
+        self.assertEqual([server.fetch(path)[0] for path in ["/healthz", "/readyz", "/"]], [200] * 3)
+        server.cli("health")
+        told = server.log() + server.fetch("/metrics", None, bearer(QUERY))[1]
+        self.assertNotIn(ADMIN[:-1], told)
+        self.assertNotIn(QUERY[:-1], told)
+
+    def test_tokens_follow_their_files_and_an_empty_one_opens_nothing(self):
+        server = self.own(Server(*self.tokens[:2]))
+        self.assertEqual(self.client(server).names(), [], "queries are open without their token")
+        self.files.write("admin", "")
+        server.await_log("keeping the old tokens")
+        self.assertEqual(server.metric("signpost_bad_secret_files"), 1)
+        self.assertEqual(server.fetch("/maps/m", b"..", {"Authorization": "Bearer "})[0], 401)
+        self.client(server, ADMIN).upload("m", line(2))
+        self.files.write("admin", "one\ntwo\n")
+        server.await_log("now using the new tokens")
+        self.assertEqual([code_of(lambda: self.client(server, token).upload("m", line(2)))
+                          for token in [ADMIN, "one", "two"]],
+                         [Code.UNAUTHENTICATED, Code.OK, Code.OK])
+
+    def test_bad_settings_stop_the_start(self):
+        (certificate, key), (_, other_key) = self.certify("a"), self.certify("b")
+        for flags, cause in [
+            (["--listen", "0.0.0.0:0"], "--allow-no-admin-token"),
+            (["--http", ":0"], "--allow-no-admin-token"),
+            (["--admin-token-file", ADMIN], "cannot read the file"),
+            ([*self.tokens[:3], self.tokens[1]], "it has an admin token"),
+            (["--tls-cert", certificate], "requires --tls-key"),
+            (["--tls-cert", key, "--tls-key", key], "whole certificates"),
+            (["--tls-cert", certificate, "--tls-key", other_key], "not the key of"),
+            (["--store", f"postgresql://u:{ADMIN}@x@/db?host=/nowhere"], "percent-encoded"),
+            (["--store", f"postgresql://u:{ADMIN}@/db?host=/nowhere"], "cannot be reached"),
+        ]:
+            ran = run(SIGNPOST, "serve", "--data", self.files.path("data"), *flags, check=False,
+                      SIGNPOST_LISTEN="127.0.0.1:0", SIGNPOST_HTTP="127.0.0.1:0")
+            self.assertIn(cause, ran.stderr)
+            self.assertNotIn(ADMIN, ran.stderr)
+
+    def test_a_foreign_page_cannot_reach_a_server_without_tokens(self):
+        server = self.own(Server("--demo"))
+        delete = "/signpost.v1.MapService/DeleteMap", b'{"map": "demo-level"}'
+        for (path, body), headers, status in [
+            (delete, {**JSON, "Origin": "https://evil.example"}, 403),
+            (delete, {**JSON, "Origin": "null"}, 403),
+            (delete, {**JSON, "Host": "evil.example", "Origin": "http://evil.example"}, 403),
+            (delete, {**JSON, "Host": "127.0.0.1.evil.example"}, 403),
+            (delete, {"Content-Type": "text/plain"}, 415),
+            (("/maps/demo-level", b".."), {"Origin": "https://evil.example"}, 403),
+            (("/metrics", None), {"Host": "evil.example"}, 403),
+        ]:
+            self.assertEqual(server.fetch(path, body, headers)[0], status, headers)
+        self.assertEqual(self.client(server).call("GetMap", map="demo-level").revision, 1)
+
+    def test_tls_is_renewed_on_both_ports_but_never_by_a_bad_pair(self):
+        server, certificate = self.secured()
+        old = shutil.copy(certificate, self.files.path("old.pem"))
+        new, new_key = self.certify("new")
+
+        def trusted_by(authority):
+            server.tls = ssl.create_default_context(cafile=authority)
+            with open(authority, "rb") as file:
+                client = self.client(server, credentials=grpc.ssl_channel_credentials(file.read()))
+            return server.fetch("/healthz")[0] == 200, code_of(client.names) == Code.OK
+
+        self.assertEqual(code_of(self.client(server).names), Code.UNAVAILABLE)
+        shutil.copy(new, certificate)
+        server.await_log("not the key of .* keeping the old")
+        self.assertEqual([trusted_by(old), trusted_by(new)], [(True, True), (False, False)])
+        shutil.copy(new_key, self.files.path("server.key"))
+        eventually(lambda: trusted_by(new) == (True, True))
+        self.assertEqual(server.fetch("/maps/big", line(10 ** 5).encode())[0], 200)
+        self.assertGreater(server.metric("signpost_certificate_expiry"), 1.7e9)
+
+    def test_client_certificates(self):
+        (known, known_key), (other, other_key) = self.certify("known"), self.certify("other")
+        server, certificate = self.secured("--tls-client-ca", known)
+        self.assertEqual([server.cli("maps", "--ca-file", certificate, *flags, check=False).returncode
+                          for flags in [[], ["--cert-file", other, "--key-file", other_key],
+                                        ["--cert-file", known, "--key-file", known_key]]], [1, 1, 0])
+
+    def test_the_command_line_and_the_examples_use_both(self):
+        server, certificate = self.secured(*self.tokens)
+        self.assertIn("--ca-file", server.cli("maps", check=False).stderr)
+        self.assertIn("--token-file",
+                      server.cli("maps", "--ca-file", certificate, check=False).stderr)
+        server.cli("upload", "m", self.files.write("m.txt", line(3)), "--ca-file", certificate,
+                   "--token-file", self.tokens[1])
+        examples = SOURCE + "/client_examples/"
+        for command in [
+            [SIGNPOST, "bench", "m", "--duration", "100ms", "--server", server.grpc],
+            [os.path.join(os.path.dirname(SIGNPOST), "bots"), server.grpc],
+            ["/usr/bin/python3", examples + "python/route.py", server.grpc],
+            ["node", examples + "node/tour.mjs", "--server", "https://" + server.http],
+        ]:
+            run(*command, SIGNPOST_TOKEN=ADMIN, SIGNPOST_CA_FILE=certificate,
+                NODE_EXTRA_CA_CERTS=certificate)
+
+    @unittest.skipUnless(shutil.which("dotnet"), "there is no .NET SDK")
+    def test_the_csharp_example(self):
+        server, certificate = self.secured(*self.tokens)
+        project = shutil.copytree(SOURCE + "/client_examples/csharp", self.files.path("csharp"))
+        quiet = {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1",
+                 "DOTNET_NOLOGO": "1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
+        run("dotnet", "build", project, "--disable-build-servers", "--source", project, "--output",
+            project + "/out", **quiet)
+        ran = run("dotnet", project + "/out/Route.dll", "https://" + server.http,
+                  SIGNPOST_TOKEN=QUERY, SSL_CERT_FILE=certificate, **quiet)
+        self.assertIn("costs 576", ran.stdout)
+        self.assertIn("OUTCOME_ARRIVED, OUTCOME_ARRIVED", ran.stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,12 @@
+# A game's project. With SIGNPOST_URL it fetches Signpost; otherwise it finds an installed one.
+cmake_minimum_required(VERSION 3.25)
+project(game CXX)
+if(SIGNPOST_URL)
+  include(FetchContent)
+  FetchContent_Declare(signpost GIT_REPOSITORY ${SIGNPOST_URL} GIT_TAG ${SIGNPOST_TAG})
+  FetchContent_MakeAvailable(signpost)
+else()
+  find_package(signpost 0.1 REQUIRED)
+endif()
+add_executable(game game.cc)
+target_link_libraries(game PRIVATE signpost::core)
