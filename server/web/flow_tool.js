@@ -30,7 +30,7 @@ export function flowTool({ view, subject, guarded, compiled }) {
     for (let y = Math.floor(low.y / stride) * stride; y <= high.y; y += stride) {
       for (let x = Math.floor(low.x / stride) * stride; x <= high.x; x += stride) ids.push(scene.cellAt(x, y) ?? "");
     }
-    return ids.filter(Boolean);
+    return [...new Set(ids)].filter(Boolean);
   }
 
   const viewKey = () => JSON.stringify([view.view, view.floor]);

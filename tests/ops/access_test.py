@@ -19,6 +19,15 @@ def bearer(token):
     return {**JSON, "Authorization": "Bearer " + token} if token else JSON
 
 
+def expected(token, is_change):
+    """The gRPC codes and the HTTP statuses that an empty request may get."""
+    if token not in [QUERY, ADMIN]:
+        return [Code.UNAUTHENTICATED], [401]
+    if is_change and token == QUERY:
+        return [Code.PERMISSION_DENIED], [403]
+    return [Code.OK, Code.INVALID_ARGUMENT], [200, 400]
+
+
 def try_empty(client, name):
     method = METHODS[name]
     request = iter([method.request()]) if method.kind.startswith("stream") else method.request()
@@ -52,27 +61,16 @@ class Access(OpsTest):
                          CHANGES | READS, "decide which token a new call needs")
         for token in [None, "wrong", QUERY[:-1], QUERY + "x", QUERY, ADMIN]:
             client = self.client(server, token)
-
-            def refusal(is_change):
-                if token not in [QUERY, ADMIN]:
-                    return Code.UNAUTHENTICATED, 401
-                return (Code.PERMISSION_DENIED, 403) if is_change and token == QUERY else (None,) * 2
-
-            def check_route(path, body, is_change):
-                status = server.fetch(path, body, bearer(token))[0]
-                self.assertIn(status, [refusal(is_change)[1]] if refusal(is_change)[1] else [200, 400],
-                              (path, token))
-
             for name, method in METHODS.items():
-                code = refusal(name in CHANGES)[0]
-                self.assertIn(code_of(lambda: try_empty(client, name)),
-                              [code] if code else [Code.OK, Code.INVALID_ARGUMENT], (name, token))
+                codes, statuses = expected(token, name in CHANGES)
+                self.assertIn(code_of(lambda: try_empty(client, name)), codes, (name, token))
                 if method.kind == "unary_unary":
-                    check_route(method.path, b"{}", name in CHANGES)
-            check_route("/maps/m", b"..", True)
-            check_route("/metrics", None, False)
+                    status = server.fetch(method.path, b"{}", bearer(token))[0]
+                    self.assertIn(status, statuses, (name, token))
+            for path, body in [("/maps/m", b".."), ("/metrics", None)]:
+                self.assertIn(server.fetch(path, body, bearer(token))[0], expected(token, body)[1])
             self.assertEqual("m" in self.client(server, ADMIN).names(), token == ADMIN)
-        self.assertEqual([server.fetch(path)[0] for path in ["/healthz", "/readyz", "/"]], [200] * 3)
+        self.assertEqual({server.fetch(path)[0] for path in ["/healthz", "/readyz", "/"]}, {200})
         server.cli("health")
         told = server.log() + server.fetch("/metrics", None, bearer(QUERY))[1]
         self.assertNotIn(ADMIN[:-1], told)
@@ -148,9 +146,10 @@ class Access(OpsTest):
     def test_client_certificates(self):
         (known, known_key), (other, other_key) = self.certify("known"), self.certify("other")
         server, certificate = self.secured("--tls-client-ca", known)
-        self.assertEqual([server.cli("maps", "--ca-file", certificate, *flags, check=False).returncode
-                          for flags in [[], ["--cert-file", other, "--key-file", other_key],
-                                        ["--cert-file", known, "--key-file", known_key]]], [1, 1, 0])
+        for flags, exit_code in [([], 1), (["--cert-file", other, "--key-file", other_key], 1),
+                                 (["--cert-file", known, "--key-file", known_key], 0)]:
+            ran = server.cli("maps", "--ca-file", certificate, *flags, check=False)
+            self.assertEqual(ran.returncode, exit_code, flags)
 
     def test_the_command_line_and_the_examples_use_both(self):
         server, certificate = self.secured(*self.tokens)
@@ -173,8 +172,9 @@ class Access(OpsTest):
     def test_the_csharp_example(self):
         server, certificate = self.secured(*self.tokens)
         project = shutil.copytree(SOURCE + "/client_examples/csharp", self.files.path("csharp"))
-        quiet = {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1",
-                 "DOTNET_NOLOGO": "1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
+        quiet = {"DOTNET_" + name: "1" for name in [
+            "CLI_TELEMETRY_OPTOUT", "CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "NOLOGO",
+            "SYSTEM_GLOBALIZATION_INVARIANT"]}
         run("dotnet", "build", project, "--disable-build-servers", "--source", project, "--output",
             project + "/out", **quiet)
         ran = run("dotnet", project + "/out/Route.dll", "https://" + server.http,

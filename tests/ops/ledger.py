@@ -41,12 +41,14 @@ class Ledger:
 
     def upload(self, client):
         number = self.next_number("upload")
-        self.acknowledged.append(("upload", number, client.upload("m", map_number(number)).revision))
+        reply = client.upload("m", map_number(number))
+        self.acknowledged.append(("upload", number, reply.revision))
         self.read_own(client, "upload")
 
     def edit(self, client):
         number = self.next_number("edit")
-        reply = client.call("EditMap", map="m", edits=[{"edge_name": "door", "cost_factor": number}])
+        reply = client.call("EditMap", map="m",
+                            edits=[{"edge_name": "door", "cost_factor": number}])
         self.acknowledged.append(("edit", number, reply.revision))
         self.read_own(client, "edit")
         if number % 10 == 0:

@@ -88,7 +88,8 @@ class Limits(OpsTest):
                          ["OK"] * 3 + ["RESOURCE_EXHAUSTED"])
 
         stops = [{"place": {"id": 7 * stop}} for stop in range(500)]
-        tours = [client.begin("PlanTour", map="m", start={"id": 0}, stops=stops) for _ in range(200)]
+        tours = [client.begin("PlanTour", map="m", start={"id": 0}, stops=stops)
+                 for _ in range(200)]
         eventually(lambda: any(tour.done() and tour.code() == EXHAUSTED for tour in tours))
         self.assertEqual(client.path("m", 0, 1).cost, 1)
         running = sum(tour.cancel() for tour in tours)

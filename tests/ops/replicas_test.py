@@ -22,7 +22,8 @@ class Proxy(Program):
             sites = sites.replace(f"replica:{port}", addresses)
         scratch = "".join(f"{kind}_temp_path {self.folder.name};"
                           for kind in ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"])
-        config = self.write("nginx.conf", f"""daemon off; master_process off; pid {self.path('pid')};
+        config = self.write("nginx.conf", f"""
+            daemon off; master_process off; pid {self.path('pid')};
             events {{}} http {{ access_log off; {scratch} {sites} }}""")
         self.launch("/usr/sbin/nginx", "-c", config, "-e", "stderr")
         eventually(lambda: fetch(f"http://{self.http}/readyz")[0] == 200)
