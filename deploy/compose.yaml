@@ -1,4 +1,4 @@
-# export SIGNPOST_ADMIN_TOKEN=$(openssl rand -hex 32) POSTGRES_PASSWORD=$(openssl rand -hex 32)
+# export ADMIN_TOKEN=$(openssl rand -hex 32) POSTGRES_PASSWORD=$(openssl rand -hex 32)
 # docker compose up                        a server, Prometheus on :9090 and Grafana on :3000
 # docker compose --profile replicas up     also PostgreSQL, and two replicas behind :8070 and :8071
 name: signpost
@@ -12,12 +12,11 @@ x-signpost: &signpost
 x-settings: &settings
   SIGNPOST_ADMIN_TOKEN_FILE: /run/secrets/admin_token
   SIGNPOST_MEMORY_BUDGET: 2GiB
-  SIGNPOST_DEMO: "true"
 
 services:
   signpost:
     <<: *signpost
-    environment: *settings
+    environment: {<<: *settings, SIGNPOST_DEMO: "true"}
     ports: ["127.0.0.1:7070:7070", "127.0.0.1:7071:7071"]
     volumes: ["maps:/data"]
 
@@ -68,11 +67,11 @@ services:
     image: nginx:1.26
     restart: unless-stopped
     depends_on:
-      replica: {condition: service_healthy}
+      replica: {condition: service_healthy, restart: true} # nginx looks their addresses up once.
     ports: ["127.0.0.1:8070:8070", "127.0.0.1:8071:8071"]
     volumes: ["./nginx.conf:/etc/nginx/conf.d/default.conf:ro"]
 
 secrets:
-  admin_token: {environment: SIGNPOST_ADMIN_TOKEN}
+  admin_token: {environment: ADMIN_TOKEN}
 
 volumes: {maps: {}, metrics: {}, store: {}}

@@ -39,7 +39,7 @@ spec:
             - --memory-budget=3584MiB
             - --max-connection-age=5m
             - --drain-delay=5s
-            - --drain-time=10s
+            - --drain-timeout=10s
           env:
             - name: SIGNPOST_STORE
               valueFrom:

@@ -42,8 +42,8 @@ def upload_messages() -> Iterator[maps.UploadMapRequest]:
 
 def upload(channel: grpc.Channel) -> None:
     stub = maps_grpc.MapServiceStub(channel)
-    stub.UploadMap(upload_messages(), **CALL)
-    changes = stub.WatchMap(maps.WatchMapRequest(map=MAP), **CALL)
+    revision = stub.UploadMap(upload_messages(), **CALL).revision
+    changes = stub.WatchMap(maps.WatchMapRequest(map=MAP, min_revision=revision), **CALL)
     for change in changes:
         if not change.map.pending_hash:
             print(f"{MAP} is serving revision {change.revision}")

@@ -12,7 +12,8 @@ groups:
         expr: sum by (instance) (rate(signpost_requests_total{code=~"INTERNAL|UNAVAILABLE|DATA_LOSS|UNKNOWN"}[5m])) / sum by (instance) (rate(signpost_requests_total[5m]))
 
       - alert: SignpostDown
-        expr: up{job="signpost"} == 0 or absent(up{job="signpost"})
+        # By the server's own metric, so that any job name will do.
+        expr: (up == 0 and on (job, instance) last_over_time(signpost_build_info[1d])) or absent(signpost_build_info)
         for: 2m
         labels: {severity: page}
         annotations: {summary: "A server does not answer scrapes."}

@@ -36,6 +36,7 @@ absl::StatusOr<std::vector<std::string>> ReadTokenFile(std::string_view flag,
   std::vector<std::string> tokens;
   for (LineReader lines(file); lines.Next();) {
     const std::string_view token = Trim(lines.line());
+    if (token.starts_with('#')) continue;
     if (token.size() > kMostTokenBytes ||
         !std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; }))
       return lines.Here(
@@ -48,17 +49,20 @@ absl::StatusOr<std::vector<std::string>> ReadTokenFile(std::string_view flag,
 }
 
 absl::StatusOr<bool> Tokens::Reload() {
-  SP_ASSIGN_OR_RETURN(const std::vector<std::string> admin,
-                      ReadTokenFile("--admin-token-file", admin_file_));
-  SP_ASSIGN_OR_RETURN(const std::vector<std::string> query,
-                      ReadTokenFile("--query-token-file", query_file_));
+  // One bad file must not keep the other from revoking a token.
+  const auto read_admin = ReadTokenFile("--admin-token-file", admin_file_);
+  const auto read_query = ReadTokenFile("--query-token-file", query_file_);
+  const std::scoped_lock lock(mutex_);
+  const std::vector<std::string> admin = read_admin.value_or(admin_);
+  const std::vector<std::string> query = read_query.value_or(query_);
   if (std::ranges::find_first_of(admin, query) != admin.end())
     return Invalid(
         "--query-token-file: it has an admin token, which could change maps; make another");
-  const std::scoped_lock lock(mutex_);
   const bool changed = admin_ != admin || query_ != query;
   admin_ = admin;
   query_ = query;
+  SP_RETURN_IF_ERROR(read_admin.status());
+  SP_RETURN_IF_ERROR(read_query.status());
   return changed;
 }
 

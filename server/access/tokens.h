@@ -11,7 +11,8 @@ namespace signpost {
 
 enum class Right : uint8_t { kQuery, kAdmin };
 
-// A file has one token a line, and may have several while one replaces another.
+// A file has one token a line, and may have several while one replaces another. A line that starts
+// with `#` is a comment.
 absl::StatusOr<std::vector<std::string>> ReadTokenFile(std::string_view flag,
                                                        const std::string& path);
 
@@ -25,7 +26,7 @@ class Tokens {
   Tokens(std::string admin_file, std::string query_file)
       : admin_file_(std::move(admin_file)), query_file_(std::move(query_file)) {}
 
-  // Reads the files, and returns whether they have changed. On an error the old tokens stay. Until
+  // Reads the files, and returns whether they have changed. A bad file's old tokens stay. Until
   // the first success there are none, and every guarded call is refused.
   absl::StatusOr<bool> Reload();
 

@@ -2,10 +2,10 @@
 #include "server/cli/channel.h"
 
 #include <grpc/support/log.h>
-#include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/support/client_interceptor.h>
 
+#include "grpc/health/v1/health.grpc.pb.h"
 #include "server/access/secret_file.h"
 #include "server/access/tokens.h"
 #include "server/cli/connection.h"
@@ -72,26 +72,11 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const ClientOptions& 
 }
 
 absl::Status RunHealth(const ClientOptions& options) {
-  constexpr std::string_view kServing =
-      "\x08\x01";  // A HealthCheckResponse whose status is SERVING.
-  const Connection connection(options);
-  const auto context = connection.TimedContext();
-  const grpc::Slice nothing;
-  const grpc::ByteBuffer request(&nothing, 1);
-  grpc::ByteBuffer reply;
-  grpc::CompletionQueue queue;
-  grpc::GenericStub stub(connection.channel());
-  const auto call =
-      stub.PrepareUnaryCall(context.get(), "/grpc.health.v1.Health/Check", request, &queue);
-  grpc::Status status;
-  call->StartCall();
-  call->Finish(&reply, &status, &status);
-  void* tag = nullptr;
-  bool ok = false;
-  queue.Next(&tag, &ok);
-  SP_RETURN_IF_ERROR(connection.Explain(status));
-  grpc::Slice bytes;
-  if (!reply.DumpToSingleSlice(&bytes).ok() || !std::ranges::equal(bytes, kServing))
+  namespace health = grpc::health::v1;
+  SP_ASSIGN_OR_RETURN(
+      const health::HealthCheckResponse reply,
+      Connection(options).Call(&health::Health::Stub::Check, health::HealthCheckRequest()));
+  if (reply.status() != health::HealthCheckResponse::SERVING)
     return absl::UnavailableError("the server is not ready");
   fmt::print("{}\n", options.json ? R"({"status": "SERVING"})" : "The server is ready.");
   return absl::OkStatus();

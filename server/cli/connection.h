@@ -48,13 +48,13 @@ class Connection {
   absl::Status Explain(const grpc::Status& status) const {
     if (status.error_code() == grpc::UNAVAILABLE &&
         channel_->GetState(false) != GRPC_CHANNEL_READY) {
-      return Error(absl::StatusCode::kUnavailable,
-                   "cannot reach a Signpost server at {}; start one with \"signpost serve\", or "
-                   "give its gRPC address with --server. {}",
+      return Error(absl::StatusCode::kUnavailable, "cannot reach a Signpost server at {}; {}",
                    options_.server,
-                   UsesTls(options_) ? "Its certificate must bear that name and be trusted "
-                                       "(--ca-file), and it may ask for yours (--cert-file)"
-                                     : "If it uses TLS, add --tls or --ca-file");
+                   UsesTls(options_)
+                       ? "it may be down, or have no TLS; its certificate may not bear that name "
+                         "or be trusted (--ca-file); or it may want yours (--cert-file)"
+                       : "start one with \"signpost serve\", or give its gRPC address with "
+                         "--server. If it uses TLS, add --tls or --ca-file");
     }
     if (status.error_code() == grpc::UNAUTHENTICATED)
       return Error(absl::StatusCode::kUnauthenticated,

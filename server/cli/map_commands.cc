@@ -56,12 +56,13 @@ absl::StatusOr<v1::UploadMapResponse> Send(const Connection& connection,
 }
 
 // Calls on_change with each state of the map, until it returns false.
-absl::Status Watch(const Connection& connection, const std::string& map,
+absl::Status Watch(const Connection& connection, const std::string& map, int64_t min_revision,
                    const std::function<bool(const v1::WatchMapResponse&)>& on_change) {
   MapStub stub(connection.channel());
   grpc::ClientContext context;
   v1::WatchMapRequest request;
   request.set_map(Printable(map));
+  request.set_min_revision(min_revision);
   const auto stream = stub.WatchMap(&context, request);
   bool wanted = true;
   for (v1::WatchMapResponse reply; wanted && stream->Read(&reply);) wanted = on_change(reply);
@@ -78,7 +79,7 @@ absl::Status WaitUntilServing(const Connection& connection, const ClientOptions&
                               Reply& reply) {
   const ProgressBar bar;
   const absl::Status status =
-      Watch(connection, options.map, [&](const v1::WatchMapResponse& change) {
+      Watch(connection, options.map, reply.revision(), [&](const v1::WatchMapResponse& change) {
         const v1::Map& map = *reply.mutable_map() = change.map();
         bar.Show(NameOf(map.progress().layer()), map.progress().fraction());
         return map.compiling() && (options.wait_for_table || !map.pending_hash().empty());
@@ -118,7 +119,7 @@ void PrintUpload(const Reply& reply) {
 absl::Status PrintChanges(const Connection& connection, const ClientOptions& options) {
   std::string last_line;
   const absl::Status status =
-      Watch(connection, options.map, [&](const v1::WatchMapResponse& change) {
+      Watch(connection, options.map, 0, [&](const v1::WatchMapResponse& change) {
         const std::string line = fmt::format("serving revision {}; {}\n", change.revision(),
                                              DescribeState(change.map()));
         if (options.json) PrintJson(change);

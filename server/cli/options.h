@@ -47,7 +47,7 @@ struct ServeOptions {
   Certificates::Files tls;
   Limits limits;
   std::chrono::milliseconds drain_delay{};
-  std::chrono::milliseconds drain_time = std::chrono::seconds(3);
+  std::chrono::milliseconds drain_timeout = std::chrono::seconds(3);
 };
 
 // Each command reads the members that it has flags for.

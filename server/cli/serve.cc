@@ -36,6 +36,7 @@ class StopSignals {
     sigaddset(&signals_, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
     std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGHUP, SIG_IGN);   // Renewal scripts send it, but files are followed anyway.
     std::signal(SIGXFSZ, SIG_IGN);  // A quota on file sizes then fails the write, like a full disk.
   }
 
@@ -60,6 +61,15 @@ absl::Status CheckOptions(const ServeOptions& options) {
   if (std::error_code error;
       !options.maps.empty() && !std::filesystem::is_directory(options.maps, error))
     return Invalid("--maps: {} is not a folder", Quote(options.maps));
+  for (const auto& [variable, file] : {std::pair("SIGNPOST_ADMIN_TOKEN", options.admin_token_file),
+                                       {"SIGNPOST_QUERY_TOKEN", options.query_token_file}}) {
+    if (std::getenv(variable) != nullptr && file.empty())
+      return Invalid(
+          "{0} is set, but the server reads tokens only from files; set {0}_FILE instead",
+          variable);
+  }
+  for (const std::string& prefix : options.map_prefixes)
+    SP_RETURN_IF_ERROR(CheckMapName(prefix, "--map-prefix"));
   for (const auto& [flag, host] :
        {std::pair("--listen", options.listen.host), {"--http", options.http.host}}) {
     if (IsLoopback(Lower(host))) continue;
@@ -96,7 +106,7 @@ class Secrets {
 
  private:
   static void Note(const char* what, const absl::StatusOr<bool>& changed, absl::Status& last) {
-    if (changed.value_or(false)) spdlog::info("now using the new {}", what);
+    if (changed.ok() && (*changed || !last.ok())) spdlog::info("now using the new {}", what);
     if (!changed.ok() && changed.status() != last)
       spdlog::error("{}; keeping the old {}", MessageOf(changed.status()), what);
     last = changed.status();
@@ -124,6 +134,10 @@ class Server {
                                        (size_t{64} << 20) + options_.memory_budget / 64));
     if (options_.demo) SP_RETURN_IF_ERROR(AddDemoMaps(*registry_));
     if (registry_->store().shared()) replication_.emplace(*registry_);
+    if (std::error_code error;
+        replication_ && std::filesystem::exists(Store::FileIn(options_.data), error))
+      spdlog::warn("the maps in {} are not used, since --store is set",
+                   Store::FileIn(options_.data).string());
     if (!options_.maps.empty()) folder_.emplace(options_.maps, *registry_);
     api_.emplace(*registry_, metrics_);
     gateway_.emplace(
@@ -148,17 +162,18 @@ class Server {
     spdlog::info("ready, with {} in {}{}", Count(registry_->List().size(), "map"),
                  registry_->store().shared() ? "PostgreSQL" : options_.data,
                  bad.empty() ? "" : Printable(fmt::format("; failed: {}", fmt::join(bad, ", "))));
-    if (options_.demo) SuggestCommands();
+    if (options_.demo && registry_->Holds("demo-level")) SuggestCommands();
   }
 
   void SetReady(bool ready) {
     grpc_->SetReady(ready);
     ready_ = ready;
+    if (!ready) http_->EndKeepAlive();
   }
 
   void Drain() {
-    const auto end = std::chrono::steady_clock::now() + options_.drain_time;
-    grpc_->Drain(options_.drain_time);
+    const auto end = std::chrono::steady_clock::now() + options_.drain_timeout;
+    grpc_->Drain(options_.drain_timeout);
     http_->Drain(std::chrono::duration_cast<std::chrono::milliseconds>(
         end - std::chrono::steady_clock::now()));
     // Their threads may still be answering the HTTP server's clients.
@@ -244,9 +259,7 @@ class Server {
   std::unique_ptr<HttpServer> http_;
 };
 
-}  // namespace
-
-absl::Status RunServe(const ServeOptions& options) {
+absl::Status ServeUntilStopped(const ServeOptions& options) {
   const StopSignals stop_signals;
   SetUpLogging(options.log_level, options.log_format);
   AllowManyConnections();
@@ -267,9 +280,18 @@ absl::Status RunServe(const ServeOptions& options) {
         spdlog::warn("some work would not stop; exiting without it");
         std::_Exit(0);
       },
-      options.drain_time + kLongestTeardown);
+      options.drain_timeout + kLongestTeardown);
   server.Drain();
   return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status RunServe(const ServeOptions& options) {
+  absl::Status status = ServeUntilStopped(options);
+  if (status.ok() || options.log_format != "json") return status;
+  spdlog::error("{}", MessageOf(status));
+  std::_Exit(1);  // Or main would say it again, as plain text.
 }
 
 }  // namespace signpost

@@ -148,7 +148,8 @@ void AddServeFlags(CLI::App& serve, ServeOptions& options) {
       ->capture_default_str();
   AddTime(serve, "--drain-delay", "On SIGTERM, be unready but go on serving for this long",
           options.drain_delay);
-  AddTime(serve, "--drain-time", "Then give the calls under way this long", options.drain_time);
+  AddTime(serve, "--drain-timeout", "Then give the calls under way this long",
+          options.drain_timeout);
   AddAccessFlags(serve, options);
   AddLimitFlags(serve, options);
   AddVariables(serve);

@@ -1,5 +1,6 @@
 // The backup and restore commands. They go to the store itself, and need no server.
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "core/base/text.h"
@@ -9,13 +10,25 @@
 namespace signpost {
 namespace {
 
-absl::StatusOr<size_t> WriteBackup(const ServeOptions& options, const std::filesystem::path& path) {
+absl::Status Report(const char* done, const Store::Copied& copied, const char* way,
+                    const ServeOptions& options) {
+  fmt::print(
+      "{} {} {} {}.\n", done, Count(copied.maps, "map"), way,
+      options.store.empty() ? Printable(Store::FileIn(options.data).string()) : "PostgreSQL");
+  if (copied.damaged.empty()) return absl::OkStatus();
+  return Error(absl::StatusCode::kDataLoss,
+               "the others are whole, but these were already damaged, so upload them again: {}",
+               Printable(fmt::to_string(fmt::join(copied.damaged, ", "))));
+}
+
+absl::StatusOr<Store::Copied> WriteBackup(const ServeOptions& options,
+                                          const std::filesystem::path& path) {
   SP_ASSIGN_OR_RETURN(const auto store,
                       options.store.empty()
                           ? Store::OpenFile(Store::FileIn(options.data), /*create=*/false)
-                          : Store::OpenUrl(options.store));
+                          : Store::OpenUrl(options.store, /*create=*/false));
   SP_ASSIGN_OR_RETURN(const auto backup, Store::OpenFile(path, /*create=*/true));
-  SP_ASSIGN_OR_RETURN(const size_t maps, backup->CopyFrom(*store));
+  SP_ASSIGN_OR_RETURN(Store::Copied maps, backup->CopyFrom(*store));
   SP_RETURN_IF_ERROR(backup->MakeOneFile());
   return maps;
 }
@@ -29,7 +42,7 @@ absl::Status RunBackup(const ServeOptions& options, const std::string& file) {
     return Error(absl::StatusCode::kAlreadyExists, "{} exists; give the backup a new name",
                  Quote(file));
   const std::string partial = fmt::format("{}.{}.partial", file, getpid());
-  const absl::StatusOr<size_t> maps = WriteBackup(options, partial);
+  const absl::StatusOr<Store::Copied> maps = WriteBackup(options, partial);
   if (maps.ok()) std::filesystem::rename(partial, file, error);
   for (std::error_code ignored; const char* ending : {"", "-wal", "-shm"})
     std::filesystem::remove(partial + ending, ignored);
@@ -42,17 +55,16 @@ absl::Status RunBackup(const ServeOptions& options, const std::string& file) {
     fsync(folder);
     close(folder);
   }
-  fmt::print("Backed up {} to {}.\n", Count(*maps, "map"), Printable(file));
-  return absl::OkStatus();
+  return Report("Backed up", *maps, "from", options);
 }
 
 absl::Status RunRestore(const ServeOptions& options, const std::string& file) {
   SP_ASSIGN_OR_RETURN(const auto backup, Store::OpenFile(file, /*create=*/false));
-  SP_ASSIGN_OR_RETURN(const auto store, options.store.empty() ? Store::Open(options.data)
-                                                              : Store::OpenUrl(options.store));
-  SP_ASSIGN_OR_RETURN(const size_t maps, store->CopyFrom(*backup));
-  fmt::print("Restored {}.\n", Count(maps, "map"));
-  return absl::OkStatus();
+  SP_ASSIGN_OR_RETURN(const auto store, options.store.empty()
+                                            ? Store::Open(options.data)
+                                            : Store::OpenUrl(options.store, /*create=*/true));
+  SP_ASSIGN_OR_RETURN(const Store::Copied maps, store->CopyFrom(*backup));
+  return Report("Restored", maps, "to", options);
 }
 
 }  // namespace signpost

@@ -85,10 +85,15 @@ absl::Status Gateway::Check(const HttpRequest& request, Right right) const {
   const std::string host = Lower(request.Header("host"));
   const bool known_name = host.empty() || IsLoopback(host) || Allows("http://" + host) ||
                           Allows("https://" + host) || Allows(request.Header("origin"));
-  const bool exposed = IsLoopback(options_.listen_host) && !tokens_.guards(right);
-  if (exposed && !known_name && (right == Right::kAdmin || request.method != "POST"))
+  const bool is_address = host.starts_with('[') || std::ranges::none_of(host, IsLetter);
+  // A container's port may be published on loopback, though its server listens everywhere.
+  const bool exposed =
+      IsLoopback(options_.listen_host)
+          ? right == Right::kAdmin || request.method != "POST"
+          : right == Right::kAdmin && !request.Header("origin").empty() && !is_address;
+  if (exposed && !known_name && !tokens_.guards(right))
     return Error(absl::StatusCode::kPermissionDenied,
-                 "Host is {}, but this server is on loopback; for a proxy, see --allow-origin",
+                 "Host is {}, which this server does not know as its name; see --allow-origin",
                  Quote(host));
   return tokens_.Check(request.Header("authorization"), right);
 }

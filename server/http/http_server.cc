@@ -271,9 +271,11 @@ HttpServer::~HttpServer() {
   state_->shared.waiting.clear();
 }
 
+void HttpServer::EndKeepAlive() { state_->shared.draining = true; }
+
 void HttpServer::Drain(std::chrono::milliseconds grace) {
   const auto end = std::chrono::steady_clock::now() + grace;
-  state_->shared.draining = true;
+
   while (state_->shared.exchanges > 0 && std::chrono::steady_clock::now() < end)
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   state_->shared.stopped = true;

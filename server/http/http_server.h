@@ -78,6 +78,8 @@ class HttpServer {
   ~HttpServer();
 
   int port() const;
+  // From now on each connection ends with its next reply.
+  void EndKeepAlive();
   // Gives the exchanges under way `grace` to end. From then on the router is not called, and every
   // client counts as gone.
   void Drain(std::chrono::milliseconds grace);

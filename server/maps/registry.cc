@@ -198,7 +198,8 @@ absl::StatusOr<Revision> Registry::Delete(const std::string& name) {
 }
 
 absl::Status Registry::Remove(const StoredMap& row) {
-  SP_RETURN_IF_ERROR(store_->Replace(row, {row.name, {row.newest.revision, ""}}));
+  StoredMap deleted{row.name, {row.newest.revision, ""}};
+  SP_RETURN_IF_ERROR(store_->Replace(row, deleted));
   Forget(row.name);
   return absl::OkStatus();
 }

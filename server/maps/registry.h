@@ -106,8 +106,8 @@ class Registry {
 
   // For a shared store. It catches up with whatever other servers have done to the map.
   absl::Status CatchUp(const std::string& name);
-  // The same, and it waits a few seconds at most until that serves here.
-  absl::Status CatchUpAndServe(const std::string& name);
+  // The same, and it waits for that to serve here, but not past `end`.
+  absl::Status CatchUpAndServe(const std::string& name, std::chrono::steady_clock::time_point end);
   // The maps whose rows differ from what this server knows.
   absl::StatusOr<std::vector<std::string>> ListStale();
   // How long a map here has been serving an older revision than the store's, at the longest.
@@ -134,6 +134,7 @@ class Registry {
     const std::string name;
     std::atomic<bool> cancelled = false;
     std::atomic<Revision> serving_revision = 0;  // A table for any other is wasted.
+    Clock::duration retry_after = std::chrono::milliseconds(500);  // Under the map's turn in jobs_.
   };
   struct Entry {
     void Follow(std::shared_ptr<const StoredMap> newer) {
@@ -177,7 +178,8 @@ class Registry {
   // In registry_store.cc.
   // Runs `attempt` on the map's current row, under its turn, until no other writer gets in between.
   absl::Status WithRow(const std::string& name,
-                       const std::function<absl::Status(const StoredMap&)>& attempt);
+                       const std::function<absl::Status(const StoredMap&)>& attempt,
+                       bool even_if_vanished = true);
   // Brings memory in line with the row. Needs the map's turn in writers_.
   absl::Status Adopt(const StoredMap& row);
   // Fails unless the row's served revision serves here.
@@ -199,6 +201,7 @@ class Registry {
   // Cancels the map's job and gives it a new one. Makes the map if it is missing.
   std::shared_ptr<Job> NewJob(const StoredMap& row, std::shared_ptr<const Source> source = nullptr);
   void StartCompile(const std::shared_ptr<Job>& job);
+  void RetryLater(const std::shared_ptr<Job>& job);
   void Schedule(WorkerPool& pool, const std::shared_ptr<Job>& job, Clock::duration delay,
                 const std::function<absl::Status()>& step);
   absl::StatusOr<Entry> CurrentEntry(const Job& job) const;

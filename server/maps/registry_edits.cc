@@ -9,6 +9,8 @@ namespace signpost {
 namespace {
 
 constexpr auto kExpiryRetry = std::chrono::seconds(5);
+// So that the timers of forks that were deleted early do not pile up.
+constexpr auto kLongestTimer = std::chrono::minutes(10);
 constexpr size_t kLeastRoomForAnEdit = size_t{1} << 20;
 
 absl::StatusOr<Edits> EditsAfter(const Snapshot& snapshot, const Registry::EditRequest& request) {
@@ -129,7 +131,7 @@ absl::Status Registry::ForkOnto(const StoredMap& row, const std::string& name, F
 
   Snapshot snapshot{row.newest.revision + 1, original->base, original->edits, original->indexes};
   const Version version{snapshot.revision, snapshot.source().hash};
-  const StoredMap after{row.name, version, version, "", EncodeEdits(snapshot.edits->List()), terms};
+  StoredMap after{row.name, version, version, "", EncodeEdits(snapshot.edits->List()), terms};
   SP_RETURN_IF_ERROR(store_->Replace(row, after));
   const std::shared_ptr<Job> job = NewJob(after, snapshot.base->source);
   UseLatestBase(snapshot);  // The table may have been finished since the original was pinned.
@@ -143,7 +145,15 @@ void Registry::ExpireLater(const std::string& name, int64_t expires_at_ms) {
   if (expires_at_ms == 0) return;
   const auto left = std::chrono::milliseconds(expires_at_ms) -
                     std::chrono::system_clock::now().time_since_epoch();
-  expiry_pool_.Post([this, name, expires_at_ms] { Expire(name, expires_at_ms); }, left);
+  if (left <= kLongestTimer)
+    return void(
+        expiry_pool_.Post([this, name, expires_at_ms] { Expire(name, expires_at_ms); }, left));
+  expiry_pool_.Post(
+      [this, name, expires_at_ms] {
+        if (Get(name).value_or(MapStatus()).fork.expires_at_ms == expires_at_ms)
+          ExpireLater(name, expires_at_ms);
+      },
+      kLongestTimer);
 }
 
 void Registry::Expire(const std::string& name, int64_t expires_at_ms) {

@@ -58,7 +58,19 @@ void Registry::StartCompile(const std::shared_ptr<Job>& job) {
       if (!status.ok()) entry.status.error = MessageOf(status);
     });
     ScheduleTable(job);
+    if (!status.ok() && store_->shared()) RetryLater(job);
     return status;
+  });
+}
+
+// The map may be well on other replicas, so nobody would think of uploading it again.
+void Registry::RetryLater(const std::shared_ptr<Job>& job) {
+  job->retry_after = std::min<Clock::duration>(2 * job->retry_after, std::chrono::minutes(10));
+  Schedule(index_pool_, job, job->retry_after, [this, job] {
+    const KeyedMutex::Turn writing = writers_.Lock(job->name);
+    Update(*job, [](Entry& entry) { entry.upload_pending = true; });
+    StartCompile(job);
+    return absl::OkStatus();
   });
 }
 

@@ -1,4 +1,6 @@
 // The registry: keeping memory in line with the store, which other servers may share.
+#include <spdlog/spdlog.h>
+
 #include <random>
 
 #include "core/base/text.h"
@@ -9,18 +11,33 @@ namespace signpost {
 namespace {
 
 constexpr auto kLongestContention = std::chrono::seconds(5);
-constexpr auto kLongestCatchUp = std::chrono::seconds(5);
+
 constexpr auto kStoreRetry = std::chrono::milliseconds(200);
+
+// Whether `row` is no later state of `known`: the name has gone to another map, or the database has
+// gone back, and may have given revisions out again.
+bool BreaksWith(const StoredMap& row, const StoredMap& known) {
+  if (!row.exists() || row.fork != known.fork) return true;
+  return row.served.revision < known.served.revision ||
+         (row.served.revision == known.served.revision &&
+          (row.served != known.served || row.edits != known.edits));
+}
 
 }  // namespace
 
 absl::Status Registry::WithRow(const std::string& name,
-                               const std::function<absl::Status(const StoredMap&)>& attempt) {
+                               const std::function<absl::Status(const StoredMap&)>& attempt,
+                               bool even_if_vanished) {
   SP_RETURN_IF_ERROR(CheckHeld(name));
   const KeyedMutex::Turn writing = writers_.Lock(name);
   const Clock::time_point end = Clock::now() + kLongestContention;
   for (bool first = true;; first = false) {
     SP_ASSIGN_OR_RETURN(const StoredMap row, store_->Read(name));
+    // A deleted map leaves a row. Without one, the copy in memory may be the last.
+    if (row.stamp == 0 && !even_if_vanished && Find(name))
+      return absl::FailedPreconditionError(
+          "the map has vanished from the store, and serves from memory; restore the store, or "
+          "export the map and upload it");
     SP_RETURN_IF_ERROR(Adopt(row));
     absl::Status status = attempt(row);
     if (status != Store::Conflict() || (!first && Clock::now() > end)) return status;
@@ -28,12 +45,18 @@ absl::Status Registry::WithRow(const std::string& name,
   }
 }
 
+// What differs                           What follows
+// The map is gone, or is another one     It is forgotten, and any new one is loaded.
+// The served revision, with this hash    Its edits are applied and swapped in at once.
+// The newest hash                        A new compile takes over from any old one.
+// The newest revision alone              A compile that is under way publishes that; else one
+// starts.
 absl::Status Registry::Adopt(const StoredMap& row) {
   std::optional<Entry> known = Find(row.name);
   if (known && *known->row == row) return absl::OkStatus();
-  // The name may have gone to another map, or the database back to a backup.
-  if (known && (!row.exists() || row.fork != known->row->fork ||
-                row.served.revision < known->row->served.revision)) {
+  if (known && BreaksWith(row, *known->row)) {
+    if (row.exists())
+      spdlog::warn("map {}: the store has another history of it, so it is loaded anew", row.name);
     known.reset();
     Forget(row.name);
   }
@@ -57,8 +80,7 @@ absl::Status Registry::Adopt(const StoredMap& row) {
     snapshot->revision = row.served.revision;
     snapshot->unserved = row.unserved;
   }
-  // A compile that is under way publishes whichever revision its hash has by then. A failed one is
-  // tried again only for another upload.
+  // After a failure, another upload brings the next try forward.
   const bool settled =
       (snapshot ? snapshot->revision : (serving ? serving->revision : 0)) == row.newest.revision;
   const bool retry = known->status.error.empty() || row.unserved != known->row->unserved;
@@ -80,20 +102,24 @@ absl::Status Registry::Adopt(const StoredMap& row) {
 absl::StatusOr<std::shared_ptr<const Snapshot>> Registry::PinServed(const StoredMap& row) const {
   SP_ASSIGN_OR_RETURN(std::shared_ptr<const Snapshot> serving, Pin(row.name));
   if (serving->revision == row.served.revision) return serving;
+  if (const MapStatus status = Get(row.name).value_or(MapStatus()); !status.error.empty())
+    return Error(absl::StatusCode::kUnavailable,
+                 "map {} is at revision {}, which failed on this server: {}", Quote(row.name),
+                 row.served.revision, status.error);
   return Error(absl::StatusCode::kUnavailable,
                "map {} is at revision {}, which this server is still compiling; try again shortly",
                Quote(row.name), row.served.revision);
 }
 
 absl::Status Registry::CatchUp(const std::string& name) {
-  return WithRow(name, [](const StoredMap&) { return absl::OkStatus(); });
+  return WithRow(
+      name, [](const StoredMap&) { return absl::OkStatus(); }, /*even_if_vanished=*/false);
 }
 
-absl::Status Registry::CatchUpAndServe(const std::string& name) {
+absl::Status Registry::CatchUpAndServe(const std::string& name, Clock::time_point end) {
   if (!store_->shared()) return absl::OkStatus();
   SP_RETURN_IF_ERROR(CatchUp(name));
-  for (const Clock::time_point end = Clock::now() + kLongestCatchUp; Clock::now() < end;
-       std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+  for (; Clock::now() < end; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
     const std::optional<Entry> entry = Find(name);
     if (!entry || !entry->upload_pending || (!entry->is_behind() && entry->status.newest_source))
       break;
@@ -102,14 +128,13 @@ absl::Status Registry::CatchUpAndServe(const std::string& name) {
 }
 
 absl::StatusOr<std::vector<std::string>> Registry::ListStale() {
-  SP_ASSIGN_OR_RETURN(auto stored, store_->ListRevisions());
+  SP_ASSIGN_OR_RETURN(auto stored, store_->ListStamps());
   std::vector<std::string> stale;
   for (const MapStatus& map : List()) stored.try_emplace(map.name);  // It may have been deleted.
-  for (const auto& [name, revisions] : stored) {
+  for (const auto& [name, stamp] : stored) {
     if (!Holds(name)) continue;
     const std::optional<Entry> entry = Find(name);
-    if (!entry || revisions != std::pair(entry->row->newest.revision, entry->row->served.revision))
-      stale.push_back(name);
+    if (!entry || stamp != entry->row->stamp) stale.push_back(name);
   }
   return stale;
 }
@@ -125,10 +150,11 @@ Registry::Clock::duration Registry::LongestBehind() const {
 }
 
 absl::Status Registry::Patiently(const Job& job, const std::function<absl::Status()>& step) const {
-  for (;; std::this_thread::sleep_for(kStoreRetry)) {
+  for (bool first = true;; first = false, std::this_thread::sleep_for(kStoreRetry)) {
     absl::Status status = job.cancelled ? absl::CancelledError() : step();
     if (!store_->shared() || !(absl::IsUnavailable(status) || status == Store::Conflict()))
       return status;
+    if (first) spdlog::warn("map {}: waiting, since {}", job.name, MessageOf(status));
   }
 }
 

@@ -56,15 +56,15 @@ void Replication::Compare() {
 
 void Replication::CatchUpSoon(const std::string& map) {
   std::unique_lock lock(mutex_);
-  stale_since_.try_emplace(map, Clock::now());
+  const bool is_news = stale_since_.try_emplace(map, Clock::now()).second;
   if (!queued_.insert(map).second) return;
   lock.unlock();
-  catch_ups_.Post(map, [this, map] {
+  catch_ups_.Post(map, [this, map, is_news] {
     std::unique_lock inner(mutex_);
     queued_.erase(map);
     inner.unlock();
     const absl::Status status = Guarded([&] { return registry_.CatchUp(map); });
-    if (!status.ok() && !absl::IsUnavailable(status))
+    if (is_news && !status.ok() && !absl::IsUnavailable(status))
       spdlog::error("map {}: cannot follow the store: {}", map, MessageOf(status));
     inner.lock();
     if (status.ok()) stale_since_.erase(map);

@@ -7,8 +7,7 @@
 namespace signpost {
 namespace {
 
-constexpr auto kLongestWait = std::chrono::seconds(5);  // For a min_revision.
-constexpr size_t kBytesACall = 32 << 10;                // The transport's own state.
+constexpr size_t kBytesACall = 32 << 10;  // The transport's own state.
 
 WorkerPool::Options SlowPool(const Limits& limits) {
   return {.threads = std::max(2U, std::thread::hardware_concurrency()),

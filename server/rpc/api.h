@@ -35,14 +35,16 @@ class Api {
   void Write(Method method, const Request& request, Reply& reply, const Caller& caller,
              const Done& done) {
     const CallRecord record(method);
-    const bool posted =
-        changes_.Post(request.map(), [this, &request, &reply, record, caller, done] {
-          const auto change = [&] {
-            return caller.abandoned() ? absl::CancelledError("the call was cancelled")
-                                      : Change(registry_, request, reply);
-          };
-          End(request.map(), record, Guarded(change), done);
-        });
+    const bool posted = changes_.Post(request.map(), [this, &request, &reply, record, caller,
+                                                      done] {
+      const auto change = [&] {
+        if (caller.abandoned()) return absl::CancelledError("the call was cancelled");
+        if (record.method != Method::kDeleteMap)
+          SP_RETURN_IF_ERROR(registry_.CatchUpAndServe(request.map(), record.start + kLongestWait));
+        return Change(registry_, request, reply);
+      };
+      End(request.map(), record, Guarded(change), done);
+    });
     if (!posted) End(request.map(), record, Busy(), done);
   }
 
@@ -79,7 +81,8 @@ class Api {
   // priority would then poll every connection.
   Done AtFullPriority(Done done);
 
-  // Returns once every call has ended. Start none after it.
+  // Returns once no call is being worked on. Those that await a revision are dropped without their
+  // `done`, so drain the transports first. Start none after it.
   void Stop();
 
   Registry& registry() { return registry_; }
@@ -87,6 +90,9 @@ class Api {
   static absl::Status Busy();
 
  private:
+  // For a revision to serve here.
+  static constexpr auto kLongestWait = std::chrono::seconds(5);
+
   struct SlowCall {
     std::string map;
     std::string profile;

@@ -159,7 +159,7 @@ class MapService final : public MapServiceBase {
   grpc::ServerWriteReactor<v1::WatchMapResponse>* WatchMap(
       Context* context, const v1::WatchMapRequest* request) override {
     return door_.Stream(Right::kQuery, *context,
-                        [&](const Seat& seat) { return streams_.Watch(request->map(), seat); });
+                        [&](const Seat& seat) { return streams_.Watch(*request, seat); });
   }
   grpc::ServerWriteReactor<v1::ExportMapResponse>* ExportMap(
       Context* context, const v1::ExportMapRequest* request) override {

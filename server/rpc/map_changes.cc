@@ -36,7 +36,6 @@ absl::Status CheckChangeCount(std::string_view field, size_t count) {
 
 absl::Status Change(Registry& registry, const v1::EditMapRequest& request,
                     v1::EditMapResponse& reply) {
-  SP_RETURN_IF_ERROR(registry.CatchUpAndServe(request.map()));
   SP_ASSIGN_OR_RETURN(const auto snapshot, registry.Pin(request.map()));
   if (request.edits().empty() && !request.clear_edits())
     return Invalid("edits is empty; give some, or set clear_edits");
@@ -64,7 +63,6 @@ absl::Status Change(Registry& registry, const v1::EditMapRequest& request,
 
 absl::Status Change(Registry& registry, const v1::AmendMapRequest& request,
                     v1::AmendMapResponse& reply) {
-  SP_RETURN_IF_ERROR(registry.CatchUpAndServe(request.map()));
   SP_ASSIGN_OR_RETURN(const MapStatus status, registry.Get(request.map()));
   if (!status.newest_source)
     return absl::UnavailableError("the map has not been loaded; try again shortly");
@@ -111,7 +109,7 @@ absl::Status Change(Registry& registry, const v1::ForkMapRequest& request,
     terms.expires_at_ms =
         ttl_ms + std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
   }
-  SP_RETURN_IF_ERROR(registry.CatchUpAndServe(request.map()));
+
   SP_ASSIGN_OR_RETURN(const MapStatus status, registry.Fork(request.map(), request.fork(), terms));
   ToMessage(status, /*with_report=*/false, *reply.mutable_map());
   reply.set_revision(reply.map().revision());

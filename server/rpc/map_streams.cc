@@ -108,11 +108,21 @@ class MapStreams::UploadReactor final : public grpc::ServerReadReactor<grpc::Byt
 // that stalls costs no memory.
 class MapStreams::WatchReactor final : public grpc::ServerWriteReactor<v1::WatchMapResponse> {
  public:
-  WatchReactor(MapStreams& streams, std::string map, StreamCount::Seat seat)
-      : streams_(streams), map_(std::move(map)), seat_(std::move(seat)) {
+  WatchReactor(MapStreams& streams, const v1::WatchMapRequest& request, StreamCount::Seat seat)
+      : streams_(streams), map_(request.map()), seat_(std::move(seat)) {
     subscription_ =
         streams_.api_.registry().watchers().Add(map_, [this] { Advance(Event::kChanged); });
-    Advance(Event::kChanged);
+    Registry& registry = streams_.api_.registry();
+    const bool behind =
+        registry.store().shared() &&
+        registry.Get(map_).value_or(MapStatus()).newest.revision < request.min_revision();
+    if (!behind) {
+      Advance(Event::kWritten);
+    } else if (!streams_.api_.PostWrite([this, &registry] {
+                 Advance(Event::kWritten, Guarded([&] { return registry.CatchUp(map_); }));
+               })) {
+      Advance(Event::kWritten, Api::Busy());
+    }
   }
 
   void OnWriteDone(bool sent) override {
@@ -156,8 +166,8 @@ class MapStreams::WatchReactor final : public grpc::ServerWriteReactor<v1::Watch
   const StreamCount::Seat seat_;
   Watchers::Subscription subscription_;
   std::mutex mutex_;
-  bool idle_ = true;  // Neither writing nor finished.
-  bool stale_ = false;
+  bool idle_ = false;  // Neither starting, writing nor finished.
+  bool stale_ = true;
   absl::Status ending_;
   v1::WatchMapResponse reply_;
 };
@@ -168,9 +178,9 @@ grpc::ServerReadReactor<grpc::ByteBuffer>* MapStreams::Upload(grpc::CallbackServ
   return new UploadReactor(*this, context, reply, std::move(seat));
 }
 
-grpc::ServerWriteReactor<v1::WatchMapResponse>* MapStreams::Watch(const std::string& map,
-                                                                  StreamCount::Seat seat) {
-  return new WatchReactor(*this, map, std::move(seat));
+grpc::ServerWriteReactor<v1::WatchMapResponse>* MapStreams::Watch(
+    const v1::WatchMapRequest& request, StreamCount::Seat seat) {
+  return new WatchReactor(*this, request, std::move(seat));
 }
 
 void MapStreams::EndWatches() {

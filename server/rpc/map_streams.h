@@ -22,7 +22,7 @@ class MapStreams {
   grpc::ServerReadReactor<grpc::ByteBuffer>* Upload(grpc::CallbackServerContext& context,
                                                     grpc::ByteBuffer& reply,
                                                     StreamCount::Seat seat);
-  grpc::ServerWriteReactor<v1::WatchMapResponse>* Watch(const std::string& map,
+  grpc::ServerWriteReactor<v1::WatchMapResponse>* Watch(const v1::WatchMapRequest& request,
                                                         StreamCount::Seat seat);
 
   // Ends the watches, now and in future, so that they do not hold up a shutdown.

@@ -14,7 +14,8 @@ absl::Status Database::CreateTables(std::string_view blob) {
       parent          TEXT NOT NULL,
       expires_at_ms   BIGINT NOT NULL,
       build_table     BIGINT NOT NULL,
-      unserved        TEXT NOT NULL))",
+      unserved        TEXT NOT NULL,
+      stamp           BIGINT NOT NULL))",
                                      blob)));
   SP_RETURN_IF_ERROR(Run("CREATE INDEX live_maps ON maps (hash, served_hash) WHERE hash != ''"));
   return Run(fmt::format(R"(CREATE TABLE sources (

@@ -1,6 +1,8 @@
 // The little of SQL that the store needs, from SQLite or PostgreSQL. Not thread-safe.
 #pragma once
 
+#include <absl/cleanup/cleanup.h>
+
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
@@ -51,11 +53,12 @@ class Database {
   // only reads sees the database at one moment.
   absl::Status Transaction(Intent intent, const std::function<absl::Status()>& body) {
     SP_RETURN_IF_ERROR(Begin(intent));
-    absl::Status status = body();
-    if (status.ok()) status = Run("COMMIT");
     // The database may have rolled back already, in which case this fails harmlessly.
-    if (!status.ok()) Run("ROLLBACK").IgnoreError();
-    return status;
+    absl::Cleanup roll_back = [this] { Run("ROLLBACK").IgnoreError(); };
+    SP_RETURN_IF_ERROR(body());
+    SP_RETURN_IF_ERROR(Run("COMMIT"));
+    std::move(roll_back).Cancel();
+    return absl::OkStatus();
   }
 
   // These three are for a database with several writers.

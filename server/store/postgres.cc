@@ -46,6 +46,7 @@ absl::Status StatusOf(const PGresult* result) {
   const std::string_view state = field != nullptr ? field : "";
   absl::StatusCode code = absl::StatusCode::kUnavailable;
   if (state == "53100") code = absl::StatusCode::kResourceExhausted;  // The disk is full.
+  if (state.starts_with("XX") || state.starts_with("58")) code = absl::StatusCode::kDataLoss;
   if (state.starts_with("42"))
     code = absl::StatusCode::kFailedPrecondition;  // Such as a missing grant.
   return Error(code, "the store failed: {}", FirstLine(PQresultErrorMessage(result)));
@@ -55,47 +56,48 @@ absl::Status StatusOf(const PGresult* result) {
 
 Postgres::Postgres(pg_conn* connection) : connection_(connection, PQfinish) {}
 
-absl::StatusOr<std::unique_ptr<Postgres>> Postgres::Open(const std::string& url) {
+absl::StatusOr<std::unique_ptr<Postgres>> Postgres::Open(const std::string& url, bool create) {
   const bool is_url = url.starts_with("postgresql://") || url.starts_with("postgres://");
   PQconninfoOption* parsed = is_url ? PQconninfoParse(url.c_str(), nullptr) : nullptr;
-  // A second "@" would make the rest of the password a host's name, which errors repeat.
-  const bool well_formed =
-      parsed != nullptr && std::ranges::count(url.substr(0, url.find('?')), '@') <= 1;
+  // A bare "@" or "/" would make part of a password the host or the port, which errors repeat.
+  const std::string place = url.substr(0, url.find('?'));
+  const size_t at = place.find('@');
+  const bool well_formed = parsed != nullptr && at == place.rfind('@') &&
+                           (at == std::string::npos || at < place.find('/', place.find("//") + 2));
   PQconninfoFree(parsed);
   if (!well_formed)
     return Invalid(
         "write the store like postgresql://user@host:5432/database, with any special characters "
         "percent-encoded");
   // What the URL says overrides the keywords before it.
-  const std::array<const char*, 7> keywords = {"connect_timeout",
-                                               "keepalives_idle",
-                                               "tcp_user_timeout",
-                                               "fallback_application_name",
-                                               "client_encoding",
-                                               "dbname",
-                                               nullptr};
-  const std::array<const char*, 7> values = {"3",    "10",        "20000", "signpost",
-                                             "UTF8", url.c_str(), nullptr};
+  const std::array<const char*, 8> keywords = {
+      "connect_timeout", "keepalives_idle",      "tcp_user_timeout", "fallback_application_name",
+      "client_encoding", "target_session_attrs", "dbname",           nullptr};
+  const std::array<const char*, 8> values = {"3",    "10",         "20000",     "signpost",
+                                             "UTF8", "read-write", url.c_str(), nullptr};
   std::unique_ptr<Postgres> database(
       new Postgres(PQconnectdbParams(keywords.data(), values.data(), /*expand_dbname=*/1)));
   PGconn* connection = database->connection_.get();
   if (PQstatus(connection) != CONNECTION_OK || PQsetnonblocking(connection, 1) != 0)
     return database->Lost(PQerrorMessage(connection));
   PQsetNoticeProcessor(connection, [](void*, const char*) {}, nullptr);
-  SP_RETURN_IF_ERROR(database->Prepare());
+  SP_RETURN_IF_ERROR(database->Prepare(create));
   return database;
 }
 
-absl::Status Postgres::Prepare() {
-  // A frozen server must lose its locks, and an acknowledged write must be on disk.
-  SP_RETURN_IF_ERROR(
-      Run("SELECT set_config('search_path', 'signpost', false), "
-          "set_config('idle_in_transaction_session_timeout', '30s', false), "
-          "set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', "
-          "'on'), false)"));
+absl::Status Postgres::Prepare(bool create) {
+  // A frozen server must lose its locks, a statement that was given up must not wait on, and an
+  // acknowledged write must be on disk.
+  SP_RETURN_IF_ERROR(Run(R"(SELECT
+      set_config('search_path', 'signpost', false),
+      set_config('idle_in_transaction_session_timeout', '30s', false),
+      set_config('lock_timeout', '15s', false),
+      set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false))"));
   constexpr const char* kIsMade =
       "SELECT count(*) FROM pg_tables WHERE schemaname = 'signpost' AND tablename = 'format'";
   SP_ASSIGN_OR_RETURN(const int64_t made, Integer(kIsMade));
+  if (made == 0 && !create)
+    return absl::FailedPreconditionError("this database has no Signpost store");
   if (made == 0) {
     SP_RETURN_IF_ERROR(Transaction(Intent::kWrite, [&]() -> absl::Status {
       SP_RETURN_IF_ERROR(Lock("tables"));  // Replicas often start together.
@@ -122,14 +124,18 @@ absl::Status Postgres::Lock(std::string_view key) {
   return Run("SELECT pg_advisory_xact_lock(hashtext('signpost'), hashtext(?1))", {key});
 }
 
+// Every write comes here, so one to a store that a newer server has migrated is rolled back.
 absl::Status Postgres::Announce(std::string_view map) {
-  return Run("SELECT pg_notify('signpost', ?1)", {map});
+  SP_ASSIGN_OR_RETURN(const int64_t format,
+                      Integer("SELECT version, pg_notify('signpost', ?1) FROM format", {map}));
+  return CheckFormat(format);
 }
 
 // A server that shuts down sends a last message, and the read after that finds the end.
 bool Postgres::IsAlive() {
   for (int read = 0; read < 2; ++read) PQconsumeInput(connection_.get());
-  return IsOpen();
+  const char* read_only = PQparameterStatus(connection_.get(), "default_transaction_read_only");
+  return IsOpen() && (read_only == nullptr || std::string_view(read_only) != "on");
 }
 
 bool Postgres::IsOpen() const { return PQtransactionStatus(connection_.get()) == PQTRANS_IDLE; }

@@ -14,8 +14,8 @@ namespace signpost {
 // One connection. It never waits long for a database that has stopped answering.
 class Postgres final : public Database {
  public:
-  // Makes the tables if they are missing. No error repeats the URL, which may hold a password.
-  static absl::StatusOr<std::unique_ptr<Postgres>> Open(const std::string& url);
+  // With `create`, makes any missing tables. No error repeats the URL, which may hold a password.
+  static absl::StatusOr<std::unique_ptr<Postgres>> Open(const std::string& url, bool create);
 
   absl::Status Lock(std::string_view key) override;
   absl::Status Announce(std::string_view map) override;
@@ -30,7 +30,7 @@ class Postgres final : public Database {
  private:
   explicit Postgres(pg_conn* connection);
 
-  absl::Status Prepare();
+  absl::Status Prepare(bool create);
   absl::Status Execute(std::string_view sql, std::initializer_list<Value> values,
                        const OnRow& on_row) override;
   absl::Status Begin(Intent intent) override;

@@ -41,6 +41,11 @@ Sqlite::Sqlite(sqlite3* database) : database_(database, sqlite3_close) {}
 
 absl::StatusOr<std::unique_ptr<Database>> Sqlite::Open(const std::filesystem::path& path,
                                                        bool create) {
+  const std::filesystem::path needed =
+      create ? std::filesystem::absolute(path).parent_path() : path;
+  if (std::error_code error; !std::filesystem::exists(needed, error) && !error)
+    return Error(absl::StatusCode::kNotFound, "there is no {} {}", create ? "folder" : "store at",
+                 needed.string());
   sqlite3* handle = nullptr;
   const int result = sqlite3_open_v2(
       path.c_str(), &handle, SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), nullptr);

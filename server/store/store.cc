@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <random>
 #include <thread>
 
 #include "core/base/text.h"
@@ -71,19 +72,19 @@ absl::Status ReplaceIn(Database& database, const StoredMap& before, const Stored
   return absl::OkStatus();
 }
 
-absl::Status CopyMaps(Database& from, Database& to, size_t& count) {
+absl::Status CopyMaps(Database& from, Database& to, Store::Copied& copied) {
   SP_ASSIGN_OR_RETURN(const int64_t present,
                       to.Integer("SELECT count(*) FROM maps WHERE hash != ''"));
   if (present > 0)
     return Error(absl::StatusCode::kFailedPrecondition,
                  "the store already has {}; restore into an empty one", Count(present, "map"));
   SP_ASSIGN_OR_RETURN(std::vector<StoredMap> maps, SelectMaps(from, "name != ?1", ""));
-  std::set<std::string> copied;
+  std::map<std::string, bool> whole;  // By hash.
   for (StoredMap& map : maps) {
     for (const std::string& hash : HashesOf(map)) {
-      if (!copied.insert(hash).second) continue;
+      if (whole.contains(hash)) continue;
       SP_ASSIGN_OR_RETURN(const std::string source, SelectSource(from, hash));
-      SP_RETURN_IF_ERROR(At("map " + map.name, CheckSource(source, hash)));
+      whole[hash] = CheckSource(source, hash).ok();
       SP_RETURN_IF_ERROR(to.Lock(hash));
       SP_RETURN_IF_ERROR(WriteSource(to, hash, source));
     }
@@ -94,7 +95,8 @@ absl::Status CopyMaps(Database& from, Database& to, size_t& count) {
     if (map.served.revision > 0) map.served.revision += deleted.newest.revision;
     for (Revision& revision : map.unserved) revision += deleted.newest.revision;
     SP_RETURN_IF_ERROR(WriteMap(to, deleted, map));
-    count += map.exists() ? 1 : 0;
+    copied.maps += map.exists() ? 1 : 0;
+    if (map.exists() && !whole[map.newest.hash]) copied.damaged.push_back(map.name);
   }
   return absl::OkStatus();
 }
@@ -105,7 +107,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
                                                    const std::string& url) {
   SP_ASSIGN_OR_RETURN(const int lock_file, LockFolder(folder));
   absl::StatusOr<std::unique_ptr<Store>> store =
-      url.empty() ? OpenFile(FileIn(folder), /*create=*/true) : OpenUrl(url);
+      url.empty() ? OpenFile(FileIn(folder), /*create=*/true) : OpenUrl(url, /*create=*/true);
   if (store.ok()) {
     (*store)->lock_file_ = lock_file;
   } else {
@@ -120,8 +122,8 @@ absl::StatusOr<std::unique_ptr<Store>> Store::OpenFile(const std::filesystem::pa
   return std::unique_ptr<Store>(new Store("", std::move(database)));
 }
 
-absl::StatusOr<std::unique_ptr<Store>> Store::OpenUrl(const std::string& url) {
-  absl::StatusOr<std::unique_ptr<Postgres>> database = Postgres::Open(url);
+absl::StatusOr<std::unique_ptr<Store>> Store::OpenUrl(const std::string& url, bool create) {
+  absl::StatusOr<std::unique_ptr<Postgres>> database = Postgres::Open(url, create);
   SP_RETURN_IF_ERROR(At("--store", database.status()));
   return std::unique_ptr<Store>(new Store(url, *std::move(database)));
 }
@@ -136,7 +138,9 @@ Store::~Store() {
   if (lock_file_ >= 0) close(lock_file_);
 }
 
-absl::Status Store::Use(const std::function<absl::Status(Database&)>& work) {
+absl::Status Store::Use(const std::function<absl::Status(Database&)>& work, bool even_if_silent) {
+  if (silent_ && !even_if_silent)
+    return absl::UnavailableError("the store cannot be reached: PostgreSQL does not answer");
   std::unique_lock lock(mutex_);
   returned_.wait(lock, [this] { return !idle_.empty(); });
   std::unique_ptr<Database> database = std::move(idle_.back());
@@ -148,7 +152,7 @@ absl::Status Store::Use(const std::function<absl::Status(Database&)>& work) {
     returned_.notify_one();
   });
   if (!database || !database->IsAlive()) {
-    SP_ASSIGN_OR_RETURN(database, Postgres::Open(url_));
+    SP_ASSIGN_OR_RETURN(database, Postgres::Open(url_, /*create=*/false));
   }
   return work(*database);
 }
@@ -161,15 +165,19 @@ absl::StatusOr<std::vector<StoredMap>> Store::List() {
   return maps;
 }
 
-absl::StatusOr<std::map<std::string, std::pair<Revision, Revision>>> Store::ListRevisions() {
-  std::map<std::string, std::pair<Revision, Revision>> revisions;
-  SP_RETURN_IF_ERROR(Use([&](Database& database) {
-    return database.Run("SELECT name, revision, served_revision FROM maps WHERE hash != ''", {},
-                        [&](const Database::Row& row) {
-                          revisions[std::string(row.Bytes(0))] = {row.Integer(1), row.Integer(2)};
-                        });
-  }));
-  return revisions;
+absl::StatusOr<std::map<std::string, int64_t>> Store::ListStamps() {
+  std::map<std::string, int64_t> stamps;
+  const auto slow = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  const absl::Status status = Use(
+      [&](Database& database) {
+        return database.Run(
+            "SELECT name, stamp FROM maps WHERE hash != ''", {},
+            [&](const Database::Row& row) { stamps[std::string(row.Bytes(0))] = row.Integer(1); });
+      },
+      /*even_if_silent=*/true);
+  silent_ = !status.ok() && std::chrono::steady_clock::now() > slow;
+  SP_RETURN_IF_ERROR(status);
+  return stamps;
 }
 
 absl::StatusOr<StoredMap> Store::Read(const std::string& name) {
@@ -187,29 +195,30 @@ absl::StatusOr<std::string> Store::ReadSource(const std::string& hash) {
   return source;
 }
 
-absl::Status Store::Replace(const StoredMap& before, const StoredMap& after,
-                            std::string_view source) {
+absl::Status Store::Replace(const StoredMap& before, StoredMap& after, std::string_view source) {
+  std::random_device random;
+  after.stamp = std::uniform_int_distribution<int64_t>(1, INT64_MAX)(random);
   return Use([&](Database& database) {
     return database.Transaction(Database::Intent::kWrite,
                                 [&] { return ReplaceIn(database, before, after, source); });
   });
 }
 
-absl::StatusOr<size_t> Store::CopyFrom(Store& other) {
-  size_t count = 0;
+absl::StatusOr<Store::Copied> Store::CopyFrom(Store& other) {
+  Copied copied;
   SP_RETURN_IF_ERROR(other.Use([&](Database& from) {
     return Use([&](Database& to) {
       return from.Transaction(Database::Intent::kRead, [&] {
-        return to.Transaction(Database::Intent::kWrite, [&] { return CopyMaps(from, to, count); });
+        return to.Transaction(Database::Intent::kWrite, [&] { return CopyMaps(from, to, copied); });
       });
     });
   }));
-  return count;
+  return copied;
 }
 
 std::set<std::string> Store::AwaitChanges(std::chrono::milliseconds wait) {
   if (!listener_) {
-    listener_ = Postgres::Open(url_).value_or(nullptr);
+    listener_ = Postgres::Open(url_, /*create=*/false).value_or(nullptr);
     if (listener_) listener_->Listen().IgnoreError();  // Polling makes up for it.
   }
   if (!listener_) {

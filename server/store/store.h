@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <filesystem>
@@ -47,6 +48,9 @@ struct StoredMap {
   ForkTerms fork{};
   // What uploaders were told for the uploads since the served one. An edit may pass these numbers.
   std::vector<Revision> unserved{};
+  // Random at each write, and 0 if there is no row. Revisions would not do to tell rows apart,
+  // since a database may go back to a standby or a backup.
+  int64_t stamp = 0;
 };
 
 class Postgres;
@@ -64,7 +68,7 @@ class Store {
   // These two take no lock.
   static absl::StatusOr<std::unique_ptr<Store>> OpenFile(const std::filesystem::path& path,
                                                          bool create);
-  static absl::StatusOr<std::unique_ptr<Store>> OpenUrl(const std::string& url);
+  static absl::StatusOr<std::unique_ptr<Store>> OpenUrl(const std::string& url, bool create);
   static std::filesystem::path FileIn(const std::filesystem::path& folder) {
     return folder / "signpost.db";
   }
@@ -75,23 +79,26 @@ class Store {
 
   // Those that exist, by name.
   absl::StatusOr<std::vector<StoredMap>> List();
-  // Of the same maps: the newest and the served revision. One of those rises at every change.
-  absl::StatusOr<std::map<std::string, std::pair<Revision, Revision>>> ListRevisions();
+  // Of the same maps. While this finds a shared store silent, other calls fail at once.
+  absl::StatusOr<std::map<std::string, int64_t>> ListStamps();
   absl::StatusOr<StoredMap> Read(const std::string& name);
   // Checks the bytes against the hash.
   absl::StatusOr<std::string> ReadSource(const std::string& hash);
 
   // Fails with Conflict() unless the row is still `before`. A newest hash that the row did not have
   // needs its `source`, unless another map has that already. Drops the sources that it leaves
-  // unused.
-  absl::Status Replace(const StoredMap& before, const StoredMap& after,
-                       std::string_view source = {});
+  // unused, and stamps `after`.
+  absl::Status Replace(const StoredMap& before, StoredMap& after, std::string_view source = {});
   static absl::Status Conflict() {
     return absl::AbortedError("another writer changed the map meanwhile; try again");
   }
 
-  // Copies everything as of one moment, or nothing. This store must have no maps. Returns how many.
-  absl::StatusOr<size_t> CopyFrom(Store& other);
+  struct Copied {
+    size_t maps = 0;
+    std::vector<std::string> damaged;  // Those whose sources were copied as they are.
+  };
+  // Copies everything as of one moment, or nothing. This store must have no maps.
+  absl::StatusOr<Copied> CopyFrom(Store& other);
 
   // For a backup in SQLite: folds its log in, so that the file stands alone.
   absl::Status MakeOneFile() {
@@ -106,10 +113,11 @@ class Store {
   Store(std::string url, std::unique_ptr<Database> first);
 
   // Runs `work` on a connection that nothing else is using.
-  absl::Status Use(const std::function<absl::Status(Database&)>& work);
+  absl::Status Use(const std::function<absl::Status(Database&)>& work, bool even_if_silent = false);
 
   const std::string url_;
   int lock_file_ = -1;
+  std::atomic<bool> silent_ = false;
   std::mutex mutex_;
   std::condition_variable returned_;
   std::vector<std::unique_ptr<Database>> idle_;  // Null for one that is not connected.

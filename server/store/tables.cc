@@ -10,7 +10,7 @@ namespace {
 constexpr size_t kPartBytes = size_t{4} << 20;  // Both databases limit the size of one blob.
 constexpr const char* kColumns =
     "name, revision, hash, served_revision, served_hash, folder_hash, edits, parent, "
-    "expires_at_ms, build_table, unserved";
+    "expires_at_ms, build_table, unserved, stamp";
 
 StoredMap MapOf(const Database::Row& row) {
   const auto text = [&](int column) { return std::string(row.Bytes(column)); };
@@ -20,6 +20,7 @@ StoredMap MapOf(const Database::Row& row) {
                 text(5),
                 text(6),
                 {text(7), row.Integer(8), row.Integer(9) != 0}};
+  map.stamp = row.Integer(11);
   std::vector<std::string_view> revisions;
   SplitWords(row.Bytes(10), " ", revisions);
   for (const std::string_view revision : revisions)
@@ -44,24 +45,21 @@ absl::StatusOr<StoredMap> SelectMap(Database& database, const std::string& name)
   return maps.empty() ? StoredMap{name} : std::move(maps[0]);
 }
 
-// Revisions only rise, so a row never returns to an earlier state of the columns that are compared.
 absl::Status WriteMap(Database& database, const StoredMap& before, const StoredMap& after) {
+  static const std::string kSql = fmt::format(R"(
+      INSERT INTO maps ({}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
+      ON CONFLICT (name) DO UPDATE SET
+        revision = ?2, hash = ?3, served_revision = ?4, served_hash = ?5, folder_hash = ?6, edits = ?7,
+        parent = ?8, expires_at_ms = ?9, build_table = ?10, unserved = ?11, stamp = ?12
+      WHERE maps.stamp = ?13 RETURNING 1)",
+                                              kColumns);
   SP_ASSIGN_OR_RETURN(
       const int64_t written,
       database.Integer(
-          fmt::format(
-              "INSERT INTO maps ({}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON "
-              "CONFLICT (name) DO UPDATE SET "
-              "revision = ?2, hash = ?3, served_revision = ?4, served_hash = ?5, folder_hash = ?6, "
-              "edits = ?7, parent = ?8, expires_at_ms = ?9, build_table = ?10, unserved = ?11 "
-              "WHERE maps.revision = ?12 AND maps.hash = ?13 AND maps.served_revision = ?14 AND "
-              "maps.folder_hash = ?15 RETURNING 1",
-              kColumns),
-          {after.name, after.newest.revision, after.newest.hash, after.served.revision,
-           after.served.hash, after.folder_hash, Database::Blob{after.edits}, after.fork.parent,
-           after.fork.expires_at_ms, int64_t{after.fork.build_table},
-           fmt::to_string(fmt::join(after.unserved, " ")), before.newest.revision,
-           before.newest.hash, before.served.revision, before.folder_hash}));
+          kSql, {after.name, after.newest.revision, after.newest.hash, after.served.revision,
+                 after.served.hash, after.folder_hash, Database::Blob{after.edits},
+                 after.fork.parent, after.fork.expires_at_ms, int64_t{after.fork.build_table},
+                 fmt::to_string(fmt::join(after.unserved, " ")), after.stamp, before.stamp}));
   return written > 0 ? database.Announce(after.name) : Store::Conflict();
 }
 

@@ -90,6 +90,7 @@ export function crowdTool({ view, subject, refresh, guarded, compiled }, copy) {
     const door = view.scene && (await doorAt(view.scene, point));
     if (!door || crowd !== bots) return;
     const reply = await call("MapService/EditMap", { map: await copy.make(), edits: [{ ...door.target, closed: !door.closed }] });
+    if (copy.name) copy.revision = reply.revision;
     showText("door-news", `${door.closed ? "Opened" : "Shut"} ${door.name} in ${formatTime(reply.serverMs)}.`);
     await refresh();
   }

@@ -66,6 +66,7 @@ export async function ask(path, options = {}) {
   const needsAdmin = /needs the admin token/.test(text);
   const needsToken = (response.status === 401 || needsAdmin) && !options.keepalive;
   if (needsToken && (token !== currentToken() || (await askForToken(needsAdmin)))) return ask(path, options);
+  if (needsToken) throw new Error(needsAdmin ? "That needs the admin token." : "This server needs a token. Reload the page to enter it.");
   // What is not JSON comes from a proxy.
   throw new (response.status >= 500 ? Unavailable : Error)(text.startsWith("{") ? JSON.parse(text).message : `The server answered ${response.status}.`);
 }

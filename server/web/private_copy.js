@@ -13,6 +13,7 @@ export class PrivateCopy {
   constructor(original) {
     this.original = original;
     this.name = "";
+    this.revision = "0"; // Of its last change.
     /** @type {Promise<string> | null} */
     this.made = null;
     addEventListener("pagehide", () => this.drop());
@@ -27,8 +28,8 @@ export class PrivateCopy {
     const fork = `${this.original().slice(0, 100)}.viewer-${Math.random().toString(36).slice(2, 12)}`;
     /** @type {Promise<string>} */
     const made = (this.made ??= call("MapService/ForkMap", { map: this.original(), fork, ttl: TIME_TO_LIVE }).then(
-      () => {
-        if (this.made === made) return (this.name = fork);
+      ({ revision }) => {
+        if (this.made === made) return Object.assign(this, { name: fork, revision }).name;
         discard(fork);
         throw new Error("The map was changed meanwhile.");
       },
@@ -42,6 +43,6 @@ export class PrivateCopy {
 
   drop() {
     if (this.name) discard(this.name);
-    [this.name, this.made] = ["", null];
+    [this.name, this.revision, this.made] = ["", "0", null];
   }
 }

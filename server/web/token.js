@@ -25,10 +25,13 @@ function keep(value) {
 
 tryStorage(() => (token = localStorage.getItem(KEY) ?? ""));
 // A link may carry it after "#token=", which browsers never send to a server.
-if (location.hash.startsWith("#token=")) {
+function takeFromLink() {
+  if (!location.hash.startsWith("#token=")) return;
   keep(location.hash.slice("#token=".length));
   history.replaceState(null, "", location.pathname + location.search);
 }
+takeFromLink();
+addEventListener("hashchange", takeFromLink);
 
 export function currentToken() {
   return token;
@@ -43,7 +46,7 @@ export function askForToken(admin) {
   return (asking ??= new Promise((resolve) => {
     const input = Object.assign(document.createElement("input"), { id: "token", type: "password", required: true, pattern: " *[!-~]+ *" });
     const dialog = document.createElement("dialog");
-    const question = admin ? "This needs the admin token" : token ? "That token is not valid. Enter another" : "This server needs a token";
+    const question = admin ? "This needs the admin token" : token ? "That token is not valid. Enter another" : "Enter the query token. This browser keeps it";
     const form = make("form", "", make("label", "", question, input), make("button", "primary", "Continue"), makeButton("Cancel", () => dialog.close()));
     form.addEventListener("submit", (event) => {
       event.preventDefault();

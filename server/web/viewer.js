@@ -23,7 +23,7 @@ const [maps, profiles, floors] = ["map", "profile", "floor"].map((id) => byId(id
 const fields = ["start", "goal"].map((id) => byId(id, HTMLInputElement));
 const view = new MapView(byId("canvas", HTMLCanvasElement));
 const copy = new PrivateCopy(() => maps.value);
-const subject = () => ({ map: copy.name || maps.value, profile: profiles.value });
+const subject = () => ({ map: copy.name || maps.value, profile: profiles.value, minRevision: copy.revision });
 const stage = { view, subject, refresh, guarded, compiled: () => details?.revision !== "0", ends: () => ends };
 /** @type {Record<string, Tool>} */
 const tools = { route: routeTool(stage), search: searchTool(stage), flow: flowTool(stage), crowd: crowdTool(stage, copy) };
@@ -109,7 +109,7 @@ async function refresh() {
   const name = subject().map;
   if (!name) return;
   /** @type {{map: MapDetails}} */
-  const { map } = await call("MapService/GetMap", { map: name });
+  const { map } = await call("MapService/GetMap", { map: name, minRevision: copy.revision });
   if (name !== subject().map) return;
   showState((details = map));
   offer(profiles, [["", "Any agent"], ...map.profiles.map((profile) => [profile.name, profile.name])]);

@@ -84,11 +84,11 @@ class Access(OpsTest):
         self.assertEqual(server.metric("signpost_bad_secret_files"), 1)
         self.assertEqual(server.fetch("/maps/m", b"..", {"Authorization": "Bearer "})[0], 401)
         self.client(server, ADMIN).upload("m", line(2))
-        self.files.write("admin", "one\ntwo\n")
+        self.files.write("admin", "#note\none\ntwo\n")
         server.await_log("now using the new tokens")
         self.assertEqual([code_of(lambda: self.client(server, token).upload("m", line(2)))
-                          for token in [ADMIN, "one", "two"]],
-                         [Code.UNAUTHENTICATED, Code.OK, Code.OK])
+                          for token in [ADMIN, "#note", "one", "two"]],
+                         [Code.UNAUTHENTICATED] * 2 + [Code.OK] * 2)
 
     def test_bad_settings_stop_the_start(self):
         (certificate, key), (_, other_key) = self.certify("a"), self.certify("b")
@@ -101,6 +101,7 @@ class Access(OpsTest):
             (["--tls-cert", key, "--tls-key", key], "whole certificates"),
             (["--tls-cert", certificate, "--tls-key", other_key], "not the key of"),
             (["--store", f"postgresql://u:{ADMIN}@x@/db?host=/nowhere"], "percent-encoded"),
+            (["--store", f"postgresql://u:{ADMIN}/x@/db?host=/nowhere"], "percent-encoded"),
             (["--store", f"postgresql://u:{ADMIN}@/db?host=/nowhere"], "cannot be reached"),
         ]:
             ran = run(SIGNPOST, "serve", "--data", self.files.path("data"), *flags, check=False,

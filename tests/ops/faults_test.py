@@ -113,7 +113,7 @@ class Faults(OpsTest):
         self.assertEqual(client.path("m", 0, 2).revision, 1)
 
     def test_readers_that_never_read_hold_up_neither_edits_nor_shutdown(self):
-        server = self.own(Server("--drain-time", "200ms"))
+        server = self.own(Server("--drain-timeout", "200ms"))
         client = self.client(server)
         client.serve("m", {"nodes": [{"name": f"{node:0>250}"} for node in range(100)]})
         deaf = self.client(server, options=[("grpc.http2.bdp_probe", 0)])

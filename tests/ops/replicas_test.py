@@ -73,7 +73,7 @@ class Replicas(OpsTest):
         self.assertEqual(server.fetch("/readyz")[0], 200)
         self.postgres.start()
         # No notice goes out for this, so only polling can find it.
-        self.postgres.sql("UPDATE signpost.maps SET revision = 9, served_revision = 9")
+        self.postgres.sql("UPDATE signpost.maps SET revision = 9, served_revision = 9, stamp = 1")
         self.assertEqual(client.path("m", 0, 2, min_revision=9).revision, 9)
         eventually(lambda: server.metric("signpost_replica_lag_seconds") == 0)
         self.assertNotIn("hunter2", server.log())
@@ -94,6 +94,39 @@ class Replicas(OpsTest):
         clients[1].call("DeleteMap", map="m")
         eventually(lambda: clients[0].names() == clients[1].names() == [])
         self.assertEqual(self.postgres.sql("SELECT count(*) FROM signpost.sources"), "0")
+
+    def test_the_command_line_uploads_through_a_proxy(self):
+        proxy = self.own(Proxy([self.replica(), self.replica()]))
+        for size in range(2, 22):
+            run(SIGNPOST, "upload", f"m{size % 8}", proxy.write("m.txt", line(size)),
+                "--server", proxy.grpc)
+
+    def test_a_revision_that_is_given_out_again_is_not_mistaken_for_the_old_one(self):
+        client = self.client(self.replica())
+        client.serve("m", line(3))
+        client.call("EditMap", map="m", edits=[{"node": {"id": 1}, "cost_factor": 5}])
+        self.postgres.sql("UPDATE signpost.maps SET edits = '', stamp = 1")
+        eventually(lambda: code_of(lambda: client.path("m", 0, 2)) == Code.OK
+                   and client.path("m", 0, 2).cost == 2)
+
+    def test_a_map_whose_row_vanishes_serves_on(self):
+        server = self.replica()
+        client = self.client(server)
+        client.serve("m", line(3))
+        self.postgres.sql("DELETE FROM signpost.maps")
+        server.await_log("vanished")
+        self.assertEqual(client.path("m", 0, 2).cost, 2)
+        client.serve("m", server.cli("export", "m").stdout)
+        self.assertEqual(self.postgres.sql("SELECT name FROM signpost.maps"), "m")
+
+    def test_a_map_that_could_not_be_read_is_named_and_then_recovers(self):
+        self.client(self.replica()).serve("m", line(3))
+        self.postgres.sql("ALTER TABLE signpost.sources RENAME TO away")
+        late = self.replica()
+        eventually(lambda: late.fetch("/readyz") == (200, "ready\nfailed: m\n"))
+        self.postgres.sql("ALTER TABLE signpost.away RENAME TO sources")
+        client = self.client(late)
+        eventually(lambda: code_of(lambda: client.path("m", 0, 2)) == Code.OK)
 
     def test_a_prefix_limits_what_a_replica_holds(self):
         everything = self.client(self.replica())

@@ -4,6 +4,8 @@ tests:
   - interval: 1m
     input_series:
       - {series: 'up{job="signpost", instance="a"}', values: 1x10 0x30}
+      - {series: 'signpost_build_info{job="signpost", instance="a"}', values: 1x10}
+      - {series: 'signpost_build_info{job="signpost", instance="b"}', values: 1x40}
       - {series: 'signpost_requests_total{instance="a", code="UNAVAILABLE"}', values: 0x10 0+60x30}
       - {series: 'signpost_store_up{instance="a"}', values: 1x10 0x30}
       - {series: 'signpost_replica_lag_seconds{instance="b"}', values: 0x10 0+60x30}

@@ -19,7 +19,7 @@ class SqliteStore : public ::testing::Test {
   void RunSql(const std::string& sql) const {
     const std::unique_ptr<Database> database =
         url_.empty() ? Must(Sqlite::Open(folder_ / "signpost.db", false))
-                     : Must(Postgres::Open(url_));
+                     : Must(Postgres::Open(url_, false));
     Must(database->Run(sql));
   }
   static absl::Status Change(Store& store, const std::string& map,
@@ -64,9 +64,9 @@ TEST_P(EitherStore, KeepsEveryFieldAndALargeSourceWhole) {
   std::string source(9 << 20, '\0');
   for (size_t i = 0; i < source.size(); i += 4099) source[i] = static_cast<char>(i);
   const std::string hash = Sha256Hex(source);
-  const StoredMap map{"m",    {int64_t{1} << 40, hash},    {7, hash},
-                      "f",    std::string("\0'?1\xFF", 5), {"p", 1'800'000'000'000, true},
-                      {8, 11}};
+  StoredMap map{"m",    {int64_t{1} << 40, hash},    {7, hash},
+                "f",    std::string("\0'?1\xFF", 5), {"p", 1'800'000'000'000, true},
+                {8, 11}};
   Must(Open()->Replace({"m"}, map, source));
   EXPECT_TRUE(Must(Open()->List()) == std::vector{map});
   EXPECT_TRUE(Must(Open()->ReadSource(hash)) == source);
@@ -81,7 +81,7 @@ TEST_P(EitherStore, KeepsASourceForAsLongAsAnyMapNeedsIt) {
   EXPECT_TRUE(store->ReadSource(first.hash).ok());
   Publish(*store, "m");
   EXPECT_FALSE(store->ReadSource(first.hash).ok());
-  EXPECT_THAT(store->Replace({"fork"}, {"fork", first, first}),
+  EXPECT_THAT(Change(*store, "fork", [&](StoredMap& row) { row.served = row.newest = first; }),
               IsError(Code::kAborted, "being forked"));
   Delete(*store, "m");
   EXPECT_EQ(Must(store->ReadSource(second.hash)), "second");
@@ -93,6 +93,8 @@ TEST_P(EitherStore, NoticesADamagedSourceAndMendsItOnUpload) {
   RunSql("UPDATE sources SET bytes = 'sauce'");
   EXPECT_THAT(Open()->ReadSource(version.hash).status(),
               IsError(Code::kDataLoss, "upload it again"));
+  EXPECT_THAT(Must(Must(Store::OpenFile(folder_ / "backup", true))->CopyFrom(*Open())).damaged,
+              ElementsAre("m"));
   Put(*Open(), "m", "source");
   EXPECT_TRUE(Open()->ReadSource(version.hash).ok());
 }
@@ -122,7 +124,8 @@ TEST_P(EitherStore, LosesNoWriteAndNoSourceToARace) {
     EXPECT_TRUE(store->ReadSource(map.newest.hash).ok());
   }
   EXPECT_EQ(written, 0);
-  EXPECT_EQ(store->Replace({"a"}, {"a", {1, Sha256Hex("x")}}, "x"), Store::Conflict());
+  StoredMap late{"a", {1, Sha256Hex("x")}};
+  EXPECT_EQ(store->Replace({"a"}, late, "x"), Store::Conflict());
   EXPECT_FALSE(store->ReadSource(Sha256Hex("x")).ok());
 }
 
@@ -134,7 +137,7 @@ TEST_P(EitherStore, CopiesToAndFromABackupWithRevisionsThatOnlyRise) {
   Publish(*store, "m");
   Put(*store, "m", "second");
   const auto backup = Must(Store::OpenFile(folder_ / "backup", true));
-  EXPECT_EQ(Must(backup->CopyFrom(*store)), 1);
+  EXPECT_EQ(Must(backup->CopyFrom(*store)).maps, 1);
   EXPECT_TRUE(Must(backup->List()) == Must(store->List()));
   EXPECT_EQ(Must(backup->Read("gone")).newest.revision, 1);
   EXPECT_THAT(store->CopyFrom(*backup).status(),

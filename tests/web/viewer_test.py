@@ -149,7 +149,7 @@ class Viewer(PageTest):
         self.server.flags += ("--admin-token-file", self.server.write("admin", "open-sesame"),
                               "--query-token-file", self.server.write("query", "look-only"))
         self.server.start()
-        for question, token in [("needs a token", "wrong"), ("not valid", "look-only")]:
+        for question, token in [("query token", "wrong"), ("not valid", "look-only")]:
             self.await_text("dialog label", question)
             self.screenshot("viewer-token")
             self.element("token").send_keys(token, Keys.ENTER)
