@@ -29,5 +29,6 @@ signpost_library(load PUBLIC signpost_base gRPC::grpc++)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(signpost ${cli_sources})
+target_compile_options(signpost PRIVATE $<$<CONFIG:Release>:-O1>)  # Nothing here is hot.
 target_compile_definitions(signpost PRIVATE SIGNPOST_VERSION="${PROJECT_VERSION}")
 target_link_libraries(signpost PRIVATE signpost_gateway signpost_load CLI11::CLI11 spdlog::spdlog)

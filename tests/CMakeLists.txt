@@ -7,7 +7,8 @@ include(GoogleTest)
 find_program(SIGNPOST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 signpost_library(support PUBLIC signpost::core PRIVATE Boost::headers)
-target_compile_definitions(signpost_support PUBLIC SIGNPOST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(signpost_support PUBLIC
+  SIGNPOST_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SIGNPOST_SANITIZED=$<CONFIG:Sanitize>)
 
 add_library(signpost_test_server STATIC support/server/test_server.cc)
 target_link_libraries(signpost_test_server PUBLIC signpost_support signpost_proto)

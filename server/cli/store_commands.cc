@@ -10,8 +10,8 @@
 namespace signpost {
 namespace {
 
-absl::Status Report(const char* done, const Store::Copied& copied, const char* way,
-                    const ServeOptions& options) {
+absl::Status PrintCopied(const char* done, const Store::Copied& copied, const char* way,
+                         const ServeOptions& options) {
   fmt::print(
       "{} {} {} {}.\n", done, Count(copied.maps, "map"), way,
       options.store.empty() ? Printable(Store::FileIn(options.data).string()) : "PostgreSQL");
@@ -55,7 +55,7 @@ absl::Status RunBackup(const ServeOptions& options, const std::string& file) {
     fsync(folder);
     close(folder);
   }
-  return Report("Backed up", *maps, "from", options);
+  return PrintCopied("Backed up", *maps, "from", options);
 }
 
 absl::Status RunRestore(const ServeOptions& options, const std::string& file) {
@@ -64,7 +64,7 @@ absl::Status RunRestore(const ServeOptions& options, const std::string& file) {
                                             ? Store::Open(options.data)
                                             : Store::OpenUrl(options.store, /*create=*/true));
   SP_ASSIGN_OR_RETURN(const Store::Copied maps, store->CopyFrom(*backup));
-  return Report("Restored", maps, "to", options);
+  return PrintCopied("Restored", maps, "to", options);
 }
 
 }  // namespace signpost

@@ -3,7 +3,7 @@ import { onPanAndZoom } from "./pan_zoom.js";
 
 /** @import {Line, Point, Scene} from "./scene.js" */
 
-export const COLOURS = { rack: "#cfd6e0", wall: "#8793a5", way: "#b4bdca", closed: "#d9372c", next: "#1560d4", later: "#8db4f2", ink: "#16202e", paper: "#ffffff" };
+export const COLOURS = { rack: "#cfd6e0", wall: "#8793a5", link: "#b3cbf0", way: "#b4bdca", closed: "#d9372c", next: "#1560d4", later: "#8db4f2", ink: "#16202e", paper: "#ffffff" };
 export const ALL_FLOORS = -1;
 const MARGIN = { side: 36, top: 84, bottom: 48 };
 const ARROW_SPACING = 70;
@@ -108,7 +108,7 @@ export class PlanView {
     // Hairlines are many times quicker to draw.
     const width = scene.twoWay.length + scene.oneWay.length > 2000 ? 1 / devicePixelRatio : 1.5;
     this.paintLines(scene.walls, COLOURS.wall, scene.walls.length > 2000 ? 1 : 3);
-    this.paintLines([...scene.twoWay, ...scene.oneWay], scene.cells || scene.walls.length > 0 ? COLOURS.later : COLOURS.way, width);
+    this.paintLines([...scene.twoWay, ...scene.oneWay], scene.cells || scene.walls.length > 0 ? COLOURS.link : COLOURS.way, width);
     this.paintArrows(scene.oneWay, COLOURS.way, 5, false);
     pen.setLineDash([2, 9]);
     this.paintLines(scene.closed, COLOURS.closed, 5);

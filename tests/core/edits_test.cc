@@ -27,7 +27,7 @@ void ExpectCostsOf(const PlainMap& map, const Index& index, std::mt19937& random
 }
 
 TEST(Repair, EveryLayerAndProfileAgreesWithBoostAfterEachEdit) {
-  for (unsigned seed = 0; seed < 60 && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < Rounds(60) && !HasFailure(); ++seed) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     std::mt19937 random(seed);
     World world(random, seed % 4 == 0 ? 200 : 40, static_cast<CostKind>(seed % 5));

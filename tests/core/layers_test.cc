@@ -106,11 +106,11 @@ void ExpectRandomMapsOptimal(unsigned first_seed, unsigned count) {
   EXPECT_EQ(widths.size(), 3) << "a word width went untested";
 }
 
-TEST(Layers, AgreeWithBoostOnRandomMaps) { ExpectRandomMapsOptimal(0, 400); }
+TEST(Layers, AgreeWithBoostOnRandomMaps) { ExpectRandomMapsOptimal(0, Rounds(400)); }
 
 TEST(Layers, AgreeWithBoostWithoutWideVectors) {
   use_wide_vectors = false;
-  ExpectRandomMapsOptimal(1000, 60);
+  ExpectRandomMapsOptimal(1000, Rounds(60));
   use_wide_vectors = true;
 }
 

@@ -113,7 +113,7 @@ TEST(Tours, ShortRandomListsAgreeWithBruteForce) {
 TEST(Tours, LongRandomListsAreWalkableRepeatableAndNoWorseThanListed) {
   std::mt19937 random(2);
   int searched = 0;
-  for (int round = 0; round < 30; ++round) {
+  for (int round = 0; std::cmp_less(round, Rounds(30)); ++round) {
     const PlainMap map = RandomMap(random, 150, CostKind::kWhole);
     const Index index = Must(Compile(map.ToGraph(), {}));
     TourRequest request = RandomRequest(random, map.move_mods.size(), 80);
@@ -131,7 +131,7 @@ TEST(Tours, LongRandomListsAreWalkableRepeatableAndNoWorseThanListed) {
 
 TEST(Tours, TheLocalSearchFindsWhatTheExactOneDoes) {
   std::mt19937 random(3);
-  for (int round = 0; round < 60; ++round) {
+  for (int round = 0; std::cmp_less(round, Rounds(60)); ++round) {
     const std::vector<int> groups = round % 2 == 0 ? std::vector{13} : std::vector{9, 3, 10};
     std::vector<int> group_of = {-1};
     for (int group = 0; group < std::ssize(groups); ++group)

@@ -198,5 +198,22 @@ TEST_F(SqliteStore, OpensFormat1) {
   EXPECT_EQ(Put(*store, "deleted", "again").revision, 2);
 }
 
+// It has every other kind of record. Links and waypoints are not stored, so their counts pin the
+// rules.
+TEST_P(EitherStore, RestoresABackupOfFormat1) {
+  std::filesystem::copy(SIGNPOST_SOURCE_DIR "/tests/fixtures/store-format-1/backup.db",
+                        folder_.path());
+  const auto store = Open();
+  Must(store->CopyFrom(*Must(Store::OpenFile(folder_ / "backup.db", false))));
+  std::vector<std::string> maps;
+  for (const StoredMap& map : Must(store->List())) {
+    const auto graph = Must(DecodeGraph(Must(store->ReadSource(map.newest.hash))));
+    EXPECT_EQ(HashOf(*graph), map.newest.hash);
+    maps.push_back(fmt::format("{} {} {}", map.name, graph->node_count(), graph->edges().size()));
+  }
+  EXPECT_THAT(maps, ElementsAre("framed 5 7", "geographic 2 1", "linked 40 74", "warehouse 10 10",
+                                "waypoints 92 249"));
+}
+
 }  // namespace
 }  // namespace signpost::testing

@@ -27,6 +27,9 @@ T Must(std::optional<T> value) {
   return *std::move(value);
 }
 
+// For a long loop over random cases. Under a sanitizer, each takes many times as long.
+constexpr unsigned Rounds(unsigned count) { return SIGNPOST_SANITIZED ? count / 10 : count; }
+
 // As a native map file.
 std::string SketchJson(const std::string& sketch);
 std::shared_ptr<const Graph> Sketch(const std::string& sketch);
