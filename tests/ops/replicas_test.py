@@ -41,22 +41,27 @@ class Replicas(OpsTest):
         client = self.client(self.own(Proxy([a, b])))
         ledger = Ledger(client)
 
-        def await_writes():
+        def edits_taken(server):
+            return server.metric('signpost_requests_total{map="m",method="EditMap"')
+
+        def await_writes(*through):
             goals = {kind: ledger.last(kind)[0] + 15 for kind in ["upload", "edit"]}
+            taken = {server: edits_taken(server) for server in through}
             eventually(lambda: all(ledger.last(kind)[0] >= goal for kind, goal in goals.items()))
+            # nginx leaves a server that has failed alone for a while.
+            eventually(lambda: all(edits_taken(server) > taken[server] for server in through))
 
         with ledger.traffic(client):
-            await_writes()
+            await_writes(a, b)
             a.kill()
-            await_writes()
+            await_writes(b)
             a.start()
-            await_writes()
+            await_writes(a, b)
             self.postgres.stop()
             time.sleep(0.5)
             self.postgres.start()
-            await_writes()
+            await_writes(a, b)
         for server in [a, b]:
-            self.assertGreater(server.metric('signpost_requests_total{map="m",method="EditMap"'), 0)
             ledger.check_nothing_lost(self.client(server))
         ledger.check_history()
 
