@@ -112,7 +112,7 @@ TEST(Tours, ShortRandomListsAgreeWithBruteForce) {
 
 TEST(Tours, LongRandomListsAreWalkableRepeatableAndNoWorseThanListed) {
   std::mt19937 random(2);
-  int searched = 0;
+  unsigned searched = 0;
   for (int round = 0; std::cmp_less(round, Rounds(30)); ++round) {
     const PlainMap map = RandomMap(random, 150, CostKind::kWhole);
     const Index index = Must(Compile(map.ToGraph(), {}));
@@ -126,7 +126,7 @@ TEST(Tours, LongRandomListsAreWalkableRepeatableAndNoWorseThanListed) {
     ASSERT_LE(tour.cost, tour.listed_cost * (1 + 1e-4));
     ASSERT_EQ(Must(PlanTour(index, request)).order, tour.order);
   }
-  EXPECT_GT(searched, 5);
+  EXPECT_GT(searched, Rounds(30) / 6);
 }
 
 TEST(Tours, TheLocalSearchFindsWhatTheExactOneDoes) {
