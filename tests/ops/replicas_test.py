@@ -2,6 +2,8 @@
 import time
 import unittest
 
+import grpc
+
 from client import Code, OpsTest, code_of, line
 from harness import (SIGNPOST, SOURCE, Postgres, Program, Server, eventually, fetch, free_address,
                      run)
@@ -111,8 +113,14 @@ class Replicas(OpsTest):
         client.serve("m", line(3))
         client.call("EditMap", map="m", edits=[{"node": {"id": 1}, "cost_factor": 5}])
         self.postgres.sql("UPDATE signpost.maps SET edits = '', stamp = 1")
-        eventually(lambda: code_of(lambda: client.path("m", 0, 2)) == Code.OK
-                   and client.path("m", 0, 2).cost == 2)
+
+        def cost():
+            try:
+                return client.path("m", 0, 2).cost
+            except grpc.RpcError as error:  # The map is being loaded again.
+                self.assertEqual(error.code(), Code.UNAVAILABLE)
+
+        eventually(lambda: cost() == 2)
 
     def test_a_map_whose_row_vanishes_serves_on(self):
         server = self.replica()
