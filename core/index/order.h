@@ -10,7 +10,7 @@ namespace signpost {
 
 // A nested-dissection order: every separator comes after the parts that it separates. Returns the
 // nodes from first to last. The same adjacency always gives the same order, provided that no other
-// thread calls rand(), which METIS uses.
+// thread calls rand(), which METIS uses. The server sees to that in thread_random.cc.
 absl::StatusOr<std::vector<int32_t>> DissectionOrder(const Adjacency& adjacency,
                                                      const Progress& progress);
 

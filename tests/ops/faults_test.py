@@ -97,6 +97,25 @@ class Faults(OpsTest):
             self.assertEqual(client.call("BatchNextHop", **pairs), right)
             self.assertIn("damaged", server.log())
 
+    def test_clients_that_connect_during_a_compile_change_no_choice_among_equal_routes(self):
+        dice = random.Random(3)
+        pairs = {"map": "m", "starts": dice.choices(range(22500), k=500),
+                 "goals": dice.choices(range(22500), k=500)}
+        hall = "\n".join(["." * 150] * 150)
+        quiet = self.client(self.own(Server()))
+        quiet.serve("m", hall)
+        server = self.own(Server())
+        busy = self.client(server)
+        busy.upload("m", hall)
+
+        def compiled():
+            newcomer = Client(server.grpc)
+            with newcomer.channel:
+                return not newcomer.call("GetMap", map="m").map.compiling
+
+        eventually(compiled)
+        self.assertEqual(busy.call("BatchNextHop", **pairs), quiet.call("BatchNextHop", **pairs))
+
     def test_a_stalled_uploader_changes_and_blocks_nothing(self):
         client = self.client(self.own(Server("--stall-timeout", "1s")))
         release = threading.Event()
