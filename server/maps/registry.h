@@ -198,8 +198,10 @@ class Registry {
   void Expire(const std::string& name, int64_t expires_at_ms);
 
   // In registry_jobs.cc.
-  // Cancels the map's job and gives it a new one. Makes the map if it is missing.
-  std::shared_ptr<Job> NewJob(const StoredMap& row, std::shared_ptr<const Source> source = nullptr);
+  // Cancels the map's job and gives it a new one. Makes the map if it is missing. With `anew`,
+  // nothing of the old one is kept, yet no reader finds the name missing in between.
+  std::shared_ptr<Job> NewJob(const StoredMap& row, std::shared_ptr<const Source> source = nullptr,
+                              bool anew = false);
   void StartCompile(const std::shared_ptr<Job>& job);
   void RetryLater(const std::shared_ptr<Job>& job);
   void Schedule(WorkerPool& pool, const std::shared_ptr<Job>& job, Clock::duration delay,

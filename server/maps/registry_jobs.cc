@@ -16,17 +16,19 @@ absl::Status Superseded() { return absl::CancelledError("a newer upload took ove
 }  // namespace
 
 std::shared_ptr<Registry::Job> Registry::NewJob(const StoredMap& row,
-                                                std::shared_ptr<const Source> source) {
+                                                std::shared_ptr<const Source> source, bool anew) {
   const std::string& name = row.name;
   // This also keeps what is replaced from being freed under the lock.
   const std::optional<Entry> old = Find(name);
-  if (!old) observer_.MapAdded(name, row.fork.parent);
+  if (old && anew) observer_.MapRemoved(name);
+  if (!old || anew) observer_.MapAdded(name, row.fork.parent);
   auto copy = std::make_shared<const StoredMap>(row);
   auto job = std::make_shared<Job>(name);
   {
     const std::scoped_lock lock(mutex_);
     if (old) old->job->cancelled = true;
     Entry& entry = entries_[name];
+    if (anew) entry = Entry();
     entry.job = job;
     entry.status.name = name;
     entry.status.compiling = entry.upload_pending = true;

@@ -17,7 +17,7 @@ constexpr auto kStoreRetry = std::chrono::milliseconds(200);
 // Whether `row` is no later state of `known`: the name has gone to another map, or the database has
 // gone back, and may have given revisions out again.
 bool BreaksWith(const StoredMap& row, const StoredMap& known) {
-  if (!row.exists() || row.fork != known.fork) return true;
+  if (row.fork != known.fork) return true;
   return row.served.revision < known.served.revision ||
          (row.served.revision == known.served.revision &&
           (row.served != known.served || row.edits != known.edits));
@@ -54,15 +54,17 @@ absl::Status Registry::WithRow(const std::string& name,
 absl::Status Registry::Adopt(const StoredMap& row) {
   std::optional<Entry> known = Find(row.name);
   if (known && *known->row == row) return absl::OkStatus();
-  if (known && BreaksWith(row, *known->row)) {
-    if (row.exists())
-      spdlog::warn("map {}: the store has another history of it, so it is loaded anew", row.name);
+  if (!row.exists()) {
     known.reset();
     Forget(row.name);
+    return absl::OkStatus();
   }
-  if (!row.exists()) return absl::OkStatus();
-  if (!known) {
-    StartCompile(NewJob(row));
+  if (!known || BreaksWith(row, *known->row)) {
+    if (known)
+      spdlog::warn("map {}: the store has another history of it, so it is loaded anew", row.name);
+    const std::shared_ptr<Job> job = NewJob(row, nullptr, /*anew=*/true);
+    if (std::exchange(known, std::nullopt)) PruneCache();
+    StartCompile(job);
     ExpireLater(row.name, row.fork.expires_at_ms);
     return absl::OkStatus();
   }
