@@ -150,6 +150,7 @@ class Picker(PageTest):
         self.await_text("#problems", f"<img src=y> is not on the mapUse {HOSTILE}")
         self.tap("#plan-anyway")
         self.await_text("#floors", HOSTILE)
+        self.await_text("#next-bin", HOSTILE)
         self.assertEqual(self.texts("#next-bin, #next-items, .ahead .bin"), [HOSTILE] * 3)
         self.assertEqual(self.run_js("return document.querySelectorAll('main img, b').length"), 0)
 
