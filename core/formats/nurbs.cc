@@ -1,5 +1,7 @@
 #include "core/formats/nurbs.h"
 
+#include <array>
+
 #include "core/graph/geometry.h"
 
 namespace signpost {

@@ -1,5 +1,7 @@
 #include "core/formats/obj_reader.h"
 
+#include <span>
+
 #include "core/base/text.h"
 #include "core/graph/geometry.h"
 #include "core/graph/validation.h"

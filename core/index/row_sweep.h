@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/index/first_move_table.h"
+#include "core/index/lanes.h"
 #include "core/index/sweep_plan.h"
 
 namespace signpost {

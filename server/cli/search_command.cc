@@ -1,4 +1,6 @@
 // The search and export commands.
+#include <fmt/format.h>
+
 #include "server/cli/changes.h"
 #include "server/cli/connection.h"
 #include "server/cli/requests.h"

@@ -4,6 +4,7 @@
 
 #include "core/graph/builder.h"
 #include "core/graph/components.h"
+#include "core/graph/costs.h"
 #include "core/graph/encoding.h"
 #include "core/graph/hash.h"
 #include "core/graph/report.h"
