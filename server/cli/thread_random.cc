@@ -4,16 +4,19 @@
 // shared it, a client that connects during a compile would change the choice among equally good
 // routes.
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <cstdlib>
-#include <random>
 
 #ifdef __GLIBC__
 
 namespace {
 
 struct ThreadRandom {
-  ThreadRandom() { initstate_r(std::random_device()(), state.data(), state.size(), &data); }
+  ThreadRandom() noexcept {
+    const auto seed = std::chrono::steady_clock::now().time_since_epoch().count();
+    initstate_r(static_cast<unsigned>(seed), state.data(), state.size(), &data);
+  }
 
   alignas(int32_t) std::array<char, 128> state{};
   random_data data{};
