@@ -48,4 +48,13 @@ void ReturnFreedMemory() {
 #endif
 }
 
+void KeepLittleFreedMemory() {
+#ifdef __GLIBC__
+  // Left alone, glibc raises both thresholds as large blocks are freed, until each thread's arena
+  // keeps up to 64 MiB at its top, which malloc_trim does not touch. Setting one freezes the other.
+  mallopt(M_TRIM_THRESHOLD, 1 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+#endif
+}
+
 }  // namespace signpost

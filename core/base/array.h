@@ -67,6 +67,8 @@ void FreeBlock(void* block, size_t bytes) noexcept;
 void ReturnFreedMemory();
 // That walks the whole heap, so a step that freed less than this does without.
 inline constexpr size_t kWorthReturning = size_t{16} << 20;
+// Bounds what malloc holds for later in each thread. It affects the whole process.
+void KeepLittleFreedMemory();
 
 template <class T>
 struct BlockAllocator {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "core/base/array.h"
 #include "core/base/text.h"
 #include "server/access/certificates.h"
 #include "server/access/loopback.h"
@@ -263,6 +264,7 @@ absl::Status ServeUntilStopped(const ServeOptions& options) {
   const StopSignals stop_signals;
   SetUpLogging(options.log_level, options.log_format);
   AllowManyConnections();
+  KeepLittleFreedMemory();
   SP_RETURN_IF_ERROR(CheckOptions(options));
   // Outlives the server. Whatever was acknowledged is durable, so a slow step need not be awaited.
   WorkerPool watchdog({});
