@@ -84,6 +84,10 @@ class SharedArray {
   }
 
   const T& operator[](Key key) const { return rows_[Raw(key) / kRow][Raw(key) % kRow]; }
+  // The values from `key` on, as far as they are side by side: at least one, and at most `most`.
+  std::span<const T> RunFrom(Key key, size_t most) const {
+    return {&(*this)[key], std::min(most, kRow - Raw(key) % kRow)};
+  }
 
   // `changes` must be in order of their keys.
   void Apply(std::span<const Change> changes) {

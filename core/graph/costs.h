@@ -32,6 +32,10 @@ class Costs {
 
   // Infinite if the arc may not be walked.
   double operator[](ArcIndex arc) const { return arcs_[arc]; }
+  // For a tight loop: the costs of this arc and of some that follow it, up to `most` in all.
+  std::span<const double> RunFrom(ArcIndex arc, size_t most) const {
+    return arcs_.RunFrom(arc, most);
+  }
   bool open(ArcIndex arc) const { return !std::isinf(arcs_[arc]); }
   // Whether the node is closed, avoided or too narrow. An agent may still leave it.
   bool barred(NodeIndex node) const { return barred_[node] != 0; }

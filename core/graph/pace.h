@@ -20,6 +20,8 @@ inline double Measure(Norm norm, const Position& offset) {
   const double z = std::abs(offset.z);
   if (norm == Norm::kEuclidean) return std::sqrt(Dot(offset, offset));
   if (norm == Norm::kManhattan) return x + y + z;
+  if (norm == Norm::kOctile && z == 0)  // As below, but in half the steps, for a search on a grid.
+    return std::max(x, y) + (std::numbers::sqrt2 - 1) * std::min(x, y);
   const double most = std::max({x, y, z});
   if (norm == Norm::kChebyshev) return most;
   const double least = std::min({x, y, z});

@@ -5,7 +5,7 @@ namespace signpost {
 Estimator::Estimator(const Costs& costs, Heuristic heuristic, std::span<const NodeIndex> goals)
     : graph_(costs.graph()), heuristic_(heuristic), scale_(graph_.unit()) {
   const auto placed = [this](NodeIndex goal) { return graph_.has_position(goal); };
-  if (heuristic == Heuristic::kNone || !std::ranges::all_of(goals, placed)) return;
+  if (heuristic == Heuristic::kNone || goals.empty() || !std::ranges::all_of(goals, placed)) return;
   for (const NodeIndex goal : goals) targets_.push_back({graph_.position(goal), 0});
   if (heuristic != Heuristic::kDefault) {
     const Norm bound =

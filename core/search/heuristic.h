@@ -32,13 +32,16 @@ class Estimator {
   // Whether a node that A* has expanded may still be reached more cheaply, though it is admissible.
   bool needs_reopening() const { return admissible_ && heuristic_ == Heuristic::kSmallerAxis; }
 
-  double operator()(NodeIndex node) const {
+  [[gnu::always_inline]] double operator()(NodeIndex node) const {
     if (targets_.empty() || !graph_.has_position(node)) return 0;
-    double least = std::numeric_limits<double>::infinity();
-    for (const Target& target : targets_)
-      least =
-          std::min(least, scale_ * Formula(graph_.position(node) - target.position) + target.rest);
+    const Position& position = graph_.position(node);
+    double least = scale_ * Formula(position - targets_[0].position);  // The first is a goal.
+    for (const Target& target : std::span(targets_).subspan(1))
+      least = std::min(least, scale_ * Formula(position - target.position) + target.rest);
     return least;
+  }
+  void Prefetch(NodeIndex node) const {
+    if (!targets_.empty()) __builtin_prefetch(&graph_.position(node));
   }
 
  private:

@@ -21,6 +21,11 @@ struct Marks {
   uint32_t last_stamp = 0;
 };
 
+struct Step {
+  ArcIndex arc;
+  double via;  // The cost from the start to the arc's head.
+};
+
 class Searcher {
  public:
   Searcher(const Costs& costs, std::span<const NodeIndex> goals, const SearchOptions& options,
@@ -73,20 +78,7 @@ class Searcher {
     ++marks_[node].stamp;
     ++result_.expanded;
     if (options_.most_trace_entries > 0) Record(node, true, g);
-    // Only the searches that go by cost ever open a node twice.
-    const uint32_t final_from = !by_cost_ ? open_ : open_ + (estimate_.needs_reopening() ? 2 : 1);
-    const Range<ArcIndex> arcs = graph_.arcs(node);
-    if (better_.size() < arcs.size()) better_.resize(arcs.size());
-    // Which arcs improve on anything is hard to predict, so they are gathered without branches.
-    size_t count = 0;
-    for (const ArcIndex arc : arcs) {
-      const Mark& mark = marks_[graph_.head(arc)];
-      const double via = g + costs_[arc];
-      better_[count] = {arc, via};
-      count += int{mark.stamp < open_} |
-               (int{mark.stamp < final_from} & int{via < mark.g * (1 - 1e-15)});
-    }
-    for (const auto& [arc, via] : std::span(better_).first(count)) {
+    for (const auto& [arc, via] : BetterArcs(node, g)) {
       const Mark& mark = marks_[graph_.head(arc)];
       const bool beaten =
           mark.stamp >= open_ && (via >= mark.g || !by_cost_);  // By a parallel edge.
@@ -95,13 +87,38 @@ class Searcher {
     }
   }
 
-  void Open(NodeIndex node, double g, ArcIndex arc) {
+  // The arcs that lead to a new node, or more cheaply to a known one, each with the cost by it.
+  // Which those are is hard to predict, so they are gathered without branches.
+  std::span<const Step> BetterArcs(NodeIndex node, double g) {
+    const uint32_t open = open_;
+    // Only the searches that go by cost ever open a node twice.
+    const uint32_t final_from = !by_cost_ ? open : open + (estimate_.needs_reopening() ? 2 : 1);
+    const Range<ArcIndex> arcs = graph_.arcs(node);
+    if (better_.size() < arcs.size()) better_.resize(arcs.size());
+    size_t count = 0;
+    for (size_t i = 0; i < arcs.size();) {
+      for (const double cost : costs_.RunFrom(arcs[i], arcs.size() - i)) {
+        const ArcIndex arc = arcs[i++];
+        const Mark& mark = marks_[graph_.head(arc)];
+        estimate_.Prefetch(graph_.head(arc));
+        const double via = g + cost;
+        better_[count] = {arc, via};
+        count += int{mark.stamp < open} |
+                 (int{mark.stamp < final_from} & int{via < mark.g * (1 - 1e-15)});
+      }
+    }
+    return std::span(better_).first(count);
+  }
+
+  [[gnu::always_inline]] void Open(NodeIndex node, double g, ArcIndex arc) {
     const double h = estimate_(node);
     if (g + (estimate_.admissible() ? h : 0) > max_cost_) return too_dear_.push_back(node);
     marks_[node] = {g, arc, open_};
     if (const Range<ArcIndex> onward = graph_.arcs(node); !onward.empty()) {
-      __builtin_prefetch(&graph_.heads()[onward[0]]);
-      __builtin_prefetch(costs_.address_of(onward[0]));
+      for (const ArcIndex end : {onward[0], onward[onward.size() - 1]}) {
+        __builtin_prefetch(&graph_.heads()[end]);
+        __builtin_prefetch(costs_.address_of(end));
+      }
     }
     if (options_.most_trace_entries > 0) Record(node, false, g);
     if (options_.algorithm == Algorithm::kBreadthFirst) return list_.Push(opened_++, node);
@@ -142,7 +159,7 @@ class Searcher {
   OpenList list_;
   std::vector<bool> avoided_;  // By arc.
   std::vector<NodeIndex> too_dear_;
-  std::vector<std::pair<ArcIndex, double>> better_;  // Scratch for Expand.
+  std::vector<Step> better_;  // Scratch for BetterArcs.
   SearchResult result_;
 };
 
