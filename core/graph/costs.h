@@ -39,8 +39,6 @@ class Costs {
   bool open(ArcIndex arc) const { return !std::isinf(arcs_[arc]); }
   // Whether the node is closed, avoided or too narrow. An agent may still leave it.
   bool barred(NodeIndex node) const { return barred_[node] != 0; }
-  // For prefetching.
-  const double* address_of(ArcIndex arc) const { return &arcs_[arc]; }
   // Whether the profile may use a node or an edge with this note.
   bool Admits(const Note& note) const;
   // Whether every edge is two-way, and costs the same both ways. Takes a pass over the arcs.

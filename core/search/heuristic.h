@@ -40,7 +40,8 @@ class Estimator {
       least = std::min(least, scale_ * Formula(position - target.position) + target.rest);
     return least;
   }
-  void Prefetch(NodeIndex node) const {
+  void PrefetchFor(NodeIndex node) const {
+    // Through Prefetch(), GCC 12 takes this function for one without effect, and drops it.
     if (!targets_.empty()) __builtin_prefetch(&graph_.position(node));
   }
 

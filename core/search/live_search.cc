@@ -100,7 +100,7 @@ class Searcher {
       for (const double cost : costs_.RunFrom(arcs[i], arcs.size() - i)) {
         const ArcIndex arc = arcs[i++];
         const Mark& mark = marks_[graph_.head(arc)];
-        estimate_.Prefetch(graph_.head(arc));
+        estimate_.PrefetchFor(graph_.head(arc));
         const double via = g + cost;
         better_[count] = {arc, via};
         count += int{mark.stamp < open} |
@@ -116,8 +116,8 @@ class Searcher {
     marks_[node] = {g, arc, open_};
     if (const Range<ArcIndex> onward = graph_.arcs(node); !onward.empty()) {
       for (const ArcIndex end : {onward[0], onward[onward.size() - 1]}) {
-        __builtin_prefetch(&graph_.heads()[end]);
-        __builtin_prefetch(costs_.address_of(end));
+        Prefetch(&graph_.heads()[end]);
+        Prefetch(costs_.RunFrom(end, 1).data());
       }
     }
     if (options_.most_trace_entries > 0) Record(node, false, g);
