@@ -26,7 +26,7 @@ absl::StatusOr<Store::Copied> WriteBackup(const ServeOptions& options,
   SP_ASSIGN_OR_RETURN(const auto store,
                       options.store.empty()
                           ? Store::OpenFile(Store::FileIn(options.data), /*create=*/false)
-                          : Store::OpenUrl(options.store, /*create=*/false));
+                          : Store::OpenUrl(options.store, /*create=*/false, Database::Intent::kRead));
   SP_ASSIGN_OR_RETURN(const auto backup, Store::OpenFile(path, /*create=*/true));
   SP_ASSIGN_OR_RETURN(Store::Copied maps, backup->CopyFrom(*store));
   SP_RETURN_IF_ERROR(backup->MakeOneFile());

@@ -54,9 +54,11 @@ absl::Status StatusOf(const PGresult* result) {
 
 }  // namespace
 
-Postgres::Postgres(pg_conn* connection) : connection_(connection, PQfinish) {}
+Postgres::Postgres(pg_conn* connection, Intent intent)
+    : connection_(connection, PQfinish), intent_(intent) {}
 
-absl::StatusOr<std::unique_ptr<Postgres>> Postgres::Open(const std::string& url, bool create) {
+absl::StatusOr<std::unique_ptr<Postgres>> Postgres::Open(const std::string& url, bool create,
+                                                         Intent intent) {
   const bool is_url = url.starts_with("postgresql://") || url.starts_with("postgres://");
   PQconninfoOption* parsed = is_url ? PQconninfoParse(url.c_str(), nullptr) : nullptr;
   // A bare "@" or "/" would make part of a password the host or the port, which errors repeat.
@@ -73,10 +75,11 @@ absl::StatusOr<std::unique_ptr<Postgres>> Postgres::Open(const std::string& url,
   const std::array<const char*, 8> keywords = {
       "connect_timeout", "keepalives_idle",      "tcp_user_timeout", "fallback_application_name",
       "client_encoding", "target_session_attrs", "dbname",           nullptr};
-  const std::array<const char*, 8> values = {"3",    "10",         "20000",     "signpost",
-                                             "UTF8", "read-write", url.c_str(), nullptr};
+  const char* session = intent == Intent::kWrite ? "read-write" : "any";
+  const std::array<const char*, 8> values = {"3",    "10",    "20000",     "signpost",
+                                             "UTF8", session, url.c_str(), nullptr};
   std::unique_ptr<Postgres> database(
-      new Postgres(PQconnectdbParams(keywords.data(), values.data(), /*expand_dbname=*/1)));
+      new Postgres(PQconnectdbParams(keywords.data(), values.data(), /*expand_dbname=*/1), intent));
   PGconn* connection = database->connection_.get();
   if (PQstatus(connection) != CONNECTION_OK || PQsetnonblocking(connection, 1) != 0)
     return database->Lost(PQerrorMessage(connection));
@@ -134,6 +137,7 @@ absl::Status Postgres::Announce(std::string_view map) {
 // A server that shuts down sends a last message, and the read after that finds the end.
 bool Postgres::IsAlive() {
   for (int read = 0; read < 2; ++read) PQconsumeInput(connection_.get());
+  if (intent_ == Intent::kRead) return IsOpen();
   const char* read_only = PQparameterStatus(connection_.get(), "default_transaction_read_only");
   return IsOpen() && (read_only == nullptr || std::string_view(read_only) != "on");
 }

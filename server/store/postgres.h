@@ -15,7 +15,9 @@ namespace signpost {
 class Postgres final : public Database {
  public:
   // With `create`, makes any missing tables. No error repeats the URL, which may hold a password.
-  static absl::StatusOr<std::unique_ptr<Postgres>> Open(const std::string& url, bool create);
+  // A connection that will only read may be to a standby, or to a database that is read-only.
+  static absl::StatusOr<std::unique_ptr<Postgres>> Open(const std::string& url, bool create,
+                                                        Intent intent = Intent::kWrite);
 
   absl::Status Lock(std::string_view key) override;
   absl::Status Announce(std::string_view map) override;
@@ -28,7 +30,7 @@ class Postgres final : public Database {
   std::set<std::string> TakeAnnounced(std::chrono::milliseconds wait);
 
  private:
-  explicit Postgres(pg_conn* connection);
+  Postgres(pg_conn* connection, Intent intent);
 
   absl::Status Prepare(bool create);
   absl::Status Execute(std::string_view sql, std::initializer_list<Value> values,
@@ -41,6 +43,7 @@ class Postgres final : public Database {
   absl::Status Lost(std::string_view cause);
 
   std::unique_ptr<pg_conn, void (*)(pg_conn*)> connection_;
+  const Intent intent_;
 };
 
 }  // namespace signpost

@@ -24,7 +24,7 @@ constexpr size_t kPostgresConnections = 6;
 absl::StatusOr<int> LockFolder(const std::filesystem::path& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
-  const int file = error ? -1 : open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644);
+  const int file = error ? -1 : open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
   if (file < 0) {
     return Error(absl::StatusCode::kFailedPrecondition, "cannot use the data folder {}: {}",
                  folder.string(), error ? error.message() : std::generic_category().message(errno));
@@ -122,8 +122,9 @@ absl::StatusOr<std::unique_ptr<Store>> Store::OpenFile(const std::filesystem::pa
   return std::unique_ptr<Store>(new Store("", std::move(database)));
 }
 
-absl::StatusOr<std::unique_ptr<Store>> Store::OpenUrl(const std::string& url, bool create) {
-  absl::StatusOr<std::unique_ptr<Postgres>> database = Postgres::Open(url, create);
+absl::StatusOr<std::unique_ptr<Store>> Store::OpenUrl(const std::string& url, bool create,
+                                                      Database::Intent intent) {
+  absl::StatusOr<std::unique_ptr<Postgres>> database = Postgres::Open(url, create, intent);
   SP_RETURN_IF_ERROR(At("--store", database.status()));
   return std::unique_ptr<Store>(new Store(url, *std::move(database)));
 }

@@ -68,7 +68,8 @@ class Store {
   // These two take no lock.
   static absl::StatusOr<std::unique_ptr<Store>> OpenFile(const std::filesystem::path& path,
                                                          bool create);
-  static absl::StatusOr<std::unique_ptr<Store>> OpenUrl(const std::string& url, bool create);
+  static absl::StatusOr<std::unique_ptr<Store>> OpenUrl(
+      const std::string& url, bool create, Database::Intent intent = Database::Intent::kWrite);
   static std::filesystem::path FileIn(const std::filesystem::path& folder) {
     return folder / "signpost.db";
   }
