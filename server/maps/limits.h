@@ -8,6 +8,7 @@ namespace signpost {
 
 // The limits that an operator can set. docs/operations.md says what each covers.
 struct Limits {
+  unsigned threads = 2;  // How many may be busy with one kind of work, such as a compile.
   size_t message_bytes = size_t{64} << 20;
   size_t upload_bytes = kMaxUploadBytes;
   size_t nodes = kMaxNodes;

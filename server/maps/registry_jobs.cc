@@ -256,7 +256,7 @@ void Registry::Remember(const std::shared_ptr<const Compiled>& compiled) {
 unsigned Registry::CompileThreads() const {
   const std::scoped_lock lock(mutex_);
   const bool in_use = last_pin_ > Clock::now() - std::chrono::seconds(1);
-  return std::max(std::thread::hardware_concurrency(), in_use ? 2U : 1U) - (in_use ? 1 : 0);
+  return std::max(limits_.threads, in_use ? 2U : 1U) - (in_use ? 1 : 0);
 }
 
 // The steps are cancelled with the job, or if a revision other than `only_for` comes to serve.

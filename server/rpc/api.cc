@@ -10,7 +10,7 @@ namespace {
 constexpr size_t kBytesACall = 32 << 10;  // The transport's own state.
 
 WorkerPool::Options SlowPool(const Limits& limits) {
-  return {.threads = std::max(2U, std::thread::hardware_concurrency()),
+  return {.threads = std::max(2U, limits.threads),
           .niceness = 5,
           .most_waiting = limits.queue_depth};
 }
