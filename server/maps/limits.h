@@ -9,6 +9,8 @@ namespace signpost {
 // The limits that an operator can set. docs/operations.md says what each covers.
 struct Limits {
   unsigned threads = 2;  // How many may be busy with one kind of work, such as a compile.
+  // A memory budget below this limits only the layers of the index.
+  size_t budget_floor = size_t{256} << 20;
   size_t message_bytes = size_t{64} << 20;
   size_t upload_bytes = kMaxUploadBytes;
   size_t nodes = kMaxNodes;

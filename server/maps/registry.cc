@@ -67,7 +67,7 @@ Registry::Registry(const Options& options, std::unique_ptr<Store> store)
       observer_(options.observer != nullptr ? *options.observer : silent_observer_),
       store_(std::move(store)),
       cache_(options.data_folder / "compiled"),
-      budget_(std::make_shared<MemoryBudget>(options.memory_budget, kLeastEnforcedBudget)),
+      budget_(std::make_shared<MemoryBudget>(options.memory_budget, options.limits.budget_floor)),
       reaper_(std::make_shared<WorkerPool>(WorkerPool::Options{})),
       index_pool_({.threads = 4, .niceness = 10}),
       table_pool_({.threads = 4, .niceness = 19}) {}
@@ -215,7 +215,7 @@ void Registry::Forget(const std::string& name) {
   observer_.MapRemoved(name);
   watchers_.Notify(name);
   PruneCache();
-  spdlog::info("map {}: deleted", name);
+  spdlog::info("map {}: deleted at revision {}", name, entry->status.newest.revision);
 }
 
 absl::StatusOr<std::shared_ptr<const Snapshot>> Registry::Pin(const std::string& name) const {

@@ -19,9 +19,6 @@ namespace signpost {
 
 inline constexpr size_t kMaxMapNameLength = 128;
 
-// A smaller budget limits only the layers of the index.
-inline constexpr size_t kLeastEnforcedBudget = size_t{256} << 20;
-
 absl::Status CheckMapName(const std::string& name, std::string_view field = "map");
 // Fails with ABORTED if another revision is expected.
 absl::Status CheckRevision(std::optional<Revision> expected, Revision actual);

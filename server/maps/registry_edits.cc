@@ -137,7 +137,8 @@ absl::Status Registry::ForkOnto(const StoredMap& row, const std::string& name, F
   UseLatestBase(snapshot);  // The table may have been finished since the original was pinned.
   Swap(job, std::move(snapshot), [](Entry& entry) { entry.upload_pending = false; });
   ExpireLater(row.name, terms.expires_at_ms);
-  spdlog::info("map {}: forked from {}", row.name, name);
+  spdlog::info("map {}: forked as revision {} from revision {} of {}", row.name, version.revision,
+               original->revision, name);
   return absl::OkStatus();
 }
 
