@@ -28,6 +28,8 @@ class Amender {
       node_gone_[Raw(node)] = true;
       if (grid_ && grid_->HasCell(graph_.id(node))) grid_->cells[graph_.id(node)] = Grid::kWall;
     }
+    constexpr size_t kBytesARemovedArc = 64;  // In edges_left_.
+    SP_RETURN_IF_ERROR(builder_.reader_memory().Add(kBytesARemovedArc * coverage.arcs.size()));
     bool removed_any = !coverage.nodes.empty();
     for (const ArcIndex arc : coverage.arcs) {
       if (graph_.is_grid_step(arc) || graph_.edge(arc).is_link) continue;
@@ -131,6 +133,9 @@ class Amender {
 
 absl::StatusOr<std::shared_ptr<const Graph>> Amend(const Graph& graph, const Amendment& amendment,
                                                    Reservation* memory) {
+  // The grid is copied, and it may be far larger than the nodes on it.
+  if (const Grid* grid = graph.source_grid(); grid != nullptr && memory != nullptr)
+    SP_RETURN_IF_ERROR(memory->Require(memory->bytes() + grid->cells.size(), "the map"));
   Amender amender(graph, memory);
   for (size_t i = 0; i < amendment.remove.size(); ++i) {
     SP_RETURN_IF_ERROR(At(fmt::format("remove[{}]", i), amender.Remove(amendment.remove[i])));

@@ -210,7 +210,8 @@ absl::StatusOr<Grid> GridDrawing::Finish(std::optional<Grid::Frame> frame) && {
 }
 
 absl::StatusOr<Grid> DrawGrid(const std::vector<std::string>& rows, const GridRules& rules,
-                              std::optional<Grid::Frame> frame) {
+                              ReaderMemory& memory, std::optional<Grid::Frame> frame) {
+  for (const std::string& row : rows) SP_RETURN_IF_ERROR(memory.Add(rules.BytesToDraw(row.size())));
   SP_ASSIGN_OR_RETURN(GridDrawing drawing, GridDrawing::Start(rules));
   for (size_t y = 0; y < rows.size(); ++y) {
     SP_RETURN_IF_ERROR(At(fmt::format("rows[{}]", y), drawing.AddRow(rows[y])));

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/reader_memory.h"
 #include "core/base/status.h"
 #include "core/graph/grid.h"
 
@@ -40,6 +41,10 @@ struct GridRules {
 
   // Takes whatever `other` sets.
   void Override(const GridRules& other);
+  // About the most memory that it takes to draw this many tiles, and to coarsen them.
+  size_t BytesToDraw(size_t tiles) const {
+    return tiles * (2 + (coarsen > 1 ? 16 : 0) + (tile_values.empty() ? 0 : 8));
+  }
   bool empty() const {
     return !neighbors && !corner_cutting && legend.empty() && coarsen == 0 && !threshold &&
            tile_values.empty();
@@ -73,6 +78,6 @@ class GridDrawing {
 
 // Errors name the row, as "rows[3]".
 absl::StatusOr<Grid> DrawGrid(const std::vector<std::string>& rows, const GridRules& rules,
-                              std::optional<Grid::Frame> frame = {});
+                              ReaderMemory& memory, std::optional<Grid::Frame> frame = {});
 
 }  // namespace signpost

@@ -26,13 +26,16 @@ absl::StatusOr<std::map<std::string, size_t>> IndexLabels(std::string_view field
 class BlockLayer {
  public:
   BlockLayer(const Warehouse::Block& block, bool qualify, Site& site)
-      : block_(block),
-        site_(site),
-        prefix_(qualify ? block.name + " " : ""),
-        aisles_(block.aisles.size(), {block.flow, block.aisle}) {}
+      : block_(block), site_(site), prefix_(qualify ? block.name + " " : "") {}
 
   absl::Status Run() && {
     result_.block = &block_;
+    // Each aisle gets its own copy of its tags.
+    size_t tag_bytes = block_.aisles.size() * BytesOf(block_.aisle.tags);
+    for (const Warehouse::AisleRule& rule : block_.rules)
+      tag_bytes += rule.aisles.size() * BytesOf(rule.note.tags);
+    SP_RETURN_IF_ERROR(site_.Reserve(tag_bytes));
+    aisles_.assign(block_.aisles.size(), {block_.flow, block_.aisle});
     SP_ASSIGN_OR_RETURN(result_.floor, site_.FindFloor(block_.floor));
     SP_ASSIGN_OR_RETURN(result_.aisles, IndexLabels("aisles", block_.aisles));
     SP_ASSIGN_OR_RETURN(result_.bays, IndexLabels("bays", block_.bays));

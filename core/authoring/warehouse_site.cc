@@ -40,7 +40,7 @@ absl::Status Site::Claim(const std::string& name, Spot spot) {
   SP_RETURN_IF_ERROR(CheckWord("a name", name));
   if (spots_.size() == kMaxAliases)
     return OverLimit("the layout has more than {} and other names", Count(kMaxAliases, "bin"));
-  SP_RETURN_IF_ERROR(builder_.ReserveScratch(160 + 2 * name.size()));
+  SP_RETURN_IF_ERROR(Reserve(160 + 2 * name.size()));
   const auto [known, added] = spots_.try_emplace(name, spot);
   if (added || known->second == spot) return absl::OkStatus();
   const std::string& other = nodes_[known->second].note.name;
@@ -52,7 +52,7 @@ absl::Status Site::Claim(const std::string& name, Spot spot) {
 absl::StatusOr<Site::Spot> Site::AddSpot(Note note, const Position& position) {
   SP_RETURN_IF_ERROR(CheckPosition(position));
   SP_RETURN_IF_ERROR(CheckAndNormalize(note));
-  SP_RETURN_IF_ERROR(builder_.ReserveScratch(2 * sizeof(NodeSpec)));
+  SP_RETURN_IF_ERROR(Reserve(2 * sizeof(NodeSpec)));
   if (nodes_.size() == kMaxWarehouseStops)
     return OverLimit("the layout has more than {}", Count(kMaxWarehouseStops, "stop"));
   nodes_.push_back({.id = IdFromName(note.name), .position = position, .note = std::move(note)});

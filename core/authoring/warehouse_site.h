@@ -30,6 +30,9 @@ class Site {
 
   explicit Site(GraphBuilder& builder) : builder_(builder) {}
 
+  // Asks the budget for memory that is held until the warehouse has been laid out.
+  absl::Status Reserve(size_t bytes) { return builder_.reader_memory().Add(bytes); }
+
   // An empty name means the first floor.
   absl::StatusOr<size_t> FindFloor(std::string_view name) const;
   absl::StatusOr<Spot> Find(const std::string& name) const;

@@ -111,10 +111,12 @@ std::string FoldKeyword(std::string_view text) {
 
 void SplitWords(std::string_view text, std::string_view separators,
                 std::vector<std::string_view>& words) {
+  constexpr size_t kMostWords = 100'000;
   words.clear();
   size_t first = text.find_first_not_of(separators);
   while (first != std::string_view::npos) {
-    const size_t last = text.find_first_of(separators, first);
+    const size_t last = words.size() + 1 < kMostWords ? text.find_first_of(separators, first)
+                                                      : std::string_view::npos;
     words.push_back(text.substr(first, last - first));
     first = text.find_first_not_of(separators, last);
   }

@@ -29,7 +29,8 @@ std::string_view Trim(std::string_view text);
 std::string Lower(std::string_view text);
 // Lower case without `_`, `-` and spaces, so that one_way, oneWay and "One way" are one word.
 std::string FoldKeyword(std::string_view text);
-// Replaces `words` with the pieces of `text` between runs of `separators`.
+// Replaces `words` with the pieces of `text` between runs of `separators`. So that a list of
+// them is never large, the 100,000th word is all the rest of the text.
 void SplitWords(std::string_view text, std::string_view separators,
                 std::vector<std::string_view>& words);
 

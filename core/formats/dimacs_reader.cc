@@ -13,6 +13,9 @@ namespace {
 
 using Words = std::vector<std::string_view>;
 
+// A slot of the table of nodes, which may be less than half full.
+constexpr size_t kBytesAListedNode = 96;
+
 // Splits on semicolons or commas too, where a spreadsheet saved the line and it has no spaces.
 void SplitRecord(std::string_view line, Words& words) {
   SplitWords(line, " \t;", words);
@@ -126,7 +129,15 @@ class DimacsReader {
                        Count(kMaxNodes, "node"));
     }
     declared_nodes_ = nodes;
+    SP_RETURN_IF_ERROR(builder_.reader_memory().Add(kBytesAListedNode * nodes));
+    nodes_.reserve(nodes);
     return absl::OkStatus();
+  }
+
+  // While the table grows, the old one is there beside the new.
+  absl::Status ListUndeclared(NodeId id) {
+    if (!nodes_.try_emplace(id).second) return absl::OkStatus();
+    return builder_.reader_memory().Add(kBytesAListedNode * 3 / 2);
   }
 
   absl::Status ReadArc(const Words& words) {
@@ -135,8 +146,11 @@ class DimacsReader {
     SP_ASSIGN_OR_RETURN(const double cost, ReadNumber("cost", words[3]));
     SP_RETURN_IF_ERROR(CheckCost("the cost", cost));
     for (const NodeId id : {source, target}) {
+      if (!declared_nodes_) {
+        SP_RETURN_IF_ERROR(ListUndeclared(id));
+        continue;
+      }
       nodes_.try_emplace(id);
-      if (!declared_nodes_) continue;
       // Ids run from 1, or from 0, but not both.
       const bool at_an_end = id == 0 || id == *declared_nodes_;
       if (id < 0 || id > *declared_nodes_ ||
@@ -159,6 +173,7 @@ class DimacsReader {
     if (declared_nodes_ && !nodes_.contains(id)) {
       return Invalid("node {} is not among the graph's {}", id, Count(*declared_nodes_, "node"));
     }
+    if (!declared_nodes_) SP_RETURN_IF_ERROR(ListUndeclared(id));
     if (nodes_[id]) return Invalid("node {} already has coordinates", id);
     nodes_[id] = position;
     return absl::OkStatus();

@@ -83,7 +83,8 @@ absl::StatusOr<GridRules> ReadGridRules(const JsonValue& value) {
   return rules;
 }
 
-absl::StatusOr<Grid> ReadGrid(const JsonValue& value, bool blocks_sight = false) {
+absl::StatusOr<Grid> ReadGrid(const JsonValue& value, ReaderMemory& memory,
+                              bool blocks_sight = false) {
   JsonFields fields(value, kGridFields);
   const std::vector<std::string> rows = fields.Texts("rows");
   SP_RETURN_IF_ERROR(fields.status());
@@ -93,15 +94,15 @@ absl::StatusOr<Grid> ReadGrid(const JsonValue& value, bool blocks_sight = false)
   }
   if (blocks_sight && rules.coarsen > 1)
     return Invalid("a grid that blocks sight cannot be coarsened");
-  if (fields.Find("frame") == nullptr) return DrawGrid(rows, rules);
+  if (fields.Find("frame") == nullptr) return DrawGrid(rows, rules, memory);
   JsonFields given(*fields.Find("frame"), Fields("x", "y", "yaw", "resolution"));
   const Grid::Frame frame{given.Number("x").value_or(0), given.Number("y").value_or(0),
                           given.Number("yaw").value_or(0), given.Number("resolution").value_or(0)};
   SP_RETURN_IF_ERROR(At("frame", given.status()));
-  return DrawGrid(rows, rules, frame);
+  return DrawGrid(rows, rules, memory, frame);
 }
 
-absl::StatusOr<LinkRule> ReadLink(const JsonValue& value) {
+absl::StatusOr<LinkRule> ReadLink(const JsonValue& value, ReaderMemory& memory) {
   JsonFields fields(
       value, Fields("radius", "max_slope_degrees", "eye_height", "tile_size", "mesh_obj", "grid"));
   LinkRule rule;
@@ -116,10 +117,10 @@ absl::StatusOr<LinkRule> ReadLink(const JsonValue& value) {
   SP_RETURN_IF_ERROR(fields.status());
   if (!obj.empty()) {
     SP_ASSIGN_OR_RETURN(const TextFile text, TextFile::Decode("mesh_obj", std::move(obj)));
-    SP_ASSIGN_OR_RETURN(rule.mesh, ReadObj(text));
+    SP_ASSIGN_OR_RETURN(rule.mesh, ReadObj(text, memory));
   }
   if (const JsonValue* grid = fields.Find("grid")) {
-    SP_ASSIGN_OR_RETURN(rule.walls, ReadGrid(*grid, /*blocks_sight=*/true));
+    SP_ASSIGN_OR_RETURN(rule.walls, ReadGrid(*grid, memory, /*blocks_sight=*/true));
   }
   return rule;
 }
@@ -197,12 +198,12 @@ class MapReader {
                      list->Describe());
     }
     if (const JsonValue* value = fields.Find("grid")) {
-      absl::StatusOr<Grid> grid = ReadGrid(*value);
+      absl::StatusOr<Grid> grid = ReadGrid(*value, builder_.reader_memory());
       SP_RETURN_IF_ERROR(At(file_.Place(value->line) + ": grid", grid.status()));
       builder_.SetGrid(*std::move(grid));
     }
     if (const JsonValue* value = fields.Find("link")) {
-      absl::StatusOr<LinkRule> rule = ReadLink(*value);
+      absl::StatusOr<LinkRule> rule = ReadLink(*value, builder_.reader_memory());
       SP_RETURN_IF_ERROR(At(file_.Place(value->line) + ": link", rule.status()));
       SP_RETURN_IF_ERROR(At(file_.Place(value->line), builder_.SetLinkRule(*std::move(rule))));
     }
@@ -255,8 +256,9 @@ absl::StatusOr<Profile> ReadJsonProfile(const JsonValue& value) {
 
 absl::Status ReadJsonMap(const TextFile& file, GraphBuilder& builder) {
   MapReader reader(file, builder);
-  SP_ASSIGN_OR_RETURN(const JsonValue root,
-                      StreamJson(file, std::bind_front(&MapReader::ReadItem, &reader)));
+  SP_ASSIGN_OR_RETURN(
+      const JsonValue root,
+      StreamJson(file, std::bind_front(&MapReader::ReadItem, &reader), builder.reader_memory()));
   return reader.ReadRest(root);
 }
 

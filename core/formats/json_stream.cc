@@ -44,8 +44,8 @@ std::string Cause(const std::string& what) {
 
 class Handler final : public nlohmann::json_sax<nlohmann::json> {
  public:
-  Handler(const TextFile& file, const JsonItemReader& read_item)
-      : file_(file), read_item_(read_item) {}
+  Handler(const TextFile& file, const JsonItemReader& read_item, ReaderMemory& memory)
+      : file_(file), read_item_(read_item), memory_(memory) {}
 
   absl::StatusOr<JsonValue> Run() && {
     const std::string_view text = file_.text();
@@ -83,7 +83,8 @@ class Handler final : public nlohmann::json_sax<nlohmann::json> {
     return Fail(Invalid("not valid JSON: {}", Cause(error.what())));
   }
 
-  // If set, it is given each top-level key, and ends the parse by returning true.
+  // If set, it is given each top-level key, and ends the parse by returning true. No value
+  // is kept.
   std::function<bool(const std::string&)> stop_at;
 
  private:
@@ -111,6 +112,7 @@ class Handler final : public nlohmann::json_sax<nlohmann::json> {
   }
 
   bool Add(JsonValue value) {
+    if (stop_at) return true;
     const bool in_top_array = read_item_ && open_.size() >= 2 &&
                               open_[0].kind == JsonKind::kObject &&
                               open_[1].kind == JsonKind::kArray;
@@ -119,9 +121,12 @@ class Handler final : public nlohmann::json_sax<nlohmann::json> {
     } else if (in_top_array && open_.size() == 2) {
       held_in_item_ = 0;
       status_ = read_item_(open_[1], item_count_++, value);
+      memory_.Remove(std::exchange(item_bytes_, 0));
     } else if (read_item_ && ++(in_top_array ? held_in_item_ : held_elsewhere_) > kMostHeldValues) {
       return Fail(OverLimit("one value holds more than {}", Count(kMostHeldValues, "other")));
     } else {
+      if (const absl::Status room = memory_.Add(value.PeakBytes()); !room.ok()) return Fail(room);
+      if (in_top_array) item_bytes_ += value.PeakBytes();
       open_.back().children.push_back(std::move(value));
     }
     return status_.ok();
@@ -129,12 +134,14 @@ class Handler final : public nlohmann::json_sax<nlohmann::json> {
 
   const TextFile& file_;
   const JsonItemReader& read_item_;
+  ReaderMemory& memory_;
   uint32_t line_ = 1;
   std::string key_;
   std::vector<JsonValue> open_;
   JsonValue root_;
   size_t item_count_ = 0;
   size_t held_in_item_ = 0;
+  size_t item_bytes_ = 0;
   size_t held_elsewhere_ = 0;
   absl::Status status_;
 };
@@ -147,24 +154,20 @@ std::string JsonValue::Describe() const {
   return kind == JsonKind::kString ? Quote(text) : text.substr(0, 80);
 }
 
-absl::StatusOr<JsonValue> StreamJson(const TextFile& file, const JsonItemReader& read_item) {
-  return Handler(file, read_item).Run();
+absl::StatusOr<JsonValue> StreamJson(const TextFile& file, const JsonItemReader& read_item,
+                                     ReaderMemory& memory) {
+  return Handler(file, read_item, memory).Run();
 }
 
-absl::StatusOr<JsonValue> ParseJson(const TextFile& file) { return StreamJson(file, nullptr); }
-
-size_t TreeBytes(const TextFile& file) {
-  const auto starts_value = [](char c) { return c == ',' || c == ':' || c == '[' || c == '-'; };
-  return 2 * (file.text().size() +
-              sizeof(JsonValue) * std::ranges::count_if(file.text(), starts_value));
+absl::StatusOr<JsonValue> ParseJson(const TextFile& file, ReaderMemory& memory) {
+  return StreamJson(file, nullptr, memory);
 }
 
 std::string FirstKeyAmong(const TextFile& file, std::initializer_list<std::string_view> keys) {
-  const JsonItemReader drop = [](const JsonValue&, size_t, const JsonValue&) {
-    return absl::OkStatus();
-  };
+  const JsonItemReader no_reader;
+  ReaderMemory unused;
   std::string found;
-  Handler handler(file, drop);
+  Handler handler(file, no_reader, unused);
   handler.stop_at = [&](const std::string& key) {
     if (std::ranges::count(keys, FoldKeyword(key)) > 0) found = FoldKeyword(key);
     return !found.empty();

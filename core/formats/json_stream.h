@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/reader_memory.h"
 #include "core/formats/text_file.h"
 
 namespace signpost {
@@ -21,6 +22,9 @@ struct JsonValue {
 
   // The value as an error message would name it.
   std::string Describe() const;
+  // About the most that it takes without its children: in a list that grows by doubling, and as a
+  // reader copies it from there.
+  size_t PeakBytes() const { return 3 * (sizeof(JsonValue) + key.size() + text.size()); }
 };
 
 // Called with each item of each array that is a member of the top-level object.
@@ -29,11 +33,11 @@ using JsonItemReader =
 
 // Parses `file`, which may have comments. Items given to `read_item` are left out of the result,
 // so a file of millions of them never exists as one tree.
-absl::StatusOr<JsonValue> StreamJson(const TextFile& file, const JsonItemReader& read_item);
+absl::StatusOr<JsonValue> StreamJson(const TextFile& file, const JsonItemReader& read_item,
+                                     ReaderMemory& memory);
 
-// The whole tree, which takes about TreeBytes.
-absl::StatusOr<JsonValue> ParseJson(const TextFile& file);
-size_t TreeBytes(const TextFile& file);
+// The whole tree.
+absl::StatusOr<JsonValue> ParseJson(const TextFile& file, ReaderMemory& memory);
 
 // The first key of the top-level object that, folded, is among `keys`; or else empty.
 std::string FirstKeyAmong(const TextFile& file, std::initializer_list<std::string_view> keys);

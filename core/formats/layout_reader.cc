@@ -35,7 +35,7 @@ Series OneOrMore(JsonFields& fields, std::string_view name) {
 }
 
 // Labels and ranges of them. With `may_count`, a number alone means the labels from 1 to that.
-Series ReadSeries(JsonFields& fields, std::string_view name, bool may_count) {
+Series ReadSeries(JsonFields& fields, std::string_view name, bool may_count, ReaderMemory& memory) {
   Series items = OneOrMore(fields, name);
   if (items.empty()) return items;
   if (fields.Find(name)->kind != JsonKind::kArray) {
@@ -54,8 +54,9 @@ Series ReadSeries(JsonFields& fields, std::string_view name, bool may_count) {
   }
   Series series;
   for (const std::string& item : items) {
-    const absl::StatusOr<Series> some = ExpandRange(Trim(item));
     fields.Fail(At(std::string(name), CheckWord("a label", Trim(item))));
+    if (!fields.status().ok()) return {};
+    const absl::StatusOr<Series> some = ExpandRange(Trim(item));
     fields.Fail(At(std::string(name), some.status()));
     const auto has = [&](std::string_view mark) { return item.find(mark) != std::string::npos; };
     if (fields.Find(name)->kind != JsonKind::kArray && some.ok() && some->front() == Trim(item) &&
@@ -66,6 +67,7 @@ Series ReadSeries(JsonFields& fields, std::string_view name, bool may_count) {
                   name, Quote(item)));
     if (series.size() > kMaxSeriesLength)
       fields.Fail(OverLimit("{} has more than {}", name, Count(kMaxSeriesLength, "label")));
+    if (some.ok()) fields.Fail(memory.Add(BytesOf(*some)));
     if (!fields.status().ok()) return {};
     series.insert(series.end(), some->begin(), some->end());
   }
@@ -115,6 +117,9 @@ std::optional<CodePattern> ReadCode(JsonFields& fields) {
     fields.Fail(Invalid("code is empty; give a pattern, or remove the line"));
   if (code == nullptr) return std::nullopt;
   if (code->kind == JsonKind::kObject) fields.Fail(Invalid("code: put the pattern in quotes"));
+  // Each block keeps a copy.
+  if (code->text.size() > kMaxTextBytes)
+    fields.Fail(OverLimit("code is longer than {} bytes", kMaxTextBytes));
   const absl::StatusOr<CodePattern> pattern = CodePattern::Parse(fields.Text("code"));
   fields.Fail(At("code", pattern.status()));
   return pattern.ok() ? std::optional(*pattern) : std::nullopt;
@@ -134,7 +139,8 @@ void Require(JsonFields& fields, std::initializer_list<std::string_view> names) 
 
 class LayoutReader {
  public:
-  LayoutReader(const TextFile& file, Warehouse& warehouse) : file_(file), warehouse_(warehouse) {}
+  LayoutReader(const TextFile& file, Warehouse& warehouse, ReaderMemory& memory)
+      : file_(file), warehouse_(warehouse), memory_(memory) {}
 
   absl::Status Read(const JsonValue& root, GraphBuilder& builder) {
     JsonFields fields(root, kLayoutFields);
@@ -232,11 +238,12 @@ class LayoutReader {
                                 {"bays", &block.bays},
                                 {"levels", &block.levels},
                                 {"slots", &block.slots}})
-      *series = ReadSeries(fields, name, /*may_count=*/true);
+      *series = ReadSeries(fields, name, /*may_count=*/true, memory_);
     if (block.aisles.empty() || block.bays.empty())
       fields.Fail(Invalid("a block needs at least one aisle and one bay"));
-    block.sides = ReadSeries(fields, "sides", /*may_count=*/false);
-    block.cross_aisles_after = ReadSeries(fields, "cross_aisles_after", /*may_count=*/false);
+    block.sides = ReadSeries(fields, "sides", /*may_count=*/false, memory_);
+    block.cross_aisles_after =
+        ReadSeries(fields, "cross_aisles_after", /*may_count=*/false, memory_);
     block.aisle_pitch = ReadLength(fields, "aisle_pitch");
     block.bay_pitch = ReadLength(fields, "bay_pitch");
     block.facing_bays = fields.Flag("facing_bays");
@@ -255,7 +262,7 @@ class LayoutReader {
     if (!block.code) block.code = code_;
     inner_status_ = Each(fields, "special_aisles", kSpecialAisleFields, [&](JsonFields& rule) {
       Require(rule, {"aisles"});
-      block.rules.push_back({source_, ReadSeries(rule, "aisles", /*may_count=*/false),
+      block.rules.push_back({source_, ReadSeries(rule, "aisles", /*may_count=*/false, memory_),
                              ReadFlow(rule), ReadLayoutNote(rule)});
     });
   }
@@ -292,6 +299,10 @@ class LayoutReader {
                                &Warehouse::Floor::name);
       if (floors.size() > kMaxFloors)
         return fields.Fail(OverLimit("there are more than {}", Count(kMaxFloors, "floor")));
+      // It has a point on each floor, named after both.
+      const size_t point_bytes = sizeof(Warehouse::Point) + source_.size() + way.note.name.size();
+      fields.Fail(memory_.Add(3 * (floors.size() * point_bytes + BytesOf(floors))));
+      if (!fields.status().ok()) return;
       for (const std::string& floor : floors) {
         way.places.push_back(way.note.name + " " + floor);
         warehouse_.points.push_back({source_,
@@ -327,6 +338,7 @@ class LayoutReader {
 
   const TextFile& file_;
   Warehouse& warehouse_;
+  ReaderMemory& memory_;
   std::optional<CodePattern> code_;
   std::string source_;         // Of the item being read.
   absl::Status inner_status_;  // From a list within an item; it has its place already.
@@ -337,7 +349,7 @@ class LayoutReader {
 absl::Status ReadLayout(const TextFile& file, const JsonValue& root, std::vector<MapFile> bin_lists,
                         const TableRules& rules, Reservation& memory, GraphBuilder& builder) {
   Warehouse warehouse;
-  SP_RETURN_IF_ERROR(LayoutReader(file, warehouse).Read(root, builder));
+  SP_RETURN_IF_ERROR(LayoutReader(file, warehouse, builder.reader_memory()).Read(root, builder));
   if (!bin_lists.empty()) {
     SP_ASSIGN_OR_RETURN(warehouse.bin_list, ReadBinLists(std::move(bin_lists), rules, memory));
   }

@@ -140,6 +140,7 @@ class LifReader {
         return absl::OkStatus();
       }));
       if (!allowed.empty()) node.note.tags = kinds_.TagsForOnly(allowed);
+      fields.Fail(builder_.reader_memory().Add(BytesOf(node.note.tags)));
       ++name_uses_[shown_names_[id] = fields.Text("nodeName")];
       if (!nodes_.emplace(id, std::move(node)).second)
         fields.Fail(Invalid("two nodes have the nodeId {}", Quote(id)));
@@ -170,7 +171,9 @@ class LifReader {
         station.Fail(Invalid("station {} has no interactionNodeIds", Quote(names[0])));
       for (const std::string& id : station.Texts("interactionNodeIds")) {
         NodeSpec* node = FindNode(station, "interactionNodeIds:", id);
-        if (node == nullptr) break;
+        // Each of its nodes gets its names, as aliases and as a label.
+        station.Fail(builder_.reader_memory().Add(2 * (names[0].size() + names[1].size())));
+        if (node == nullptr || !station.status().ok()) break;
         Label(*node, names[names[1].empty() ? 0 : 1]);
         for (const std::string& name : names) {
           name_uses_[name] += 2;

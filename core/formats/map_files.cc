@@ -90,6 +90,11 @@ class MapFiles {
       tables_.push_back(std::move(file));
       return absl::OkStatus();
     }
+    // The caller has counted the file as it came, but a byte of Windows-1252 may become three.
+    if (!IsUtf8(file.bytes)) {
+      const size_t wide = std::ranges::count_if(file.bytes, [](uint8_t c) { return c >= 0x80; });
+      SP_RETURN_IF_ERROR(builder_.reader_memory().Add(2 * kFileCopies * wide));
+    }
     SP_ASSIGN_OR_RETURN(TextFile text, TextFile::Decode(file.name, std::move(file.bytes)));
     const Format format = FormatOf(text);
     texts_.emplace_back(format, std::move(text));
@@ -135,8 +140,7 @@ class MapFiles {
       if (texts_.size() + tables_.size() == 1)
         return Invalid("{}: a mesh only blocks sight; give a file of nodes too",
                        mesh->second.name());
-      SP_RETURN_IF_ERROR(builder_.ReserveScratch(4 * mesh->second.text().size()));
-      SP_ASSIGN_OR_RETURN(mesh_, ReadObj(mesh->second));
+      SP_ASSIGN_OR_RETURN(mesh_, ReadObj(mesh->second, builder_.reader_memory()));
       texts_.erase(mesh);
       if (find(Format::kMesh) != texts_.end())
         return Invalid("{}: a map has one mesh; export the level as one file",
@@ -148,7 +152,7 @@ class MapFiles {
     if (grid != texts_.end() && beside_nodes) {
       if (rules_.grid.coarsen > 1)
         return Invalid("{}: a grid that blocks sight cannot be coarsened", grid->second.name());
-      SP_ASSIGN_OR_RETURN(walls_, ReadGridFile(grid->second, rules_.grid));
+      SP_ASSIGN_OR_RETURN(walls_, ReadGrid(grid->second));
       texts_.erase(grid);
     }
     const bool has_yaml = find(Format::kOccupancy) != texts_.end();
@@ -168,14 +172,21 @@ class MapFiles {
     return builder_.SetLinkRule(std::move(rule));
   }
 
+  absl::StatusOr<Grid> ReadGrid(const TextFile& file) {
+    SP_RETURN_IF_ERROR(builder_.reader_memory().Add(rules_.grid.BytesToDraw(file.text().size())));
+    return ReadGridFile(file, rules_.grid);
+  }
+
   absl::Status ReadTree(Format format, const TextFile& file) {
     const bool is_yaml = format == Format::kYamlLayout || format == Format::kOccupancy;
-    SP_RETURN_IF_ERROR(builder_.ReserveScratch(TreeBytes(file) * (is_yaml ? 4 : 1)));
-    SP_ASSIGN_OR_RETURN(const JsonValue root, is_yaml ? ParseYaml(file) : ParseJson(file));
+    ReaderMemory& memory = builder_.reader_memory();
+    SP_ASSIGN_OR_RETURN(const JsonValue root,
+                        is_yaml ? ParseYaml(file, memory) : ParseJson(file, memory));
     if (format == Format::kLif) return ReadLif(file, root, builder_);
     if (format == Format::kRouteGraph) return ReadRouteGraph(file, root, builder_);
     if (IsLayout(format))
       return ReadLayout(file, root, std::move(tables_), rules_.table, memory_, builder_);
+    SP_RETURN_IF_ERROR(memory.Add(rules_.grid.BytesToDraw(image_->bytes.size())));
     SP_ASSIGN_OR_RETURN(Grid grid, ReadOccupancyMap(file, root, *image_, rules_.grid));
     builder_.SetGrid(std::move(grid));
     return absl::OkStatus();
@@ -219,7 +230,7 @@ class MapFiles {
       return Invalid("{}: this holds only coordinates; give its .gr file too", file.name());
     if (Lower(file.text().substr(0, 8)) == "version ")
       return Invalid("{}: this is a Moving AI scenario; give the .map file instead", file.name());
-    SP_ASSIGN_OR_RETURN(Grid grid, ReadGridFile(file, rules_.grid));
+    SP_ASSIGN_OR_RETURN(Grid grid, ReadGrid(file));
     builder_.SetGrid(std::move(grid));
     return absl::OkStatus();
   }

@@ -139,10 +139,12 @@ class NetworkReader {
     // A name that is also a key counts as too common to be used.
     absl::flat_hash_map<std::string_view, size_t, std::hash<std::string_view>> uses;
     SP_RETURN_IF_ERROR(nodes_->ForEachRow([&](Table::Row& row) {
+      const size_t known = uses.size();
       if (nodes_->Has("name") && !AsId(row.Text(key_role)))
         uses[row.Text(key_role)] += kMaxNodesOfAnAlias;
       ++uses[row.Text("name")];
-      return absl::OkStatus();
+      constexpr size_t kBytesAUse = 96;  // In a table that is half full, and while that grows.
+      return builder_.reader_memory().Add(kBytesAUse * (uses.size() - known));
     }));
     return nodes_->ForEachRow([&](Table::Row& row) {
       const std::string_view key = KeyOf(row, key_role);
@@ -220,7 +222,7 @@ class NetworkReader {
       if (direction == RowDirection::kUnsaid && row.Text("source") != row.Text("target"))
         rows.push_back(
             {row.Text("source"), row.Text("target"), row.Number("cost").value_or(0), row.line()});
-      return absl::OkStatus();
+      return builder_.reader_memory().Add(2 * sizeof(Listed));
     }));
     // In a column that is ticked for some rows, a blank is the opposite.
     one_way_ = edges_.Has("two_way") && any_two_way && !any_one_way;

@@ -39,7 +39,8 @@ void AddFace(std::vector<uint32_t> corners, Mesh& mesh) {
   }
 }
 
-absl::Status ReadObjLine(std::span<const std::string_view> words, Mesh& mesh) {
+absl::Status ReadObjLine(std::span<const std::string_view> words, Mesh& mesh,
+                         ReaderMemory& memory) {
   const std::string kind = Lower(words[0]);
   if (kind == "v") {
     std::array<double, 3> values{};
@@ -49,6 +50,7 @@ absl::Status ReadObjLine(std::span<const std::string_view> words, Mesh& mesh) {
       if (!value) return Invalid("a vertex needs three numbers, with decimal points");
       values[i] = *value;
     }
+    SP_RETURN_IF_ERROR(memory.Add(2 * sizeof(Position)));  // Both lists grow by doubling.
     return CheckPosition(mesh.vertices.emplace_back(Position{values[0], values[1], values[2]}));
   }
   if (kind != "f")
@@ -65,6 +67,7 @@ absl::Status ReadObjLine(std::span<const std::string_view> words, Mesh& mesh) {
       return Invalid("the corner {} is not one of the {} vertices above", Quote(word), count);
     corners.push_back(index < 0 ? count + index : index - 1);
   }
+  SP_RETURN_IF_ERROR(memory.Add(2 * sizeof(mesh.triangles[0]) * (corners.size() - 2)));
   AddFace(std::move(corners), mesh);
   return mesh.triangles.size() <= kMaxTriangles
              ? absl::OkStatus()
@@ -73,7 +76,7 @@ absl::Status ReadObjLine(std::span<const std::string_view> words, Mesh& mesh) {
 
 }  // namespace
 
-absl::StatusOr<Mesh> ReadObj(const TextFile& file) {
+absl::StatusOr<Mesh> ReadObj(const TextFile& file, ReaderMemory& memory) {
   Mesh mesh;
   std::vector<std::string_view> words;
   LineReader lines(file);
@@ -82,7 +85,7 @@ absl::StatusOr<Mesh> ReadObj(const TextFile& file) {
     while (statement.ends_with('\\') && lines.Next())
       statement.replace(statement.size() - 1, 1, " ") += Trim(lines.line());
     SplitWords(statement, " \t", words);
-    if (!words.empty()) SP_RETURN_IF_ERROR(lines.Here(ReadObjLine(words, mesh)));
+    if (!words.empty()) SP_RETURN_IF_ERROR(lines.Here(ReadObjLine(words, mesh, memory)));
   }
   if (mesh.triangles.empty()) return lines.Here(Invalid("the file ends without a face"));
   return mesh;

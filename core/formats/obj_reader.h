@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/reader_memory.h"
 #include "core/formats/text_file.h"
 #include "core/graph/link_rule.h"
 
@@ -7,6 +8,6 @@ namespace signpost {
 
 // The vertices and faces of a Wavefront OBJ file. Its normals, textures and materials are passed
 // over.
-absl::StatusOr<Mesh> ReadObj(const TextFile& file);
+absl::StatusOr<Mesh> ReadObj(const TextFile& file, ReaderMemory& memory);
 
 }  // namespace signpost

@@ -20,6 +20,8 @@ std::string_view TrimCell(std::string_view text) {
 }  // namespace
 
 void Sheet::AddCell(std::string_view text) {
+  // EndRow refuses such a row, so there is no point in keeping the rest of it.
+  if (cell_ends_.size() - 1 - First(rows_.size()) > kMaxColumns) return;
   text = TrimCell(text);
   // The two ways in which exports keep Excel from eating leading zeros.
   if (text.size() > 2 && text.starts_with("=\"") && text.ends_with('"'))

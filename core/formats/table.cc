@@ -13,6 +13,7 @@ namespace {
 constexpr size_t kRowsSearchedForHeader = 30;
 constexpr std::string_view kDelimiters = ",;\t|";
 constexpr size_t kSheetBytesAFileByte = 8;
+constexpr size_t kSheetBytesALine = 24;
 
 // "Length (m)" as "length". A colon stays, since it marks a caption and not a title.
 std::string FoldTitle(std::string_view title) {
@@ -78,6 +79,9 @@ absl::StatusOr<std::vector<Table>> Table::Read(MapFile file, std::span<const Col
     SP_RETURN_IF_ERROR(memory.Require(memory.bytes() + kSheetBytesAFileByte * file.bytes.size(),
                                       "reading the table"));
     SP_ASSIGN_OR_RETURN(const TextFile text, TextFile::Decode(file.name, std::move(file.bytes)));
+    const size_t lines = std::ranges::count(text.text(), '\n');
+    SP_RETURN_IF_ERROR(
+        memory.Require(memory.bytes() + kSheetBytesALine * lines, "reading the table"));
     // The delimiter is the one that reveals the most titles, and among equals the most cells.
     std::pair<size_t, size_t> most;
     char best = ',';

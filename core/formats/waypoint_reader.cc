@@ -34,7 +34,7 @@ char WaypointDelimiter(const TextFile& file) {
 bool LooksLikeWaypointTable(const TextFile& file) { return WaypointDelimiter(file) != 0; }
 
 absl::Status ReadWaypointTable(const TextFile& file, GraphBuilder& builder) {
-  SP_RETURN_IF_ERROR(builder.ReserveScratch(32 * file.text().size()));
+  SP_RETURN_IF_ERROR(builder.reader_memory().Add(32 * file.text().size()));
   SP_ASSIGN_OR_RETURN(const Sheet sheet, ReadCsv(file, WaypointDelimiter(file)));
   const int64_t count = ParseInteger(sheet.cell(0, 0)).value_or(0);
   if (std::cmp_not_equal(count, sheet.row_count() - 1))

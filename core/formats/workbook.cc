@@ -8,13 +8,27 @@
 
 #include "core/base/text.h"
 #include "core/formats/sheet.h"
+#include "core/graph/types.h"
 
 namespace signpost {
 namespace {
 
 constexpr size_t kMostSheets = 100;
-// What a part takes for each of its bytes: its text, its tree, and the cells made from it.
-constexpr size_t kBytesAnXmlByte = 10;
+// A part is there as text, as the parser's copy, and as the strings made from it. Its tree takes
+// much more than the text of an empty element or attribute.
+constexpr size_t kBytesAnXmlByte = 3;
+constexpr size_t kBytesAnXmlNode = 80;  // An element or a run of text, and its place in a list.
+constexpr size_t kBytesAnXmlAttribute = 48;
+
+size_t TreeBytesOf(std::string_view xml) {
+  size_t bytes = kBytesAnXmlAttribute * std::ranges::count(xml, '=');
+  for (size_t i = 1; i + 1 < xml.size(); ++i) {
+    // A closing tag takes nothing, unless text follows it.
+    if (xml[i] == '<' && xml[i + 1] != '/') bytes += kBytesAnXmlNode;
+    if (xml[i] == '>' && xml[i + 1] != '<') bytes += kBytesAnXmlNode;
+  }
+  return bytes;
+}
 
 // Some writers give every name a prefix.
 std::string_view LocalName(std::string_view name) { return name.substr(name.find(':') + 1); }
@@ -169,22 +183,27 @@ class WorkbookReader {
     return Invalid("{}: the workbook is damaged or cut short; save it again", name_);
   }
 
+  absl::Status Reserve(size_t bytes) {
+    return memory_.Require(memory_.bytes() + bytes, "reading the workbook");
+  }
+
   absl::StatusOr<std::unique_ptr<pugi::xml_document>> Load(const std::string& target) {
     const std::string path = target.starts_with('/') ? target.substr(1) : "xl/" + target;
     zip_stat_t state;
     if (zip_stat(archive_.get(), path.c_str(), 0, &state) != 0) return Damaged();
     if (state.size > kMaxUnzippedBytes - unzipped_bytes_) return TooLarge();
     unzipped_bytes_ += state.size;
-    SP_RETURN_IF_ERROR(
-        memory_.Require(memory_.bytes() + kBytesAnXmlByte * state.size, "reading the workbook"));
+    SP_RETURN_IF_ERROR(Reserve(kBytesAnXmlByte * state.size));
     const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
         zip_fopen_index(archive_.get(), state.index, 0), zip_fclose);
     std::string xml(state.size, '\0');
     char more = 0;  // Reading up to the end is what checks the checksum.
-    auto document = std::make_unique<pugi::xml_document>();
     if (!file || zip_fread(file.get(), xml.data(), xml.size()) != std::ssize(xml) ||
-        zip_fread(file.get(), &more, 1) != 0 ||
-        !document->load_buffer(
+        zip_fread(file.get(), &more, 1) != 0)
+      return Damaged();
+    SP_RETURN_IF_ERROR(Reserve(TreeBytesOf(xml)));
+    auto document = std::make_unique<pugi::xml_document>();
+    if (!document->load_buffer(
             xml.data(), xml.size(),
             pugi::parse_default | pugi::parse_ws_pcdata_single | pugi::parse_embed_pcdata))
       return Damaged();
@@ -193,8 +212,9 @@ class WorkbookReader {
 
   absl::Status ReadStrings(const std::string& target) {
     SP_ASSIGN_OR_RETURN(const auto part, Load(target));
-    for (const pugi::xml_node item : Children(part->document_element(), "si"))
-      strings_.push_back(StringOf(item));
+    const std::vector<pugi::xml_node> items = Children(part->document_element(), "si");
+    SP_RETURN_IF_ERROR(Reserve(2 * sizeof(std::string) * items.size()));
+    for (const pugi::xml_node item : items) strings_.push_back(StringOf(item));
     return absl::OkStatus();
   }
 
@@ -206,6 +226,7 @@ class WorkbookReader {
     for (const pugi::xml_node style : Children(Child(part->document_element(), "cellXfs"), "xf")) {
       const int id = style.attribute("numFmtId").as_int();
       styles_.push_back(NumberStyle::Of(id, formats[id].substr(0, 255)));
+      SP_RETURN_IF_ERROR(Reserve(2 * (sizeof(NumberStyle) + styles_.back().mask.size())));
     }
     return absl::OkStatus();
   }
@@ -241,6 +262,8 @@ class WorkbookReader {
         SP_ASSIGN_OR_RETURN(cells.back(), ValueOf(cell));
         if (bytes += cells.back().size(); bytes > kMaxUnzippedBytes - unzipped_bytes_)
           return TooLarge();
+        // One long shared string may fill every cell of the row.
+        if (cells.back().size() > kMaxTextBytes) SP_RETURN_IF_ERROR(Reserve(cells.back().size()));
       }
       line = row.attribute("r").as_uint(line + 1);
       merged.FillIn(line, cells);
@@ -248,7 +271,7 @@ class WorkbookReader {
       bytes = 0;
       for (const std::string& cell : cells) bytes += 4 + cell.size();
       if (unzipped_bytes_ += bytes; unzipped_bytes_ > kMaxUnzippedBytes) return TooLarge();
-      SP_RETURN_IF_ERROR(memory_.Require(memory_.bytes() + 2 * bytes, "reading the workbook"));
+      SP_RETURN_IF_ERROR(Reserve(2 * bytes));
       for (const std::string& cell : cells) sheet.AddCell(cell);
       SP_RETURN_IF_ERROR(sheet.EndRow(line, row.attribute("hidden").as_bool()));
     }
@@ -274,6 +297,9 @@ bool IsWorkbook(std::string_view bytes) { return bytes.starts_with("PK\x03\x04")
 
 absl::StatusOr<std::vector<Sheet>> ReadWorkbook(const std::string& name, std::string_view bytes,
                                                 Reservation& memory) {
+  // The zip library keeps several times the size of the archive's directory, which may be all of
+  // it.
+  SP_RETURN_IF_ERROR(memory.Require(memory.bytes() + 8 * bytes.size(), "reading the workbook"));
   return WorkbookReader(Printable(name), bytes, memory).Read();
 }
 

@@ -17,7 +17,7 @@ constexpr int kMostYamlDepth = 16;
 
 class YamlCopier {
  public:
-  explicit YamlCopier(const TextFile& file) : file_(file) {}
+  YamlCopier(const TextFile& file, ReaderMemory& memory) : file_(file), memory_(memory) {}
 
   absl::Status Copy(const YAML::Node& node, int depth, JsonValue& out) {
     out.line = node.Mark().line + 1;
@@ -29,6 +29,7 @@ class YamlCopier {
       return OverLimit("{}: the file holds more than {} or {} of text", file_.name(),
                        Count(kMostYamlValues, "value"), FormatBytes(kMostYamlText));
     out.text = node.IsNull() ? "null" : node.Scalar();
+    SP_RETURN_IF_ERROR(memory_.Add(out.PeakBytes()));
     if (node.IsScalar()) out.kind = JsonKind::kString;
     if (node.IsSequence()) {
       out.kind = JsonKind::kArray;
@@ -60,23 +61,28 @@ class YamlCopier {
   }
 
   const TextFile& file_;
+  ReaderMemory& memory_;
   size_t values_ = 0;
   size_t text_bytes_ = 0;
 };
 
 }  // namespace
 
-absl::StatusOr<JsonValue> ParseYaml(const TextFile& file) {
-  // The parser takes about half a kilobyte for each value.
-  const auto starts_value = [](char c) { return c == ',' || c == '\n' || c == '[' || c == '{'; };
-  if (file.text().size() > kMostYamlBytes ||
-      std::cmp_greater(std::ranges::count_if(file.text(), starts_value), kMostYamlValues))
+absl::StatusOr<JsonValue> ParseYaml(const TextFile& file, ReaderMemory& memory) {
+  const auto count_of = [&](std::string_view marks) -> size_t {
+    return std::ranges::count_if(file.text(),
+                                 [&](char c) { return marks.find(c) != std::string_view::npos; });
+  };
+  if (file.text().size() > kMostYamlBytes || count_of(",\n[{") > kMostYamlValues)
     return OverLimit(
         "{}: a YAML file may have up to {} and {}; put the bins in a list of their own",
         file.name(), FormatBytes(kMostYamlBytes), Count(kMostYamlValues, "value"));
+  // The parser takes most of a kilobyte for each value, and any of these marks may start one.
+  SP_RETURN_IF_ERROR(memory.Add(8 * file.text().size() + 768 * count_of(",:[{-?")));
   try {
     JsonValue root;
-    SP_RETURN_IF_ERROR(YamlCopier(file).Copy(YAML::Load(std::string(file.text())), 0, root));
+    SP_RETURN_IF_ERROR(
+        YamlCopier(file, memory).Copy(YAML::Load(std::string(file.text())), 0, root));
     for (LineReader lines(file); lines.Next();) {
       if (lines.number() > root.line && lines.line().starts_with("---"))
         return lines.Here(Invalid("a second YAML document starts here; a file holds one"));

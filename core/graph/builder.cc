@@ -150,6 +150,7 @@ absl::Status GraphBuilder::AddProfile(Profile profile) {
 }
 
 absl::StatusOr<std::shared_ptr<const Graph>> GraphBuilder::Build() && {
+  reader_memory_.Release();
   if (graph_->grid_) graph_->frame_ = graph_->grid_->frame;
   if (graph_->frame_) SP_RETURN_IF_ERROR(At("frame", CheckFrame(*graph_->frame_)));
   SP_RETURN_IF_ERROR(OpenTheFloor());

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/base/memory_budget.h"
+#include "core/base/reader_memory.h"
 #include "core/base/status.h"
 #include "core/graph/graph.h"
 
@@ -75,8 +76,8 @@ class GraphBuilder {
     file_name_ = std::move(nodes);
     edge_file_name_ = std::move(edges);
   }
-  // Counts memory that a reader holds while it adds to the builder.
-  absl::Status ReserveScratch(size_t bytes);
+  // For what a reader holds while it adds to the builder, and has freed before Build().
+  ReaderMemory& reader_memory() { return reader_memory_; }
 
   absl::StatusOr<std::shared_ptr<const Graph>> Build() &&;
 
@@ -110,6 +111,8 @@ class GraphBuilder {
 
   // For a map with this many more nodes and edges than have been added.
   absl::Status Reserve(size_t cells, size_t steps);
+  // For memory that the builder holds beside its nodes and edges.
+  absl::Status ReserveScratch(size_t bytes);
   void NameCellsByPosition();
   absl::Status SortNodes();
   absl::Status MergeGridCells();
@@ -130,6 +133,7 @@ class GraphBuilder {
   std::string file_name_;
   std::string edge_file_name_;
   Reservation* memory_;
+  ReaderMemory reader_memory_{memory_};
   size_t text_bytes_ = 0;  // Of names and tags, with what holds them.
   size_t reserved_ = 0;
   bool geographic_ = false;

@@ -11,24 +11,25 @@ namespace {
 constexpr size_t kMostFiles = 16;
 constexpr size_t kMostFileNameBytes = 1'024;
 
-absl::StatusOr<Grid> GridOf(const v1::Grid& message, const GridRules& overrides) {
+absl::StatusOr<Grid> GridOf(const v1::Grid& message, const GridRules& overrides,
+                            ReaderMemory& memory) {
   SP_ASSIGN_OR_RETURN(GridRules rules, FromMessage(message.rules()));
   rules.Override(overrides);
-  return DrawGrid({message.rows().begin(), message.rows().end()}, rules,
+  return DrawGrid({message.rows().begin(), message.rows().end()}, rules, memory,
                   message.has_frame() ? std::optional(FromMessage(message.frame())) : std::nullopt);
 }
 
-absl::StatusOr<LinkRule> LinkRuleOf(const v1::LinkRule& message) {
+absl::StatusOr<LinkRule> LinkRuleOf(const v1::LinkRule& message, ReaderMemory& memory) {
   LinkRule rule;
   FromMessage(message).ApplyTo(rule);
   if (message.has_grid()) {
     if (message.grid().rules().coarsen() > 1)
       return Invalid("a grid that blocks sight cannot be coarsened");
-    SP_ASSIGN_OR_RETURN(rule.walls, GridOf(message.grid(), {}));
+    SP_ASSIGN_OR_RETURN(rule.walls, GridOf(message.grid(), {}, memory));
   }
   if (message.mesh_obj().empty()) return rule;
   SP_ASSIGN_OR_RETURN(const TextFile text, TextFile::Decode("mesh_obj", message.mesh_obj()));
-  SP_ASSIGN_OR_RETURN(rule.mesh, ReadObj(text));
+  SP_ASSIGN_OR_RETURN(rule.mesh, ReadObj(text, memory));
   return rule;
 }
 
@@ -81,9 +82,10 @@ absl::Status UploadAssembler::AddChunk(const v1::Graph& chunk) {
     up_axis_ = chunk.up_axis();
   }
   if (chunk.geographic()) builder_.SetGeographic();
-  SP_RETURN_IF_ERROR(
-      CountText(chunk.floor_plan().SpaceUsedLong() * (chunk.has_floor_plan() ? 1 : 0) +
-                chunk.grid().ByteSizeLong() + chunk.link().ByteSizeLong()));
+  // Not by their size on the wire, where an empty row or rack takes two bytes.
+  if (chunk.has_floor_plan()) SP_RETURN_IF_ERROR(CountText(chunk.floor_plan().SpaceUsedLong()));
+  if (chunk.has_grid()) SP_RETURN_IF_ERROR(CountText(chunk.grid().SpaceUsedLong()));
+  if (chunk.has_link()) SP_RETURN_IF_ERROR(CountText(chunk.link().SpaceUsedLong()));
   if (chunk.has_floor_plan()) rest_.mutable_floor_plan()->MergeFrom(chunk.floor_plan());
   if (chunk.has_grid()) rest_.mutable_grid()->MergeFrom(chunk.grid());
   if (chunk.has_waypoints()) builder_.MakeWaypoints(chunk.waypoints().agent_width());
@@ -102,12 +104,12 @@ absl::Status UploadAssembler::AddRest() {
   if (!rest_.has_grid() && !header_rules_.grid.empty())
     return Invalid("the header has grid_rules, but the map has no grid");
   if (rest_.has_grid()) {
-    absl::StatusOr<Grid> grid = GridOf(rest_.grid(), header_rules_.grid);
+    absl::StatusOr<Grid> grid = GridOf(rest_.grid(), header_rules_.grid, builder_.reader_memory());
     SP_RETURN_IF_ERROR(At("grid", grid.status()));
     builder_.SetGrid(*std::move(grid));
   }
   if (rest_.has_link()) {
-    absl::StatusOr<LinkRule> rule = LinkRuleOf(rest_.link());
+    absl::StatusOr<LinkRule> rule = LinkRuleOf(rest_.link(), builder_.reader_memory());
     SP_RETURN_IF_ERROR(At("link", rule.status()));
     SP_RETURN_IF_ERROR(builder_.SetLinkRule(*std::move(rule)));
   }

@@ -57,10 +57,12 @@ class Client:
     def begin(self, name, **fields):
         return self.stub(name).future(self.request(name, **fields), **self.terms)
 
-    def upload(self, name, content):
-        data = (content if isinstance(content, str) else json.dumps(content)).encode()
+    def upload(self, name, content, file_name=""):
+        text = json.dumps(content) if isinstance(content, (dict, list)) else content
+        data = text.encode() if isinstance(text, str) else text
         part = METHODS["UploadMap"].request
-        parts = [part(file={"data": data[at:at + 2 ** 20]}) for at in range(0, len(data), 2 ** 20)]
+        parts = [part(file={"name": file_name, "data": data[at:at + 2 ** 20]})
+                 for at in range(0, len(data), 2 ** 20)]
         return self.stub("UploadMap")(iter([part(header={"map": name}), *parts]), **self.terms)
 
     def serve(self, name, content):

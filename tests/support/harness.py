@@ -79,6 +79,11 @@ class Program:
         assert found, self.log()
         return found
 
+    def status(self, field):
+        """A number from /proc/PID/status, where sizes are in KiB."""
+        with open(f"/proc/{self.process.pid}/status") as file:
+            return int(re.search(field + r":\s*(\d+)", file.read())[1])
+
     def kill(self):
         self.process.kill()
         self.process.wait()
@@ -96,17 +101,19 @@ class Program:
 
 
 class Server(Program):
-    def __init__(self, *flags, tls=None, wrapper=()):
+    def __init__(self, *flags, tls=None, wrapper=(), host="127.0.0.1"):
+        """`host` is any spelling of 127.0.0.1."""
         super().__init__()
         self.flags, self.tls, self.wrapper = flags, tls, wrapper
-        self.grpc = self.http = "127.0.0.1:0"
+        self.grpc = self.http = host + ":0"
         self.start()
 
     def start(self):
         """Keeps the data and the ports of the last start."""
         self.launch(*self.wrapper, SIGNPOST, "serve", "--listen", self.grpc, "--http", self.http,
                     "--data", self.path("data"), *self.flags)
-        self.grpc, self.http = self.await_log(r"gRPC on (\S+), HTTP on ([\d.:]+)[,\n]").groups()
+        ports = self.await_log(r"gRPC on \S+:(\d+), HTTP on \S+:(\d+)[,\n]").groups()
+        self.grpc, self.http = ("127.0.0.1:" + port for port in ports)
         eventually(lambda: self.fetch("/readyz")[0] == 200)
 
     def fetch(self, path, data=None, headers={}):

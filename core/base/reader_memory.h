@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/base/memory_budget.h"
+
+namespace signpost {
+
+// What a reader holds only while it reads: its trees, tables and expanded ranges. A few bytes of a
+// file can stand for a great deal, so a reader asks here before it allocates.
+//
+// Not thread-safe.
+class ReaderMemory {
+ public:
+  // Grows `reservation`, which must outlive it. Without one, there is no limit.
+  explicit ReaderMemory(Reservation* reservation = nullptr) : reservation_(reservation) {}
+
+  // Fails, naming the sizes, unless the budget has this much more.
+  absl::Status Add(size_t bytes) {
+    constexpr size_t kStep = 64 << 10;  // So that small items do not each take the budget's lock.
+    used_ += bytes;
+    if (reservation_ == nullptr || used_ <= reserved_) return absl::OkStatus();
+    const size_t growth = used_ - reserved_ + kStep;
+    SP_RETURN_IF_ERROR(reservation_->Require(reservation_->bytes() + growth, "reading the map"));
+    reserved_ += growth;
+    return absl::OkStatus();
+  }
+
+  // For memory that has been freed. It stays reserved for the next Add.
+  void Remove(size_t bytes) { used_ -= bytes; }
+
+  // Gives everything back to the budget, once the reading is over.
+  void Release() {
+    if (reservation_ != nullptr) reservation_->Resize(reservation_->bytes() - reserved_);
+    used_ = reserved_ = 0;
+  }
+
+ private:
+  Reservation* reservation_;
+  size_t used_ = 0;
+  size_t reserved_ = 0;
+};
+
+// About what a copy of these takes.
+inline size_t BytesOf(const std::vector<std::string>& texts) {
+  size_t bytes = 0;
+  for (const std::string& text : texts) bytes += 2 * sizeof(std::string) + text.size();
+  return bytes;
+}
+
+}  // namespace signpost
