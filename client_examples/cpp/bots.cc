@@ -118,7 +118,10 @@ int main(int argc, char** argv) {
     std::cerr << "Usage: bots [ADDRESS [MAP]]\n";
     return 2;
   }
-  const auto channel = grpc::CreateChannel(address, Credentials());
+  grpc::ChannelArguments arguments;
+  // Connect directly. gRPC would otherwise follow http_proxy, even to loopback.
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  const auto channel = grpc::CreateCustomChannel(address, Credentials(), arguments);
   Paths paths(channel);
   Maps maps(channel);
 

@@ -10,7 +10,9 @@ using System.Text.Json;
 string server = args.Length > 0 ? args[0] : "http://127.0.0.1:7071";
 var (map, start, goal) = args.Length > 3 ? (args[1], args[2], args[3]) : ("demo-level", "spawn", "flag");
 
-using var http = new HttpClient { Timeout = TimeSpan.FromSeconds(10) };
+// .NET would otherwise follow http_proxy even to loopback.
+var handler = new HttpClientHandler { UseProxy = !new Uri(server).IsLoopback };
+using var http = new HttpClient(handler) { Timeout = TimeSpan.FromSeconds(10) };
 if (Environment.GetEnvironmentVariable("SIGNPOST_TOKEN") is { Length: > 0 } token)
     http.DefaultRequestHeaders.Authorization = new("Bearer", token);
 

@@ -73,10 +73,12 @@ def ask(channel: grpc.Channel) -> None:
 
 
 def connect(address: str) -> grpc.Channel:
+    # Connect directly. gRPC would otherwise follow http_proxy, even to loopback.
+    options = [("grpc.enable_http_proxy", 0)]
     if not (authority := os.environ.get("SIGNPOST_CA_FILE")):
-        return grpc.insecure_channel(address)
+        return grpc.insecure_channel(address, options)
     with open(authority, "rb") as file:
-        return grpc.secure_channel(address, grpc.ssl_channel_credentials(file.read()))
+        return grpc.secure_channel(address, grpc.ssl_channel_credentials(file.read()), options)
 
 
 def main() -> None:

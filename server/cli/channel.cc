@@ -6,6 +6,7 @@
 #include <grpcpp/support/client_interceptor.h>
 
 #include "grpc/health/v1/health.grpc.pb.h"
+#include "server/access/loopback.h"
 #include "server/access/secret_file.h"
 #include "server/access/tokens.h"
 #include "server/cli/connection.h"
@@ -44,6 +45,15 @@ absl::StatusOr<std::string> TokenOf(const ClientOptions& options) {
   return token;
 }
 
+// `target` is an address, or one of gRPC's own forms such as "dns:///localhost:7070".
+bool IsThisMachine(const std::string& target) {
+  std::string address = Lower(target.substr(target.rfind('/') + 1));
+  for (const std::string_view scheme : {"dns:", "ipv4:", "ipv6:"}) {
+    if (address.starts_with(scheme)) address.erase(0, scheme.size());
+  }
+  return IsLoopback(address) || address.starts_with("0.0.0.0:") || address.starts_with("[::]:");
+}
+
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const ClientOptions& options) {
@@ -65,6 +75,8 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const ClientOptions& 
   if (!token.empty()) interceptors.push_back(std::make_unique<TokenSender>("Bearer " + token));
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
+  // gRPC follows http_proxy even to loopback, which to the proxy means another machine.
+  if (IsThisMachine(options.server)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   return grpc::experimental::CreateCustomChannelWithInterceptors(
       options.server,
       UsesTls(options) ? grpc::SslCredentials(tls) : grpc::InsecureChannelCredentials(), arguments,

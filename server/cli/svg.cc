@@ -1,5 +1,7 @@
 #include "server/cli/svg.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <numbers>
 
 #include "core/base/text.h"
@@ -16,11 +18,11 @@ constexpr int kMostNamesShown = 100;
 constexpr std::array kNetColours = {"#5a6779", "#f06a00", "#1d9a6c", "#9b51e0",
                                     "#d6408f", "#0e9bb5", "#8a8f00"};
 
+// XML has no way to write control characters, U+FFFE or U+FFFF, so they are spelled out.
 std::string Escaped(const std::string& text) {
-  std::string xml;
-  for (const char c : Printable(text))
-    xml += c == '<' || c == '>' || c == '&' ? fmt::format("&#{};", int{c}) : std::string(1, c);
-  return xml;
+  return absl::StrReplaceAll(
+      Printable(text),
+      {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\uFFFE", "\\ufffe"}, {"\uFFFF", "\\uffff"}});
 }
 
 const char* NetColour(int net) {

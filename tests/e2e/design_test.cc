@@ -78,13 +78,22 @@ TEST_F(Designers, LinksAreRebuiltWhenANodeMovesAndAfterARestart) {
   EXPECT_EQ(Search(Named("<a>"), Named("b")).outcome(), v1::OUTCOME_UNREACHABLE);
   const std::string report = Cli({"render", "m", "--report"});
   EXPECT_THAT(report, HasSubstr("2 unlinked nodes"));
-  EXPECT_THAT(report, HasSubstr("&#60;a&#62;"));
+  EXPECT_THAT(report, HasSubstr("&lt;a&gt;"));
   Cli({"amend", "m", "--move", "b", "10,24,1"});
   server_.Stop(SIGKILL);
   server_.Start();
   EXPECT_EQ(Must(server_.Path("m", Named("<a>"), Named("b"))).cost(), 26);
   EXPECT_THAT(Cli({"render", "m", "--from", "<a>", "--to", "b"}), HasSubstr("cost 26"));
   EXPECT_TRUE(Must(server_.UploadText("m", Cli({"export", "m"}))).unchanged());
+}
+
+TEST_F(Designers, ARenderedMapIsWellFormedWhateverItsNames) {
+  server_.Serve("m", R"({"nodes": [{"name": "a\uffff\ufffe&]]>", "position": [0, 0]}]})");
+  const Ran parsed = RunToEnd(
+      {SIGNPOST_PYTHON, "-c",
+       "import sys, xml.etree.ElementTree as xml; print(*xml.fromstring(sys.argv[1]).itertext())",
+       Cli({"render", "m", "--report"})});
+  EXPECT_THAT(parsed.out, HasSubstr(R"(a\uffff\ufffe&]]>)")) << parsed.err;
 }
 
 TEST_F(Designers, WaypointsGiveAnyAnglePathsAndCoarseningIsReported) {

@@ -24,9 +24,9 @@ class Proxy(Program):
             sites = sites.replace(f"replica:{port}", addresses)
         scratch = "".join(f"{kind}_temp_path {self.folder.name};"
                           for kind in ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"])
-        config = self.write("nginx.conf", f"""
-            daemon off; master_process off; pid {self.path('pid')};
-            events {{}} http {{ access_log off; {scratch} {sites} }}""")
+        sites = sites.replace("\nhttp {", "\nhttp {" + scratch)
+        config = self.write("nginx.conf",
+                            f"daemon off; master_process off; pid {self.path('pid')}; {sites}")
         self.launch("/usr/sbin/nginx", "-c", config, "-e", "stderr")
         eventually(lambda: fetch(f"http://{self.http}/readyz")[0] == 200)
 
@@ -107,6 +107,32 @@ class Replicas(OpsTest):
         for size in range(2, 22):
             run(SIGNPOST, "upload", f"m{size % 8}", proxy.write("m.txt", line(size)),
                 "--server", proxy.grpc)
+
+    def test_a_call_is_answered_behind_many_watches_on_one_channel(self):
+        client = self.client(self.own(Proxy([self.replica()])))
+        client.serve("m", line(2))
+        watches = [client.call("WatchMap", map="m") for _ in range(600)]
+        for watch in watches:
+            self.addCleanup(watch.cancel)
+            next(watch)
+        self.assertEqual(client.path("m", 0, 1).cost, 1)
+
+    def test_a_backup_needs_only_to_read(self):
+        server = self.replica()
+        self.client(server).serve("m", line(3))
+        server.stop()
+
+        def back_up(name):
+            self.assertIn("Backed up 1 map", run(
+                SIGNPOST, "backup", server.path(name), "--store", self.postgres.url).stdout)
+
+        self.postgres.sql("ALTER DATABASE postgres SET default_transaction_read_only = on")
+        back_up("read-only.db")
+        self.postgres.stop()
+        self.postgres.write("data/standby.signal", "")
+        self.postgres.start()
+        self.assertEqual(self.postgres.sql("SELECT pg_is_in_recovery()"), "t")
+        back_up("standby.db")
 
     def test_a_revision_that_is_given_out_again_is_not_mistaken_for_the_old_one(self):
         client = self.client(self.replica())
