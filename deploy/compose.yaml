@@ -1,4 +1,5 @@
-# export ADMIN_TOKEN=$(openssl rand -hex 32) POSTGRES_PASSWORD=$(openssl rand -hex 32)
+# export ADMIN_TOKEN=$(openssl rand -hex 32) QUERY_TOKEN=$(openssl rand -hex 32)
+# export POSTGRES_PASSWORD=$(openssl rand -hex 32)
 # docker compose up                        a server, Prometheus on :9090 and Grafana on :3000
 # docker compose --profile replicas up     also PostgreSQL, and two replicas behind :8070 and :8071
 name: signpost
@@ -6,12 +7,12 @@ name: signpost
 x-signpost: &signpost
   build: ..
   restart: unless-stopped
-  mem_limit: 2304m
+  mem_limit: 2304m # The memory budget follows this.
   stop_grace_period: 15s
-  secrets: [admin_token]
+  secrets: [admin_token, query_token]
 x-settings: &settings
   SIGNPOST_ADMIN_TOKEN_FILE: /run/secrets/admin_token
-  SIGNPOST_MEMORY_BUDGET: 2GiB
+  SIGNPOST_QUERY_TOKEN_FILE: /run/secrets/query_token
 
 services:
   signpost:
@@ -23,6 +24,7 @@ services:
   prometheus:
     image: prom/prometheus:v2.53.0
     restart: unless-stopped
+    secrets: [query_token]
     ports: ["127.0.0.1:9090:9090"]
     volumes: ["./prometheus:/etc/prometheus:ro", "metrics:/prometheus"]
 
@@ -69,9 +71,10 @@ services:
     depends_on:
       replica: {condition: service_healthy, restart: true} # nginx looks their addresses up once.
     ports: ["127.0.0.1:8070:8070", "127.0.0.1:8071:8071"]
-    volumes: ["./nginx.conf:/etc/nginx/conf.d/default.conf:ro"]
+    volumes: ["./nginx.conf:/etc/nginx/nginx.conf:ro"]
 
 secrets:
   admin_token: {environment: ADMIN_TOKEN}
+  query_token: {environment: QUERY_TOKEN}
 
 volumes: {maps: {}, metrics: {}, store: {}}

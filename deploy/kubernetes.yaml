@@ -1,6 +1,7 @@
 # Replicas over a PostgreSQL that you provide. Build the image, name it below, and first run:
 #   kubectl create secret generic signpost --from-literal=store=postgresql://... \
-#     --from-literal=admin-token=$(openssl rand -hex 32)
+#     --from-literal=admin-token=$(openssl rand -hex 32) --from-literal=query-token=$(openssl rand -hex 32)
+# Clients need one of the tokens, and so does Prometheus to scrape. The probes need none.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -36,7 +37,8 @@ spec:
           args:
             - serve
             - --admin-token-file=/secrets/admin-token
-            - --memory-budget=3584MiB
+            - --query-token-file=/secrets/query-token
+            - --threads=4
             - --max-connection-age=5m
             - --drain-delay=5s
             - --drain-timeout=10s
@@ -47,7 +49,8 @@ spec:
           ports:
             - {name: grpc, containerPort: 7070}
             - {name: http, containerPort: 7071}
-          # No CPU limit: throttling would stall lookups behind a compile.
+          # No CPU limit: throttling would stall lookups behind a compile. A request alone does not
+          # show inside the container, hence --threads. The memory budget follows the limit.
           resources:
             requests: {cpu: "2", memory: 4Gi}
             limits: {memory: 4Gi}
@@ -71,7 +74,7 @@ spec:
         - name: secrets
           secret:
             secretName: signpost
-            items: [{key: admin-token, path: admin-token}]
+            items: [{key: admin-token, path: admin-token}, {key: query-token, path: query-token}]
 ---
 apiVersion: v1
 kind: Service

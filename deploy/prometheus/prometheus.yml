@@ -5,8 +5,8 @@ global:
 rule_files: [rules.yml]
 
 scrape_configs:
-  # If the servers have a query token, add: authorization: {credentials_file: ...}
   - job_name: signpost
+    authorization: {credentials_file: /run/secrets/query_token}
     static_configs:
       - targets: ["signpost:7071"]
     dns_sd_configs:

@@ -9,7 +9,7 @@ groups:
       - record: map_method:signpost_request_duration_seconds:p99_5m
         expr: histogram_quantile(0.99, sum by (map, method, le) (rate(signpost_request_duration_seconds_bucket[5m])))
       - record: instance:signpost_errors:ratio5m
-        expr: sum by (instance) (rate(signpost_requests_total{code=~"INTERNAL|UNAVAILABLE|DATA_LOSS|UNKNOWN"}[5m])) / sum by (instance) (rate(signpost_requests_total[5m]))
+        expr: sum by (instance) (rate(signpost_calls_total{code=~"INTERNAL|UNAVAILABLE|DATA_LOSS|UNKNOWN"}[5m])) / sum by (instance) (rate(signpost_calls_total[5m]))
 
       - alert: SignpostDown
         # By the server's own metric, so that any job name will do.
@@ -38,7 +38,7 @@ groups:
         labels: {severity: ticket}
         annotations: {summary: "Lookups on a map take over 10 ms at the 99th percentile."}
       - alert: SignpostOverloaded
-        expr: sum by (instance) (rate(signpost_requests_total{code="RESOURCE_EXHAUSTED"}[5m])) > 0.1
+        expr: sum by (instance) (rate(signpost_calls_total{code="RESOURCE_EXHAUSTED"}[5m])) > 0.1
         for: 10m
         labels: {severity: ticket}
         annotations: {summary: "Calls keep running into a limit."}

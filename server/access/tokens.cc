@@ -13,6 +13,8 @@ namespace {
 
 constexpr size_t kMostTokens = 100;
 constexpr size_t kMostTokenBytes = 1'024;
+// Nothing slows down a caller who guesses, so a token must be too long to guess.
+constexpr size_t kLeastTokenLength = 16;
 
 // Its time depends on the lengths alone, and not on how much of `given` is right.
 bool IsAmong(std::string_view given, const std::vector<std::string>& tokens) {
@@ -29,7 +31,8 @@ bool IsAmong(std::string_view given, const std::vector<std::string>& tokens) {
 }  // namespace
 
 absl::StatusOr<std::vector<std::string>> ReadTokenFile(std::string_view flag,
-                                                       const std::string& path) {
+                                                       const std::string& path,
+                                                       size_t least_length) {
   if (path.empty()) return std::vector<std::string>();
   SP_ASSIGN_OR_RETURN(std::string bytes, ReadSecretFile(flag, path));
   SP_ASSIGN_OR_RETURN(const TextFile file, TextFile::Decode(std::string(flag), std::move(bytes)));
@@ -41,7 +44,13 @@ absl::StatusOr<std::vector<std::string>> ReadTokenFile(std::string_view flag,
         !std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; }))
       return lines.Here(
           Invalid("a token is up to {} ASCII characters, without spaces", kMostTokenBytes));
-    if (!token.empty()) tokens.emplace_back(token);
+    if (token.empty()) continue;
+    if (token.size() < least_length)
+      return lines.Here(Invalid(
+          "the token is too short; it needs at least {} characters, so make one with \"openssl "
+          "rand -hex 32\"",
+          least_length));
+    tokens.emplace_back(token);
   }
   if (tokens.empty() || tokens.size() > kMostTokens)
     return Invalid("{}: the file must have from 1 to {} tokens, one a line", flag, kMostTokens);
@@ -50,8 +59,8 @@ absl::StatusOr<std::vector<std::string>> ReadTokenFile(std::string_view flag,
 
 absl::StatusOr<bool> Tokens::Reload() {
   // One bad file must not keep the other from revoking a token.
-  const auto read_admin = ReadTokenFile("--admin-token-file", admin_file_);
-  const auto read_query = ReadTokenFile("--query-token-file", query_file_);
+  const auto read_admin = ReadTokenFile("--admin-token-file", admin_file_, kLeastTokenLength);
+  const auto read_query = ReadTokenFile("--query-token-file", query_file_, kLeastTokenLength);
   const std::scoped_lock lock(mutex_);
   const std::vector<std::string> admin = read_admin.value_or(admin_);
   const std::vector<std::string> query = read_query.value_or(query_);

@@ -14,24 +14,29 @@ enum class Right : uint8_t { kQuery, kAdmin };
 // A file has one token a line, and may have several while one replaces another. A line that starts
 // with `#` is a comment.
 absl::StatusOr<std::vector<std::string>> ReadTokenFile(std::string_view flag,
-                                                       const std::string& path);
+                                                       const std::string& path,
+                                                       size_t least_length = 1);
 
-// Who may do what. An admin token also queries. Without query tokens, anyone may query; without
-// tokens of either kind, anyone may do anything. No message holds a token.
+// Who may do what. An admin token also queries. Without tokens of either kind, anyone may do
+// anything. No message holds a token.
 //
 // Thread-safe.
 class Tokens {
  public:
-  // Either path may be empty.
-  Tokens(std::string admin_file, std::string query_file)
-      : admin_file_(std::move(admin_file)), query_file_(std::move(query_file)) {}
+  // Either path may be empty. With only admin tokens, `anyone_may_query` says whether queries are
+  // open or need one of those.
+  Tokens(std::string admin_file, std::string query_file, bool anyone_may_query)
+      : admin_file_(std::move(admin_file)),
+        query_file_(std::move(query_file)),
+        anyone_may_query_(anyone_may_query) {}
 
   // Reads the files, and returns whether they have changed. A bad file's old tokens stay. Until
   // the first success there are none, and every guarded call is refused.
   absl::StatusOr<bool> Reload();
 
   bool guards(Right right) const {
-    return !query_file_.empty() || (right == Right::kAdmin && !admin_file_.empty());
+    if (!query_file_.empty()) return true;
+    return !admin_file_.empty() && (right == Right::kAdmin || !anyone_may_query_);
   }
   // `authorization` is the header's value, such as "Bearer abc".
   absl::Status Check(std::string_view authorization, Right right) const;
@@ -39,6 +44,7 @@ class Tokens {
  private:
   const std::string admin_file_;
   const std::string query_file_;
+  const bool anyone_may_query_;
   mutable std::mutex mutex_;
   std::vector<std::string> admin_;
   std::vector<std::string> query_;

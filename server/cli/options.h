@@ -36,7 +36,9 @@ struct ServeOptions {
   std::string data = "signpost-data";
   std::string maps;
   bool demo = false;
-  uint64_t memory_budget = 0;
+  // Where these two are absent, they follow the machine.
+  std::optional<uint64_t> memory_budget;
+  std::optional<unsigned> threads;
   std::string log_level = "info";
   std::string log_format = "text";
   std::string store;
@@ -44,6 +46,7 @@ struct ServeOptions {
   std::string admin_token_file;
   std::string query_token_file;
   bool allow_no_admin_token = false;
+  bool allow_no_query_token = false;
   Certificates::Files tls;
   Limits limits;
   std::chrono::milliseconds drain_delay{};

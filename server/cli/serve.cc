@@ -18,6 +18,9 @@
 #include "server/metrics/metrics.h"
 #include "server/rpc/api.h"
 #include "server/rpc/grpc_server.h"
+#include "server/runtime/grpc_cores.h"
+#include "server/runtime/private_files.h"
+#include "server/runtime/resources.h"
 
 namespace signpost {
 namespace {
@@ -83,11 +86,31 @@ absl::Status CheckOptions(const ServeOptions& options) {
   return absl::OkStatus();
 }
 
+bool AnyoneMayQuery(const ServeOptions& options) {
+  return options.allow_no_query_token ||
+         (IsLoopback(Lower(options.listen.host)) && IsLoopback(Lower(options.http.host)));
+}
+
+// Fills in the threads and the memory budget, and logs them.
+ServeOptions FitToMachine(ServeOptions options) {
+  const Resources resources =
+      ChooseResources(Machine::Detect(), options.threads, options.memory_budget);
+  spdlog::info("using {}", resources.Describe());
+  if (resources.memory_budget > resources.safe_budget)
+    spdlog::warn("--memory-budget is over the {} that is safe here, so the server may be killed",
+                 FormatBytes(resources.safe_budget));
+  options.memory_budget = resources.memory_budget;
+  options.limits.threads = resources.threads;
+  options.limits.budget_floor =
+      std::min<size_t>(options.limits.budget_floor, resources.safe_budget);
+  return options;
+}
+
 // Tokens and certificates, which follow their files.
 class Secrets {
  public:
   explicit Secrets(const ServeOptions& options)
-      : tokens_(options.admin_token_file, options.query_token_file) {
+      : tokens_(options.admin_token_file, options.query_token_file, AnyoneMayQuery(options)) {
     if (!options.tls.chain.empty()) tls_.emplace(options.tls);
   }
 
@@ -122,17 +145,17 @@ class Secrets {
 
 class Server {
  public:
-  explicit Server(const ServeOptions& options) : options_(options), secrets_(options) {}
+  explicit Server(const ServeOptions& options)
+      : options_(FitToMachine(options)), secrets_(options) {}
 
   absl::Status Start() {
     SP_RETURN_IF_ERROR(secrets_.Load());
-    SP_ASSIGN_OR_RETURN(
-        registry_, Registry::Open({options_.data, options_.memory_budget, &metrics_, options_.store,
-                                   options_.map_prefixes, options_.limits}));
+    const size_t budget = *options_.memory_budget;
+    SP_ASSIGN_OR_RETURN(registry_, Registry::Open({options_.data, budget, &metrics_, options_.store,
+                                                   options_.map_prefixes, options_.limits}));
     // The program itself, its threads and caches, and the messages of calls in flight.
     overhead_ = registry_->Reserve();
-    overhead_->Resize(std::min<size_t>(options_.memory_budget / 3,
-                                       (size_t{64} << 20) + options_.memory_budget / 64));
+    overhead_->Resize(std::min<size_t>(budget / 3, (size_t{64} << 20) + budget / 64));
     if (options_.demo) SP_RETURN_IF_ERROR(AddDemoMaps(*registry_));
     if (registry_->store().shared()) replication_.emplace(*registry_);
     if (std::error_code error;
@@ -145,7 +168,7 @@ class Server {
         *api_, secrets_.tokens(),
         Gateway::Options{options_.allowed_origins, options_.http_read_only,
                          Lower(options_.http.host), [this] { return ready_.load(); },
-                         [this] { return BadMaps(); },
+                         [this] { return LastBadMaps(); },
                          [this] { return metrics_.Render(*registry_, TakeVitals()); }});
     return Listen();
   }
@@ -157,9 +180,10 @@ class Server {
     secrets_.Reload();
     // After a burst of large calls, malloc keeps what they used.
     if (ready_ && ResidentBytes() > registry_->budget().used()) ReturnFreedMemory();
-    if (ready_ || (folder_ && !folder_->read_once()) || !AllSettled()) return;
+    const bool turns_ready = !ready_ && (!folder_ || folder_->read_once()) && AllSettled();
+    const std::vector<std::string> bad = FindBadMaps();
+    if (!turns_ready) return;
     SetReady(true);
-    const std::vector<std::string> bad = BadMaps();
     spdlog::info("ready, with {} in {}{}", Count(registry_->List().size(), "map"),
                  registry_->store().shared() ? "PostgreSQL" : options_.data,
                  bad.empty() ? "" : Printable(fmt::format("; failed: {}", fmt::join(bad, ", "))));
@@ -186,6 +210,7 @@ class Server {
   absl::Status Listen() {
     const Limits& limits = options_.limits;
     const Certificates* tls = secrets_.tls();
+    LimitGrpcCores(limits.threads);
     SP_ASSIGN_OR_RETURN(grpc_, GrpcServer::Start(options_.listen.host, options_.listen.port, *api_,
                                                  secrets_.tokens(), tls));
     SP_ASSIGN_OR_RETURN(
@@ -215,22 +240,31 @@ class Server {
     });
   }
 
-  std::vector<std::string> BadMaps() const {
+  // It takes a pass over every map, which is too long for the thread that answers /readyz.
+  std::vector<std::string> FindBadMaps() {
     std::vector<std::string> names = folder_ ? folder_->BadMaps() : std::vector<std::string>();
     for (const MapStatus& map : registry_->List()) {
       if (map.state() == MapState::kFailed && std::ranges::count(names, map.name) == 0)
         names.push_back(map.name);
     }
+    const std::scoped_lock lock(bad_maps_mutex_);
+    bad_maps_ = names;
     return names;
   }
 
-  Vitals TakeVitals() const {
+  std::vector<std::string> LastBadMaps() {
+    const std::scoped_lock lock(bad_maps_mutex_);
+    return bad_maps_;
+  }
+
+  Vitals TakeVitals() {
     return {SIGNPOST_VERSION,
             folder_ ? folder_->BadMaps().size() : 0,
             secrets_.bad_files(),
             !replication_ || replication_->store_is_up(),
             replication_ ? replication_->Lag().count() : 0,
-            secrets_.tls() != nullptr ? secrets_.tls()->expiry() : 0};
+            secrets_.tls() != nullptr ? secrets_.tls()->expiry() : 0,
+            api_->QueueDepths()};
   }
 
   void SuggestCommands() const {
@@ -245,10 +279,12 @@ class Server {
   }
 
   // Each part may use those above it.
-  const ServeOptions& options_;
+  const ServeOptions options_;
   Secrets secrets_;
   Metrics metrics_;
   std::atomic<bool> ready_ = false;
+  std::mutex bad_maps_mutex_;
+  std::vector<std::string> bad_maps_;
   std::optional<std::map<std::string, Revision>> awaited_;
   std::unique_ptr<Registry> registry_;
   std::shared_ptr<Reservation> overhead_;
@@ -264,6 +300,7 @@ absl::Status ServeUntilStopped(const ServeOptions& options) {
   const StopSignals stop_signals;
   SetUpLogging(options.log_level, options.log_format);
   AllowManyConnections();
+  MakeNewFilesPrivate();
   KeepLittleFreedMemory();
   SP_RETURN_IF_ERROR(CheckOptions(options));
   // Outlives the server. Whatever was acknowledged is durable, so a slow step need not be awaited.

@@ -41,7 +41,9 @@ void AddAccessFlags(CLI::App& serve, ServeOptions& options) {
   file("--query-token-file", options.query_token_file,
        "All other calls need this token, or the admin's");
   serve.add_flag("--allow-no-admin-token", options.allow_no_admin_token,
-                 "Listen beyond loopback even without one");
+                 "Listen beyond loopback even without any token");
+  serve.add_flag("--allow-no-query-token", options.allow_no_query_token,
+                 "Beyond loopback, let anyone query and export maps");
   CLI::Option* chain =
       file("--tls-cert", options.tls.chain, "Use TLS on both ports, with this PEM chain");
   chain->needs(file("--tls-key", options.tls.key, "and its key")->needs(chain));
@@ -65,9 +67,14 @@ void AddLimitFlags(CLI::App& serve, ServeOptions& options) {
   constexpr size_t kMillion = 1'000'000;
   Limits& limits = options.limits;
   serve.option_defaults()->group("Limits");
-  AddWithDefault(serve, "--memory-budget", "SIZE",
-                 "For the whole server; what does not fit is skipped or refused", "4GiB",
-                 Into(options.memory_budget, ParseBudget, "4GiB or 500MB"));
+  AddChecked(serve, "--memory-budget", "SIZE",
+             "For the whole server; by default what its container allows, or else 4GiB",
+             Into(options.memory_budget, ParseBudget, "4GiB or 500MB"));
+  serve
+      .add_option("--threads", options.threads,
+                  "For each kind of work; by default the cores that its container allows")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'024).description(""));
   for (const auto& [name, size, help] :
        {std::tuple("--max-message-size", &limits.message_bytes, "Of one request"),
         {"--max-upload-size", &limits.upload_bytes, "Of one map's files or chunks"}}) {
@@ -146,6 +153,7 @@ void AddServeFlags(CLI::App& serve, ServeOptions& options) {
       ->type_name("")
       ->check(CLI::IsMember({"text", "json"}))
       ->capture_default_str();
+  AddTime(serve, "--slow-call", "Log the calls that take this long", options.limits.slow_call);
   AddTime(serve, "--drain-delay", "On SIGTERM, be unready but go on serving for this long",
           options.drain_delay);
   AddTime(serve, "--drain-timeout", "Then give the calls under way this long",

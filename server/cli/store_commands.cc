@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "server/cli/options.h"
+#include "server/runtime/private_files.h"
 #include "server/store/store.h"
 
 namespace signpost {
@@ -23,10 +24,11 @@ absl::Status PrintCopied(const char* done, const Store::Copied& copied, const ch
 
 absl::StatusOr<Store::Copied> WriteBackup(const ServeOptions& options,
                                           const std::filesystem::path& path) {
-  SP_ASSIGN_OR_RETURN(const auto store,
-                      options.store.empty()
-                          ? Store::OpenFile(Store::FileIn(options.data), /*create=*/false)
-                          : Store::OpenUrl(options.store, /*create=*/false, Database::Intent::kRead));
+  SP_ASSIGN_OR_RETURN(
+      const auto store,
+      options.store.empty()
+          ? Store::OpenFile(Store::FileIn(options.data), /*create=*/false)
+          : Store::OpenUrl(options.store, /*create=*/false, Database::Intent::kRead));
   SP_ASSIGN_OR_RETURN(const auto backup, Store::OpenFile(path, /*create=*/true));
   SP_ASSIGN_OR_RETURN(Store::Copied maps, backup->CopyFrom(*store));
   SP_RETURN_IF_ERROR(backup->MakeOneFile());
@@ -37,6 +39,7 @@ absl::StatusOr<Store::Copied> WriteBackup(const ServeOptions& options,
 
 // A file of the backup's name is always a whole one.
 absl::Status RunBackup(const ServeOptions& options, const std::string& file) {
+  MakeNewFilesPrivate();
   std::error_code error;
   if (std::filesystem::exists(file, error))
     return Error(absl::StatusCode::kAlreadyExists, "{} exists; give the backup a new name",
@@ -59,6 +62,7 @@ absl::Status RunBackup(const ServeOptions& options, const std::string& file) {
 }
 
 absl::Status RunRestore(const ServeOptions& options, const std::string& file) {
+  MakeNewFilesPrivate();
   SP_ASSIGN_OR_RETURN(const auto backup, Store::OpenFile(file, /*create=*/false));
   SP_ASSIGN_OR_RETURN(const auto store, options.store.empty()
                                             ? Store::Open(options.data)

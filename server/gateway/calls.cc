@@ -8,8 +8,8 @@ namespace {
 
 using google::protobuf::Message;
 
-// Parsing this much JSON takes about a third of a millisecond.
-constexpr size_t kQuickBodyBytes = 4 << 10;
+constexpr Work kJsonWorkAByte{0.08};
+constexpr size_t kQuickBodyBytes = 4 << 10;  // A third of a millisecond's worth.
 // The body, and the message made from it.
 constexpr size_t kBytesABodyByte = 16;
 
@@ -85,24 +85,22 @@ const std::map<std::string, Route>& Routes() {
 // Whatever is working on it owns it.
 class HttpCall : public std::enable_shared_from_this<HttpCall> {
  public:
-  HttpCall(const Route& route, Codec codec, Caller::Clock::time_point deadline, Api& api,
-           GatewayWorkers& workers)
+  HttpCall(const Route& route, Codec codec, Caller::Clock::time_point deadline, Api& api)
       : route_(route),
         codec_(codec),
         deadline_(deadline),
         api_(api),
-        workers_(workers),
         request_(route.request->New()),
         reply_(route.reply->New()) {}
 
   std::optional<HttpReply> Refuse(size_t bytes) {
     const size_t most = std::min(kMaxHttpCallBytes, api_.limits().message_bytes);
     if (bytes > most)
-      return ErrorReply(OverLimit("the body is larger than the limit of {}", FormatBytes(most)));
+      return Refusal(OverLimit("the body is larger than the limit of {}", FormatBytes(most)));
     const absl::Status room = bytes <= kQuickBodyBytes
                                   ? absl::OkStatus()
                                   : memory_->Require(kBytesABodyByte * bytes, "the request");
-    return room.ok() ? std::nullopt : std::optional(ErrorReply(room));
+    return room.ok() ? std::nullopt : std::optional(Refusal(room));
   }
 
   void Answer(std::string body, const HttpExchange::Client& client) {
@@ -113,9 +111,19 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
   }
 
  private:
+  HttpReply Refusal(const absl::Status& status) { return ErrorReply(api_.Refused(status)); }
+
   void Post(size_t bytes, std::function<void()> step) {
-    if (!workers_.For(bytes).Post([self = shared_from_this(), step = std::move(step)] { step(); }))
-      client_.respond(ErrorReply(Api::Busy()));
+    WorkerPool& lane = api_.lanes().For(static_cast<double>(bytes) * kJsonWorkAByte);
+    if (!lane.Post([self = shared_from_this(), step = std::move(step)] { step(); }))
+      Respond(Refusal(Api::Busy()));
+  }
+
+  // Frees the messages here, or the thread that serves every connection would have to.
+  void Respond(HttpReply reply) {
+    request_.reset();
+    reply_.reset();
+    client_.respond(std::move(reply));
   }
 
   bool IsLate() const { return Caller::Clock::now() >= deadline_; }
@@ -123,7 +131,7 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
   void Run(const std::string& body) {
     if (const absl::Status read = Guarded([&] { return Decode(codec_, body, *request_); });
         !read.ok())
-      return client_.respond(ErrorReply(read));
+      return Respond(Refusal(read));
     began_ = Caller::Clock::now();
     route_.start(api_, *request_, *reply_,
                  {[this] { return IsLate() || client_.gone(); }, deadline_},
@@ -132,8 +140,8 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
 
   void Finish(const absl::Status& status) {
     if (absl::IsCancelled(status) && IsLate())
-      return client_.respond(ErrorReply(absl::DeadlineExceededError("the timeout passed")));
-    if (!status.ok()) return client_.respond(ErrorReply(status));
+      return Respond(ErrorReply(absl::DeadlineExceededError("the timeout passed")));
+    if (!status.ok()) return Respond(ErrorReply(status));
     const std::chrono::duration<double, std::milli> took = Caller::Clock::now() - began_;
     const auto encoded = [this, took] {
       HttpReply reply = Encode(codec_, *reply_);
@@ -141,11 +149,11 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
       return reply;
     };
     const size_t bytes = reply_->ByteSizeLong();
-    if (bytes <= kQuickBodyBytes) return client_.respond(encoded());
+    if (bytes <= kQuickBodyBytes) return Respond(encoded());
     Post(bytes, [this, bytes, encoded] {
       const absl::Status room =
           memory_->Require(memory_->bytes() + kBytesABodyByte * bytes, "the reply");
-      client_.respond(room.ok() ? encoded() : ErrorReply(room));
+      Respond(room.ok() ? encoded() : Refusal(room));
     });
   }
 
@@ -154,10 +162,10 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
   const Caller::Clock::time_point deadline_;
   Caller::Clock::time_point began_;
   Api& api_;
-  GatewayWorkers& workers_;
+  const Metrics::InFlight in_flight_{api_.metrics()};
   const std::shared_ptr<Reservation> memory_ = api_.registry().Reserve();
-  const std::unique_ptr<Message> request_;
-  const std::unique_ptr<Message> reply_;
+  std::unique_ptr<Message> request_;
+  std::unique_ptr<Message> reply_;
   HttpExchange::Client client_;
 };
 
@@ -173,19 +181,19 @@ absl::StatusOr<bool> IsChange(const std::string& path) {
                                    : hint.Suffix());
 }
 
-HttpExchange StartCall(const HttpRequest& request, Api& api, GatewayWorkers& workers) {
+HttpExchange StartCall(const HttpRequest& request, Api& api) {
   const std::optional<Codec> codec = CodecOf(request);
   if (!codec) {
     HttpReply reply =
-        ErrorReply(Invalid("send the header \"Content-Type: application/json\""), 415);
+        ErrorReply(api.Refused(Invalid("send the header \"Content-Type: application/json\"")), 415);
     reply.headers["Accept-Post"] = "application/json, application/proto";
     return HttpExchange::Of(reply);
   }
   const auto timeout = ReadConnectHeaders(request);
-  if (!timeout.ok()) return HttpExchange::Of(ErrorReply(timeout.status()));
+  if (!timeout.ok()) return HttpExchange::Of(ErrorReply(api.Refused(timeout.status())));
   const auto call = std::make_shared<HttpCall>(
       Routes().at(request.path), *codec,
-      *timeout ? Caller::Clock::now() + **timeout : Caller::Clock::time_point::max(), api, workers);
+      *timeout ? Caller::Clock::now() + **timeout : Caller::Clock::time_point::max(), api);
   return {std::bind_front(&HttpCall::Answer, call), std::bind_front(&HttpCall::Refuse, call)};
 }
 

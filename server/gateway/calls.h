@@ -1,7 +1,6 @@
 // The unary RPCs as POST /signpost.v1.SERVICE/METHOD.
 #pragma once
 
-#include "server/gateway/workers.h"
 #include "server/http/http_server.h"
 #include "server/rpc/api.h"
 
@@ -12,7 +11,7 @@ inline constexpr size_t kMaxHttpCallBytes = size_t{16} << 20;
 // Fails with UNIMPLEMENTED if `path` is not a unary RPC's. Otherwise, whether it changes maps.
 absl::StatusOr<bool> IsChange(const std::string& path);
 
-// For a path that IsChange takes. Large bodies are parsed on `workers`.
-HttpExchange StartCall(const HttpRequest& request, Api& api, GatewayWorkers& workers);
+// For a path that IsChange takes. Large bodies are parsed and written in the Api's lanes.
+HttpExchange StartCall(const HttpRequest& request, Api& api);
 
 }  // namespace signpost

@@ -62,7 +62,7 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
     sender_.finished = std::chrono::steady_clock::now();
     upload_->AddWholeFile({file_name_, std::move(body)});
     if (!api_.PostWrite([self = shared_from_this()] { self->Commit(); }))
-      client_.respond(ErrorReply(Api::Busy()));
+      client_.respond(ErrorReply(api_.Refused(Api::Busy())));
   }
 
  private:
@@ -112,6 +112,7 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
   std::string file_name_ = "upload";
   ReadRules rules_;
   bool wait_ = true;
+  const Metrics::InFlight in_flight_{api_.metrics()};
   const CallRecord record_{Method::kUploadMap};
   Registry::Sender sender_{.memory = api_.registry().Reserve()};
   std::unique_ptr<UploadAssembler> upload_ =
@@ -125,7 +126,7 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
 HttpExchange StartUpload(const HttpRequest& request, Api& api, WorkerPool& workers) {
   const auto upload = std::make_shared<FileUpload>(api, workers);
   if (const absl::Status status = upload->ReadHead(request); !status.ok())
-    return HttpExchange::Of(ErrorReply(status));
+    return HttpExchange::Of(ErrorReply(api.Refused(status)));
   return {std::bind_front(&FileUpload::Answer, upload),
           std::bind_front(&FileUpload::Refuse, upload)};
 }

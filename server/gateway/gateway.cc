@@ -120,9 +120,9 @@ HttpExchange Gateway::Route(const HttpRequest& request) {
   if (!IsForeign(request, IsLoopback(options_.listen_host))) return RouteCall(request);
   const std::string origin = request.Header("origin");
   if (!Allows(origin)) {
-    return HttpExchange::Of(ErrorReply(
+    return HttpExchange::Of(ErrorReply(api_.Refused(
         Error(absl::StatusCode::kPermissionDenied,
-              "pages from {} may not call this server; see --allow-origin", Quote(origin))));
+              "pages from {} may not call this server; see --allow-origin", Quote(origin)))));
   }
   const HttpReply preflight{
       204,
@@ -139,7 +139,7 @@ HttpExchange Gateway::Route(const HttpRequest& request) {
 HttpExchange Gateway::RouteCall(const HttpRequest& request) {
   const bool is_upload = request.path.starts_with(kUploadPrefix);
   const absl::StatusOr<bool> is_change = is_upload ? true : IsChange(request.path);
-  if (!is_change.ok()) return HttpExchange::Of(ErrorReply(is_change.status(), 404));
+  if (!is_change.ok()) return HttpExchange::Of(ErrorReply(api_.Refused(is_change.status()), 404));
   if (request.method != "POST" && !(is_upload && request.method == "PUT"))
     return WrongMethod(is_upload ? "POST, PUT" : "POST");
   if (const std::optional<HttpReply> refusal =
@@ -147,10 +147,9 @@ HttpExchange Gateway::RouteCall(const HttpRequest& request) {
     return HttpExchange::Of(*refusal);
   }
   if (*is_change && options_.read_only)
-    return HttpExchange::Of(ErrorReply(absl::PermissionDeniedError(
-        "the HTTP port is read-only; change maps over gRPC, or with the command line")));
-  return is_upload ? StartUpload(request, api_, workers_.For(0))
-                   : StartCall(request, api_, workers_);
+    return HttpExchange::Of(ErrorReply(api_.Refused(absl::PermissionDeniedError(
+        "the HTTP port is read-only; change maps over gRPC, or with the command line"))));
+  return is_upload ? StartUpload(request, api_, workers_) : StartCall(request, api_);
 }
 
 HttpExchange Gateway::RoutePage(const HttpRequest& request) {
@@ -169,7 +168,7 @@ HttpExchange Gateway::RoutePage(const HttpRequest& request) {
     const auto scrape = [this, client] {
       client.respond({200, options_.metrics(), "text/plain; version=0.0.4; charset=utf-8"});
     };
-    if (!workers_.For(0).Post(scrape)) client.respond(ErrorReply(Api::Busy()));
+    if (!workers_.Post(scrape)) client.respond(ErrorReply(Api::Busy()));
   }};
 }
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "server/access/tokens.h"
-#include "server/gateway/workers.h"
 #include "server/http/http_server.h"
+#include "server/maps/worker_pool.h"
 
 namespace signpost {
 
@@ -20,6 +20,7 @@ class Gateway {
     std::vector<std::string> allowed_origins;
     bool read_only = false;
     std::string listen_host;
+    // These two must not block.
     std::function<bool()> ready;
     std::function<std::vector<std::string>()> bad_maps;
     std::function<std::string()> metrics;
@@ -43,7 +44,9 @@ class Gateway {
   Api& api_;
   const Tokens& tokens_;
   const Options options_;
-  GatewayWorkers workers_;
+  // For scrapes and for uploads that wait to serve. Apart from the lanes of calls, so that a server
+  // that is overloaded can still be observed.
+  WorkerPool workers_{{.threads = 2, .most_waiting = 4'096}};
 };
 
 }  // namespace signpost

@@ -28,6 +28,12 @@ class KeyedQueue {
     return true;
   }
 
+  // How many tasks have not begun.
+  size_t waiting() const {
+    const std::scoped_lock lock(mutex_);
+    return waiting_;
+  }
+
   // Returns once the tasks have run.
   void Stop() { pool_.Stop(); }
 
@@ -50,7 +56,7 @@ class KeyedQueue {
   }
 
   const size_t most_waiting_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   Queues queues_;
   size_t waiting_ = 0;
   WorkerPool pool_;

@@ -3,12 +3,14 @@
 #include <chrono>
 
 #include "core/formats/map_files.h"
+#include "server/runtime/resources.h"
 
 namespace signpost {
 
 // The limits that an operator can set. docs/operations.md says what each covers.
 struct Limits {
-  unsigned threads = 2;  // How many may be busy with one kind of work, such as a compile.
+  // How many may be busy with one kind of work, such as a compile.
+  unsigned threads = CoresInAffinity();
   // A memory budget below this limits only the layers of the index.
   size_t budget_floor = size_t{256} << 20;
   size_t message_bytes = size_t{64} << 20;
@@ -23,7 +25,8 @@ struct Limits {
   size_t queue_depth = 4'096;
   std::chrono::milliseconds idle = std::chrono::minutes(2);
   std::chrono::milliseconds stall = std::chrono::seconds(30);
-  std::chrono::milliseconds connection_age{};  // Zero for any.
+  std::chrono::milliseconds connection_age{};                     // Zero for any.
+  std::chrono::milliseconds slow_call = std::chrono::seconds(1);  // From when a call is logged.
 };
 
 }  // namespace signpost

@@ -3,6 +3,11 @@
 #include <sys/resource.h>
 
 namespace signpost {
+namespace {
+
+thread_local bool has_low_priority = false;
+
+}  // namespace
 
 WorkerPool::WorkerPool(const Options& options) : most_waiting_(options.most_waiting) {
   threads_.reserve(options.threads);
@@ -30,7 +35,15 @@ void WorkerPool::Stop() {
   threads_.clear();
 }
 
-void WorkerPool::Work([[maybe_unused]] int niceness) {
+size_t WorkerPool::waiting() const {
+  const std::scoped_lock lock(mutex_);
+  return tasks_.size();
+}
+
+bool WorkerPool::ThisThreadHasLowPriority() { return has_low_priority; }
+
+void WorkerPool::Work(int niceness) {
+  has_low_priority = niceness > 0;
 #ifdef __linux__  // Elsewhere this would slow the whole process.
   if (niceness > 0) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
 #endif

@@ -31,11 +31,16 @@ class WorkerPool {
   // Refuses new tasks, and returns once those that are due have run. The others are dropped.
   void Stop();
 
+  // How many tasks have not begun.
+  size_t waiting() const;
+  // Whether the calling thread belongs to a pool with a niceness.
+  static bool ThisThreadHasLowPriority();
+
  private:
   void Work(int niceness);
 
   const size_t most_waiting_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable wake_;
   std::multimap<Clock::time_point, std::function<void()>> tasks_;  // By when they are due.
   bool stopping_ = false;

@@ -26,7 +26,7 @@ constexpr std::array<const char*, kOutcomeCount> kOutcomeNames = {
 constexpr std::array kResultNames = {"succeeded", "failed", "cancelled"};
 constexpr std::array kPartNames = {"index", "table"};
 constexpr std::array kStateNames = {"starting", "updating", "ready", "failed"};
-constexpr size_t kCodeCount = 17;
+static_assert(kMethodNames.size() == kMethodCount);
 
 struct Family {
   const char* name;
@@ -37,7 +37,15 @@ struct Family {
 constexpr Family kDuration{"signpost_request_duration_seconds", MetricType::Histogram,
                            "Time from receiving a call to having its reply."};
 constexpr Family kRequests{"signpost_requests_total", MetricType::Counter,
-                           "Calls, by gRPC status code."};
+                           "Calls on a map, by gRPC status code."};
+constexpr Family kCalls{"signpost_calls_total", MetricType::Counter,
+                        "Calls on any map, by gRPC status code. Every series starts at zero."};
+constexpr Family kFailures{"signpost_failed_calls_total", MetricType::Counter,
+                           "Calls on a map that failed. Every series starts at zero."};
+constexpr Family kInFlight{"signpost_calls_in_flight", MetricType::Gauge,
+                           "Calls that have arrived and have not been answered."};
+constexpr Family kQueueDepth{"signpost_queue_depth", MetricType::Gauge,
+                             "Calls that wait for a thread, or for a revision."};
 constexpr Family kOutcomes{"signpost_outcomes_total", MetricType::Counter,
                            "Routes asked for, by outcome. Each item of a batch counts."};
 constexpr Family kBatchItems{"signpost_batch_items_total", MetricType::Counter,
@@ -101,6 +109,10 @@ class Scrape {
   std::map<const Family*, size_t> places_;
 };
 
+prometheus::ClientMetric::Label CodeLabel(size_t code) {
+  return {"code", absl::StatusCodeToString(static_cast<absl::StatusCode>(code))};
+}
+
 void AddStatus(const MapStatus& status, Scrape& scrape) {
   const prometheus::ClientMetric::Label map{"map", status.name};
   for (size_t state = 0; state < kStateNames.size(); ++state) {
@@ -150,7 +162,7 @@ class Metrics::MapSeries {
     prometheus::Histogram duration{{1e-6,   2.5e-6, 5e-6, 1e-5,   2.5e-5, 5e-5, 1e-4,
                                     2.5e-4, 5e-4,   1e-3, 2.5e-3, 5e-3,   0.01, 0.025,
                                     0.05,   0.1,    0.25, 1,      5,      30}};
-    std::array<std::atomic<uint64_t>, kCodeCount> codes{};
+    std::array<std::atomic<uint64_t>, kStatusCodeCount> codes{};
     std::array<std::atomic<uint64_t>, kOutcomeCount> outcomes{};
   };
   struct CompileTimes {
@@ -162,6 +174,7 @@ class Metrics::MapSeries {
     for (size_t method = 0; method < calls.size(); ++method) {
       AddCalls(scrape, {map, {"method", kMethodNames[method]}}, calls[method]);
     }
+    scrape.Add(kFailures, {map}, failures.load());
     if (name.empty()) return;
     scrape.Add(kBatchItems, {map}, batch_items.load());
     scrape.Add(kCacheLoads, {map}, cache_loads.load());
@@ -174,7 +187,8 @@ class Metrics::MapSeries {
     }
   }
 
-  std::array<Calls, kMethodNames.size()> calls;
+  std::array<Calls, kMethodCount> calls;
+  std::atomic<uint64_t> failures = 0;
   std::atomic<uint64_t> batch_items = 0;
   std::atomic<uint64_t> cache_loads = 0;
   std::array<std::atomic<uint64_t>, kResultNames.size()> compiles{};
@@ -186,18 +200,20 @@ class Metrics::MapSeries {
     prometheus::ClientMetric duration = method.duration.Collect();
     if (duration.histogram.sample_count == 0) return;
     scrape.Add(kDuration, labels, std::move(duration));
-    for (size_t code = 0; code < kCodeCount; ++code) {
+    for (size_t code = 0; code < kStatusCodeCount; ++code) {
       if (method.codes[code] == 0) continue;
-      const std::string name = absl::StatusCodeToString(static_cast<absl::StatusCode>(code));
-      scrape.Add(kRequests, {labels[0], labels[1], {"code", name}}, method.codes[code].load());
+      scrape.Add(kRequests, {labels[0], labels[1], CodeLabel(code)}, method.codes[code].load());
     }
+    // Once a method has had one outcome, the others are there at zero.
+    if (std::ranges::none_of(method.outcomes, [](const auto& count) { return count > 0; })) return;
     for (size_t outcome = 0; outcome < kOutcomeCount; ++outcome) {
-      if (method.outcomes[outcome] == 0) continue;
       scrape.Add(kOutcomes, {labels[0], labels[1], {"outcome", kOutcomeNames[outcome]}},
                  method.outcomes[outcome].load());
     }
   }
 };
+
+const char* NameOf(Method method) { return kMethodNames[Raw(method)]; }
 
 Metrics::Metrics() : no_map_(std::make_shared<MapSeries>()) {}
 
@@ -209,6 +225,8 @@ void Metrics::Record(const std::string& map, const CallRecord& call, absl::Statu
   MapSeries::Calls& calls = series->calls[Raw(call.method)];
   calls.duration.Observe(time.count());
   ++calls.codes[Raw(code)];
+  ++calls_[Raw(call.method)][Raw(code)];
+  if (code != absl::StatusCode::kOk) ++series->failures;
   for (size_t outcome = 0; outcome < kOutcomeCount; ++outcome) {
     if (call.outcomes[outcome] > 0) calls.outcomes[outcome] += call.outcomes[outcome];
   }
@@ -224,6 +242,15 @@ std::string Metrics::Render(const Registry& registry, const Vitals& vitals) cons
   for (const auto& [label, weak] : labels) {
     if (const std::shared_ptr<MapSeries> series = weak.lock()) series->AddTo(scrape, label);
   }
+  for (size_t method = 0; method < kMethodCount; ++method) {
+    for (size_t code = 0; code < kStatusCodeCount; ++code) {
+      scrape.Add(kCalls, {{"method", kMethodNames[method]}, CodeLabel(code)},
+                 calls_[method][code].load());
+    }
+  }
+  scrape.Add(kInFlight, {}, in_flight_.load());
+  for (const auto& [queue, waiting] : vitals.queues)
+    scrape.Add(kQueueDepth, {{"queue", queue}}, waiting);
   AddMaps(registry, scrape);
   scrape.Add(kBudget, {}, registry.budget().total());
   scrape.Add(kBudgetUsed, {}, registry.budget().used());

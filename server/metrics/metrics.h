@@ -40,6 +40,11 @@ enum class Method : uint8_t {
   kRefused,  // Any call that was turned away before it was read.
 };
 
+inline constexpr size_t kMethodCount = Raw(Method::kRefused) + 1;
+inline constexpr size_t kStatusCodeCount = 17;
+
+const char* NameOf(Method method);
+
 // What one call did.
 struct CallRecord {
   explicit CallRecord(Method called) : method(called) {}
@@ -50,6 +55,11 @@ struct CallRecord {
   size_t batch_items = 0;
 };
 
+struct QueueDepth {
+  std::string queue;
+  size_t waiting;
+};
+
 // What a scrape needs besides the registry.
 struct Vitals {
   std::string_view version;
@@ -58,6 +68,7 @@ struct Vitals {
   bool store_is_up = true;
   double replica_lag_seconds = 0;
   int64_t certificate_expiry = 0;  // Since 1970; 0 without TLS.
+  std::vector<QueueDepth> queues{};
 };
 
 // The server's Prometheus metrics; docs/operations.md lists them. A map has series only while it
@@ -65,9 +76,26 @@ struct Vitals {
 //
 // A fork is counted under its parent's name.
 //
+// Prometheus cannot see the rise of a counter that first appears at 1. A series for each map,
+// method and code would be hundreds a map, so those appear with their first call, and the same
+// calls are also counted by method and code, and failures by map, in series that are there from
+// zero.
+//
 // Thread-safe.
 class Metrics final : public MapObserver {
  public:
+  // Counts as one call in flight for as long as it lasts.
+  class InFlight {
+   public:
+    explicit InFlight(Metrics& metrics) : count_(metrics.in_flight_) { ++count_; }
+    InFlight(const InFlight&) = delete;
+    InFlight& operator=(const InFlight&) = delete;
+    ~InFlight() { --count_; }
+
+   private:
+    std::atomic<size_t>& count_;
+  };
+
   Metrics();
   ~Metrics() override;
 
@@ -91,6 +119,8 @@ class Metrics final : public MapObserver {
   std::map<std::string, std::shared_ptr<MapSeries>> maps_;  // A fork shares its parent's.
   std::map<std::string, std::weak_ptr<MapSeries>> by_label_;
   std::shared_ptr<MapSeries> no_map_;
+  std::array<std::array<std::atomic<uint64_t>, kStatusCodeCount>, kMethodCount> calls_{};
+  std::atomic<size_t> in_flight_ = 0;
 };
 
 // Of this process.

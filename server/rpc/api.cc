@@ -9,24 +9,18 @@ namespace {
 
 constexpr size_t kBytesACall = 32 << 10;  // The transport's own state.
 
-WorkerPool::Options SlowPool(const Limits& limits) {
-  return {.threads = std::max(2U, limits.threads),
-          .niceness = 5,
-          .most_waiting = limits.queue_depth};
-}
-
 }  // namespace
 
 Api::Api(Registry& registry, Metrics& metrics)
     : registry_(registry),
       metrics_(metrics),
+      call_log_(limits().slow_call),
       awaiting_({.most_waiting = limits().queue_depth}),
-      slow_queries_(SlowPool(limits())),
-      plans_(SlowPool(limits())),
+      lanes_(limits()),
       uploads_({.threads = 4, .niceness = 5, .most_waiting = limits().queue_depth}),
       changes_(/*threads=*/8, limits().queue_depth) {}
 
-void Api::AskLater(SlowCall call, CallRecord record, const Done& done) {
+void Api::AskLater(SlowCall call, WorkerPool& lane, CallRecord record, const Done& done) {
   const std::string map = call.map;
   // A waiting call holds its request, and will hold a reply of about that size, and its bytes.
   const std::shared_ptr<Reservation> scratch = registry_.Reserve();
@@ -41,12 +35,15 @@ void Api::AskLater(SlowCall call, CallRecord record, const Done& done) {
       SP_ASSIGN_OR_RETURN(const Index* index, call.snapshot->IndexFor(call.profile));
       return call.answer(*call.snapshot, *index, record, scratch);
     });
-    End(call.map, record, status,
-        AtFullPriority([done, scratch](const absl::Status& result) { done(result); }));
+    End(call.map, record, status, done);
   };
-  const bool is_plan = record.method == Method::kPlanTour || record.method == Method::kCostMatrix ||
-                       record.method == Method::kExportMap;
-  if (!(is_plan ? plans_ : slow_queries_).Post(std::move(run))) End(map, record, Busy(), done);
+  if (!lane.Post(std::move(run))) End(map, record, Busy(), done);
+}
+
+void Api::ReadLater(const std::string& map, const CallRecord& record,
+                    const std::function<absl::Status()>& describe, const Done& done) {
+  if (!lanes_.small().Post([=, this] { End(map, record, Guarded(describe), done); }))
+    End(map, record, Busy(), done);
 }
 
 void Api::WhenServing(const std::string& map, Revision revision, const CallRecord& record,
@@ -90,18 +87,32 @@ absl::Status Api::CommitUpload(UploadAssembler& upload, const Registry::Sender& 
 void Api::End(const std::string& map, const CallRecord& record, const absl::Status& status,
               const Done& done) {
   metrics_.Record(map, record, status.code());
+  call_log_.Record(map, record, status);
   done(status);
 }
 
-Api::Done Api::AtFullPriority(Done done) {
-  return [this, done = std::move(done)](const absl::Status& status) {
-    replies_.Post([done, status] { done(status); });
-  };
+absl::Status Api::Refused(const absl::Status& status) {
+  End("", CallRecord(Method::kRefused), status, [](const absl::Status&) {});
+  return status;
+}
+
+void Api::AtFullPriority(std::function<void()> step) {
+  if (WorkerPool::ThisThreadHasLowPriority()) return PostAtFullPriority(std::move(step));
+  step();
+}
+
+std::vector<QueueDepth> Api::QueueDepths() {
+  return {{"small", lanes_.small().waiting()}, {"medium", lanes_.medium().waiting()},
+          {"large", lanes_.large().waiting()}, {"changes", changes_.waiting()},
+          {"uploads", uploads_.waiting()},     {"min_revision", awaiting_.waiting()}};
 }
 
 void Api::Stop() {
   changes_.Stop();
-  for (WorkerPool* pool : {&awaiting_, &uploads_, &plans_, &slow_queries_, &replies_}) pool->Stop();
+  awaiting_.Stop();
+  uploads_.Stop();
+  lanes_.Stop();
+  replies_.Stop();
 }
 
 absl::Status Api::Busy() {

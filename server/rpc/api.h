@@ -4,17 +4,24 @@
 
 #include "server/maps/keyed_queue.h"
 #include "server/maps/registry.h"
+#include "server/metrics/call_log.h"
 #include "server/metrics/metrics.h"
+#include "server/rpc/change_log.h"
+#include "server/rpc/lanes.h"
 #include "server/rpc/map_changes.h"
 #include "server/rpc/map_reads.h"
 #include "server/rpc/path_queries.h"
 #include "server/rpc/upload_assembler.h"
+#include "server/rpc/work_estimates.h"
 
 namespace signpost {
 
 // Every call's way through the server, apart from any transport: pin a snapshot, choose a thread,
 // answer, record the metrics. A transport keeps the request and the reply alive until `done`, which
-// is called exactly once, on this thread or another.
+// is called exactly once, on this thread or another, which may have a low priority.
+//
+// On the caller's thread it does only quick lookups, and work in proportion to the request. So a
+// transport hands over a large request from the lane in which it was parsed.
 //
 // Thread-safe.
 class Api {
@@ -41,25 +48,27 @@ class Api {
         if (caller.abandoned()) return absl::CancelledError("the call was cancelled");
         if (record.method != Method::kDeleteMap)
           SP_RETURN_IF_ERROR(registry_.CatchUpAndServe(request.map(), record.start + kLongestWait));
-        return Change(registry_, request, reply);
+        SP_RETURN_IF_ERROR(Change(registry_, request, reply));
+        if constexpr (requires { LogChange(request, reply); }) LogChange(request, reply);
+        return absl::OkStatus();
       };
       End(request.map(), record, Guarded(change), done);
     });
     if (!posted) End(request.map(), record, Busy(), done);
   }
 
-  // For GetMap, ListMaps and ListEdits.
+  // For GetMap, ListMaps and ListEdits. Their replies are too long for a network thread to make,
+  // but take some milliseconds at the most.
   template <class Request, class Reply>
   void Read(Method method, const Request& request, Reply& reply, const Caller& caller,
             const Done& done) {
     const CallRecord record(method);
+    const auto describe = [this, &request, &reply] { return Describe(registry_, request, reply); };
     if constexpr (requires { request.map(); }) {
       WhenServing(request.map(), request.min_revision(), record, caller, done,
-                  [=, this, &request, &reply] {
-                    End(request.map(), record, Describe(registry_, request, reply), done);
-                  });
+                  [=, this, &request] { ReadLater(request.map(), record, describe, done); });
     } else {
-      End("", record, Describe(registry_, request, reply), done);
+      ReadLater("", record, describe, done);
     }
   }
 
@@ -71,21 +80,24 @@ class Api {
   void End(const std::string& map, const CallRecord& record, const absl::Status& status,
            const Done& done);
 
-  // Counts a call that a transport has turned away, and returns its status.
-  absl::Status Refused(const absl::Status& status) {
-    metrics_.Record("", CallRecord(Method::kRefused), status.code());
-    return status;
-  }
+  // Counts and logs a call that a transport has turned away, and returns its status.
+  absl::Status Refused(const absl::Status& status);
 
-  // For a thread of low priority. gRPC starts threads from those that call it, and one of low
-  // priority would then poll every connection.
-  Done AtFullPriority(Done done);
+  // Runs a `step` that calls gRPC: here, unless this thread has a low priority. gRPC starts threads
+  // from those that call it, and one of low priority would then poll every connection.
+  void AtFullPriority(std::function<void()> step);
+  // The same, but always on another thread.
+  void PostAtFullPriority(std::function<void()> step) { replies_.Post(std::move(step)); }
+
+  std::vector<QueueDepth> QueueDepths();
 
   // Returns once no call is being worked on. Those that await a revision are dropped without their
   // `done`, so drain the transports first. Start none after it.
   void Stop();
 
   Registry& registry() { return registry_; }
+  Metrics& metrics() { return metrics_; }
+  Lanes& lanes() { return lanes_; }
   const Limits& limits() const { return registry_.limits(); }
   static absl::Status Busy();
 
@@ -123,29 +135,30 @@ class Api {
     if ((method == Method::kSearch || method == Method::kGetDrawing) &&
         absl::IsUnavailable(pinned.status()))
       return AskLater({request.map(), profile, nullptr, request.SpaceUsedLong(), std::move(answer)},
-                      record, done);
+                      lanes_.large(), record, done);
     const absl::StatusOr<const Index*> index =
         pinned.ok() ? (*pinned)->IndexFor(profile) : pinned.status();
     if (!index.ok()) return End(request.map(), record, index.status(), done);
     if (!IsQuick(**index, request))
       return AskLater({request.map(), profile, *pinned, request.SpaceUsedLong(), std::move(answer)},
-                      record, done);
+                      lanes_.For(EstimateWork(**index, request)), record, done);
     const absl::Status status = Guarded([&] { return answer(**pinned, **index, record, nullptr); });
     End(request.map(), record, status, done);
   }
 
-  void AskLater(SlowCall call, CallRecord record, const Done& done);
+  void AskLater(SlowCall call, WorkerPool& lane, CallRecord record, const Done& done);
+  void ReadLater(const std::string& map, const CallRecord& record,
+                 const std::function<absl::Status()>& describe, const Done& done);
   // Calls `then` once the map serves the write that had this revision, or else ends the call.
   void WhenServing(const std::string& map, Revision revision, const CallRecord& record,
                    const Caller& caller, const Done& done, const std::function<void()>& then);
 
   Registry& registry_;
   Metrics& metrics_;
+  CallLog call_log_;
   WorkerPool replies_{{.threads = 2}};
   WorkerPool awaiting_;  // Calls with a min_revision.
-  WorkerPool slow_queries_;
-  // Tours and matrices, so that no lookup waits behind them.
-  WorkerPool plans_;
+  Lanes lanes_;
   // Apart, so that a door never waits to shut behind the reading of an upload.
   WorkerPool uploads_;
   KeyedQueue changes_;  // By map.

@@ -5,6 +5,7 @@
 
 #include "server/access/tokens.h"
 #include "server/rpc/api.h"
+#include "server/rpc/grpc_messages.h"
 #include "server/rpc/grpc_status.h"
 #include "server/rpc/stream_limits.h"
 
@@ -14,6 +15,7 @@ namespace signpost {
 class GrpcDoor {
  public:
   using Context = grpc::CallbackServerContext;
+  using Bytes = grpc::ByteBuffer;
 
   GrpcDoor(Api& api, const Tokens& tokens)
       : api_(api),
@@ -21,25 +23,28 @@ class GrpcDoor {
         streams_(api.limits().streams, "streams are already open (--max-streams)") {}
 
   template <class Request, class Reply>
-  grpc::ServerUnaryReactor* Ask(Method method, Context* context, const Request* request,
-                                Reply* reply) {
-    return Unary(Right::kQuery, *context, [&](const Api::Done& done) {
-      api_.Ask(method, *request, *reply, CallerOf(context), done);
-    });
+  grpc::ServerUnaryReactor* Ask(Method method, Context* context, const Bytes* in, Bytes* out) {
+    return Unary<Request, Reply>(
+        Right::kQuery, *context, *in, *out,
+        [this, method, context](const Request& request, Reply& reply, const Api::Done& done) {
+          api_.Ask(method, request, reply, CallerOf(context), done);
+        });
   }
   template <class Request, class Reply>
-  grpc::ServerUnaryReactor* Read(Method method, Context* context, const Request* request,
-                                 Reply* reply) {
-    return Unary(Right::kQuery, *context, [&](const Api::Done& done) {
-      api_.Read(method, *request, *reply, CallerOf(context), done);
-    });
+  grpc::ServerUnaryReactor* Read(Method method, Context* context, const Bytes* in, Bytes* out) {
+    return Unary<Request, Reply>(
+        Right::kQuery, *context, *in, *out,
+        [this, method, context](const Request& request, Reply& reply, const Api::Done& done) {
+          api_.Read(method, request, reply, CallerOf(context), done);
+        });
   }
   template <class Request, class Reply>
-  grpc::ServerUnaryReactor* Write(Method method, Context* context, const Request* request,
-                                  Reply* reply) {
-    return Unary(Right::kAdmin, *context, [&](const Api::Done& done) {
-      api_.Write(method, *request, *reply, CallerOf(context), done);
-    });
+  grpc::ServerUnaryReactor* Write(Method method, Context* context, const Bytes* in, Bytes* out) {
+    return Unary<Request, Reply>(
+        Right::kAdmin, *context, *in, *out,
+        [this, method, context](const Request& request, Reply& reply, const Api::Done& done) {
+          api_.Write(method, request, reply, CallerOf(context), done);
+        });
   }
 
   // start(seat) makes the stream's reactor.
@@ -77,16 +82,41 @@ class GrpcDoor {
                          right);
   }
 
-  // Calls start(done), and ends the call when done is called.
-  template <class Start>
-  grpc::ServerUnaryReactor* Unary(Right right, Context& context, const Start& start) {
+  // The messages of a unary call, from its arrival until its reply has been serialized.
+  template <class Request, class Reply>
+  struct UnaryCall {
+    UnaryCall(Metrics& metrics, const Bytes& request_bytes)
+        : in_flight(metrics), bytes(TakeBytes(request_bytes)) {}
+
+    const Metrics::InFlight in_flight;
+    Bytes bytes;
+    ArenaMessage<Request> request;
+    Reply reply;
+  };
+
+  // Calls start(request, reply, done), and ends the call when done is called. A large request is
+  // parsed, and its reply serialized and freed, by the threads that work on it.
+  template <class Request, class Reply, class Start>
+  grpc::ServerUnaryReactor* Unary(Right right, Context& context, const Bytes& in, Bytes& out,
+                                  const Start& start) {
     grpc::ServerUnaryReactor* reactor = context.DefaultReactor();
-    const Api::Done done = [reactor](const absl::Status& status) {
-      reactor->Finish(ToGrpc(status));
+    if (const absl::Status allowed = Check(context, right); !allowed.ok()) {
+      reactor->Finish(ToGrpc(api_.Refused(allowed)));
+      return reactor;
+    }
+    const auto call = std::make_shared<UnaryCall<Request, Reply>>(api_.metrics(), in);
+    const auto done = [this, call, reactor, &out](const absl::Status& status) {
+      Finish(*reactor, status.ok() ? SerializeMessage(call->reply, out) : status);
     };
-    const absl::Status allowed = Check(context, right);
-    allowed.ok() ? start(done) : done(api_.Refused(allowed));
+    ParseThen(api_, call->bytes, *call->request, [call, start, done](const absl::Status& parsed) {
+      if (!parsed.ok()) return done(parsed);
+      start(*call->request, call->reply, done);
+    });
     return reactor;
+  }
+
+  void Finish(grpc::ServerUnaryReactor& reactor, const absl::Status& status) {
+    api_.AtFullPriority([&reactor, status] { reactor.Finish(ToGrpc(status)); });
   }
 
   Api& api_;

@@ -18,6 +18,7 @@
 namespace signpost {
 namespace {
 
+using Bytes = grpc::ByteBuffer;
 using Context = grpc::CallbackServerContext;
 using Reactor = grpc::ServerUnaryReactor;
 using Seat = StreamCount::Seat;
@@ -25,73 +26,96 @@ using Seat = StreamCount::Seat;
 // The message limit alone does not cap what gRPC buffers.
 constexpr size_t kMaxBufferedBytes = size_t{1} << 30;
 constexpr size_t kLeastBufferedBytes = size_t{128} << 20;
+// Each open stream of reflection, which needs no token, holds a thread.
+constexpr int kMaxReflectionThreads = 16;
 
-class PathService final : public v1::PathService::CallbackService {
+// Each of the templates makes one method of the service a callback that takes raw bytes.
+// grpc_messages.h says why.
+template <class Service, template <class> class... Methods>
+struct With {
+  using Type = Service;
+};
+template <class Service, template <class> class First, template <class> class... Rest>
+struct With<Service, First, Rest...> {
+  using Type = First<typename With<Service, Rest...>::Type>;
+};
+
+using RawPathService =
+    With<v1::PathService::Service, v1::PathService::WithRawCallbackMethod_NextHop,
+         v1::PathService::WithRawCallbackMethod_BatchNextHop,
+         v1::PathService::WithRawCallbackMethod_FullPath,
+         v1::PathService::WithRawCallbackMethod_ClosestNode,
+         v1::PathService::WithRawCallbackMethod_GetNode,
+         v1::PathService::WithRawCallbackMethod_ClosestEdge,
+         v1::PathService::WithRawCallbackMethod_Steer,
+         v1::PathService::WithRawCallbackMethod_NearestGoal,
+         v1::PathService::WithRawCallbackMethod_Reachable,
+         v1::PathService::WithRawCallbackMethod_CostMatrix,
+         v1::PathService::WithRawCallbackMethod_PlanTour,
+         v1::PathService::WithRawCallbackMethod_GetDrawing,
+         v1::PathService::WithRawCallbackMethod_Search,
+         v1::PathService::WithRawCallbackMethod_StreamBatches,
+         v1::PathService::WithRawCallbackMethod_FlowField>::Type;
+
+class PathService final : public RawPathService {
  public:
   PathService(GrpcDoor& door, PathStreams& streams) : door_(door), streams_(streams) {}
 
-  Reactor* NextHop(Context* context, const v1::NextHopRequest* request,
-                   v1::NextHopResponse* reply) override {
-    return door_.Ask(Method::kNextHop, context, request, reply);
+  Reactor* NextHop(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Ask<v1::NextHopRequest, v1::NextHopResponse>(Method::kNextHop, context, in, out);
   }
-  Reactor* BatchNextHop(Context* context, const v1::BatchNextHopRequest* request,
-                        v1::BatchNextHopResponse* reply) override {
-    return door_.Ask(Method::kBatchNextHop, context, request, reply);
+  Reactor* BatchNextHop(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Ask<v1::BatchNextHopRequest, v1::BatchNextHopResponse>(Method::kBatchNextHop,
+                                                                        context, in, out);
   }
-  Reactor* FullPath(Context* context, const v1::FullPathRequest* request,
-                    v1::FullPathResponse* reply) override {
-    return door_.Ask(Method::kFullPath, context, request, reply);
+  Reactor* FullPath(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Ask<v1::FullPathRequest, v1::FullPathResponse>(Method::kFullPath, context, in,
+                                                                out);
   }
-  Reactor* ClosestNode(Context* context, const v1::ClosestNodeRequest* request,
-                       v1::ClosestNodeResponse* reply) override {
-    return door_.Ask(Method::kClosestNode, context, request, reply);
+  Reactor* ClosestNode(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Ask<v1::ClosestNodeRequest, v1::ClosestNodeResponse>(Method::kClosestNode, context,
+                                                                      in, out);
   }
-  Reactor* GetNode(Context* context, const v1::GetNodeRequest* request,
-                   v1::GetNodeResponse* reply) override {
-    return door_.Ask(Method::kGetNode, context, request, reply);
+  Reactor* GetNode(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Ask<v1::GetNodeRequest, v1::GetNodeResponse>(Method::kGetNode, context, in, out);
   }
-  Reactor* ClosestEdge(Context* context, const v1::ClosestEdgeRequest* request,
-                       v1::ClosestEdgeResponse* reply) override {
-    return door_.Ask(Method::kClosestEdge, context, request, reply);
+  Reactor* ClosestEdge(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Ask<v1::ClosestEdgeRequest, v1::ClosestEdgeResponse>(Method::kClosestEdge, context,
+                                                                      in, out);
   }
-  Reactor* Steer(Context* context, const v1::SteerRequest* request,
-                 v1::SteerResponse* reply) override {
-    return door_.Ask(Method::kSteer, context, request, reply);
+  Reactor* Steer(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Ask<v1::SteerRequest, v1::SteerResponse>(Method::kSteer, context, in, out);
   }
-  Reactor* NearestGoal(Context* context, const v1::NearestGoalRequest* request,
-                       v1::NearestGoalResponse* reply) override {
-    return door_.Ask(Method::kNearestGoal, context, request, reply);
+  Reactor* NearestGoal(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Ask<v1::NearestGoalRequest, v1::NearestGoalResponse>(Method::kNearestGoal, context,
+                                                                      in, out);
   }
-  Reactor* Reachable(Context* context, const v1::ReachableRequest* request,
-                     v1::ReachableResponse* reply) override {
-    return door_.Ask(Method::kReachable, context, request, reply);
+  Reactor* Reachable(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Ask<v1::ReachableRequest, v1::ReachableResponse>(Method::kReachable, context, in,
+                                                                  out);
   }
-  Reactor* CostMatrix(Context* context, const v1::CostMatrixRequest* request,
-                      v1::CostMatrixResponse* reply) override {
-    return door_.Ask(Method::kCostMatrix, context, request, reply);
+  Reactor* CostMatrix(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Ask<v1::CostMatrixRequest, v1::CostMatrixResponse>(Method::kCostMatrix, context,
+                                                                    in, out);
   }
-  Reactor* PlanTour(Context* context, const v1::PlanTourRequest* request,
-                    v1::PlanTourResponse* reply) override {
-    return door_.Ask(Method::kPlanTour, context, request, reply);
+  Reactor* PlanTour(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Ask<v1::PlanTourRequest, v1::PlanTourResponse>(Method::kPlanTour, context, in,
+                                                                out);
   }
-  Reactor* GetDrawing(Context* context, const v1::GetDrawingRequest* request,
-                      v1::GetDrawingResponse* reply) override {
-    return door_.Ask(Method::kGetDrawing, context, request, reply);
+  Reactor* GetDrawing(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Ask<v1::GetDrawingRequest, v1::GetDrawingResponse>(Method::kGetDrawing, context,
+                                                                    in, out);
   }
-  Reactor* Search(Context* context, const v1::SearchRequest* request,
-                  v1::SearchResponse* reply) override {
-    return door_.Ask(Method::kSearch, context, request, reply);
+  Reactor* Search(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Ask<v1::SearchRequest, v1::SearchResponse>(Method::kSearch, context, in, out);
   }
-  grpc::ServerBidiReactor<v1::StreamBatchesRequest, v1::StreamBatchesResponse>* StreamBatches(
-      Context* context) override {
+  grpc::ServerBidiReactor<Bytes, Bytes>* StreamBatches(Context* context) override {
     return door_.Stream(Right::kQuery, *context,
                         [&](const Seat& seat) { return streams_.Batches(*context, seat); });
   }
-  grpc::ServerWriteReactor<v1::FlowFieldResponse>* FlowField(
-      Context* context, const v1::FlowFieldRequest* request) override {
-    return door_.Stream(Right::kQuery, *context, [&](const Seat& seat) {
-      return streams_.FlowField(*context, *request, seat);
-    });
+  grpc::ServerWriteReactor<Bytes>* FlowField(Context* context, const Bytes* in) override {
+    return door_.Stream(Right::kQuery, *context,
+                        [&](const Seat& seat) { return streams_.FlowField(*context, *in, seat); });
   }
 
  private:
@@ -99,72 +123,56 @@ class PathService final : public v1::PathService::CallbackService {
   PathStreams& streams_;
 };
 
-// Each template makes one method a callback; UploadMap alone takes raw bytes.
-template <template <class> class... Methods>
-struct With;
-template <>
-struct With<> {
-  using Type = v1::MapService::Service;
-};
-template <template <class> class First, template <class> class... Rest>
-struct With<First, Rest...> {
-  using Type = First<typename With<Rest...>::Type>;
-};
-using MapServiceBase =
-    With<v1::MapService::WithRawCallbackMethod_UploadMap, v1::MapService::WithCallbackMethod_GetMap,
-         v1::MapService::WithCallbackMethod_ListMaps, v1::MapService::WithCallbackMethod_DeleteMap,
-         v1::MapService::WithCallbackMethod_WatchMap, v1::MapService::WithCallbackMethod_EditMap,
-         v1::MapService::WithCallbackMethod_ListEdits, v1::MapService::WithCallbackMethod_AmendMap,
-         v1::MapService::WithCallbackMethod_ForkMap,
-         v1::MapService::WithCallbackMethod_ExportMap>::Type;
+using RawMapService = With<
+    v1::MapService::Service, v1::MapService::WithRawCallbackMethod_UploadMap,
+    v1::MapService::WithRawCallbackMethod_GetMap, v1::MapService::WithRawCallbackMethod_ListMaps,
+    v1::MapService::WithRawCallbackMethod_ListEdits,
+    v1::MapService::WithRawCallbackMethod_DeleteMap, v1::MapService::WithRawCallbackMethod_EditMap,
+    v1::MapService::WithRawCallbackMethod_AmendMap, v1::MapService::WithRawCallbackMethod_ForkMap,
+    v1::MapService::WithRawCallbackMethod_WatchMap,
+    v1::MapService::WithRawCallbackMethod_ExportMap>::Type;
 
-class MapService final : public MapServiceBase {
+class MapService final : public RawMapService {
  public:
   MapService(GrpcDoor& door, MapStreams& streams, PathStreams& reads)
       : door_(door), streams_(streams), reads_(reads) {}
 
-  grpc::ServerReadReactor<grpc::ByteBuffer>* UploadMap(Context* context,
-                                                       grpc::ByteBuffer* reply) override {
+  grpc::ServerReadReactor<Bytes>* UploadMap(Context* context, Bytes* out) override {
     return door_.Stream(Right::kAdmin, *context,
-                        [&](const Seat& seat) { return streams_.Upload(*context, *reply, seat); });
+                        [&](const Seat& seat) { return streams_.Upload(*context, *out, seat); });
   }
-  Reactor* GetMap(Context* context, const v1::GetMapRequest* request,
-                  v1::GetMapResponse* reply) override {
-    return door_.Read(Method::kGetMap, context, request, reply);
+  Reactor* GetMap(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Read<v1::GetMapRequest, v1::GetMapResponse>(Method::kGetMap, context, in, out);
   }
-  Reactor* ListMaps(Context* context, const v1::ListMapsRequest* request,
-                    v1::ListMapsResponse* reply) override {
-    return door_.Read(Method::kListMaps, context, request, reply);
+  Reactor* ListMaps(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Read<v1::ListMapsRequest, v1::ListMapsResponse>(Method::kListMaps, context, in,
+                                                                 out);
   }
-  Reactor* DeleteMap(Context* context, const v1::DeleteMapRequest* request,
-                     v1::DeleteMapResponse* reply) override {
-    return door_.Write(Method::kDeleteMap, context, request, reply);
+  Reactor* ListEdits(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Read<v1::ListEditsRequest, v1::ListEditsResponse>(Method::kListEdits, context, in,
+                                                                   out);
   }
-  Reactor* EditMap(Context* context, const v1::EditMapRequest* request,
-                   v1::EditMapResponse* reply) override {
-    return door_.Write(Method::kEditMap, context, request, reply);
+  Reactor* DeleteMap(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Write<v1::DeleteMapRequest, v1::DeleteMapResponse>(Method::kDeleteMap, context, in,
+                                                                    out);
   }
-  Reactor* AmendMap(Context* context, const v1::AmendMapRequest* request,
-                    v1::AmendMapResponse* reply) override {
-    return door_.Write(Method::kAmendMap, context, request, reply);
+  Reactor* EditMap(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Write<v1::EditMapRequest, v1::EditMapResponse>(Method::kEditMap, context, in, out);
   }
-  Reactor* ForkMap(Context* context, const v1::ForkMapRequest* request,
-                   v1::ForkMapResponse* reply) override {
-    return door_.Write(Method::kForkMap, context, request, reply);
+  Reactor* AmendMap(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Write<v1::AmendMapRequest, v1::AmendMapResponse>(Method::kAmendMap, context, in,
+                                                                  out);
   }
-  Reactor* ListEdits(Context* context, const v1::ListEditsRequest* request,
-                     v1::ListEditsResponse* reply) override {
-    return door_.Read(Method::kListEdits, context, request, reply);
+  Reactor* ForkMap(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Write<v1::ForkMapRequest, v1::ForkMapResponse>(Method::kForkMap, context, in, out);
   }
-  grpc::ServerWriteReactor<v1::WatchMapResponse>* WatchMap(
-      Context* context, const v1::WatchMapRequest* request) override {
+  grpc::ServerWriteReactor<Bytes>* WatchMap(Context* context, const Bytes* in) override {
     return door_.Stream(Right::kQuery, *context,
-                        [&](const Seat& seat) { return streams_.Watch(*request, seat); });
+                        [&](const Seat& seat) { return streams_.Watch(*in, seat); });
   }
-  grpc::ServerWriteReactor<v1::ExportMapResponse>* ExportMap(
-      Context* context, const v1::ExportMapRequest* request) override {
+  grpc::ServerWriteReactor<Bytes>* ExportMap(Context* context, const Bytes* in) override {
     return door_.Stream(Right::kQuery, *context,
-                        [&](const Seat& seat) { return reads_.Export(*context, *request, seat); });
+                        [&](const Seat& seat) { return reads_.Export(*context, *in, seat); });
   }
 
  private:
@@ -200,8 +208,13 @@ void Configure(grpc::ServerBuilder& builder, const Limits& limits, size_t memory
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
+  // gRPC would inflate a message on a network thread, and in full, before it looks at the size.
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+  builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
   builder.SetMaxReceiveMessageSize(static_cast<int>(limits.message_bytes));
   builder.SetResourceQuota(grpc::ResourceQuota("signpost")
+                               .SetMaxThreads(kMaxReflectionThreads)
                                .Resize(std::max({std::min(memory_budget / 16, kMaxBufferedBytes),
                                                  2 * limits.message_bytes, kLeastBufferedBytes})));
 }

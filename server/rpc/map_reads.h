@@ -1,4 +1,4 @@
-// The calls of MapService that only describe maps. Each is quick.
+// The calls of MapService that only describe maps.
 #pragma once
 
 #include "server/maps/registry.h"

@@ -1,10 +1,9 @@
 #include "server/rpc/map_streams.h"
 
-#include <grpcpp/impl/codegen/proto_utils.h>
-
 #include <mutex>
 
 #include "core/base/text.h"
+#include "server/rpc/grpc_messages.h"
 #include "server/rpc/grpc_status.h"
 #include "server/rpc/messages.h"
 
@@ -31,7 +30,7 @@ class MapStreams::UploadReactor final : public grpc::ServerReadReactor<grpc::Byt
     const bool posted = streams_.api_.PostWrite([this, has_message] {
       const absl::Status status = Guarded([&] { return has_message ? TakeMessage() : Commit(); });
       if (!has_message || !status.ok()) return End(status);
-      streams_.api_.AtFullPriority([this](const absl::Status&) { ReadNext(); })(status);
+      streams_.api_.AtFullPriority([this] { ReadNext(); });
     });
     if (!posted) End(Api::Busy());
   }
@@ -56,13 +55,10 @@ class MapStreams::UploadReactor final : public grpc::ServerReadReactor<grpc::Byt
                        FormatBytes(kMostBytesOfAllUploads));
     }
     ++message_count_;
-    google::protobuf::Arena arena;
-    auto* request = google::protobuf::Arena::CreateMessage<v1::UploadMapRequest>(&arena);
-    if (!grpc::SerializationTraits<v1::UploadMapRequest>::Deserialize(&message_, request).ok()) {
-      return Invalid(
-          "message {} of the upload is not a valid UploadMapRequest; is all of its text UTF-8?",
-          message_count_);
-    }
+    const ArenaMessage<v1::UploadMapRequest> request;
+    const std::shared_ptr<Reservation> memory = streams_.api_.registry().Reserve();
+    SP_RETURN_IF_ERROR(At(fmt::format("message {} of the upload", message_count_),
+                          ParseMessage(message_, *request, *memory)));
     return upload_->Add(*request);
   }
 
@@ -71,18 +67,16 @@ class MapStreams::UploadReactor final : public grpc::ServerReadReactor<grpc::Byt
     if (context_.IsCancelled()) return absl::CancelledError("the upload was cut off");
     v1::UploadMapResponse reply;
     SP_RETURN_IF_ERROR(streams_.api_.CommitUpload(*upload_, sender_, reply));
-    bool owned = false;
-    return FromGrpc(
-        grpc::SerializationTraits<v1::UploadMapResponse>::Serialize(reply, &reply_, &owned));
+    return SerializeMessage(reply, reply_);
   }
 
   void End(const absl::Status& status) {
     const std::string map = upload_->map();
     upload_.reset();  // Frees it here, and not on a network thread.
     sender_.memory.reset();
-    streams_.api_.End(map, record_, status,
-                      streams_.api_.AtFullPriority(
-                          [this](const absl::Status& result) { Finish(ToGrpc(result)); }));
+    streams_.api_.End(map, record_, status, [this](const absl::Status& result) {
+      streams_.api_.PostAtFullPriority([this, result] { Finish(ToGrpc(result)); });
+    });
   }
 
   MapStreams& streams_;
@@ -94,6 +88,7 @@ class MapStreams::UploadReactor final : public grpc::ServerReadReactor<grpc::Byt
       streams_.timers_, streams_.api_.limits().stall, [this] {
         End(absl::DeadlineExceededError("the upload paused for longer than --stall-timeout"));
       }};
+  const Metrics::InFlight in_flight_{streams_.api_.metrics()};
   CallRecord record_{Method::kUploadMap};
   Registry::Sender sender_{.gave_up = [this] { return context_.IsCancelled(); },
                            .memory = streams_.api_.registry().Reserve()};
@@ -106,23 +101,11 @@ class MapStreams::UploadReactor final : public grpc::ServerReadReactor<grpc::Byt
 
 // Has at most one message in flight, and sends the state as of when it is free again; so a reader
 // that stalls costs no memory.
-class MapStreams::WatchReactor final : public grpc::ServerWriteReactor<v1::WatchMapResponse> {
+class MapStreams::WatchReactor final : public grpc::ServerWriteReactor<grpc::ByteBuffer> {
  public:
-  WatchReactor(MapStreams& streams, const v1::WatchMapRequest& request, StreamCount::Seat seat)
-      : streams_(streams), map_(request.map()), seat_(std::move(seat)) {
-    subscription_ =
-        streams_.api_.registry().watchers().Add(map_, [this] { Advance(Event::kChanged); });
-    Registry& registry = streams_.api_.registry();
-    const bool behind =
-        registry.store().shared() &&
-        registry.Get(map_).value_or(MapStatus()).newest.revision < request.min_revision();
-    if (!behind) {
-      Advance(Event::kWritten);
-    } else if (!streams_.api_.PostWrite([this, &registry] {
-                 Advance(Event::kWritten, Guarded([&] { return registry.CatchUp(map_); }));
-               })) {
-      Advance(Event::kWritten, Api::Busy());
-    }
+  WatchReactor(MapStreams& streams, const grpc::ByteBuffer& request, StreamCount::Seat seat)
+      : streams_(streams), seat_(std::move(seat)), bytes_(TakeBytes(request)) {
+    ParseThen(streams_.api_, bytes_, *request_, std::bind_front(&WatchReactor::Start, this));
   }
 
   void OnWriteDone(bool sent) override {
@@ -138,6 +121,20 @@ class MapStreams::WatchReactor final : public grpc::ServerWriteReactor<v1::Watch
  private:
   enum class Event : uint8_t { kChanged, kWritten };
 
+  void Start(const absl::Status& parsed) {
+    if (!parsed.ok()) return Advance(Event::kWritten, parsed);
+    Registry& registry = streams_.api_.registry();
+    subscription_ = registry.watchers().Add(request_->map(), [this] { Advance(Event::kChanged); });
+    const bool behind = registry.store().shared() &&
+                        registry.Get(request_->map()).value_or(MapStatus()).newest.revision <
+                            request_->min_revision();
+    if (!behind) return Advance(Event::kWritten);
+    const auto catch_up = [this, &registry] {
+      Advance(Event::kWritten, Guarded([&] { return registry.CatchUp(request_->map()); }));
+    };
+    if (!streams_.api_.PostWrite(catch_up)) Advance(Event::kWritten, Api::Busy());
+  }
+
   void Advance(Event event, const absl::Status& problem = absl::OkStatus()) {
     std::unique_lock lock(mutex_);
     (event == Event::kChanged ? stale_ : idle_) = true;
@@ -145,31 +142,33 @@ class MapStreams::WatchReactor final : public grpc::ServerWriteReactor<v1::Watch
     if (streams_.closing_) ending_.Update(absl::UnavailableError("the server is shutting down"));
     if (!idle_ || (!stale_ && ending_.ok())) return;
     idle_ = stale_ = false;
-    if (ending_.ok()) ending_ = Refresh();
     const absl::Status ending = ending_;
-    lock.unlock();  // Either call below can lead to the reactor's deletion.
-    streams_.api_.AtFullPriority([this](const absl::Status& status) {
-      status.ok() ? StartWrite(&reply_) : Finish(ToGrpc(status));
-    })(ending);
+    lock.unlock();  // Sending can lead to the reactor's deletion.
+    // Not here, where it would hold up a network thread, or the writer of the map.
+    streams_.api_.PostAtFullPriority([this, ending] {
+      const absl::Status status = ending.ok() ? Refresh() : ending;
+      if (!status.ok()) return Finish(ToGrpc(status));
+      StartWrite(&bytes_);
+    });
   }
 
   absl::Status Refresh() {
-    SP_ASSIGN_OR_RETURN(const MapStatus status, streams_.api_.registry().Get(map_));
-    reply_.Clear();
-    ToMessage(status, /*with_report=*/true, *reply_.mutable_map());
-    reply_.set_revision(reply_.map().revision());
-    return absl::OkStatus();
+    SP_ASSIGN_OR_RETURN(const MapStatus status, streams_.api_.registry().Get(request_->map()));
+    v1::WatchMapResponse reply;
+    ToMessage(status, /*with_report=*/true, *reply.mutable_map());
+    reply.set_revision(reply.map().revision());
+    return SerializeMessage(reply, bytes_);
   }
 
   MapStreams& streams_;
-  const std::string map_;
   const StreamCount::Seat seat_;
+  grpc::ByteBuffer bytes_;  // Of the request, and then of each reply.
+  ArenaMessage<v1::WatchMapRequest> request_;
   Watchers::Subscription subscription_;
   std::mutex mutex_;
   bool idle_ = false;  // Neither starting, writing nor finished.
   bool stale_ = true;
   absl::Status ending_;
-  v1::WatchMapResponse reply_;
 };
 
 grpc::ServerReadReactor<grpc::ByteBuffer>* MapStreams::Upload(grpc::CallbackServerContext& context,
@@ -178,8 +177,8 @@ grpc::ServerReadReactor<grpc::ByteBuffer>* MapStreams::Upload(grpc::CallbackServ
   return new UploadReactor(*this, context, reply, std::move(seat));
 }
 
-grpc::ServerWriteReactor<v1::WatchMapResponse>* MapStreams::Watch(
-    const v1::WatchMapRequest& request, StreamCount::Seat seat) {
+grpc::ServerWriteReactor<grpc::ByteBuffer>* MapStreams::Watch(const grpc::ByteBuffer& request,
+                                                              StreamCount::Seat seat) {
   return new WatchReactor(*this, request, std::move(seat));
 }
 

@@ -17,13 +17,13 @@ class MapStreams {
  public:
   explicit MapStreams(Api& api) : api_(api) {}
 
-  // Takes raw bytes, because gRPC reports a message that it cannot parse as the end of the stream,
-  // which would commit half a map. This also moves the parsing off the network threads.
+  // It must take raw bytes, because gRPC reports a message that it cannot parse as the end of the
+  // stream, which would commit half a map.
   grpc::ServerReadReactor<grpc::ByteBuffer>* Upload(grpc::CallbackServerContext& context,
                                                     grpc::ByteBuffer& reply,
                                                     StreamCount::Seat seat);
-  grpc::ServerWriteReactor<v1::WatchMapResponse>* Watch(const v1::WatchMapRequest& request,
-                                                        StreamCount::Seat seat);
+  grpc::ServerWriteReactor<grpc::ByteBuffer>* Watch(const grpc::ByteBuffer& request,
+                                                    StreamCount::Seat seat);
 
   // Ends the watches, now and in future, so that they do not hold up a shutdown.
   void EndWatches();

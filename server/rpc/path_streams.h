@@ -1,6 +1,7 @@
 #pragma once
 
 #include <grpcpp/server_context.h>
+#include <grpcpp/support/byte_buffer.h>
 #include <grpcpp/support/server_callback.h>
 
 #include <atomic>
@@ -16,18 +17,17 @@ class PathStreams {
  public:
   explicit PathStreams(Api& api) : api_(api) {}
 
-  grpc::ServerBidiReactor<v1::StreamBatchesRequest, v1::StreamBatchesResponse>* Batches(
+  grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>* Batches(
       grpc::CallbackServerContext& context, StreamCount::Seat seat);
-  grpc::ServerWriteReactor<v1::FlowFieldResponse>* FlowField(grpc::CallbackServerContext& context,
-                                                             const v1::FlowFieldRequest& request,
-                                                             StreamCount::Seat seat);
-
-  grpc::ServerWriteReactor<v1::ExportMapResponse>* Export(grpc::CallbackServerContext& context,
-                                                          const v1::ExportMapRequest& request,
-                                                          StreamCount::Seat seat);
+  grpc::ServerWriteReactor<grpc::ByteBuffer>* FlowField(grpc::CallbackServerContext& context,
+                                                        const grpc::ByteBuffer& request,
+                                                        StreamCount::Seat seat);
+  grpc::ServerWriteReactor<grpc::ByteBuffer>* Export(grpc::CallbackServerContext& context,
+                                                     const grpc::ByteBuffer& request,
+                                                     StreamCount::Seat seat);
 
  private:
-  template <class Chunks, class Response>
+  template <class Request, class Chunks, class Response>
   class ChunkReactor;
 
   Api& api_;

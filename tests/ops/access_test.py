@@ -7,16 +7,24 @@ import unittest
 import grpc
 
 from client import METHODS, Code, OpsTest, code_of, line
-from harness import SIGNPOST, SOURCE, Program, Server, eventually, run
+from harness import SIGNPOST, SOURCE, Program, Server, eventually, free_address, run
 
-ADMIN, QUERY = "admin-7c1f", "query-90b2"
+ADMIN, QUERY = "admin-7c1f-55e0a9", "query-90b2-d41c07"
 CHANGES = {"UploadMap", "AmendMap", "EditMap", "ForkMap", "DeleteMap"}
 READS = {"GetMap", "ListMaps", "WatchMap", "ListEdits", "ExportMap"}
+# It is 127.0.0.1, but the server does not take it for loopback. So the tests expose no port.
+EXPOSED_HOST = "2130706433"
 JSON = {"Content-Type": "application/json"}
 
 
 def bearer(token):
     return {**JSON, "Authorization": "Bearer " + token} if token else JSON
+
+
+def dead_proxy():
+    """Variables that send a client to a port where nothing listens."""
+    return {"no_proxy": "", "NO_PROXY": "",
+            **dict.fromkeys(["http_proxy", "https_proxy"], "http://" + free_address())}
 
 
 def expected(token, is_change):
@@ -78,17 +86,63 @@ class Access(OpsTest):
 
     def test_tokens_follow_their_files_and_an_empty_one_opens_nothing(self):
         server = self.own(Server(*self.tokens[:2]))
-        self.assertEqual(self.client(server).names(), [], "queries are open without their token")
+        self.assertEqual(self.client(server).names(), [], "on loopback, queries need no token")
         self.files.write("admin", "")
         server.await_log("keeping the old tokens")
         self.assertEqual(server.metric("signpost_bad_secret_files"), 1)
         self.assertEqual(server.fetch("/maps/m", b"..", {"Authorization": "Bearer "})[0], 401)
         self.client(server, ADMIN).upload("m", line(2))
-        self.files.write("admin", "#note\none\ntwo\n")
+        one, two = "1" * 16, "2" * 16
+        self.files.write("admin", f"#note\n{one}\n{two}\n")
         server.await_log("now using the new tokens")
         self.assertEqual([code_of(lambda: self.client(server, token).upload("m", line(2)))
-                          for token in [ADMIN, "#note", "one", "two"]],
+                          for token in [ADMIN, "#note", one, two]],
                          [Code.UNAUTHENTICATED] * 2 + [Code.OK] * 2)
+
+    def test_beyond_loopback_the_admin_token_guards_reads_too(self):
+        server = self.own(Server("--demo", *self.tokens[:2], host=EXPOSED_HOST))
+        for name in METHODS:
+            self.assertEqual(code_of(lambda: try_empty(self.client(server), name)),
+                             Code.UNAUTHENTICATED, name)
+        for path, body in [("/metrics", None), (METHODS["ListMaps"].path, b"{}")]:
+            self.assertEqual(server.fetch(path, body, JSON)[0], 401)
+            self.assertEqual(server.fetch(path, body, bearer(ADMIN))[0], 200)
+        server.cli("export", "demo-level", "--token-file", self.tokens[1])
+        self.assertEqual({server.fetch(path)[0] for path in ["/healthz", "/readyz", "/"]}, {200})
+        server.cli("health")
+
+    def test_flags_open_reads_or_everything_beyond_loopback(self):
+        for flags, change in [([*self.tokens[:2], "--allow-no-query-token"], Code.UNAUTHENTICATED),
+                              (["--allow-no-admin-token"], Code.OK)]:
+            client = self.client(self.own(Server(*flags, host=EXPOSED_HOST)))
+            self.assertEqual(client.names(), [])
+            self.assertEqual(code_of(lambda: client.upload("m", line(2))), change)
+
+    def test_data_and_backups_are_for_their_owner_only(self):
+        self.addCleanup(os.umask, os.umask(0))
+        server = self.own(Server())
+        self.client(server).serve("m", line(3))
+        run(SIGNPOST, "backup", server.path("backup.db"), "--data", server.path("data"))
+        run(SIGNPOST, "restore", server.path("backup.db"), "--data", server.path("restored"))
+        modes = dict(each.split() for each in run(
+            "find", *map(server.path, ["data", "backup.db", "restored"]),
+            "-printf", "%p %m\n").stdout.splitlines())
+        for ending in ["lock", "signpost.db", "-wal", "-shm", ".index"]:
+            self.assertTrue(any(path.endswith(ending) for path in modes), ending)
+        self.assertEqual(set(modes.values()), {"600", "700"}, modes)
+
+    def test_clients_reach_loopback_past_a_proxy(self):
+        server = self.own(Server("--demo"))
+        port = server.grpc.split(":")[1]
+        examples = SOURCE + "/client_examples/"
+        for command in [
+            *([SIGNPOST, "health", "--server", host + port]
+              for host in ["127.0.0.1:", "localhost:", "dns:///localhost:", "ipv4:127.0.0.1:"]),
+            [os.path.join(os.path.dirname(SIGNPOST), "bots"), server.grpc],
+            ["/usr/bin/python3", examples + "python/route.py", server.grpc],
+            ["node", examples + "node/tour.mjs", "--server", "http://" + server.http],
+        ]:
+            run(*command, **dead_proxy())
 
     def test_bad_settings_stop_the_start(self):
         (certificate, key), (_, other_key) = self.certify("a"), self.certify("b")
@@ -96,6 +150,8 @@ class Access(OpsTest):
             (["--listen", "0.0.0.0:0"], "--allow-no-admin-token"),
             (["--http", ":0"], "--allow-no-admin-token"),
             (["--admin-token-file", ADMIN], "cannot read the file"),
+            (["--admin-token-file", self.files.write("short", ADMIN[:15])], "at least 16"),
+            (["--query-token-file", self.files.write("tiny", QUERY + "\nq")], ":2: the token is"),
             ([*self.tokens[:3], self.tokens[1]], "it has an admin token"),
             (["--tls-cert", certificate], "requires --tls-key"),
             (["--tls-cert", key, "--tls-key", key], "whole certificates"),
@@ -179,7 +235,7 @@ class Access(OpsTest):
         run("dotnet", "build", project, "--disable-build-servers", "--source", project, "--output",
             project + "/out", **quiet)
         ran = run("dotnet", project + "/out/Route.dll", "https://" + server.http,
-                  SIGNPOST_TOKEN=QUERY, SSL_CERT_FILE=certificate, **quiet)
+                  SIGNPOST_TOKEN=QUERY, SSL_CERT_FILE=certificate, **quiet, **dead_proxy())
         self.assertIn("costs 576", ran.stdout)
         self.assertIn("OUTCOME_ARRIVED, OUTCOME_ARRIVED", ran.stdout)
 

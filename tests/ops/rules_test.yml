@@ -6,16 +6,16 @@ tests:
       - {series: 'up{job="signpost", instance="a"}', values: 1x10 0x30}
       - {series: 'signpost_build_info{job="signpost", instance="a"}', values: 1x10}
       - {series: 'signpost_build_info{job="signpost", instance="b"}', values: 1x40}
-      - {series: 'signpost_requests_total{instance="a", code="UNAVAILABLE"}', values: 0x10 0+60x30}
+      - {series: 'signpost_calls_total{instance="a", code="UNAVAILABLE"}', values: 0x10 0+60x30}
       - {series: 'signpost_store_up{instance="a"}', values: 1x10 0x30}
       - {series: 'signpost_replica_lag_seconds{instance="b"}', values: 0x10 0+60x30}
       - {series: 'signpost_request_duration_seconds_bucket{map="m", method="NextHop", le="+Inf"}', values: 0x10 0+60x30}
-      - {series: 'signpost_requests_total{instance="b", code="RESOURCE_EXHAUSTED"}', values: 0x10 0+60x30}
+      - {series: 'signpost_calls_total{instance="b", code="RESOURCE_EXHAUSTED"}', values: 0x10 0+60x30}
       - {series: 'signpost_map_state{map="m", state="failed"}', values: 0x10 1x30}
       - {series: 'signpost_bad_map_files{instance="a"}', values: 0x10 1x30}
       - {series: 'signpost_memory_budget_used_bytes{instance="a"}', values: 50x10 99x30}
       - {series: 'signpost_certificate_expiry_timestamp_seconds{instance="a"}', values: 605400x40}
-      - {series: 'signpost_requests_total{instance="a", code="OK"}', values: 0+600x40}
+      - {series: 'signpost_calls_total{instance="a", code="OK"}', values: 0+600x40}
       - {series: 'signpost_store_up{instance="b"}', values: 1x40}
       - {series: 'signpost_request_duration_seconds_bucket{map="m", method="NextHop", le="0.1"}', values: 0x10 0+60x30}
       - {series: 'signpost_bad_secret_files{instance="a"}', values: 0x40}

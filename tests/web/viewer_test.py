@@ -146,10 +146,11 @@ class Viewer(PageTest):
     def test_it_asks_for_each_token_when_it_needs_it(self):
         self.expects_failed_requests = True
         self.server.stop()
-        self.server.flags += ("--admin-token-file", self.server.write("admin", "open-sesame"),
-                              "--query-token-file", self.server.write("query", "look-only"))
+        self.server.flags += (
+            "--admin-token-file", self.server.write("admin", "open-sesame-4f1a9c"),
+            "--query-token-file", self.server.write("query", "look-only-77b0e2d5"))
         self.server.start()
-        for question, token in [("query token", "wrong"), ("not valid", "look-only")]:
+        for question, token in [("query token", "wrong"), ("not valid", "look-only-77b0e2d5")]:
             self.await_text("dialog label", question)
             self.screenshot("viewer-token")
             self.element("token").send_keys(token, Keys.ENTER)
@@ -159,10 +160,10 @@ class Viewer(PageTest):
         self.await_fact("crowd", "Bots", "200")
         self.click(28, 3)
         self.await_text("dialog label", "admin token")
-        self.element("token").send_keys("open-sesame", Keys.ENTER)
+        self.element("token").send_keys("open-sesame-4f1a9c", Keys.ENTER)
         self.await_text("#door-news", "Shut north door")
-        self.assertEqual(self.run_js("return Object.values(localStorage)"), ["look-only"])
-        self.browser.get(f"http://{self.server.http}/picker#token=open-sesame")
+        self.assertEqual(self.run_js("return Object.values(localStorage)"), ["look-only-77b0e2d5"])
+        self.browser.get(f"http://{self.server.http}/picker#token=open-sesame-4f1a9c")
         self.await_text("#map", "demo-warehouse")
         self.assertNotIn("sesame", self.browser.current_url)
 

@@ -25,7 +25,7 @@ v1::UploadMapRequest Header(const std::string& map);
 v1::UploadMapRequest FilePart(const std::string& name, const std::string& data);
 
 // A channel with gRPC's default limits, and a connection of its own.
-std::shared_ptr<grpc::Channel> Connect(const std::string& address);
+std::shared_ptr<grpc::Channel> Connect(const std::string& address, bool any_reply_size = false);
 
 // The real server as a child process, on free loopback ports, with a client of it.
 class TestServer {

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <mutex>
+#include <string>
+
+#include "server/maps/worker_pool.h"
+#include "server/metrics/metrics.h"
+
+namespace signpost {
+
+// Logs calls that fail or are slow, at a bounded rate. Each status code gets a few lines in a
+// period, so that a flood of one error hides no other, and then one line that counts the rest.
+//
+// The lines are written on a thread of their own, so a slow reader of the log delays no call.
+// Thread-safe.
+class CallLog {
+ public:
+  static constexpr size_t kLinesAPeriod = 10;
+  static constexpr std::chrono::seconds kPeriod{10};
+
+  // A call that succeeds is logged if it takes at least `slow`.
+  explicit CallLog(std::chrono::milliseconds slow) : slow_(slow) {}
+  ~CallLog();
+
+  void Record(const std::string& map, const CallRecord& call, const absl::Status& status);
+
+ private:
+  // Whether a call with this code still gets a line. The first begins a period.
+  bool Admit(absl::StatusCode code);
+  void EndPeriod();
+
+  const std::chrono::milliseconds slow_;
+  std::mutex mutex_;
+  bool in_period_ = false;
+  std::array<size_t, kStatusCodeCount> calls_{};  // In this period, by code. OK counts slow ones.
+  WorkerPool writer_{{}};
+};
+
+}  // namespace signpost

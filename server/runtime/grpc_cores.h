@@ -1,0 +1,8 @@
+#pragma once
+
+namespace signpost {
+
+// Makes gRPC size its thread pools for at most this many cores. Call it before gRPC starts.
+void LimitGrpcCores(unsigned cores);
+
+}  // namespace signpost
