@@ -42,6 +42,18 @@ std::string Cause(const std::string& what) {
   return Printable(what.substr(start, 200));
 }
 
+// A quote in a comment can make this too large or too small, as can any text that is not JSON.
+size_t LongestString(std::string_view json) {
+  size_t longest = 0;
+  for (size_t open = json.find('"'); open != std::string_view::npos;) {
+    size_t close = open + 1;
+    while (close < json.size() && json[close] != '"') close += json[close] == '\\' ? 2 : 1;
+    longest = std::max(longest, close - open);
+    open = json.find('"', close + 1);
+  }
+  return longest;
+}
+
 class Handler final : public nlohmann::json_sax<nlohmann::json> {
  public:
   Handler(const TextFile& file, const JsonItemReader& read_item, ReaderMemory& memory)
@@ -49,10 +61,15 @@ class Handler final : public nlohmann::json_sax<nlohmann::json> {
 
   absl::StatusOr<JsonValue> Run() && {
     const std::string_view text = file_.text();
+    // The parser holds a string twice, as it was written and as it reads, and both grow by
+    // doubling.
+    const size_t parser_bytes = 3 * LongestString(text);
+    SP_RETURN_IF_ERROR(At(file_.name(), memory_.Add(parser_bytes)));
     nlohmann::json::sax_parse(LineCountingIterator{std::to_address(text.begin()), &line_},
                               LineCountingIterator{std::to_address(text.end()), &line_}, this,
                               nlohmann::json::input_format_t::json, /*strict=*/true,
                               /*ignore_comments=*/true);
+    memory_.Remove(parser_bytes);
     SP_RETURN_IF_ERROR(status_);
     return std::move(root_);
   }
@@ -163,11 +180,11 @@ absl::StatusOr<JsonValue> ParseJson(const TextFile& file, ReaderMemory& memory) 
   return StreamJson(file, nullptr, memory);
 }
 
-std::string FirstKeyAmong(const TextFile& file, std::initializer_list<std::string_view> keys) {
+std::string FirstKeyAmong(const TextFile& file, std::initializer_list<std::string_view> keys,
+                          ReaderMemory& memory) {
   const JsonItemReader no_reader;
-  ReaderMemory unused;
   std::string found;
-  Handler handler(file, no_reader, unused);
+  Handler handler(file, no_reader, memory);
   handler.stop_at = [&](const std::string& key) {
     if (std::ranges::count(keys, FoldKeyword(key)) > 0) found = FoldKeyword(key);
     return !found.empty();

@@ -45,7 +45,7 @@ bool HasTableExtension(const std::filesystem::path& path) {
 }
 
 // The extension decides only where the contents do not, so that errors are in the format's terms.
-Format FormatOf(const TextFile& file) {
+Format FormatOf(const TextFile& file, ReaderMemory& memory) {
   const std::string extension = ExtensionOf(file.name());
   const std::string_view text = Trim(file.text());
   const auto has_line = [&](const std::string& start) {
@@ -58,7 +58,8 @@ Format FormatOf(const TextFile& file) {
   if (text.starts_with('{') || text.starts_with("//") || extension == ".json" ||
       extension == ".lif" || extension == ".geojson") {
     const std::string key = FirstKeyAmong(
-        file, {"nodes", "edges", "grid", "blocks", "layouts", "metainformation", "features"});
+        file, {"nodes", "edges", "grid", "blocks", "layouts", "metainformation", "features"},
+        memory);
     if (key == "features" || extension == ".geojson") return Format::kRouteGraph;
     if (key == "layouts" || key == "metainformation") return Format::kLif;
     return key == "blocks" ? Format::kJsonLayout : Format::kJson;
@@ -96,7 +97,7 @@ class MapFiles {
       SP_RETURN_IF_ERROR(builder_.reader_memory().Add(2 * kFileCopies * wide));
     }
     SP_ASSIGN_OR_RETURN(TextFile text, TextFile::Decode(file.name, std::move(file.bytes)));
-    const Format format = FormatOf(text);
+    const Format format = FormatOf(text, builder_.reader_memory());
     texts_.emplace_back(format, std::move(text));
     return absl::OkStatus();
   }

@@ -12,6 +12,8 @@ constexpr Work kJsonWorkAByte{0.08};
 constexpr size_t kQuickBodyBytes = 4 << 10;  // A third of a millisecond's worth.
 // The body, and the message made from it.
 constexpr size_t kBytesABodyByte = 16;
+// In protobuf, an empty item of a list takes only two bytes.
+constexpr size_t kBytesAProtoBodyByte = 32;
 
 struct Route {
   const Message* request;  // These two are prototypes.
@@ -97,9 +99,9 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
     const size_t most = std::min(kMaxHttpCallBytes, api_.limits().message_bytes);
     if (bytes > most)
       return Refusal(OverLimit("the body is larger than the limit of {}", FormatBytes(most)));
-    const absl::Status room = bytes <= kQuickBodyBytes
-                                  ? absl::OkStatus()
-                                  : memory_->Require(kBytesABodyByte * bytes, "the request");
+    if (bytes <= kQuickBodyBytes) return std::nullopt;
+    const size_t growth = codec_ == Codec::kProto ? kBytesAProtoBodyByte : kBytesABodyByte;
+    const absl::Status room = memory_->Require(growth * bytes, "the request");
     return room.ok() ? std::nullopt : std::optional(Refusal(room));
   }
 

@@ -45,6 +45,7 @@ FILES = {
     "windows-1252.txt": lambda: b"\x80" * 50 * MIB,
     "many-values.json": lambda: json.dumps(
         {"grid": {"rows": [0] * 999_000}, "link": 0, "nodes": [{"position": [0] * 999_000}]}),
+    "one-long-string.json": lambda: json.dumps({"link": {"mesh_obj": LONG * 60}}),
     "coarsened.json": lambda: json.dumps(
         {"grid": {"rows": ["." * 5000] * 5000, "rules": {"coarsen": 2}}}),
     "ranges.json": lambda: json.dumps({"blocks": [{**BLOCK, "levels": 10_000}] * 2000}),
