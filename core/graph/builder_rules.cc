@@ -100,8 +100,9 @@ absl::Status GraphBuilder::PlaceLinks() {
   };
   for (const auto& [a, b] : waypoint_links_)
     SP_RETURN_IF_ERROR(link(graph.FindId(a), graph.FindId(b)));
-  return graph.link_rule_ ? At("link", ForEachLink(graph, *graph.link_rule_, link))
-                          : absl::OkStatus();
+  if (!graph.link_rule_) return absl::OkStatus();
+  SP_ASSIGN_OR_RETURN(graph.link_sight_, LinkSight::Of(*graph.link_rule_, graph.up_axis_));
+  return At("link", ForEachLink(graph, *graph.link_rule_, link));
 }
 
 }  // namespace signpost

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/graph/geometry.h"
+
 namespace signpost {
 namespace {
 
@@ -17,94 +19,120 @@ void SortUnique(std::vector<Key>& keys) {
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
 }
 
+int64_t FootprintOf(const Graph& graph, const Profile& profile) {
+  double width = 0;
+  if (graph.grid()) width = profile.width;
+  if (graph.open_floor()) width = graph.open_floor()->agent_width();
+  return static_cast<int64_t>(std::max(1.0, std::ceil(width)));
+}
+
 }  // namespace
 
 Costs::Costs(std::shared_ptr<const Graph> graph, Profile profile)
     : graph_(std::move(graph)),
       profile_(std::move(profile)),
-      footprint_(graph_->grid() ? static_cast<int64_t>(std::max(1.0, std::ceil(profile_.width)))
-                                : 1) {
-  const Edits none;
-  Array<size_t, uint8_t> barred(graph_->node_count());
-  for (const NodeIndex node : graph_->nodes()) barred[Raw(node)] = IsBarred(node, none) ? 1 : 0;
-  barred_count_ = std::ranges::count(barred, 1);
-  barred_ = decltype(barred_)(std::move(barred));
+      footprint_(FootprintOf(*graph_, profile_)) {
+  Array<size_t, Bar> bars(graph_->node_count());
+  for (const NodeIndex node : graph_->nodes()) bars[Raw(node)] = BarOf(node);
+  barred_count_ = bars.size() - std::ranges::count(bars, Bar::kNone);
+  bars_ = decltype(bars_)(std::move(bars));
   Array<size_t, double> arcs(graph_->arc_count());
-  const bool as_uploaded =
-      profile_.avoid_tags.empty() && profile_.tag_factors.empty() && profile_.width == 0;
+  const bool as_uploaded = barred_count_ == 0 && profile_.avoid_tags.empty() &&
+                           profile_.tag_factors.empty() && profile_.width == 0;
   for (const ArcIndex arc : graph_->heads().keys()) {
-    arcs[Raw(arc)] = as_uploaded ? graph_->cost(arc) : CostOf(arc, none);
+    arcs[Raw(arc)] = as_uploaded ? graph_->cost(arc) : CostOf(arc);
     fraction_count_ += IsFraction(arcs[Raw(arc)]) ? 1 : 0;
   }
   arcs_ = decltype(arcs_)(std::move(arcs));
 }
 
-Costs::Changed Costs::Under(const Edits& from, const Edits& to) const {
-  Coverage suspects = from.Differences(to);
+Costs::Changed Costs::Under(Edits edits) const {
+  Coverage suspects = edits_.Differences(edits);
   auto changed = std::make_shared<Costs>(*this);
+  changed->edits_ = std::move(edits);
+  changed->is_edited_copy_ = true;
   changed->paces_ = std::make_shared<Paces>();
-
-  std::vector<NodeIndex> nodes;  // Every node from which the agent covers an edited one.
-  for (const NodeIndex edited : suspects.nodes) {
-    ForEachAround(edited, footprint_ / 2, (footprint_ - 1) / 2,
-                  [&](NodeIndex node) { nodes.push_back(node); });
-  }
-  SortUnique(nodes);
-  std::vector<std::pair<NodeIndex, uint8_t>> bars;
-  const int64_t beside =
-      profile_.width > 0 ? 1 : 0;  // A wide agent's diagonal step needs the cells beside it.
-  for (const NodeIndex node : nodes) {
-    if (IsBarred(node, to) != barred(node)) bars.emplace_back(node, barred(node) ? 0 : 1);
-    ForEachAround(node, beside, beside, [&](NodeIndex head) {
+  for (const NodeIndex node : changed->UpdateBars(suspects.nodes)) {
+    // A diagonal step that passes a cell leads to one of that cell's neighbours.
+    ForEachAround(node, 1, 1, [&](NodeIndex head) {
       std::ranges::copy(graph_->incoming(head), std::back_inserter(suspects.arcs));
     });
   }
-  changed->barred_.Apply(bars);
-  for (const auto& [node, now_barred] : bars) changed->barred_count_ += now_barred != 0 ? 1 : -1;
-
-  SortUnique(suspects.arcs);
-  std::vector<std::pair<ArcIndex, double>> costs;
-  std::vector<ArcIndex> arcs;
-  for (const ArcIndex arc : suspects.arcs) {
-    const double cost = changed->CostOf(arc, to);
-    if (cost == arcs_[arc]) continue;
-    changed->fraction_count_ += int{IsFraction(cost)} - int{IsFraction(arcs_[arc])};
-    costs.emplace_back(arc, cost);
-    arcs.push_back(arc);
-  }
-  changed->arcs_.Apply(costs);
+  if (graph_->open_floor()) AddLinksNear(suspects.nodes, suspects.arcs);
+  std::vector<ArcIndex> arcs = changed->UpdateArcs(std::move(suspects.arcs));
   return {std::move(changed), std::move(arcs)};
 }
 
+std::vector<NodeIndex> Costs::UpdateBars(const std::vector<NodeIndex>& edited) {
+  std::vector<NodeIndex> nodes;  // Every node from which the agent covers an edited one.
+  for (const NodeIndex each : edited) {
+    ForEachAround(each, footprint_ / 2, (footprint_ - 1) / 2,
+                  [&](NodeIndex node) { nodes.push_back(node); });
+  }
+  SortUnique(nodes);
+  std::vector<std::pair<NodeIndex, Bar>> changes;
+  for (const NodeIndex node : nodes) {
+    const Bar bar = BarOf(node);
+    if (bar == bars_[node]) continue;
+    changes.emplace_back(node, bar);
+    barred_count_ += int{bar != Bar::kNone} - int{barred(node)};
+  }
+  bars_.Apply(changes);
+  return nodes;
+}
+
+std::vector<ArcIndex> Costs::UpdateArcs(std::vector<ArcIndex> suspects) {
+  SortUnique(suspects);
+  std::vector<std::pair<ArcIndex, double>> changes;
+  std::vector<ArcIndex> changed;
+  for (const ArcIndex arc : suspects) {
+    const double cost = CostOf(arc);
+    if (cost == arcs_[arc]) continue;
+    fraction_count_ += int{IsFraction(cost)} - int{IsFraction(arcs_[arc])};
+    changes.emplace_back(arc, cost);
+    changed.push_back(arc);
+  }
+  arcs_.Apply(changes);
+  return changed;
+}
+
+void Costs::AddLinksNear(const std::vector<NodeIndex>& waypoints,
+                         std::vector<ArcIndex>& arcs) const {
+  // Past this many, it is quicker to trace every link than to measure how near each one is.
+  constexpr size_t kMaxMeasured = 32;
+  if (waypoints.empty()) return;
+  const auto reach = static_cast<double>(footprint_ + 1);
+  for (const ArcIndex arc : graph_->heads().keys()) {
+    if (!graph_->edge(arc).is_link) continue;
+    const Position& a = graph_->position(graph_->edge(arc).source);
+    const Position& b = graph_->position(graph_->edge(arc).target);
+    const auto is_near = [&](NodeIndex node) {
+      if (!graph_->has_position(node)) return false;
+      const Position& point = graph_->position(node);
+      return Distance(point, Between(a, b, ClosestFraction(a, b, point))) <= reach;
+    };
+    if (waypoints.size() > kMaxMeasured || std::ranges::any_of(waypoints, is_near))
+      arcs.push_back(arc);
+  }
+}
+
 template <class Visit>
-void Costs::ForEachAround(NodeIndex node, int64_t before, int64_t after, const Visit& visit) const {
-  const std::optional<Grid>& grid = graph_->grid();
-  if (!grid || !grid->HasCell(graph_->id(node))) return visit(node);
-  const auto [row, column] = std::div(graph_->id(node), NodeId{grid->width});
+void Costs::ForEachAroundCell(NodeId cell, int64_t before, int64_t after,
+                              const Visit& visit) const {
+  const Grid& grid = *graph_->source_grid();
+  const auto [row, column] = std::div(cell, NodeId{grid.width});
   for (int64_t y = row - before; y <= row + after; ++y) {
     for (int64_t x = column - before; x <= column + after; ++x) {
-      if (const NodeIndex cell = graph_->FindCell(x, y); cell != kNoNode) visit(cell);
+      const NodeIndex node = grid.IsOpenAt(x, y) ? graph_->FindId(y * grid.width + x) : kNoNode;
+      if (node != kNoNode) visit(node);
     }
   }
 }
 
-std::vector<ArcIndex> Costs::ArcsLostWith(NodeIndex closed) const {
-  std::vector<ArcIndex> lost;
-  const int64_t beside = profile_.width > 0 ? 1 : 0;
-  ForEachAround(closed, footprint_ / 2, (footprint_ - 1) / 2, [&](NodeIndex node) {
-    ForEachAround(node, beside, beside, [&](NodeIndex head) {
-      for (const ArcIndex arc : graph_->incoming(head)) {
-        const auto passes = [&](NodeIndex a, NodeIndex b) {
-          return graph_->position(node) == Position{graph_->position(a).x, graph_->position(b).y};
-        };
-        const NodeIndex tail = graph_->tail(arc);
-        if (head == node || (tail != node && graph_->is_grid_step(arc) &&
-                             (passes(head, tail) || passes(tail, head))))
-          lost.push_back(arc);
-      }
-    });
-  });
-  return lost;
+template <class Visit>
+void Costs::ForEachAround(NodeIndex node, int64_t before, int64_t after, const Visit& visit) const {
+  if (!graph_->is_on_floor(node)) return visit(node);
+  ForEachAroundCell(graph_->id(node), before, after, visit);
 }
 
 bool Costs::IsMirrored() const {
@@ -139,35 +167,77 @@ double Costs::Factor(const Note& note) const {
   return std::clamp(factor, kMinCostFactor, kMaxCostFactor);
 }
 
-bool Costs::IsBarred(NodeIndex node, const Edits& edits) const {
-  const auto usable = [&](NodeIndex cell) {
-    return !graph_->closed(cell) && !edits.of(cell).closed && Admits(graph_->note(cell));
-  };
-  if (footprint_ == 1 || !graph_->is_cell(node)) return !usable(node);
-  int64_t usable_count = 0;
-  ForEachAround(node, (footprint_ - 1) / 2, footprint_ / 2,
-                [&](NodeIndex cell) { usable_count += usable(cell) ? 1 : 0; });
-  return usable_count < footprint_ * footprint_;
+bool Costs::IsClosed(NodeIndex node) const {
+  return graph_->closed(node) || edits_.of(node).closed || !Admits(graph_->note(node));
 }
 
-bool Costs::blocked_by_width(ArcIndex arc) const {
-  if (profile_.width == 0 || !graph_->is_grid_step(arc)) return false;
-  const Position& a = graph_->position(graph_->edge(arc).source);
-  const Position& b = graph_->position(graph_->edge(arc).target);
+Costs::Bar Costs::BarOf(NodeIndex node) const {
+  if (IsClosed(node)) return Bar::kClosed;
+  if (footprint_ == 1) return Bar::kNone;
+  int64_t covered = 0;
+  bool covers_closed = false;
+  ForEachAround(node, (footprint_ - 1) / 2, footprint_ / 2, [&](NodeIndex cell) {
+    ++covered;
+    covers_closed = covers_closed || IsClosed(cell);
+  });
+  // Waypoints were put only where the agent clears the walls.
+  const bool covers_wall = graph_->is_cell(node) && covered < footprint_ * footprint_;
+  return covers_closed || covers_wall ? Bar::kNoRoom : Bar::kNone;
+}
+
+bool Costs::CoversClosed(NodeId cell, NodeIndex except) const {
+  if (barred_count_ == 0) return false;
+  if (graph_->grid()) {
+    const NodeIndex node = graph_->FindId(cell);
+    return node != kNoNode && node != except && barred(node);
+  }
+  bool covers = false;
+  ForEachAroundCell(cell, (footprint_ - 1) / 2, footprint_ / 2,
+                    [&](NodeIndex node) { covers |= node != except && closed(node); });
+  return covers;
+}
+
+bool Costs::cuts_corner(ArcIndex arc) const {
+  const Edge& edge = graph_->edge(arc);
+  if (graph_->open_floor()) {
+    if (!edge.is_link || barred_count_ == 0) return false;
+    const NodeIndex tail = graph_->tail(arc);  // It may be left even if it is closed.
+    return !graph_->open_floor()->Sees(graph_->position(edge.source), graph_->position(edge.target),
+                                       [&](NodeId cell) { return CoversClosed(cell, tail); });
+  }
+  if (!graph_->is_grid_step(arc)) return false;
+  const Position& a = graph_->position(edge.source);
+  const Position& b = graph_->position(edge.target);
+  if (a.x == b.x || a.y == b.y) return false;
   const auto blocked = [this](double x, double y) {
     const NodeIndex beside = graph_->FindCell(static_cast<int64_t>(x), static_cast<int64_t>(y));
-    return beside == kNoNode || barred(beside);
+    return beside == kNoNode || barred(beside) ? 1 : 0;
   };
-  return a.x != b.x && a.y != b.y && (blocked(a.x, b.y) || blocked(b.x, a.y));
+  const int sides_it_may_cut = profile_.width > 0 ? 0 : Raw(graph_->grid()->corner_cutting);
+  return blocked(a.x, b.y) + blocked(b.x, a.y) > sides_it_may_cut;
 }
 
-double Costs::CostOf(ArcIndex arc, const Edits& edits) const {
+bool Costs::edge_open(ArcIndex arc) const {
+  return open(arc) || (!edits_.of(arc).closed && Admits(graph_->note(graph_->edge(arc))));
+}
+
+double Costs::IgnoringClosures(ArcIndex arc) const {
+  if (open(arc)) return arcs_[arc];
+  const bool has_cost = !graph_->closed(graph_->head(arc));
+  return WithFactors(arc, has_cost ? graph_->cost(arc) : graph_->edge(arc).cost);
+}
+
+double Costs::CostOf(ArcIndex arc) const {
+  if (barred(graph_->head(arc)) || edits_.of(arc).closed ||
+      !Admits(graph_->note(graph_->edge(arc))) || cuts_corner(arc))
+    return kClosed;
+  return WithFactors(arc, graph_->cost(arc));
+}
+
+double Costs::WithFactors(ArcIndex arc, double cost) const {
   const NodeIndex head = graph_->head(arc);
-  const Edge& edge = graph_->edge(arc);
-  if (barred(head) || edits.of(arc).closed || !Admits(graph_->note(edge))) return kClosed;
-  if (blocked_by_width(arc)) return kClosed;
-  return graph_->cost(arc) * Factor(graph_->note(edge)) * Factor(graph_->note(head)) *
-         edits.of(arc).cost_factor * edits.of(head).cost_factor;
+  return cost * Factor(graph_->note(graph_->edge(arc))) * Factor(graph_->note(head)) *
+         edits_.of(arc).cost_factor * edits_.of(head).cost_factor;
 }
 
 const Pace& Costs::pace(Norm norm) const {

@@ -15,20 +15,24 @@ namespace signpost {
 // What each arc of a graph costs one kind of agent, under a set of edits. This is all that routing
 // knows of move_mod, profiles, widths and closures.
 //
+// On a grid or a map of waypoints, a closed cell blocks as a wall does: it also closes the diagonal
+// steps and the links that would pass its corner.
+//
 // Immutable and thread-safe.
 class Costs {
  public:
   struct Changed;
 
-  // The default profile is the agent that goes anywhere, at no extra cost.
+  // Without edits. The default profile is the agent that goes anywhere, at no extra cost.
   explicit Costs(std::shared_ptr<const Graph> graph, Profile profile = {});
 
-  // These costs, which are under the edits `from`, as they are under `to`. Shares what is the same.
-  Changed Under(const Edits& from, const Edits& to) const;
+  // The same profile's costs under other edits. They share all that is the same with these.
+  Changed Under(Edits edits) const;
 
   const Graph& graph() const { return *graph_; }
   const std::shared_ptr<const Graph>& shared_graph() const { return graph_; }
   const Profile& profile() const { return profile_; }
+  const Edits& edits() const { return edits_; }
 
   // Infinite if the arc may not be walked.
   double operator[](ArcIndex arc) const { return arcs_[arc]; }
@@ -37,8 +41,19 @@ class Costs {
     return arcs_.RunFrom(arc, most);
   }
   bool open(ArcIndex arc) const { return !std::isinf(arcs_[arc]); }
+  // Whether the edge itself may be walked that way, whatever is at its ends. An agent may go up to
+  // a closed node on such an arc.
+  bool edge_open(ArcIndex arc) const;
+  // What the arc costs if it is open, and otherwise what it would. Always finite.
+  double IgnoringClosures(ArcIndex arc) const;
+
   // Whether the node is closed, avoided or too narrow. An agent may still leave it.
-  bool barred(NodeIndex node) const { return barred_[node] != 0; }
+  bool barred(NodeIndex node) const { return bars_[node] != Bar::kNone; }
+  // Whether it is barred in itself, and not only for lack of room round it.
+  bool closed(NodeIndex node) const { return bars_[node] == Bar::kClosed; }
+  // On a grid or a map of waypoints: whether an agent in this cell would cover a closed one, other
+  // than `except`. On a grid, a wall that it would cover counts too.
+  bool CoversClosed(NodeId cell, NodeIndex except = kNoNode) const;
   // Whether the profile may use a node or an edge with this note.
   bool Admits(const Note& note) const;
   // Whether every edge is two-way, and costs the same both ways. Takes a pass over the arcs.
@@ -51,27 +66,42 @@ class Costs {
   // On a grid an agent covers a square of cells with this side. Its node is the middle cell, or for
   // an even side the one above and to the left of the middle.
   int64_t footprint() const { return footprint_; }
-  // Whether the arc is a diagonal step of a grid with too little room beside it for this agent.
-  bool blocked_by_width(ArcIndex arc) const;
-  // The arcs that this agent could no longer take if the node were closed. Some may repeat.
-  std::vector<ArcIndex> ArcsLostWith(NodeIndex closed) const;
+  // Whether the arc is a diagonal step, or a link between waypoints, that passes too near to a
+  // wall or a closed cell for this agent.
+  bool cuts_corner(ArcIndex arc) const;
 
-  size_t bytes() const { return arcs_.bytes() + barred_.bytes(); }
-  size_t replaced_bytes() const { return arcs_.replaced_bytes() + barred_.replaced_bytes(); }
+  size_t bytes() const { return arcs_.bytes() + bars_.bytes(); }
+  // Whether these costs came from Under(), and so hold only replaced_bytes() of their own.
+  bool is_edited_copy() const { return is_edited_copy_; }
+  size_t replaced_bytes() const { return arcs_.replaced_bytes() + bars_.replaced_bytes(); }
 
  private:
+  enum class Bar : uint8_t { kNone, kNoRoom, kClosed };
+
   double Factor(const Note& note) const;
-  bool IsBarred(NodeIndex node, const Edits& edits) const;
-  double CostOf(ArcIndex arc, const Edits& edits) const;
-  // Calls visit(node) for the open cells from `before` cells before `node` to `after` cells after
-  // it, in both axes; or for the node alone if it is no cell.
+  bool IsClosed(NodeIndex node) const;
+  Bar BarOf(NodeIndex node) const;
+  double CostOf(ArcIndex arc) const;
+  double WithFactors(ArcIndex arc, double cost) const;
+  // Calls visit(node) for the nodes among the cells from `before` cells before `cell` to `after`
+  // cells after it, in both axes.
+  template <class Visit>
+  void ForEachAroundCell(NodeId cell, int64_t before, int64_t after, const Visit& visit) const;
+  // The same round a node; or for the node alone if it is no cell.
   template <class Visit>
   void ForEachAround(NodeIndex node, int64_t before, int64_t after, const Visit& visit) const;
+  // These two bring the bars and the arcs up to date with edits_. The first returns the nodes whose
+  // bars it looked at, and the second the arcs that changed.
+  std::vector<NodeIndex> UpdateBars(const std::vector<NodeIndex>& edited);
+  std::vector<ArcIndex> UpdateArcs(std::vector<ArcIndex> suspects);
+  void AddLinksNear(const std::vector<NodeIndex>& waypoints, std::vector<ArcIndex>& arcs) const;
 
   std::shared_ptr<const Graph> graph_;
   Profile profile_;
+  Edits edits_;
+  bool is_edited_copy_ = false;
   int64_t footprint_;
-  SharedArray<NodeIndex, uint8_t> barred_;
+  SharedArray<NodeIndex, Bar> bars_;
   SharedArray<ArcIndex, double> arcs_;
   size_t barred_count_ = 0;
   size_t fraction_count_ = 0;  // Of arcs whose cost is not a whole number.

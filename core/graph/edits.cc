@@ -1,112 +1,46 @@
 #include "core/graph/edits.h"
 
-#include <algorithm>
+#include <absl/container/flat_hash_set.h>
 
-#include "core/base/text.h"
+#include <algorithm>
+#include <map>
+#include <tuple>
+
 #include "core/graph/validation.h"
 
 namespace signpost {
 namespace {
 
-absl::StatusOr<NodeIndex> NodeWithId(const Graph& graph, NodeId id) {
-  const NodeIndex node = graph.FindId(id);
-  if (node == kNoNode) return Invalid("no node has id {}", id);
-  return node;
+using TargetKind = EditTarget::Kind;
+
+bool NamesNodes(TargetKind kind) {
+  return kind == TargetKind::kNodeId || kind == TargetKind::kNodeName;
 }
 
-absl::Status CoverEdge(const Graph& graph, const EditTarget& target, Coverage& coverage) {
-  SP_ASSIGN_OR_RETURN(const NodeIndex from, NodeWithId(graph, target.source));
-  SP_ASSIGN_OR_RETURN(const NodeIndex to, NodeWithId(graph, target.target));
-  for (const ArcIndex arc : graph.arcs(from)) {
-    if (graph.head(arc) == to) coverage.arcs.push_back(arc);
-  }
-  if (coverage.arcs.empty())
-    return Invalid("no edge leads from {} to {}", graph.Describe(from), graph.Describe(to));
-  if (target.kind == EditTarget::Kind::kEdgeDirection) return absl::OkStatus();
-  for (const ArcIndex arc : graph.arcs(to)) {
-    if (graph.head(arc) == from && !graph.edge(arc).one_way) coverage.arcs.push_back(arc);
-  }
-  return absl::OkStatus();
+bool NamesEdgesByEnds(TargetKind kind) {
+  return kind == TargetKind::kEdge || kind == TargetKind::kEdgeDirection;
 }
 
-absl::Status CoverByText(const Graph& graph, const EditTarget& target, Coverage& coverage) {
-  const bool by_tag = target.kind == EditTarget::Kind::kTag;
-  const auto matches = [&](const Note& note) {
-    return by_tag ? std::ranges::binary_search(note.tags, target.text)
-                  : !note.name.empty() && note.name == target.text;
-  };
-  std::vector<NodeIndex> tails;
-  for (const Edge& edge : graph.listed_edges()) {
-    if (matches(graph.note(edge))) tails.insert(tails.end(), {edge.source, edge.target});
-  }
-  std::ranges::sort(tails);
-  tails.erase(std::unique(tails.begin(), tails.end()), tails.end());
-  for (const NodeIndex tail : tails) {
-    for (const ArcIndex arc : graph.arcs(tail)) {
-      if (matches(graph.note(graph.edge(arc)))) coverage.arcs.push_back(arc);
-    }
-  }
-  for (const NodeIndex node : Range<NodeIndex>(by_tag ? graph.node_count() : 0)) {
-    if (matches(graph.note(node))) coverage.nodes.push_back(node);
-  }
-  if (!coverage.arcs.empty() || !coverage.nodes.empty()) return absl::OkStatus();
-
-  SpellingHint hint(target.text);
-  for (const Note& note :
-       std::span(graph.notes()).first(std::min<size_t>(graph.notes().size(), 5'000))) {
-    for (const std::string& text : by_tag ? note.tags : std::vector{note.name}) {
-      if (text != target.text && !text.empty()) hint.Consider(text);
-    }
-  }
-  return Invalid("{} {}{}", by_tag ? "nothing has the tag" : "no edge is named", Quote(target.text),
-                 hint.Suffix());
+// Whether, on some graph, two different targets of these kinds have a node or an arc in common.
+bool MayOverlap(TargetKind a, TargetKind b) {
+  if (a == TargetKind::kTag || b == TargetKind::kTag) return true;
+  if (a == b && (a == TargetKind::kNodeId || a == TargetKind::kEdgeName)) return false;
+  return NamesNodes(a) == NamesNodes(b);
 }
 
-template <class Key>
-bool Contains(const std::vector<Key>& all, const std::vector<Key>& some) {
-  return std::ranges::all_of(some, [&](Key key) { return std::ranges::binary_search(all, key); });
-}
-
-template <class Key>
-bool Intersect(const std::vector<Key>& a, const std::vector<Key>& b) {
-  if (a.size() > b.size()) return Intersect(b, a);
-  return std::ranges::any_of(a, [&](Key key) { return std::ranges::binary_search(b, key); });
-}
-
-bool IsNeutral(const Edit& edit) {
-  return !edit.closed.value_or(false) && edit.cost_factor.value_or(1) == 1;
+// An edit's value, whichever of the two things it sets.
+double ValueOf(const Edit& edit) {
+  return edit.cost_factor.value_or(edit.closed.value_or(false) ? 1 : 0);
 }
 
 }  // namespace
 
-absl::StatusOr<Coverage> Coverage::Of(const Graph& graph, const EditTarget& target) {
-  using Kind = EditTarget::Kind;
-  Coverage coverage;
-  if (target.kind == Kind::kNodeId) {
-    SP_ASSIGN_OR_RETURN(coverage.nodes.emplace_back(), NodeWithId(graph, target.source));
-  } else if (target.kind == Kind::kNodeName) {
-    const std::span<const NodeIndex> nodes = graph.names().Find(target.text);
-    coverage.nodes.assign(nodes.begin(), nodes.end());
-    if (nodes.empty()) {
-      Coverage edges;
-      if (CoverByText(graph, {.kind = Kind::kEdgeName, .text = target.text}, edges).ok())
-        return Invalid("no node is named {0}, but edges are; write edge:{0}, or use edge_name",
-                       Quote(target.text));
-      return Invalid("no node is named {}{}", Quote(target.text), graph.NameHint(target.text));
-    }
-  } else if (target.kind == Kind::kEdge || target.kind == Kind::kEdgeDirection) {
-    SP_RETURN_IF_ERROR(CoverEdge(graph, target, coverage));
-  } else {
-    SP_RETURN_IF_ERROR(CoverByText(graph, target, coverage));
-  }
-  std::ranges::sort(coverage.arcs);
-  return coverage;
-}
-
 Edits Edits::Carry(std::span<const Edit> edits, const Graph& graph, std::vector<Edit>* dropped) {
   Edits carried;
   for (const Edit& edit : edits) {
-    if (!carried.Add(graph, edit).ok() && dropped != nullptr) dropped->push_back(edit);
+    const std::optional<EditTarget> target = edit.target.On(graph);
+    if (target && carried.Add(graph, {*target, edit.closed, edit.cost_factor}).ok()) continue;
+    if (dropped != nullptr) dropped->push_back(edit);
   }
   return carried;
 }
@@ -120,56 +54,167 @@ absl::Status Edits::Add(const Graph& graph, const Edit& edit) {
   return absl::OkStatus();
 }
 
-void Edits::Set(const Edit& edit, const Coverage& coverage) {
-  const auto write = [&](auto& states, const auto& keys) {
-    for (const auto key : keys) {
-      State& state = states[key];
-      state = {edit.closed.value_or(state.closed), edit.cost_factor.value_or(state.cost_factor)};
-      if (state == State{}) states.erase(key);
+Edits Edits::Closing(const Coverage& parts) const {
+  Edits edits = *this;
+  edits.Write({{{TargetKind::kTag}, /*closed=*/true}, parts, 0});
+  return edits;
+}
+
+void Edits::Set(Edit edit, Coverage coverage) {
+  auto entry =
+      std::make_shared<const Entry>(Entry{std::move(edit), std::move(coverage), ++last_sequence_});
+  Write(*entry);
+  Forget({entry->edit.target, entry->setting()});
+  if (!entry->is_reset() || MayOverrideAnother(*entry)) Remember(std::move(entry));
+  if (in_force_ == 0) entries_ = {};
+  if (entries_.size() == kMaxRemembered + 1) ForgetIdleResets();
+}
+
+void Edits::Write(const Entry& entry) {
+  const auto write = [&edit = entry.edit](auto& states, const auto& parts) {
+    for (const auto part : parts) {
+      const State old = Lookup(states, part);
+      const State state{edit.closed.value_or(old.closed),
+                        edit.cost_factor.value_or(old.cost_factor)};
+      if (state == State{}) {
+        states.Erase(part);
+      } else if (state != old) {
+        states.Set(part, state);
+      }
     }
   };
-  write(nodes_, coverage.nodes);
-  write(arcs_, coverage.arcs);
+  write(nodes_, entry.coverage.nodes);
+  write(arcs_, entry.coverage.arcs);
+}
 
-  const auto rivals = [&](const Entry& older) {
-    return older.edit.closed.has_value() == edit.closed.has_value();
-  };
-  // An older edit is forgotten once this one decides all that it did. One by tag stays until the
-  // same tag is edited, since it may name more after a re-upload.
-  std::erase_if(entries_, [&](const auto& older) {
-    if (!rivals(*older)) return false;
-    if (older->edit.target.kind == EditTarget::Kind::kTag) return older->edit.target == edit.target;
-    return Contains(coverage.nodes, older->coverage.nodes) &&
-           Contains(coverage.arcs, older->coverage.arcs);
-  });
-  const bool needed = !IsNeutral(edit) || std::ranges::any_of(entries_, [&](const auto& older) {
-    return rivals(*older) && !IsNeutral(older->edit) &&
-           (Intersect(older->coverage.nodes, coverage.nodes) ||
-            Intersect(older->coverage.arcs, coverage.arcs));
-  });
-  if (needed) entries_.push_back(std::make_shared<Entry>(Entry{edit, coverage}));
+void Edits::Remember(std::shared_ptr<const Entry> entry) {
+  const Key key(entry->edit.target, entry->setting());
+  if (!entry->is_reset()) {
+    ++in_force_;
+    ++counts_[Raw(key.second)][Raw(key.first.kind)];
+  }
+  entries_.Set(key, std::move(entry));
+}
+
+void Edits::Forget(const Key& key) {
+  const std::shared_ptr<const Entry>* entry = entries_.Find(key);
+  if (entry == nullptr) return;
+  if (!(*entry)->is_reset()) {
+    --in_force_;
+    --counts_[Raw(key.second)][Raw(key.first.kind)];
+  }
+  entries_.Erase(key);
+}
+
+bool Edits::MayOverrideAnother(const Entry& reset) const {
+  const EditTarget& target = reset.edit.target;
+  for (const TargetKind kind : Range<TargetKind>(EditTarget::kKindCount)) {
+    if (counts_[Raw(reset.setting())][Raw(kind)] == 0 || !MayOverlap(kind, target.kind)) continue;
+    if (!NamesEdgesByEnds(kind) || !NamesEdgesByEnds(target.kind)) return true;
+    // Two such targets overlap only if they have the same ends.
+    if (entries_.Find({{kind, target.source, target.target}, reset.setting()}) != nullptr ||
+        entries_.Find({{kind, target.target, target.source}, reset.setting()}) != nullptr)
+      return true;
+  }
+  return false;
+}
+
+std::vector<const Edits::Entry*> Edits::OldestFirst() const {
+  std::vector<const Entry*> entries;
+  entries.reserve(entries_.size());
+  entries_.ForEach([&](const Key&, const auto& entry) { entries.push_back(entry.get()); });
+  std::ranges::sort(entries, {}, &Entry::sequence);
+  return entries;
+}
+
+std::vector<bool> Edits::FindIdleResets(const std::vector<const Entry*>& entries) {
+  std::vector<bool> idle(entries.size());
+  if (std::ranges::none_of(entries, &Entry::is_reset)) return idle;
+  // What the entries so far leave closed or scaled.
+  absl::flat_hash_set<std::pair<NodeIndex, Setting>> nodes;
+  absl::flat_hash_set<std::pair<ArcIndex, Setting>> arcs;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const Entry& entry = *entries[i];
+    size_t overridden = 0;
+    const auto play = [&](auto& changed, const auto& parts) {
+      for (const auto part : parts) {
+        if (entry.is_reset()) {
+          overridden += changed.erase({part, entry.setting()});
+        } else {
+          changed.emplace(part, entry.setting());
+        }
+      }
+    };
+    play(nodes, entry.coverage.nodes);
+    play(arcs, entry.coverage.arcs);
+    idle[i] = entry.is_reset() && overridden == 0;
+  }
+  return idle;
+}
+
+void Edits::ForgetIdleResets() {
+  const std::vector<const Entry*> entries = OldestFirst();
+  const std::vector<bool> idle = FindIdleResets(entries);
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (idle[i]) Forget({entries[i]->edit.target, entries[i]->setting()});
+  }
+}
+
+std::vector<Edit> Edits::History() const {
+  std::vector<Edit> edits;
+  edits.reserve(entries_.size());
+  for (const Entry* entry : OldestFirst()) edits.push_back(entry->edit);
+  return edits;
 }
 
 std::vector<Edit> Edits::List() const {
+  const std::vector<const Entry*> entries = OldestFirst();
+  const std::vector<bool> idle = FindIdleResets(entries);
   std::vector<Edit> edits;
-  edits.reserve(entries_.size());
-  for (const auto& entry : entries_) edits.push_back(entry->edit);
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (!idle[i]) edits.push_back(entries[i]->edit);
+  }
   return edits;
 }
 
 Coverage Edits::Differences(const Edits& other) const {
-  const auto compare = [](const auto& mine, const auto& theirs, auto& keys) {
-    for (const auto& [key, state] : mine) {
-      if (Lookup(theirs, key) != state) keys.push_back(key);
-    }
-    for (const auto& [key, state] : theirs) {
-      if (!mine.contains(key)) keys.push_back(key);
-    }
-  };
   Coverage differences;
-  compare(nodes_, other.nodes_, differences.nodes);
-  compare(arcs_, other.arcs_, differences.arcs);
+  nodes_.ForEachDifference(other.nodes_,
+                           [&](NodeIndex node, auto, auto) { differences.nodes.push_back(node); });
+  arcs_.ForEachDifference(other.arcs_,
+                          [&](ArcIndex arc, auto, auto) { differences.arcs.push_back(arc); });
   return differences;
+}
+
+bool Edits::OnlyRepeats(const Edits& earlier) const {
+  if (!Differences(earlier).empty()) return false;
+  // For each sort of edit that was repeated, the lowest sequence that one had before.
+  std::map<std::tuple<Setting, TargetKind, double>, uint64_t> repeated;
+  bool says_more = false;
+  entries_.ForEachDifference(earlier.entries_, [&](const Key& key, auto* now, auto* before) {
+    if (now == nullptr || before == nullptr || (*now)->edit != (*before)->edit ||
+        (*now)->edit.target.said != (*before)->edit.target.said) {
+      says_more = true;
+      return;
+    }
+    uint64_t& first =
+        repeated.try_emplace({key.second, key.first.kind, ValueOf((*now)->edit)}, UINT64_MAX)
+            .first->second;
+    first = std::min(first, (*before)->sequence);
+  });
+  if (says_more || repeated.empty()) return !says_more;
+
+  // A repeat is news if it passes an edit that says otherwise, and that could come to overlap it.
+  entries_.ForEach([&](const Key& key, const auto& entry) {
+    if (entry->sequence > earlier.last_sequence_) return;
+    for (const auto& [sort, first] : repeated) {
+      const auto& [setting, kind, value] = sort;
+      const bool both_by_ends = NamesEdgesByEnds(kind) && NamesEdgesByEnds(key.first.kind);
+      says_more |= first < entry->sequence && setting == key.second && !both_by_ends &&
+                   value != ValueOf(entry->edit) && MayOverlap(kind, key.first.kind);
+    }
+  });
+  return !says_more;
 }
 
 }  // namespace signpost

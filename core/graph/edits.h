@@ -1,38 +1,18 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
+#include <array>
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
+#include "core/base/shared_map.h"
 #include "core/base/status.h"
-#include "core/graph/graph.h"
+#include "core/graph/edit_target.h"
 
 namespace signpost {
 
 inline constexpr size_t kMaxEdits = 20'000;  // In force on one map.
-
-// What an edit applies to, in terms that outlive a re-upload.
-struct EditTarget {
-  enum class Kind : uint8_t {
-    kNodeId,
-    kNodeName,
-    kEdge,           // Every edge that leads from `source` to `target`; a two-way one both ways.
-    kEdgeDirection,  // The same edges, in that direction only.
-    kEdgeName,
-    kTag,  // Every node and edge that has it.
-  };
-
-  Kind kind;
-  NodeId source = 0;  // Or the node's id.
-  NodeId target = 0;
-  std::string text{};
-
-  bool operator==(const EditTarget&) const = default;
-};
 
 // Sets whether its target is closed, or the factor on its cost, or both.
 struct Edit {
@@ -43,20 +23,15 @@ struct Edit {
   bool operator==(const Edit&) const = default;
 };
 
-// The nodes and arcs that a target names on one graph, each ascending.
-struct Coverage {
-  // Fails, saying why, if the target names nothing.
-  static absl::StatusOr<Coverage> Of(const Graph& graph, const EditTarget& target);
-
-  std::vector<NodeIndex> nodes;
-  std::vector<ArcIndex> arcs;
-};
-
-// The edits in force on one graph. For each node and arc, the latest edit that sets `closed`
-// decides that, and likewise for the factor. So a door shut by its tag can be opened by its name,
-// and setting anything twice is harmless.
+// The edits of one graph. For each node and arc, the latest edit that sets `closed` decides that,
+// and likewise for the factor. So a door shut by its tag can be opened by its name, and setting
+// anything twice is harmless.
 //
-// A value type. Copying costs a little for each edit and each node or arc that is edited.
+// Only an edit for the same target replaces another. One that a wider edit covers is kept, since
+// after an upload it may no longer be covered. For the same reason a *reset*, which opens its
+// target or sets its factor to 1, is remembered while an older edit could come to overlap it.
+//
+// A value type. Copies share their memory, and take time only for what is then changed.
 class Edits {
  public:
   struct State {
@@ -73,36 +48,69 @@ class Edits {
   // Changes nothing on an error.
   absl::Status Add(const Graph& graph, const Edit& edit);
 
-  // Oldest first; each sets one thing. An edit that only undoes an earlier one is not kept.
+  // For one search: the same states, with these nodes and arcs closed too. It lists no new edit.
+  Edits Closing(const Coverage& parts) const;
+
+  // All that is remembered, oldest first. Each sets one thing. Carry() takes this list.
+  std::vector<Edit> History() const;
+  // For users: the same, without the resets that override nothing on this graph.
   std::vector<Edit> List() const;
-  size_t size() const { return entries_.size(); }
+  // How many edits close or scale something.
+  size_t size() const { return in_force_; }
+  // Whether there are more than a map may have.
+  bool over_limit() const { return in_force_ > kMaxEdits || entries_.size() > kMaxRemembered; }
   // Whether every node and arc is as uploaded.
   bool changes_nothing() const { return nodes_.empty() && arcs_.empty(); }
+  bool changes_arcs() const { return !arcs_.empty(); }
 
   State of(NodeIndex node) const { return Lookup(nodes_, node); }
   State of(ArcIndex arc) const { return Lookup(arcs_, arc); }
   // Where the two differ, in no order.
   Coverage Differences(const Edits& other) const;
+  // For edits that were made from `earlier`: whether the additions only said again what it says,
+  // so that the two agree on this graph and on any other.
+  bool OnlyRepeats(const Edits& earlier) const;
 
  private:
+  // Past this many edits and resets, the resets that override nothing are forgotten.
+  static constexpr size_t kMaxRemembered = 5 * kMaxEdits;
+
+  enum class Setting : uint8_t { kClosed, kFactor };
   struct Entry {
-    Edit edit;
+    Setting setting() const { return edit.closed ? Setting::kClosed : Setting::kFactor; }
+    bool is_reset() const {
+      return !edit.closed.value_or(false) && edit.cost_factor.value_or(1) == 1;
+    }
+
+    Edit edit;  // It sets one thing.
     Coverage coverage;
+    uint64_t sequence;  // Higher for later edits.
   };
-  template <class Key>
-  using States = absl::flat_hash_map<Key, State>;
+  using Key = std::pair<EditTarget, Setting>;
 
-  template <class Key>
-  static State Lookup(const States<Key>& states, Key key) {
-    if (states.empty()) return {};
-    const auto found = states.find(key);
-    return found == states.end() ? State{} : found->second;
+  template <class Part>
+  static State Lookup(const SharedMap<Part, State>& states, Part part) {
+    const State* state = states.Find(part);
+    return state != nullptr ? *state : State{};
   }
-  void Set(const Edit& edit, const Coverage& coverage);
 
-  std::vector<std::shared_ptr<const Entry>> entries_;
-  States<NodeIndex> nodes_;  // Only those that are not as uploaded.
-  States<ArcIndex> arcs_;
+  void Set(Edit edit, Coverage coverage);
+  void Write(const Entry& entry);
+  void Remember(std::shared_ptr<const Entry> entry);
+  void Forget(const Key& key);
+  bool MayOverrideAnother(const Entry& reset) const;
+  std::vector<const Entry*> OldestFirst() const;
+  // Parallel to `entries`: which are resets that override nothing.
+  static std::vector<bool> FindIdleResets(const std::vector<const Entry*>& entries);
+  void ForgetIdleResets();
+
+  SharedMap<Key, std::shared_ptr<const Entry>> entries_;
+  SharedMap<NodeIndex, State> nodes_;  // Only those that are not as uploaded.
+  SharedMap<ArcIndex, State> arcs_;
+  uint64_t last_sequence_ = 0;
+  size_t in_force_ = 0;
+  // The entries that are no resets, by setting and by the kind of their target.
+  std::array<std::array<uint32_t, EditTarget::kKindCount>, 2> counts_{};
 };
 
 }  // namespace signpost

@@ -38,6 +38,14 @@ inline Position OnGround(const Position& position, UpAxis up) {
   return {up == UpAxis::kX ? position.y : position.x, up == UpAxis::kZ ? position.y : position.z};
 }
 
+// The reverse: the position at this height above a point of the ground.
+inline Position AtHeight(const Position& ground, double height, UpAxis up) {
+  if (up == UpAxis::kX) return {height, ground.x, ground.y};
+  if (up == UpAxis::kY) return {ground.x, height, ground.y};
+  return {ground.x, ground.y, height};
+}
+inline Position Upward(UpAxis up) { return AtHeight({}, 1, up); }
+
 // The point `fraction` of the way from a to b; exactly b at 1.
 inline Position Between(const Position& a, const Position& b, double fraction) {
   return {std::lerp(a.x, b.x, fraction), std::lerp(a.y, b.y, fraction),

@@ -25,13 +25,11 @@ double Graph::Length(NodeIndex a, NodeIndex b) const {
 }
 
 bool Graph::is_implied(NodeIndex node) const {
-  return source_grid() != nullptr && source_grid()->HasCell(id(node)) && note(node).empty() &&
-         move_mod(node) == 0 && aliases(node).empty();
+  return is_on_floor(node) && note(node).empty() && move_mod(node) == 0 && aliases(node).empty();
 }
 
 std::optional<Position> Graph::source_position(NodeIndex node) const {
-  if (!has_position(node) || (source_grid() != nullptr && source_grid()->HasCell(id(node))))
-    return std::nullopt;
+  if (!has_position(node) || is_on_floor(node)) return std::nullopt;
   return geographic() ? degrees_[node] : positions_[node];
 }
 
@@ -53,6 +51,19 @@ std::string Graph::Describe(NodeIndex node) const {
   return note(node).name.empty() ? std::to_string(id(node)) : Quote(note(node).name);
 }
 
+ArcIndex Graph::reverse(ArcIndex arc) const {
+  if (edge(arc).one_way) return kNoArc;
+  // A node's arcs are in the order of their edges.
+  const Range<ArcIndex> back = arcs(head(arc));
+  const std::span<const EdgeIndex> edges = arc_edges_[back];
+  return back[std::ranges::lower_bound(edges, edge_index(arc)) - edges.begin()];
+}
+
+const NoteIndex& Graph::note_index() const {
+  std::call_once(note_index_made_, [this] { note_index_.emplace(*this); });
+  return *note_index_;
+}
+
 size_t Graph::bytes() const {
   size_t total = ids_.bytes() + positions_.bytes() + move_mods_.bytes() + node_notes_.bytes() +
                  id_lookup_.bytes() + names_.bytes() + degrees_.bytes() + edges_.bytes() +
@@ -65,6 +76,7 @@ size_t Graph::bytes() const {
   for (const Alias& alias : aliases_) total += sizeof(Alias) + alias.name.size();
   total += floor_plan_.shape_count() * sizeof(FloorPlan::Label);
   if (open_floor_) total += open_floor_->bytes();
+  if (link_sight_) total += link_sight_->bytes();
   if (link_rule_) {
     total += link_rule_->mesh.vertices.size() * sizeof(Position) +
              link_rule_->mesh.triangles.size() * 12 +
@@ -100,6 +112,8 @@ void Graph::BuildArcs() {
   for (const NodeIndex node : nodes()) first_incoming_[Next(node)] += first_incoming_[node];
   incoming_.resize(arc_count());
   for (const ArcIndex arc : heads_.keys()) incoming_[--first_incoming_[heads_[arc]]] = arc;
+  for (const NodeIndex node : nodes())
+    max_degree_ = std::max({max_degree_, arcs(node).size(), incoming(node).size()});
 }
 
 }  // namespace signpost

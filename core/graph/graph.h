@@ -3,6 +3,8 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,8 +15,9 @@
 #include "core/graph/floor_plan.h"
 #include "core/graph/grid.h"
 #include "core/graph/id_lookup.h"
-#include "core/graph/link_rule.h"
+#include "core/graph/link_sight.h"
 #include "core/graph/names.h"
+#include "core/graph/note_index.h"
 #include "core/graph/open_floor.h"
 #include "core/graph/projection.h"
 #include "core/graph/types.h"
@@ -93,18 +96,24 @@ class Graph {
   std::span<const Edge> listed_edges() const { return std::span(edges_).subspan(grid_edge_count_); }
   const Note& note(const Edge& edge) const { return notes_[edge.note]; }
   const std::vector<Note>& notes() const { return notes_; }
+  // The first call takes a pass over the graph.
+  const NoteIndex& note_index() const;
 
   // Arcs are the directions in which edges can be walked. Self-loops have none.
   size_t arc_count() const { return heads_.size(); }
   Range<ArcIndex> arcs(NodeIndex node) const {
     return {first_arcs_[node], first_arcs_[Next(node)]};
   }
+  // The most arcs that leave or enter one node.
+  size_t max_degree() const { return max_degree_; }
   std::span<const ArcIndex> incoming(NodeIndex node) const {
     return incoming_[Range(first_incoming_[node], first_incoming_[Next(node)])];
   }
   NodeIndex tail(ArcIndex arc) const {
     return edge(arc).source == head(arc) ? edge(arc).target : edge(arc).source;
   }
+  // The other direction of the arc's edge; kNoArc if the edge is one-way.
+  ArcIndex reverse(ArcIndex arc) const;
   NodeIndex head(ArcIndex arc) const { return heads_[arc]; }
   const Array<ArcIndex, NodeIndex>& heads() const { return heads_; }
   EdgeIndex edge_index(ArcIndex arc) const { return arc_edges_[arc]; }
@@ -118,6 +127,10 @@ class Graph {
 
   const std::optional<Grid>& grid() const { return grid_; }
   bool is_cell(NodeIndex node) const { return grid_ && grid_->HasCell(id(node)); }
+  // Whether it is a cell, or a waypoint that stands in one.
+  bool is_on_floor(NodeIndex node) const {
+    return source_grid() != nullptr && source_grid()->HasCell(id(node));
+  }
   bool is_grid_step(ArcIndex arc) const { return Raw(arc_edges_[arc]) < grid_edge_count_; }
   // kNoNode for a wall, or outside the grid.
   NodeIndex FindCell(int64_t x, int64_t y) const {
@@ -127,6 +140,8 @@ class Graph {
   // For a map of waypoints. It then has no grid().
   const std::optional<OpenFloor>& open_floor() const { return open_floor_; }
   const std::optional<LinkRule>& link_rule() const { return link_rule_; }
+  // Null unless the link rule has walls.
+  const LinkSight* link_sight() const { return link_sight_.get(); }
 
   // These three say what the map was made from. The grid is that of its cells or its waypoints.
   const Grid* source_grid() const {
@@ -155,6 +170,8 @@ class Graph {
   Array<NodeIndex, double> move_mods_;
   Array<NodeIndex, uint32_t> node_notes_;
   std::vector<Note> notes_;  // The first is empty.
+  mutable std::once_flag note_index_made_;
+  mutable std::optional<NoteIndex> note_index_;
   IdLookup id_lookup_;
   std::vector<Alias> aliases_;
   Names names_;  // Points into notes_ and aliases_.
@@ -168,11 +185,13 @@ class Graph {
   Array<ArcIndex, EdgeIndex> arc_edges_;
   Array<NodeIndex, uint32_t> first_incoming_;
   Array<uint32_t, ArcIndex> incoming_;
+  size_t max_degree_ = 0;
 
   std::optional<Grid> grid_;
   std::optional<Grid::Frame> frame_;
   std::optional<OpenFloor> open_floor_;
   std::optional<LinkRule> link_rule_;
+  std::unique_ptr<const LinkSight> link_sight_;  // Points into link_rule_.
   UpAxis up_axis_ = UpAxis::kZ;
   std::vector<Profile> profiles_;
   FloorPlan floor_plan_;

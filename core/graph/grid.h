@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <numbers>
@@ -68,6 +69,11 @@ struct Grid {
       return std::nullopt;
     const NodeId id = static_cast<NodeId>(position.y) * width + static_cast<NodeId>(position.x);
     return PositionOf(id) == position ? std::optional(id) : std::nullopt;
+  }
+
+  // The cell, open or not, that `position` is in or above. On a border, that with the lower id.
+  std::optional<NodeId> CellAround(const Position& position) const {
+    return CellAt({std::ceil(position.x - 0.5), std::ceil(position.y - 0.5)});
   }
 
   // Makes a wall an open cell of cost 1. Returns false if there are too many terrains to add that

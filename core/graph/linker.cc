@@ -4,7 +4,6 @@
 
 #include "core/base/text.h"
 #include "core/graph/geometry.h"
-#include "core/graph/mesh_sight.h"
 #include "core/graph/validation.h"
 
 namespace signpost {
@@ -25,9 +24,6 @@ class Linker {
         most_rise_(std::sin(rule.max_slope_degrees * std::numbers::pi / 180) + 1e-9) {}
 
   absl::Status Run(const std::function<absl::Status(NodeIndex, NodeIndex)>& link) {
-    if (!rule_.mesh.triangles.empty()) {
-      SP_ASSIGN_OR_RETURN(mesh_, MeshSight::Of(rule_.mesh));
-    }
     std::vector<std::pair<Cube, NodeIndex>> nodes;
     for (const NodeIndex node : graph_.nodes()) {
       if (graph_.has_position(node)) nodes.emplace_back(CubeOf(graph_.position(node)), node);
@@ -69,19 +65,12 @@ class Linker {
   bool Sees(const Position& a, const Position& b) const {
     const UpAxis up = graph_.up_axis();
     if (std::abs(Height(a - b, up)) > most_rise_ * Distance(a, b)) return false;
-    if (rule_.walls && !rule_.walls->IsClear(OnGround(a, up) * (1 / rule_.tile_size),
-                                             OnGround(b, up) * (1 / rule_.tile_size), 0))
-      return false;
-    const Position eye = Position{up == UpAxis::kX ? 1.0 : 0, up == UpAxis::kY ? 1.0 : 0,
-                                  up == UpAxis::kZ ? 1.0 : 0} *
-                         rule_.eye_height;
-    return !mesh_ || mesh_->Sees(a + eye, b + eye);
+    return graph_.link_sight() == nullptr || graph_.link_sight()->Sees(a, b);
   }
 
   const Graph& graph_;
   const LinkRule& rule_;
   const double most_rise_;  // Over a link's length.
-  std::unique_ptr<MeshSight> mesh_;
 };
 
 }  // namespace

@@ -10,8 +10,8 @@ namespace signpost {
 absl::Status CheckLinkRule(const LinkRule& rule);
 
 // Calls link(a, b), with a < b, for each pair of nodes that the rule joins. Of `graph`, it uses
-// only the positions and the up axis. Links are not stored, so what this gives is part of the
-// stored format; see docs/storage.md.
+// only the positions, the up axis and link_sight(). Links are not stored, so what this gives is
+// part of the stored format; see docs/storage.md.
 absl::Status ForEachLink(const Graph& graph, const LinkRule& rule,
                          const std::function<absl::Status(NodeIndex, NodeIndex)>& link);
 

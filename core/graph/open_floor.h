@@ -28,6 +28,8 @@ class OpenFloor {
   double agent_width() const { return agent_width_; }
   // Whether the agent fits with this cell as its own, as in Costs::footprint().
   bool Fits(NodeId cell) const { return room_.IsOpen(cell); }
+  // The grid, with walls wherever the agent does not fit.
+  const Grid& room() const { return room_; }
   bool Sees(const Position& a, const Position& b, const IsNode& in_the_way) const {
     return room_.IsClear(a, b, std::min(agent_width_, 1.0) / 2, in_the_way);
   }
@@ -53,7 +55,7 @@ class OpenFloor {
 
   Grid grid_;
   double agent_width_;
-  Grid room_;  // With walls wherever the agent does not fit.
+  Grid room_;
 };
 
 }  // namespace signpost

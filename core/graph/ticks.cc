@@ -10,7 +10,6 @@ namespace signpost {
 namespace {
 
 constexpr size_t kFewCosts = 8;
-constexpr double kFaithfulError = 1e-9;
 constexpr double kLeastTicks = 16'384;
 // So that an edit can make the cheapest edge this many times cheaper without a new scale.
 constexpr double kRoomForEdits = 4;
@@ -51,12 +50,6 @@ CostSurvey Survey(const Costs& costs) {
     survey.zero_steps += has_zero ? 1 : 0;
   }
   return survey;
-}
-
-// Converting all 128 bits is a library call.
-double ToDouble(Ticks ticks) {
-  return ticks >> 63 == 0 ? static_cast<double>(static_cast<int64_t>(ticks))
-                          : static_cast<double>(ticks);
 }
 
 double RoundingError(double ticks) { return std::abs(ticks - std::round(ticks)) / ticks; }
@@ -106,18 +99,12 @@ absl::StatusOr<TickScale> TickScale::Choose(const Costs& costs) {
     return Invalid("costs from {} to {} are too far apart to compare; round the smallest to 0",
                    Describe(costs, survey.smallest_arc), Describe(costs, survey.largest_arc));
   }
-  const bool rounds_well = survey.zero_steps == 0 && survey.distinct.size() <= kFewCosts &&
-                           std::ranges::all_of(survey.distinct, [&](double cost) {
-                             return RoundingError(cost * ticks_per_unit) <= kFaithfulError;
-                           });
-  return TickScale(ticks_per_unit, parts, survey.zero_steps, costs.all_whole(),
-                   costs.all_whole() || rounds_well);
+  return TickScale(ticks_per_unit, parts, survey.zero_steps, costs.all_whole());
 }
 
 std::optional<TickScale> TickScale::After(const Costs::Changed& change) const {
   const Costs& costs = *change.costs;
   if (costs.all_whole() && !exact_) return std::nullopt;
-  TickScale scale = *this;
   for (const ArcIndex arc : change.arcs) {
     if (!costs.open(arc) || costs[arc] == 0) continue;
     const double ticks = costs[arc] * ticks_per_unit_;
@@ -128,9 +115,8 @@ std::optional<TickScale> TickScale::After(const Costs::Changed& change) const {
       return std::nullopt;
     }
     if (ticks < kLeastTicks * static_cast<double>(zero_steps_ + 1)) return std::nullopt;
-    scale.faithful_ &= RoundingError(ticks) <= kFaithfulError;
   }
-  return scale;
+  return *this;
 }
 
 Ticks TickScale::ToTicks(double cost) const {

@@ -15,6 +15,12 @@ namespace signpost {
 // uint32_t, uint64_t or Ticks.
 __extension__ using Ticks = unsigned __int128;
 
+// Converting all 128 bits is a library call, which this mostly avoids.
+inline double ToDouble(Ticks ticks) {
+  return ticks >> 63 == 0 ? static_cast<double>(static_cast<int64_t>(ticks))
+                          : static_cast<double>(ticks);
+}
+
 // "No way there". Half the word's range, so that adding two of them cannot wrap.
 template <class Word>
 inline constexpr Word kInfinite = static_cast<Word>(~Word{0}) >> 1;
@@ -49,25 +55,17 @@ class TickScale {
   Ticks ToTicks(double cost) const;
   // Whether no cost is rounded, which is so at least when all costs are whole.
   bool exact() const { return exact_; }
-  // Whether ToCost gives the sum of a route's own costs, to nine digits or better. It does for
-  // whole costs, and usually where there are only a few different ones, as on a grid.
-  bool faithful() const { return faithful_; }
-  // Within 0.01% in any case.
+  // The sum of a route's own costs: exactly if no cost is rounded, and otherwise within 0.01%.
   double ToCost(Ticks ticks) const;
 
  private:
-  TickScale(double ticks_per_unit, double parts, uint64_t zero_steps, bool exact, bool faithful)
-      : ticks_per_unit_(ticks_per_unit),
-        parts_(parts),
-        zero_steps_(zero_steps),
-        exact_(exact),
-        faithful_(faithful) {}
+  TickScale(double ticks_per_unit, double parts, uint64_t zero_steps, bool exact)
+      : ticks_per_unit_(ticks_per_unit), parts_(parts), zero_steps_(zero_steps), exact_(exact) {}
 
   double ticks_per_unit_;
   double parts_;  // If exact, every cost is a whole number of these parts of a unit.
   uint64_t zero_steps_;
   bool exact_;
-  bool faithful_;
 };
 
 // The ticks of an arc; kInfinite for a closed one. Returns nullopt if they need a wider word.

@@ -29,7 +29,8 @@ Progress Part(const CompileOptions& options, LayerKind kind, double from = 0, do
 
 absl::StatusOr<std::shared_ptr<const Hierarchy>> BuildHierarchy(const Graph& graph,
                                                                 const CompileOptions& options) {
-  SP_ASSIGN_OR_RETURN(const auto scratch, Afford(OrderingBytes(graph), 0, options));
+  SP_ASSIGN_OR_RETURN(const auto scratch,
+                      Afford(Need::kOptional, OrderingBytes(graph), 0, options));
   const Adjacency adjacency = Adjacency::Of(graph);
   SP_ASSIGN_OR_RETURN(const std::vector<int32_t> order,
                       DissectionOrder(adjacency, Part(options, LayerKind::kHierarchy, 0, 0.7)));
@@ -38,31 +39,43 @@ absl::StatusOr<std::shared_ptr<const Hierarchy>> BuildHierarchy(const Graph& gra
   scratch->Resize(adjacency.bytes());
 
   constexpr size_t kLeastBytesEach = sizeof(Rank) + sizeof(uint32_t);
-  const size_t most =
-      std::clamp(RoomFor(options) / kLeastBytesEach, kAlwaysCounted, kMostShortcuts);
+  const size_t most = std::clamp(RoomFor(Need::kOptional, options) / kLeastBytesEach,
+                                 kAlwaysCounted, kMostShortcuts);
   const std::optional<HierarchyPlan> plan = PlanHierarchy(adjacency, tree, most);
   if (!plan && most == kMostShortcuts)
     return OverLimit("would have over {}", Count(most, "shortcut"));
-  if (!plan) return NoRoom("more than", (most + 1) * kLeastBytesEach, options);
-  SP_ASSIGN_OR_RETURN(const auto room, Afford(tree.bytes() + plan->shortcuts * kLeastBytesEach,
-                                              plan->triangles, options));
+  if (!plan) return NoRoom(Need::kOptional, "more than", (most + 1) * kLeastBytesEach, options);
+  SP_ASSIGN_OR_RETURN(const auto room,
+                      Afford(Need::kOptional, tree.bytes() + plan->shortcuts * kLeastBytesEach,
+                             plan->triangles, options));
   return std::make_shared<Hierarchy>(adjacency, std::move(tree), *plan);
+}
+
+// No map can do without its costs, so they are never refused.
+void ReserveCosts(Index& index, const CompileOptions& options) {
+  const auto memory = std::make_shared<Reservation>(options.budget);
+  // Costs that come from edits share the rest with the unedited ones.
+  memory->Resize(index.costs->is_edited_copy() ? index.costs->replaced_bytes()
+                                               : index.costs->bytes());
+  index.costs_memory = memory;
 }
 
 // An index with no layers yet.
 absl::StatusOr<Index> BareIndex(std::shared_ptr<const Costs> costs, const CompileOptions& options) {
-  const auto memory = std::make_shared<Reservation>(options.budget);
-  SP_RETURN_IF_ERROR(memory->Require(costs->bytes(), "the table of the map's costs"));
   SP_ASSIGN_OR_RETURN(const TickScale scale, TickScale::Choose(*costs));
   Index index(std::move(costs), scale);
-  index.own_memory = memory;
+  ReserveCosts(index, options);
   return index;
+}
+
+void UseSearch(Index& index) {
+  index.hierarchy = nullptr;
+  index.search = MakeBidirectionalSearch(index.costs, index.scale);
 }
 
 Index WithSearch(Index index, const absl::Status& why) {
   SkipLayer(index, LayerKind::kHierarchy, why);
-  index.hierarchy = nullptr;
-  index.search = MakeBidirectionalSearch(index.costs, index.scale);
+  UseSearch(index);
   return index;
 }
 
@@ -71,7 +84,7 @@ template <class Word>
 void SetShortcuts(Index& index, std::shared_ptr<const Shortcuts<Word>> shortcuts,
                   size_t shape_bytes, const std::shared_ptr<Reservation>& memory) {
   memory->Resize(shape_bytes + shortcuts->bytes());
-  index.layer(LayerKind::kHierarchy) = {shortcuts, memory, ""};
+  index.layer(LayerKind::kHierarchy) = {shortcuts, memory};
   memory->AskForSpare(SuccessorBytes(index));
   index.typed = Index::Typed<Word>{std::move(shortcuts), nullptr};
 }
@@ -85,17 +98,18 @@ absl::Status AddLabels(Index& index, const CompileOptions& options, const Make& 
   for (const uint32_t gap : kLabelGaps) {
     const auto estimate = Labels<Word>::EstimateFor(*typed.shortcuts, gap);
     if (estimate.nodes == 0) break;
-    const auto memory = Afford(estimate.bytes, estimate.work, options, spare);
+    const auto memory = Afford(Need::kCache, estimate.bytes, estimate.work, options, spare);
     if (gap == 0 || absl::IsUnavailable(memory.status())) why_not_all = memory.status();
     if (absl::IsUnavailable(why_not_all)) break;
     if (!memory.ok()) continue;
     SP_ASSIGN_OR_RETURN(typed.labels, make(typed.shortcuts, gap));
-    index.layer(LayerKind::kLabels) = {typed.labels, *memory, ""};
+    index.layer(LayerKind::kLabels) = {typed.labels, *memory};
     index.layer(LayerKind::kTable) = {};
     if (gap == 0) return absl::OkStatus();
     index.layer(LayerKind::kLabels).reason =
         fmt::format("kept for {} of {}; the whole layer {}", FormatCount(estimate.nodes),
                     Count(index.graph->node_count(), "node"), MessageOf(why_not_all));
+    index.layer(LayerKind::kLabels).wanted_bytes = WantedBytes(why_not_all);
     index.Skip(LayerKind::kTable, "needs all of the labels");
     return absl::OkStatus();
   }
@@ -113,7 +127,7 @@ absl::Status BuildLabels(Index& index, const CompileOptions& options) {
 template <class Word>
 absl::StatusOr<Index> AddLayersAs(Index index, size_t shape_bytes, const CompileOptions& options) {
   const size_t bytes = shape_bytes + Shortcuts<Word>::EstimateBytes(*index.costs, *index.hierarchy);
-  SP_ASSIGN_OR_RETURN(const auto memory, Afford(bytes, 0, options));
+  SP_ASSIGN_OR_RETURN(const auto memory, Afford(Need::kOptional, bytes, 0, options));
   SP_ASSIGN_OR_RETURN(auto shortcuts,
                       Shortcuts<Word>::Build(*index.costs, index.hierarchy, index.scale,
                                              Part(options, LayerKind::kHierarchy, 0.7, 1)));
@@ -131,31 +145,53 @@ absl::StatusOr<Index> AddLayers(Index bare, size_t shape_bytes, const CompileOpt
   return IsUnaffordable(index.status()) ? WithSearch(std::move(bare), index.status()) : index;
 }
 
-// Returns the bytes that the repaired layers hold beyond the compiled ones. Labels whose changes do
-// not fit in `room` are dropped, since a door must shut whatever the budget says.
+void SetRepairs(Layer& layer, std::shared_ptr<const Router> repaired, size_t bytes, Need need,
+                const CompileOptions& options) {
+  const auto memory = std::make_shared<Reservation>(options.budget, need);
+  memory->Resize(bytes);
+  layer.router = std::move(repaired);
+  layer.repairs = memory;
+}
+
+// Labels whose changes do not fit are given up, since a door must shut whatever the budget says.
 template <class Word>
-absl::StatusOr<size_t> RepairLayers(Index& index, Index::Typed<Word>& typed,
-                                    const Costs::Changed& change, size_t room) {
-  SP_ASSIGN_OR_RETURN(const auto repair, typed.shortcuts->Repaired(change, index.scale));
-  index.layer(LayerKind::kHierarchy).router = typed.shortcuts = repair.shortcuts;
-  if (!typed.labels) return typed.shortcuts->replaced_bytes();
-  const auto labels = typed.labels->Repaired(repair, room);
+absl::Status RepairLabels(Index& index, Index::Typed<Word>& typed,
+                          const typename Shortcuts<Word>::Repair& repair,
+                          const CompileOptions& options) {
+  Layer& layer = index.layer(LayerKind::kLabels);
+  // The labels may have filled the budget up to the spare, so edits get an eighth of that.
+  const auto room = [&] {
+    return RoomFor(Need::kCache, options, SpareBytes(index, options) / 8 * 7);
+  };
+  auto labels = typed.labels->Repaired(repair, room());
+  if (IsUnaffordable(labels.status()) && options.make_room(layer.bytes()))
+    labels = typed.labels->Repaired(repair, room());
   if (IsUnaffordable(labels.status())) {
-    typed.labels = nullptr;
     index.Skip(LayerKind::kLabels,
                fmt::format("an edit changed more than the {} that was free in the memory budget",
-                           FormatBytes(room)));
-    return typed.shortcuts->replaced_bytes();
+                           FormatBytes(room())),
+               layer.repair_bytes() + std::max(2 * room(), layer.bytes() / 4));
+    return absl::OkStatus();
   }
   SP_ASSIGN_OR_RETURN(typed.labels, labels);
-  index.layer(LayerKind::kLabels).router = typed.labels;
-  return typed.shortcuts->replaced_bytes() + typed.labels->replaced_bytes();
+  SetRepairs(layer, typed.labels, typed.labels->replaced_bytes(), Need::kCache, options);
+  return absl::OkStatus();
+}
+
+template <class Word>
+absl::Status RepairLayers(Index& index, Index::Typed<Word>& typed, const Costs::Changed& change,
+                          const CompileOptions& options) {
+  SP_ASSIGN_OR_RETURN(const auto repair, typed.shortcuts->Repaired(change, index.scale));
+  typed.shortcuts = repair.shortcuts;
+  SetRepairs(index.layer(LayerKind::kHierarchy), typed.shortcuts, typed.shortcuts->replaced_bytes(),
+             Need::kOptional, options);
+  return typed.labels ? RepairLabels(index, typed, repair, options) : absl::OkStatus();
 }
 
 void SetTable(Index& index, std::shared_ptr<const FirstMoveTable> table,
               const std::shared_ptr<Reservation>& memory) {
   memory->Resize(table->bytes());
-  index.layer(LayerKind::kTable) = {table, memory, ""};
+  index.layer(LayerKind::kTable) = {table, memory};
   index.table = std::move(table);
 }
 
@@ -166,16 +202,19 @@ absl::Status BuildTable(Index& index, const Labels<Word>& labels, const CompileO
   // The plan and the threads' state, which the spare room may hold.
   const size_t scratch_bytes =
       index.graph->node_count() * (128 + 4 * options.threads) + index.graph->edges().size() * 32;
-  SP_ASSIGN_OR_RETURN(const auto scratch, Afford(scratch_bytes, 0, options));
+  SP_ASSIGN_OR_RETURN(const auto scratch, Afford(Need::kCache, scratch_bytes, 0, options));
   SP_ASSIGN_OR_RETURN(SweepPlan<Word> plan, SweepPlan<Word>::Of(labels, progress));
   const TableBuilder<Word> builder(labels, std::move(plan));
   const auto estimate = builder.Sample();
-  SP_ASSIGN_OR_RETURN(const auto memory, Afford(estimate.bytes, estimate.work, options,
-                                                spare - std::min(spare, scratch_bytes)));
+  SP_ASSIGN_OR_RETURN(const auto memory, Afford(Need::kCache, estimate.bytes, estimate.work,
+                                                options, spare - std::min(spare, scratch_bytes)));
   auto rows = builder.Build(options.threads, progress, [&](size_t bytes) {
-    return bytes <= memory->bytes() || memory->TryResize(bytes);
+    // A table that is still being built gives way like any other.
+    return options.budget->overdraft() == 0 &&
+           (bytes <= memory->bytes() || memory->TryResize(bytes));
   });
-  if (IsUnaffordable(rows.status())) return NoRoom("more than", memory->bytes(), options);
+  if (IsUnaffordable(rows.status()))
+    return NoRoom(Need::kCache, "more than", memory->bytes(), options);
   SP_RETURN_IF_ERROR(rows.status());
   SetTable(index,
            std::make_shared<FirstMoveTable>(index.graph, index.layer(LayerKind::kLabels).router,
@@ -187,7 +226,7 @@ absl::Status BuildTable(Index& index, const Labels<Word>& labels, const CompileO
 template <class Word>
 std::optional<Index> LoadLayersAs(Index index, IndexFileReader& file,
                                   const CompileOptions& options) {
-  const auto memory = Afford(file.ReadNumber(), 0, options);
+  const auto memory = Afford(Need::kOptional, file.ReadNumber(), 0, options);
   if (!memory.ok()) return std::nullopt;
   auto hierarchy = std::make_shared<Hierarchy>();
   hierarchy->Load(file);
@@ -223,9 +262,12 @@ absl::StatusOr<Index> Compile(std::shared_ptr<const Graph> graph, const CompileO
 
 absl::StatusOr<Index> CompileBeside(const Index& first, std::shared_ptr<const Costs> costs,
                                     const CompileOptions& options) {
-  if (!first.hierarchy)
-    return SearchOnlyIndex(std::move(costs), first.layer(LayerKind::kHierarchy).reason, options);
   SP_ASSIGN_OR_RETURN(Index index, BareIndex(std::move(costs), options));
+  if (!first.hierarchy) {
+    index.layers = first.layers;
+    UseSearch(index);
+    return index;
+  }
   index.hierarchy = first.hierarchy;
   return AddLayers(std::move(index), 0, options);
 }
@@ -245,9 +287,8 @@ absl::StatusOr<Index> Resume(Index index, const CompileOptions& options) {
   return index;
 }
 
-absl::StatusOr<Index> ApplyEdits(Index index, const Edits& from, const Edits& to,
-                                 const CompileOptions& options) {
-  const Costs::Changed change = index.costs->Under(from, to);
+absl::StatusOr<Index> ApplyEdits(Index index, const Edits& edits, const CompileOptions& options) {
+  const Costs::Changed change = index.costs->Under(edits);
   index.costs = change.costs;
   if (change.arcs.empty()) return index;
   const std::optional<TickScale> scale = index.scale.After(change);
@@ -256,21 +297,21 @@ absl::StatusOr<Index> ApplyEdits(Index index, const Edits& from, const Edits& to
   if (!scale || (!few && index.hierarchy)) return CompileBeside(index, change.costs, options);
 
   index.scale = *scale;
-  // The labels may have filled the budget up to the spare, so edits get an eighth of that.
-  const size_t room = RoomFor(options, SpareBytes(index, options) / 8 * 7);
-  absl::StatusOr<size_t> replaced_bytes = 0;
-  if (index.hierarchy) {
-    replaced_bytes = std::visit(
-        [&](auto& typed) { return RepairLayers(index, typed, change, room); }, index.typed);
-  } else {
-    index.search = MakeBidirectionalSearch(index.costs, index.scale);
+  ReserveCosts(index, options);
+  if (!index.hierarchy) {
+    UseSearch(index);
+    return index;
   }
-  if (!replaced_bytes.ok()) return CompileBeside(index, change.costs, options);
-  const auto memory = std::make_shared<Reservation>(options.budget);
-  memory->Resize(*replaced_bytes + index.costs->replaced_bytes());
-  index.own_memory = memory;
   index.table = nullptr;
   if (index.layer(LayerKind::kTable).ready()) index.layer(LayerKind::kTable) = {};
+  const absl::Status repaired = std::visit(
+      [&](auto& typed) { return RepairLayers(index, typed, change, options); }, index.typed);
+  return repaired.ok() ? index : CompileBeside(index, change.costs, options);
+}
+
+Index GiveUp(Index index, LayerKind layer, size_t wanted_bytes) {
+  index.Skip(layer, "given up for lack of memory, until there is room", wanted_bytes);
+  if (layer == LayerKind::kHierarchy) UseSearch(index);
   return index;
 }
 
@@ -334,7 +375,8 @@ std::optional<Index> LoadIndex(std::shared_ptr<const Costs> costs,
 std::optional<Index> LoadTable(Index index, const std::filesystem::path& path,
                                const std::string& key, const CompileOptions& options) {
   IndexFileReader file(path, "table " + key, options.threads);
-  const auto memory = Afford(file.ReadNumber(), 0, options, SpareBytes(index, options));
+  const auto memory =
+      Afford(Need::kCache, file.ReadNumber(), 0, options, SpareBytes(index, options));
   if (!index.table_pending() || !memory.ok()) return std::nullopt;
   auto table = FirstMoveTable::Load(index.graph, index.layer(LayerKind::kLabels).router, file);
   if (!table) return std::nullopt;

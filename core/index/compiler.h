@@ -25,6 +25,9 @@ struct CompileOptions {
   unsigned threads = 1;
   // Told how far each layer has got. Returns false to cancel, which fails the call with CANCELLED.
   std::function<bool(LayerKind, double fraction)> progress = [](LayerKind, double) { return true; };
+  // Asked to free about this much when the labels that an edit changes do not fit. Returns whether
+  // it freed any.
+  std::function<bool(size_t bytes)> make_room = [](size_t) { return false; };
 };
 
 // Builds the hierarchy and the labels.
@@ -34,14 +37,18 @@ absl::StatusOr<Index> Compile(std::shared_ptr<const Graph> graph, const CompileO
 absl::StatusOr<Index> CompileBeside(const Index& first, std::shared_ptr<const Costs> costs,
                                     const CompileOptions& options);
 
-// Builds the labels that were postponed. Requires the hierarchy; without that, compile again.
+// Builds the labels that were postponed or given up. Requires the hierarchy; without that, compile
+// again.
 absl::StatusOr<Index> Resume(Index index, const CompileOptions& options);
 
-// The index after its costs go from one set of edits to another. It repairs the hierarchy and the
-// labels, sharing all that stays the same, and leaves the table pending if any cost changed. It
-// compiles them anew if that is quicker, or if the new costs need another scale or word.
-absl::StatusOr<Index> ApplyEdits(Index index, const Edits& from, const Edits& to,
-                                 const CompileOptions& options);
+// The index under other edits. It repairs the hierarchy and the labels, sharing all that stays the
+// same, and leaves the table pending if any cost changed. It compiles them anew if that is quicker,
+// or if the new costs need another scale or word. Lack of memory costs it layers, and never fails
+// it.
+absl::StatusOr<Index> ApplyEdits(Index index, const Edits& edits, const CompileOptions& options);
+
+// The index without a layer and those that need it, to make room. Its answers stay the same.
+Index GiveUp(Index index, LayerKind layer, size_t wanted_bytes);
 
 // Builds the table, if it is pending.
 absl::StatusOr<Index> AddTable(Index index, const CompileOptions& options);

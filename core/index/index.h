@@ -28,13 +28,18 @@ constexpr std::string_view NameOf(LayerKind kind) {
 
 // One layer: ready, skipped, or else still to be built.
 struct Layer {
-  std::shared_ptr<const Router> router;  // Null unless ready.
-  std::shared_ptr<const Reservation> memory;
-  std::string reason;  // Why it is skipped, or ready only in part.
-
   bool ready() const { return router != nullptr; }
   bool skipped() const { return !ready() && !reason.empty(); }
   size_t bytes() const { return memory ? memory->bytes() : 0; }
+  size_t repair_bytes() const { return repairs ? repairs->bytes() : 0; }
+
+  std::shared_ptr<const Router> router{};  // Null unless ready.
+  // The layer as it was compiled, and the rows that edits have replaced since.
+  std::shared_ptr<const Reservation> memory{};
+  std::shared_ptr<const Reservation> repairs{};
+  std::string reason{};  // Why it is skipped, or ready only in part.
+  // If that is for lack of memory: how much must be free for another try to be worthwhile.
+  size_t wanted_bytes = 0;
 };
 
 // One profile's costs on a graph, and whichever layers have been compiled for them.
@@ -72,18 +77,22 @@ struct Index {
     return !layer(LayerKind::kTable).ready() && !layer(LayerKind::kTable).skipped();
   }
 
-  // Marks `first` as skipped, and with it the layers that need it.
-  void Skip(LayerKind first, const std::string& reason) {
+  // Marks `first` as skipped, and with it the layers that need it, and lets go of them. Without the
+  // hierarchy, an index needs `search`.
+  void Skip(LayerKind first, const std::string& reason, size_t wanted_bytes = 0) {
     for (const LayerKind kind : kLayerKinds) {
-      if (kind == first) layer(kind) = {nullptr, nullptr, reason};
-      if (kind > first) layer(kind) = {nullptr, nullptr, "needs the " + std::string(NameOf(first))};
+      if (kind > first) layer(kind) = {.reason = "needs the " + std::string(NameOf(first))};
     }
+    layer(first) = {.reason = reason, .wanted_bytes = wanted_bytes};
+    table = nullptr;
+    if (first == LayerKind::kLabels) std::visit([](auto& each) { each.labels = nullptr; }, typed);
+    if (first == LayerKind::kHierarchy) typed = {};
   }
 
   // Beside the graph.
   size_t bytes() const {
-    size_t total = own_memory->bytes();
-    for (const Layer& each : layers) total += each.bytes();
+    size_t total = costs_memory->bytes();
+    for (const Layer& each : layers) total += each.bytes() + each.repair_bytes();
     return total;
   }
 
@@ -92,8 +101,8 @@ struct Index {
   TickScale scale;
   std::array<Layer, 3> layers;
   std::shared_ptr<const Router> search;  // Only if the hierarchy was skipped.
-  // What is in no layer: the costs; after a repair, all that it replaced.
-  std::shared_ptr<const Reservation> own_memory;
+  // After edits, only the costs that they replaced.
+  std::shared_ptr<const Reservation> costs_memory;
   std::shared_ptr<const Hierarchy> hierarchy;
   std::variant<Typed<uint32_t>, Typed<uint64_t>, Typed<Ticks>> typed;
   std::shared_ptr<const FirstMoveTable> table;

@@ -15,7 +15,7 @@
 namespace signpost {
 
 // Raise this whenever a change to the compiler would change what it writes.
-inline constexpr int kCompilerVersion = 4;
+inline constexpr int kCompilerVersion = 5;
 
 // Writes beside `path`, and moves the file into place on Commit.
 class IndexFileWriter {

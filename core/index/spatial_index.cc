@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <nanoflann.hpp>
+#include <numeric>
 #include <utility>
 
 #include "core/graph/geometry.h"
@@ -19,56 +20,67 @@ double Widened(double squared) {
 // The names of the methods in these two classes are nanoflann's.
 // NOLINTBEGIN(readability-identifier-naming)
 
+// Some of an array of positions.
 struct Points {
-  size_t kdtree_get_point_count() const { return nodes.size(); }
+  size_t kdtree_get_point_count() const { return places.size(); }
   double kdtree_get_pt(size_t point, size_t axis) const {
-    return Coordinate(graph.position(nodes[point]), axis);
+    return Coordinate(positions[places[point]], axis);
   }
   template <class Box>
   bool kdtree_get_bbox(Box& /*box*/) const {
     return false;
   }
 
-  const Graph& graph;
-  std::vector<NodeIndex> nodes;
+  const Position* positions;
+  std::vector<uint32_t> places;
 };
 
 template <class Visit>
 struct PointVisitor {
   bool addPoint(double squared_distance, uint32_t point) {
-    visit(points.nodes[point], squared_distance);
+    visit(points.places[point], squared_distance);
     return true;
   }
-  double worstDist() const { return squared_reach; }
+  // Asked at each box and leaf. Nothing is within a negative reach, which ends the search.
+  double worstDist() const { return Spend(work, kStepsABox) ? squared_reach : -1; }
   bool full() const { return true; }
+
+  static constexpr size_t kStepsABox = 2;
 
   const Points& points;
   const double& squared_reach;
+  WorkLimit* work;
   const Visit& visit;
 };
 
 // NOLINTEND(readability-identifier-naming)
 
 Points PointsOf(const Graph& graph) {
-  Points points{graph, {}};
+  Points points{&graph.position(NodeIndex{0}), {}};
   for (const NodeIndex node : graph.nodes()) {
-    if (graph.has_position(node)) points.nodes.push_back(node);
+    if (graph.has_position(node)) points.places.push_back(Raw(node));
   }
   return points;
 }
 
-// The open cells beside a wall or the grid's edge.
-Points RimOf(const Graph& graph) {
-  const Grid& grid = *graph.grid();
-  Points rim{graph, {}};
-  for (const NodeIndex node : graph.nodes()) {
-    const NodeId id = graph.id(node);
-    const NodeId x = id % grid.width;
-    if (x == 0 || x + 1 == grid.width ||
-        !std::ranges::all_of(std::array{id - 1, id + 1, id - grid.width, id + grid.width},
-                             [&](NodeId other) { return grid.IsOpen(other); }))
-      rim.nodes.push_back(node);
+Points PointsOf(const std::vector<Position>& positions) {
+  Points points{positions.data(), std::vector<uint32_t>(positions.size())};
+  std::iota(points.places.begin(), points.places.end(), 0);
+  return points;
+}
+
+// In order of id.
+std::vector<Position> RimOf(const Grid& grid) {
+  std::vector<Position> rim;
+  for (int64_t y = 0; y < grid.height; ++y) {
+    for (int64_t x = 0; x < grid.width; ++x) {
+      const bool surrounded = grid.IsOpenAt(x - 1, y) && grid.IsOpenAt(x + 1, y) &&
+                              grid.IsOpenAt(x, y - 1) && grid.IsOpenAt(x, y + 1);
+      if (grid.IsOpenAt(x, y) && !surrounded)
+        rim.push_back({static_cast<double>(x), static_cast<double>(y)});
+    }
   }
+  rim.shrink_to_fit();
   return rim;
 }
 
@@ -83,7 +95,7 @@ bool RunsForward(const Graph& graph, ArcIndex arc) {
 
 }  // namespace
 
-class SpatialIndex::NodeTree {
+class SpatialIndex::PointTree {
  public:
   // A position to search from. A flat map is searched from its own plane, because from far above
   // it every node would seem equally near.
@@ -92,7 +104,7 @@ class SpatialIndex::NodeTree {
     double off_plane = 0;  // The square of the part of every distance that the tree does not see.
   };
 
-  explicit NodeTree(Points points)
+  explicit PointTree(Points points)
       : points_(std::move(points)), tree_(3, points_), bytes_(tree_.usedMemory(tree_)) {}
 
   Query QueryFrom(const Position& position) const {
@@ -104,14 +116,15 @@ class SpatialIndex::NodeTree {
     return query;
   }
 
-  // Calls visit(node, squared distance) for the nodes within a reach that it may go on lowering.
+  // Calls visit(place, squared distance) for the points within a reach that it may go on lowering.
   template <class Visit>
-  void ForEachNear(const Query& query, const double& squared_reach, const Visit& visit) const {
-    PointVisitor<Visit> visitor{points_, squared_reach, visit};
+  void ForEachNear(const Query& query, const double& squared_reach, WorkLimit* work,
+                   const Visit& visit) const {
+    PointVisitor<Visit> visitor{points_, squared_reach, work, visit};
     tree_.findNeighbors(visitor, query.point.data(), {});
   }
 
-  size_t bytes() const { return bytes_ + points_.nodes.size() * sizeof(NodeIndex); }
+  size_t bytes() const { return bytes_ + points_.places.size() * sizeof(uint32_t); }
 
  private:
   Points points_;
@@ -137,8 +150,9 @@ class SpatialIndex::EdgeTree {
 
   // Calls visit(arc) for at least the edges within a reach that it may go on lowering.
   template <class Visit>
-  void ForEachNear(const Position& position, const double& reach, const Visit& visit) const {
-    if (!arcs_.empty()) Descend(0, arcs_, position, reach, visit);
+  void ForEachNear(const Position& position, const NearestLimits& limits, const double& reach,
+                   const Visit& visit) const {
+    if (!arcs_.empty()) Descend(0, arcs_, position, limits, reach, visit);
   }
 
   size_t bytes() const { return arcs_.size() * sizeof(ArcIndex) + boxes_.size() * sizeof(Box); }
@@ -184,8 +198,13 @@ class SpatialIndex::EdgeTree {
 
   template <class Visit>
   void Descend(size_t index, std::span<const ArcIndex> arcs, const Position& position,
-               const double& reach, const Visit& visit) const {
-    if (boxes_[index].SquaredDistance(position) >= Widened(reach * reach)) return;
+               const NearestLimits& limits, const double& reach, const Visit& visit) const {
+    const Box& box = boxes_[index];
+    if (!Spend(limits.work) || box.SquaredDistance(position) >= Widened(reach * reach)) return;
+    const UpAxis up = graph_.up_axis();
+    if (std::max(Height(box.low - position, up), Height(position - box.high, up)) >
+        limits.max_height_difference)
+      return;
     if (arcs.size() <= kLeafEdges) {
       for (const ArcIndex arc : arcs) visit(arc);
       return;
@@ -196,7 +215,7 @@ class SpatialIndex::EdgeTree {
                               ? 1
                               : 0;
     for (const size_t half : {nearer, 1 - nearer})
-      Descend(2 * index + 1 + half, halves[half], position, reach, visit);
+      Descend(2 * index + 1 + half, halves[half], position, limits, reach, visit);
   }
 
   const Graph& graph_;
@@ -204,54 +223,64 @@ class SpatialIndex::EdgeTree {
   std::vector<Box> boxes_;
 };
 
-SpatialIndex::SpatialIndex(std::shared_ptr<const Graph> graph) : graph_(std::move(graph)) {
+SpatialIndex::SpatialIndex(std::shared_ptr<const Graph> graph)
+    : graph_(std::move(graph)), extent_(*graph_) {
   if (!graph_->has_positions()) return;
   // Nodes are in order of id, and cells have a range of ids to themselves.
-  only_cells_ =
-      graph_->is_cell(NodeIndex{0}) && graph_->is_cell(graph_->nodes()[graph_->node_count() - 1]);
-  nodes_ = std::make_unique<NodeTree>(PointsOf(*graph_));
-  if (only_cells_) rim_ = std::make_unique<NodeTree>(RimOf(*graph_));
+  has_only_floor_ = graph_->is_on_floor(NodeIndex{0}) &&
+                    graph_->is_on_floor(graph_->nodes()[graph_->node_count() - 1]) &&
+                    std::ranges::all_of(graph_->listed_edges(), &Edge::is_link);
+  nodes_ = std::make_unique<PointTree>(PointsOf(*graph_));
+  if (graph_->source_grid() != nullptr) rim_cells_ = RimOf(*graph_->source_grid());
+  if (!rim_cells_.empty()) rim_ = std::make_unique<PointTree>(PointsOf(rim_cells_));
   listed_edges_ = std::make_unique<EdgeTree>(*graph_);
 }
 
 SpatialIndex::~SpatialIndex() = default;
 
-NearbyNode SpatialIndex::NearestCell(const Position& position) const {
-  const Position center{std::round(position.x), std::round(position.y)};
-  // On a border, the tree of all nodes breaks the tie.
-  if (std::abs(position.x - center.x) >= 0.5 || std::abs(position.y - center.y) >= 0.5)
-    return {kNoNode, 0};
-  const NodeIndex cell =
-      graph_->FindCell(static_cast<int64_t>(center.x), static_cast<int64_t>(center.y));
-  if (cell != kNoNode) return {cell, Distance(position, center)};
+std::optional<NodeId> SpatialIndex::NearestOpenCell(const Position& position,
+                                                    WorkLimit* work) const {
+  if (!rim_) return std::nullopt;
+  const Grid& grid = *graph_->source_grid();
+  const std::optional<NodeId> cell = grid.CellAround(position);
+  if (cell && grid.IsOpen(*cell)) return cell;
   // From within a wall, a cell with four open neighbours is further than one of those.
-  const NodeTree::Query query = rim_->QueryFrom(position);
-  std::pair nearest(std::numeric_limits<double>::infinity(), kNoNode);
+  std::pair nearest(std::numeric_limits<double>::infinity(), uint32_t{0});
   double squared_reach = nearest.first;
-  rim_->ForEachNear(query, squared_reach, [&](NodeIndex node, double squared) {
-    nearest = std::min(nearest, {squared, node});
-    squared_reach = Widened(nearest.first);
-  });
-  return {nearest.second, std::sqrt(nearest.first + query.off_plane)};
+  rim_->ForEachNear(rim_->QueryFrom(position), squared_reach, work,
+                    [&](uint32_t place, double squared) {
+                      nearest = std::min(nearest, {squared, place});
+                      squared_reach = Widened(nearest.first);
+                    });
+  return grid.CellAt(rim_cells_[nearest.second]);
+}
+
+// A search that can find nothing would look everywhere.
+bool SpatialIndex::IsOutOfReach(const Position& position, const NearestLimits& limits) const {
+  return !nodes_ || limits.count == 0 ||
+         (!std::isinf(limits.max_height_difference) &&
+          extent_.HeightOutside(position) > limits.max_height_difference);
 }
 
 std::vector<NearbyNode> SpatialIndex::NearestNodes(
     const Position& position, const NearestLimits& limits,
     const std::function<bool(NodeIndex)>& accept) const {
   std::vector<NearbyNode> found;  // With squared distances within the tree, until the end.
-  if (!nodes_ || limits.count == 0) return found;
-  if (only_cells_ && limits.count == 1) {
-    const NearbyNode cell = NearestCell(position);
-    if (cell.node != kNoNode && cell.distance <= limits.max_distance && accept(cell.node) &&
-        (std::isinf(limits.max_height_difference) ||
-         WithinHeight(*graph_, position, graph_->position(cell.node), limits)))
-      return {cell};
+  if (IsOutOfReach(position, limits)) return found;
+  if (has_only_floor_ && graph_->grid() && limits.count == 1) {
+    const NodeIndex cell = graph_->FindId(*NearestOpenCell(position, limits.work));
+    const double distance = Distance(position, graph_->position(cell));
+    if (distance > limits.max_distance) return found;
+    if (accept(cell) && WithinHeight(*graph_, position, graph_->position(cell), limits))
+      return {{cell, distance}};
   }
-  const NodeTree::Query query = nodes_->QueryFrom(position);
+  const PointTree::Query query = nodes_->QueryFrom(position);
   double squared_reach =
       Widened(Widened(limits.max_distance * limits.max_distance) - query.off_plane);
   const auto key = [](const NearbyNode& match) { return std::pair(match.distance, match.node); };
-  nodes_->ForEachNear(query, squared_reach, [&](NodeIndex node, double squared) {
+  nodes_->ForEachNear(query, squared_reach, limits.work, [&](uint32_t place, double squared) {
+    const NodeIndex node{place};
+    Spend(limits.work, 1 + found.size() / 16);
     if (squared >= squared_reach || std::sqrt(squared + query.off_plane) > limits.max_distance)
       return;
     if (!WithinHeight(*graph_, position, graph_->position(node), limits) || !accept(node)) return;
@@ -268,9 +297,10 @@ std::vector<NearbyEdge> SpatialIndex::NearestEdges(
     const Position& position, const NearestLimits& limits, double slack,
     const std::function<bool(const NearbyEdge&)>& accept) const {
   std::vector<NearbyEdge> found;
-  if (!nodes_ || limits.count == 0) return found;
+  if (IsOutOfReach(position, limits)) return found;
+  constexpr size_t kMaxTies = 16;
   const Graph& graph = *graph_;
-  const NodeTree::Query query = nodes_->QueryFrom(position);
+  const PointTree::Query query = nodes_->QueryFrom(position);
   double reach = 0;
   double squared_node_reach = 0;
   const auto set_reach = [&](double distance) {
@@ -280,6 +310,7 @@ std::vector<NearbyEdge> SpatialIndex::NearestEdges(
   };
   const auto key = [](const NearbyEdge& match) { return std::pair(match.distance, match.arc); };
   const auto offer = [&](ArcIndex arc) {
+    Spend(limits.work, 2 + found.size() / 16);
     const Position& from = graph.position(graph.edge(arc).source);
     const Position& to = graph.position(graph.head(arc));
     NearbyEdge match{arc, ClosestFraction(from, to, position), {}, 0};
@@ -289,12 +320,15 @@ std::vector<NearbyEdge> SpatialIndex::NearestEdges(
     const auto place = std::ranges::lower_bound(found, key(match), {}, key);
     if ((place != found.end() && place->arc == arc) || !accept(match)) return;
     found.insert(place, match);
+    if (found.size() > limits.count + kMaxTies) found.pop_back();
     if (found.size() >= limits.count) set_reach(found[limits.count - 1].distance + slack);
+    if (found.size() == limits.count + kMaxTies) set_reach(std::min(reach, found.back().distance));
     while (found.back().distance > reach) found.pop_back();
   };
   set_reach(limits.max_distance);
   if (graph.grid_edge_count() > 0) {
-    nodes_->ForEachNear(query, squared_node_reach, [&](NodeIndex node, double squared) {
+    nodes_->ForEachNear(query, squared_node_reach, limits.work, [&](uint32_t at, double squared) {
+      const NodeIndex node{at};
       if (squared >= squared_node_reach) return;
       for (const ArcIndex arc : graph.arcs(node)) {
         if (graph.is_grid_step(arc) && RunsForward(graph, arc)) offer(arc);
@@ -304,7 +338,7 @@ std::vector<NearbyEdge> SpatialIndex::NearestEdges(
       }
     });
   }
-  listed_edges_->ForEachNear(position, reach, offer);
+  listed_edges_->ForEachNear(position, limits, reach, offer);
   return found;
 }
 
@@ -320,7 +354,9 @@ bool SpatialIndex::IsLeap(const Graph& graph, ArcIndex arc) {
 }
 
 size_t SpatialIndex::bytes() const {
-  return nodes_ ? nodes_->bytes() + (rim_ ? rim_->bytes() : 0) + listed_edges_->bytes() : 0;
+  if (!nodes_) return 0;
+  const size_t rim_bytes = rim_ ? rim_->bytes() + rim_cells_.size() * sizeof(Position) : 0;
+  return nodes_->bytes() + rim_bytes + listed_edges_->bytes();
 }
 
 }  // namespace signpost

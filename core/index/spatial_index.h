@@ -5,7 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "core/graph/graph.h"
+#include "core/base/work_limit.h"
+#include "core/graph/extent.h"
 
 namespace signpost {
 
@@ -26,6 +27,7 @@ struct NearestLimits {
   // Both are inclusive. The second is along the map's up axis.
   double max_distance = std::numeric_limits<double>::infinity();
   double max_height_difference = std::numeric_limits<double>::infinity();
+  WorkLimit* work = nullptr;
 };
 
 // Finds the nodes and edges near a position. Immutable and thread-safe.
@@ -34,12 +36,21 @@ class SpatialIndex {
   explicit SpatialIndex(std::shared_ptr<const Graph> graph);
   ~SpatialIndex();
 
+  const Graph& graph() const { return *graph_; }
+  const Extent& extent() const { return extent_; }
+  // Whether the map is a grid or a map of waypoints, with no other node and no listed edge.
+  bool has_only_floor() const { return has_only_floor_; }
+
+  // On a grid or a map of waypoints: the cell that the position is in or above, or if that is a
+  // wall, the nearest that is none. Of equally near ones, the lower id.
+  std::optional<NodeId> NearestOpenCell(const Position& position, WorkLimit* work) const;
+
   // The nearest nodes that `accept` takes; of equally near ones, the lower id first.
   std::vector<NearbyNode> NearestNodes(const Position& position, const NearestLimits& limits,
                                        const std::function<bool(NodeIndex)>& accept) const;
 
-  // The same for edges, without leaps. Also returns any that are no more than `slack` further away
-  // than the last of those asked for.
+  // The same for edges, without leaps. Also returns up to 16 that are no more than `slack` further
+  // away than the last of those asked for.
   std::vector<NearbyEdge> NearestEdges(const Position& position, const NearestLimits& limits,
                                        double slack,
                                        const std::function<bool(const NearbyEdge&)>& accept) const;
@@ -51,16 +62,17 @@ class SpatialIndex {
   size_t bytes() const;
 
  private:
-  class NodeTree;
+  class PointTree;
   class EdgeTree;
 
-  // For a map that is only a grid. Gives kNoNode on the border between two cells.
-  NearbyNode NearestCell(const Position& position) const;
+  bool IsOutOfReach(const Position& position, const NearestLimits& limits) const;
 
   std::shared_ptr<const Graph> graph_;
-  bool only_cells_ = false;
-  std::unique_ptr<NodeTree> nodes_;
-  std::unique_ptr<NodeTree> rim_;           // If there are only cells: those beside a wall.
+  Extent extent_;
+  bool has_only_floor_ = false;
+  std::unique_ptr<PointTree> nodes_;
+  std::vector<Position> rim_cells_;  // The open cells beside a wall or the grid's edge.
+  std::unique_ptr<PointTree> rim_;
   std::unique_ptr<EdgeTree> listed_edges_;  // A grid's steps are found through their nodes.
 };
 

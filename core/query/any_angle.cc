@@ -2,131 +2,178 @@
 
 #include <map>
 
+#include "core/graph/geometry.h"
+#include "core/query/clear_walk.h"
+#include "core/query/floor_search.h"
 #include "core/query/many_goals.h"
+#include "core/query/stretches.h"
 
 namespace signpost {
 namespace {
 
-// How an end of the route gets to a waypoint: straight, or by way of a corner that was left out.
+// How an end of the route gets to a waypoint: over the floor, straight or by way of a corner that
+// was left out; or along a listed edge.
 struct Approach {
-  double cost;
-  std::optional<NodeId> corner;
+  double cost = 0;
+  std::optional<NodeId> corner{};
+  ArcIndex listed_arc = kNoArc;
 };
 
-// A point of the route, and the step that leads to it.
-struct Bend {
+struct End {
+  void Offer(NodeIndex waypoint, const Approach& approach) {
+    Approach& best = waypoints.try_emplace(waypoint, approach).first->second;
+    if (approach.cost < best.cost) best = approach;
+  }
+
+  std::optional<NodeId> cell;
   Position point;
-  NodeIndex node = kNoNode;
-  double cost = 0;
-  bool on_floor = true;  // A listed edge, such as a teleporter, is kept as it is.
+  std::map<NodeIndex, Approach> waypoints{};
+  std::map<NodeId, double> corners{};  // Those in direct reach that were left out.
 };
+
+// The waypoints that can be reached from a point in a cell without passing another.
+End EndInCell(const Costs& costs, NodeId cell, const Position& point) {
+  const Graph& graph = costs.graph();
+  const OpenFloor& floor = *graph.open_floor();
+  const OpenFloor::IsNode is_node = [&](NodeId other) { return graph.FindId(other) != kNoNode; };
+  const auto at = [&](NodeId other) { return floor.grid().PositionOf(other); };
+  // Such cells are in plain sight of each other, unless a waypoint has been closed between them.
+  const auto is_clear = [&](NodeId a, NodeId b) {
+    return costs.barred_count() == 0 || IsClearWalk(costs, at(a), at(b));
+  };
+  End end{cell, point};
+  if (IsSpecialCell(costs, cell) || !HasRoomIn(costs, cell)) {
+    if (is_node(cell)) end.Offer(graph.FindId(cell), {floor.CostOf(point, at(cell))});
+    return end;
+  }
+  std::vector<NodeId> direct = floor.Neighbors(cell, is_node);
+  if (is_node(cell) || floor.IsCorner(cell)) direct.push_back(cell);
+  for (const NodeId other : direct) {
+    if (!is_clear(cell, other)) continue;
+    const double cost = floor.CostOf(point, at(other));
+    if (is_node(other)) {
+      end.Offer(graph.FindId(other), {cost});
+      continue;
+    }
+    end.corners[other] = cost;
+    for (const NodeId beyond : floor.Neighbors(other, is_node)) {
+      if (is_node(beyond) && is_clear(other, beyond))
+        end.Offer(graph.FindId(beyond), {cost + floor.CostOf(at(other), at(beyond)), other});
+    }
+  }
+  return end;
+}
 
 class AnyAngleRouter {
  public:
-  explicit AnyAngleRouter(const Index& index)
-      : index_(index), graph_(*index.graph), floor_(*graph_.open_floor()) {}
+  AnyAngleRouter(const Index& index, const Extent& extent)
+      : index_(index),
+        costs_(*index.costs),
+        graph_(*index.graph),
+        floor_(*graph_.open_floor()),
+        extent_(extent) {}
 
-  AnyAnglePath Find(const Position& start, const Position& goal) && {
-    const std::optional<NodeId> first = CellOf(start);
-    const std::optional<NodeId> last = CellOf(goal);
-    if (!first || !last) return {first ? Outcome::kUnknownGoal : Outcome::kUnknownStart};
-    if (start == goal) return {Outcome::kArrived, {start}};
-    bends_ = {{start}};
-    WalkTo(At(*first));
-    if (!Connect(*first, *last)) return {Outcome::kUnreachable};
-    WalkTo(At(*last));
-    WalkTo(goal);
+  AnyAnglePath Find(Location start, const Location& goal) && {
+    if (goal.cell && !HasRoomIn(costs_, *goal.cell)) return {Outcome::kUnreachable};
+    steps_ = {{{start.point, start.node}}};
+    if (start.cell && !HasRoomIn(costs_, *start.cell) && !MayLeaveEitherWay(start)) {
+      const std::vector<NodeId> way_out = WalkOutOfClosure(costs_, *start.cell, start.point);
+      if (way_out.empty()) return {Outcome::kUnreachable};
+      for (const NodeId cell : way_out) WalkTo(cell, /*is_fixed=*/true);
+      start = {graph_.FindId(way_out.back()), way_out.back(), {}, {}, At(way_out.back())};
+    }
+    if (!ConnectByWaypoints(start, goal) && !ConnectByCells(start, goal))
+      return {Outcome::kUnreachable};
     return Pulled();
   }
 
-  std::optional<NodeIndex> NearestTo(const Position& position) const {
-    const std::optional<NodeId> cell = CellOf(position);
-    if (!cell) return std::nullopt;
-    std::pair<double, NodeIndex> best(INFINITY, kNoNode);
-    for (const auto& [node, approach] : EndAt(*cell).waypoints)
-      best = std::min(best, {approach.cost, node});
-    return best.second;
-  }
-
  private:
-  struct End {
-    std::map<NodeIndex, Approach> waypoints;
-    std::map<NodeId, double> corners;  // Those in direct reach that were left out.
+  struct Step {
+    Bend bend;
+    // It is kept as it is: a listed edge, such as a teleporter, or a step out of a closure.
+    bool is_fixed = false;
+    // It only leads to the middle of a cell that the route is in, or about to end in.
+    bool is_within_cell = false;
   };
 
   Position At(NodeId cell) const { return floor_.grid().PositionOf(cell); }
-  double Cost(NodeId a, NodeId b) const { return floor_.CostOf(At(a), At(b)); }
+  const Position& here() const { return steps_.back().bend.point; }
 
-  // Whether the cell is a node at which costs are not just the floor's: a shut door, say, or an end
-  // of a one-way edge. Only the graph's own edges lead over those.
-  bool IsSpecial(NodeId cell) const {
-    const NodeIndex node = graph_.FindId(cell);
-    const auto unusual = [this](ArcIndex arc) {
-      return !graph_.edge(arc).is_link || (*index_.costs)[arc] != graph_.edge(arc).cost;
-    };
-    if (node == kNoNode) return false;
-    for (const ArcIndex arc : graph_.arcs(node)) {
-      if (!graph_.edge(arc).is_link) return true;
-    }
-    return index_.costs->barred(node) || std::ranges::any_of(graph_.incoming(node), unusual);
-  }
-  bool Sees(const Position& a, const Position& b) const {
-    return floor_.Sees(a, b, [this](NodeId cell) { return IsSpecial(cell); });
+  // At the very middle of a closed waypoint, every way out is as near as any other.
+  bool MayLeaveEitherWay(const Location& start) const {
+    return start.node != kNoNode &&
+           (HasOpenArc(costs_, start.node) ||
+            WalkOutOfClosure(costs_, *start.cell, start.point).size() == 1);
   }
 
-  std::optional<NodeId> CellOf(const Position& position) const {
-    const std::optional<NodeId> cell =
-        floor_.grid().CellAt({std::round(position.x), std::round(position.y)});
-    return cell && floor_.Fits(*cell) ? cell : std::nullopt;
+  // Whether a straight line costs just what the floor says.
+  bool IsPlain(const Position& a, const Position& b) const {
+    return floor_.Sees(a, b, [this](NodeId cell) {
+      return IsSpecialCell(costs_, cell) || costs_.CoversClosed(cell);
+    });
   }
 
-  void WalkTo(const Position& point) {
-    bends_.push_back({point, kNoNode, floor_.CostOf(bends_.back().point, point)});
+  void WalkTo(const Position& point, NodeIndex node, bool is_fixed = false) {
+    const Grid& grid = floor_.grid();
+    const bool is_within_cell = grid.CellAround(point) == grid.CellAround(here());
+    steps_.push_back(
+        {{point, node, kNoArc, floor_.CostOf(here(), point)}, is_fixed, is_within_cell});
+  }
+  void WalkTo(NodeId cell, bool is_fixed = false) {
+    WalkTo(At(cell), graph_.FindId(cell), is_fixed);
+  }
+  void Take(ArcIndex arc) {
+    const NodeIndex node = graph_.head(arc);
+    const Position point = graph_.has_position(node) ? graph_.position(node) : here();
+    steps_.push_back({{point, node, arc, costs_[arc]}, !graph_.edge(arc).is_link});
   }
 
-  // A closed waypoint may be left, so it can be the last one before the goal.
-  End EndAt(NodeId cell, bool is_goal = false) const {
-    const OpenFloor::IsNode is_node = [this](NodeId other) {
-      return graph_.FindId(other) != kNoNode;
-    };
-    End end;
-    if (IsSpecial(cell)) {
-      end.waypoints[graph_.FindId(cell)] = {0, {}};
-      return end;
-    }
-    const auto offer = [&](NodeId waypoint, Approach approach) {
-      if (!is_node(waypoint) || (!is_goal && index_.costs->barred(graph_.FindId(waypoint)))) return;
-      Approach& best = end.waypoints.try_emplace(graph_.FindId(waypoint), approach).first->second;
-      if (approach.cost < best.cost) best = approach;
-    };
-    std::vector<NodeId> direct = floor_.Neighbors(cell, is_node);
-    if (is_node(cell) || floor_.IsCorner(cell)) direct.push_back(cell);
-    for (const NodeId other : direct) {
-      const double cost = Cost(cell, other);
-      offer(other, {cost, {}});
-      if (is_node(other)) continue;
-      end.corners[other] = cost;
-      for (const NodeId beyond : floor_.Neighbors(other, is_node))
-        offer(beyond, {cost + Cost(other, beyond), other});
-    }
+  End EndOf(const Location& location, const Stretches& along_edges) const {
+    End end = location.cell ? EndInCell(costs_, *location.cell, location.point)
+                            : End{std::nullopt, location.point};
+    for (const Stretch& stretch : along_edges)
+      end.Offer(stretch.node, {stretch.Cost(costs_), std::nullopt, stretch.arc});
     return end;
   }
 
-  // Adds the bends of the cheapest way between two cells. Returns false if there is none.
-  bool Connect(NodeId first, NodeId last) {
-    const End from = EndAt(first);
-    const End to = EndAt(last, /*is_goal=*/true);
-    double best = Sees(At(first), At(last)) ? Cost(first, last) : INFINITY;
-    std::optional<NodeId> shared_corner;
+  // The ways without a waypoint: straight, round one corner, or along one listed edge.
+  struct Shortcut {
+    double cost = kNoRoute;
+    std::optional<NodeId> corner{};
+    ArcIndex listed_arc = kNoArc;
+  };
+  Shortcut BestShortcut(const Location& start, const End& from, const Location& goal,
+                        const End& to) const {
+    Shortcut best;
+    if (from.cell && to.cell &&
+        (from.cell == to.cell || IsPlain(At(*from.cell), At(*to.cell)) ||
+         IsPlain(from.point, to.point)))
+      best.cost = floor_.CostOf(from.point, to.point);
     for (const auto& [corner, cost] : from.corners) {
       const auto other = to.corners.find(corner);
-      if (other != to.corners.end() && cost + other->second < best)
-        std::tie(best, shared_corner) = std::pair(cost + other->second, corner);
+      if (other != to.corners.end() && cost + other->second < best.cost)
+        best = {cost + other->second, corner};
     }
+    for (const NearbyEdge& edge : start.edges) {
+      const std::optional<Stretch> whole = AlongOneEdge(costs_, edge, goal);
+      if (whole && whole->Cost(costs_) < best.cost)
+        best = {whole->Cost(costs_), std::nullopt, whole->arc};
+    }
+    return best;
+  }
+
+  // These two add the steps of the cheapest way, or return false.
+  bool ConnectByWaypoints(const Location& start, const Location& goal) {
+    const End from = EndOf(start, DeparturesFrom(index_, extent_, start, nullptr));
+    const End to = EndOf(goal, ArrivalsAt(costs_, extent_, goal));
+    const Shortcut shortcut = BestShortcut(start, from, goal, to);
+
     std::vector<NodeIndex> exits;
     exits.reserve(to.waypoints.size());
     for (const auto& [node, approach] : to.waypoints) exits.push_back(node);
     std::vector<double> costs(exits.size());
+    // Ticks are rounded, and must not make a bend of a straight line.
+    double best = shortcut.cost * (1 - 1e-6);
     std::optional<Ends> ends;
     for (const auto& [entry, approach] : from.waypoints) {
       CostsToGoals(index_, entry, exits, costs);
@@ -135,60 +182,128 @@ class AnyAngleRouter {
         if (total < best) std::tie(best, ends) = std::pair(total, Ends{entry, exits[i]});
       }
     }
+    if (best == kNoRoute) return false;
+
     if (ends) {
-      Follow(*ends, from.waypoints.at(ends->start), to.waypoints.at(ends->goal));
-    } else if (shared_corner) {
-      WalkTo(At(*shared_corner));
+      Depart(from, ends->start);
+      for (const ArcIndex arc : FindPath(index_, ends->start, ends->goal).arcs) Take(arc);
+      Arrive(to, to.waypoints.at(ends->goal), goal.node);
+    } else if (shortcut.listed_arc != kNoArc) {
+      Arrive(to, {shortcut.cost, std::nullopt, shortcut.listed_arc}, goal.node);
+    } else if (from.cell == to.cell || (!shortcut.corner && IsPlain(from.point, to.point))) {
+      WalkTo(goal.point, goal.node);
+    } else {
+      WalkTo(*from.cell);
+      Arrive(to, {0, shortcut.corner}, goal.node);
     }
-    return best < INFINITY;
+    return true;
   }
 
-  void Follow(const Ends& ends, const Approach& on, const Approach& off) {
-    if (on.corner) WalkTo(At(*on.corner));
-    WalkTo(graph_.position(ends.start));
-    bends_.back().node = ends.start;
-    for (const ArcIndex arc : FindPath(index_, ends.start, ends.goal).arcs) {
-      const NodeIndex node = graph_.head(arc);
-      bends_.push_back({graph_.has_position(node) ? graph_.position(node) : bends_.back().point,
-                        node, (*index_.costs)[arc], graph_.edge(arc).is_link});
+  bool ConnectByCells(const Location& start, const Location& goal) {
+    if (costs_.barred_count() == 0 || !start.cell || !goal.cell) return false;
+    const std::vector<FloorStep> steps = SearchFloor(costs_, *start.cell, *goal.cell);
+    if (steps.empty()) return false;
+    WalkTo(*start.cell);
+    for (const FloorStep& step : steps) {
+      if (step.arc == kNoArc) {
+        WalkTo(step.to);
+      } else {
+        Take(step.arc);
+      }
     }
-    if (off.corner) WalkTo(At(*off.corner));
+    WalkTo(goal.point, goal.node);
+    return true;
+  }
+
+  void Depart(const End& from, NodeIndex waypoint) {
+    const Approach& approach = from.waypoints.at(waypoint);
+    if (approach.listed_arc != kNoArc) {
+      steps_.push_back(
+          {{graph_.position(waypoint), waypoint, approach.listed_arc, approach.cost}, true});
+    } else if (from.cell) {
+      WalkTo(*from.cell);
+      if (approach.corner) WalkTo(*approach.corner);
+      WalkTo(graph_.position(waypoint), waypoint);
+    }
+  }
+
+  void Arrive(const End& to, const Approach& approach, NodeIndex node) {
+    if (approach.listed_arc != kNoArc) {
+      steps_.push_back({{to.point, node, approach.listed_arc, approach.cost}, true});
+    } else if (to.cell) {
+      if (approach.corner) WalkTo(*approach.corner);
+      WalkTo(*to.cell);
+      WalkTo(to.point, node);
+    }
+  }
+
+  // Whether the line from the point of step `from` may pass over step `over` to the one after it.
+  bool MaySkip(size_t from, size_t over, double cost_so_far) const {
+    const Step& next = steps_[over + 1];
+    if (steps_[over].is_fixed || next.is_fixed) return false;
+    const Position& a = steps_[from].bend.point;
+    const Position& b = next.bend.point;
+    if (b == steps_[over].bend.point) return true;
+    // An agent on its way out of a cell is not called back to the middle, whatever that costs.
+    if (steps_[over].is_within_cell && Distance(a, steps_[over].bend.point) < 1)
+      return a == steps_[over].bend.point || IsClearWalk(costs_, a, b);
+    return IsPlain(a, b) && floor_.CostOf(a, b) <= (cost_so_far + next.bend.cost) * (1 + 1e-9);
   }
 
   // From each point, goes straight to the last of the following ones that it sees for no more cost.
   AnyAnglePath Pulled() const {
-    AnyAnglePath path{Outcome::kFound, {bends_[0].point}};
-    for (size_t from = 0, to = 1; to < bends_.size(); from = to++) {
-      const Position& here = bends_[from].point;
-      double cost = bends_[to].cost;
-      for (; bends_[to].on_floor && to + 1 < bends_.size() && bends_[to + 1].on_floor; ++to) {
-        const Position& further = bends_[to + 1].point;
-        if (further != bends_[to].point && !Sees(here, further)) break;
-        const double straight = floor_.CostOf(here, further);
-        if (straight > (cost + bends_[to + 1].cost) * (1 + 1e-9)) break;
-        cost = straight;
+    AnyAnglePath path{Outcome::kFound, {steps_[0].bend}, 0};
+    for (size_t from = 0, to = 1; to < steps_.size(); from = to++) {
+      const Position& start = steps_[from].bend.point;
+      Bend line = steps_[to].bend;
+      for (; to + 1 < steps_.size() && MaySkip(from, to, line.cost); ++to) {
+        const Bend& next = steps_[to + 1].bend;
+        if (next.point == line.point) continue;
+        const bool is_whole_step = line.point == start;
+        // A link may cost more or less than its floor.
+        const double floor_cost = floor_.CostOf(line.point, next.point);
+        const double factor = next.arc != kNoArc && floor_cost > 0 && steps_[to].is_within_cell
+                                  ? next.cost / floor_cost
+                                  : 1;
+        line = is_whole_step
+                   ? next
+                   : Bend{next.point, next.node, kNoArc, factor * floor_.CostOf(start, next.point)};
       }
-      path.cost += cost;
-      if (bends_[to].point != here) path.points.push_back(bends_[to].point);
-      if (bends_[to].node != kNoNode) path.nodes.push_back(bends_[to].node);
+      path.cost += line.cost;
+      if (line.point != start || line.arc != kNoArc) path.bends.push_back(line);
     }
+    if (path.bends.size() == 1) path.bends.push_back(steps_.back().bend);
     return path;
   }
 
   const Index& index_;
+  const Costs& costs_;
   const Graph& graph_;
   const OpenFloor& floor_;
-  std::vector<Bend> bends_;
+  const Extent& extent_;
+  std::vector<Step> steps_;
 };
 
 }  // namespace
 
-AnyAnglePath FindAnyAnglePath(const Index& index, const Position& start, const Position& goal) {
-  return AnyAngleRouter(index).Find({start.x, start.y}, {goal.x, goal.y});
+AnyAnglePath FindAnyAnglePath(const Index& index, const Extent& extent, const Location& start,
+                              const Location& goal) {
+  return AnyAngleRouter(index, extent).Find(start, goal);
 }
 
-std::optional<NodeIndex> NearestWaypoint(const Index& index, const Position& position) {
-  return AnyAngleRouter(index).NearestTo(position);
+NodeIndex NearestWaypoint(const Index& index, NodeId cell) {
+  const Costs& costs = *index.costs;
+  const Grid& grid = *index.graph->source_grid();
+  if (const NodeIndex own = index.graph->FindId(cell); own != kNoNode) return own;
+  if (!HasRoomIn(costs, cell)) {
+    const std::vector<NodeId> way_out = WalkOutOfClosure(costs, cell, grid.PositionOf(cell));
+    if (way_out.empty()) return kNoNode;
+    cell = way_out.back();
+  }
+  std::pair<double, NodeIndex> best(kNoRoute, kNoNode);
+  for (const auto& [node, approach] : EndInCell(costs, cell, grid.PositionOf(cell)).waypoints)
+    best = std::min(best, {approach.cost, node});
+  return best.second;
 }
 
 }  // namespace signpost

@@ -1,23 +1,33 @@
-// Routes between any two positions on a map of waypoints.
+// Routes between any two locations on a map of waypoints.
 #pragma once
 
 #include <vector>
 
+#include "core/query/location.h"
 #include "core/query/routes.h"
 
 namespace signpost {
 
-struct AnyAnglePath {
-  Outcome outcome;                 // An end is unknown if the agent does not fit there.
-  std::vector<Position> points{};  // With both ends.
-  std::vector<NodeIndex> nodes{};  // Those of the points between the ends that are nodes.
+// A point of a route, and the straight line that leads to it.
+struct Bend {
+  Position point;
+  NodeIndex node = kNoNode;  // If the point is one.
+  ArcIndex arc = kNoArc;     // If the line is an edge, or a part of one.
   double cost = 0;
 };
 
-// Requires index.graph->open_floor().
-AnyAnglePath FindAnyAnglePath(const Index& index, const Position& start, const Position& goal);
+struct AnyAnglePath {
+  Outcome outcome;            // kFound or kUnreachable.
+  std::vector<Bend> bends{};  // At least two, with both ends.
+  double cost = kNoRoute;
+};
 
-// The one that is the shortest walk away, or kNoNode. Returns nullopt where the agent does not fit.
-std::optional<NodeIndex> NearestWaypoint(const Index& index, const Position& position);
+// Requires index.graph->open_floor(), and two known locations. An agent that starts where it does
+// not fit walks out to the nearest cell where it does. A goal there is unreachable.
+AnyAnglePath FindAnyAnglePath(const Index& index, const Extent& extent, const Location& start,
+                              const Location& goal);
+
+// The one that is the shortest walk away from an open cell, or kNoNode.
+NodeIndex NearestWaypoint(const Index& index, NodeId cell);
 
 }  // namespace signpost

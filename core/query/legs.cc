@@ -79,7 +79,7 @@ class Sightlines {
   bool IsEven(NodeIndex cell) const {
     return !costs_.barred(cell) && std::ranges::all_of(graph_.incoming(cell), [&](ArcIndex arc) {
       if (!graph_.is_grid_step(arc) || costs_[arc] == graph_.edge(arc).cost) return true;
-      return costs_.blocked_by_width(arc);
+      return costs_.cuts_corner(arc);
     });
   }
 
@@ -92,8 +92,8 @@ class Sightlines {
 }  // namespace
 
 std::vector<Leg> LegsOf(const Index& index, const Path& path) {
-  std::vector<Leg> legs;
-  legs.reserve(path.arcs.size());
+  std::vector<Leg> legs = path.way_out;
+  legs.reserve(legs.size() + path.arcs.size());
   for (const ArcIndex arc : path.arcs)
     legs.push_back({index.graph->head(arc), (*index.costs)[arc], arc});
   return legs;

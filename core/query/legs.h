@@ -8,12 +8,6 @@
 
 namespace signpost {
 
-struct Leg {
-  NodeIndex to;
-  double cost;
-  ArcIndex arc;  // kNoArc if the leg stands for several edges, or for none.
-};
-
 std::vector<Leg> LegsOf(const Index& index, const Path& path);
 
 // Joins legs that run on in one direction. An edge with a name, tags or a width keeps both its

@@ -9,13 +9,12 @@ namespace signpost {
 namespace {
 
 // Among equals, the one that is cheapest to reach. kNoNode if none has a position.
-NodeIndex ClosestInSpace(const Graph& graph, const Flood& reachable, NodeIndex goal) {
+NodeIndex ClosestInSpace(const Graph& graph, const Flood& reachable, const Position& target) {
   NodeIndex closest = kNoNode;
   double least = std::numeric_limits<double>::infinity();
   for (const NodeIndex node : reachable.nodes()) {
     if (!graph.has_position(node)) continue;
-    if (const double distance = Distance(graph.position(node), graph.position(goal));
-        distance < least) {
+    if (const double distance = Distance(graph.position(node), target); distance < least) {
       least = distance;
       closest = node;
     }
@@ -43,16 +42,14 @@ NodeIndex ClosestInSteps(const Graph& graph, const Flood& reachable, NodeIndex g
   return kNoNode;
 }
 
-}  // namespace
-
-void CostsToGoals(const Index& index, NodeIndex start, std::span<const NodeIndex> goals,
-                  std::span<double> costs) {
-  std::ranges::fill(costs, std::numeric_limits<double>::infinity());
-  if (start == kNoNode) return;
+// Over open arcs alone.
+void OpenCostsToGoals(const Index& index, NodeIndex start, std::span<const NodeIndex> goals,
+                      std::span<double> costs) {
+  std::ranges::fill(costs, kNoRoute);
   // Without labels, one traversal beats more than a few searches.
   if (!index.answers_by_lookup() &&
       goals.size() > 4 + (index.hierarchy ? index.graph->node_count() / 500 : 0)) {
-    const Flood flood(*index.costs, index.scale, Heading::kFromOrigins, {&start, 1}, {});
+    const Flood flood(*index.costs, index.scale, Heading::kFromOrigins, {{start}}, {});
     for (size_t i = 0; i < goals.size(); ++i) {
       if (goals[i] != kNoNode) costs[i] = flood.cost(goals[i]);
     }
@@ -65,12 +62,29 @@ void CostsToGoals(const Index& index, NodeIndex start, std::span<const NodeIndex
   }
 }
 
+}  // namespace
+
+void CostsToGoals(const Index& index, NodeIndex start, std::span<const NodeIndex> goals,
+                  std::span<double> costs, WorkLimit* work) {
+  if (start == kNoNode) return void(std::ranges::fill(costs, kNoRoute));
+  OpenCostsToGoals(index, start, goals, costs);
+  for (const WayOut& way : FindWaysOut(*index.costs, start, work)) {
+    if (!Spend(work, goals.size())) return;
+    std::vector<double> onward(goals.size());
+    OpenCostsToGoals(index, way.exit(), goals, onward);
+    for (size_t i = 0; i < goals.size(); ++i) {
+      if (!std::isinf(onward[i]) && !index.costs->barred(goals[i]))
+        costs[i] = std::min(costs[i], way.cost + onward[i]);
+    }
+  }
+}
+
 Ends CheapestEnds(const Index& index, std::span<const NodeIndex> starts,
-                  std::span<const NodeIndex> goals) {
-  Ends best{starts.front(), goals.front(), std::numeric_limits<double>::infinity()};
+                  std::span<const NodeIndex> goals, WorkLimit* work) {
+  Ends best{starts.front(), goals.front(), kNoRoute};
   std::vector<double> costs(goals.size());
   for (const NodeIndex start : starts) {
-    CostsToGoals(index, start, goals, costs);
+    CostsToGoals(index, start, goals, costs, work);
     const size_t nearest = std::ranges::min_element(costs) - costs.begin();
     if (costs[nearest] < best.cost) best = {start, goals[nearest], costs[nearest]};
   }
@@ -89,16 +103,30 @@ std::vector<size_t> Cheapest(std::span<const double> costs, size_t count) {
   return places;
 }
 
-Path FindPartialPath(const Index& index, NodeIndex start, NodeIndex goal,
-                     const std::function<bool()>& abandoned) {
+std::vector<Flood::Origin> OriginsOf(const Costs& costs, std::span<const NodeIndex> starts) {
+  std::vector<Flood::Origin> origins;
+  for (const NodeIndex start : starts) {
+    origins.push_back({start});
+    for (const WayOut& way : FindWaysOut(costs, start)) {
+      // An exit may be barred, and is then no place to end at; but the nodes beyond it are.
+      if (!costs.barred(way.exit())) origins.push_back({way.exit(), way.cost});
+      for (const ArcIndex arc : costs.graph().arcs(way.exit())) {
+        if (costs.open(arc)) origins.push_back({costs.graph().head(arc), way.cost + costs[arc]});
+      }
+    }
+  }
+  return origins;
+}
+
+NodeIndex ClosestReachable(const Index& index, std::span<const NodeIndex> starts, NodeIndex goal,
+                           const std::optional<Position>& target,
+                           const std::function<bool()>& abandoned) {
   const Graph& graph = *index.graph;
-  const Flood reachable(*index.costs, index.scale, Heading::kFromOrigins, {&start, 1},
-                        {.abandoned = abandoned});
-  NodeIndex end = graph.has_position(goal) ? ClosestInSpace(graph, reachable, goal) : kNoNode;
-  if (end == kNoNode) end = ClosestInSteps(graph, reachable, goal);
-  Path path = FindPath(index, start, end == kNoNode ? start : end);
-  path.outcome = Outcome::kPartial;
-  return path;
+  const Flood reachable(*index.costs, index.scale, Heading::kFromOrigins,
+                        OriginsOf(*index.costs, starts), {.abandoned = abandoned});
+  NodeIndex closest = target ? ClosestInSpace(graph, reachable, *target) : kNoNode;
+  if (closest == kNoNode && goal != kNoNode) closest = ClosestInSteps(graph, reachable, goal);
+  return closest == kNoNode ? starts.front() : closest;
 }
 
 }  // namespace signpost

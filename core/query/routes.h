@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/index/index.h"
+#include "core/query/way_out.h"
 
 namespace signpost {
 
@@ -19,29 +20,45 @@ enum class Outcome : uint8_t {
 };
 inline constexpr size_t kOutcomeCount = 7;
 
-// Everywhere below, a start or goal may be kNoNode, which gives the matching "unknown" outcome.
+inline bool HasRoute(Outcome outcome) {
+  return outcome == Outcome::kFound || outcome == Outcome::kArrived || outcome == Outcome::kPartial;
+}
+
+// The cost where there is no route.
+inline constexpr double kNoRoute = std::numeric_limits<double>::infinity();
+
+// Everywhere below, a start or goal may be kNoNode, which gives the matching "unknown" outcome. A
+// start that is shut in takes its way out first; see way_out.h. That search spends `work`.
 
 struct Hop {
   Outcome outcome;
   NodeIndex next;  // The start, unless found.
   ArcIndex arc = kNoArc;
-  double remaining_cost = 0;  // From the start to the goal.
+  // From the start to the goal: exact for whole costs, and otherwise within 0.01%.
+  double remaining_cost = kNoRoute;
 };
 
-// Following it always arrives. With labels or a table, it walks exactly the arcs of FindPath.
-Hop FindHop(const Index& index, NodeIndex start, NodeIndex goal);
+// Following it always arrives. With labels or a table, it walks exactly the legs of FindPath.
+Hop FindHop(const Index& index, NodeIndex start, NodeIndex goal, WorkLimit* work = nullptr);
 
 // FindHop for many pairs, without the costs. All four spans have one length.
 void FindHops(const Index& index, std::span<const NodeIndex> starts,
               std::span<const NodeIndex> goals, std::span<Outcome> outcomes,
-              std::span<NodeIndex> nexts);
+              std::span<NodeIndex> nexts, WorkLimit* work = nullptr);
 
 struct Path {
   Outcome outcome;
   std::vector<ArcIndex> arcs{};
-  double cost = 0;  // The sum of the arcs' own costs.
+  double cost = kNoRoute;      // The sum of the steps' own costs.
+  std::vector<Leg> way_out{};  // These steps come before the arcs.
 };
 
-Path FindPath(const Index& index, NodeIndex start, NodeIndex goal);
+Path FindPath(const Index& index, NodeIndex start, NodeIndex goal, WorkLimit* work = nullptr);
+
+// For comparing routes: the length in ticks, or kNoRoute. Each hop makes it less.
+double TicksBetween(const Index& index, NodeIndex start, NodeIndex goal, WorkLimit* work = nullptr);
+
+// The first step of a route that exists, between two different nodes.
+Leg FirstLeg(const Index& index, NodeIndex start, NodeIndex goal, WorkLimit* work = nullptr);
 
 }  // namespace signpost

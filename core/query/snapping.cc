@@ -11,7 +11,7 @@ class ReachTest {
   ReachTest(const Index& index, NodeIndex goal) : index_(index), goal_(goal) {
     if (goal != kNoNode && !index.answers_by_lookup()) {
       flood_ = std::make_unique<Flood>(*index.costs, index.scale, Heading::kToOrigins,
-                                       std::span(&goal, 1), Flood::Limits());
+                                       std::vector<Flood::Origin>{{goal}}, Flood::Limits());
     }
   }
 
@@ -47,24 +47,16 @@ std::vector<NearbyEdge> SnapToEdges(const Index& index, const SpatialIndex& spat
            reaches(graph.head(arc));
   };
   const auto accept = [&](const NearbyEdge& edge) {
-    return usable(edge.arc) || usable(ReverseArc(graph, edge.arc));
+    return usable(edge.arc) || usable(graph.reverse(edge.arc));
   };
   std::vector<NearbyEdge> edges =
       spatial.NearestEdges(position, options.limits, 0, std::cref(accept));
   edges.resize(std::min(edges.size(), options.limits.count));
   for (NearbyEdge& edge : edges) {
     if (!usable(edge.arc))
-      edge = {ReverseArc(graph, edge.arc), 1 - edge.fraction, edge.point, edge.distance};
+      edge = {graph.reverse(edge.arc), 1 - edge.fraction, edge.point, edge.distance};
   }
   return edges;
-}
-
-ArcIndex ReverseArc(const Graph& graph, ArcIndex arc) {
-  if (graph.edge(arc).one_way) return kNoArc;
-  for (const ArcIndex back : graph.arcs(graph.head(arc))) {
-    if (&graph.edge(back) == &graph.edge(arc)) return back;
-  }
-  return kNoArc;
 }
 
 }  // namespace signpost

@@ -1,4 +1,5 @@
-// From a position to the nodes and edges that an agent there can use.
+// The nodes and edges nearest to a position in a straight line, as ClosestNode and ClosestEdge
+// list them. For the place that a position stands for, see location.h.
 #pragma once
 
 #include <vector>
@@ -22,8 +23,5 @@ std::vector<NearbyNode> SnapToNodes(const Index& index, const SpatialIndex& spat
 // An edge is open if it can be walked in some direction. Each is given in such a direction.
 std::vector<NearbyEdge> SnapToEdges(const Index& index, const SpatialIndex& spatial,
                                     const Position& position, const SnapOptions& options = {});
-
-// The other direction of the arc's edge; kNoArc if the edge is one-way.
-ArcIndex ReverseArc(const Graph& graph, ArcIndex arc);
 
 }  // namespace signpost

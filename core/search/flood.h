@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <functional>
 #include <limits>
 #include <span>
@@ -12,6 +14,10 @@ namespace signpost {
 // The optimal routes between every node and the nearest of some origins, from one traversal.
 class Flood {
  public:
+  struct Origin {
+    NodeIndex node;
+    double cost = 0;  // Spent on the way to it.
+  };
   struct Limits {
     double max_cost = std::numeric_limits<double>::infinity();  // Inclusive.
     size_t max_nodes = SIZE_MAX;
@@ -21,9 +27,14 @@ class Flood {
 
   // `costs` and `scale` must outlive the flood.
   Flood(const Costs& costs, const TickScale& scale, Heading heading,
-        std::span<const NodeIndex> origins, const Limits& limits)
+        const std::vector<Origin>& origins, const Limits& limits)
       : costs_(costs.graph().node_count(), std::numeric_limits<double>::infinity()) {
-    frontier_.Restart(costs, scale, heading, origins);
+    frontier_.Restart(costs, scale, heading, {});
+    absl::flat_hash_map<NodeIndex, double> spent;
+    for (const Origin& origin : origins) {
+      if (frontier_.AddOrigin(origin.node, origin.cost == 0 ? 0 : scale.ToTicks(origin.cost)))
+        spent[origin.node] = origin.cost;
+    }
     // Sums of rounded costs can be a hair over a limit that they meet on paper, and ticks can be
     // out of step with costs by the tolerance of a route.
     const double max_cost = limits.max_cost * (1 + 1e-12);
@@ -33,7 +44,8 @@ class Flood {
         break;
       const NodeIndex node = frontier_.Settle([](NodeIndex) {});
       const ArcIndex arc = frontier_.arc(node);
-      const double cost = arc == kNoArc ? 0 : costs_[frontier_.towards_origin(node)] + costs[arc];
+      const double cost =
+          arc == kNoArc ? spent[node] : costs_[frontier_.towards_origin(node)] + costs[arc];
       if (cost > max_cost) continue;
       if (nodes_.size() == limits.max_nodes) {
         truncated_ = true;

@@ -36,6 +36,9 @@ class Frontier {
     for (const NodeIndex origin : origins) Offer(origin, 0, kNoArc);
   }
 
+  // One more origin, which starts this far along. Returns whether it is nearer so than before.
+  bool AddOrigin(NodeIndex origin, Ticks distance) { return Offer(origin, distance, kNoArc); }
+
   // The distance of the nearest unsettled node; kUnreached once there is none.
   Ticks Radius() {
     while (!queue_.empty() && queue_.top().first > distances_[queue_.top().second]) queue_.pop();

@@ -44,12 +44,10 @@ class Searcher {
         open_(marks.last_stamp += 2) {
     // Sums of whole costs are exact, and must not be rounded into ties.
     if (by_cost_ && !costs.all_whole()) tie_mask_ = (uint64_t{1} << 20) - 1;
-    if (options.avoid.nodes.empty() && options.avoid.arcs.empty()) return;
+    if (options.avoid.empty()) return;
     avoided_.resize(graph_.arc_count());
-    for (const ArcIndex arc : options.avoid.arcs) avoided_[Raw(arc)] = true;
-    for (const NodeIndex node : options.avoid.nodes) {
-      for (const ArcIndex arc : costs.ArcsLostWith(node)) avoided_[Raw(arc)] = true;
-    }
+    const Costs::Changed lost = costs.Under(costs.edits().Closing(options.avoid));
+    for (const ArcIndex arc : lost.arcs) avoided_[Raw(arc)] = true;
   }
 
   SearchResult Run(std::span<const NodeIndex> starts) && {

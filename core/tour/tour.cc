@@ -12,7 +12,6 @@
 namespace signpost {
 namespace {
 
-constexpr double kNoRoute = std::numeric_limits<double>::infinity();
 // With choices of nodes, the order and the choices are improved in turn, at most this often.
 constexpr int kMostTurns = 4;
 
@@ -260,7 +259,7 @@ class Planner {
     for (size_t i = 1; i < listed_calls.size(); ++i) {
       SP_RETURN_IF_ERROR(CheckWanted());
       tour_.listed_cost +=
-          FindHop(index_, nodes_[listed_calls[i - 1]], nodes_[listed_calls[i]]).remaining_cost;
+          FindPath(index_, nodes_[listed_calls[i - 1]], nodes_[listed_calls[i]]).cost;
     }
     return absl::OkStatus();
   }
@@ -275,6 +274,26 @@ class Planner {
   bool has_choices_ = false;
   Tour tour_;
 };
+
+// Where a round trip from `start` ends: there, or if nobody may enter it, where it was left.
+Choices ReturnPoints(const Costs& costs, NodeIndex start) {
+  const Graph& graph = costs.graph();
+  std::vector<NodeIndex> exits;
+  for (const WayOut& way : FindWaysOut(costs, start)) exits.push_back(way.exit());
+  if (exits.empty()) exits.push_back(start);
+  Choices points;
+  for (const NodeIndex exit : exits) {
+    if (!costs.barred(exit)) {
+      points.push_back(exit);
+      continue;
+    }
+    for (const ArcIndex arc : graph.arcs(exit)) {
+      if (costs.open(arc)) points.push_back(graph.head(arc));
+    }
+  }
+  points.resize(std::min(points.size(), kMaxNodesOfAnAlias));
+  return points.empty() ? Choices{start} : points;
+}
 
 }  // namespace
 
@@ -291,7 +310,8 @@ absl::StatusOr<Tour> PlanTour(const Index& index, const TourRequest& request) {
   };
   std::optional<Tour> best;
   for (TourRequest from_one = request; const NodeIndex node : request.start) {
-    from_one.start = from_one.end = {node};
+    from_one.start = {node};
+    from_one.end = ReturnPoints(*index.costs, node);
     SP_ASSIGN_OR_RETURN(Tour tour, Planner(index, from_one).Run());
     tour.proven_optimal &= request.start.size() == 1;
     if (!best || rank(tour) < rank(*best)) best = std::move(tour);

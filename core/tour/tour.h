@@ -27,8 +27,9 @@ struct TourRequest {
 
   Choices start;  // Not empty.
   std::vector<Stop> stops;
-  Choices end{};            // Empty for a tour that ends at its last stop.
-  bool round_trip = false;  // In place of `end`: back at the very node that it left.
+  Choices end{};  // Empty for a tour that ends at its last stop.
+  // In place of `end`: back at the very node that it left, or if that is closed, just outside.
+  bool round_trip = false;
   // Leaves out the stops that cannot be visited, instead of giving no tour.
   bool skip = false;
   // Once this is true, the best order so far is taken.

@@ -207,7 +207,8 @@ class CommandLine {
     path.add_flag("--drop-collinear", client_.drop_collinear,
                   "Leave out nodes where the path runs straight on");
     path.add_flag("--smooth", client_.smooth, "Grids and waypoints: walk at any angle");
-    AddRoute("hop", "Print the next node on the best route", RunHop);
+    AddDistanceLimits(path);
+    AddDistanceLimits(AddRoute("hop", "Print the next node on the best route", RunHop));
 
     CLI::App& closest = AddQuery("closest", "Print the nodes nearest to a position", RunClosest);
     AddChecked(closest, "POSITION", "", "X,Y or X,Y,Z",
@@ -230,9 +231,9 @@ class CommandLine {
   }
 
   void AddDistanceLimits(CLI::App& command) {
-    AddChecked(command, "--max-distance", "D", "Leave out what is further away",
+    AddChecked(command, "--max-distance", "D", "Look no further than this from a position",
                Into(client_.max_distance, ParseNumber, "2.5"));
-    AddChecked(command, "--max-vertical", "D", "Leave out what is further up or down",
+    AddChecked(command, "--max-vertical", "D", "Look no further up or down than this",
                Into(client_.max_vertical_distance, ParseNumber, "2.5"));
   }
 

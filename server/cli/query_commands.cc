@@ -32,33 +32,59 @@ absl::Status PrintRoute(const ClientOptions& options, const Reply& reply,
   return absl::OkStatus();
 }
 
-void PrintPath(const v1::FullPathResponse& path) {
-  if (!path.line().empty()) {
-    for (const v1::Position& point : path.line()) fmt::print("{}\n", Describe(point));
-    return fmt::print("Cost {} in {} (revision {}).\n", FormatNumber(path.cost()),
-                      Count(path.line_size() - 1, "straight line"), path.revision());
+const char* CostHeading(const v1::FullPathResponse& path) {
+  return path.outcome() == v1::OUTCOME_PARTIAL ? "The goal is unreachable. This gets closest: cost"
+                                               : "Cost";
+}
+
+template <class Reply>
+void PrintMoves(const Reply& reply) {
+  for (const auto& [end, distance] :
+       {std::pair("start", reply.start_distance()), {"goal", reply.goal_distance()}}) {
+    if (distance > 0)
+      fmt::print("The {} was moved by {}, onto the map.\n", end, FormatNumber(distance));
   }
+}
+
+void PrintLine(const v1::FullPathResponse& path) {
+  for (const v1::Position& point : path.line()) fmt::print("{}\n", Describe(point));
+  fmt::print("{} {} in {} (revision {}).\n", CostHeading(path), FormatNumber(path.cost()),
+             Count(path.line_size() - 1, "straight line"), path.revision());
+}
+
+void PrintPath(const v1::FullPathResponse& path) {
+  PrintMoves(path);
+  if (!path.line().empty() && !path.has_first_part() && !path.has_last_part())
+    return PrintLine(path);
   std::vector<std::vector<std::string>> rows = {{"ID", "", "", "COST", ""}};
   double cost = 0;
-  for (int i = 0; i < path.node_ids_size(); ++i) {
-    cost += i == 0 ? 0 : path.edges(i - 1).cost();
-    rows.push_back({std::to_string(path.node_ids(i)), Printable(path.names(i)),
-                    path.positions().empty() ? "" : Describe(path.positions(i)), FormatNumber(cost),
-                    i == 0 ? "" : Describe(path.edges(i - 1))});
+  const auto add_row = [&](const std::string& id, const std::string& name,
+                           const std::string& position, const v1::Edge& by) {
+    cost += by.cost();
+    rows.push_back({id, Printable(name), position, FormatNumber(cost), Describe(by)});
     for (const auto& [column, title] : {std::pair{1, "NAME"}, {2, "POSITION"}, {4, "BY"}}) {
       if (!rows.back()[column].empty()) rows.front()[column] = title;
     }
+  };
+  if (path.has_first_part()) add_row("-", "", Describe(path.line(0)), {});
+  for (int i = 0; i < path.node_ids_size(); ++i) {
+    add_row(std::to_string(path.node_ids(i)), path.names(i),
+            path.positions().empty() ? "" : Describe(path.positions(i)),
+            i == 0 ? path.first_part() : path.edges(i - 1));
+  }
+  if (path.has_last_part() || path.node_ids().empty()) {
+    add_row("-", "", Describe(*path.line().rbegin()),
+            path.has_last_part() ? path.last_part() : path.first_part());
   }
   PrintTable(rows);
-  fmt::print("{} {} in {} (revision {}).\n",
-             path.outcome() == v1::OUTCOME_PARTIAL
-                 ? "The goal is unreachable. This gets closest: cost"
-                 : "Cost",
-             FormatNumber(path.cost()), Count(path.edges_size(), "step"), path.revision());
+  fmt::print("{} {} in {} (revision {}).\n", CostHeading(path), FormatNumber(path.cost()),
+             Count(rows.size() - 2, "step"), path.revision());
 }
 
 void PrintHop(const v1::NextHopResponse& hop) {
-  fmt::print("Go to {}. The goal is {} away (revision {}).\n", Describe(hop.next()),
+  PrintMoves(hop);
+  fmt::print("Go to {}. The goal is {} away (revision {}).\n",
+             hop.next().has_id() ? Describe(hop.next()) : Describe(hop.next().position()),
              FormatNumber(hop.remaining_cost()), hop.revision());
 }
 
@@ -78,7 +104,8 @@ void PrintEdgeMatches(const v1::ClosestEdgeResponse& reply) {
   }
 }
 
-void PrintSteering(const v1::SteerResponse& reply) {
+// `node` is the one that the reply names, if there is such a one.
+void PrintSteering(const v1::SteerResponse& reply, const v1::Node& node) {
   if (reply.outcomes(0) != v1::OUTCOME_FOUND)
     return fmt::print("{}\n", Lower(v1::Outcome_Name(reply.outcomes(0)).substr(8)));
   v1::Edge link;
@@ -86,10 +113,13 @@ void PrintSteering(const v1::SteerResponse& reply) {
     link.set_name(reply.links(0).name());
     *link.mutable_tags() = reply.links(0).tags();
   }
-  fmt::print("{} to {} at ({}, {}, {}){}{}.\n",
-             !reply.links().empty() && reply.links(0).leap() ? "Leap" : "Walk", reply.next_ids(0),
-             FormatNumber(reply.points(0)), FormatNumber(reply.points(1)),
-             FormatNumber(reply.points(2)), Describe(link).empty() ? "" : " by ", Describe(link));
+  const Position point{reply.points(0), reply.points(1), reply.points(2)};
+  const bool is_node = node.has_position() && FromMessage(node.position()) == point;
+  fmt::print("{} to {}({}, {}, {}){}{}.\n",
+             !reply.links().empty() && reply.links(0).leap() ? "Leap" : "Walk",
+             is_node ? fmt::format("{} at ", node.id()) : "", FormatNumber(point.x),
+             FormatNumber(point.y), FormatNumber(point.z), Describe(link).empty() ? "" : " by ",
+             Describe(link));
 }
 
 void PrintField(const v1::FlowFieldResponse& field) {
@@ -189,15 +219,32 @@ absl::Status RunNode(const ClientOptions& options) {
 
 absl::Status RunSteer(const ClientOptions& options) {
   const Connection connection(options);
+  auto request = RequestFor<v1::SteerRequest>(options);
+  AddPoint(options.position, *request.mutable_positions());
+  request.set_arrive_radius(options.arrive_radius);
   auto lookup = RequestFor<v1::GetNodeRequest>(options);
   *lookup.mutable_node() = ParsePlace(options.goal);
-  SP_ASSIGN_OR_RETURN(const v1::GetNodeResponse goal, connection.Call(&PathStub::GetNode, lookup));
-  auto request = RequestFor<v1::SteerRequest>(options);
-  for (const double coordinate : {options.position.x, options.position.y, options.position.z})
-    request.add_positions(coordinate);
-  request.add_goals(goal.node().id());
-  request.set_arrive_radius(options.arrive_radius);
-  return AskAndPrint(options, &PathStub::Steer, request, PrintSteering);
+  if (lookup.node().has_position()) {
+    AddPoint(FromMessage(lookup.node().position()), *request.mutable_goal_positions());
+  } else {
+    SP_ASSIGN_OR_RETURN(const v1::GetNodeResponse goal,
+                        connection.Call(&PathStub::GetNode, lookup));
+    request.add_goals(goal.node().id());
+  }
+  SP_ASSIGN_OR_RETURN(const v1::SteerResponse reply, connection.Call(&PathStub::Steer, request));
+  if (options.json) PrintJson(reply);
+  const v1::Outcome outcome = reply.outcomes(0);
+  if (outcome == v1::OUTCOME_UNKNOWN_START || outcome == v1::OUTCOME_UNKNOWN_GOAL) {
+    return Error(absl::StatusCode::kNotFound,
+                 "unknown {}: it is far outside the map, past a distance limit, or out of sight of "
+                 "every edge",
+                 outcome == v1::OUTCOME_UNKNOWN_START ? "start" : "goal");
+  }
+  if (options.json) return absl::OkStatus();
+  lookup.mutable_node()->set_id(reply.next_ids(0));
+  PrintSteering(reply,
+                connection.Call(&PathStub::GetNode, lookup).value_or(v1::GetNodeResponse()).node());
+  return absl::OkStatus();
 }
 
 absl::Status RunFlow(const ClientOptions& options) {

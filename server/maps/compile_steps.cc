@@ -70,11 +70,20 @@ absl::Status CompileSteps::CompileTheRest(Indexes& indexes) const {
 
 absl::StatusOr<CompileSteps::Result> CompileSteps::Resume(Indexes indexes) const {
   const auto resume = [this](Indexes& each) -> absl::Status {
-    each.erase(std::ranges::find_if(each, [](const Index& index) { return !index.hierarchy; }),
+    const auto wants = [](const Index& index, LayerKind kind) {
+      return index.layer(kind).skipped() && (index.postponed || index.layer(kind).wanted_bytes > 0);
+    };
+    each.erase(std::ranges::find_if(
+                   each, [&](const Index& index) { return wants(index, LayerKind::kHierarchy); }),
                each.end());
-    for (Index& index : each) {
-      if (!index.postponed) continue;
-      SP_ASSIGN_OR_RETURN(index, signpost::Resume(index, options_));
+    for (size_t profile = 0; profile < each.size(); ++profile) {
+      Index& index = each[profile];
+      if (wants(index, LayerKind::kLabels)) {
+        SP_ASSIGN_OR_RETURN(index, signpost::Resume(index, options_));
+      } else if (wants(index, LayerKind::kTable)) {
+        index.layer(LayerKind::kTable) = {};
+      }
+      index = cache_.LoadTable(index, source_.hash, profile, options_);
     }
     return CompileTheRest(each);
   };

@@ -31,7 +31,8 @@ class CompileSteps {
 
   // Indexes that can serve, without edits.
   absl::StatusOr<Result> MakeIndexes() const;
-  // Adds the layers that MakeIndexes postponed.
+  // Adds the layers that were postponed, given up, or skipped for lack of memory. A table is loaded
+  // if it is cached, and otherwise left pending.
   absl::StatusOr<Result> Resume(Indexes indexes) const;
   absl::StatusOr<Result> MakeTables(Indexes indexes) const;
   void Save(const Indexes& indexes, CompiledCache::Part part) const;

@@ -22,6 +22,7 @@ class MapObserver {
   virtual void Compiling(const std::string& /*map*/, LayerKind /*layer*/) {}
   virtual void Compiled(const std::string& /*map*/, CompiledCache::Part /*part*/,
                         CompileResult /*result*/, std::chrono::duration<double> /*time*/) {}
+  virtual void LayerGivenUp(const std::string& /*map*/, LayerKind /*layer*/) {}
   virtual void LoadedFromCache(const std::string& /*map*/) {}
 };
 

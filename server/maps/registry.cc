@@ -70,7 +70,8 @@ Registry::Registry(const Options& options, std::unique_ptr<Store> store)
       budget_(std::make_shared<MemoryBudget>(options.memory_budget, options.limits.budget_floor)),
       reaper_(std::make_shared<WorkerPool>(WorkerPool::Options{})),
       index_pool_({.threads = 4, .niceness = 10}),
-      table_pool_({.threads = 4, .niceness = 19}) {}
+      table_pool_({.threads = 4, .niceness = 19}),
+      layer_cache_(budget_, MapsForLayerCache()) {}
 
 Registry::~Registry() {
   expiry_pool_.Stop();
@@ -78,6 +79,7 @@ Registry::~Registry() {
     const std::scoped_lock lock(mutex_);
     for (auto& [name, entry] : entries_) entry.job->cancelled = true;
   }
+  layer_cache_.Stop();
   index_pool_.Stop();
   table_pool_.Stop();
   reaper_->Stop();
@@ -87,47 +89,70 @@ absl::StatusOr<Registry::Accepted> Registry::Upload(const std::string& name,
                                                     std::shared_ptr<const Graph> graph,
                                                     const Sender& sender) {
   SP_RETURN_IF_ERROR(CheckHeld(name));
+  SP_ASSIGN_OR_RETURN(const Prepared upload, Prepare(std::move(graph), sender));
   absl::StatusOr<Accepted> accepted;
   SP_RETURN_IF_ERROR(WithRow(name, [&](const StoredMap& row) {
-    return (accepted = Accept(row, graph, sender)).status();
+    accepted = Accept(row, upload, sender);
+    return accepted.status();
   }));
   return accepted;
 }
 
+// The new graph is built outside the map's turn, so that edits do not wait for it. If an upload
+// comes first, the amendment starts again from that.
 absl::StatusOr<Registry::Accepted> Registry::Amend(const std::string& name,
-                                                   const Amendment& amendment,
+                                                   const ChangeFor<Amendment>& make_amendment,
                                                    std::optional<Revision> expected_revision) {
-  absl::StatusOr<Accepted> accepted;
-  SP_RETURN_IF_ERROR(WithRow(name, [&](const StoredMap& row) -> absl::Status {
+  constexpr int kMaxTries = 8;
+  constexpr auto kLongestLoad = std::chrono::seconds(5);
+  const KeyedMutex::Turn amending = amenders_.Lock(name);
+  for (int tries = 0; tries < kMaxTries; ++tries) {
+    SP_RETURN_IF_ERROR(CatchUpAndServe(name, Clock::now() + kLongestLoad));
     SP_ASSIGN_OR_RETURN(const MapStatus status, Get(name));
     if (!status.newest_source)
       return Error(absl::StatusCode::kUnavailable, "map {} has not been loaded; try again shortly",
                    Quote(name));
     SP_RETURN_IF_ERROR(CheckRevision(expected_revision, status.newest.revision));
-    const Sender sender{.memory = Reserve()};
-    SP_ASSIGN_OR_RETURN(
-        auto graph, signpost::Amend(*status.newest_source->graph, amendment, sender.memory.get()));
-    return (accepted = Accept(row, std::move(graph), sender)).status();
-  }));
-  return accepted;
+    const Source& original = *status.newest_source;
+    const Sender sender{.finished = std::nullopt, .memory = Reserve()};
+    SP_ASSIGN_OR_RETURN(const Amendment amendment, make_amendment(original));
+    SP_ASSIGN_OR_RETURN(auto graph,
+                        signpost::Amend(*original.graph, amendment, sender.memory.get()));
+    SP_ASSIGN_OR_RETURN(const Prepared upload, Prepare(std::move(graph), sender));
+
+    std::optional<Accepted> accepted;
+    SP_RETURN_IF_ERROR(WithRow(name, [&](const StoredMap& row) -> absl::Status {
+      if (row.newest.hash != original.hash) return absl::OkStatus();
+      SP_RETURN_IF_ERROR(CheckRevision(expected_revision, row.newest.revision));
+      SP_ASSIGN_OR_RETURN(accepted, Accept(row, upload, sender));
+      return absl::OkStatus();
+    }));
+    if (accepted) return *std::move(accepted);
+  }
+  return Store::Conflict();
 }
 
-absl::StatusOr<Registry::Accepted> Registry::Accept(const StoredMap& row,
-                                                    std::shared_ptr<const Graph> graph,
-                                                    const Sender& sender) {
-  constexpr size_t kMostUnserved = 64;
+absl::StatusOr<Registry::Prepared> Registry::Prepare(std::shared_ptr<const Graph> graph,
+                                                     const Sender& sender) const {
   for (const auto& [count, most, noun] : {std::tuple(graph->node_count(), limits_.nodes, "node"),
                                           {graph->edges().size(), limits_.edges, "edge"}}) {
     if (count > most)
       return OverLimit("the map has {}; the limit is {} (--max-{}s)", Count(count, noun),
                        FormatCount(most), noun);
   }
-  const std::string bytes = EncodeGraph(*graph);
-  const auto source = std::make_shared<const Source>(std::move(graph), Sha256Hex(bytes),
-                                                     sender.memory ? sender.memory : Reserve());
+  std::string bytes = EncodeGraph(*graph);
+  auto source = std::make_shared<const Source>(std::move(graph), Sha256Hex(bytes),
+                                               sender.memory ? sender.memory : Reserve());
+  return Prepared{std::move(source), std::move(bytes)};
+}
+
+absl::StatusOr<Registry::Accepted> Registry::Accept(const StoredMap& row, const Prepared& upload,
+                                                    const Sender& sender) {
+  constexpr size_t kMostUnserved = 64;
+  const std::shared_ptr<const Source>& source = upload.source;
   if (sender.gave_up()) return absl::CancelledError("the upload was cut off");
   const Entry known = Find(row.name).value_or(Entry());
-  if (known.last_upload > sender.finished)
+  if (sender.finished && known.last_upload > *sender.finished)
     return Accepted{known.status, Verdict::kSuperseded, source->hash};
   const bool same_file = sender.is_folder && row.folder_hash == source->hash;
   const bool same_map = row.newest.hash == source->hash;
@@ -139,12 +164,12 @@ absl::StatusOr<Registry::Accepted> Registry::Accept(const StoredMap& row,
   if (sender.is_folder) after.folder_hash = source->hash;
   if (!unchanged) {
     if (!row.exists()) SP_RETURN_IF_ERROR(CheckRoomForAnother(/*fork=*/false));
-    SP_ASSIGN_OR_RETURN(const std::vector<Edit> edits, DecodeEdits(row.edits));
-    Edits::Carry(edits, *source->graph, &accepted.dropped_edits);
+    SP_RETURN_IF_ERROR(CarryEdits(row, *source->graph, accepted.dropped_edits).status());
+    after.dropped_edits = EncodeEdits(accepted.dropped_edits);
     after.newest = {row.newest.revision + 1, source->hash};
     if (after.unserved.size() == kMostUnserved) after.unserved.erase(after.unserved.begin());
     after.unserved.push_back(after.newest.revision);
-    SP_RETURN_IF_ERROR(store_->Replace(row, after, bytes));
+    SP_RETURN_IF_ERROR(store_->Replace(row, after, upload.bytes));
     spdlog::info("map {}: accepted revision {} ({}, {})", row.name, after.newest.revision,
                  Count(source->graph->node_count(), "node"),
                  Count(source->graph->edges().size(), "edge"));
@@ -157,8 +182,8 @@ absl::StatusOr<Registry::Accepted> Registry::Accept(const StoredMap& row,
 
   const std::scoped_lock lock(mutex_);
   Entry& entry = entries_.at(row.name);
-  if (!same_file) entry.last_upload = sender.finished;
-  accepted.status = entry.status;
+  if (!same_file && sender.finished) entry.last_upload = *sender.finished;
+  accepted.status = StatusOf(entry);
   if (same_map && !accepted.status.newest_source) accepted.status.newest_source = source;
   return accepted;
 }
@@ -223,7 +248,7 @@ absl::StatusOr<std::shared_ptr<const Snapshot>> Registry::Pin(const std::string&
     const std::scoped_lock lock(mutex_);
     const auto found = entries_.find(name);
     if (found != entries_.end() && found->second.status.serving) {
-      last_pin_ = Clock::now();
+      last_pin_ = found->second.last_used = Clock::now();
       return found->second.status.serving;
     }
   }
@@ -239,9 +264,23 @@ absl::StatusOr<std::shared_ptr<const Snapshot>> Registry::Pin(const std::string&
 }
 
 absl::StatusOr<MapStatus> Registry::Get(const std::string& name) const {
-  std::optional<Entry> entry = Find(name);
-  if (!entry) return NotFound(name);
-  return std::move(entry->status);
+  {
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = entries_.find(name); found != entries_.end())
+      return StatusOf(found->second);
+  }
+  return NotFound(name);
+}
+
+MapStatus Registry::StatusOf(const Entry& entry) const {
+  MapStatus status = entry.status;
+  if (!status.is_fork() || !status.serving) return status;
+  const auto parent = entries_.find(status.fork.parent);
+  const Snapshot* parents =
+      parent != entries_.end() ? parent->second.status.serving.get() : nullptr;
+  status.shares_parents_base =
+      parents != nullptr && parents->base->source == status.serving->base->source;
+  return status;
 }
 
 std::vector<MapStatus> Registry::List(const std::string& after, size_t most) const {
@@ -253,7 +292,7 @@ std::vector<MapStatus> Registry::List(const std::string& after, size_t most) con
     const std::scoped_lock lock(mutex_);
     auto next = entries_.upper_bound(maps.empty() ? after : maps.back().name);
     for (; next != entries_.end() && maps.size() < goal; ++next)
-      maps.push_back(next->second.status);
+      maps.push_back(StatusOf(next->second));
     more = next != entries_.end();
   }
   return maps;

@@ -11,6 +11,7 @@
 #include "core/authoring/amendment.h"
 #include "server/maps/compile_steps.h"
 #include "server/maps/keyed_mutex.h"
+#include "server/maps/layer_cache.h"
 #include "server/maps/limits.h"
 #include "server/maps/watchers.h"
 #include "server/maps/worker_pool.h"
@@ -49,8 +50,10 @@ class Registry {
     // A map from the folder is also unchanged if it equals the last one from there, so that an old
     // file does not undo a client's upload at each start.
     bool is_folder = false;
-    // When it had sent everything. That orders uploads, however long each then takes to read.
-    std::chrono::steady_clock::time_point finished = std::chrono::steady_clock::now();
+    // When it had sent everything. That orders uploads, however long each then takes to read. An
+    // amendment has none: it builds on the map as it is, so it cannot stand in for an upload.
+    std::optional<std::chrono::steady_clock::time_point> finished =
+        std::chrono::steady_clock::now();
     // Asked at the last moment before the upload is stored.
     std::function<bool()> gave_up = [] { return false; };
     // From Reserve(): what the graph was read under.
@@ -69,6 +72,14 @@ class Registry {
     bool clear_first = false;
     std::optional<Revision> expected_revision{};
   };
+  struct Edited {
+    Revision revision = 0;
+    std::vector<Edit> dropped_edits{};  // They name nothing in an upload that is still to serve.
+  };
+  // A change, in terms of the version of the map that it is applied to. That is known only once it
+  // is the change's turn. It may be called more than once.
+  template <class Result>
+  using ChangeFor = std::function<absl::StatusOr<Result>(const Source&)>;
 
   // Opens the store, and starts loading its maps in the background.
   static absl::StatusOr<std::unique_ptr<Registry>> Open(const Options& options);
@@ -82,10 +93,13 @@ class Registry {
     return Upload(name, std::move(graph), Sender());
   }
   // An upload of the newest version with a few changes.
-  absl::StatusOr<Accepted> Amend(const std::string& name, const Amendment& amendment,
+  absl::StatusOr<Accepted> Amend(const std::string& name, const ChangeFor<Amendment>& amendment,
                                  std::optional<Revision> expected_revision = {});
   // Returns the revision that has the edits, once it is durable and serving.
-  absl::StatusOr<Revision> ApplyEdits(const std::string& name, const EditRequest& request);
+  absl::StatusOr<Edited> ApplyEdits(const std::string& name, const ChangeFor<EditRequest>& request);
+  absl::StatusOr<Edited> ApplyEdits(const std::string& name, const EditRequest& request) {
+    return ApplyEdits(name, [&](const Source&) { return request; });
+  }
   // `terms.parent` is ignored.
   absl::StatusOr<MapStatus> Fork(const std::string& name, const std::string& fork,
                                  ForkTerms terms = {});
@@ -116,7 +130,9 @@ class Registry {
   Watchers& watchers() { return watchers_; }
   const MemoryBudget& budget() const { return *budget_; }
   // An empty share of the budget.
-  std::shared_ptr<Reservation> Reserve() const { return std::make_shared<Reservation>(budget_); }
+  std::shared_ptr<Reservation> Reserve(Need need = Need::kEssential) const {
+    return std::make_shared<Reservation>(budget_, need);
+  }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -151,12 +167,19 @@ class Registry {
     bool upload_pending = false;
     bool table_due = false;
     bool table_failed = false;  // And status.error says why.
+    bool newest_is_damaged = false;
     Clock::time_point last_upload;
     Clock::time_point behind_since;
     Clock::time_point last_edit;
+    mutable Clock::time_point last_used = Clock::now();
     Clock::duration quiet = kLeastQuiet;
   };
   using Change = std::function<void(Entry&)>;
+  // An upload that is ready to be stored.
+  struct Prepared {
+    std::shared_ptr<const Source> source;
+    std::string bytes;
+  };
 
   Registry(const Options& options, std::unique_ptr<Store> store);
 
@@ -165,8 +188,11 @@ class Registry {
   std::optional<Entry> Find(const std::string& name) const;
   absl::Status CheckHeld(const std::string& name, std::string_view field = "map") const;
   absl::Status CheckRoomForAnother(bool fork) const;
+  // Needs mutex_.
+  MapStatus StatusOf(const Entry& entry) const;
+  absl::StatusOr<Prepared> Prepare(std::shared_ptr<const Graph> graph, const Sender& sender) const;
   // These three need the map's turn in writers_.
-  absl::StatusOr<Accepted> Accept(const StoredMap& row, std::shared_ptr<const Graph> graph,
+  absl::StatusOr<Accepted> Accept(const StoredMap& row, const Prepared& upload,
                                   const Sender& sender);
   absl::Status Remove(const StoredMap& row);
   void Forget(const std::string& name);
@@ -187,9 +213,21 @@ class Registry {
   // In registry_edits.cc.
   // If its edits change nothing, gives it the upload's own indexes, with any table built by now.
   bool UseLatestBase(Snapshot& snapshot) const;
-  // `from` under other edits. Its revision is not set.
-  absl::StatusOr<Snapshot> WithEdits(const Snapshot& from, Edits edits);
-  absl::StatusOr<Revision> EditOn(const StoredMap& row, const EditRequest& request);
+  // `from` under other edits. Its revision is not set. With `may_make_room`, its labels may take
+  // the place of other maps' that are not in use.
+  absl::StatusOr<Snapshot> WithEdits(const Snapshot& from, std::shared_ptr<const EditLog> log,
+                                     bool may_make_room = false);
+  // The row's edits, for its served graph. Fails with Store::Conflict() if the row is out of date.
+  absl::StatusOr<std::shared_ptr<const EditLog>> LoadEdits(const StoredMap& row, const Graph& graph,
+                                                           const EditLog& known);
+  // A failure to read what a row refers to; but Store::Conflict() if that is since the row changed.
+  absl::Status UnlessOutdated(const StoredMap& row, const absl::Status& failure);
+  // The row's edits on the graph of a newer upload. Adds those that end to `dropped`.
+  absl::StatusOr<Edits> CarryEdits(const StoredMap& row, const Graph& graph,
+                                   std::vector<Edit>& dropped);
+  absl::StatusOr<Edited> EditOn(const StoredMap& row, const ChangeFor<EditRequest>& make_request);
+  // Works out which edits the row's newest upload will drop once `request` is applied.
+  absl::Status NoteDroppedEdits(const EditRequest& request, StoredMap& row, Edited& edited) const;
   absl::Status ForkOnto(const StoredMap& row, const std::string& name, ForkTerms terms);
   void ExpireLater(const std::string& name, int64_t expires_at_ms);
   void Expire(const std::string& name, int64_t expires_at_ms);
@@ -218,17 +256,25 @@ class Registry {
                        const std::shared_ptr<const Compiled>& base, const std::string& warning);
   absl::Status PublishOn(const StoredMap& row, const std::shared_ptr<Job>& job, bool newest,
                          const std::shared_ptr<const Compiled>& base, const std::string& warning);
+  // A serving snapshot of `base` that is likely to have most of the row's edits; or else `base`.
+  Snapshot NearestSnapshot(const StoredMap& row, const std::shared_ptr<const Compiled>& base) const;
+  // Ready to serve. Once it is released, it is freed on a thread of its own.
+  std::shared_ptr<const Snapshot> Share(Snapshot snapshot) const;
+  void AwaitFreeing() const;
   std::shared_ptr<const Compiled> FindCompiled(const std::string& hash) const;
   void Remember(const std::shared_ptr<const Compiled>& compiled);
   unsigned CompileThreads() const;
   CompileSteps StepsFor(Job& job, const Source& source, size_t outgoing, Revision only_for = 0);
 
-  // In registry_tables.cc.
+  // In registry_layers.cc.
   void ScheduleTable(const std::shared_ptr<Job>& job);
   absl::Status BuildTable(const std::shared_ptr<Job>& job, Revision revision);
   // Returns a warning for the map's status, if there is one.
   absl::StatusOr<std::string> AddTables(Job& job, Clock::duration quiet, Snapshot& snapshot);
-  void ShareTable(const Compiled& old_base, const std::shared_ptr<const Compiled>& base);
+  void ShareBase(const std::shared_ptr<const Compiled>& base);
+  LayerCache::Maps MapsForLayerCache();
+  bool Exchange(const LayerCache::ServingMap& map, Snapshot snapshot);
+  absl::Status RestoreLayers(const std::string& name);
 
   const std::vector<std::string> prefixes_;
   const Limits limits_;
@@ -242,6 +288,7 @@ class Registry {
   std::atomic<bool> opened_ = false;
 
   // Taken in this order, and never two of a kind.
+  KeyedMutex amenders_;  // By map: each amendment builds on the last.
   KeyedMutex jobs_;      // By map: one step of background work at a time.
   KeyedMutex compiles_;  // By hash: so that a map and its forks load one copy.
   KeyedMutex writers_;   // By map.
@@ -256,6 +303,7 @@ class Registry {
   // Apart, so that a new map never waits to serve behind another's table.
   WorkerPool index_pool_;
   WorkerPool table_pool_;
+  LayerCache layer_cache_;
 };
 
 }  // namespace signpost

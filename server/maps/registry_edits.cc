@@ -11,14 +11,13 @@ namespace {
 constexpr auto kExpiryRetry = std::chrono::seconds(5);
 // So that the timers of forks that were deleted early do not pile up.
 constexpr auto kLongestTimer = std::chrono::minutes(10);
-constexpr size_t kLeastRoomForAnEdit = size_t{1} << 20;
 
 absl::StatusOr<Edits> EditsAfter(const Snapshot& snapshot, const Registry::EditRequest& request) {
-  Edits edits = request.clear_first ? Edits() : *snapshot.edits;
+  Edits edits = request.clear_first ? Edits() : snapshot.edits();
   for (size_t i = 0; i < request.edits.size(); ++i) {
     SP_RETURN_IF_ERROR(
         At(fmt::format("edits[{}]", i), edits.Add(snapshot.graph(), request.edits[i])));
-    if (edits.size() > kMaxEdits) {
+    if (edits.over_limit()) {
       return OverLimit(
           "edits[{}]: the map would have more than {} in force; use tags, or upload it with the "
           "changes made",
@@ -28,65 +27,123 @@ absl::StatusOr<Edits> EditsAfter(const Snapshot& snapshot, const Registry::EditR
   return edits;
 }
 
-// Whether two lists have the same edits in some order.
-bool SameEdits(const std::vector<Edit>& a, const std::vector<Edit>& b) {
-  const auto sorted = [](const std::vector<Edit>& edits) {
-    std::multiset<std::string> encoded;
-    for (const Edit& edit : edits) encoded.insert(EncodeEdits({&edit, 1}));
-    return encoded;
-  };
-  return a.size() == b.size() && sorted(a) == sorted(b);
-}
+bool IsReset(const Edit& edit) { return edit.closed == false || edit.cost_factor == 1; }
 
 }  // namespace
 
-absl::StatusOr<Revision> Registry::ApplyEdits(const std::string& name, const EditRequest& request) {
-  absl::StatusOr<Revision> revision;
-  SP_RETURN_IF_ERROR(WithRow(
-      name, [&](const StoredMap& row) { return (revision = EditOn(row, request)).status(); }));
-  return revision;
+absl::StatusOr<Registry::Edited> Registry::ApplyEdits(const std::string& name,
+                                                      const ChangeFor<EditRequest>& request) {
+  absl::StatusOr<Edited> edited;
+  SP_RETURN_IF_ERROR(WithRow(name, [&](const StoredMap& row) {
+    edited = EditOn(row, request);
+    return edited.status();
+  }));
+  return edited;
 }
 
-absl::StatusOr<Revision> Registry::EditOn(const StoredMap& row, const EditRequest& request) {
+absl::StatusOr<Registry::Edited> Registry::EditOn(const StoredMap& row,
+                                                  const ChangeFor<EditRequest>& make_request) {
   SP_ASSIGN_OR_RETURN(const auto serving, PinServed(row));
+  SP_ASSIGN_OR_RETURN(const EditRequest request, make_request(serving->source()));
   SP_RETURN_IF_ERROR(CheckRevision(request.expected_revision, serving->revision));
   SP_ASSIGN_OR_RETURN(Edits edits, EditsAfter(*serving, request));
-  const std::vector<Edit> list = edits.List();
-  const Coverage differences = edits.Differences(*serving->edits);
-  if (differences.nodes.empty() && differences.arcs.empty() &&
-      SameEdits(list, serving->edits->List()))
-    return serving->revision;
-  SP_ASSIGN_OR_RETURN(Snapshot snapshot, WithEdits(*serving, std::move(edits)));
-
-  // An upload that is still compiling moves up too, since it will serve after this.
   const auto after = std::make_shared<StoredMap>(row);
-  after->served.revision = snapshot.revision = row.newest.revision + 1;
+  Edited edited{serving->revision};
+  SP_RETURN_IF_ERROR(NoteDroppedEdits(request, *after, edited));
+  const bool repeats = request.clear_first ? edits.History() == serving->edits().History()
+                                           : edits.OnlyRepeats(serving->edits());
+  if (repeats && after->dropped_edits == row.dropped_edits) return edited;
+
+  EditLog::Changed changed = request.clear_first
+                                 ? EditLog::Of(std::move(edits))
+                                 : serving->log->Append(request.edits, std::move(edits));
+  after->edits = changed.log.stored();
+  SP_ASSIGN_OR_RETURN(Snapshot snapshot,
+                      WithEdits(*serving, std::make_shared<EditLog>(std::move(changed.log)),
+                                /*may_make_room=*/true));
+  // An upload that is still compiling moves up too, since it will serve after this.
+  edited.revision = after->served.revision = snapshot.revision = row.newest.revision + 1;
   after->newest.revision = snapshot.revision + (row.newest == row.served ? 0 : 1);
-  after->edits = EncodeEdits(list);
   snapshot.unserved = row.unserved;
-  SP_RETURN_IF_ERROR(store_->Replace(row, *after));
+  SP_RETURN_IF_ERROR(store_->Replace(row, *after, {}, changed.earlier_bytes));
   Swap(Find(row.name)->job, std::move(snapshot), [&](Entry& entry) {
     entry.Follow(after);
     entry.last_edit = Clock::now();
   });
-  return after->served.revision;
+  return edited;
+}
+
+absl::Status Registry::NoteDroppedEdits(const EditRequest& request, StoredMap& row,
+                                        Edited& edited) const {
+  if (row.newest == row.served) return absl::OkStatus();
+  const Entry entry = Find(row.name).value_or(Entry());
+  if (entry.status.newest_source) {
+    Edits::Carry(request.edits, *entry.status.newest_source->graph, &edited.dropped_edits);
+  } else if (!entry.newest_is_damaged) {  // That one never serves, and so drops nothing.
+    return Error(absl::StatusCode::kUnavailable,
+                 "map {} has a newer upload, which is not loaded here yet; try again shortly",
+                 Quote(row.name));
+  }
+  SP_ASSIGN_OR_RETURN(const std::vector<Edit> before,
+                      DecodeEdits(request.clear_first ? "" : row.dropped_edits));
+  row.dropped_edits =
+      EncodeEdits(WithoutTargetsOf(before, request.edits)) + EncodeEdits(edited.dropped_edits);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<const EditLog>> Registry::LoadEdits(const StoredMap& row,
+                                                                   const Graph& graph,
+                                                                   const EditLog& known) {
+  absl::StatusOr<EditLog> log = EditLog::Load(row.edits, graph, *store_, known);
+  if (log.ok()) return std::make_shared<const EditLog>(*std::move(log));
+  return UnlessOutdated(row, log.status());
+}
+
+absl::Status Registry::UnlessOutdated(const StoredMap& row, const absl::Status& failure) {
+  if (!absl::IsDataLoss(failure)) return failure;
+  SP_ASSIGN_OR_RETURN(const StoredMap now, store_->Read(row.name));
+  return now == row ? failure : Store::Conflict();
+}
+
+absl::StatusOr<Edits> Registry::CarryEdits(const StoredMap& row, const Graph& graph,
+                                           std::vector<Edit>& dropped) {
+  // Users hear only of the edits that they can list.
+  std::vector<Edit> history;
+  std::vector<Edit> listed;
+  const std::shared_ptr<const Snapshot> serving = Get(row.name).value_or(MapStatus()).serving;
+  if (serving && serving->revision == row.served.revision) {
+    history = serving->edits().History();
+    listed = serving->edits().List();
+  } else {
+    absl::StatusOr<std::vector<Edit>> read = EditLog::ReadHistory(row.edits, *store_);
+    if (!read.ok()) return UnlessOutdated(row, read.status());
+    listed = history = *std::move(read);
+    std::erase_if(listed, IsReset);
+  }
+  // What an earlier upload was said to drop ends too, even if that upload never served.
+  SP_ASSIGN_OR_RETURN(std::vector<Edit> ended, DecodeEdits(row.dropped_edits));
+  Edits carried = Edits::Carry(WithoutTargetsOf(history, ended), graph, &ended);
+  dropped = WithoutTargetsOf(listed, WithoutTargetsOf(listed, ended));
+  return carried;
 }
 
 bool Registry::UseLatestBase(Snapshot& snapshot) const {
-  if (!snapshot.edits->changes_nothing()) return false;
+  if (!snapshot.edits().changes_nothing()) return false;
   if (auto latest = FindCompiled(snapshot.source().hash)) snapshot.base = std::move(latest);
   snapshot.indexes = snapshot.base->indexes;
   return true;
 }
 
-absl::StatusOr<Snapshot> Registry::WithEdits(const Snapshot& from, Edits edits) {
-  Snapshot snapshot{0, from.base, std::make_shared<Edits>(std::move(edits)), from.indexes};
+absl::StatusOr<Snapshot> Registry::WithEdits(const Snapshot& from,
+                                             std::shared_ptr<const EditLog> log,
+                                             bool may_make_room) {
+  Snapshot snapshot{0, from.base, std::move(log), from.indexes};
   if (UseLatestBase(snapshot)) return snapshot;
-  // What an edit adds to the costs and the hierarchy is small, and known only afterwards.
-  SP_RETURN_IF_ERROR(Reservation(budget_, Need::kUrgent).Require(kLeastRoomForAnEdit, "an edit"));
-  const CompileOptions options{.budget = budget_, .room_for_successor = true};
+  CompileOptions options{.budget = budget_, .room_for_successor = true};
+  if (may_make_room)
+    options.make_room = [this](size_t bytes) { return layer_cache_.MakeRoom(bytes); };
   for (Index& index : snapshot.indexes) {
-    SP_ASSIGN_OR_RETURN(index, signpost::ApplyEdits(index, *from.edits, *snapshot.edits, options));
+    SP_ASSIGN_OR_RETURN(index, signpost::ApplyEdits(index, snapshot.edits(), options));
   }
   return snapshot;
 }
@@ -103,10 +160,11 @@ absl::StatusOr<std::shared_ptr<const Snapshot>> Registry::PinUncompiled(const st
                                         "is being compiled", {.budget = budget_}));
     base->indexes.push_back(std::move(index));
   }
-  SP_ASSIGN_OR_RETURN(const std::vector<Edit> edits, DecodeEdits(entry->row->edits));
-  SP_ASSIGN_OR_RETURN(
-      Snapshot snapshot,
-      WithEdits({0, base, std::make_shared<Edits>(), base->indexes}, Edits::Carry(edits, *graph)));
+  std::vector<Edit> dropped;
+  SP_ASSIGN_OR_RETURN(Edits edits, CarryEdits(*entry->row, *graph, dropped));
+  SP_ASSIGN_OR_RETURN(Snapshot snapshot,
+                      WithEdits(Snapshot::Unedited(base),
+                                std::make_shared<EditLog>(EditLog::Of(std::move(edits)).log)));
   return std::make_shared<const Snapshot>(std::move(snapshot));
 }
 
@@ -123,15 +181,23 @@ absl::Status Registry::ForkOnto(const StoredMap& row, const std::string& name, F
     return Error(absl::StatusCode::kAlreadyExists, "fork: there is already a map {}",
                  Quote(row.name));
   SP_RETURN_IF_ERROR(CheckRoomForAnother(/*fork=*/true));
+  // Edits are never refused, so the last of the budget is kept for the forks that are running.
+  const size_t for_edits = budget_->limit() / 16;
+  if (Reservation(budget_).available() < for_edits) {
+    return OverLimit(
+        "fork: the maps and their edits fill the memory budget of {}; delete a map or a fork, or "
+        "raise --memory-budget",
+        FormatBytes(budget_->limit()));
+  }
   const std::optional<Entry> parent = Find(name);
   if (!parent) return NotFound(name);
   SP_ASSIGN_OR_RETURN(const auto original,
                       parent->is_behind() ? PinServed(*parent->row) : Pin(name));
   terms.parent = parent->status.is_fork() ? parent->status.fork.parent : name;
 
-  Snapshot snapshot{row.newest.revision + 1, original->base, original->edits, original->indexes};
+  Snapshot snapshot{row.newest.revision + 1, original->base, original->log, original->indexes};
   const Version version{snapshot.revision, snapshot.source().hash};
-  StoredMap after{row.name, version, version, "", EncodeEdits(snapshot.edits->List()), terms};
+  StoredMap after{row.name, version, version, "", snapshot.log->stored(), terms};
   SP_RETURN_IF_ERROR(store_->Replace(row, after));
   const std::shared_ptr<Job> job = NewJob(after, snapshot.base->source);
   UseLatestBase(snapshot);  // The table may have been finished since the original was pinned.

@@ -13,6 +13,16 @@ constexpr auto kProgressInterval = std::chrono::milliseconds(100);
 
 absl::Status Superseded() { return absl::CancelledError("a newer upload took over"); }
 
+// The profiles whose labels did not fit after an edit.
+size_t CountLostLabels(const Snapshot* before, const Snapshot& after) {
+  if (before == nullptr || before->base->source != after.base->source) return 0;
+  size_t count = 0;
+  for (size_t i = 0; i < after.indexes.size(); ++i) {
+    if (before->indexes[i].answers_by_lookup() && !after.indexes[i].answers_by_lookup()) ++count;
+  }
+  return count;
+}
+
 }  // namespace
 
 std::shared_ptr<Registry::Job> Registry::NewJob(const StoredMap& row,
@@ -32,7 +42,7 @@ std::shared_ptr<Registry::Job> Registry::NewJob(const StoredMap& row,
     entry.job = job;
     entry.status.name = name;
     entry.status.compiling = entry.upload_pending = true;
-    entry.table_due = entry.table_failed = false;
+    entry.table_due = entry.table_failed = entry.newest_is_damaged = false;
     entry.status.progress = {};
     entry.status.error.clear();
     if (source || entry.status.newest.hash != row.newest.hash)
@@ -57,15 +67,16 @@ void Registry::StartCompile(const std::shared_ptr<Job>& job) {
     Update(*job, [&](Entry& entry) {
       entry.upload_pending = false;
       entry.table_due = true;  // Until ScheduleTable has looked.
+      entry.newest_is_damaged = absl::IsDataLoss(status);
       if (!status.ok()) entry.status.error = MessageOf(status);
     });
     ScheduleTable(job);
-    if (!status.ok() && store_->shared()) RetryLater(job);
+    if (absl::IsResourceExhausted(status) || (!status.ok() && store_->shared())) RetryLater(job);
     return status;
   });
 }
 
-// The map may be well on other replicas, so nobody would think of uploading it again.
+// Memory may come free; or the map is well on other replicas, so nobody would upload it again.
 void Registry::RetryLater(const std::shared_ptr<Job>& job) {
   job->retry_after = std::min<Clock::duration>(2 * job->retry_after, std::chrono::minutes(10));
   Schedule(index_pool_, job, job->retry_after, [this, job] {
@@ -171,6 +182,10 @@ void Registry::AwaitRelease(const Job& job, const std::weak_ptr<const Compiled>&
   const Clock::time_point end = Clock::now() + std::chrono::seconds(served ? 0 : 60);
   while (!old.expired() && !job.cancelled && Clock::now() < end)
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  AwaitFreeing();
+}
+
+void Registry::AwaitFreeing() const {
   const auto reaped = std::make_shared<std::latch>(1);
   if (reaper_->Post([reaped] { reaped->count_down(); })) reaped->wait();
 }
@@ -192,22 +207,30 @@ absl::Status Registry::PublishOn(const StoredMap& row, const std::shared_ptr<Job
   SP_ASSIGN_OR_RETURN(const Entry before, CurrentEntry(*job));
   const Version version = newest ? row.newest : row.served;
   if (version.hash != base->source->hash) return Superseded();
-  SP_ASSIGN_OR_RETURN(const std::vector<Edit> old_edits, DecodeEdits(row.edits));
-  Snapshot from{0, base, std::make_shared<Edits>(), base->indexes};
-  // So that after a restart a fork still shares what its parent's edits changed.
-  if (const auto parent = Pin(before.status.fork.parent);
-      parent.ok() && (*parent)->base->source == base->source)
-    from = **parent;
-  SP_ASSIGN_OR_RETURN(Snapshot snapshot, WithEdits(from, Edits::Carry(old_edits, from.graph())));
-  snapshot.revision = version.revision;
-
+  const Graph& graph = *base->source->graph;
+  const Snapshot from = NearestSnapshot(row, base);
   const auto after = std::make_shared<StoredMap>(row);
-  if (row.served != version) {
+  std::shared_ptr<const EditLog> log;
+  std::string earlier_edits;
+  if (row.served == version) {
+    SP_ASSIGN_OR_RETURN(log, LoadEdits(row, graph, *from.log));
+  } else {
+    std::vector<Edit> dropped;
+    SP_ASSIGN_OR_RETURN(Edits carried, CarryEdits(row, graph, dropped));
+    if (!dropped.empty())
+      spdlog::info("map {}: revision {} drops {}", row.name, version.revision,
+                   Count(dropped.size(), "edit"));
+    EditLog::Changed changed = EditLog::Of(std::move(carried));
+    log = std::make_shared<EditLog>(std::move(changed.log));
+    earlier_edits = std::move(changed.earlier_bytes);
     after->served = version;
-    after->edits = EncodeEdits(snapshot.edits->List());
+    after->edits = log->stored();
     after->unserved.clear();
-    SP_RETURN_IF_ERROR(store_->Replace(row, *after));
+    after->dropped_edits.clear();
   }
+  SP_ASSIGN_OR_RETURN(Snapshot snapshot, WithEdits(from, log));
+  snapshot.revision = version.revision;
+  if (*after != row) SP_RETURN_IF_ERROR(store_->Replace(row, *after, {}, earlier_edits));
   snapshot.unserved = after->unserved;
   const std::shared_ptr<const Source> source = snapshot.base->source;
   Swap(job, std::move(snapshot), [&](Entry& entry) {
@@ -220,7 +243,28 @@ absl::Status Registry::PublishOn(const StoredMap& row, const std::shared_ptr<Job
   return absl::OkStatus();
 }
 
-void Registry::Swap(const std::shared_ptr<Job>& job, Snapshot snapshot, const Change& change) {
+// So that after a restart, forks share what their common edits changed, and load it once.
+Snapshot Registry::NearestSnapshot(const StoredMap& row,
+                                   const std::shared_ptr<const Compiled>& base) const {
+  const auto suits = [&](const Entry& entry) {
+    const Snapshot* serving = entry.status.serving.get();
+    return serving != nullptr && serving->base->source == base->source &&
+           entry.status.name != row.name &&
+           !std::ranges::any_of(serving->indexes, &Index::postponed) &&
+           serving->log->stored().earlier_hash == row.edits.earlier_hash;
+  };
+  std::shared_ptr<const Snapshot> nearest;
+  {
+    const std::scoped_lock lock(mutex_);
+    auto found = entries_.find(row.fork.parent);
+    if ((found == entries_.end() || !suits(found->second)) && !row.edits.earlier_hash.empty())
+      found = std::ranges::find_if(entries_, [&](const auto& each) { return suits(each.second); });
+    if (found != entries_.end() && suits(found->second)) nearest = found->second.status.serving;
+  }
+  return nearest ? *nearest : Snapshot::Unedited(base);
+}
+
+std::shared_ptr<const Snapshot> Registry::Share(Snapshot snapshot) const {
   const auto release = [reaper = reaper_](const Snapshot* old) {
     const auto free = [old] {
       const bool last_of_its_base = old->base.use_count() == 1;
@@ -229,14 +273,21 @@ void Registry::Swap(const std::shared_ptr<Job>& job, Snapshot snapshot, const Ch
     };
     if (!reaper->Post(free)) free();
   };
-  std::shared_ptr<const Snapshot> serving(new Snapshot(std::move(snapshot)), release);
+  return {new Snapshot(std::move(snapshot)), release};
+}
+
+void Registry::Swap(const std::shared_ptr<Job>& job, Snapshot snapshot, const Change& change) {
+  std::shared_ptr<const Snapshot> serving = Share(std::move(snapshot));
+  size_t lost_labels = 0;
   Update(*job, [&](Entry& entry) {
     job->serving_revision = serving->revision;
     entry.table_due |= entry.status.builds_tables() && serving->table_pending();
+    lost_labels = CountLostLabels(entry.status.serving.get(), *serving);
     entry.status.serving.swap(serving);
     if (!entry.upload_pending) entry.status.progress = {};
     change(entry);
   });
+  for (; lost_labels > 0; --lost_labels) observer_.LayerGivenUp(job->name, LayerKind::kLabels);
   ScheduleTable(job);
 }
 

@@ -33,13 +33,15 @@ absl::Status Registry::WithRow(const std::string& name,
   const Clock::time_point end = Clock::now() + kLongestContention;
   for (bool first = true;; first = false) {
     SP_ASSIGN_OR_RETURN(const StoredMap row, store_->Read(name));
-    // A deleted map leaves a row. Without one, the copy in memory may be the last.
-    if (row.stamp == 0 && !even_if_vanished && Find(name))
+    // A deleted map leaves a row, or a revision at least as high as its own. Without either, the
+    // copy in memory may be the last.
+    if (row.stamp == 0 && !even_if_vanished &&
+        row.newest.revision < Get(name).value_or(MapStatus()).newest.revision)
       return absl::FailedPreconditionError(
           "the map has vanished from the store, and serves from memory; restore the store, or "
           "export the map and upload it");
-    SP_RETURN_IF_ERROR(Adopt(row));
-    absl::Status status = attempt(row);
+    absl::Status status = Adopt(row);
+    if (status.ok()) status = attempt(row);
     if (status != Store::Conflict() || (!first && Clock::now() > end)) return status;
     std::this_thread::sleep_for(std::chrono::microseconds(std::random_device()() % 1'000));
   }
@@ -77,8 +79,8 @@ absl::Status Registry::Adopt(const StoredMap& row) {
                       serving->revision < row.served.revision;
   std::optional<Snapshot> snapshot;
   if (edited) {
-    SP_ASSIGN_OR_RETURN(const std::vector<Edit> edits, DecodeEdits(row.edits));
-    SP_ASSIGN_OR_RETURN(snapshot, WithEdits(*serving, Edits::Carry(edits, serving->graph())));
+    SP_ASSIGN_OR_RETURN(auto log, LoadEdits(row, serving->graph(), *serving->log));
+    SP_ASSIGN_OR_RETURN(snapshot, WithEdits(*serving, std::move(log), /*may_make_room=*/true));
     snapshot->revision = row.served.revision;
     snapshot->unserved = row.unserved;
   }

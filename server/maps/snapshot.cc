@@ -24,10 +24,11 @@ size_t Snapshot::edited_bytes() const {
   size_t total = 0;
   for (size_t i = 0; i < indexes.size(); ++i) {
     const Index& unedited = base->indexes[i];
-    if (indexes[i].own_memory != unedited.own_memory) total += indexes[i].own_memory->bytes();
+    if (indexes[i].costs_memory != unedited.costs_memory) total += indexes[i].costs_memory->bytes();
     for (const LayerKind kind : kLayerKinds) {
-      if (indexes[i].layer(kind).memory != unedited.layer(kind).memory)
-        total += indexes[i].layer(kind).bytes();
+      const Layer& layer = indexes[i].layer(kind);
+      if (layer.memory != unedited.layer(kind).memory) total += layer.bytes();
+      total += layer.repair_bytes();
     }
   }
   return total;

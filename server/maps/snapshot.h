@@ -9,7 +9,7 @@
 #include "core/graph/report.h"
 #include "core/index/index.h"
 #include "core/index/spatial_index.h"
-#include "server/store/store.h"
+#include "server/maps/edit_log.h"
 
 namespace signpost {
 
@@ -45,8 +45,14 @@ struct Compiled {
 
 // One revision of a map, ready to answer. A call pins one for its whole length.
 struct Snapshot {
+  // Its revision is not set.
+  static Snapshot Unedited(const std::shared_ptr<const Compiled>& base) {
+    return {0, base, std::make_shared<EditLog>(), base->indexes};
+  }
+
   const Source& source() const { return *base->source; }
   const Graph& graph() const { return *source().graph; }
+  const Edits& edits() const { return log->edits(); }
   // Fails, naming the map's profiles, if there is no such one.
   absl::StatusOr<const Index*> IndexFor(const std::string& profile) const;
 
@@ -63,7 +69,7 @@ struct Snapshot {
 
   Revision revision;
   std::shared_ptr<const Compiled> base;
-  std::shared_ptr<const Edits> edits;
+  std::shared_ptr<const EditLog> log;
   Indexes indexes;                   // The base's, under the edits.
   std::vector<Revision> unserved{};  // As in StoredMap.
 };
@@ -79,6 +85,11 @@ struct MapStatus {
 
   bool newest_serves() const { return serving && serving->revision == newest.revision; }
   bool is_fork() const { return !fork.parent.empty(); }
+  // What it adds to the server's memory.
+  size_t bytes() const {
+    if (!serving) return 0;
+    return shares_parents_base ? serving->edited_bytes() : serving->bytes();
+  }
   bool builds_tables() const { return !is_fork() || fork.build_table; }
   MapState state() const {
     if (!compiling) return error.empty() ? MapState::kReady : MapState::kFailed;
@@ -90,6 +101,7 @@ struct MapStatus {
   Version newest;
   std::shared_ptr<const Source> newest_source;  // Null until it has been read from the store.
   ForkTerms fork;
+  bool shares_parents_base = false;  // It is a fork, and its parent still serves the same upload.
   bool compiling = false;
   Progress progress;
   std::string error;

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <set>
 
 namespace signpost {
 namespace {
@@ -63,6 +64,11 @@ constexpr Family kRevision{"signpost_map_revision", MetricType::Gauge,
 constexpr Family kNodes{"signpost_map_nodes", MetricType::Gauge, "Nodes in the serving revision."};
 constexpr Family kLayerReady{"signpost_map_layer_ready", MetricType::Gauge,
                              "1 if the serving revision has the layer."};
+constexpr Family kLayersWanted{
+    "signpost_map_layers_wanted", MetricType::Gauge,
+    "How many of the map and its forks lack the layer for want of memory."};
+constexpr Family kLayersGivenUp{"signpost_layers_given_up_total", MetricType::Counter,
+                                "Layers that the map and its forks gave up to make room."};
 constexpr Family kMemory{"signpost_map_memory_bytes", MetricType::Gauge,
                          "Memory held by the serving revision, by part."};
 constexpr Family kEdits{"signpost_map_edits", MetricType::Gauge, "Edits in force."};
@@ -122,7 +128,7 @@ void AddStatus(const MapStatus& status, Scrape& scrape) {
   if (!status.serving) return;
   const Snapshot& snapshot = *status.serving;
   scrape.Add(kNodes, {map}, snapshot.graph().node_count());
-  scrape.Add(kEdits, {map}, snapshot.edits->size());
+  scrape.Add(kEdits, {map}, snapshot.edits().size());
   size_t graph_bytes = snapshot.base_bytes();
   for (const LayerKind kind : kLayerKinds) {
     size_t bytes = 0;
@@ -138,19 +144,36 @@ void AddStatus(const MapStatus& status, Scrape& scrape) {
 }
 
 void AddMaps(const Registry& registry, Scrape& scrape) {
-  std::map<std::string, std::pair<size_t, size_t>> forks;  // Their count and bytes, by parent.
+  // Of a map and its forks.
+  struct Totals {
+    size_t forks = 0;
+    size_t fork_bytes = 0;
+    std::array<size_t, kLayerKinds.size()> short_of{};
+  };
+  std::map<std::string, Totals> families;
+  std::set<const Source*> counted;
   for (const MapStatus& status : registry.List()) {
-    auto& [count, bytes] = forks[status.is_fork() ? status.fork.parent : status.name];
-    if (status.is_fork()) {
-      ++count;
-      bytes += status.serving ? status.serving->edited_bytes() : 0;
-    } else {
-      AddStatus(status, scrape);
+    Totals& totals = families[status.is_fork() ? status.fork.parent : status.name];
+    if (status.is_fork()) ++totals.forks;
+    if (!status.is_fork()) AddStatus(status, scrape);
+    if (!status.serving) continue;
+    const Snapshot& snapshot = *status.serving;
+    for (const LayerKind kind : kLayerKinds) {
+      const auto is_short = [&](const Index& index) { return index.layer(kind).wanted_bytes > 0; };
+      totals.short_of[Raw(kind)] += std::ranges::any_of(snapshot.indexes, is_short) ? 1 : 0;
     }
+    if (!status.is_fork()) continue;
+    totals.fork_bytes += snapshot.edited_bytes();
+    if (!status.shares_parents_base && counted.insert(&snapshot.source()).second)
+      totals.fork_bytes += snapshot.base_bytes();
   }
-  for (const auto& [parent, totals] : forks) {
-    scrape.Add(kForks, {{"map", parent}}, totals.first);
-    scrape.Add(kMemory, {{"map", parent}, {"part", "forks"}}, totals.second);
+  for (const auto& [name, totals] : families) {
+    scrape.Add(kForks, {{"map", name}}, totals.forks);
+    scrape.Add(kMemory, {{"map", name}, {"part", "forks"}}, totals.fork_bytes);
+    for (const LayerKind kind : kLayerKinds) {
+      scrape.Add(kLayersWanted, {{"map", name}, {"layer", std::string(NameOf(kind))}},
+                 totals.short_of[Raw(kind)]);
+    }
   }
 }
 
@@ -178,6 +201,10 @@ class Metrics::MapSeries {
     if (name.empty()) return;
     scrape.Add(kBatchItems, {map}, batch_items.load());
     scrape.Add(kCacheLoads, {map}, cache_loads.load());
+    for (const LayerKind kind : kLayerKinds) {
+      scrape.Add(kLayersGivenUp, {map, {"layer", std::string(NameOf(kind))}},
+                 layers_given_up[Raw(kind)].load());
+    }
     for (size_t result = 0; result < compiles.size(); ++result) {
       scrape.Add(kCompiles, {map, {"result", kResultNames[result]}}, compiles[result].load());
     }
@@ -191,6 +218,7 @@ class Metrics::MapSeries {
   std::atomic<uint64_t> failures = 0;
   std::atomic<uint64_t> batch_items = 0;
   std::atomic<uint64_t> cache_loads = 0;
+  std::array<std::atomic<uint64_t>, kLayerKinds.size()> layers_given_up{};
   std::array<std::atomic<uint64_t>, kResultNames.size()> compiles{};
   std::array<CompileTimes, kPartNames.size()> compile_times;
 
@@ -284,6 +312,10 @@ void Metrics::Compiled(const std::string& map, CompiledCache::Part part, Compile
   if (part == CompiledCache::Part::kIndex) ++series->compiles[Raw(result)];
   if (result == CompileResult::kSucceeded)
     series->compile_times[Raw(part)].duration.Observe(time.count());
+}
+
+void Metrics::LayerGivenUp(const std::string& map, LayerKind layer) {
+  ++SeriesOf(map)->layers_given_up[Raw(layer)];
 }
 
 void Metrics::LoadedFromCache(const std::string& map) { ++SeriesOf(map)->cache_loads; }

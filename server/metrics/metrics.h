@@ -108,6 +108,7 @@ class Metrics final : public MapObserver {
   void MapRemoved(const std::string& map) override;
   void Compiled(const std::string& map, CompiledCache::Part part, CompileResult result,
                 std::chrono::duration<double> time) override;
+  void LayerGivenUp(const std::string& map, LayerKind layer) override;
   void LoadedFromCache(const std::string& map) override;
 
  private:

@@ -9,6 +9,14 @@ namespace {
 
 constexpr size_t kBytesACall = 32 << 10;  // The transport's own state.
 
+// Lookups and paths keep agents moving, so they go on when the budget has no room for other calls.
+Need NeedOf(Method method) {
+  constexpr std::array kLookups = {Method::kNextHop, Method::kBatchNextHop, Method::kFullPath,
+                                   Method::kSteer,   Method::kClosestNode,  Method::kClosestEdge,
+                                   Method::kGetNode, Method::kNearestGoal};
+  return std::ranges::count(kLookups, method) > 0 ? Need::kUrgent : Need::kEssential;
+}
+
 }  // namespace
 
 Api::Api(Registry& registry, Metrics& metrics)
@@ -23,7 +31,7 @@ Api::Api(Registry& registry, Metrics& metrics)
 void Api::AskLater(SlowCall call, WorkerPool& lane, CallRecord record, const Done& done) {
   const std::string map = call.map;
   // A waiting call holds its request, and will hold a reply of about that size, and its bytes.
-  const std::shared_ptr<Reservation> scratch = registry_.Reserve();
+  const std::shared_ptr<Reservation> scratch = registry_.Reserve(NeedOf(record.method));
   if (const absl::Status room = scratch->Require(kBytesACall + 3 * call.request_bytes, "the call");
       !room.ok())
     return End(map, record, room, done);
@@ -33,7 +41,7 @@ void Api::AskLater(SlowCall call, WorkerPool& lane, CallRecord record, const Don
         SP_ASSIGN_OR_RETURN(call.snapshot, registry_.PinUncompiled(call.map));
       }
       SP_ASSIGN_OR_RETURN(const Index* index, call.snapshot->IndexFor(call.profile));
-      return call.answer(*call.snapshot, *index, record, scratch);
+      return call.answer(*call.snapshot, *index, record, scratch, nullptr);
     });
     End(call.map, record, status, done);
   };

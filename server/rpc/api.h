@@ -42,8 +42,9 @@ class Api {
   void Write(Method method, const Request& request, Reply& reply, const Caller& caller,
              const Done& done) {
     const CallRecord record(method);
-    const bool posted = changes_.Post(request.map(), [this, &request, &reply, record, caller,
-                                                      done] {
+    // An amendment builds a whole graph, so edits do not queue behind it.
+    const std::string queue = request.map() + (method == Method::kAmendMap ? " amendments" : "");
+    const bool posted = changes_.Post(queue, [this, &request, &reply, record, caller, done] {
       const auto change = [&] {
         if (caller.abandoned()) return absl::CancelledError("the call was cancelled");
         if (record.method != Method::kDeleteMap)
@@ -111,7 +112,7 @@ class Api {
     std::shared_ptr<const Snapshot> snapshot;  // Null for one that needs no compile.
     size_t request_bytes;
     std::function<absl::Status(const Snapshot&, const Index&, CallRecord&,
-                               const std::shared_ptr<Reservation>& scratch)>
+                               const std::shared_ptr<Reservation>& scratch, WorkLimit*)>
         answer;
   };
   template <class Request, class Reply>
@@ -122,10 +123,10 @@ class Api {
     if constexpr (requires { request.profile(); }) profile = request.profile();
     auto answer = [this, &request, &reply, caller = std::move(caller)](
                       const Snapshot& snapshot, const Index& index, CallRecord& call,
-                      const std::shared_ptr<Reservation>& scratch) {
-      const Query query{snapshot.source().spatial, index,           call,
-                        caller.abandoned,          caller.deadline, scratch,
-                        limits().batch_items};
+                      const std::shared_ptr<Reservation>& scratch, WorkLimit* work) {
+      const Query query{
+          snapshot.source().spatial, index, call, caller.abandoned, caller.deadline, scratch,
+          limits().batch_items,      work};
       if (scratch) SP_RETURN_IF_ERROR(query.CheckWanted());
       if (scratch && !index.hierarchy) SP_RETURN_IF_ERROR(query.ReserveSearch());
       reply.set_revision(snapshot.revision);
@@ -139,11 +140,19 @@ class Api {
     const absl::StatusOr<const Index*> index =
         pinned.ok() ? (*pinned)->IndexFor(profile) : pinned.status();
     if (!index.ok()) return End(request.map(), record, index.status(), done);
-    if (!IsQuick(**index, request))
-      return AskLater({request.map(), profile, *pinned, request.SpaceUsedLong(), std::move(answer)},
-                      lanes_.For(EstimateWork(**index, request)), record, done);
-    const absl::Status status = Guarded([&] { return answer(**pinned, **index, record, nullptr); });
-    End(request.map(), record, status, done);
+    const bool tries_here = IsQuick(**index, request);
+    if (tries_here) {
+      WorkLimit work(kQuickSteps);
+      const absl::Status status =
+          Guarded([&] { return answer(**pinned, **index, record, nullptr, &work); });
+      if (!work.exceeded()) return End(request.map(), record, status, done);
+      reply = Reply();
+      record.outcomes = {};
+    }
+    // What has run through its work is larger than it looked.
+    WorkerPool& lane = tries_here ? lanes_.medium() : lanes_.For(EstimateWork(**index, request));
+    AskLater({request.map(), profile, *pinned, request.SpaceUsedLong(), std::move(answer)}, lane,
+             record, done);
   }
 
   void AskLater(SlowCall call, WorkerPool& lane, CallRecord record, const Done& done);

@@ -10,9 +10,8 @@
 namespace signpost {
 namespace {
 
-// Each is about a millisecond's worth.
-constexpr int kQuickHops = 4'096;
-constexpr int kQuickPlaces = 256;
+// Locating and routing one agent is about as much work as this many lookups.
+constexpr size_t kLookupsAnAgent = 6;
 
 // One side of a batch, given as ids or as places.
 class BatchColumn {
@@ -33,17 +32,13 @@ class BatchColumn {
                        : absl::OkStatus();
   }
 
-  void Resolve(const Query& query, int first, std::span<NodeIndex> nodes) const {
-    for (int item = first; NodeIndex & node : nodes) {
-      node = places_.empty() ? query.graph().FindId(ids_[item])
-                             : query.Resolve(name_, places_[item]).value_or(kNoNode);
-      ++item;
-    }
-  }
-
-  std::span<const NodeIndex> Choices(const Query& query, int item,
-                                     const NodeIndex& resolved) const {
-    return places_.empty() ? std::span(&resolved, 1) : query.Choices(places_[item], resolved);
+  bool by_id() const { return places_.empty(); }
+  NodeIndex FindId(const Graph& graph, int item) const { return graph.FindId(ids_[item]); }
+  // `scratch` holds the place if the column has only ids.
+  const v1::Place& place(int item, v1::Place& scratch) const {
+    if (!by_id()) return places_[item];
+    scratch.set_id(ids_[item]);
+    return scratch;
   }
 
  private:
@@ -51,6 +46,51 @@ class BatchColumn {
   const google::protobuf::RepeatedField<int64_t>& ids_;
   const Places& places_;
 };
+
+absl::Status AnswerByIds(const Query& query, const BatchColumn& starts, const BatchColumn& goals,
+                         v1::BatchNextHopResponse& reply) {
+  constexpr int kBlock = 1'024;
+  const Graph& graph = query.graph();
+  const auto size = static_cast<int>(starts.size());
+  const int step = query.index.answers_by_lookup() ? kBlock : 1;
+  std::array<NodeIndex, kBlock> start_nodes;
+  std::array<NodeIndex, kBlock> goal_nodes;
+  std::array<NodeIndex, kBlock> nexts;
+  std::array<Outcome, kBlock> outcomes;
+  for (int first = 0; first < size; first += step) {
+    if (first > 0) SP_RETURN_IF_ERROR(query.CheckWanted());
+    const int count = std::min(step, size - first);
+    for (int i = 0; i < count; ++i) start_nodes[i] = starts.FindId(graph, first + i);
+    for (int i = 0; i < count; ++i) goal_nodes[i] = goals.FindId(graph, first + i);
+    FindHops(query.index, std::span(start_nodes).first(count), goal_nodes, outcomes, nexts,
+             query.work);
+    for (int i = 0; i < count; ++i) {
+      reply.set_outcomes(first + i, query.Tally(outcomes[i]));
+      reply.set_next_ids(first + i,
+                         nexts[i] == kNoNode ? starts.given_id(first + i) : graph.id(nexts[i]));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status AnswerByPlaces(const Query& query, const BatchColumn& starts, const BatchColumn& goals,
+                            v1::BatchNextHopResponse& reply) {
+  v1::Place start_scratch;
+  v1::Place goal_scratch;
+  for (int item = 0; std::cmp_less(item, starts.size()); ++item) {
+    if (item % 64 == 63 || !query.index.answers_by_lookup())
+      SP_RETURN_IF_ERROR(query.CheckWanted());
+    const v1::Place& start = starts.place(item, start_scratch);
+    absl::StatusOr<Query::Locations> ends =
+        query.LocateEnds(start, goals.place(item, goal_scratch));
+    if (!ends.ok()) ends = Query::Locations{query.Locate("start", start).value_or(Location()), {}};
+    const TripHop hop = FindTripHop(query.terrain(), ends->start, ends->goal);
+    reply.set_outcomes(item, query.Tally(hop.outcome));
+    reply.set_next_ids(
+        item, hop.towards == kNoNode ? starts.given_id(item) : query.graph().id(hop.towards));
+  }
+  return absl::OkStatus();
+}
 
 Position PositionAt(const google::protobuf::RepeatedField<double>& packed, int item) {
   return {packed[3 * item], packed[3 * item + 1], packed[3 * item + 2]};
@@ -75,28 +115,49 @@ absl::Status CheckShape(const Query& query, const v1::SteerRequest& request) {
   return CheckNotNegative("arrive_radius", request.arrive_radius());
 }
 
+Location LocateGiven(const Query& query, const Position& given, const SteerOptions& options) {
+  const absl::StatusOr<Position> position = query.graph().FromGiven(given);
+  return position.ok() ? LocateForSteering(query.spatial, *position, options) : Location();
+}
+
+void AddLink(const Graph& graph, int item, const Steering& steering, v1::SteerResponse& reply) {
+  const bool by_link = steering.arc != kNoArc && IsLink(graph, steering.arc);
+  const bool to_tags = steering.point_is_node && !graph.note(steering.next).tags.empty();
+  if (!by_link && !to_tags) return;
+  v1::SteerResponse::Link& link = *reply.add_links();
+  link.set_item(item);
+  if (by_link) {
+    const Note& note = graph.note(graph.edge(steering.arc));
+    link.set_name(note.name);
+    link.mutable_tags()->Assign(note.tags.begin(), note.tags.end());
+    link.set_leap(SpatialIndex::IsLeap(graph, steering.arc));
+  }
+  if (!to_tags) return;
+  for (const std::string& tag : graph.note(steering.next).tags) {
+    link.add_node_tags(tag);
+    if (std::ranges::find(link.tags(), tag) == link.tags().end()) link.add_tags(tag);
+  }
+}
+
 void AddSteering(const Query& query, int item, Position point, const Steering& steering,
                  v1::SteerResponse& reply) {
   const Graph& graph = query.graph();
   reply.add_outcomes(query.Tally(steering.outcome));
   reply.add_next_ids(steering.next == kNoNode ? 0 : graph.id(steering.next));
-  if (steering.outcome == Outcome::kFound) point = graph.given_position(steering.next);
+  if (steering.outcome == Outcome::kFound) {
+    point = steering.point_is_node ? graph.given_position(steering.next)
+                                   : graph.AsGiven(steering.point);
+    AddLink(graph, item, steering, reply);
+  }
   AddPoint(point, *reply.mutable_points());
-  if (steering.arc == kNoArc || !IsLink(graph, steering.arc)) return;
-  const Note& note = graph.note(graph.edge(steering.arc));
-  v1::SteerResponse::Link& link = *reply.add_links();
-  link.set_item(item);
-  link.set_name(note.name);
-  for (const std::string& tag : note.tags) link.add_tags(tag);
-  link.set_leap(SpatialIndex::IsLeap(graph, steering.arc));
 }
 
 }  // namespace
 
 bool IsQuick(const Index& index, const v1::BatchNextHopRequest& request) {
-  return index.answers_by_lookup() && request.starts_size() <= kQuickHops / Slowdown(index) &&
-         request.start_places_size() + request.goal_places_size() <=
-             (ResolvesQuickly(index) ? kQuickPlaces : 0);
+  const size_t places = request.start_places_size() + request.goal_places_size();
+  return AreQuickLookups(index, request.starts_size() + places * kLookupsAnAgent) &&
+         (places == 0 || LocatesQuickly(index));
 }
 
 absl::Status Answer(const Query& query, const v1::BatchNextHopRequest& request,
@@ -113,68 +174,38 @@ absl::Status Answer(const Query& query, const v1::BatchNextHopRequest& request,
   query.record.batch_items = size;
   reply.mutable_outcomes()->Resize(size, 0);
   reply.mutable_next_ids()->Resize(size, 0);
-
-  constexpr int kBlock = 1'024;
-  const int step = query.index.answers_by_lookup() ? kBlock : 1;
-  std::array<NodeIndex, kBlock> start_nodes;
-  std::array<NodeIndex, kBlock> goal_nodes;
-  std::array<NodeIndex, kBlock> nexts;
-  std::array<Outcome, kBlock> outcomes;
-  for (int first = 0; first < size; first += step) {
-    if (first > 0) SP_RETURN_IF_ERROR(query.CheckWanted());
-    const int count = std::min(step, size - first);
-    starts.Resolve(query, first, std::span(start_nodes).first(count));
-    goals.Resolve(query, first, std::span(goal_nodes).first(count));
-    for (int i = 0; query.graph().names().any_shared() && i < count; ++i) {
-      const std::span<const NodeIndex> from = starts.Choices(query, first + i, start_nodes[i]);
-      const std::span<const NodeIndex> to = goals.Choices(query, first + i, goal_nodes[i]);
-      if (from.size() * to.size() == 1) continue;
-      const Ends ends = CheapestEnds(query.index, from, to);
-      start_nodes[i] = ends.start;
-      goal_nodes[i] = ends.goal;
-    }
-    FindHops(query.index, std::span(start_nodes).first(count), goal_nodes, outcomes, nexts);
-    for (int i = 0; i < count; ++i) {
-      reply.set_outcomes(first + i, query.Tally(outcomes[i]));
-      reply.set_next_ids(
-          first + i, nexts[i] == kNoNode ? starts.given_id(first + i) : query.graph().id(nexts[i]));
-    }
-  }
-  return absl::OkStatus();
+  return starts.by_id() && goals.by_id() ? AnswerByIds(query, starts, goals, reply)
+                                         : AnswerByPlaces(query, starts, goals, reply);
 }
 
 bool IsQuick(const Index& index, const v1::SteerRequest& request) {
-  return index.answers_by_lookup() &&
-         request.positions_size() <= 3 * kQuickPlaces / Slowdown(index) && SnapsQuickly(index) &&
-         (request.has_max_distance() || !request.has_max_vertical_distance());
+  return AreQuickLookups(index, request.positions_size() / 3 * kLookupsAnAgent) &&
+         LocatesQuickly(index);
 }
 
 absl::Status Answer(const Query& query, const v1::SteerRequest& request, v1::SteerResponse& reply) {
   SP_RETURN_IF_ERROR(CheckShape(query, request));
   SteerOptions options{request.arrive_radius() / query.graph().unit()};
-  SP_ASSIGN_OR_RETURN(options.limits, LimitsOf(query.graph(), request));
+  SP_ASSIGN_OR_RETURN(options.limits, LimitsOf(query, request));
+  const Graph& graph = query.graph();
   const int size = request.positions_size() / 3;
   query.record.batch_items = size;
+  reply.mutable_outcomes()->Reserve(size);
+  reply.mutable_next_ids()->Reserve(size);
+  reply.mutable_points()->Reserve(3 * size);
   for (int item = 0; item < size; ++item) {
-    if (item % 64 == 63 || !query.index.answers_by_lookup())
+    if (item % 64 == 63 || !query.index.answers_by_lookup() || !Spend(query.work, 0))
       SP_RETURN_IF_ERROR(query.CheckWanted());
-    NodeIndex goal = kNoNode;
-    if (!request.goals().empty()) {
-      goal = query.graph().FindId(request.goals(item));
-    } else if (const auto place =
-                   query.graph().FromGiven(PositionAt(request.goal_positions(), item));
-               place.ok()) {
-      goal = query.Snap(*place);
-    }
     const Position given = PositionAt(request.positions(), item);
-    const absl::StatusOr<Position> agent = query.graph().FromGiven(given);
-    const NodeIndex heading = request.last_next_ids().empty()
-                                  ? kNoNode
-                                  : query.graph().FindId(request.last_next_ids(item));
+    const Location agent = LocateGiven(query, given, options);
+    const Location goal =
+        request.goals().empty()
+            ? LocateGiven(query, PositionAt(request.goal_positions(), item), options)
+            : Location::AtNode(graph, graph.FindId(request.goals(item)));
+    const NodeIndex heading =
+        request.last_next_ids().empty() ? kNoNode : graph.FindId(request.last_next_ids(item));
     AddSteering(query, item, given,
-                agent.ok() ? Steer(query.index, query.spatial, *agent, goal, options, heading)
-                           : Steering{Outcome::kUnknownStart},
-                reply);
+                Steer(query.terrain(), agent, goal, options.arrive_radius, heading), reply);
   }
   return absl::OkStatus();
 }

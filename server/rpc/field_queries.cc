@@ -12,7 +12,6 @@ namespace {
 constexpr size_t kRowsInAChunk = 32'768;
 constexpr size_t kMaxReachableNodes = 200'000;
 constexpr size_t kMaxMatrixCells = 4'000'000;
-constexpr int kQuickGoals = 256;
 
 void ListUnknown(const std::vector<NodeIndex>& nodes,
                  google::protobuf::RepeatedField<int32_t>& indexes) {
@@ -24,11 +23,11 @@ void ListUnknown(const std::vector<NodeIndex>& nodes,
 // CostsToGoals, where an alias of several nodes stands for the best of them.
 void CostsToPlaces(const Query& query, std::span<const NodeIndex> starts, const Places& places,
                    std::span<const NodeIndex> goals, std::span<double> costs) {
-  CostsToGoals(query.index, starts.front(), goals, costs);
+  CostsToGoals(query.index, starts.front(), goals, costs, query.work);
   for (int i = 0; query.graph().names().any_shared() && i < places.size(); ++i) {
     const std::span<const NodeIndex> choices = query.Choices(places[i], goals[i]);
-    if (starts.size() * choices.size() > 1)
-      costs[i] = CheapestEnds(query.index, starts, choices).cost;
+    if (starts.size() * choices.size() > 1 && query.SpendOnLookups(starts.size() * choices.size()))
+      costs[i] = CheapestEnds(query.index, starts, choices, query.work).cost;
   }
 }
 
@@ -53,9 +52,10 @@ absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request,
   SP_RETURN_IF_ERROR(CheckNotNegative("max_cost", request.max_cost()));
   SP_ASSIGN_OR_RETURN(const std::vector<NodeIndex> resolved,
                       query.Resolve("goals", request.goals()));
-  std::vector<NodeIndex> goals;
+  std::vector<Flood::Origin> goals;
   for (int i = 0; i < request.goals_size(); ++i) {
-    std::ranges::copy(query.Choices(request.goals(i), resolved[i]), std::back_inserter(goals));
+    for (const NodeIndex goal : query.Choices(request.goals(i), resolved[i]))
+      goals.push_back({goal});
     if (resolved[i] == kNoNode)
       return absl::NotFoundError(query.WhyUnknown(fmt::format("goals[{}]", i), request.goals(i)));
   }
@@ -65,13 +65,29 @@ absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request,
   const Flood flood(*query.index.costs, query.index.scale, Heading::kToOrigins, goals, limits);
   SP_RETURN_IF_ERROR(query.CheckWanted());
 
+  const Costs& costs = *query.index.costs;
+  absl::flat_hash_map<NodeIndex, FlowFieldChunks::Row> shut_in;
+  ForEachShutIn(
+      costs,
+      [&](NodeIndex exit) {
+        const bool is_closed_goal = flood.cost(exit) == 0 && costs.barred(exit);
+        return is_closed_goal ? kNoRoute : flood.cost(exit);
+      },
+      [&](NodeIndex node, NodeIndex next, double cost) {
+        if (cost <= limits.max_cost) shut_in[node] = {node, next, cost};
+      });
+
   reply.graph_ = query.index.graph;
   for (const NodeIndex node : query.graph().nodes()) {
-    const bool reached = !std::isinf(flood.cost(node));
-    if (!reached && request.has_max_cost()) continue;
-    const bool moves = reached && flood.routes().arc(node) != kNoArc;
-    reply.rows_.push_back(
-        {node, moves ? flood.routes().towards_origin(node) : node, flood.cost(node)});
+    if (!std::isinf(flood.cost(node))) {
+      const bool moves = flood.routes().arc(node) != kNoArc;
+      reply.rows_.push_back(
+          {node, moves ? flood.routes().towards_origin(node) : node, flood.cost(node)});
+    } else if (const auto row = shut_in.find(node); row != shut_in.end()) {
+      reply.rows_.push_back(row->second);
+    } else if (!request.has_max_cost()) {
+      reply.rows_.push_back({node, node, kNoRoute});
+    }
   }
   reply.memory_ = query.scratch;
   reply.memory_->Resize(reply.rows_.size() * sizeof(reply.rows_[0]));
@@ -79,8 +95,8 @@ absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request,
 }
 
 bool IsQuick(const Index& index, const v1::NearestGoalRequest& request) {
-  return index.answers_by_lookup() && ResolvesQuickly(index) &&
-         request.goals_size() <= kQuickGoals / Slowdown(index) && request.count() <= 8;
+  return request.count() <= 8 && AreQuickLookups(index, 8 * (request.goals_size() + size_t{1})) &&
+         LocatesQuickly(index);
 }
 
 absl::Status Answer(const Query& query, const v1::NearestGoalRequest& request,
@@ -102,9 +118,13 @@ absl::Status Answer(const Query& query, const v1::NearestGoalRequest& request,
   CostsToPlaces(query, query.Choices(request.start(), start), request.goals(), goals, costs);
   for (const size_t place : Cheapest(costs, count)) {
     SP_RETURN_IF_ERROR(query.CheckWanted());
-    SP_ASSIGN_OR_RETURN(const Ends ends, query.ResolveEnds(request.start(), request.goals(place)));
-    const Hop hop = FindHop(query.index, ends.start, ends.goal);
-    if (reply.matches().empty()) outcome = hop.outcome;
+    const v1::Place& goal = request.goals(static_cast<int>(place));
+    const Ends ends = CheapestEnds(query.index, query.Choices(request.start(), start),
+                                   query.Choices(goal, goals[place]), query.work);
+    const Hop hop = FindHop(query.index, ends.start, ends.goal, query.work);
+    if (reply.matches().empty())
+      outcome =
+          ends.start == ends.goal ? query.OutcomeAtOneNode(request.start(), goal) : hop.outcome;
     v1::NearestGoalResponse::Match& match = *reply.add_matches();
     match.set_index(static_cast<int32_t>(place));
     ToMessage(query.graph(), ends.goal, *match.mutable_node());
@@ -129,7 +149,7 @@ absl::Status Answer(const Query& query, const v1::ReachableRequest& request,
   }
   SP_RETURN_IF_ERROR(query.ReserveSearch());
   const Flood flood(*query.index.costs, query.index.scale, Heading::kFromOrigins,
-                    query.Choices(request.start(), start),
+                    OriginsOf(*query.index.costs, query.Choices(request.start(), start)),
                     {request.max_cost(), kMaxReachableNodes, query.abandoned});
   for (const NodeIndex node : flood.nodes()) {
     reply.add_node_ids(query.graph().id(node));

@@ -32,45 +32,27 @@ absl::Status CheckChangeCount(std::string_view field, size_t count) {
                                         Count(kMaxEdits, "item"));
 }
 
-}  // namespace
-
-absl::Status Change(Registry& registry, const v1::EditMapRequest& request,
-                    v1::EditMapResponse& reply) {
-  SP_ASSIGN_OR_RETURN(const auto snapshot, registry.Pin(request.map()));
+absl::StatusOr<Registry::EditRequest> EditsFor(const v1::EditMapRequest& request,
+                                               const Source& source) {
   if (request.edits().empty() && !request.clear_edits())
     return Invalid("edits is empty; give some, or set clear_edits");
   SP_RETURN_IF_ERROR(CheckChangeCount("edits", request.edits_size()));
   Registry::EditRequest edits{{}, request.clear_edits(), ExpectedRevision(request)};
   for (const v1::Edit& message : request.edits()) {
-    const absl::StatusOr<EditTarget> target =
-        TargetOf(snapshot->graph(), snapshot->source().spatial, message);
+    const absl::StatusOr<EditTarget> target = TargetOf(*source.graph, source.spatial, message);
     if (!target.ok()) return At(fmt::format("edits[{}]", edits.edits.size()), target.status());
     Edit& edit = edits.edits.emplace_back(Edit{*target});
     if (message.has_closed()) edit.closed = message.closed();
     if (message.has_cost_factor()) edit.cost_factor = message.cost_factor();
   }
-  SP_ASSIGN_OR_RETURN(const Revision revision, registry.ApplyEdits(request.map(), edits));
-  reply.set_revision(revision);
-  const MapStatus status = registry.Get(request.map()).value_or(MapStatus());
-  if (status.newest_source && status.newest_source->hash != snapshot->source().hash) {
-    for (const Edit& edit : edits.edits) {
-      if (!Coverage::Of(*status.newest_source->graph, edit.target).ok())
-        ToMessage(edit, *reply.add_dropped_edits());
-    }
-  }
-  return absl::OkStatus();
+  return edits;
 }
 
-absl::Status Change(Registry& registry, const v1::AmendMapRequest& request,
-                    v1::AmendMapResponse& reply) {
-  SP_ASSIGN_OR_RETURN(const MapStatus status, registry.Get(request.map()));
-  if (!status.newest_source)
-    return absl::UnavailableError("the map has not been loaded; try again shortly");
+absl::StatusOr<Amendment> AmendmentFor(const v1::AmendMapRequest& request, const Source& source) {
   SP_RETURN_IF_ERROR(CheckChangeCount("remove", request.remove_size()));
   Amendment amendment;
   for (const auto& message : request.remove()) {
-    const absl::StatusOr<EditTarget> target =
-        TargetOf(*status.newest_source->graph, status.newest_source->spatial, message);
+    const absl::StatusOr<EditTarget> target = TargetOf(*source.graph, source.spatial, message);
     if (!target.ok())
       return At(fmt::format("remove[{}]", amendment.remove.size()), target.status());
     amendment.remove.push_back(*target);
@@ -78,9 +60,8 @@ absl::Status Change(Registry& registry, const v1::AmendMapRequest& request,
   SP_RETURN_IF_ERROR(CheckChangeCount("move_nodes", request.move_nodes_size()));
   for (const v1::AmendMapRequest::Move& move : request.move_nodes()) {
     const absl::StatusOr<EditTarget> target =
-        move.has_position()
-            ? TargetOf(*status.newest_source->graph, status.newest_source->spatial, move.node())
-            : Invalid("position is required");
+        move.has_position() ? TargetOf(*source.graph, source.spatial, move.node())
+                            : Invalid("position is required");
     if (!target.ok())
       return At(fmt::format("move_nodes[{}]", amendment.move.size()), target.status());
     amendment.move.emplace_back(*target, FromMessage(move.position()));
@@ -91,6 +72,23 @@ absl::Status Change(Registry& registry, const v1::AmendMapRequest& request,
     if (!edge.ok()) return At(fmt::format("edges[{}]", amendment.add_edges.size()), edge.status());
     amendment.add_edges.push_back(*edge);
   }
+  return amendment;
+}
+
+}  // namespace
+
+absl::Status Change(Registry& registry, const v1::EditMapRequest& request,
+                    v1::EditMapResponse& reply) {
+  const auto edits = [&](const Source& source) { return EditsFor(request, source); };
+  SP_ASSIGN_OR_RETURN(const Registry::Edited edited, registry.ApplyEdits(request.map(), edits));
+  reply.set_revision(edited.revision);
+  for (const Edit& edit : edited.dropped_edits) ToMessage(edit, *reply.add_dropped_edits());
+  return absl::OkStatus();
+}
+
+absl::Status Change(Registry& registry, const v1::AmendMapRequest& request,
+                    v1::AmendMapResponse& reply) {
+  const auto amendment = [&](const Source& source) { return AmendmentFor(request, source); };
   SP_ASSIGN_OR_RETURN(const Registry::Accepted accepted,
                       registry.Amend(request.map(), amendment, ExpectedRevision(request)));
   SetAccepted(accepted, reply);

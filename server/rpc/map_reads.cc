@@ -33,7 +33,7 @@ absl::Status Describe(const Registry& registry, const v1::ListEditsRequest& requ
                       v1::ListEditsResponse& reply) {
   SP_ASSIGN_OR_RETURN(const auto snapshot, registry.Pin(request.map()));
   reply.set_revision(snapshot->revision);
-  for (const Edit& edit : snapshot->edits->List()) ToMessage(edit, *reply.add_edits());
+  for (const Edit& edit : snapshot->edits().List()) ToMessage(edit, *reply.add_edits());
   return absl::OkStatus();
 }
 

@@ -206,9 +206,8 @@ void ToMessage(const MapStatus& status, bool with_report, v1::Map& out) {
     out.set_revision(status.serving->revision);
     const Snapshot& snapshot = *status.serving;
     out.set_hash(snapshot.source().hash);
-    out.set_memory_bytes(
-        static_cast<int64_t>(status.is_fork() ? snapshot.edited_bytes() : snapshot.bytes()));
-    out.set_edit_count(static_cast<int32_t>(snapshot.edits->size()));
+    out.set_memory_bytes(static_cast<int64_t>(status.bytes()));
+    out.set_edit_count(static_cast<int32_t>(snapshot.edits().size()));
     AddLayers(status, snapshot.indexes.front(), out);
     for (const Index& index : std::span(snapshot.indexes).subspan(1)) {
       out.add_profiles()->set_name(index.costs->profile().name);

@@ -1,6 +1,7 @@
 // ClosestNode, ClosestEdge and GetNode.
 #include <ranges>
 
+#include "core/query/snapping.h"
 #include "server/rpc/messages.h"
 #include "server/rpc/path_queries.h"
 
@@ -10,10 +11,10 @@ namespace {
 constexpr size_t kMaxListedEdges = 10'000;
 constexpr size_t kMaxListedAliases = 1'000;
 
-// A filter that few nodes pass makes the search visit every node within max_distance.
+// `must_reach` takes a lookup for each node that the search passes.
 template <class Request>
-bool IsQuickSnap(const Index& index, const Request& request) {
-  return SnapsQuickly(index) && !request.has_must_reach() && !request.has_max_vertical_distance();
+bool IsQuickSnap(const Request& request) {
+  return !request.has_must_reach();
 }
 
 template <class Request, class Snap>
@@ -22,7 +23,7 @@ auto Nearest(const Query& query, const Request& request, const Snap& snap)
   if (!request.has_position()) return Invalid("position is required");
   SP_ASSIGN_OR_RETURN(const Position position, query.CheckedPosition(request.position()));
   SnapOptions options{.include_closed = request.include_closed()};
-  SP_ASSIGN_OR_RETURN(options.limits, LimitsOf(query.graph(), request));
+  SP_ASSIGN_OR_RETURN(options.limits, LimitsOf(query, request));
   SP_ASSIGN_OR_RETURN(options.limits.count, MatchCount(request.count()));
   if (request.has_must_reach()) {
     if (!query.index.answers_by_lookup()) SP_RETURN_IF_ERROR(query.ReserveSearch());
@@ -35,8 +36,8 @@ auto Nearest(const Query& query, const Request& request, const Snap& snap)
 
 }  // namespace
 
-bool IsQuick(const Index& index, const v1::ClosestNodeRequest& request) {
-  return IsQuickSnap(index, request);
+bool IsQuick(const Index& /*index*/, const v1::ClosestNodeRequest& request) {
+  return IsQuickSnap(request);
 }
 
 absl::Status Answer(const Query& query, const v1::ClosestNodeRequest& request,
@@ -50,8 +51,8 @@ absl::Status Answer(const Query& query, const v1::ClosestNodeRequest& request,
   return absl::OkStatus();
 }
 
-bool IsQuick(const Index& index, const v1::ClosestEdgeRequest& request) {
-  return IsQuickSnap(index, request);
+bool IsQuick(const Index& /*index*/, const v1::ClosestEdgeRequest& request) {
+  return IsQuickSnap(request);
 }
 
 absl::Status Answer(const Query& query, const v1::ClosestEdgeRequest& request,
@@ -67,11 +68,15 @@ absl::Status Answer(const Query& query, const v1::ClosestEdgeRequest& request,
   return absl::OkStatus();
 }
 
-bool IsQuick(const Index& /*index*/, const v1::GetNodeRequest& /*request*/) { return true; }
+bool IsQuick(const Index& index, const v1::GetNodeRequest& request) {
+  return LocatesQuickly(index) || !request.node().has_position();
+}
 
 absl::Status Answer(const Query& query, const v1::GetNodeRequest& request,
                     v1::GetNodeResponse& reply) {
   SP_ASSIGN_OR_RETURN(const NodeIndex node, query.ResolveKnown("node", request.node()));
+  if (!Spend(query.work, query.graph().arcs(node).size() * kStepsAMessage))
+    return query.CheckWanted();
   ToMessage(query.graph(), node, *reply.mutable_node());
   for (const Alias& alias : query.graph().aliases(node) | std::views::take(kMaxListedAliases))
     reply.mutable_node()->add_aliases(alias.name);

@@ -1,10 +1,33 @@
 #include "server/rpc/query.h"
 
 #include "core/base/text.h"
-#include "core/query/any_angle.h"
 #include "server/rpc/messages.h"
 
 namespace signpost {
+namespace {
+
+// Looking for a similar name takes about this much work.
+constexpr size_t kStepsAHint = 20'000;
+
+std::string WhyOffTheMap(const Query& query, const Position& position) {
+  const Extent& extent = query.spatial.extent();
+  const double unit = query.graph().unit();
+  if (extent.IsFarOutside(position)) {
+    return fmt::format(
+        "the position is {:.4g} outside the map, which is only {:.4g} across; check its "
+        "coordinates and their order, or allow that with max_distance",
+        extent.DistanceOutside(position) * unit, extent.diagonal() * unit);
+  }
+  const Location nearest = Locate(query.spatial, position, {{.work = query.work}});
+  if (!nearest.known()) return "walls hide every node and edge from the position";
+  if (nearest.cell && query.graph().open_floor() && NodeOf(query.index, nearest) == kNoNode)
+    return "no waypoint can be reached from the position";
+  return fmt::format(
+      "the position is {:.4g} from the map, which max_distance or max_vertical_distance rules out",
+      nearest.distance * unit);
+}
+
+}  // namespace
 
 absl::StatusOr<Position> Query::CheckedPosition(const v1::Position& message) const {
   if (!graph().has_positions())
@@ -12,11 +35,41 @@ absl::StatusOr<Position> Query::CheckedPosition(const v1::Position& message) con
   return graph().FromGiven(FromMessage(message));
 }
 
-NodeIndex Query::Snap(const Position& position) const {
-  if (const auto waypoint = graph().open_floor() ? NearestWaypoint(index, position) : std::nullopt)
-    return *waypoint;
-  const std::vector<NearbyNode> nearest = SnapToNodes(index, spatial, position);
-  return nearest.empty() ? kNoNode : nearest.front().node;
+absl::StatusOr<Location> Query::Locate(std::string_view field, const v1::Place& place,
+                                       NearestLimits limits) const {
+  if (!place.has_position()) {
+    SP_ASSIGN_OR_RETURN(const NodeIndex node, Resolve(field, place));
+    return Location::AtNode(graph(), node);
+  }
+  const absl::StatusOr<Position> position = CheckedPosition(place.position());
+  if (!position.ok()) return At(std::string(field), position.status());
+  limits.work = work;
+  return signpost::Locate(spatial, *position, {limits});
+}
+
+absl::StatusOr<Query::Locations> Query::LocateEnds(const v1::Place& start, const v1::Place& goal,
+                                                   const NearestLimits& limits) const {
+  Locations ends;
+  SP_ASSIGN_OR_RETURN(ends.start, Locate("start", start, limits));
+  SP_ASSIGN_OR_RETURN(ends.goal, Locate("goal", goal, limits));
+  const std::span<const NodeIndex> starts = Choices(start, ends.start.node);
+  const std::span<const NodeIndex> goals = Choices(goal, ends.goal.node);
+  if (starts.size() * goals.size() == 1 || !SpendOnLookups(starts.size() * goals.size()))
+    return ends;
+  if (!start.has_position() && !goal.has_position()) {
+    const Ends cheapest = CheapestEnds(index, starts, goals, work);
+    return Locations{Location::AtNode(graph(), cheapest.start),
+                     Location::AtNode(graph(), cheapest.goal)};
+  }
+  // One end is a position, and the other the alias.
+  Locations best = ends;
+  double least = kNoRoute;
+  for (const NodeIndex node : start.has_position() ? goals : starts) {
+    (start.has_position() ? ends.goal : ends.start) = Location::AtNode(graph(), node);
+    const double cost = FindTripHop(terrain(), ends.start, ends.goal).remaining_cost;
+    if (cost < least) std::tie(best, least) = std::pair(ends, cost);
+  }
+  return best;
 }
 
 absl::StatusOr<NodeIndex> Query::Resolve(std::string_view field, const v1::Place& place) const {
@@ -28,9 +81,8 @@ absl::StatusOr<NodeIndex> Query::Resolve(std::string_view field, const v1::Place
                             [this](NodeIndex node) { return index.costs->barred(node); });
   }
   if (!place.has_position()) return Invalid("{}: give an id, a name or a position", field);
-  const absl::StatusOr<Position> position = CheckedPosition(place.position());
-  if (!position.ok()) return At(std::string(field), position.status());
-  return Snap(*position);
+  SP_ASSIGN_OR_RETURN(const Location location, Locate(field, place));
+  return NodeOf(index, location);
 }
 
 absl::StatusOr<std::vector<NodeIndex>> Query::Resolve(std::string_view field,
@@ -58,20 +110,19 @@ std::span<const NodeIndex> Query::Choices(const v1::Place& place, const NodeInde
   return graph().names().Find(place.name());
 }
 
-absl::StatusOr<Ends> Query::ResolveEnds(const v1::Place& start, const v1::Place& goal) const {
-  Ends ends{};
-  SP_ASSIGN_OR_RETURN(ends.start, Resolve("start", start));
-  SP_ASSIGN_OR_RETURN(ends.goal, Resolve("goal", goal));
-  const std::span<const NodeIndex> starts = Choices(start, ends.start);
-  const std::span<const NodeIndex> goals = Choices(goal, ends.goal);
-  return starts.size() * goals.size() == 1 ? ends : CheapestEnds(index, starts, goals);
+Outcome Query::OutcomeAtOneNode(const v1::Place& start, const v1::Place& goal) const {
+  if (!start.has_position() && !goal.has_position()) return Outcome::kArrived;
+  const absl::StatusOr<Locations> ends = LocateEnds(start, goal);
+  return ends.ok() && IsAtGoal(spatial, ends->start, ends->goal) ? Outcome::kArrived
+                                                                 : Outcome::kFound;
 }
 
 std::string Query::WhyUnknown(std::string_view field, const v1::Place& place) const {
   if (place.has_name())
     return fmt::format("{}: no node is named {}{}", field, Quote(place.name()),
-                       graph().NameHint(place.name()));
-  if (place.has_position()) return fmt::format("{}: every node with a position is closed", field);
+                       Spend(work, kStepsAHint) ? graph().NameHint(place.name()) : "");
+  if (place.has_position())
+    return fmt::format("{}: {}", field, WhyOffTheMap(*this, *CheckedPosition(place.position())));
   if (const std::optional<Grid>& grid = graph().grid(); grid && grid->HasCell(place.id())) {
     const Position cell = grid->PositionOf(place.id());
     return fmt::format("{}: id {} is the cell ({}, {}), which is a wall", field, place.id(), cell.x,

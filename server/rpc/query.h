@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/query/many_goals.h"
-#include "core/query/snapping.h"
+#include "core/query/trips.h"
 #include "core/search/frontier.h"
 #include "server/maps/snapshot.h"
 #include "server/metrics/metrics.h"
@@ -27,18 +27,41 @@ struct Caller {
   Clock::time_point deadline = Clock::time_point::max();
 };
 
+// The work that a call may do on a network thread: a millisecond or two.
+inline constexpr size_t kQuickSteps = 100'000;
+// Of that, for each node or edge that a reply describes.
+inline constexpr size_t kStepsAMessage = 16;
+
+// About the most that one lookup takes of that. A hop from labels tries each of the node's arcs.
+inline size_t StepsPerLookup(const Index& index) {
+  const size_t arcs = index.table ? 0 : index.graph->max_degree();
+  return (16 + arcs / 2) * (index.has_partial_labels() ? 16 : 1);
+}
+
 // One PathService call on one snapshot and profile, with the steps that such calls share.
 //
-// Each kind of request has two functions. IsQuick(index, request) says whether the work is small
-// and bounded, so that it may run on a network thread. Answer(query, request, reply) fills in
+// Each kind of request has two functions. IsQuick(index, request) says whether the work is likely
+// to be small, so that it may be tried on a network thread. If it then runs through `work`, its
+// reply is discarded, and it starts again on a worker. Answer(query, request, reply) fills in
 // everything but the reply's revision.
 struct Query {
   const Graph& graph() const { return *index.graph; }
+  Terrain terrain() const { return {index, spatial, work}; }
 
   // Fails if the map has no positions, or the position is not finite.
   absl::StatusOr<Position> CheckedPosition(const v1::Position& message) const;
-  // The closest node that the profile can use; kNoNode if there is none.
-  NodeIndex Snap(const Position& position) const;
+  // Returns an unknown location for a place that is well formed but not on the map.
+  absl::StatusOr<Location> Locate(std::string_view field, const v1::Place& place,
+                                  NearestLimits limits = {}) const;
+  // Locates both. An alias of several nodes stands for the one with the cheapest route.
+  struct Locations {
+    Location start;
+    Location goal;
+  };
+  absl::StatusOr<Locations> LocateEnds(const v1::Place& start, const v1::Place& goal,
+                                       const NearestLimits& limits = {}) const;
+
+  // The rest is for calls that take only nodes.
   // Returns kNoNode for a place that is well formed but not on the map. Of the nodes that share an
   // alias, it is the first that is open.
   absl::StatusOr<NodeIndex> Resolve(std::string_view field, const v1::Place& place) const;
@@ -48,9 +71,10 @@ struct Query {
   absl::StatusOr<NodeIndex> ResolveKnown(std::string_view field, const v1::Place& place) const;
   // The nodes that a place stands for: those that share its alias, or else just `resolved`.
   std::span<const NodeIndex> Choices(const v1::Place& place, const NodeIndex& resolved) const;
-  // Resolves both. An alias of several nodes stands for the one with the cheapest route.
-  absl::StatusOr<Ends> ResolveEnds(const v1::Place& start, const v1::Place& goal) const;
-  // Says, for people, why `place` resolved to kNoNode.
+  // For two places that stand for one node: kArrived if the start is truly at the goal, or else
+  // kFound.
+  Outcome OutcomeAtOneNode(const v1::Place& start, const v1::Place& goal) const;
+  // Says, for people, why `place` is not on the map.
   std::string WhyUnknown(std::string_view field, const v1::Place& place) const;
 
   absl::Status CheckItemCount(std::string_view field, size_t count) const;
@@ -61,10 +85,13 @@ struct Query {
     return scratch->Require(scratch->bytes() + bytes, "the call");
   }
   absl::Status ReserveSearch() const { return Reserve(kSearchBytesANode * graph().node_count()); }
-  // Fails once the caller has gone.
+  // Fails once the caller has gone, or a quick call has run through its work.
   absl::Status CheckWanted() const {
-    return abandoned() ? absl::CancelledError("the call was cancelled") : absl::OkStatus();
+    return Spend(work, 0) && !abandoned() ? absl::OkStatus()
+                                          : absl::CancelledError("the call was cancelled");
   }
+  // Spends the work of so many lookups in the index. Returns false once there is none left.
+  bool SpendOnLookups(size_t count) const { return Spend(work, count * StepsPerLookup(index)); }
 
   const SpatialIndex& spatial;
   const Index& index;
@@ -74,19 +101,15 @@ struct Query {
   Caller::Clock::time_point deadline;
   std::shared_ptr<Reservation> scratch;  // Null for a quick call.
   size_t most_items;                     // In a batch or a list.
+  WorkLimit* work = nullptr;             // Null except for a quick call.
 };
 
-// How many times fewer items make a quick call than on a fully compiled map.
-inline int Slowdown(const Index& index) { return index.has_partial_labels() ? 16 : 1; }
-// The search for a position's node may visit every barred node on its way, or cross a whole room.
-inline bool SnapsQuickly(const Index& index) {
-  return index.costs->barred_count() <= 2'000 && !index.graph->open_floor();
+// Whether so many lookups make a quick call.
+inline bool AreQuickLookups(const Index& index, size_t count) {
+  return index.answers_by_lookup() && count * StepsPerLookup(index) <= kQuickSteps;
 }
-
-// And a name may stand for many nodes.
-inline bool ResolvesQuickly(const Index& index) {
-  return SnapsQuickly(index) && !index.graph->names().any_shared();
-}
+// On a map of waypoints, routing from a position looks across whole rooms.
+inline bool LocatesQuickly(const Index& index) { return !index.graph->open_floor(); }
 
 absl::Status CheckNotNegative(std::string_view field, double value);
 // A request's `count`, where zero means 1.
@@ -94,13 +117,16 @@ absl::StatusOr<size_t> MatchCount(int count);
 
 // The limits of a request that has max_distance and max_vertical_distance.
 template <class Request>
-absl::StatusOr<NearestLimits> LimitsOf(const Graph& graph, const Request& request) {
+absl::StatusOr<NearestLimits> LimitsOf(const Query& query, const Request& request) {
+  const double unit = query.graph().unit();
   SP_RETURN_IF_ERROR(CheckNotNegative("max_distance", request.max_distance()));
   SP_RETURN_IF_ERROR(CheckNotNegative("max_vertical_distance", request.max_vertical_distance()));
-  NearestLimits limits;
-  if (request.has_max_distance()) limits.max_distance = request.max_distance() / graph.unit();
+  NearestLimits limits{.work = query.work};
+  // Locate() takes infinity for "not given".
+  if (request.has_max_distance())
+    limits.max_distance = std::min(request.max_distance() / unit, 10 * kMaxCoordinate);
   if (request.has_max_vertical_distance())
-    limits.max_height_difference = request.max_vertical_distance() / graph.unit();
+    limits.max_height_difference = request.max_vertical_distance() / unit;
   return limits;
 }
 

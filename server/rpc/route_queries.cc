@@ -1,7 +1,5 @@
 // NextHop and FullPath.
-#include "core/query/any_angle.h"
 #include "core/query/legs.h"
-#include "core/query/many_goals.h"
 #include "server/rpc/messages.h"
 #include "server/rpc/path_message.h"
 #include "server/rpc/path_queries.h"
@@ -9,47 +7,49 @@
 namespace signpost {
 namespace {
 
+// A path cannot be stopped while it is traced, so only on a map this small is it sure to be quick.
+constexpr size_t kMaxNodesOfQuickPaths = 100'000;
+
+template <class Request>
+bool IsQuickRoute(const Index& index, const Request& request) {
+  const bool has_position = request.start().has_position() || request.goal().has_position();
+  return AreQuickLookups(index, 1) && (LocatesQuickly(index) || !has_position);
+}
+
+template <class Request>
+absl::StatusOr<Query::Locations> EndsOf(const Query& query, const Request& request) {
+  SP_ASSIGN_OR_RETURN(const NearestLimits limits, LimitsOf(query, request));
+  return query.LocateEnds(request.start(), request.goal(), limits);
+}
+
 template <class Request, class Reply>
-void SetOutcome(const Query& query, Outcome outcome, const Request& request, Reply& reply) {
+void SetOutcome(const Query& query, Outcome outcome, const Query::Locations& ends,
+                const Request& request, Reply& reply) {
   reply.set_outcome(query.Tally(outcome));
   if (outcome == Outcome::kUnknownStart)
     reply.set_detail(query.WhyUnknown("start", request.start()));
   if (outcome == Outcome::kUnknownGoal) reply.set_detail(query.WhyUnknown("goal", request.goal()));
+  if (ends.start.known()) reply.set_start_distance(ends.start.distance * query.graph().unit());
+  if (ends.goal.known()) reply.set_goal_distance(ends.goal.distance * query.graph().unit());
 }
 
-template <class Request>
-bool IsQuickRoute(const Index& index, const Request& request) {
-  return index.answers_by_lookup() && (SnapsQuickly(index) || (!request.start().has_position() &&
-                                                               !request.goal().has_position()));
+// Applies `smooth` and `drop_collinear`.
+void Shorten(const Query& query, const v1::FullPathRequest& request, Trip& trip) {
+  const Costs& costs = *query.index.costs;
+  const bool is_at_any_angle = query.graph().open_floor() && !trip.line.empty();
+  if (trip.first == kNoNode || is_at_any_angle) return;
+  if (request.smooth()) {
+    trip.legs = SmoothOnGrid(costs, trip.first, trip.legs, query.abandoned);
+    trip.cost = trip.first_part.Cost(costs) + trip.last_part.Cost(costs);
+    for (const Leg& leg : trip.legs) trip.cost += leg.cost;
+  }
+  if (request.drop_collinear()) trip.legs = DropCollinear(query.graph(), trip.first, trip.legs);
+  DrawLine(query.graph(), trip);
 }
 
-absl::Status AnswerAtAnyAngle(const Query& query, const v1::FullPathRequest& request,
-                              v1::FullPathResponse& reply) {
-  const Graph& graph = query.graph();
-  SP_ASSIGN_OR_RETURN(const Ends ends, query.ResolveEnds(request.start(), request.goal()));
-  if (ends.start == kNoNode || ends.goal == kNoNode) {
-    SetOutcome(query, ends.start == kNoNode ? Outcome::kUnknownStart : Outcome::kUnknownGoal,
-               request, reply);
-    return absl::OkStatus();
-  }
-  for (const auto& [place, node] :
-       {std::pair(&request.start(), ends.start), {&request.goal(), ends.goal}}) {
-    if (!place->has_position() && !graph.source_grid()->HasCell(graph.id(node)))
-      return Invalid("smooth: node {} is not on the grid", graph.Describe(node));
-  }
-  const auto position = [&](const v1::Place& place, NodeIndex node) {
-    return place.has_position() ? *query.CheckedPosition(place.position()) : graph.position(node);
-  };
-  const AnyAnglePath path = FindAnyAnglePath(query.index, position(request.start(), ends.start),
-                                             position(request.goal(), ends.goal));
-  reply.set_outcome(query.Tally(path.outcome));
-  if (path.outcome == Outcome::kUnknownStart || path.outcome == Outcome::kUnknownGoal)
-    reply.set_detail(fmt::format("{}: it is in a wall, or too near to one for the agent",
-                                 path.outcome == Outcome::kUnknownStart ? "start" : "goal"));
-  reply.set_cost(path.cost);
-  for (const Position& point : path.points) ToMessage(graph.AsGiven(point), *reply.add_line());
-  for (const NodeIndex node : path.nodes) reply.add_node_ids(graph.id(node));
-  return absl::OkStatus();
+void SetPart(const Costs& costs, const Stretch& part, v1::Edge& out) {
+  ToMessage(costs, part.arc, out);
+  out.set_cost(part.Cost(costs));
 }
 
 }  // namespace
@@ -60,39 +60,56 @@ bool IsQuick(const Index& index, const v1::NextHopRequest& request) {
 
 absl::Status Answer(const Query& query, const v1::NextHopRequest& request,
                     v1::NextHopResponse& reply) {
-  SP_ASSIGN_OR_RETURN(const Ends ends, query.ResolveEnds(request.start(), request.goal()));
-  const Hop hop = FindHop(query.index, ends.start, ends.goal);
-  SetOutcome(query, hop.outcome, request, reply);
-  if (hop.next != kNoNode) ToMessage(query.graph(), hop.next, *reply.mutable_next());
-  reply.set_remaining_cost(hop.remaining_cost);
+  SP_ASSIGN_OR_RETURN(const Query::Locations ends, EndsOf(query, request));
+  const TripHop hop = FindTripHop(query.terrain(), ends.start, ends.goal);
+  SetOutcome(query, hop.outcome, ends, request, reply);
+  if (hop.next != kNoNode) {
+    ToMessage(query.graph(), hop.next, *reply.mutable_next());
+  } else if (ends.start.known()) {
+    ToMessage(query.graph().AsGiven(hop.point), *reply.mutable_next()->mutable_position());
+  }
+  if (HasRoute(hop.outcome)) reply.set_remaining_cost(hop.remaining_cost);
   return absl::OkStatus();
 }
 
 bool IsQuick(const Index& index, const v1::FullPathRequest& request) {
-  return IsQuickRoute(index, request) && !index.has_partial_labels() && !request.allow_partial() &&
-         !request.smooth();
+  const Graph& graph = *index.graph;
+  return IsQuickRoute(index, request) && graph.node_count() <= kMaxNodesOfQuickPaths &&
+         !index.has_partial_labels() && !request.allow_partial() && !request.smooth();
 }
 
 absl::Status Answer(const Query& query, const v1::FullPathRequest& request,
                     v1::FullPathResponse& reply) {
-  if (request.smooth() && query.graph().open_floor())
-    return AnswerAtAnyAngle(query, request, reply);
-  if (request.smooth() && !query.graph().grid()) return Invalid("smooth: the map is not a grid");
-  SP_ASSIGN_OR_RETURN(const Ends ends, query.ResolveEnds(request.start(), request.goal()));
-  Path path = FindPath(query.index, ends.start, ends.goal);
-  if (path.outcome == Outcome::kUnreachable && request.allow_partial()) {
+  const Graph& graph = query.graph();
+  if (request.smooth() && graph.source_grid() == nullptr)
+    return Invalid("smooth: the map is not a grid");
+  SP_ASSIGN_OR_RETURN(const Query::Locations ends, EndsOf(query, request));
+  for (const NodeIndex node : {ends.start.node, ends.goal.node}) {
+    if (request.smooth() && graph.open_floor() && node != kNoNode && !graph.has_position(node))
+      return Invalid("smooth: node {} has no position", graph.Describe(node));
+  }
+  Trip trip = FindTrip(query.terrain(), ends.start, ends.goal, request.smooth());
+  if (trip.outcome == Outcome::kUnreachable && request.allow_partial()) {
     SP_RETURN_IF_ERROR(query.ReserveSearch());
-    path = FindPartialPath(query.index, ends.start, ends.goal, query.abandoned);
+    trip =
+        FindPartialTrip(query.terrain(), ends.start, ends.goal, request.smooth(), query.abandoned);
     SP_RETURN_IF_ERROR(query.CheckWanted());
   }
-  SetOutcome(query, path.outcome, request, reply);
-  if (path.outcome != Outcome::kFound && path.outcome != Outcome::kArrived &&
-      path.outcome != Outcome::kPartial)
-    return absl::OkStatus();
-  std::vector<Leg> legs = LegsOf(query.index, path);
-  if (request.smooth()) legs = SmoothOnGrid(*query.index.costs, ends.start, legs, query.abandoned);
-  if (request.drop_collinear()) legs = DropCollinear(query.graph(), ends.start, legs);
-  AddLegs(query, ends.start, legs, request, reply);
+  SetOutcome(query, trip.outcome, ends, request, reply);
+  if (!HasRoute(trip.outcome)) return absl::OkStatus();
+
+  const bool has_details =
+      request.include_positions() || request.include_names() || request.include_edges();
+  if (!Spend(query.work, trip.legs.size() * (has_details ? kStepsAMessage : 1)))
+    return query.CheckWanted();
+  Shorten(query, request, trip);
+  if (trip.first != kNoNode) AddLegs(query, trip.first, trip.legs, request, reply);
+  reply.set_cost(trip.cost);
+  for (const Position& point : trip.line) ToMessage(graph.AsGiven(point), *reply.add_line());
+  if (request.include_edges() && trip.first_part.arc != kNoArc)
+    SetPart(*query.index.costs, trip.first_part, *reply.mutable_first_part());
+  if (request.include_edges() && trip.last_part.arc != kNoArc)
+    SetPart(*query.index.costs, trip.last_part, *reply.mutable_last_part());
   return absl::OkStatus();
 }
 

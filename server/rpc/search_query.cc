@@ -76,7 +76,7 @@ bool IsQuick(const Index& /*index*/, const v1::SearchRequest& /*request*/) { ret
 
 absl::Status Answer(const Query& query, const v1::SearchRequest& request,
                     v1::SearchResponse& reply) {
-  SP_ASSIGN_OR_RETURN(const SearchOptions options, OptionsOf(query, request));
+  SP_ASSIGN_OR_RETURN(SearchOptions options, OptionsOf(query, request));
   SP_ASSIGN_OR_RETURN(const NodeIndex start, query.Resolve("start", request.start()));
   SP_ASSIGN_OR_RETURN(const NodeIndex goal, query.Resolve("goal", request.goal()));
   if (start == kNoNode || goal == kNoNode) {
@@ -88,8 +88,19 @@ absl::Status Answer(const Query& query, const v1::SearchRequest& request,
   }
   SP_RETURN_IF_ERROR(query.ReserveSearch());
   SP_RETURN_IF_ERROR(query.Reserve(128 * options.most_trace_entries));
-  const SearchResult result = Search(*query.index.costs, query.Choices(request.start(), start),
-                                     query.Choices(request.goal(), goal), options);
+  // A start that is shut in takes its way out, and the search begins there.
+  const std::span<const NodeIndex> goals = query.Choices(request.goal(), goal);
+  std::vector<WayOut> ways_out = FindWaysOut(*query.index.costs, start);
+  if (query.Choices(request.start(), start).size() > 1 || std::ranges::count(goals, start) > 0 ||
+      query.index.costs->barred(goal))
+    ways_out.clear();
+  std::vector<NodeIndex> exits;
+  exits.reserve(ways_out.size());
+  for (const WayOut& way : ways_out) exits.push_back(way.exit());
+  if (!ways_out.empty()) options.max_cost -= ways_out.front().cost;
+  const SearchResult result =
+      Search(*query.index.costs, exits.empty() ? query.Choices(request.start(), start) : exits,
+             goals, options);
   SP_RETURN_IF_ERROR(query.CheckWanted());
 
   reply.set_expanded(static_cast<int64_t>(result.expanded));
@@ -102,8 +113,13 @@ absl::Status Answer(const Query& query, const v1::SearchRequest& request,
                                       : Outcome::kUnreachable));
     return absl::OkStatus();
   }
-  reply.set_outcome(query.Tally(result.arcs.empty() ? Outcome::kArrived : Outcome::kFound));
-  AddLegs(query, result.start, LegsOf(query.index, {Outcome::kFound, result.arcs}), request, reply);
+  Path path{Outcome::kFound, result.arcs};
+  if (!ways_out.empty())
+    path.way_out = std::ranges::find(ways_out, result.start, &WayOut::exit)->legs;
+  const std::vector<Leg> legs = LegsOf(query.index, path);
+  reply.set_outcome(query.Tally(
+      legs.empty() ? query.OutcomeAtOneNode(request.start(), request.goal()) : Outcome::kFound));
+  AddLegs(query, ways_out.empty() ? result.start : start, legs, request, reply);
   return absl::OkStatus();
 }
 

@@ -1,7 +1,7 @@
 #include "server/rpc/targets.h"
 
 #include "core/base/text.h"
-#include "core/graph/geometry.h"
+#include "core/query/location.h"
 #include "server/rpc/messages.h"
 
 namespace signpost {
@@ -9,15 +9,31 @@ namespace {
 
 using Kind = EditTarget::Kind;
 
-absl::StatusOr<NodeId> IdOfEnd(const Graph& graph, std::string_view field, bool has_id, NodeId id,
-                               const std::string& name) {
-  SP_ASSIGN_OR_RETURN(const EdgeEnd end, EndOf(field, has_id, id, name));
-  if (std::holds_alternative<NodeId>(end)) return id;
+// Fills in one end of `target`.
+absl::Status SetEnd(const Graph& graph, std::string_view field, bool has_id, NodeId given_id,
+                    const std::string& name, NodeId& id, EditTarget::Said& said) {
+  SP_ASSIGN_OR_RETURN(const EdgeEnd end, EndOf(field, has_id, given_id, name));
+  id = given_id;
+  if (std::holds_alternative<NodeId>(end)) return absl::OkStatus();
   const NodeIndex node = graph.FindName(name);
   if (node == kNoNode) return Invalid("no node is named {}{}", Quote(name), graph.NameHint(name));
   if (graph.names().Find(name).size() > 1)
     return Invalid("{} is an alias of several nodes", Quote(name));
-  return graph.id(node);
+  id = graph.id(node);
+  said = name;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<EditTarget> CellTarget(const Graph& graph, const Position& given,
+                                      const Location& location) {
+  // The neighbour of a wall is not what someone who points at the wall means.
+  if (!location.is_exact) {
+    const bool inside = graph.source_grid()->CellAround(location.given).has_value();
+    return Invalid("the cell ({}, {}) is {}", given.x, given.y,
+                   inside ? "a wall" : "outside the grid");
+  }
+  const Position middle = graph.AsGiven(graph.source_grid()->PositionOf(*location.cell));
+  return EditTarget{.kind = Kind::kNodeId, .source = *location.cell, .said = {middle}};
 }
 
 absl::StatusOr<EditTarget> NodeTarget(const Graph& graph, const SpatialIndex& spatial,
@@ -25,19 +41,23 @@ absl::StatusOr<EditTarget> NodeTarget(const Graph& graph, const SpatialIndex& sp
   if (place.has_id()) return EditTarget{Kind::kNodeId, place.id()};
   if (place.has_name()) return EditTarget{.kind = Kind::kNodeName, .text = place.name()};
   if (!place.has_position()) return Invalid("node: give an id, a name or a position");
-  SP_ASSIGN_OR_RETURN(const Position position, graph.FromGiven(FromMessage(place.position())));
-  const auto nearest = spatial.NearestNodes(position, {}, [](NodeIndex) { return true; });
-  // On a grid, the neighbour of a wall is not what someone who points at the wall means.
-  if (!nearest.empty() && graph.is_cell(nearest.front().node)) {
-    const Position offset = position - graph.position(nearest.front().node);
-    if (std::max(std::abs(offset.x), std::abs(offset.y)) > 0.5) {
-      const bool inside =
-          graph.grid()->CellAt({std::round(position.x), std::round(position.y)}).has_value();
-      return Invalid("the cell ({}, {}) is {}", position.x, position.y,
-                     inside ? "a wall" : "outside the grid");
-    }
+  if (!graph.has_positions()) return Invalid("the map has no positions; name nodes by id or name");
+  const Position given = FromMessage(place.position());
+  SP_ASSIGN_OR_RETURN(const Position position, graph.FromGiven(given));
+  const Location location = Locate(spatial, position);
+  if (!location.known()) {
+    return Invalid("({}, {}, {}) is {}", given.x, given.y, given.z,
+                   graph.source_grid() != nullptr ? "outside the grid" : "not on the map");
   }
-  if (nearest.empty()) return Invalid("the map has no positions; name nodes by id or name");
+  const NodeIndex node = location.NearerNode(graph);
+  if (location.cell && (node != kNoNode || !location.is_exact))
+    return CellTarget(graph, given, location);
+  if (node != kNoNode) return EditTarget{Kind::kNodeId, graph.id(node)};
+  // Between waypoints, it is the nearest one in sight.
+  const auto nearest = spatial.NearestNodes(position, {}, [&](NodeIndex waypoint) {
+    return graph.source_grid()->IsClear(position, graph.position(waypoint), 0);
+  });
+  if (nearest.empty()) return Invalid("no waypoint is in sight of ({}, {})", given.x, given.y);
   return EditTarget{Kind::kNodeId, graph.id(nearest.front().node)};
 }
 
@@ -52,10 +72,10 @@ absl::StatusOr<EditTarget> TargetOfMessage(const Graph& graph, const SpatialInde
     return Invalid("it names nothing; give a node, an edge, an edge_name or a tag");
   const v1::EdgeRef& edge = message.edge();
   EditTarget target{edge.one_way() ? Kind::kEdgeDirection : Kind::kEdge};
-  SP_ASSIGN_OR_RETURN(target.source, IdOfEnd(graph, "source", edge.has_source(), edge.source(),
-                                             edge.source_name()));
-  SP_ASSIGN_OR_RETURN(target.target, IdOfEnd(graph, "target", edge.has_target(), edge.target(),
-                                             edge.target_name()));
+  SP_RETURN_IF_ERROR(SetEnd(graph, "source", edge.has_source(), edge.source(), edge.source_name(),
+                            target.source, target.said[0]));
+  SP_RETURN_IF_ERROR(SetEnd(graph, "target", edge.has_target(), edge.target(), edge.target_name(),
+                            target.target, target.said[1]));
   return target;
 }
 

@@ -14,17 +14,29 @@ std::string KeyOf(const std::string& hash, size_t profile) {
   return profile == 0 ? hash : fmt::format("{}.{}", hash, profile);
 }
 
+void WarnIfThere(const fs::path& path) {
+  if (std::error_code ignored; !fs::exists(path, ignored)) return;
+  spdlog::warn(
+      "not using {}: it is damaged, from another version, or made for another memory budget",
+      path.string());
+}
+
 }  // namespace
 
-// The file of marks grows by a byte an attempt.
+// The file of marks grows by a byte for each process that leaves it behind.
 CompiledCache::Attempt::Attempt(const CompiledCache& cache, const std::string& hash, Part part)
-    : path_(cache.MarksOf(hash, part)) {
+    : cache_(cache), path_(cache.MarksOf(hash, part)) {
+  const std::scoped_lock lock(cache_.mutex_);
+  if (++cache_.under_way_[path_] > 1) return;
   std::error_code ignored;
   fs::create_directories(cache.folder_, ignored);
   std::ofstream(path_, std::ios::app) << '.';
 }
 
 CompiledCache::Attempt::~Attempt() {
+  const std::scoped_lock lock(cache_.mutex_);
+  if (--cache_.under_way_[path_] > 0) return;
+  cache_.under_way_.erase(path_);
   std::error_code ignored;
   fs::remove(path_, ignored);
 }
@@ -37,20 +49,21 @@ std::optional<Index> CompiledCache::Load(std::shared_ptr<const Costs> costs,
                                          const std::string& hash, size_t profile,
                                          const Index* first, const CompileOptions& options) const {
   const std::string key = KeyOf(hash, profile);
-  const auto warn_if_there = [&](Part part) {
-    if (std::error_code ignored; !fs::exists(PathOf(key, part), ignored)) return;
-    spdlog::warn(
-        "not using {}: it is damaged, from another version, or made for another memory budget",
-        PathOf(key, part).string());
-  };
-  std::optional<Index> index =
+  const std::optional<Index> index =
       LoadIndex(std::move(costs), PathOf(key, Part::kIndex), key, options, first);
-  if (!index) warn_if_there(Part::kIndex);
-  if (!index || !index->table_pending()) return index;
+  if (index) return LoadTable(*index, hash, profile, options);
+  WarnIfThere(PathOf(key, Part::kIndex));
+  return std::nullopt;
+}
+
+Index CompiledCache::LoadTable(const Index& index, const std::string& hash, size_t profile,
+                               const CompileOptions& options) const {
+  if (!index.table_pending()) return index;
+  const std::string key = KeyOf(hash, profile);
   const std::optional<Index> with_table =
-      LoadTable(*index, PathOf(key, Part::kTable), key, options);
-  if (!with_table) warn_if_there(Part::kTable);
-  return with_table.value_or(*index);
+      signpost::LoadTable(index, PathOf(key, Part::kTable), key, options);
+  if (!with_table) WarnIfThere(PathOf(key, Part::kTable));
+  return with_table.value_or(index);
 }
 
 void CompiledCache::Save(const Index& index, const std::string& hash, size_t profile,
@@ -68,9 +81,11 @@ void CompiledCache::KeepOnly(const std::set<std::string>& hashes) const {
 }
 
 size_t CompiledCache::Deaths(const std::string& hash, Part part) const {
+  const std::scoped_lock lock(mutex_);
   std::error_code error;
   const size_t marks = fs::file_size(MarksOf(hash, part), error);
-  return error ? 0 : marks;
+  // One of them may be this process's own.
+  return error ? 0 : marks - std::min(marks, under_way_.count(MarksOf(hash, part)));
 }
 
 void CompiledCache::ForgetDeaths(const std::string& hash) const {

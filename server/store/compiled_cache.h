@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
@@ -17,7 +19,8 @@ class CompiledCache {
  public:
   enum class Part : uint8_t { kIndex, kTable };
 
-  // Marks a compile as under way, on disk. If the process dies, the mark stays.
+  // Marks a compile as under way, on disk. If the process dies, the mark stays. Compiles of one
+  // hash that overlap, as those of its forks do, share one mark.
   class Attempt {
    public:
     Attempt(const CompiledCache& cache, const std::string& hash, Part part);
@@ -26,6 +29,7 @@ class CompiledCache {
     ~Attempt();
 
    private:
+    const CompiledCache& cache_;
     std::filesystem::path path_;
   };
 
@@ -37,6 +41,9 @@ class CompiledCache {
   std::optional<Index> Load(std::shared_ptr<const Costs> costs, const std::string& hash,
                             size_t profile, const Index* first,
                             const CompileOptions& options) const;
+  // The same index, with its table if that is pending and cached.
+  Index LoadTable(const Index& index, const std::string& hash, size_t profile,
+                  const CompileOptions& options) const;
   void Save(const Index& index, const std::string& hash, size_t profile, Part part) const;
   // Removes the files of every other hash.
   void KeepOnly(const std::set<std::string>& hashes) const;
@@ -51,6 +58,8 @@ class CompiledCache {
   void RemoveIf(const std::function<bool(const std::string& name)>& doomed) const;
 
   std::filesystem::path folder_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::filesystem::path, size_t> under_way_;  // Attempts, by their file of marks.
 };
 
 }  // namespace signpost

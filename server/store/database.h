@@ -14,7 +14,7 @@
 namespace signpost {
 
 // Of the tables, in either database. docs/storage.md describes it.
-inline constexpr int64_t kStoreFormat = 1;
+inline constexpr int64_t kStoreFormat = 2;
 
 class Database {
  public:
@@ -35,6 +35,9 @@ class Database {
   using OnRow = std::function<void(const Row&)>;
 
   virtual ~Database() = default;
+
+  // It is older than kStoreFormat only in a database that was opened to be read.
+  int64_t format() const { return format_; }
 
   // Runs one statement with `values` bound to ?1, ?2, ...
   absl::Status Run(std::string_view sql, std::initializer_list<Value> values = {},
@@ -76,12 +79,17 @@ class Database {
                  "the store has format {}, from a newer Signpost; this one reads up to format {}",
                  format, kStoreFormat);
   }
-  // Makes the tables. Only the type of a blob differs between databases.
-  absl::Status CreateTables(std::string_view blob);
+  // Makes the tables of kStoreFormat: from nothing if `format` is 0, or else from those of that
+  // format. Only the type of a blob differs between databases.
+  absl::Status UpgradeTables(int64_t format, std::string_view blob);
+  void set_format(int64_t format) { format_ = format; }
 
   virtual absl::Status Execute(std::string_view sql, std::initializer_list<Value> values,
                                const OnRow& on_row) = 0;
   virtual absl::Status Begin(Intent intent) = 0;
+
+ private:
+  int64_t format_ = kStoreFormat;
 };
 
 }  // namespace signpost

@@ -96,25 +96,36 @@ absl::Status Postgres::Prepare(bool create) {
       set_config('idle_in_transaction_session_timeout', '30s', false),
       set_config('lock_timeout', '15s', false),
       set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false))"));
-  constexpr const char* kIsMade =
-      "SELECT count(*) FROM pg_tables WHERE schemaname = 'signpost' AND tablename = 'format'";
-  SP_ASSIGN_OR_RETURN(const int64_t made, Integer(kIsMade));
-  if (made == 0 && !create)
-    return absl::FailedPreconditionError("this database has no Signpost store");
-  if (made == 0) {
-    SP_RETURN_IF_ERROR(Transaction(Intent::kWrite, [&]() -> absl::Status {
-      SP_RETURN_IF_ERROR(Lock("tables"));  // Replicas often start together.
-      SP_ASSIGN_OR_RETURN(const int64_t made_meanwhile, Integer(kIsMade));
-      if (made_meanwhile > 0) return absl::OkStatus();
-      SP_ASSIGN_OR_RETURN(const int64_t schemas,
-                          Integer("SELECT count(*) FROM pg_namespace WHERE nspname = 'signpost'"));
-      if (schemas == 0) SP_RETURN_IF_ERROR(Run("CREATE SCHEMA signpost"));
-      SP_RETURN_IF_ERROR(CreateTables("BYTEA"));
-      return Run(fmt::format("CREATE TABLE format AS SELECT {} AS version", kStoreFormat));
-    }));
-  }
+  SP_ASSIGN_OR_RETURN(const int64_t format, ReadFormat());
+  if (create && format < kStoreFormat)
+    return Transaction(Intent::kWrite, [this] { return Upgrade(); });
+  if (format == 0) return absl::FailedPreconditionError("this database has no Signpost store");
+  set_format(format);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<int64_t> Postgres::ReadFormat() {
+  SP_ASSIGN_OR_RETURN(
+      const int64_t made,
+      Integer(
+          "SELECT count(*) FROM pg_tables WHERE schemaname = 'signpost' AND tablename = 'format'"));
+  if (made == 0) return 0;
   SP_ASSIGN_OR_RETURN(const int64_t format, Integer("SELECT version FROM format"));
-  return CheckFormat(format);
+  SP_RETURN_IF_ERROR(CheckFormat(format));
+  return format;
+}
+
+absl::Status Postgres::Upgrade() {
+  SP_RETURN_IF_ERROR(Lock("tables"));  // Replicas often start together.
+  SP_ASSIGN_OR_RETURN(const int64_t format, ReadFormat());
+  if (format == 0) {
+    SP_ASSIGN_OR_RETURN(const int64_t schemas,
+                        Integer("SELECT count(*) FROM pg_namespace WHERE nspname = 'signpost'"));
+    if (schemas == 0) SP_RETURN_IF_ERROR(Run("CREATE SCHEMA signpost"));
+    SP_RETURN_IF_ERROR(Run("CREATE TABLE format AS SELECT 0 AS version"));
+  }
+  SP_RETURN_IF_ERROR(UpgradeTables(format, "BYTEA"));
+  return Run("UPDATE format SET version = ?1", {kStoreFormat});
 }
 
 // At READ COMMITTED, each statement after a lock sees what its last holder wrote.

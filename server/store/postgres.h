@@ -14,8 +14,9 @@ namespace signpost {
 // One connection. It never waits long for a database that has stopped answering.
 class Postgres final : public Database {
  public:
-  // With `create`, makes any missing tables. No error repeats the URL, which may hold a password.
-  // A connection that will only read may be to a standby, or to a database that is read-only.
+  // With `create`, makes the tables, or upgrades older ones. No error repeats the URL, which may
+  // hold a password. A connection that will only read may be to a standby, or to a database that is
+  // read-only.
   static absl::StatusOr<std::unique_ptr<Postgres>> Open(const std::string& url, bool create,
                                                         Intent intent = Intent::kWrite);
 
@@ -33,6 +34,9 @@ class Postgres final : public Database {
   Postgres(pg_conn* connection, Intent intent);
 
   absl::Status Prepare(bool create);
+  // 0 if there is no store yet.
+  absl::StatusOr<int64_t> ReadFormat();
+  absl::Status Upgrade();
   absl::Status Execute(std::string_view sql, std::initializer_list<Value> values,
                        const OnRow& on_row) override;
   absl::Status Begin(Intent intent) override;

@@ -63,14 +63,17 @@ absl::Status Sqlite::Prepare(bool create) {
   if ((tables > 0 || !create) && application != kApplicationId)
     return absl::FailedPreconditionError("this database is not a Signpost store");
   SP_RETURN_IF_ERROR(CheckFormat(format));
-  if (!create) return absl::OkStatus();
+  if (!create) {
+    set_format(format);
+    return absl::OkStatus();
+  }
   if (tables == 0) SP_RETURN_IF_ERROR(Run("PRAGMA auto_vacuum = FULL"));
   for (const char* setting :
        {"journal_mode = WAL", "synchronous = FULL", "journal_size_limit = 16777216"})
     SP_RETURN_IF_ERROR(Run(fmt::format("PRAGMA {}", setting)));
-  if (tables > 0) return absl::OkStatus();
+  if (format == kStoreFormat) return absl::OkStatus();
   return Transaction(Intent::kWrite, [&] {
-    SP_RETURN_IF_ERROR(CreateTables("BLOB"));
+    SP_RETURN_IF_ERROR(UpgradeTables(format, "BLOB"));
     SP_RETURN_IF_ERROR(Run(fmt::format("PRAGMA application_id = {}", kApplicationId)));
     return Run(fmt::format("PRAGMA user_version = {}", kStoreFormat));
   });

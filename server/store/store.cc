@@ -40,7 +40,7 @@ absl::StatusOr<int> LockFolder(const std::filesystem::path& folder) {
 }
 
 std::set<std::string> HashesOf(const StoredMap& map) {
-  std::set<std::string> hashes = {map.newest.hash, map.served.hash};
+  std::set<std::string> hashes = {map.newest.hash, map.served.hash, map.edits.earlier_hash};
   hashes.erase("");
   return hashes;
 }
@@ -52,7 +52,7 @@ absl::Status CheckSource(const std::string& source, const std::string& hash) {
 }
 
 absl::Status ReplaceIn(Database& database, const StoredMap& before, const StoredMap& after,
-                       std::string_view source) {
+                       std::string_view source, std::string_view earlier_edits) {
   const std::set<std::string> had = HashesOf(before);
   if (had == HashesOf(after) && source.empty()) return WriteMap(database, before, after);
   // A source is never dropped by one writer while another begins to use it. The order of the locks
@@ -67,9 +67,18 @@ absl::Status ReplaceIn(Database& database, const StoredMap& before, const Stored
     if (!there)
       return absl::AbortedError("the map was replaced or deleted while it was being forked");
   }
+  if (const std::string& hash = after.edits.earlier_hash; !earlier_edits.empty()) {
+    SP_RETURN_IF_ERROR(WriteSource(database, hash, earlier_edits));
+  } else if (!hash.empty() && !had.contains(hash)) {
+    SP_ASSIGN_OR_RETURN(const bool there, HasSource(database, hash));
+    if (!there) return Store::Conflict();  // The map that is being forked has had more edits.
+  }
+  if (!before.exists() || !after.exists()) SP_RETURN_IF_ERROR(LockRevisionFloor(database));
   SP_RETURN_IF_ERROR(WriteMap(database, before, after));
-  for (const std::string& hash : had) SP_RETURN_IF_ERROR(DropSourceIfUnused(database, hash));
-  return absl::OkStatus();
+  for (const std::string& hash : had) {
+    if (!HashesOf(after).contains(hash)) SP_RETURN_IF_ERROR(DropSourceIfUnused(database, hash));
+  }
+  return after.exists() ? absl::OkStatus() : ForgetOldDeletions(database);
 }
 
 absl::Status CopyMaps(Database& from, Database& to, Store::Copied& copied) {
@@ -96,9 +105,14 @@ absl::Status CopyMaps(Database& from, Database& to, Store::Copied& copied) {
     for (Revision& revision : map.unserved) revision += deleted.newest.revision;
     SP_RETURN_IF_ERROR(WriteMap(to, deleted, map));
     copied.maps += map.exists() ? 1 : 0;
-    if (map.exists() && !whole[map.newest.hash]) copied.damaged.push_back(map.name);
+    const bool edits_whole = map.edits.earlier_hash.empty() || whole[map.edits.earlier_hash];
+    if (map.exists() && !(whole[map.newest.hash] && edits_whole))
+      copied.damaged.push_back(map.name);
   }
-  return absl::OkStatus();
+  SP_ASSIGN_OR_RETURN(const Revision floor, SelectRevisionFloor(from));
+  SP_RETURN_IF_ERROR(LockRevisionFloor(to));
+  SP_RETURN_IF_ERROR(RaiseRevisionFloor(to, floor));
+  return ForgetOldDeletions(to);
 }
 
 }  // namespace
@@ -196,12 +210,14 @@ absl::StatusOr<std::string> Store::ReadSource(const std::string& hash) {
   return source;
 }
 
-absl::Status Store::Replace(const StoredMap& before, StoredMap& after, std::string_view source) {
+absl::Status Store::Replace(const StoredMap& before, StoredMap& after, std::string_view source,
+                            std::string_view earlier_edits) {
   std::random_device random;
   after.stamp = std::uniform_int_distribution<int64_t>(1, INT64_MAX)(random);
   return Use([&](Database& database) {
-    return database.Transaction(Database::Intent::kWrite,
-                                [&] { return ReplaceIn(database, before, after, source); });
+    return database.Transaction(Database::Intent::kWrite, [&] {
+      return ReplaceIn(database, before, after, source, earlier_edits);
+    });
   });
 }
 

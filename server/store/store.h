@@ -34,8 +34,17 @@ struct ForkTerms {
   bool operator==(const ForkTerms&) const = default;
 };
 
+// The encoded edits of a map, in two parts, so that one more edit rewrites only a short one.
+struct StoredEdits {
+  std::string earlier_hash;  // Of the first part, which is kept like a source; empty if none.
+  std::string recent;
+
+  bool operator==(const StoredEdits&) const = default;
+};
+
 // A map's row. One that was deleted keeps only its name and its newest revision, so that its
-// revisions go on rising.
+// revisions go on rising. In time that row goes too. A name without a row then reads as deleted at
+// the highest revision of all the rows that have gone.
 struct StoredMap {
   bool exists() const { return !newest.hash.empty(); }
   bool operator==(const StoredMap&) const = default;
@@ -44,10 +53,12 @@ struct StoredMap {
   Version newest{};
   Version served{};           // The last one that clients may have seen.
   std::string folder_hash{};  // Of the last upload that came from the maps folder.
-  std::string edits{};        // Those of the served version, encoded.
+  StoredEdits edits{};        // Those of the served version.
   ForkTerms fork{};
   // What uploaders were told for the uploads since the served one. An edit may pass these numbers.
   std::vector<Revision> unserved{};
+  // The edits that those uploads lack the targets of, encoded. They end when any of them serves.
+  std::string dropped_edits{};
   // Random at each write, and 0 if there is no row. Revisions would not do to tell rows apart,
   // since a database may go back to a standby or a backup.
   int64_t stamp = 0;
@@ -83,13 +94,14 @@ class Store {
   // Of the same maps. While this finds a shared store silent, other calls fail at once.
   absl::StatusOr<std::map<std::string, int64_t>> ListStamps();
   absl::StatusOr<StoredMap> Read(const std::string& name);
-  // Checks the bytes against the hash.
+  // A map's source, or its earlier edits. Checks the bytes against the hash.
   absl::StatusOr<std::string> ReadSource(const std::string& hash);
 
   // Fails with Conflict() unless the row is still `before`. A newest hash that the row did not have
-  // needs its `source`, unless another map has that already. Drops the sources that it leaves
-  // unused, and stamps `after`.
-  absl::Status Replace(const StoredMap& before, StoredMap& after, std::string_view source = {});
+  // needs its `source`, unless another map has that already; and likewise for `earlier_edits`.
+  // Drops those that it leaves unused, and stamps `after`.
+  absl::Status Replace(const StoredMap& before, StoredMap& after, std::string_view source = {},
+                       std::string_view earlier_edits = {});
   static absl::Status Conflict() {
     return absl::AbortedError("another writer changed the map meanwhile; try again");
   }

@@ -1,4 +1,4 @@
-// The statements that read and write the store's two tables.
+// The statements that read and write the store's tables.
 #pragma once
 
 #include "server/store/store.h"
@@ -11,6 +11,14 @@ absl::StatusOr<std::vector<StoredMap>> SelectMaps(Database& database, std::strin
 absl::StatusOr<StoredMap> SelectMap(Database& database, const std::string& name);
 // Fails with Store::Conflict() unless the row is still `before`.
 absl::Status WriteMap(Database& database, const StoredMap& before, const StoredMap& after);
+
+// The highest revision among the deleted maps whose rows have been removed.
+absl::StatusOr<Revision> SelectRevisionFloor(Database& database);
+// Writing a row for a new name needs this lock, and so do the two calls after it.
+absl::Status LockRevisionFloor(Database& database);
+absl::Status RaiseRevisionFloor(Database& database, Revision revision);
+// Keeps the rows of deleted maps to a bounded number.
+absl::Status ForgetOldDeletions(Database& database);
 
 absl::StatusOr<std::string> SelectSource(Database& database, const std::string& hash);
 // The three below need the hash's lock.

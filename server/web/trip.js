@@ -116,6 +116,8 @@ export class Trip {
         tour = await this.ask(open, state.here, "");
         notice = tour.detail || `${state.terms.end} cannot be reached.`;
       }
+    } else if (await this.isShutIn()) {
+      notice = "The way is closed where you are. The route leads you out.";
     }
     if (moves !== this.moves) return;
     const mapChanged = state.revision !== "";
@@ -131,8 +133,16 @@ export class Trip {
     return JSON.stringify(this.state.route.map((stop) => [stop.picks, stop.leg?.nodeIds]));
   }
 
+  async isShutIn() {
+    const { map, profile } = this.state.terms;
+    /** @type {{edges: {cost: number | string}[]}} */
+    const { edges } = await call("PathService/GetNode", { map, profile, node: this.state.here });
+    return edges.length > 0 && edges.every(({ cost }) => cost === "Infinity");
+  }
+
   /**
-   * For a picker in an aisle that has closed: the last open place that they passed, or the start.
+   * For a picker from whose place no way leads out, as between two locked doors: the last open
+   * place that they passed, or the start.
    * @returns {Promise<Place | null>}
    */
   async findExit() {

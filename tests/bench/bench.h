@@ -75,6 +75,7 @@ void BenchLargeMaps(Scorecard& card);
 void BenchBudget(Scorecard& card);
 void BenchScale(Scorecard& card);
 void BenchLatency(Scorecard& card);
+void BenchMatches(Scorecard& card);
 void BenchLanes(Scorecard& card);
 void BenchTours(Scorecard& card);
 void BenchDesign(Scorecard& card);

@@ -49,7 +49,7 @@ void BenchRepairs(const std::shared_ptr<const Graph>& graph, const Baselines& bo
       time = Seconds([&] {
         Edits edits;
         Must(edits.Add(*graph, {RandomEdge(*graph, random), closed, factor}));
-        Must(ApplyEdits(index, {}, edits, {}));
+        Must(ApplyEdits(index, edits, {}));
       });
     }
     return seconds;
@@ -67,7 +67,7 @@ void BenchRepairs(const std::shared_ptr<const Graph>& graph, const Baselines& bo
 
   Edits edits;
   while (edits.size() < 200) Must(edits.Add(*graph, {RandomEdge(*graph, random), true}));
-  const Index edited = Must(ApplyEdits(index, {}, edits, {}));
+  const Index edited = Must(ApplyEdits(index, edits, {}));
   std::vector<NodeIndex> nodes(400'000);
   for (NodeIndex& node : nodes) node = graph->nodes()[random() % graph->node_count()];
   std::vector<Outcome> outcomes(1'000);
@@ -86,8 +86,9 @@ void BenchRepairs(const std::shared_ptr<const Graph>& graph, const Baselines& bo
   const double steering = Seconds([&] {
     for (int agent = 0; agent < kAgents; ++agent) {
       const Position& cell = graph->position(graph->nodes()[random() % graph->node_count()]);
-      Keep(Steer(index, spatial, {cell.x + 0.3, cell.y + 0.1},
-                 graph->nodes()[random() % graph->node_count()], {})
+      const NodeIndex goal = graph->nodes()[random() % graph->node_count()];
+      Keep(Steer({index, spatial}, LocateForSteering(spatial, {cell.x + 0.3, cell.y + 0.1}, {}),
+                 Location::AtNode(*graph, goal), 0)
                .next);
     }
   });

@@ -59,7 +59,7 @@ void PrintSpeeds(const std::string& what, const Index& index, const Pairs& pairs
     return 1e6 / static_cast<double>(asked) * Seconds([&] {
              for (size_t i = 0; i < asked; ++i)
                Keep(ask(index, index.graph->FindId(pairs.starts[i]),
-                        index.graph->FindId(pairs.goals[i]))
+                        index.graph->FindId(pairs.goals[i]), nullptr)
                         .outcome);
            });
   };

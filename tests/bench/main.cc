@@ -27,7 +27,8 @@ int Main(const std::vector<std::string>& chosen) {
       {"index", BenchIndex},       {"wire", BenchWire},     {"latency", BenchLatency},
       {"edits", BenchEdits},       {"budget", BenchBudget}, {"scale", BenchScale},
       {"large", BenchLargeMaps},   {"tours", BenchTours},   {"design", BenchDesign},
-      {"replicas", BenchReplicas}, {"lanes", BenchLanes},   {"soak", BenchSoak}};
+      {"replicas", BenchReplicas}, {"lanes", BenchLanes},   {"matches", BenchMatches},
+      {"soak", BenchSoak}};
   for (const std::string& name : chosen) {
     if (std::ranges::any_of(suites, [&](const auto& suite) { return suite.first == name; }))
       continue;

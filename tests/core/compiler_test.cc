@@ -52,7 +52,7 @@ class CompilerTest : public ::testing::Test {
 
 TEST_F(CompilerTest, DegradesStepByStepWithinTheBudgetAndStaysExact) {
   std::set<std::pair<int, bool>> steps;
-  for (size_t bytes = full_.own_memory->bytes(); bytes < 2 * full_.bytes(); bytes += bytes / 16) {
+  for (size_t bytes = full_.costs_memory->bytes(); bytes < 2 * full_.bytes(); bytes += bytes / 16) {
     const CompileOptions options = WithBudget(bytes);
     const Index index = CompileAll(options);
     steps.emplace(ReadyLayers(index), index.has_partial_labels());

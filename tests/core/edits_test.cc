@@ -1,5 +1,6 @@
 // Edits, repairs, profiles and amendments.
 #include "core/authoring/amendment.h"
+#include "core/graph/encoding.h"
 #include "core/index/compiler.h"
 #include "core/query/routes.h"
 #include "tests/support/label_gap.h"
@@ -22,7 +23,8 @@ void ExpectCostsOf(const PlainMap& map, const Index& index, std::mt19937& random
     if (path.outcome != Outcome::kFound) continue;
     ASSERT_NEAR(path.cost, best[Raw(goal)],
                 best[Raw(goal)] * (index.costs->all_whole() ? 1e-14 : 1e-4));
-    ASSERT_NEAR(FindHop(index, start, goal).remaining_cost, path.cost, path.cost * 2e-9);
+    ASSERT_NEAR(FindHop(index, start, goal).remaining_cost, path.cost,
+                path.cost * (index.costs->all_whole() ? 1e-14 : 1e-4));
   }
 }
 
@@ -43,13 +45,12 @@ TEST(Repair, EveryLayerAndProfileAgreesWithBoostAfterEachEdit) {
 
     Edits edits;
     for (int step = 0; step < 25 && !HasFailure(); ++step) {
-      const Edits before = edits;
       for (unsigned left = 1 + random() % 3; left > 0; --left)
         Must(edits.Add(*graph, world.RandomEdit(random)));
       const Coverage drift = Edits::Carry(edits.List(), *graph).Differences(edits);
       ASSERT_TRUE(drift.nodes.empty() && drift.arcs.empty()) << "the list must reproduce the edits";
       for (Index& index : indexes) {
-        index = Must(ApplyEdits(index, before, edits, {}));
+        index = Must(ApplyEdits(index, edits, {}));
         if (step % 8 == 7) index = Must(AddTable(index, {}));
         ExpectCostsOf(world.AsSeenBy(index.costs->profile().name), index, random);
       }
@@ -69,17 +70,16 @@ TEST(Repair, OnAGridEqualsACompileAndSharesMostMemory) {
   Index index = first;
   Edits edits;
   for (int step = 0; step < 60; ++step) {
-    const Edits before = edits;
     const Edge& edge = graph->edges()[EdgeIndex(random() % graph->edges().size())];
     const TargetKind kind =
         step < 30 ? TargetKind::kEdge
                   : (step % 2 == 0 ? TargetKind::kNodeId : TargetKind::kEdgeDirection);
     Must(edits.Add(*graph, {{kind, graph->id(edge.source), graph->id(edge.target)}, true}));
     if (step % 5 == 4) Must(edits.Add(*graph, {edits.List().front().target, false}));
-    index = Must(ApplyEdits(index, before, edits, {}));
+    index = Must(ApplyEdits(index, edits, {}));
     ASSERT_EQ(index.layer(LayerKind::kLabels).memory, first.layer(LayerKind::kLabels).memory)
         << "it was compiled anew";
-    ASSERT_TRUE(step > 0 || index.own_memory->bytes() < first.bytes() / 4);
+    ASSERT_TRUE(step > 0 || index.layer(LayerKind::kLabels).repair_bytes() < first.bytes() / 4);
     const Index fresh = Must(CompileBeside(first, index.costs, {}));
     for (int round = 0; round < 500; ++round) {
       const NodeIndex start = graph->nodes()[random() % graph->node_count()];
@@ -90,16 +90,80 @@ TEST(Repair, OnAGridEqualsACompileAndSharesMostMemory) {
   }
 }
 
-TEST(EditList, KeepsOnlyWhatStillMatters) {
+Edit Named(const std::string& name, bool closed) {
+  return {{TargetKind::kNodeName, 0, 0, name}, closed};
+}
+Edit Tagged(const std::string& tag, bool closed) { return {{TargetKind::kTag, 0, 0, tag}, closed}; }
+
+std::shared_ptr<const Graph> PitAndPond(bool pit_is_wet) {
+  return GraphFrom(fmt::format(
+      R"({{"nodes": [{{"name": "pit", "tags": [{}]}}, {{"name": "pond", "tags": ["wet"]}}]}})",
+      pit_is_wet ? R"("wet")" : ""));
+}
+
+TEST(EditList, OnlyTheSameTargetReplacesAnEdit) {
   const auto graph = Sketch("A-B:1/door B-C:1");
-  Edits edits;
   const Edit shut{{TargetKind::kEdgeName, 0, 0, "door"}, true};
-  Must(edits.Add(*graph, shut));
-  Must(edits.Add(*graph, shut));
+  const Edit open_by_ends{{TargetKind::kEdge, 2, 1}, false};
+  Edits edits = Edits::Carry(std::vector{shut, shut}, *graph);
   EXPECT_THAT(edits.List(), ElementsAre(shut));
-  Must(edits.Add(*graph, {{TargetKind::kEdge, 2, 1}, false}));
-  EXPECT_THAT(edits.List(), IsEmpty());
+  Must(edits.Add(*graph, open_by_ends));
+  EXPECT_THAT(edits.List(), ElementsAre(shut, open_by_ends));
   EXPECT_TRUE(edits.changes_nothing());
+  Must(edits.Add(*graph, {shut.target, false}));
+  EXPECT_THAT(edits.History(), IsEmpty());
+}
+
+TEST(EditList, AnEditOutlivesTheTagThatCoveredIt) {
+  const auto dry = PitAndPond(false);
+  const Edits edits =
+      Edits::Carry(std::vector{Named("pit", true), Tagged("wet", true)}, *PitAndPond(true));
+  EXPECT_TRUE(Edits::Carry(edits.History(), *dry).of(dry->FindName("pit")).closed);
+}
+
+TEST(EditList, AnOpeningIsRememberedForATagThatComesToCoverIt) {
+  const auto wet = PitAndPond(true);
+  const Edits edits =
+      Edits::Carry(std::vector{Tagged("wet", true), Named("pit", false)}, *PitAndPond(false));
+  EXPECT_THAT(edits.List(), ElementsAre(Tagged("wet", true))) << "so far it overrides nothing";
+  EXPECT_FALSE(Edits::Carry(edits.History(), *wet).of(wet->FindName("pit")).closed);
+}
+
+TEST(EditList, ARepeatIsNewsOnlyIfItPassesAnEditThatSaysOtherwise) {
+  const auto graph = PitAndPond(false);
+  const auto repeats = [&](const std::vector<Edit>& before, const Edit& again) {
+    const Edits earlier = Edits::Carry(before, *graph);
+    Edits later = earlier;
+    Must(later.Add(*graph, again));
+    return later.OnlyRepeats(earlier);
+  };
+  EXPECT_TRUE(repeats({Named("pit", true), Named("pond", true)}, Named("pit", true)));
+  EXPECT_TRUE(repeats({}, Named("pit", false)));
+  EXPECT_FALSE(repeats({Named("pit", true), Tagged("wet", false)}, Named("pit", true)));
+  EXPECT_FALSE(repeats({Tagged("wet", true)}, Named("pond", true)));
+}
+
+TEST(EditList, OpeningsThatOverrideNothingNeverFillIt) {
+  const auto graph = GraphFrom(R"({"grid": {"rows": [")" + std::string(110'000, '.') +
+                               R"("]}, "nodes": [{"id": 0, "tags": ["wet"]}]})");
+  Edits edits = Edits::Carry(std::vector{Tagged("wet", true)}, *graph);
+  for (NodeId cell = 0; cell < 110'000; ++cell) {
+    Must(edits.Add(*graph, {{TargetKind::kNodeId, cell}, false}));
+    ASSERT_FALSE(edits.over_limit());
+  }
+  EXPECT_EQ(edits.List().size(), 2);
+  EXPECT_TRUE(edits.changes_nothing());
+}
+
+TEST(EditList, ACellOrANameThatWasSaidIsFoundAgainUnderAnotherId) {
+  const std::vector<Edit> said = {
+      {{.kind = TargetKind::kNodeId, .source = 4, .said = {Position{1, 1}}}, true},
+      {{TargetKind::kEdge, 1, 2, "", {"B", "C"}}, true}};
+  const std::vector<Edit> stored = Must(DecodeEdits(EncodeEdits(said)));
+  EXPECT_THAT(Edits::Carry(stored, *GraphFrom(".....\n.....")).List(),
+              ElementsAre(Edit{{TargetKind::kNodeId, 6}, true}));
+  EXPECT_THAT(Edits::Carry(stored, *Sketch("A-B:1 B-C:1 C-D:1")).List(),
+              ElementsAre(Edit{{TargetKind::kEdge, 2, 3}, true}));
 }
 
 double CostAcross(const std::string& rows, double width, std::optional<NodeId> closed = {}) {
@@ -108,7 +172,7 @@ double CostAcross(const std::string& rows, double width, std::optional<NodeId> c
       Must(Compile(graph, {})), std::make_shared<Costs>(graph, Profile{"p", {}, {}, width}), {}));
   Edits edits;
   if (closed) Must(edits.Add(*graph, {{TargetKind::kNodeId, *closed}, true}));
-  index = Must(ApplyEdits(index, {}, edits, {}));
+  index = Must(ApplyEdits(index, edits, {}));
   const Path path = FindPath(index, graph->FindCell(2, 2), graph->FindCell(10, 2));
   return path.outcome == Outcome::kFound ? path.cost : -1;
 }
@@ -135,10 +199,9 @@ TEST(Clearance, EditedCostsEqualThoseOfAMapUploadedThatWay) {
   Amendment closures;
   for (const NodeIndex node : graph->nodes()) {
     if (random() % 12 != 0) continue;
-    const Edits before = edits;
     Must(edits.Add(*graph, {{TargetKind::kNodeId, graph->id(node)}, true}));
     closures.add_nodes.push_back({.id = graph->id(node), .move_mod = 1});
-    costs = costs->Under(before, edits).costs;
+    costs = costs->Under(edits).costs;
   }
   const Costs expected(Must(Amend(*graph, closures)), profile);
   for (const ArcIndex arc : graph->heads().keys()) ASSERT_EQ((*costs)[arc], expected[arc]);
@@ -167,7 +230,7 @@ TEST(Repair, AFractionalFactorOnWholeCostsSharesTheLabels) {
   const Index index = Must(Compile(graph, {}));
   Edits edits;
   Must(edits.Add(*graph, {{EditTarget::Kind::kEdge, 1, 2}, {}, 1.25}));
-  const Index edited = Must(ApplyEdits(index, {}, edits, {}));
+  const Index edited = Must(ApplyEdits(index, edits, {}));
   EXPECT_EQ(edited.layer(LayerKind::kLabels).memory, index.layer(LayerKind::kLabels).memory);
   EXPECT_EQ(FindHop(edited, graph->FindName("A"), graph->FindName("C")).remaining_cost, 7.75);
 }
@@ -178,8 +241,8 @@ TEST(Repair, DropsLabelsThatOutgrowTheBudgetAndStaysExact) {
   Edits edits;
   Must(edits.Add(*graph, {{TargetKind::kEdge, 14, 15}, true}));
   const Index edited =
-      Must(ApplyEdits(index, {}, edits, {.budget = std::make_shared<MemoryBudget>(100)}));
-  EXPECT_THAT(edited.layer(LayerKind::kLabels).reason, HasSubstr("100 B"));
+      Must(ApplyEdits(index, edits, {.budget = std::make_shared<MemoryBudget>(100)}));
+  EXPECT_THAT(edited.layer(LayerKind::kLabels).reason, HasSubstr("free in the memory budget"));
   EXPECT_GT(FindPath(edited, graph->FindId(14), graph->FindId(15)).cost, 2);
 }
 

@@ -40,7 +40,7 @@ void ExpectOptimal(const Index& index, NodeIndex start, NodeIndex goal, double b
   ASSERT_EQ(hop.outcome, path.outcome);
   if (path.outcome != Outcome::kFound) return;
   ASSERT_NEAR(path.cost, best, index.scale.exact() ? 0 : best * 1e-4);
-  ASSERT_NEAR(hop.remaining_cost, path.cost, index.scale.exact() ? 0 : path.cost * 2e-9);
+  ASSERT_NEAR(hop.remaining_cost, path.cost, index.scale.exact() ? 0 : path.cost * 1e-4);
   ASSERT_EQ(hop.arc, path.arcs.front());
 
   NodeIndex here = start;

@@ -9,6 +9,7 @@
 #include "core/formats/map_files.h"
 #include "core/graph/geometry.h"
 #include "core/query/any_angle.h"
+#include "tests/support/arena.h"
 #include "tests/support/files.h"
 #include "tests/support/matchers.h"
 #include "tests/support/moving_ai.h"
@@ -165,15 +166,14 @@ TEST(Waypoints, AreFewAndNeverLongerThanThePublishedOptimum) {
   REQUIRE_PUBLIC_MAPS();
   const MovingAiMap map("den520d");
   const auto cells = Must(ReadMapAt({map.path()}));
-  const Index index = Must(Compile(ReadWith(ReadFile(map.path()), {{"waypoints", "0"}}), {}));
-  EXPECT_LT(index.graph->node_count(), cells->node_count() / 10);
+  const Arena arena(ReadWith(ReadFile(map.path()), {{"waypoints", "0"}}));
+  EXPECT_LT(arena.graph->node_count(), cells->node_count() / 10);
   const Grid& grid = *cells->grid();
   for (const MovingAiMap::Row& row : map.Scenario()) {
-    const AnyAnglePath path =
-        FindAnyAnglePath(index, grid.PositionOf(row.start), grid.PositionOf(row.goal));
-    ASSERT_FALSE(path.points.empty()) << row.start << " to " << row.goal;
+    const Trip path = arena.TripBetween(grid.PositionOf(row.start), grid.PositionOf(row.goal));
+    ASSERT_FALSE(path.line.empty()) << row.start << " to " << row.goal;
     ASSERT_LE(path.cost, row.length * 1.0001 + 1e-3) << row.start << " to " << row.goal;
-    ASSERT_TRUE(ClearsWalls(grid, path.points, 0)) << row.start << " to " << row.goal;
+    ASSERT_TRUE(ClearsWalls(grid, path.line, 0)) << row.start << " to " << row.goal;
   }
 }
 
@@ -191,19 +191,19 @@ TEST(Waypoints, ConnectWhatTheGridDoesForEachWidth) {
         GraphFrom(json + fmt::format(R"("profiles": [{{"name": "p", "width": {}}}]}})", width));
     const Index on_cells =
         Must(SearchOnlyIndex(std::make_shared<Costs>(cells, cells->profiles()[0]), "", {}));
-    const Index index = Must(Compile(
-        GraphFrom(json + fmt::format(R"("waypoints": {{"agent_width": {}}}}})", width)), {}));
+    const Arena arena(
+        GraphFrom(json + fmt::format(R"("waypoints": {{"agent_width": {}}}}})", width)));
     for (int pair = 0; pair < 60; ++pair) {
       const NodeIndex a = cells->nodes()[random() % cells->node_count()];
       const NodeIndex b = cells->nodes()[random() % cells->node_count()];
       if (a == b || on_cells.costs->barred(a) || on_cells.costs->barred(b)) continue;
       SCOPED_TRACE(fmt::format("round {}, {} to {}", round, cells->id(a), cells->id(b)));
       const Path expected = FindPath(on_cells, a, b);
-      const AnyAnglePath path = FindAnyAnglePath(index, cells->position(a), cells->position(b));
+      const Trip path = arena.TripBetween(cells->position(a), cells->position(b));
       ASSERT_EQ(path.outcome, expected.outcome);
       ASSERT_LE(path.cost, expected.cost * 1.0001);
       ASSERT_TRUE(
-          ClearsWalls(*cells->grid(), path.points, width == 0 ? 0 : (width == 3 ? 1.49 : 0.49)));
+          ClearsWalls(*cells->grid(), path.line, width == 0 ? 0 : (width == 3 ? 1.49 : 0.49)));
       found += path.outcome == Outcome::kFound ? 1 : 0;
     }
   }
@@ -211,14 +211,13 @@ TEST(Waypoints, ConnectWhatTheGridDoesForEachWidth) {
 }
 
 TEST(Waypoints, JoinPositionsBetweenTheMiddlesOfCells) {
-  const Index index =
-      Must(Compile(ReadWith("...#...\n...#...\n.......\n", {{"waypoints", "0"}}), {}));
-  EXPECT_DOUBLE_EQ(FindAnyAnglePath(index, {0.25, 0.25}, {1.75, 2.25}).cost, 2.5);
-  const AnyAnglePath round = FindAnyAnglePath(index, {0.3, 0.1}, {6.2, -0.4});
-  EXPECT_EQ(round.points.front(), (Position{0.3, 0.1}));
-  EXPECT_EQ(round.points.back(), (Position{6.2, -0.4}));
-  EXPECT_TRUE(ClearsWalls(index.graph->open_floor()->grid(), round.points, 0));
-  EXPECT_EQ(FindAnyAnglePath(index, {3, 0}, {0, 0}).outcome, Outcome::kUnknownStart);
+  const Arena arena(ReadWith("...#...\n...#...\n.......\n", {{"waypoints", "0"}}));
+  EXPECT_DOUBLE_EQ(arena.TripBetween({0.25, 0.25}, {1.75, 2.25}).cost, 2.5);
+  const Trip round = arena.TripBetween({0.3, 0.1}, {6.2, -0.4});
+  EXPECT_EQ(round.line.front(), (Position{0.3, 0.1}));
+  EXPECT_EQ(round.line.back(), (Position{6.2, -0.4}));
+  EXPECT_TRUE(ClearsWalls(arena.graph->open_floor()->grid(), round.line, 0));
+  EXPECT_EQ(arena.TripBetween({3.2, 0}, {6, 0}).cost, 2) << "a wall stands for the nearest cell";
 }
 
 TEST(Waypoints, StraightLinesRespectDoorsOneWayEdgesAndTeleporters) {
@@ -226,8 +225,8 @@ TEST(Waypoints, StraightLinesRespectDoorsOneWayEdgesAndTeleporters) {
     const auto graph = GraphFrom(
         R"({"grid": {"rows": ["...#...", "...#...", ".......", "...#...", "...#..."]}, "waypoints": {}, )" +
         more + "}");
-    const AnyAnglePath path = FindAnyAnglePath(Must(Compile(graph, {})), start, goal);
-    return path.points.empty() ? INFINITY : path.cost;
+    const Trip path = Arena(graph).TripBetween(start, goal);
+    return path.line.empty() ? INFINITY : path.cost;
   };
   EXPECT_EQ(cost(R"("nodes": [{"id": 17, "name": "door"}])", {0, 2}, {6, 2}), 6);
   const std::string shut = R"("nodes": [{"id": 17, "move_mod": 1}])";
@@ -244,8 +243,8 @@ TEST(Waypoints, ASealedRoomHasItsOwn) {
   const Index index = Must(Compile(
       ReadWith(".......\n.#####.\n.#...#.\n.#...#.\n.#####.\n.......\n", {{"waypoints", "1"}}),
       {}));
-  EXPECT_EQ(index.graph->id(Must(NearestWaypoint(index, {4, 3}))), 16);
-  EXPECT_EQ(index.graph->id(Must(NearestWaypoint(index, {1, 0}))), 0);
+  EXPECT_EQ(index.graph->id(NearestWaypoint(index, 3 * 7 + 4)), 16);
+  EXPECT_EQ(index.graph->id(NearestWaypoint(index, 1)), 0);
 }
 
 }  // namespace

@@ -100,7 +100,7 @@ TEST(LiveSearch, AvoidsNodesAsIfTheyWereClosedForAnyWidth) {
       Must(edits.Add(
           *graph, {{EditTarget::Kind::kNodeId, graph->id(avoiding.avoid.nodes.emplace_back(any()))},
                    true}));
-    const auto closed = costs.Under({}, edits).costs;
+    const auto closed = costs.Under(edits).costs;
     const std::array ends = {any(), any()};
     ASSERT_FLOAT_EQ(CostFound(costs, SearchBetween(costs, ends[0], ends[1], avoiding)),
                     CostFound(*closed, SearchBetween(*closed, ends[0], ends[1], {})))

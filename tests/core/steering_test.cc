@@ -7,26 +7,20 @@
 #include "core/index/compiler.h"
 #include "core/query/legs.h"
 #include "core/query/snapping.h"
+#include "tests/support/arena.h"
 #include "tests/support/matchers.h"
-#include "tests/support/sketch.h"
 
 namespace signpost::testing {
 namespace {
 
-struct Arena {
-  explicit Arena(std::shared_ptr<const Graph> map)
-      : graph(std::move(map)), index(Must(Compile(graph, {}))), spatial(graph) {}
+struct Yard : Arena {
+  using Arena::Arena;
 
-  void Apply(const Edit& edit) {
-    const Edits before = edits;
-    Must(edits.Add(*graph, edit));
-    index = Must(ApplyEdits(index, before, edits, {}));
-  }
   NodeIndex RandomNode(std::mt19937& random) const {
     return graph->nodes()[random() % graph->node_count()];
   }
   std::string Next(const Position& agent, const std::string& goal, double radius = 0) const {
-    const Steering steering = Steer(index, spatial, agent, graph->FindName(goal), {radius});
+    const Steering steering = SteerTo(agent, Named(goal), radius);
     return steering.outcome == Outcome::kFound ? graph->note(steering.next).name
                                                : std::to_string(Raw(steering.outcome));
   }
@@ -41,11 +35,6 @@ struct Arena {
     }
     return true;
   }
-
-  std::shared_ptr<const Graph> graph;
-  Index index;
-  SpatialIndex spatial;
-  Edits edits;
 };
 
 TEST(EdgeSnapping, AgreesWithBruteForce) {
@@ -57,7 +46,7 @@ TEST(EdgeSnapping, AgreesWithBruteForce) {
                           coordinate(random) / 4, (i + 1 + random() % 78) % 80);
   }
   for (const auto& graph : {Sketch(sketch), GraphFrom(RandomGridText(20, 1))}) {
-    const Arena arena(graph);
+    const Yard arena(graph);
     for (int round = 0; round < 200; ++round) {
       const Position from{coordinate(random), coordinate(random), coordinate(random) / 8};
       std::vector<double> distances;
@@ -75,7 +64,7 @@ TEST(EdgeSnapping, AgreesWithBruteForce) {
 }
 
 TEST(Steering, FinishesAnEdgeBeforeItTurns) {
-  const Arena arena(Sketch("A(0,0) B(10,0) C(10,10) A-B B-C"));
+  const Yard arena(Sketch("A(0,0) B(10,0) C(10,10) A-B B-C"));
   EXPECT_EQ(arena.Next({6, 0}, "C"), "B");
   EXPECT_EQ(arena.Next({1, 0}, "C"), "B");
   EXPECT_EQ(arena.Next({10, 0}, "C"), "C");
@@ -85,7 +74,7 @@ TEST(Steering, FinishesAnEdgeBeforeItTurns) {
 }
 
 TEST(Steering, HonoursOneWaysLeapsAndADoorThatShuts) {
-  Arena arena(Sketch("A(0,0) B(10,0) C(10,10) T(5,-9) A>B B-C C-A:50 C>T:0"));
+  Yard arena(Sketch("A(0,0) B(10,0) C(10,10) T(5,-9) A>B B-C C-A:50 C>T:0"));
   EXPECT_EQ(arena.Next({1, 0}, "A"), "B") << "it may not go back along a one-way edge";
   EXPECT_EQ(arena.Next({7.5, 0.5}, "T"), "B")
       << "it is on the teleporter's line, but not in the teleporter";
@@ -96,7 +85,7 @@ TEST(Steering, HonoursOneWaysLeapsAndADoorThatShuts) {
 }
 
 TEST(Steering, ARadiusReachesNeitherThroughWallsNorPastLinks) {
-  Arena arena(Sketch("A(0,0) B(10,0) C(10,1) D(0,1) A-B B-C:1/door C-D"));
+  Yard arena(Sketch("A(0,0) B(10,0) C(10,1) D(0,1) A-B B-C:1/door C-D"));
   EXPECT_EQ(arena.Next({0.5, 0}, "D", 2), "B");
   EXPECT_EQ(arena.Next({9.5, 0}, "D", 2), "C");
   arena.Apply({{.kind = EditTarget::Kind::kNodeName, .text = "B"}, true});
@@ -112,7 +101,7 @@ TEST(Steering, AgentsThatCutCornersAndStrayArriveOnTangledNets) {
     for (int i = 1; i < 15; ++i)
       sketch += fmt::format(" N{0}({1},{2}) N{0}-N{3}", i, 20 * unit(random), 20 * unit(random),
                             i - 1 - random() % std::min(i, 2));
-    const Arena arena(Sketch(sketch));
+    const Yard arena(Sketch(sketch));
     const NodeIndex goal = arena.graph->FindName("N14");
     double walk_left = FindPath(arena.index, arena.graph->FindName("N0"), goal).cost + 1;
     Position agent;
@@ -120,7 +109,7 @@ TEST(Steering, AgentsThatCutCornersAndStrayArriveOnTangledNets) {
     for (; last.outcome == Outcome::kFound; walk_left -= 0.4) {
       ASSERT_GT(walk_left, 0);
       const Position seen = agent - Position{0, 0, last.next == kNoNode ? 0 : unit(random) / 1000};
-      last = Steer(arena.index, arena.spatial, seen, goal, {2}, last.next);
+      last = arena.SteerTo(seen, arena.Named("N14"), 2, last.next);
       const Position& point = arena.graph->position(last.next);
       agent = Between(agent, point, std::min(1.0, 0.5 / Distance(agent, point)));
     }
@@ -133,7 +122,7 @@ TEST(Steering, AgentsAnywhereOnAGridArriveWithoutTouchingAWall) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     std::mt19937 random(seed);
     std::uniform_real_distribution<double> offset(-0.45, 0.45);
-    const Arena arena(GraphFrom(RandomGridText(14, seed)));
+    const Yard arena(GraphFrom(RandomGridText(14, seed)));
     const NodeIndex start = arena.RandomNode(random);
     const NodeIndex goal = arena.RandomNode(random);
     const Path best = FindPath(arena.index, start, goal);
@@ -143,8 +132,9 @@ TEST(Steering, AgentsAnywhereOnAGridArriveWithoutTouchingAWall) {
     if (!on_a_node) agent = agent - Position{offset(random), offset(random)};
     const double speed = 0.06 + std::abs(offset(random));
     double walked = 0;
-    for (Steering next; (next = Steer(arena.index, arena.spatial, agent, goal, {})).outcome !=
-                        Outcome::kArrived;) {
+    for (Steering next;
+         (next = arena.SteerTo(agent, Location::AtNode(*arena.graph, goal))).outcome !=
+         Outcome::kArrived;) {
       ASSERT_EQ(next.outcome, Outcome::kFound);
       const Position& point = arena.graph->position(next.next);
       const double step = std::min(speed, Distance(agent, point));
@@ -163,7 +153,7 @@ TEST(Smoothing, NeverTouchesAWallOrClosureAndNeverCostsMore) {
     const double width = std::array{0.0, 1.0, 2.0, 3.0}[seed % 4];
     std::string rows = RandomGridText(24, seed);
     for (char& cell : rows) cell = cell == '#' && width > 1 && random() % 4 != 0 ? '.' : cell;
-    Arena arena(GraphFrom(rows));
+    Yard arena(GraphFrom(rows));
     arena.index = Must(CompileBeside(
         arena.index, std::make_shared<Costs>(arena.graph, Profile{"p", {}, {}, width}), {}));
     for (int i = 0; i < 5; ++i)
@@ -178,8 +168,7 @@ TEST(Smoothing, NeverTouchesAWallOrClosureAndNeverCostsMore) {
         const Position a = arena.graph->position(std::exchange(from, leg.to));
         ASSERT_NEAR(leg.cost, Distance(a, arena.graph->position(leg.to)), 1e-6);
         const Position to_middle = width == 2 ? Position{-0.5, -0.5} : Position{};
-        // A point's single diagonal step may touch the corner of a closed cell.
-        for (int part = 0; part <= 200 && (width > 0 || leg.arc == kNoArc); ++part) {
+        for (int part = 0; part <= 200; ++part) {
           ASSERT_TRUE(
               arena.Clear(Between(a, arena.graph->position(leg.to), part / 200.0) - to_middle,
                           std::max(width, 1e-5)))
@@ -196,14 +185,14 @@ TEST(Smoothing, NeverTouchesAWallOrClosureAndNeverCostsMore) {
 }
 
 TEST(Smoothing, GoesRoundDearTerrainAndClosedSteps) {
-  const auto legs = [](const Arena& arena, NodeId goal) {
+  const auto legs = [](const Yard& arena, NodeId goal) {
     const Path path = FindPath(arena.index, arena.graph->FindId(0), arena.graph->FindId(goal));
     return SmoothOnGrid(*arena.index.costs, arena.graph->FindId(0), LegsOf(arena.index, path),
                         [] { return false; })
         .size();
   };
-  EXPECT_GT(legs(Arena(GraphFrom("legend ~=9\nmap\n..~..\n.....")), 4), 1);
-  Arena open(GraphFrom(".....\n....."));
+  EXPECT_GT(legs(Yard(GraphFrom("legend ~=9\nmap\n..~..\n.....")), 4), 1);
+  Yard open(GraphFrom(".....\n....."));
   EXPECT_EQ(legs(open, 4), 1);
   open.Apply({{EditTarget::Kind::kEdge, 1, 2}, true});
   EXPECT_GT(legs(open, 4), 1);
@@ -211,7 +200,7 @@ TEST(Smoothing, GoesRoundDearTerrainAndClosedSteps) {
 
 TEST(NodeSnapping, OnAGridAgreesWithBruteForceEvenOnBorders) {
   std::mt19937 random(1);
-  const Arena arena(GraphFrom(RandomGridText(12, 1)));
+  const Yard arena(GraphFrom(RandomGridText(12, 1)));
   for (int round = 0; round < 2'000; ++round) {
     const auto quarter = [&] { return static_cast<double>(random() % 56) / 4 - 1; };
     const Position from{quarter(), quarter(), static_cast<double>(round % 2)};

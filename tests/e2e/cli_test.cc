@@ -65,7 +65,7 @@ TEST_F(Cli, PrintsJsonForScripts) {
 TEST_F(Cli, UploadsAGraphWithItsCoordinates) {
   Out({"upload", "m", files_.Write("a.gr", "a 0 1 7\n"),
        files_.Write("a.co", "v 0 0 0\nv 1 50 50\n")});
-  EXPECT_EQ(Json({"path", "m", "1,1", "49,49"})["cost"], 7);
+  EXPECT_NEAR(Json({"path", "m", "1,1", "49,49"})["cost"], 7 * 48 / 50.0, 1e-9);
 }
 
 TEST_F(Cli, EditsForksAndAmends) {
@@ -151,7 +151,7 @@ TEST_F(Cli, ThePythonExampleUploadsAndRoutes) {
   EXPECT_EQ(ran.exit_code, 0) << ran.err;
   EXPECT_THAT(ran.out,
               HasSubstr("dock -> A-01 -> A-02 -> packing costs 26\npacking -> dock costs 6\n"));
-  EXPECT_THAT(ran.out, HasSubstr("goes to A-02 next"));
+  EXPECT_THAT(ran.out, HasSubstr("goes to A-01 next"));
 }
 
 }  // namespace

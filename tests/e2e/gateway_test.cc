@@ -65,7 +65,7 @@ TEST_F(Http, ServesEveryUnaryRpcAndCountsItWithTheOthers) {
   }
   const nlohmann::json hop = BodyOf(Post("PathService/NextHop", kHop));
   EXPECT_EQ(hop["next"]["name"], "B front");
-  EXPECT_EQ(hop["remainingCost"], 7.1);
+  EXPECT_NEAR(hop["remainingCost"], 7.1, 7.1e-4);
   EXPECT_EQ(hop["revision"], "1");
   EXPECT_EQ(
       BodyOf(

@@ -143,7 +143,7 @@ TEST_F(TourCalls, AGeographicMapTakesDegreesAndGivesMetres) {
   const auto match = Must(server_.Call(&PathStub::ClosestNode, request)).matches(0);
   EXPECT_EQ(match.node().position().x(), 10.0015);
   EXPECT_NEAR(match.distance(), 83.4, 0.1);
-  EXPECT_EQ(Must(server_.Path("m", Near(10, 60), Named("north"), true)).positions(1).y(), 60.001);
+  EXPECT_EQ(Must(server_.Path("m", Near(10, 60), Named("north"), true)).positions(0).y(), 60.001);
   EXPECT_THAT(server_.Cli({"steer", "m", "10.0014,60", "north"}).out, HasSubstr("(10, 60.001, 0)"));
   EXPECT_THAT(server_.Cli({"closest", "m", "10.002,60", "--edge"}).out,
               HasSubstr("(10.0015, 60, 0)"));

@@ -138,7 +138,7 @@ class Replicas(OpsTest):
         client = self.client(self.replica())
         client.serve("m", line(3))
         client.call("EditMap", map="m", edits=[{"node": {"id": 1}, "cost_factor": 5}])
-        self.postgres.sql("UPDATE signpost.maps SET edits = '', stamp = 1")
+        self.postgres.sql("UPDATE signpost.maps SET recent_edits = '', stamp = 1")
 
         def cost():
             try:

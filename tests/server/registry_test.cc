@@ -111,7 +111,8 @@ TEST_F(RegistryTest, AnEditThatPassesAnUploadDoesNotPassForIt) {
   Serve(1);
   UploadAndHold(2, LayerKind::kHierarchy);
   const Revision edited =
-      Must(registry_->ApplyEdits("m", {{{{EditTarget::Kind::kNodeName, 0, 0, "C"}, true}}}));
+      Must(registry_->ApplyEdits("m", {{{{EditTarget::Kind::kNodeName, 0, 0, "C"}, true}}}))
+          .revision;
   EXPECT_EQ(edited, 3);
   EXPECT_EQ(Upload(2).revision, 2);
   EXPECT_TRUE(Must(registry_->Pin("m"))->Includes(3));
@@ -296,7 +297,7 @@ Registry::EditRequest Scale(double factor) {
 TEST_F(RegistryTest, AnEditDuringACompileServesAtOnceAndCarriesOver) {
   Serve(1);
   UploadAndHold(5, LayerKind::kHierarchy);
-  EXPECT_EQ(Must(registry_->ApplyEdits("m", Scale(2))), 3);
+  EXPECT_EQ(Must(registry_->ApplyEdits("m", Scale(2))).revision, 3);
   EXPECT_EQ(Cost(), 2);
   gate_.Release();
   EXPECT_EQ(Settled().serving->revision, 4);
@@ -371,6 +372,68 @@ TEST_F(RegistryTest, ReadersSeeTheRightAnswerWhileEditsForksAndUploadsRace) {
   }
   Settled();
   EXPECT_EQ(Cost(), 4000);
+}
+
+TEST_F(RegistryTest, AnAmendmentDoesNotSupersedeAnUploadThatIsStillBeingRead) {
+  Serve(1);
+  const Registry::Sender earlier;
+  Must(registry_->Amend("m", [](const Source&) { return Amendment{{}, {{.id = 99}}, {}}; }));
+  EXPECT_EQ(Must(registry_->Upload("m", GraphFrom(MapText(2)), earlier)).verdict,
+            Registry::Verdict::kStored);
+  EXPECT_EQ(CostOn(*Settled().serving), 2);
+}
+
+TEST_F(RegistryTest, AnEditThatWasReportedAsDroppedStaysDropped) {
+  Serve(1);
+  Must(registry_->ApplyEdits("m", Scale(3)));
+  gate_.Arm(LayerKind::kHierarchy);
+  EXPECT_EQ(Must(registry_->Upload("m", Sketch("A-B:5"))).dropped_edits.size(), 1);
+  gate_.AwaitArrival();
+  EXPECT_EQ(Upload(2).dropped_edits.size(), 1);
+  EXPECT_EQ(Cost(), 3);
+  gate_.Release();
+  EXPECT_EQ(CostOn(*Settled().serving), 2);
+}
+
+TEST_F(RegistryTest, TablesOfManyForksAtOnceAreNotTakenForCrashes) {
+  constexpr auto kTable = CompiledCache::Part::kTable;
+  const CompiledCache cache(folder_ / "marks");
+  const CompiledCache::Attempt a(cache, "h", kTable);
+  const CompiledCache::Attempt b(cache, "h", kTable);
+  const CompiledCache::Attempt c(cache, "h", kTable);
+  EXPECT_EQ(cache.Deaths("h", kTable), 0);
+  EXPECT_EQ(CompiledCache(folder_ / "marks").Deaths("h", kTable), 1)
+      << "what the next process would find";
+}
+
+TEST_F(RegistryTest, AForkCountsTheUploadOnceItNoLongerSharesIt) {
+  Serve(1);
+  EXPECT_EQ(Must(registry_->Fork("m", "f")).bytes(), 0);
+  Must(registry_->Amend("f", [](const Source&) { return Amendment{{}, {{.id = 99}}, {}}; }));
+  EXPECT_EQ(Settled("f").bytes(), Settled("f").serving->bytes());
+}
+
+TEST_F(RegistryTest, ManyEditsAreStoredOnceAndSharedByForksAfterARestart) {
+  Must(registry_->Upload("m", GraphFrom(std::string(3'000, '.'))));
+  Settled();
+  Registry::EditRequest many;
+  for (NodeId cell = 1; cell < 2'000; ++cell)
+    many.edits.push_back({{EditTarget::Kind::kNodeId, cell}, std::nullopt, 2});
+  Must(registry_->ApplyEdits("m", many));
+  Must(registry_->Fork("m", "f"));
+  // Enough to rewrite the long part of the parent's edits more than once.
+  for (NodeId cell = 2'000; cell < 2'300; ++cell) {
+    Must(registry_->ApplyEdits("m", {{{{EditTarget::Kind::kNodeId, cell}, std::nullopt, 3}}}));
+    ASSERT_LT(Must(registry_->store().Read("m")).edits.recent.size(), 2'000);
+  }
+  Must(registry_->Fork("m", "g"));
+  Restart();
+  for (const auto& [map, cost] : {std::pair("m", 5'598), {"f", 4'998}, {"g", 5'598}}) {
+    const Index index = Settled(map).serving->indexes[0];
+    EXPECT_EQ(FindPath(index, index.graph->FindId(0), index.graph->FindId(2'999)).cost, cost);
+  }
+  EXPECT_EQ(Settled("g").serving->indexes[0].layer(LayerKind::kLabels).router,
+            Settled("m").serving->indexes[0].layer(LayerKind::kLabels).router);
 }
 
 class MapFolderTest : public RegistryTest {

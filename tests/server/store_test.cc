@@ -64,10 +64,16 @@ TEST_P(EitherStore, KeepsEveryFieldAndALargeSourceWhole) {
   std::string source(9 << 20, '\0');
   for (size_t i = 0; i < source.size(); i += 4099) source[i] = static_cast<char>(i);
   const std::string hash = Sha256Hex(source);
-  StoredMap map{"m",    {int64_t{1} << 40, hash},    {7, hash},
-                "f",    std::string("\0'?1\xFF", 5), {"p", 1'800'000'000'000, true},
-                {8, 11}};
-  Must(Open()->Replace({"m"}, map, source));
+  StoredMap map{"m",
+                {int64_t{1} << 40, hash},
+                {7, hash},
+                "f",
+                {Sha256Hex("earlier"), std::string("\0'?1\xFF", 5)},
+                {"p", 1'800'000'000'000, true},
+                {8, 11},
+                std::string("\0\xFE", 2)};
+  Must(Open()->Replace({"m"}, map, source, "earlier"));
+  EXPECT_EQ(Must(Open()->ReadSource(map.edits.earlier_hash)), "earlier");
   EXPECT_TRUE(Must(Open()->List()) == std::vector{map});
   EXPECT_TRUE(Must(Open()->ReadSource(hash)) == source);
 }
@@ -148,6 +154,62 @@ TEST_P(EitherStore, CopiesToAndFromABackupWithRevisionsThatOnlyRise) {
   EXPECT_EQ(Must(store->ReadSource(Sha256Hex("first"))), "first");
 }
 
+TEST_P(EitherStore, KeepsABoundedNumberOfDeletedMapsWhileRevisionsStillRise) {
+  const auto store = Open();
+  const StoredMap unseen = Must(store->Read("late"));
+  Put(*store, "late", "x");
+  Delete(*store, "late");
+  RunSql(R"(WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2500)
+      INSERT INTO maps SELECT 'fork' || i, i, '', 0, '', '', '', '', 0, 0, '', i, '', '' FROM n)");
+  Put(*store, "m", "x");
+  Delete(*store, "m");
+  EXPECT_EQ(Must(store->Read("fork1500")).stamp, 0);
+  EXPECT_NE(Must(store->Read("fork1501")).stamp, 0);
+  EXPECT_GT(Put(*store, "fork1500", "x").revision, 1'500);
+  StoredMap stale{"late", {1, Sha256Hex("x")}};
+  EXPECT_EQ(store->Replace(unseen, stale, "x"), Store::Conflict()) << "it would give out 1 again";
+
+  const auto backup = Must(Store::OpenFile(folder_ / "backup", true));
+  Must(backup->CopyFrom(*store));
+  EXPECT_GT(Put(*backup, "fork7", "x").revision, 7);
+}
+
+TEST_P(EitherStore, KeepsEarlierEditsForAsLongAsAnyMapNeedsThem) {
+  const auto store = Open();
+  const Version version = Put(*store, "m", "x");
+  const StoredEdits edits{Sha256Hex("edits"), ""};
+  StoredMap edited = Must(store->Read("m"));
+  edited.edits = edits;
+  Must(store->Replace(Must(store->Read("m")), edited, {}, "edits"));
+  const auto fork = [&](StoredMap& row) {
+    std::tie(row.newest, row.edits) = std::pair(version, edits);
+  };
+  Must(Change(*store, "fork", fork));
+  Must(Change(*store, "m", [](StoredMap& row) { row.edits = {}; }));
+  EXPECT_TRUE(store->ReadSource(edits.earlier_hash).ok());
+  Delete(*store, "fork");
+  EXPECT_FALSE(store->ReadSource(edits.earlier_hash).ok());
+  EXPECT_EQ(Change(*store, "late", fork), Store::Conflict());
+}
+
+TEST_P(EitherStore, UpgradesTheTablesOfFormat1) {
+  Put(*Open(), "m", "x");
+  for (const char* step :
+       {"DROP TABLE revision_floor", "DROP INDEX deleted_maps", "DROP INDEX live_maps",
+        "ALTER TABLE maps DROP COLUMN dropped_edits",
+        "ALTER TABLE maps DROP COLUMN earlier_edits_hash",
+        "ALTER TABLE maps RENAME COLUMN recent_edits TO edits", "UPDATE maps SET edits = 'old'",
+        "CREATE INDEX live_maps ON maps (hash, served_hash) WHERE hash != ''"})
+    RunSql(step);
+  RunSql(url_.empty() ? "PRAGMA user_version = 1" : "UPDATE format SET version = 1");
+  const auto unchanged = Must(url_.empty() ? Store::OpenFile(folder_ / "signpost.db", false)
+                                           : Store::OpenUrl(url_, false));
+  EXPECT_EQ(Must(unchanged->Read("m")).edits.recent, "old") << "a backup reads it as it is";
+  const auto store = Open();
+  EXPECT_EQ(Must(store->Read("m")).edits, (StoredEdits{"", "old"}));
+  EXPECT_EQ(Put(*store, "m", "y").revision, 2);
+}
+
 TEST_P(EitherStore, RefusesANewerFormat) {
   Open();
   RunSql(url_.empty() ? "PRAGMA user_version = 99" : "UPDATE format SET version = 99");
@@ -183,7 +245,7 @@ TEST_F(SqliteStore, OpensFormat1) {
   EXPECT_EQ(maps[0].name, "kept");
   EXPECT_EQ(maps[0].newest.revision, 3);
   using Kind = EditTarget::Kind;
-  EXPECT_THAT(Must(DecodeEdits(maps[0].edits)),
+  EXPECT_THAT(Must(DecodeEdits(maps[0].edits.recent)),
               ElementsAre(Edit{{Kind::kTag, 0, 0, "t"}, true},
                           Edit{{Kind::kEdgeDirection, -7, 0}, std::nullopt, 2.5}));
   EXPECT_EQ(maps[1].name, "match");

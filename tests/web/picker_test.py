@@ -109,7 +109,7 @@ class Picker(PageTest):
         self.tap("#done")
         self.server.cli("edit", "demo-warehouse", "--close", "edge:aisle B")
         self.await_text("#notice", "closed where you are")
-        self.assertEqual(self.texts("#next-way"), ["12 m · main front › aisle D"])
+        self.assertEqual(self.texts("#next-way"), ["16 m · aisle B › main front › aisle D"])
 
     def test_picking_goes_on_without_a_connection(self):
         self.plan("Bin,Group\nA-01-01,1\nB-01-01,2\nC-01-01,3\nD-01-01,4")

@@ -1,0 +1,63 @@
+// What an edit, a removal or a search's `avoid` applies to.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/base/status.h"
+#include "core/graph/graph.h"
+
+namespace signpost {
+
+// Some nodes or edges, in terms that outlive a re-upload.
+struct EditTarget {
+  enum class Kind : uint8_t {
+    kNodeId,
+    kNodeName,
+    kEdge,           // Every edge that leads from `source` to `target`; a two-way one both ways.
+    kEdgeDirection,  // The same edges, in that direction only.
+    kEdgeName,
+    kTag,  // Every node and edge that has it.
+  };
+  static constexpr size_t kKindCount = 6;
+
+  // What the caller said in place of an id: a node's name, or the given position of a grid's cell.
+  // After an upload, that may be a node with another id.
+  using Said = std::variant<std::monostate, std::string, Position>;
+
+  // The same target, with the ids that what was said has on `graph`. Returns nullopt if it has
+  // no such node.
+  std::optional<EditTarget> On(const Graph& graph) const;
+
+  // Two ways of saying one id make one target.
+  bool operator==(const EditTarget& other) const {
+    return kind == other.kind && source == other.source && target == other.target &&
+           text == other.text;
+  }
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const EditTarget& each) {
+    return Hash::combine(std::move(hash), each.kind, each.source, each.target, each.text);
+  }
+
+  Kind kind;
+  NodeId source = 0;  // Or the node's id.
+  NodeId target = 0;
+  std::string text{};
+  std::array<Said, 2> said{};  // For `source` and `target`.
+};
+
+// The nodes and arcs that a target names on one graph, each ascending.
+struct Coverage {
+  // Fails, saying why, if the target names nothing.
+  static absl::StatusOr<Coverage> Of(const Graph& graph, const EditTarget& target);
+
+  bool empty() const { return nodes.empty() && arcs.empty(); }
+
+  std::vector<NodeIndex> nodes;
+  std::vector<ArcIndex> arcs;
+};
+
+}  // namespace signpost

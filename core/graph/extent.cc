@@ -1,0 +1,89 @@
+#include "core/graph/extent.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/graph/geometry.h"
+
+namespace signpost {
+namespace {
+
+constexpr double kToleranceOfDiagonal = 1e-6;
+// One node far from the rest must not blur the others.
+constexpr double kMaxToleranceOfEdge = 0.01;
+constexpr double kMaxRoundingOfEdge = 0.01;
+constexpr double kLeastTolerance = 1e-9;
+
+double MedianEdgeLength(const Graph& graph, double otherwise) {
+  constexpr size_t kSamples = 1'000;
+  std::vector<double> lengths;
+  const size_t count = graph.edges().size();
+  for (size_t i = 0; i < count; i += count / kSamples + 1) {
+    const Edge& edge = graph.edges()[static_cast<EdgeIndex>(i)];
+    if (!graph.has_position(edge.source) || !graph.has_position(edge.target)) continue;
+    const double length = Distance(graph.position(edge.source), graph.position(edge.target));
+    if (length > 0) lengths.push_back(length);
+  }
+  if (lengths.empty()) return otherwise;
+  std::ranges::nth_element(lengths, lengths.begin() + std::ssize(lengths) / 2);
+  return lengths[lengths.size() / 2];
+}
+
+}  // namespace
+
+Extent::Extent(const Graph& graph) : up_(graph.up_axis()) {
+  bool empty = true;
+  const auto add = [&](const Position& point) {
+    if (std::exchange(empty, false)) low_ = high_ = point;
+    low_ = {std::min(low_.x, point.x), std::min(low_.y, point.y), std::min(low_.z, point.z)};
+    high_ = {std::max(high_.x, point.x), std::max(high_.y, point.y), std::max(high_.z, point.z)};
+  };
+  for (const NodeIndex node : graph.nodes()) {
+    if (graph.has_position(node)) add(graph.position(node));
+  }
+  if (const Grid* grid = graph.source_grid()) {
+    add({});
+    add(grid->PositionOf(std::ssize(grid->cells) - 1));
+  }
+  diagonal_ = Distance(low_, high_);
+  usual_edge_length_ = graph.source_grid() != nullptr ? 1 : MedianEdgeLength(graph, diagonal_);
+  // Doubles themselves are this coarse only at the far end of their range.
+  const double rounding = 4 * std::numeric_limits<double>::epsilon() *
+                          std::max(Distance(low_, {}), Distance(high_, {}));
+  tolerance_ = std::max(
+      {std::min(kToleranceOfDiagonal * diagonal_, kMaxToleranceOfEdge * usual_edge_length_),
+       rounding, kLeastTolerance});
+}
+
+Position Extent::Outside(const Position& position) const {
+  return position - Position{std::clamp(position.x, low_.x, high_.x),
+                             std::clamp(position.y, low_.y, high_.y),
+                             std::clamp(position.z, low_.z, high_.z)};
+}
+
+double Extent::DistanceOutside(const Position& position) const {
+  return Distance(Outside(position), {});
+}
+
+double Extent::HeightOutside(const Position& position) const {
+  return std::abs(Height(Outside(position), up_));
+}
+
+bool Extent::IsFarOutside(const Position& position) const {
+  return diagonal_ > 0 && DistanceOutside(position) > diagonal_;
+}
+
+bool Extent::Coincide(const Position& position, const Position& point) const {
+  const Position offset = position - point;
+  const double squared = Dot(offset, offset);
+  if (squared <= tolerance_ * tolerance_) return true;
+  const double most_rounding = kMaxRoundingOfEdge * usual_edge_length_;
+  if (squared > most_rounding * most_rounding) return false;
+  const auto is_rounded = [](double given, double exact) {
+    return given == exact || given == static_cast<float>(exact);
+  };
+  return is_rounded(position.x, point.x) && is_rounded(position.y, point.y) &&
+         is_rounded(position.z, point.z);
+}
+
+}  // namespace signpost

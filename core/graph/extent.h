@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/graph/graph.h"
+
+namespace signpost {
+
+// How large a map is, and what follows from that: which positions are too far away to be meant for
+// it, and which are too close together to tell apart. Neither depends on where the map lies.
+class Extent {
+ public:
+  explicit Extent(const Graph& graph);
+
+  // Whether the position is further outside the map's bounding box than the box's diagonal. Never
+  // true on a map of one point.
+  bool IsFarOutside(const Position& position) const;
+  // How far the position is above or below the box.
+  double HeightOutside(const Position& position) const;
+  double DistanceOutside(const Position& position) const;
+  double diagonal() const { return diagonal_; }
+
+  // Distances that differ by no more than this are equal.
+  double tolerance() const { return tolerance_; }
+  // Whether `position` is `point`, as far as a caller could say. A game that keeps its positions
+  // in single precision has arrived when it has the nearest such numbers.
+  bool Coincide(const Position& position, const Position& point) const;
+
+  // The median of the edges that have a length; the diagonal if there are none.
+  double usual_edge_length() const { return usual_edge_length_; }
+
+ private:
+  Position Outside(const Position& position) const;
+
+  UpAxis up_;
+  Position low_;
+  Position high_;
+  double diagonal_ = 0;
+  double usual_edge_length_ = 0;
+  double tolerance_ = 0;
+};
+
+}  // namespace signpost

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/graph/costs.h"
+
+namespace signpost {
+
+// How much of an agent must stay clear of walls.
+enum class Body : uint8_t { kWhole, kMiddle };
+
+// Whether an agent can walk straight from `from` to `to`, as far as the map knows its walls: those
+// of a grid, with its closed cells and steps, or those of a link rule. On a map without walls,
+// every walk is clear.
+//
+// A body that already overlaps a wall counts as standing just beside it.
+bool IsClearWalk(const Costs& costs, const Position& from, const Position& to,
+                 Body body = Body::kWhole);
+
+}  // namespace signpost

@@ -1,0 +1,163 @@
+#include "core/query/stretches.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/graph/geometry.h"
+#include "core/query/any_angle.h"
+
+namespace signpost {
+namespace {
+
+// One end of an edge, as seen from a point on it.
+struct EdgeEnd {
+  NodeIndex node;
+  ArcIndex towards;  // kNoArc if the edge is one-way, and leads away from this end.
+  ArcIndex away;     // Likewise.
+  double share;      // Of the edge, between the point and this end.
+  bool is_here;
+};
+
+std::array<EdgeEnd, 2> EndsOf(const Graph& graph, const Extent& extent, const NearbyEdge& edge) {
+  const ArcIndex back = graph.reverse(edge.arc);
+  const auto end = [&](NodeIndex node, ArcIndex towards, ArcIndex away, double share) {
+    return EdgeEnd{node, towards, away, share, extent.Coincide(edge.point, graph.position(node))};
+  };
+  return {end(graph.head(edge.arc), edge.arc, back, 1 - edge.fraction),
+          end(graph.tail(edge.arc), back, edge.arc, edge.fraction)};
+}
+
+// How far it is from `node` out of any closure that it is in.
+double LengthOfWayOut(const Costs& costs, NodeIndex node, WorkLimit* work) {
+  if (HasOpenArc(costs, node)) return 0;
+  const std::vector<WayOut> ways = FindWaysOut(costs, node, work);
+  return ways.empty() ? kNoRoute : ways.front().length;
+}
+
+// For an agent on an edge that it cannot walk either way.
+void AddNearerEnd(const Costs& costs, const NearbyEdge& edge, const std::array<EdgeEnd, 2>& ends,
+                  WorkLimit* work, Stretches& departures) {
+  const bool is_aisle = IsAisle(costs.graph(), edge.arc);
+  const bool both_barred = costs.barred(ends[0].node) && costs.barred(ends[1].node);
+  std::array<double, 2> lengths{};
+  for (size_t i = 0; i < ends.size(); ++i) {
+    lengths[i] = ends[i].share;
+    if (is_aisle)
+      lengths[i] =
+          lengths[i] * costs.IgnoringClosures(edge.arc) + LengthOfWayOut(costs, ends[i].node, work);
+    if (costs.barred(ends[i].node) && !(is_aisle && both_barred)) lengths[i] = kNoRoute;
+  }
+  for (size_t i = 0; i < ends.size(); ++i) {
+    if (lengths[i] == kNoRoute || lengths[i] > lengths[1 - i] * (1 + 1e-9)) continue;
+    const ArcIndex arc = ends[i].towards != kNoArc ? ends[i].towards : ends[i].away;
+    departures.push_back({ends[i].node, arc, ends[i].share, edge.point});
+  }
+}
+
+// The location's own node, and any other that is at the same point.
+Stretches NodesAt(const Graph& graph, const Extent& extent, const Location& location) {
+  Stretches nodes = {{.node = location.node, .point = location.point}};
+  if (location.cell) return nodes;
+  for (const NearbyEdge& edge : location.edges) {
+    for (const EdgeEnd& end : EndsOf(graph, extent, edge)) {
+      if (end.is_here && std::ranges::count(nodes, end.node, &Stretch::node) == 0)
+        nodes.push_back({.node = end.node, .point = edge.point});
+    }
+  }
+  return nodes;
+}
+
+}  // namespace
+
+void AddDepartures(const Index& index, const Extent& extent, const NearbyEdge& edge,
+                   WorkLimit* work, Stretches& departures) {
+  const Costs& costs = *index.costs;
+  const std::array<EdgeEnd, 2> ends = EndsOf(costs.graph(), extent, edge);
+  const size_t before = departures.size();
+  for (const EdgeEnd& end : ends) {
+    if (end.is_here) {
+      departures.push_back({.node = end.node, .point = edge.point});
+    } else if (end.towards != kNoArc && costs.open(end.towards)) {
+      departures.push_back({end.node, end.towards, end.share, edge.point});
+    }
+  }
+  if (departures.size() == before) AddNearerEnd(costs, edge, ends, work, departures);
+}
+
+Stretches StepsOutOfCell(const Costs& costs, const Extent& extent, NodeIndex cell,
+                         const Position& agent, WorkLimit* work) {
+  const Graph& graph = costs.graph();
+  std::vector<Leg> steps;
+  for (const ArcIndex arc : graph.arcs(cell)) {
+    if (costs.open(arc)) steps.push_back({graph.head(arc), costs[arc], arc});
+  }
+  const bool is_deep_inside = steps.empty();
+  if (is_deep_inside) steps = StepsThroughClosure(costs, cell);
+
+  Stretches best;
+  double least_depth = kNoRoute;
+  double least_distance = kNoRoute;
+  for (const Leg& step : steps) {
+    const double depth = is_deep_inside ? LengthOfWayOut(costs, step.to, work) : 0;
+    if (depth > least_depth || depth == kNoRoute || !graph.has_position(step.to)) continue;
+    const double distance = Distance({agent.x, agent.y}, graph.position(step.to));
+    if (depth < least_depth || distance < least_distance - extent.tolerance()) {
+      best.clear();
+      least_depth = depth;
+      least_distance = distance;
+    }
+    if (distance <= least_distance + extent.tolerance())
+      best.push_back({step.to, step.arc, 1, graph.position(cell)});
+  }
+  return best;
+}
+
+Stretches DeparturesFrom(const Index& index, const Extent& extent, const Location& start,
+                         WorkLimit* work) {
+  const Graph& graph = *index.graph;
+  if (start.node != kNoNode && graph.is_cell(start.node) && index.costs->barred(start.node) &&
+      !extent.Coincide({start.given.x, start.given.y}, graph.position(start.node)))
+    return StepsOutOfCell(*index.costs, extent, start.node, start.given, work);
+  if (start.node != kNoNode) return NodesAt(graph, extent, start);
+  Stretches departures;
+  for (const NearbyEdge& edge : start.edges) AddDepartures(index, extent, edge, work, departures);
+  return departures;
+}
+
+Stretches ArrivalsAt(const Costs& costs, const Extent& extent, const Location& goal) {
+  if (goal.node != kNoNode) return NodesAt(costs.graph(), extent, goal);
+  Stretches arrivals;
+  for (const NearbyEdge& edge : goal.edges) {
+    for (const EdgeEnd& end : EndsOf(costs.graph(), extent, edge)) {
+      if (end.away != kNoArc && costs.edge_open(end.away))
+        arrivals.push_back({end.node, end.away, end.share, edge.point});
+    }
+  }
+  return arrivals;
+}
+
+std::optional<Stretch> AlongOneEdge(const Costs& costs, const NearbyEdge& edge,
+                                    const Location& goal) {
+  if (goal.node != kNoNode) return std::nullopt;
+  const Graph& graph = costs.graph();
+  for (const NearbyEdge& target : goal.edges) {
+    if (graph.edge_index(target.arc) != graph.edge_index(edge.arc)) continue;
+    const double there = target.arc == edge.arc ? target.fraction : 1 - target.fraction;
+    const ArcIndex arc = there >= edge.fraction ? edge.arc : graph.reverse(edge.arc);
+    if (arc != kNoArc && costs.edge_open(arc))
+      return Stretch{kNoNode, arc, std::abs(there - edge.fraction), target.point};
+  }
+  return std::nullopt;
+}
+
+NodeIndex NodeOf(const Index& index, const Location& location) {
+  const Graph& graph = *index.graph;
+  if (location.node != kNoNode || !location.known()) return location.node;
+  if (location.cell) return NearestWaypoint(index, *location.cell);
+  const NodeIndex nearer = location.NearerNode(graph);
+  const Edge& edge = graph.edge(location.edges.front().arc);
+  const NodeIndex other = nearer == edge.source ? edge.target : edge.source;
+  return index.costs->barred(nearer) && !index.costs->barred(other) ? other : nearer;
+}
+
+}  // namespace signpost

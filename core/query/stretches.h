@@ -1,0 +1,55 @@
+// How an agent gets between a location and the nodes round it, under one profile's costs.
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include "core/query/location.h"
+#include "core/query/routes.h"
+
+namespace signpost {
+
+// A part of one edge.
+struct Stretch {
+  double Cost(const Costs& costs) const {
+    return arc == kNoArc ? 0 : share * costs.IgnoringClosures(arc);
+  }
+  double TicksIn(const Index& index) const {
+    if (arc == kNoArc) return 0;
+    return share * ToDouble(index.scale.ToTicks(index.costs->IgnoringClosures(arc)));
+  }
+
+  // The end at which it meets the rest of the route; kNoNode if it is the whole route.
+  NodeIndex node = kNoNode;
+  // In the direction walked, unless the agent backs out of a one-way edge. kNoArc if the location
+  // is the node itself.
+  ArcIndex arc = kNoArc;
+  double share = 0;  // Of the edge's length.
+  Position point{};  // Its other end; the goal, if it is the whole route.
+};
+using Stretches = absl::InlinedVector<Stretch, 4>;
+
+// From a point of one edge to the ends that an agent may make for. It keeps to the edge's
+// direction. From an edge that has closed, it leaves by the nearer end.
+void AddDepartures(const Index& index, const Extent& extent, const NearbyEdge& edge,
+                   WorkLimit* work, Stretches& departures);
+
+// For an agent in a barred cell of a grid: the steps that begin its shortest way out, to the
+// nearest of the cells that they could lead to. The stretches are whole steps.
+Stretches StepsOutOfCell(const Costs& costs, const Extent& extent, NodeIndex cell,
+                         const Position& agent, WorkLimit* work);
+
+// The ways in which a route can begin at a location, and end at one. At a node, that is the node.
+Stretches DeparturesFrom(const Index& index, const Extent& extent, const Location& start,
+                         WorkLimit* work);
+Stretches ArrivalsAt(const Costs& costs, const Extent& extent, const Location& goal);
+
+// The way from a point of an edge to `goal` without leaving that edge, if there is one.
+std::optional<Stretch> AlongOneEdge(const Costs& costs, const NearbyEdge& edge,
+                                    const Location& goal);
+
+// The node that a location stands for in calls that take only nodes: the nearer end of its edge,
+// or the other if that one is barred; on a map of waypoints, the one that is the shortest walk
+// away.
+NodeIndex NodeOf(const Index& index, const Location& location);
+
+}  // namespace signpost

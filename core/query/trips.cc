@@ -1,0 +1,186 @@
+#include "core/query/trips.h"
+
+#include "core/query/any_angle.h"
+#include "core/query/legs.h"
+#include "core/query/many_goals.h"
+
+namespace signpost {
+namespace {
+
+// How a trip begins and ends. If the departure has no node, it is the whole trip.
+struct Plan {
+  Stretch departure;
+  Stretch arrival;
+};
+
+// The outcome, as far as it is known without routing: kFound stands for "go on".
+Outcome ScreenTrip(const Terrain& terrain, const Location& start, const Location& goal) {
+  if (!start.known()) return Outcome::kUnknownStart;
+  if (!goal.known()) return Outcome::kUnknownGoal;
+  return IsAtGoal(terrain.spatial, start, goal) ? Outcome::kArrived : Outcome::kFound;
+}
+
+bool RunsAtAnyAngle(const Terrain& terrain, const Location& start, const Location& goal) {
+  return terrain.graph().open_floor() && (start.node == kNoNode || goal.node == kNoNode);
+}
+
+// A plan of nodes alone is not checked, so it may have no route.
+std::optional<Plan> BestPlan(const Terrain& terrain, const Location& start, const Location& goal) {
+  const Index& index = terrain.index;
+  // The two stand for one node, which an agent there need not leave even if it is closed.
+  if (start.node != kNoNode && start.node == goal.node) return Plan{{start.node}, {goal.node}};
+  const Stretches departures = DeparturesFrom(index, terrain.extent(), start, terrain.work);
+  const Stretches arrivals = ArrivalsAt(terrain.costs(), terrain.extent(), goal);
+  const auto is_node = [](const Stretches& ends) {
+    return ends.size() == 1 && ends[0].arc == kNoArc;
+  };
+  if (is_node(departures) && is_node(arrivals)) return Plan{departures[0], arrivals[0]};
+
+  std::optional<Plan> best;
+  double least = kNoRoute;
+  const auto offer = [&](const Plan& plan, double ticks) {
+    if (ticks < least) std::tie(best, least) = std::pair(plan, ticks);
+  };
+  for (const NearbyEdge& edge : start.edges) {
+    if (start.node != kNoNode) break;
+    if (const std::optional<Stretch> whole = AlongOneEdge(terrain.costs(), edge, goal))
+      offer({*whole, {}}, whole->TicksIn(index));
+  }
+  for (const Stretch& departure : departures) {
+    for (const Stretch& arrival : arrivals) {
+      if (terrain.costs().barred(arrival.node) && arrival.node != start.node) continue;
+      offer({departure, arrival},
+            departure.TicksIn(index) + arrival.TicksIn(index) +
+                TicksBetween(index, departure.node, arrival.node, terrain.work));
+    }
+  }
+  return best;
+}
+
+Trip TripOf(const AnyAnglePath& path) {
+  Trip trip{path.outcome, path.cost};
+  double since_last_node = 0;
+  for (const Bend& bend : path.bends) {
+    if (trip.line.empty() || bend.point != trip.line.back()) trip.line.push_back(bend.point);
+    since_last_node += bend.cost;
+    if (bend.node == kNoNode) continue;
+    const NodeIndex last = trip.legs.empty() ? trip.first : trip.legs.back().to;
+    if (last == kNoNode) {
+      trip.first = bend.node;
+    } else if (last != bend.node) {
+      trip.legs.push_back({bend.node, since_last_node, bend.arc});
+    }
+    since_last_node = 0;
+  }
+  return trip;
+}
+
+}  // namespace
+
+void DrawLine(const Graph& graph, Trip& trip) {
+  if (trip.first == kNoNode || (trip.first_part.arc == kNoArc && trip.last_part.arc == kNoArc))
+    return;
+  const auto add = [&](NodeIndex node) {
+    if (graph.has_position(node)) trip.line.push_back(graph.position(node));
+  };
+  trip.line.clear();
+  if (trip.first_part.arc != kNoArc) trip.line.push_back(trip.first_part.point);
+  add(trip.first);
+  for (const Leg& leg : trip.legs) add(leg.to);
+  if (trip.last_part.arc != kNoArc) trip.line.push_back(trip.last_part.point);
+}
+
+Trip FindTrip(const Terrain& terrain, const Location& start, const Location& goal, bool any_angle) {
+  const Graph& graph = terrain.graph();
+  const Outcome outcome = ScreenTrip(terrain, start, goal);
+  any_angle = (any_angle && graph.open_floor()) || RunsAtAnyAngle(terrain, start, goal);
+  if (outcome == Outcome::kArrived) {
+    Trip trip{outcome, 0, start.node};
+    if (any_angle || start.node == kNoNode) trip.line = {start.point};
+    return trip;
+  }
+  if (outcome != Outcome::kFound) return {outcome};
+  if (any_angle) return TripOf(FindAnyAnglePath(terrain.index, terrain.extent(), start, goal));
+
+  const std::optional<Plan> plan = BestPlan(terrain, start, goal);
+  if (!plan) return {Outcome::kUnreachable};
+  const auto& [departure, arrival] = *plan;
+  const double parts = departure.Cost(terrain.costs()) + arrival.Cost(terrain.costs());
+  if (departure.node == kNoNode)
+    return {.outcome = outcome,
+            .cost = parts,
+            .first_part = departure,
+            .line = {start.point, departure.point}};
+  const Path path = FindPath(terrain.index, departure.node, arrival.node, terrain.work);
+  if (!HasRoute(path.outcome)) return {path.outcome};
+
+  Trip trip{outcome, parts + path.cost, departure.node, LegsOf(terrain.index, path)};
+  trip.last_part = arrival;
+  if (start.node == kNoNode) {
+    trip.first_part = departure;
+  } else if (departure.arc != kNoArc) {  // A whole step, out of a closed cell.
+    trip.first = start.node;
+    trip.legs.insert(trip.legs.begin(),
+                     {departure.node, departure.Cost(terrain.costs()), departure.arc});
+  }
+  DrawLine(graph, trip);
+  return trip;
+}
+
+Trip FindPartialTrip(const Terrain& terrain, const Location& start, const Location& goal,
+                     bool any_angle, const std::function<bool()>& abandoned) {
+  const Graph& graph = terrain.graph();
+  std::vector<NodeIndex> starts;
+  for (const Stretch& departure : DeparturesFrom(terrain.index, terrain.extent(), start, nullptr))
+    starts.push_back(departure.node);
+  if (starts.empty()) starts.push_back(NodeOf(terrain.index, start));
+  if (starts.front() == kNoNode) return {Outcome::kUnreachable};
+  const bool is_somewhere = goal.node == kNoNode || graph.has_position(goal.node);
+  const NodeIndex closest =
+      ClosestReachable(terrain.index, starts, goal.node,
+                       is_somewhere ? std::optional(goal.point) : std::nullopt, abandoned);
+  Trip trip = FindTrip(terrain, start, Location::AtNode(graph, closest), any_angle);
+  if (HasRoute(trip.outcome)) trip.outcome = Outcome::kPartial;
+  return trip;
+}
+
+TripHop FindTripHop(const Terrain& terrain, const Location& start, const Location& goal) {
+  const Index& index = terrain.index;
+  const Outcome outcome = ScreenTrip(terrain, start, goal);
+  const auto stay = [&](Outcome why) {
+    return TripHop{why, start.node, start.point, NodeOf(index, start),
+                   why == Outcome::kArrived ? 0 : kNoRoute};
+  };
+  const auto go_to = [&](NodeIndex next, double cost) {
+    return TripHop{Outcome::kFound, next, {}, next, cost};
+  };
+  if (outcome != Outcome::kFound) return stay(outcome);
+
+  if (RunsAtAnyAngle(terrain, start, goal)) {
+    const AnyAnglePath path = FindAnyAnglePath(index, terrain.extent(), start, goal);
+    if (path.outcome != Outcome::kFound) return stay(path.outcome);
+    const Bend& next = path.bends[1];
+    const auto ahead = std::find_if(path.bends.begin() + 1, path.bends.end(),
+                                    [](const Bend& bend) { return bend.node != kNoNode; });
+    if (!start.is_exact && start.point != next.point)
+      return {outcome, start.node, start.point, NodeOf(index, start), path.cost};
+    return {outcome, next.node, next.point,
+            ahead != path.bends.end() ? ahead->node : NodeOf(index, goal), path.cost};
+  }
+
+  const std::optional<Plan> plan = BestPlan(terrain, start, goal);
+  if (!plan) return stay(Outcome::kUnreachable);
+  const auto& [departure, arrival] = *plan;
+  double cost = departure.Cost(terrain.costs()) + arrival.Cost(terrain.costs());
+  if (departure.node == kNoNode)
+    return {outcome, kNoNode, departure.point, terrain.graph().head(departure.arc), cost};
+  const Hop hop = FindHop(index, departure.node, arrival.node, terrain.work);
+  if (!HasRoute(hop.outcome)) return stay(hop.outcome);
+  cost += hop.remaining_cost;
+  if (departure.arc != kNoArc) return go_to(departure.node, cost);
+  if (hop.outcome == Outcome::kFound) return go_to(hop.next, cost);
+  if (arrival.arc == kNoArc) return go_to(arrival.node, cost);
+  return {outcome, kNoNode, arrival.point, NodeOf(index, goal), cost};
+}
+
+}  // namespace signpost

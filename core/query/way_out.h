@@ -1,0 +1,49 @@
+// How an agent gets out of a closure that has formed round it.
+//
+// The index knows only open arcs, so to it an agent deep inside a new building, or in an aisle that
+// has closed, can go nowhere. Such an agent is *shut in*, and walks through the closure to the
+// nearest node that has an open arc. That holds for the cells of a grid, and for aisles: edges that
+// have the tag "aisle", or a name that starts with that word. Any other closed edge may be a locked
+// door, which nobody passes.
+#pragma once
+
+#include <vector>
+
+#include "core/base/work_limit.h"
+#include "core/graph/costs.h"
+
+namespace signpost {
+
+// One step of a route.
+struct Leg {
+  NodeIndex to;
+  double cost;
+  // kNoArc if the leg stands for several edges, or for none. On the way out of a one-way aisle, it
+  // may run against the leg.
+  ArcIndex arc;
+};
+
+struct WayOut {
+  NodeIndex exit() const { return legs.back().to; }
+
+  std::vector<Leg> legs;  // At what they would cost if they were open.
+  double cost = 0;
+  double length = 0;  // In steps on a grid, and otherwise the cost.
+};
+
+bool IsAisle(const Graph& graph, ArcIndex arc);
+bool HasOpenArc(const Costs& costs, NodeIndex node);
+
+// The steps through a closure that an agent at `node` may take, if it has no open arc.
+std::vector<Leg> StepsThroughClosure(const Costs& costs, NodeIndex node);
+
+// The shortest ways out: one to each of the nearest exits, by node. Empty unless `start` is shut
+// in. From any node on one of them, the rest of it is a way out too.
+std::vector<WayOut> FindWaysOut(const Costs& costs, NodeIndex start, WorkLimit* work = nullptr);
+
+// For a field of next hops. `remaining(node)` gives the cost from a node that is not shut in to the
+// goal. Calls found(node, next, cost) for each node that is shut in, and whose way out leads there.
+void ForEachShutIn(const Costs& costs, const std::function<double(NodeIndex)>& remaining,
+                   const std::function<void(NodeIndex, NodeIndex, double)>& found);
+
+}  // namespace signpost

@@ -1,0 +1,110 @@
+#include "server/maps/edit_log.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+
+#include "core/graph/encoding.h"
+#include "core/graph/hash.h"
+
+namespace signpost {
+namespace {
+
+// A few hundred edits. PostgreSQL keeps a row of about this size in one piece.
+constexpr size_t kMaxRecentBytes = 1'600;
+
+using Setting = std::pair<EditTarget, bool>;  // And whether it is `closed` that is set.
+
+// The same edits, each of which sets one thing.
+std::vector<Edit> OneThingEach(std::span<const Edit> edits) {
+  std::vector<Edit> split;
+  for (const Edit& edit : edits) {
+    if (edit.closed) split.push_back({edit.target, edit.closed, std::nullopt});
+    if (edit.cost_factor) split.push_back({edit.target, std::nullopt, edit.cost_factor});
+  }
+  return split;
+}
+
+Setting SettingOf(const Edit& edit) { return {edit.target, edit.closed.has_value()}; }
+
+absl::Status Replay(std::string_view bytes, const Graph& graph, Edits& edits) {
+  SP_ASSIGN_OR_RETURN(const std::vector<Edit> list, DecodeEdits(bytes));
+  for (const Edit& edit : list) {
+    if (const absl::Status status = edits.Add(graph, edit); !status.ok())
+      return Error(absl::StatusCode::kDataLoss, "a stored edit does not fit the stored map: {}",
+                   MessageOf(status));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> ReadEarlier(const StoredEdits& stored, Store& store) {
+  if (stored.earlier_hash.empty()) return "";
+  absl::StatusOr<std::string> bytes = store.ReadSource(stored.earlier_hash);
+  if (!absl::IsDataLoss(bytes.status())) return bytes;
+  return absl::DataLossError("the stored edits are damaged; delete the map and upload it again");
+}
+
+}  // namespace
+
+EditLog::Changed EditLog::Of(Edits edits) {
+  Changed changed;
+  std::string bytes = EncodeEdits(edits.History());
+  if (bytes.size() <= kMaxRecentBytes / 2) {
+    changed.log.stored_.recent = std::move(bytes);
+  } else {
+    changed.log.stored_.earlier_hash = Sha256Hex(bytes);
+    changed.log.earlier_ = edits;
+    changed.earlier_bytes = std::move(bytes);
+  }
+  changed.log.edits_ = std::move(edits);
+  return changed;
+}
+
+absl::StatusOr<EditLog> EditLog::Load(const StoredEdits& stored, const Graph& graph, Store& store,
+                                      const EditLog& known) {
+  EditLog log;
+  log.stored_ = stored;
+  std::string_view unread = stored.recent;
+  if (stored.earlier_hash != known.stored_.earlier_hash) {
+    SP_ASSIGN_OR_RETURN(const std::string earlier, ReadEarlier(stored, store));
+    SP_RETURN_IF_ERROR(Replay(earlier, graph, log.earlier_));
+    log.edits_ = log.earlier_;
+  } else if (unread.starts_with(known.stored_.recent)) {
+    log.earlier_ = known.earlier_;
+    log.edits_ = known.edits_;
+    unread.remove_prefix(known.stored_.recent.size());
+  } else {
+    log.edits_ = log.earlier_ = known.earlier_;
+  }
+  SP_RETURN_IF_ERROR(Replay(unread, graph, log.edits_));
+  return log;
+}
+
+absl::StatusOr<std::vector<Edit>> EditLog::ReadHistory(const StoredEdits& stored, Store& store) {
+  SP_ASSIGN_OR_RETURN(const std::string earlier, ReadEarlier(stored, store));
+  SP_ASSIGN_OR_RETURN(const std::vector<Edit> all, DecodeEdits(earlier + stored.recent));
+  std::vector<Edit> history = OneThingEach(all);
+  absl::flat_hash_set<Setting> seen;
+  std::ranges::reverse(history);
+  std::erase_if(history, [&](const Edit& edit) { return !seen.insert(SettingOf(edit)).second; });
+  std::ranges::reverse(history);
+  return history;
+}
+
+EditLog::Changed EditLog::Append(std::span<const Edit> added, Edits after) const {
+  Changed changed{*this};
+  changed.log.stored_.recent += EncodeEdits(added);
+  if (changed.log.stored_.recent.size() > kMaxRecentBytes) return Of(std::move(after));
+  changed.log.edits_ = std::move(after);
+  return changed;
+}
+
+std::vector<Edit> WithoutTargetsOf(std::span<const Edit> edits, std::span<const Edit> others) {
+  absl::flat_hash_set<Setting> unwanted;
+  for (const Edit& other : OneThingEach(others)) unwanted.insert(SettingOf(other));
+  std::vector<Edit> kept = OneThingEach(edits);
+  std::erase_if(kept, [&](const Edit& edit) { return unwanted.contains(SettingOf(edit)); });
+  return kept;
+}
+
+}  // namespace signpost

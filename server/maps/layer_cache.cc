@@ -1,0 +1,291 @@
+#include "server/maps/layer_cache.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <unordered_map>
+
+#include "core/index/compiler.h"
+
+namespace signpost {
+namespace {
+
+using std::chrono_literals::operator""ms;
+using std::chrono_literals::operator""s;
+using std::chrono_literals::operator""min;
+using ServingMap = LayerCache::ServingMap;
+using TimePoint = LayerCache::Clock::time_point;
+
+constexpr auto kPaymentInterval = 10ms;
+constexpr auto kRestoreInterval = 500ms;
+// A map that was asked this lately is in use. It loses nothing to another map's labels.
+constexpr auto kInUse = 1s;
+// One that is in use gets back its layers at the cost of those that have been idle for this long.
+constexpr auto kIdle = 10s;
+// Maps that are not in use get back nothing for this long after memory was short.
+constexpr auto kCalm = 2s;
+constexpr auto kLongestRetry = 10min;
+
+// One reservation of a layer, and the maps that keep it alive.
+struct Holding {
+  // Least valuable first. What needs a layer is never used later than that layer, so it goes first.
+  auto rank() const {
+    return std::tuple(kind == LayerKind::kHierarchy, last_used, -Raw(kind), !is_repair);
+  }
+
+  std::shared_ptr<const Reservation> memory;
+  LayerKind kind;
+  bool is_repair;
+  TimePoint last_used{};
+  std::vector<size_t> holders{};
+};
+
+std::vector<Holding> ListHoldings(const std::vector<ServingMap>& maps, bool with_edited_shortcuts) {
+  std::vector<Holding> holdings;
+  std::unordered_map<const Reservation*, size_t> places;
+  for (size_t holder = 0; holder < maps.size(); ++holder) {
+    const auto add = [&](const Holding& holding) {
+      if (!holding.memory) return;
+      const auto [place, added] = places.try_emplace(holding.memory.get(), holdings.size());
+      Holding& known = added ? holdings.emplace_back(holding) : holdings[place->second];
+      known.last_used = std::max(known.last_used, holding.last_used);
+      known.holders.push_back(holder);
+    };
+    const Snapshot& snapshot = *maps[holder].snapshot;
+    for (size_t profile = 0; profile < snapshot.indexes.size(); ++profile) {
+      for (const LayerKind kind : kLayerKinds) {
+        const Layer& used = snapshot.indexes[profile].layer(kind);
+        const Layer& unedited = snapshot.base->indexes[profile].layer(kind);
+        const bool is_shortcuts = kind == LayerKind::kHierarchy;
+        if (is_shortcuts && !with_edited_shortcuts) continue;
+        add({used.repairs, kind, /*is_repair=*/true, maps[holder].last_used});
+        if (!is_shortcuts || used.memory != unedited.memory)
+          add({used.memory, kind, /*is_repair=*/false, maps[holder].last_used});
+        // An edited map keeps the upload's own layers for when its edits end, but does not use
+        // them.
+        if (!is_shortcuts && used.memory != unedited.memory)
+          add({unedited.memory, kind, /*is_repair=*/false});
+      }
+    }
+  }
+  std::ranges::sort(holdings, {}, &Holding::rank);
+  return holdings;
+}
+
+// Takes the layers that hold some reservations out of snapshots.
+class Stripper {
+ public:
+  explicit Stripper(std::set<const Reservation*> doomed) : doomed_(std::move(doomed)) {}
+
+  Snapshot Strip(Snapshot snapshot) {
+    // Maps that shared a base go on sharing one.
+    std::shared_ptr<const Compiled>& base = bases_[snapshot.base.get()];
+    if (!base) {
+      Compiled stripped = *snapshot.base;
+      base =
+          Strip(stripped.indexes) ? std::make_shared<Compiled>(std::move(stripped)) : snapshot.base;
+    }
+    snapshot.base = base;
+    Strip(snapshot.indexes);
+    return snapshot;
+  }
+
+ private:
+  // Returns whether it changed any.
+  bool Strip(Indexes& indexes) const {
+    bool changed = false;
+    for (Index& index : indexes) {
+      for (const LayerKind kind : kLayerKinds) {
+        const Layer& layer = index.layer(kind);
+        const bool whole = doomed_.contains(layer.memory.get());
+        if (!whole && !doomed_.contains(layer.repairs.get())) continue;
+        const size_t wanted = (whole ? layer.bytes() : 0) + layer.repair_bytes();
+        index = GiveUp(index, kind, wanted + wanted / 8);
+        changed = true;
+      }
+    }
+    return changed;
+  }
+
+  const std::set<const Reservation*> doomed_;
+  std::map<const Compiled*, std::shared_ptr<const Compiled>> bases_;
+};
+
+// The first layer that the map lacks, or has only in part, for want of memory.
+const Layer* WantedLayer(const ServingMap& map) {
+  const bool takes_table = map.builds_tables || map.snapshot->edits().changes_nothing();
+  for (const LayerKind kind : kLayerKinds) {
+    if (kind == LayerKind::kTable && !takes_table) break;
+    for (const Index& index : map.snapshot->indexes) {
+      if (index.layer(kind).wanted_bytes > 0) return &index.layer(kind);
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+LayerCache::LayerCache(std::shared_ptr<MemoryBudget> budget, Maps maps)
+    : budget_(std::move(budget)), maps_(std::move(maps)) {
+  budget_->OnOverdraft([this] { OnOverdraft(); });
+  RestoreLater();
+}
+
+void LayerCache::Stop() {
+  stopping_ = true;
+  budget_->OnOverdraft(nullptr);
+  restorer_.Stop();
+  payer_.Stop();
+}
+
+bool LayerCache::MakeRoom(size_t bytes) {
+  last_pressure_ = Clock::now();
+  return GiveUp({bytes, Clock::now() - kInUse}) > 0;
+}
+
+void LayerCache::OnOverdraft() {
+  if (payment_due_.exchange(true)) return;
+  const Clock::duration wait = last_payment_.load() + kPaymentInterval - Clock::now();
+  payer_.Post([this] { PayOverdraft(); }, std::max(wait, Clock::duration()));
+}
+
+void LayerCache::PayOverdraft() {
+  payment_due_ = false;
+  const size_t overdraft = budget_->overdraft();
+  const size_t lingering = LingeringBytes();
+  if (overdraft > lingering) {
+    last_pressure_ = Clock::now();
+    // A little more than is owed, so that the next small need does not start another round.
+    const size_t owed = overdraft - lingering;
+    const size_t paid = GiveUp({owed + budget_->limit() / 128});
+    const size_t tolerated = budget_->limit() / 32;
+    if (owed > paid + tolerated) GiveUp({.bytes = owed - paid - tolerated, .last_resort = true});
+  }
+  last_payment_ = Clock::now();
+}
+
+size_t LayerCache::GiveUp(const Demand& demand) {
+  const std::scoped_lock lock(giving_up_);
+  size_t total = 0;
+  {
+    const std::vector<ServingMap> maps = maps_.list();
+    std::set<const Reservation*> doomed;
+    std::set<size_t> holders;
+    std::vector<std::weak_ptr<const Reservation>> leaving;
+    for (const Holding& holding : ListHoldings(maps, demand.last_resort)) {
+      if (total >= demand.bytes || holding.last_used > demand.unused_since) break;
+      if (demand.only != nullptr && demand.only != holding.memory.get()) continue;
+      total += holding.memory->bytes();
+      doomed.insert(holding.memory.get());
+      holders.insert(holding.holders.begin(), holding.holders.end());
+      leaving.push_back(holding.memory);
+    }
+    if (demand.all_or_nothing && total < demand.bytes) return 0;
+
+    Stripper stripper(std::move(doomed));
+    bool all_exchanged = true;
+    for (const size_t holder : holders) {
+      const ServingMap& map = maps[holder];
+      const Snapshot stripped = stripper.Strip(*map.snapshot);
+      if (!maps_.exchange(map, stripped)) {
+        all_exchanged = false;
+        continue;
+      }
+      for (const LayerKind kind : kLayerKinds) {
+        for (size_t i = 0; i < stripped.indexes.size(); ++i) {
+          if (map.snapshot->indexes[i].layer(kind).ready() &&
+              !stripped.indexes[i].layer(kind).ready())
+            maps_.given_up(map.name, kind);
+        }
+      }
+    }
+    // A map that changed meanwhile may still hold its layers, so another round must look again.
+    if (all_exchanged) {
+      lingering_.insert(lingering_.end(), leaving.begin(), leaving.end());
+    } else {
+      OnOverdraft();
+    }
+  }
+  if (total > 0) maps_.await_freeing();
+  return total;
+}
+
+size_t LayerCache::LingeringBytes() {
+  const std::scoped_lock lock(giving_up_);
+  // An edit that was under way may have put some back into service, so none counts for long.
+  if (Clock::now() > last_pressure_.load() + kRestoreInterval) lingering_.clear();
+  std::erase_if(lingering_, [](const auto& memory) { return memory.expired(); });
+  size_t bytes = 0;
+  for (const auto& each : lingering_) {
+    if (const auto memory = each.lock()) bytes += memory->bytes();
+  }
+  return bytes;
+}
+
+void LayerCache::RestoreLater() {
+  restorer_.Post(
+      [this] {
+        if (budget_->overdraft() > 0) OnOverdraft();
+        RestoreWhatFits();
+        RestoreLater();
+      },
+      kRestoreInterval);
+}
+
+void LayerCache::RestoreWhatFits() {
+  // Only names are kept, since a snapshot would keep its layers from being freed.
+  std::vector<std::pair<TimePoint, std::string>> wanting;
+  std::map<std::string, Retry> retries;
+  for (const ServingMap& map : maps_.list()) {
+    if (WantedLayer(map) == nullptr && !map.compiling) continue;
+    const auto retry = retries_.find(map.name);
+    if (retry != retries_.end()) retries.insert(*retry);
+    if (!map.compiling && (retry == retries_.end() || retry->second.due <= Clock::now()))
+      wanting.emplace_back(map.last_used, map.name);
+  }
+  retries_ = std::move(retries);
+  std::ranges::sort(wanting, std::greater());
+  for (const auto& [last_used, name] : wanting) {
+    if (stopping_) return;
+    if (!FindRoomFor(name)) continue;
+    maps_.restore(name);
+    maps_.await_freeing();
+    // This stands only if the map is found wanting again.
+    Retry& retry = retries_.try_emplace(name, Retry{{}, kRestoreInterval}).first->second;
+    retry.delay = std::min<Clock::duration>(2 * retry.delay, kLongestRetry);
+    retry.due = Clock::now() + retry.delay;
+  }
+}
+
+bool LayerCache::FindRoomFor(const std::string& name) {
+  std::optional<ServingMap> map = maps_.find(name);
+  const Layer* layer = map ? WantedLayer(*map) : nullptr;
+  if (layer == nullptr) return false;
+  const Clock::time_point now = Clock::now();
+  const bool in_use = map->last_used > now - kInUse;
+  if (!in_use && now < last_pressure_.load() + kCalm) return false;
+  // Labels that are kept in part make way for the whole.
+  const Reservation* partial = layer->memory.get();
+  const size_t wanted = layer->wanted_bytes - std::min(layer->wanted_bytes, layer->bytes());
+  map.reset();
+
+  if (const size_t free = FreeBytes(); in_use && wanted > free)
+    GiveUp({.bytes = wanted + Shortfall() - free,
+            .unused_since = now - kIdle,
+            .all_or_nothing = true});
+  // For a map in use, labels in part are better than none.
+  const bool settles_for_part = in_use && partial == nullptr;
+  if (FreeBytes() < (settles_for_part ? wanted / 4 : wanted) || FreeBytes() == 0) return false;
+  if (partial != nullptr) GiveUp({.bytes = 1, .only = partial});
+  return true;
+}
+
+size_t LayerCache::FreeBytes() const {
+  return budget_->total() - std::min(budget_->total(), budget_->used() + budget_->spare());
+}
+
+size_t LayerCache::Shortfall() const {
+  return std::max(budget_->total(), budget_->used() + budget_->spare()) - budget_->total();
+}
+
+}  // namespace signpost

@@ -1,0 +1,47 @@
+// A compiled map that tests edit, and ask by position.
+#pragma once
+
+#include "core/index/compiler.h"
+#include "core/query/steering.h"
+#include "tests/support/sketch.h"
+
+namespace signpost::testing {
+
+struct Arena {
+  explicit Arena(std::shared_ptr<const Graph> map, const Profile& profile = {})
+      : graph(std::move(map)), index(Must(Compile(graph, {}))), spatial(graph) {
+    if (!profile.name.empty())
+      index = Must(CompileBeside(index, std::make_shared<Costs>(graph, profile), {}));
+  }
+
+  void Apply(const Edit& edit) {
+    Must(edits.Add(*graph, edit));
+    index = Must(ApplyEdits(index, edits, {}));
+  }
+  void Close(NodeId id) { Apply({{EditTarget::Kind::kNodeId, id}, true}); }
+
+  Terrain terrain() const { return {index, spatial}; }
+  Location At(const Position& position) const { return Locate(spatial, position); }
+  Location Named(const std::string& name) const {
+    return Location::AtNode(*graph, graph->FindName(name));
+  }
+
+  Trip TripBetween(const Position& start, const Position& goal) const {
+    return FindTrip(terrain(), At(start), At(goal), /*any_angle=*/true);
+  }
+  Steering SteerTo(const Position& agent, const Location& goal, double radius = 0,
+                   NodeIndex heading = kNoNode) const {
+    return Steer(terrain(), LocateForSteering(spatial, agent, {radius}), goal, radius, heading);
+  }
+  Steering SteerTo(const Position& agent, const Position& goal, double radius = 0,
+                   NodeIndex heading = kNoNode) const {
+    return SteerTo(agent, LocateForSteering(spatial, goal, {radius}), radius, heading);
+  }
+
+  std::shared_ptr<const Graph> graph;
+  Index index;
+  SpatialIndex spatial;
+  Edits edits;
+};
+
+}  // namespace signpost::testing
