@@ -65,7 +65,7 @@ def ask(channel: grpc.Channel) -> None:
         else:
             print(f"{start} to {goal}: {paths.Outcome.Name(path.outcome)} {path.detail}")
 
-    # A position stands for the node closest to it.
+    # A position is on the edge that is nearest to it.
     picker = graph.Place(position=graph.Position(x=0.5, y=9))
     request = paths.NextHopRequest(map=MAP, start=picker, goal=graph.Place(name="packing"))
     hop = stub.NextHop(request, **CALL)
