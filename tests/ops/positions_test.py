@@ -120,7 +120,7 @@ class PositionsTest(OpsTest):
         self.assertEqual([(point.x, point.z) for point in path.line], [(15, 0), (20, 0), (20, 3), (16, 3)])
         self.assertEqual(self.api.call("GetNode", map="m", node=place((9, 0, 3))).node.name, "up-west")
         self.assertEqual(self.cost((15, 1, 0), "up-west", max_distance=0.9), "unknown_start")
-        self.assertEqual(self.cost("up-west", (5, 0, 1), max_vertical_distance=0.5), "unknown_goal")
+        self.assertEqual(self.cost("up-west", (5, 0, 4), max_vertical_distance=0.5), "unknown_goal")
         self.assertEqual(self.steer((0, 0), (15, 1), max_distance=0.9), "unknown_goal")
 
     def test_two_positions_on_one_edge_have_not_arrived(self):
@@ -202,7 +202,7 @@ class PositionsTest(OpsTest):
             tour = self.api.call("PlanTour", map="m", start=place("C-02-01"), stops=stops,
                                  round_trip=True, allow_partial=True, include_names=True)
             self.assertEqual([problem.index for problem in tour.problems], [1])
-            self.assertEqual(tour.legs[0].names[:3], ["C bay 02", "C bay 01", "C front"])
+            self.assertEqual(tour.legs[0].names[:3], ["C bay 2", "C bay 1", "C front"])
             self.assertEqual(tour.legs[-1].names[-1], "C front")
             self.assertAlmostEqual(tour.cost, sum(leg.cost for leg in tour.legs))
             self.assertEqual(self.steer((8, 4.1), tour.legs[0].node_ids[-1])[:2], (8, 3.8))

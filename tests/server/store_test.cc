@@ -4,6 +4,7 @@
 
 #include "core/graph/encoding.h"
 #include "core/graph/hash.h"
+#include "server/maps/edit_log.h"
 #include "server/store/postgres.h"
 #include "server/store/sqlite.h"
 #include "tests/support/matchers.h"
@@ -257,6 +258,25 @@ TEST_F(SqliteStore, OpensFormat1) {
   EXPECT_EQ(HashOf(*graph), maps[0].newest.hash);
   EXPECT_EQ(HashOf(*GraphFrom(ReadFile(fixtures / "store-format-1/kept.json"))),
             maps[0].newest.hash);
+  EXPECT_EQ(Put(*store, "deleted", "again").revision, 2);
+}
+
+TEST_F(SqliteStore, OpensFormat2) {
+  std::filesystem::copy(SIGNPOST_SOURCE_DIR "/tests/fixtures/store-format-2/signpost.db",
+                        folder_.path());
+  const auto store = Open();
+  const std::vector<StoredMap> maps = Must(store->List());
+  ASSERT_EQ(maps.size(), 2);
+  EXPECT_EQ(maps[1].edits.earlier_hash, maps[0].edits.earlier_hash) << "the fork shares them";
+  const auto graph = Must(DecodeGraph(Must(store->ReadSource(maps[0].newest.hash))));
+  const std::vector<Edit> edits =
+      Must(EditLog::Load(maps[0].edits, *graph, *store, {})).edits().List();
+  ASSERT_EQ(edits.size(), 302);
+  using Kind = EditTarget::Kind;
+  EXPECT_EQ(edits[0], (Edit{{Kind::kNodeId, 100}, true}));
+  EXPECT_EQ(edits[300].target.said[0], EditTarget::Said(Position{3, 1}));
+  EXPECT_EQ(edits[301], (Edit{{Kind::kEdge, 0, 1}, std::nullopt, 2.5}));
+  EXPECT_EQ(edits[301].target.said[1], EditTarget::Said("porch"));
   EXPECT_EQ(Put(*store, "deleted", "again").revision, 2);
 }
 
