@@ -102,7 +102,7 @@ class MapFiles {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<std::shared_ptr<const Graph>> Read() && {
+  absl::StatusOr<std::shared_ptr<const Graph>> Read() {
     std::ranges::stable_sort(texts_, {}, &Text::first);
     SP_RETURN_IF_ERROR(TakeSight());
     // Whatever else is plain text beside a layout or a table, or has table rules, is a table too.
@@ -122,6 +122,8 @@ class MapFiles {
     texts_.clear();
     return std::move(builder_).Build();
   }
+
+  const Account& account() { return builder_.account(); }
 
  private:
   using Text = std::pair<Format, TextFile>;
@@ -306,22 +308,26 @@ std::string MapNameOf(const std::filesystem::path& path) {
 }
 
 absl::StatusOr<std::shared_ptr<const Graph>> ReadMap(std::vector<MapFile> files,
-                                                     const ReadRules& rules, Reservation* memory) {
+                                                     const ReadRules& rules, Reservation* memory,
+                                                     Account* account) {
   if (files.empty()) return Invalid("there is no file to read");
   Reservation unlimited;
   MapFiles map(rules, memory != nullptr ? *memory : unlimited);
   for (MapFile& file : files) SP_RETURN_IF_ERROR(map.Add(std::move(file)));
-  return std::move(map).Read();
+  SP_ASSIGN_OR_RETURN(std::shared_ptr<const Graph> graph, map.Read());
+  if (account != nullptr) *account = map.account();
+  return graph;
 }
 
 absl::StatusOr<std::shared_ptr<const Graph>> ReadMapAt(
-    const std::vector<std::filesystem::path>& paths, const ReadRules& rules, Reservation* memory) {
+    const std::vector<std::filesystem::path>& paths, const ReadRules& rules, Reservation* memory,
+    Account* account) {
   std::vector<MapFile> files;
   for (const std::filesystem::path& path : paths) {
     SP_ASSIGN_OR_RETURN(MapFile file, LoadMapFile(path));
     files.push_back(std::move(file));
   }
-  return ReadMap(std::move(files), rules, memory);
+  return ReadMap(std::move(files), rules, memory, account);
 }
 
 }  // namespace signpost

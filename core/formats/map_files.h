@@ -11,6 +11,7 @@
 #include "core/base/memory_budget.h"
 #include "core/formats/table_rules.h"
 #include "core/formats/text_file.h"
+#include "core/graph/account.h"
 #include "core/graph/graph.h"
 
 namespace signpost {
@@ -38,13 +39,15 @@ std::string MapNameOf(const std::filesystem::path& path);
 
 // Reads the files of one map, in any order. The format is told from the contents. `memory`, if
 // given, grows with the map, as in GraphBuilder; the files themselves are for the caller to count.
+// `account`, if given, is told how they were read.
 absl::StatusOr<std::shared_ptr<const Graph>> ReadMap(std::vector<MapFile> files,
                                                      const ReadRules& rules = {},
-                                                     Reservation* memory = nullptr);
+                                                     Reservation* memory = nullptr,
+                                                     Account* account = nullptr);
 
 // LoadMapFile for each path, then ReadMap.
 absl::StatusOr<std::shared_ptr<const Graph>> ReadMapAt(
     const std::vector<std::filesystem::path>& paths, const ReadRules& rules = {},
-    Reservation* memory = nullptr);
+    Reservation* memory = nullptr, Account* account = nullptr);
 
 }  // namespace signpost

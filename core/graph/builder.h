@@ -11,6 +11,7 @@
 #include "core/base/memory_budget.h"
 #include "core/base/reader_memory.h"
 #include "core/base/status.h"
+#include "core/graph/account.h"
 #include "core/graph/graph.h"
 
 namespace signpost {
@@ -79,6 +80,9 @@ class GraphBuilder {
   // For what a reader holds while it adds to the builder, and has freed before Build().
   ReaderMemory& reader_memory() { return reader_memory_; }
 
+  // What the readers say of how they read their files. It lasts through Build().
+  Account& account() { return account_; }
+
   absl::StatusOr<std::shared_ptr<const Graph>> Build() &&;
 
  private:
@@ -132,6 +136,7 @@ class GraphBuilder {
 
   std::string file_name_;
   std::string edge_file_name_;
+  Account account_;
   Reservation* memory_;
   ReaderMemory reader_memory_{memory_};
   size_t text_bytes_ = 0;  // Of names and tags, with what holds them.
