@@ -33,6 +33,9 @@ absl::Status CoverByText(const Graph& graph, const EditTarget& target, Coverage&
   const NoteIndex::Parts& parts =
       by_tag ? graph.note_index().WithTag(target.text) : graph.note_index().EdgesNamed(target.text);
   coverage = {parts.nodes, parts.arcs};
+  if (coverage.empty() && !by_tag) {
+    SP_ASSIGN_OR_RETURN(coverage.arcs, FindWholeAisle(graph, target.text));
+  }
   if (!coverage.empty()) return absl::OkStatus();
 
   SpellingHint hint(target.text);
@@ -57,12 +60,41 @@ std::optional<NodeId> IdOn(const Graph& graph, NodeId id, const EditTarget::Said
     if (!position.ok() || graph.source_grid() == nullptr) return std::nullopt;
     return graph.source_grid()->CellAround(*position);
   }
+  if (const auto* crossing = std::get_if<Crossing>(&said)) {
+    const std::optional<std::string> name = crossing->NodeNameOn(graph);
+    return name ? std::optional(graph.id(graph.FindName(*name))) : std::nullopt;
+  }
   return id;
+}
+
+std::optional<Crossing> CrossingWithId(const Graph& graph, NodeId id) {
+  const NodeIndex node = graph.FindId(id);
+  return node == kNoNode ? std::nullopt : Crossing::OfNodeName(graph, graph.note(node).name);
 }
 
 }  // namespace
 
+EditTarget EditTarget::WithCrossings(const Graph& graph) const {
+  const bool has_ends = kind == Kind::kEdge || kind == Kind::kEdgeDirection;
+  std::optional<Crossing> first;
+  if (kind == Kind::kEdgeName) first = Crossing::OfEdgeName(graph, text);
+  if (kind == Kind::kNodeName) first = Crossing::OfNodeName(graph, text);
+  if (kind == Kind::kNodeId || has_ends) first = CrossingWithId(graph, source);
+  const std::optional<Crossing> second = has_ends ? CrossingWithId(graph, target) : std::nullopt;
+  EditTarget remembering = *this;
+  if (first) remembering.said[0] = *first;
+  if (second) remembering.said[1] = *second;
+  return remembering;
+}
+
 std::optional<EditTarget> EditTarget::On(const Graph& graph) const {
+  const auto* crossing = std::get_if<Crossing>(&said.front());
+  if (crossing != nullptr && (kind == Kind::kEdgeName || kind == Kind::kNodeName)) {
+    const std::optional<std::string> name =
+        kind == Kind::kEdgeName ? crossing->EdgeNameOn(graph) : crossing->NodeNameOn(graph);
+    if (!name) return std::nullopt;
+    return EditTarget{.kind = kind, .text = *name, .said = said};
+  }
   const std::optional<NodeId> new_source = IdOn(graph, source, said[0]);
   const std::optional<NodeId> new_target = IdOn(graph, target, said[1]);
   if (!new_source || !new_target) return std::nullopt;
@@ -83,6 +115,8 @@ absl::StatusOr<Coverage> Coverage::Of(const Graph& graph, const EditTarget& targ
                        Quote(target.text));
       return Invalid("no node is named {}{}", Quote(target.text), graph.NameHint(target.text));
     }
+  } else if (target.kind == Kind::kBin) {
+    if (!IsBin(graph, target.text)) return Invalid("no bin has the code {}", Quote(target.text));
   } else if (target.kind == Kind::kEdge || target.kind == Kind::kEdgeDirection) {
     SP_RETURN_IF_ERROR(CoverEdge(graph, target, coverage));
   } else {

@@ -9,6 +9,7 @@
 
 #include "core/base/status.h"
 #include "core/graph/graph.h"
+#include "core/graph/layout_names.h"
 
 namespace signpost {
 
@@ -21,15 +22,19 @@ struct EditTarget {
     kEdgeDirection,  // The same edges, in that direction only.
     kEdgeName,
     kTag,  // Every node and edge that has it.
+    kBin,  // One bin of a layout, by its code. It covers no node, so its stop stays open.
   };
-  static constexpr size_t kKindCount = 6;
+  static constexpr size_t kKindCount = 7;
 
   // What the caller said in place of an id: a node's name, or the given position of a grid's cell.
-  // After an upload, that may be a node with another id.
-  using Said = std::variant<std::monostate, std::string, Position>;
+  // After an upload, that may be a node with another id. A Crossing stands in for an id or for
+  // `text`, both of which change with a cross-aisle's number.
+  using Said = std::variant<std::monostate, std::string, Position, Crossing>;
 
-  // The same target, with the ids that what was said has on `graph`. Returns nullopt if it has
-  // no such node.
+  // The same target, which remembers the cross-aisles that it names on `graph`.
+  EditTarget WithCrossings(const Graph& graph) const;
+  // The same target, with the ids and the name that what was said has on `graph`. Returns nullopt
+  // if it has no such node or cross-aisle.
   std::optional<EditTarget> On(const Graph& graph) const;
 
   // Two ways of saying one id make one target.
@@ -46,7 +51,7 @@ struct EditTarget {
   NodeId source = 0;  // Or the node's id.
   NodeId target = 0;
   std::string text{};
-  std::array<Said, 2> said{};  // For `source` and `target`.
+  std::array<Said, 2> said{};  // For `source` or `text`, and for `target`.
 };
 
 // The nodes and arcs that a target names on one graph, each ascending.

@@ -21,11 +21,15 @@ bool NamesEdgesByEnds(TargetKind kind) {
   return kind == TargetKind::kEdge || kind == TargetKind::kEdgeDirection;
 }
 
-// Whether, on some graph, two different targets of these kinds have a node or an arc in common.
-bool MayOverlap(TargetKind a, TargetKind b) {
-  if (a == TargetKind::kTag || b == TargetKind::kTag) return true;
-  if (a == b && (a == TargetKind::kNodeId || a == TargetKind::kEdgeName)) return false;
-  return NamesNodes(a) == NamesNodes(b);
+// Whether, on some graph, another target of this kind has a node or an arc in common with `target`.
+bool MayOverlap(TargetKind kind, const EditTarget& target) {
+  if (kind == TargetKind::kBin || target.kind == TargetKind::kBin) return false;
+  if (kind == TargetKind::kTag || target.kind == TargetKind::kTag) return true;
+  if (kind == target.kind && kind == TargetKind::kNodeId) return false;
+  // An edge has one name, but "aisle A" also covers "aisle north A".
+  if (kind == target.kind && kind == TargetKind::kEdgeName)
+    return target.text.starts_with(kAisleWord);
+  return NamesNodes(kind) == NamesNodes(target.kind);
 }
 
 // An edit's value, whichever of the two things it sets.
@@ -49,9 +53,48 @@ absl::Status Edits::Add(const Graph& graph, const Edit& edit) {
   if (!edit.closed && !edit.cost_factor) return Invalid("set closed, cost_factor or both");
   SP_RETURN_IF_ERROR(CheckFactor("cost_factor", edit.cost_factor.value_or(1)));
   SP_ASSIGN_OR_RETURN(const Coverage coverage, Coverage::Of(graph, edit.target));
-  if (edit.closed) Set({edit.target, edit.closed, std::nullopt}, coverage);
-  if (edit.cost_factor) Set({edit.target, std::nullopt, edit.cost_factor}, coverage);
+  if (edit.target.kind == TargetKind::kBin) return AddForBin(graph, edit);
+  // Here too, and not only when it is made, since a stored edit may be without them.
+  const EditTarget target = edit.target.WithCrossings(graph);
+  if (edit.closed) Set({target, edit.closed, std::nullopt}, coverage);
+  if (edit.cost_factor) Set({target, std::nullopt, edit.cost_factor}, coverage);
   return absl::OkStatus();
+}
+
+absl::Status Edits::AddForBin(const Graph& graph, const Edit& edit) {
+  if (edit.closed) {
+    EndClosureOfStop(edit.target.text);
+    Set({edit.target, edit.closed, std::nullopt}, {});
+  }
+  if (!edit.cost_factor) return absl::OkStatus();
+  // A bin has no cost of its own, so a factor is on entering its stop.
+  return Add(
+      graph,
+      {{.kind = TargetKind::kNodeName, .text = edit.target.text}, std::nullopt, edit.cost_factor});
+}
+
+// A stored edit may close a whole stop by one of its codes. Users see that as the bin's edit, so
+// the bin's next one replaces it. The stop is then as the remaining edits have it.
+void Edits::EndClosureOfStop(const std::string& code) {
+  const Key key({.kind = TargetKind::kNodeName, .text = code}, Setting::kClosed);
+  const std::shared_ptr<const Entry>* found = entries_.Find(key);
+  if (found == nullptr || (*found)->is_reset()) return;
+  Entry rest{{key.first, /*closed=*/false}, (*found)->coverage, 0};
+  Forget(key);
+  entries_.ForEach([&](const Key& other, const auto& entry) {
+    if (other.second == Setting::kClosed && entry->sequence > rest.sequence &&
+        std::ranges::binary_search(entry->coverage.nodes, rest.coverage.nodes.front())) {
+      rest.edit.closed = entry->edit.closed;
+      rest.sequence = entry->sequence;
+    }
+  });
+  Write(rest);
+}
+
+bool Edits::closes_bin(std::string_view code) const {
+  // An edit that opens a bin overrides no other, and so is not remembered.
+  return entries_.Find({{.kind = TargetKind::kBin, .text = std::string(code)}, Setting::kClosed}) !=
+         nullptr;
 }
 
 Edits Edits::Closing(const Coverage& parts) const {
@@ -109,7 +152,7 @@ void Edits::Forget(const Key& key) {
 bool Edits::MayOverrideAnother(const Entry& reset) const {
   const EditTarget& target = reset.edit.target;
   for (const TargetKind kind : Range<TargetKind>(EditTarget::kKindCount)) {
-    if (counts_[Raw(reset.setting())][Raw(kind)] == 0 || !MayOverlap(kind, target.kind)) continue;
+    if (counts_[Raw(reset.setting())][Raw(kind)] == 0 || !MayOverlap(kind, target)) continue;
     if (!NamesEdgesByEnds(kind) || !NamesEdgesByEnds(target.kind)) return true;
     // Two such targets overlap only if they have the same ends.
     if (entries_.Find({{kind, target.source, target.target}, reset.setting()}) != nullptr ||
@@ -211,7 +254,7 @@ bool Edits::OnlyRepeats(const Edits& earlier) const {
       const auto& [setting, kind, value] = sort;
       const bool both_by_ends = NamesEdgesByEnds(kind) && NamesEdgesByEnds(key.first.kind);
       says_more |= first < entry->sequence && setting == key.second && !both_by_ends &&
-                   value != ValueOf(entry->edit) && MayOverlap(kind, key.first.kind);
+                   value != ValueOf(entry->edit) && MayOverlap(kind, key.first);
     }
   });
   return !says_more;

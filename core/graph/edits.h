@@ -59,12 +59,18 @@ class Edits {
   size_t size() const { return in_force_; }
   // Whether there are more than a map may have.
   bool over_limit() const { return in_force_ > kMaxEdits || entries_.size() > kMaxRemembered; }
-  // Whether every node and arc is as uploaded.
+  // Whether every node and arc is as uploaded. Bins may be closed all the same.
   bool changes_nothing() const { return nodes_.empty() && arcs_.empty(); }
   bool changes_arcs() const { return !arcs_.empty(); }
 
   State of(NodeIndex node) const { return Lookup(nodes_, node); }
   State of(ArcIndex arc) const { return Lookup(arcs_, arc); }
+  // A closed bin is no goal and no stop. It changes no cost, so Costs and indexes know nothing of
+  // it.
+  bool closes_bins() const {
+    return counts_[Raw(Setting::kClosed)][Raw(EditTarget::Kind::kBin)] > 0;
+  }
+  bool closes_bin(std::string_view code) const;
   // Where the two differ, in no order.
   Coverage Differences(const Edits& other) const;
   // For edits that were made from `earlier`: whether the additions only said again what it says,
@@ -94,6 +100,8 @@ class Edits {
     return state != nullptr ? *state : State{};
   }
 
+  absl::Status AddForBin(const Graph& graph, const Edit& edit);
+  void EndClosureOfStop(const std::string& code);
   void Set(Edit edit, Coverage coverage);
   void Write(const Entry& entry);
   void Remember(std::shared_ptr<const Entry> entry);

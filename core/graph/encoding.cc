@@ -397,6 +397,10 @@ std::string EncodeEdits(std::span<const Edit> edits) {
         out.Real(cell->x);
         out.Real(cell->y);
       }
+      if (const auto* crossing = std::get_if<Crossing>(&said)) {
+        out.Text(crossing->stem);
+        out.Text(crossing->next_bay);
+      }
     }
   }
   return std::move(out).Take();
@@ -406,7 +410,7 @@ absl::StatusOr<std::vector<Edit>> DecodeEdits(std::string_view bytes) {
   std::vector<Edit> edits;
   Reader in(bytes);
   while (!in.done()) {
-    const auto kind = static_cast<EditTarget::Kind>(in.UpTo(Raw(EditTarget::Kind::kTag)));
+    const auto kind = static_cast<EditTarget::Kind>(in.UpTo(EditTarget::kKindCount - 1));
     const uint64_t flags = in.Flags(kSetsClosed | kIsClosed | kSetsFactor | kHasSaid);
     Edit& edit = edits.emplace_back(Edit{
         {kind, static_cast<NodeId>(in.Number()), static_cast<NodeId>(in.Number()), in.Text()}});
@@ -414,9 +418,10 @@ absl::StatusOr<std::vector<Edit>> DecodeEdits(std::string_view bytes) {
     if ((flags & kSetsFactor) != 0) edit.cost_factor = in.Real();
     if ((flags & kHasSaid) == 0) continue;
     for (EditTarget::Said& said : edit.target.said) {
-      const uint64_t form = in.UpTo(2);
+      const uint64_t form = in.UpTo(3);
       if (form == 1) said = in.Text();
       if (form == 2) said = Position{in.Real(), in.Real()};
+      if (form == 3) said = Crossing{in.Text(), in.Text()};
     }
   }
   if (in.failed())

@@ -16,7 +16,7 @@ bool IsSeparator(char c) { return static_cast<unsigned char>(c) < 0x80 && !IsLet
 
 // "A-01-03" as "a0103".
 std::string Squashed(std::string_view name) {
-  std::string key = Lower(name);
+  std::string key = Lower(WithPlainSeparators(name));
   std::erase_if(key, IsSeparator);
   return key;
 }
@@ -25,7 +25,7 @@ std::string Squashed(std::string_view name) {
 std::string Unpadded(std::string_view name) {
   std::string key;
   char last = ' ';
-  for (const char c : Lower(name)) {
+  for (const char c : Lower(WithPlainSeparators(name))) {
     const bool starts_part = IsSeparator(last) || IsDigit(c) != IsDigit(last);
     last = c;
     if (IsSeparator(c)) continue;
@@ -36,9 +36,52 @@ std::string Unpadded(std::string_view name) {
   return key;
 }
 
+// Where in Squashed(name) a separator stood between two digits, or between two letters.
+std::vector<size_t> CutsIn(std::string_view name) {
+  std::vector<size_t> cuts;
+  std::string kept;
+  bool after_separator = false;
+  for (const char c : WithPlainSeparators(name)) {
+    if (!IsSeparator(c)) {
+      if (after_separator && !kept.empty() && IsDigit(c) == IsDigit(kept.back()))
+        cuts.push_back(kept.size());
+      kept += c;
+    }
+    after_separator = IsSeparator(c);
+  }
+  return cuts;
+}
+
+// A separator may be missing but not elsewhere, since "A-1-11" is not "A-11-1".
+bool AreAlike(std::string_view typed, std::string_view name) {
+  if (Squashed(typed) == Squashed(name)) return std::ranges::includes(CutsIn(name), CutsIn(typed));
+  return std::ranges::all_of(name, IsDigit) && Unpadded(typed) == Unpadded(name) &&
+         name.ends_with(Squashed(typed));
+}
+
+// The length of the separator beyond ASCII that starts `text`, or 0 if none does.
+size_t WideSeparatorLength(std::string_view text) {
+  if (text.starts_with("\u00A0")) return 2;
+  const std::string_view three = text.substr(0, 3);
+  const bool is_space_or_dash = three >= "\u2000" && three <= "\u2015";
+  return is_space_or_dash || three == "\u202F" || three == "\u2212" || three == "\uFEFF" ? 3 : 0;
+}
+
 uint64_t HighHash(std::string_view key) { return std::hash<std::string_view>()(key) << 32; }
 
 }  // namespace
+
+std::string WithPlainSeparators(std::string_view text) {
+  std::string plain;
+  plain.reserve(text.size());
+  while (!text.empty()) {
+    const bool is_ascii = static_cast<unsigned char>(text.front()) < 0x80;
+    const size_t wide = is_ascii ? 0 : WideSeparatorLength(text);
+    plain += wide > 0 ? ' ' : text.front();
+    text.remove_prefix(std::max<size_t>(wide, 1));
+  }
+  return plain;
+}
 
 bool Names::Add(std::string_view name, NodeIndex node, bool share) {
   const bool added = firsts_.emplace(name, texts_.size()).second;
@@ -66,6 +109,20 @@ std::span<const NodeIndex> Names::Find(std::string_view name) const {
   return std::span(nodes_).subspan(found->second, end - found->second);
 }
 
+std::string_view Names::FindAlike(std::string_view typed) const {
+  if (typed.size() > kMaxTextBytes) return {};
+  std::string_view found;
+  for (const std::string& key : {Squashed(typed), Unpadded(typed)}) {
+    for (const uint64_t entry : LooseEntries(key)) {
+      const std::string_view name = texts_[static_cast<uint32_t>(entry)];
+      if (name == found || !AreAlike(typed, name)) continue;
+      if (!found.empty()) return {};
+      found = name;
+    }
+  }
+  return found;
+}
+
 std::string_view Names::Suggest(std::string_view typed) const {
   if (texts_.empty() || typed.size() > kMaxTextBytes) return {};
   const std::string squashed = Squashed(typed);
@@ -80,11 +137,16 @@ std::string_view Names::Suggest(std::string_view typed) const {
   return hint.best().empty() ? std::string_view() : firsts_.find(hint.best())->first;
 }
 
+std::span<const uint64_t> Names::LooseEntries(std::string_view key) const {
+  if (key.empty()) return {};
+  const auto found = std::ranges::equal_range(loose_, HighHash(key) >> 32, {},
+                                              [](uint64_t entry) { return entry >> 32; });
+  return {found.begin(), found.end()};
+}
+
 std::string_view Names::FindLoosely(std::string_view key) const {
-  const uint64_t hash = HighHash(key);
-  for (auto next = std::ranges::lower_bound(loose_, hash);
-       !key.empty() && next != loose_.end() && (*next ^ hash) <= UINT32_MAX; ++next) {
-    const std::string_view name = texts_[static_cast<uint32_t>(*next)];
+  for (const uint64_t entry : LooseEntries(key)) {
+    const std::string_view name = texts_[static_cast<uint32_t>(entry)];
     if (Squashed(name) == key || Unpadded(name) == key) return name;
   }
   return {};

@@ -21,6 +21,9 @@ struct Alias {
   auto operator<=>(const Alias&) const = default;
 };
 
+// With a space for each no-break space, typographic dash or invisible mark, as pasted text has.
+std::string WithPlainSeparators(std::string_view text);
+
 // Finds nodes by name or alias, and what a mistyped name meant. It holds views, not copies.
 class Names {
  public:
@@ -31,6 +34,10 @@ class Names {
   void PrepareSuggestions();
 
   std::span<const NodeIndex> Find(std::string_view name) const;
+  // The one name that `typed` is, but for letter case, and for separators that are missing or of
+  // another kind. A number may also have lost its leading zeros. Empty if there are none or
+  // several.
+  std::string_view FindAlike(std::string_view typed) const;
   // The name that was most likely meant; empty if none is close. Takes well under a millisecond.
   std::string_view Suggest(std::string_view typed) const;
 
@@ -38,6 +45,8 @@ class Names {
   size_t bytes() const;
 
  private:
+  // Sorted entries of loose_: all whose spelling is `key`, and perhaps a few others.
+  std::span<const uint64_t> LooseEntries(std::string_view key) const;
   std::string_view FindLoosely(std::string_view key) const;
   std::string_view FindOneSlipAway(const std::string& key) const;
 

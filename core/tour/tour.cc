@@ -84,7 +84,11 @@ class Planner {
     end_ = visit_of(request_.end, 0);
     std::map<std::pair<int, Choices>, size_t> seen;
     for (size_t stop = 0; stop < request_.stops.size(); ++stop) {
-      const auto& [nodes, group] = request_.stops[stop];
+      const auto& [nodes, group, closed] = request_.stops[stop];
+      if (closed) {
+        tour_.left_out.push_back({stop, Tour::Obstacle::kClosed});
+        continue;
+      }
       const auto [known, added] = seen.try_emplace({group, nodes}, visits_.size());
       if (added) visits_.push_back(visit_of(nodes, group));
       visits_[known->second].stops.push_back(stop);

@@ -22,7 +22,8 @@ using Choices = std::vector<NodeIndex>;
 struct TourRequest {
   struct Stop {
     Choices nodes;
-    int group = 0;  // Lower groups are visited first.
+    int group = 0;        // Lower groups are visited first.
+    bool closed = false;  // It is out of use, although its nodes may be open.
   };
 
   Choices start;  // Not empty.
@@ -41,6 +42,7 @@ struct TourRequest {
 struct Tour {
   enum class Obstacle : uint8_t {
     kUnknown,
+    kClosed,
     kNoWayThere,
     kNoWayOn,   // To the end.
     kConflict,  // One-way edges or the groups rule it out along with the other stops.

@@ -224,14 +224,22 @@ absl::Status RunSteer(const ClientOptions& options) {
   request.set_arrive_radius(options.arrive_radius);
   auto lookup = RequestFor<v1::GetNodeRequest>(options);
   *lookup.mutable_node() = ParsePlace(options.goal);
+  bool to_closed_alias = false;
   if (lookup.node().has_position()) {
     AddPoint(FromMessage(lookup.node().position()), *request.mutable_goal_positions());
   } else {
     SP_ASSIGN_OR_RETURN(const v1::GetNodeResponse goal,
                         connection.Call(&PathStub::GetNode, lookup));
     request.add_goals(goal.node().id());
+    to_closed_alias = goal.closed() && !goal.node().aliases().empty();
   }
-  SP_ASSIGN_OR_RETURN(const v1::SteerResponse reply, connection.Call(&PathStub::Steer, request));
+  SP_ASSIGN_OR_RETURN(v1::SteerResponse reply, connection.Call(&PathStub::Steer, request));
+  // Steer takes only ids, and a closed bin's node is open.
+  if (to_closed_alias && reply.outcomes(0) != v1::OUTCOME_UNKNOWN_START) {
+    reply.set_outcomes(0, v1::OUTCOME_UNREACHABLE);
+    *reply.mutable_points() = request.positions();
+    reply.clear_links();
+  }
   if (options.json) PrintJson(reply);
   const v1::Outcome outcome = reply.outcomes(0);
   if (outcome == v1::OUTCOME_UNKNOWN_START || outcome == v1::OUTCOME_UNKNOWN_GOAL) {

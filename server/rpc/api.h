@@ -125,8 +125,8 @@ class Api {
                       const Snapshot& snapshot, const Index& index, CallRecord& call,
                       const std::shared_ptr<Reservation>& scratch, WorkLimit* work) {
       const Query query{
-          snapshot.source().spatial, index, call, caller.abandoned, caller.deadline, scratch,
-          limits().batch_items,      work};
+          snapshot.source().spatial, index,   snapshot.edits(),     call, caller.abandoned,
+          caller.deadline,           scratch, limits().batch_items, work};
       if (scratch) SP_RETURN_IF_ERROR(query.CheckWanted());
       if (scratch && !index.hierarchy) SP_RETURN_IF_ERROR(query.ReserveSearch());
       reply.set_revision(snapshot.revision);

@@ -84,7 +84,7 @@ absl::Status AnswerByPlaces(const Query& query, const BatchColumn& starts, const
     absl::StatusOr<Query::Locations> ends =
         query.LocateEnds(start, goals.place(item, goal_scratch));
     if (!ends.ok()) ends = Query::Locations{query.Locate("start", start).value_or(Location()), {}};
-    const TripHop hop = FindTripHop(query.terrain(), ends->start, ends->goal);
+    const TripHop hop = query.HopBetween(*ends);
     reply.set_outcomes(item, query.Tally(hop.outcome));
     reply.set_next_ids(
         item, hop.towards == kNoNode ? starts.given_id(item) : query.graph().id(hop.towards));

@@ -20,6 +20,13 @@ void ListUnknown(const std::vector<NodeIndex>& nodes,
   }
 }
 
+// Closed bins become kNoNode, to which nothing has a route.
+void DropClosedBins(const Query& query, const Places& places, std::vector<NodeIndex>& goals) {
+  for (int i = 0; i < places.size(); ++i) {
+    if (query.IsClosedBin(places[i])) goals[i] = kNoNode;
+  }
+}
+
 // CostsToGoals, where an alias of several nodes stands for the best of them.
 void CostsToPlaces(const Query& query, std::span<const NodeIndex> starts, const Places& places,
                    std::span<const NodeIndex> goals, std::span<double> costs) {
@@ -54,6 +61,7 @@ absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request,
                       query.Resolve("goals", request.goals()));
   std::vector<Flood::Origin> goals;
   for (int i = 0; i < request.goals_size(); ++i) {
+    if (query.IsClosedBin(request.goals(i))) continue;
     for (const NodeIndex goal : query.Choices(request.goals(i), resolved[i]))
       goals.push_back({goal});
     if (resolved[i] == kNoNode)
@@ -104,8 +112,9 @@ absl::Status Answer(const Query& query, const v1::NearestGoalRequest& request,
   SP_ASSIGN_OR_RETURN(const size_t count, MatchCount(request.count()));
   SP_ASSIGN_OR_RETURN(const NodeIndex start, query.Resolve("start", request.start()));
   if (request.goals().empty()) return Invalid("goals is empty; give at least one");
-  SP_ASSIGN_OR_RETURN(const std::vector<NodeIndex> goals, query.Resolve("goals", request.goals()));
+  SP_ASSIGN_OR_RETURN(std::vector<NodeIndex> goals, query.Resolve("goals", request.goals()));
   ListUnknown(goals, *reply.mutable_unknown_goals());
+  DropClosedBins(query, request.goals(), goals);
   Outcome outcome = reply.unknown_goals_size() == request.goals_size() ? Outcome::kUnknownGoal
                                                                        : Outcome::kUnreachable;
   if (outcome == Outcome::kUnknownGoal)
@@ -169,9 +178,10 @@ absl::Status Answer(const Query& query, const v1::CostMatrixRequest& request,
                      Count(kMaxMatrixCells, "cell"));
   SP_ASSIGN_OR_RETURN(const std::vector<NodeIndex> starts,
                       query.Resolve("starts", request.starts()));
-  SP_ASSIGN_OR_RETURN(const std::vector<NodeIndex> goals, query.Resolve("goals", request.goals()));
+  SP_ASSIGN_OR_RETURN(std::vector<NodeIndex> goals, query.Resolve("goals", request.goals()));
   ListUnknown(starts, *reply.mutable_unknown_starts());
   ListUnknown(goals, *reply.mutable_unknown_goals());
+  DropClosedBins(query, request.goals(), goals);
   SP_RETURN_IF_ERROR(query.Reserve(2 * cells * sizeof(double)));  // The reply, and its bytes.
   if (!query.index.answers_by_lookup()) SP_RETURN_IF_ERROR(query.ReserveSearch());
   query.record.batch_items = cells;

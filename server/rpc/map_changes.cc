@@ -124,7 +124,8 @@ absl::Status Change(Registry& registry, const v1::DeleteMapRequest& request,
 void ToMessage(const Edit& edit, v1::Edit& out) {
   const EditTarget& target = edit.target;
   if (target.kind == TargetKind::kNodeId) out.mutable_node()->set_id(target.source);
-  if (target.kind == TargetKind::kNodeName) out.mutable_node()->set_name(target.text);
+  if (target.kind == TargetKind::kNodeName || target.kind == TargetKind::kBin)
+    out.mutable_node()->set_name(target.text);
   if (target.kind == TargetKind::kEdgeName) out.set_edge_name(target.text);
   if (target.kind == TargetKind::kTag) out.set_tag(target.text);
   if (target.kind == TargetKind::kEdge || target.kind == TargetKind::kEdgeDirection) {

@@ -17,9 +17,10 @@ bool IsQuickSnap(const Request& request) {
   return !request.has_must_reach();
 }
 
-template <class Request, class Snap>
-auto Nearest(const Query& query, const Request& request, const Snap& snap)
-    -> absl::StatusOr<decltype(snap(query.index, query.spatial, Position(), SnapOptions()))> {
+template <class Request, class Matches>
+absl::StatusOr<Matches> Nearest(const Query& query, const Request& request,
+                                Matches (&snap)(const Index&, const SpatialIndex&, const Position&,
+                                                const SnapOptions&)) {
   if (!request.has_position()) return Invalid("position is required");
   SP_ASSIGN_OR_RETURN(const Position position, query.CheckedPosition(request.position()));
   SnapOptions options{.include_closed = request.include_closed()};
@@ -30,6 +31,7 @@ auto Nearest(const Query& query, const Request& request, const Snap& snap)
     SP_ASSIGN_OR_RETURN(options.must_reach, query.ResolveKnown("must_reach", request.must_reach()));
     if (query.Choices(request.must_reach(), options.must_reach).size() > 1)
       return Invalid("must_reach is an alias of several nodes; give one of them");
+    if (query.IsClosedBin(request.must_reach())) return Matches();
   }
   return snap(query.index, query.spatial, position, options);
 }
@@ -80,7 +82,7 @@ absl::Status Answer(const Query& query, const v1::GetNodeRequest& request,
   ToMessage(query.graph(), node, *reply.mutable_node());
   for (const Alias& alias : query.graph().aliases(node) | std::views::take(kMaxListedAliases))
     reply.mutable_node()->add_aliases(alias.name);
-  reply.set_closed(query.index.costs->barred(node));
+  reply.set_closed(query.index.costs->barred(node) || query.IsClosedBin(request.node()));
   const Range<ArcIndex> arcs = query.graph().arcs(node);
   reply.set_edge_count(static_cast<int64_t>(arcs.size()));
   for (size_t i = 0; i < std::min(arcs.size(), kMaxListedEdges); ++i)

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "server/rpc/messages.h"
+#include "server/rpc/targets.h"
 
 namespace signpost {
 namespace {
@@ -52,6 +53,7 @@ absl::StatusOr<Query::Locations> Query::LocateEnds(const v1::Place& start, const
   Locations ends;
   SP_ASSIGN_OR_RETURN(ends.start, Locate("start", start, limits));
   SP_ASSIGN_OR_RETURN(ends.goal, Locate("goal", goal, limits));
+  ends.goal_is_closed_bin = IsClosedBin(goal);
   const std::span<const NodeIndex> starts = Choices(start, ends.start.node);
   const std::span<const NodeIndex> goals = Choices(goal, ends.goal.node);
   if (starts.size() * goals.size() == 1 || !SpendOnLookups(starts.size() * goals.size()))
@@ -59,7 +61,7 @@ absl::StatusOr<Query::Locations> Query::LocateEnds(const v1::Place& start, const
   if (!start.has_position() && !goal.has_position()) {
     const Ends cheapest = CheapestEnds(index, starts, goals, work);
     return Locations{Location::AtNode(graph(), cheapest.start),
-                     Location::AtNode(graph(), cheapest.goal)};
+                     Location::AtNode(graph(), cheapest.goal), ends.goal_is_closed_bin};
   }
   // One end is a position, and the other the alias.
   Locations best = ends;
@@ -72,11 +74,29 @@ absl::StatusOr<Query::Locations> Query::LocateEnds(const v1::Place& start, const
   return best;
 }
 
+Trip Query::TripBetween(const Locations& ends, bool any_angle) const {
+  if (ends.goal_is_closed_bin && ends.start.known()) return {Outcome::kUnreachable};
+  return FindTrip(terrain(), ends.start, ends.goal, any_angle);
+}
+
+TripHop Query::HopBetween(const Locations& ends) const {
+  if (ends.goal_is_closed_bin && ends.start.known())
+    return {Outcome::kUnreachable, ends.start.node, ends.start.point, NodeOf(index, ends.start)};
+  return FindTripHop(terrain(), ends.start, ends.goal);
+}
+
+bool Query::IsClosedBin(const v1::Place& place) const {
+  return edits.closes_bins() && edits.closes_bin(BinOf(graph(), place));
+}
+
 absl::StatusOr<NodeIndex> Query::Resolve(std::string_view field, const v1::Place& place) const {
-  if (place.has_id()) return graph().FindId(place.id());
+  if (place.has_id()) {
+    const NodeIndex node = graph().FindId(place.id());
+    return node != kNoNode ? node : graph().FindName(BinOf(graph(), place));
+  }
   if (place.has_name()) {
     const std::span<const NodeIndex> nodes = graph().names().Find(place.name());
-    if (nodes.empty()) return kNoNode;
+    if (nodes.empty()) return graph().FindName(BinOf(graph(), place));
     return std::ranges::min(nodes, {},
                             [this](NodeIndex node) { return index.costs->barred(node); });
   }
@@ -107,7 +127,8 @@ absl::StatusOr<NodeIndex> Query::ResolveKnown(std::string_view field,
 std::span<const NodeIndex> Query::Choices(const v1::Place& place, const NodeIndex& resolved) const {
   if (resolved == kNoNode || !place.has_name() || !graph().names().any_shared())
     return {&resolved, 1};
-  return graph().names().Find(place.name());
+  const std::span<const NodeIndex> nodes = graph().names().Find(place.name());
+  return nodes.empty() ? std::span(&resolved, 1) : nodes;
 }
 
 Outcome Query::OutcomeAtOneNode(const v1::Place& start, const v1::Place& goal) const {

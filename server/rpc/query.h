@@ -57,9 +57,15 @@ struct Query {
   struct Locations {
     Location start;
     Location goal;
+    bool goal_is_closed_bin = false;
   };
   absl::StatusOr<Locations> LocateEnds(const v1::Place& start, const v1::Place& goal,
                                        const NearestLimits& limits = {}) const;
+  // As FindTrip() and FindTripHop(), except that a closed bin is unreachable.
+  Trip TripBetween(const Locations& ends, bool any_angle) const;
+  TripHop HopBetween(const Locations& ends) const;
+  // A closed bin's node is open, so the index cannot tell. Every call asks this of its goals.
+  bool IsClosedBin(const v1::Place& place) const;
 
   // The rest is for calls that take only nodes.
   // Returns kNoNode for a place that is well formed but not on the map. Of the nodes that share an
@@ -95,6 +101,7 @@ struct Query {
 
   const SpatialIndex& spatial;
   const Index& index;
+  const Edits& edits;
   CallRecord& record;
   // Whether the caller has gone or its deadline has passed. Long work polls it.
   const std::function<bool()>& abandoned;

@@ -61,7 +61,7 @@ bool IsQuick(const Index& index, const v1::NextHopRequest& request) {
 absl::Status Answer(const Query& query, const v1::NextHopRequest& request,
                     v1::NextHopResponse& reply) {
   SP_ASSIGN_OR_RETURN(const Query::Locations ends, EndsOf(query, request));
-  const TripHop hop = FindTripHop(query.terrain(), ends.start, ends.goal);
+  const TripHop hop = query.HopBetween(ends);
   SetOutcome(query, hop.outcome, ends, request, reply);
   if (hop.next != kNoNode) {
     ToMessage(query.graph(), hop.next, *reply.mutable_next());
@@ -88,7 +88,7 @@ absl::Status Answer(const Query& query, const v1::FullPathRequest& request,
     if (request.smooth() && graph.open_floor() && node != kNoNode && !graph.has_position(node))
       return Invalid("smooth: node {} has no position", graph.Describe(node));
   }
-  Trip trip = FindTrip(query.terrain(), ends.start, ends.goal, request.smooth());
+  Trip trip = query.TripBetween(ends, request.smooth());
   if (trip.outcome == Outcome::kUnreachable && request.allow_partial()) {
     SP_RETURN_IF_ERROR(query.ReserveSearch());
     trip =

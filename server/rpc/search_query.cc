@@ -86,6 +86,10 @@ absl::Status Answer(const Query& query, const v1::SearchRequest& request,
                                       : query.WhyUnknown("goal", request.goal()));
     return absl::OkStatus();
   }
+  if (query.IsClosedBin(request.goal())) {
+    reply.set_outcome(query.Tally(Outcome::kUnreachable));
+    return absl::OkStatus();
+  }
   SP_RETURN_IF_ERROR(query.ReserveSearch());
   SP_RETURN_IF_ERROR(query.Reserve(128 * options.most_trace_entries));
   // A start that is shut in takes its way out, and the search begins there.

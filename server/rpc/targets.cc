@@ -15,12 +15,13 @@ absl::Status SetEnd(const Graph& graph, std::string_view field, bool has_id, Nod
   SP_ASSIGN_OR_RETURN(const EdgeEnd end, EndOf(field, has_id, given_id, name));
   id = given_id;
   if (std::holds_alternative<NodeId>(end)) return absl::OkStatus();
-  const NodeIndex node = graph.FindName(name);
+  const std::string meant(graph.FindName(name) != kNoNode ? name : FindBinLike(graph, name));
+  const NodeIndex node = graph.FindName(meant);
   if (node == kNoNode) return Invalid("no node is named {}{}", Quote(name), graph.NameHint(name));
-  if (graph.names().Find(name).size() > 1)
+  if (graph.names().Find(meant).size() > 1)
     return Invalid("{} is an alias of several nodes", Quote(name));
   id = graph.id(node);
-  said = name;
+  said = meant;
   return absl::OkStatus();
 }
 
@@ -38,6 +39,8 @@ absl::StatusOr<EditTarget> CellTarget(const Graph& graph, const Position& given,
 
 absl::StatusOr<EditTarget> NodeTarget(const Graph& graph, const SpatialIndex& spatial,
                                       const v1::Place& place) {
+  if (const std::string_view bin = BinOf(graph, place); !bin.empty())
+    return EditTarget{.kind = Kind::kNodeName, .text = std::string(bin)};
   if (place.has_id()) return EditTarget{Kind::kNodeId, place.id()};
   if (place.has_name()) return EditTarget{.kind = Kind::kNodeName, .text = place.name()};
   if (!place.has_position()) return Invalid("node: give an id, a name or a position");
@@ -81,9 +84,20 @@ absl::StatusOr<EditTarget> TargetOfMessage(const Graph& graph, const SpatialInde
 
 }  // namespace
 
+std::string_view BinOf(const Graph& graph, const v1::Place& place) {
+  if (place.has_id() && place.id() >= 0 && graph.FindId(place.id()) == kNoNode)
+    return FindBinLike(graph, std::to_string(place.id()));
+  if (!place.has_name()) return {};
+  if (graph.FindName(place.name()) == kNoNode) return FindBinLike(graph, place.name());
+  return IsBin(graph, place.name()) ? place.name() : std::string_view();
+}
+
 absl::StatusOr<EditTarget> TargetOf(const Graph& graph, const SpatialIndex& spatial,
                                     const v1::Edit& message) {
-  return TargetOfMessage(graph, spatial, message);
+  SP_ASSIGN_OR_RETURN(EditTarget target, TargetOfMessage(graph, spatial, message));
+  if (message.has_closed() && target.kind == Kind::kNodeName && IsBin(graph, target.text))
+    target.kind = Kind::kBin;
+  return target.WithCrossings(graph);
 }
 
 absl::StatusOr<EditTarget> TargetOf(const Graph& graph, const SpatialIndex& spatial,

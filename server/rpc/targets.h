@@ -7,6 +7,10 @@
 
 namespace signpost {
 
+// The code of the layout's bin that `place` means, as the map spells it; or else empty. A node with
+// that very name or id comes first. An id counts, since a code of digits is easily sent as one.
+std::string_view BinOf(const Graph& graph, const v1::Place& place);
+
 absl::StatusOr<EditTarget> TargetOf(const Graph& graph, const SpatialIndex& spatial,
                                     const v1::Edit& message);
 absl::StatusOr<EditTarget> TargetOf(const Graph& graph, const SpatialIndex& spatial,

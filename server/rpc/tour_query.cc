@@ -48,6 +48,7 @@ void AddProblem(const Query& query, const v1::PlanTourRequest& request, const To
     return;
   }
   const char* why = "cannot be reached from the start";
+  if (left_out.why == Obstacle::kClosed) why = "is closed";
   if (left_out.why == Obstacle::kNoWayOn) why = "has no way on to the end";
   if (left_out.why == Obstacle::kConflict)
     why =
@@ -110,13 +111,19 @@ absl::Status Answer(const Query& query, const v1::PlanTourRequest& request,
     SP_ASSIGN_OR_RETURN(
         Choices nodes,
         ChoicesOf(query, fmt::format("stops[{}].place", asked.stops.size()), each.place()));
-    asked.stops.push_back({std::move(nodes), each.group()});
+    asked.stops.push_back({std::move(nodes), each.group(), query.IsClosedBin(each.place())});
   }
   if (asked.start.empty() || (request.has_end() && asked.end.empty())) {
     reply.set_outcome(
         query.Tally(asked.start.empty() ? Outcome::kUnknownStart : Outcome::kUnknownGoal));
     reply.set_detail(asked.start.empty() ? query.WhyUnknown("start", request.start())
                                          : query.WhyUnknown("end", request.end()));
+    return absl::OkStatus();
+  }
+
+  if (query.IsClosedBin(request.end())) {
+    reply.set_outcome(query.Tally(Outcome::kUnreachable));
+    reply.set_detail("end: the bin is closed");
     return absl::OkStatus();
   }
 

@@ -1,0 +1,51 @@
+// What users mean by the names on a map that was made from a warehouse layout.
+//
+// A map does not record which of its names are bins, aisles or cross-aisles. They are told from the
+// names that core/authoring/warehouse_block.cc gives, so all of this also holds for a layout that
+// was stored long ago, amended or exported. On any other map, nothing is found.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/status.h"
+#include "core/graph/graph.h"
+
+namespace signpost {
+
+// The parts of "aisle A", "A bay 3" and "A cross 1".
+inline constexpr std::string_view kAisleWord = "aisle ";
+inline constexpr std::string_view kBayWord = "bay ";
+inline constexpr std::string_view kCrossWord = "cross ";
+
+// Whether `name` is exactly a bin's code: an alias of a stop, other than a depot's name.
+bool IsBin(const Graph& graph, std::string_view name);
+
+// The code of the one bin that `typed` can mean, as Names::FindAlike() judges. Empty if there is
+// none, or if it could also mean something else.
+std::string_view FindBinLike(const Graph& graph, std::string_view typed);
+
+// The arcs of "aisle A" where blocks share that label, and so call it "aisle north A" and "aisle
+// south A". Empty if no block has it. Fails if they are not in one line, and so are two aisles.
+absl::StatusOr<std::vector<ArcIndex>> FindWholeAisle(const Graph& graph, std::string_view name);
+
+// A cross-aisle, or one of its junctions, in terms that outlive its number. The numbers count from
+// the front, so they change when a cross-aisle is added, but the bay behind each stays.
+struct Crossing {
+  // These return nullopt for anything that is no numbered cross-aisle or junction.
+  static std::optional<Crossing> OfEdgeName(const Graph& graph, std::string_view name);
+  static std::optional<Crossing> OfNodeName(const Graph& graph, std::string_view name);
+
+  // These return nullopt if `graph` has no cross-aisle in front of that bay.
+  std::optional<std::string> EdgeNameOn(const Graph& graph) const;
+  std::optional<std::string> NodeNameOn(const Graph& graph) const;
+
+  bool operator==(const Crossing&) const = default;
+
+  std::string stem;      // The name without its number, such as "main cross ".
+  std::string next_bay;  // The label of the first bay behind it.
+};
+
+}  // namespace signpost
