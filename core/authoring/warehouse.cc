@@ -37,6 +37,8 @@ absl::Status LayBlocks(const std::vector<Warehouse::Block>& blocks, Site& site) 
       return OverLimit("{}: the layout has more than {} and aisles", block.source,
                        Count(kMaxPlanShapes, "rack"));
   }
+  for (const Site::BlockStops& laid : site.blocks)
+    SP_RETURN_IF_ERROR(At(laid.block->source, CheckWalkways(laid, site)));
   return absl::OkStatus();
 }
 
@@ -63,18 +65,23 @@ absl::Status JoinPoint(const Warehouse::Point& point, Site& site) {
   SP_ASSIGN_OR_RETURN(const Site::Spot spot, site.Find(point.note.name));
   for (const std::string& name : point.join) {
     SP_ASSIGN_OR_RETURN(const Site::Spot other, site.Find(name));
+    SP_RETURN_IF_ERROR(CheckStraightWalk(spot, other, site));
     SP_RETURN_IF_ERROR(site.Link(spot, other, {}));
   }
-  if (!point.join_nearest) return absl::OkStatus();
-  SP_ASSIGN_OR_RETURN(const Site::Spot nearest, site.NearestJunction(*PositionOf(point, site)));
-  return site.Link(spot, nearest, {});
+  return point.join_nearest ? JoinToAisles(spot, site) : absl::OkStatus();
 }
 
 absl::Status AddWay(const Warehouse::Way& way, Site& site) {
+  Note note = way.note;
+  if (note.width == 0 && std::ranges::count(note.tags, "stairs") > 0) {
+    note.width = kStairsWidth;
+    site.AssumeWidth(note.width, "stairs", "width");
+  }
   for (size_t i = 1; i < way.places.size(); ++i) {
     SP_ASSIGN_OR_RETURN(const Site::Spot from, site.Find(way.places[i - 1]));
     SP_ASSIGN_OR_RETURN(const Site::Spot to, site.Find(way.places[i]));
-    SP_RETURN_IF_ERROR(site.Link(from, to, way.note, way.one_way, way.cost));
+    SP_RETURN_IF_ERROR(CheckStraightWalk(from, to, site));
+    SP_RETURN_IF_ERROR(site.Link(from, to, note, way.one_way, way.cost));
   }
   return absl::OkStatus();
 }
@@ -83,6 +90,7 @@ absl::Status AddWay(const Warehouse::Way& way, Site& site) {
 
 absl::Status BuildWarehouse(const Warehouse& warehouse, GraphBuilder& builder) {
   Site site(builder);
+  site.widest_profile = warehouse.widest_profile;
   const auto each = [&](const auto& items, const auto& add) -> absl::Status {
     for (const auto& item : items) SP_RETURN_IF_ERROR(At(item.source, add(item, site)));
     return absl::OkStatus();

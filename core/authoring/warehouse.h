@@ -14,6 +14,8 @@ namespace signpost {
 
 inline constexpr size_t kMaxWarehouseStops = 1'000'000;
 inline constexpr size_t kMaxWarehouseItems = 2'000;  // Of blocks, of points, and of ways.
+// Unless the layout says: room for a person, and for no vehicle.
+inline constexpr double kStairsWidth = 1;
 
 struct Warehouse {
   enum class Flow : uint8_t { kBothWays, kFrontToBack, kBackToFront, kAlternate };
@@ -80,6 +82,9 @@ struct Warehouse {
     std::string_view bay;
     std::string_view floor;
     std::optional<Position> position;
+    // Where a bin list has it, for naming many rows at once.
+    std::string_view list{};
+    uint32_t line = 0;
   };
   // Calls its argument with each bin, and says where a bin was written if that fails.
   using BinList = std::function<absl::Status(const std::function<absl::Status(const Bin&)>&)>;
@@ -90,6 +95,8 @@ struct Warehouse {
   std::vector<Way> ways;
   BinList bin_list;    // If set, it takes the place of the bins that the patterns would make.
   BinList extra_bins;  // If set, these are added.
+  bool skip_non_rack_bins = false;  // Of `bin_list`. Otherwise they are refused.
+  double widest_profile = 0;        // A width that had to be assumed is reported if it bars this.
 };
 
 absl::Status BuildWarehouse(const Warehouse& warehouse, GraphBuilder& builder);

@@ -69,54 +69,150 @@ void AddByCode(const Site::BlockStops& laid, std::string_view code, Spots& spots
   });
 }
 
-void AddByPosition(const Site::BlockStops& laid, const Position& position, Spots& spots) {
-  if (position.x < laid.low.x || position.x > laid.high.x || position.y < laid.low.y ||
-      position.y > laid.high.y)
-    return;
-  const Position offset = position - laid.block->origin;
-  const double depth = laid.block->along_x ? offset.x : offset.y;
-  const double aisles = (laid.block->along_x ? offset.y : offset.x) / laid.block->aisle_pitch;
-  const std::vector<Site::Spot>& stops =
-      laid.stops[std::clamp<int64_t>(std::llround(aisles), 0, std::ssize(laid.stops) - 1)];
-  const auto bay = std::ranges::min_element(laid.bay_depths, {},
-                                            [&](double each) { return std::abs(each - depth); });
-  spots.insert(stops[bay - laid.bay_depths.begin()]);
+// The stops of each block that `bin` may be in, as `add` finds them.
+template <class Add>
+Spots StopsOf(const Bin& bin, size_t floor, const Site& site, const Add& add) {
+  Spots spots;
+  for (const Site::BlockStops& laid : site.blocks) {
+    if ((bin.block.empty() || LabelKey(bin.block) == LabelKey(laid.block->name)) &&
+        (bin.floor.empty() || laid.floor == floor))
+      add(laid, spots);
+  }
+  return spots;
 }
 
-absl::Status Place(const Bin& bin, Site& site) {
-  if (bin.code.empty()) return Invalid("the bin has no code");
-  const bool by_bay = !bin.aisle.empty() && !bin.bay.empty();
-  SP_ASSIGN_OR_RETURN(const size_t floor, site.FindFloor(bin.floor));
-  Spots spots;
-  bool block_known = false;
-  for (const Site::BlockStops& laid : site.blocks) {
-    if (!bin.block.empty() && LabelKey(bin.block) != LabelKey(laid.block->name)) continue;
-    block_known = true;
-    if (!bin.floor.empty() && laid.floor != floor) continue;
-    if (by_bay) {
-      AddStop(laid, bin.aisle, bin.bay, spots);
-    } else if (bin.position) {
-      AddByPosition(laid, *bin.position, spots);
-    } else {
-      AddByCode(laid, bin.code, spots);
+bool HasBay(const Bin& bin) { return !bin.aisle.empty() && !bin.bay.empty(); }
+
+// Where a bin's columns put it. A position within `tolerance` of two stops' border is at both.
+Spots StopsByColumns(const Bin& bin, size_t floor, const Site& site, double tolerance) {
+  return StopsOf(bin, floor, site, [&](const Site::BlockStops& laid, Spots& spots) {
+    if (HasBay(bin)) return AddStop(laid, bin.aisle, bin.bay, spots);
+    if (!bin.position || laid.ground.DistanceTo(*bin.position) > tolerance) return;
+    for (const double shift : {-tolerance, tolerance}) {
+      spots.insert(laid.NearestStop(*bin.position + Position{shift, shift}));
+      if (tolerance == 0) break;
+      spots.insert(laid.NearestStop(*bin.position + Position{shift, -shift}));
     }
-  }
-  if (spots.size() == 1) return site.AddAlias(*spots.begin(), std::string(bin.code));
+  });
+}
+
+std::string DescribeColumns(const Bin& bin) {
+  if (HasBay(bin)) return fmt::format("bay {} in an aisle {}", Quote(bin.bay), Quote(bin.aisle));
+  const Position position = bin.position.value_or(Position());
+  return fmt::format("({}, {})", position.x, position.y);
+}
+
+absl::Status Disagreement(const Bin& bin, Site::Spot by_code, const Spots& by_columns,
+                          const Site& site) {
+  return Invalid(
+      "bin {} is at {} by its code, but {} is {}; to go by the codes, give {}, or to go by the "
+      "columns, take \"code\" out of the layout",
+      Quote(bin.code), Quote(site.NameOf(by_code)), DescribeColumns(bin),
+      by_columns.empty() ? "in no block" : "at " + Quote(site.NameOf(*by_columns.begin())),
+      HasBay(bin) ? "--column aisle= --column bay=" : "--column x= --column y=");
+}
+
+// Every stop that `bin` could be at. With `heed_code`, what its code says counts too.
+absl::StatusOr<Spots> FindStops(const Bin& bin, bool heed_code, const Site& site) {
+  constexpr double kBorderTolerance = 0.01;
+  SP_ASSIGN_OR_RETURN(const size_t floor, site.FindFloor(bin.floor));
+  Spots by_code = StopsOf(bin, floor, site, [&](const Site::BlockStops& laid, Spots& spots) {
+    if (heed_code) AddByCode(laid, bin.code, spots);
+  });
+  if (!HasBay(bin) && !bin.position) return by_code;
+  if (by_code.empty()) return StopsByColumns(bin, floor, site, 0);
+  Spots agreed = StopsByColumns(bin, floor, site, kBorderTolerance);
+  std::erase_if(agreed, [&](Site::Spot spot) { return !by_code.contains(spot); });
+  if (!agreed.empty()) return agreed;
+  return Disagreement(bin, *by_code.begin(), StopsByColumns(bin, floor, site, 0), site);
+}
+
+std::string WhyInNoRack(const Bin& bin, const Site& site) {
   const std::string code = Quote(bin.code);
-  if (!block_known) return Invalid("bin {}: the layout has no block {}", code, Quote(bin.block));
-  if (!spots.empty())
+  const auto is_its_block = [&](const Site::BlockStops& laid) {
+    return LabelKey(bin.block) == LabelKey(laid.block->name);
+  };
+  if (!bin.block.empty() && std::ranges::none_of(site.blocks, is_its_block))
+    return fmt::format("bin {}: the layout has no block {}", code, Quote(bin.block));
+  if (HasBay(bin)) return fmt::format("bin {}: the layout has no {}", code, DescribeColumns(bin));
+  if (bin.position)
+    return fmt::format("bin {}: {} is outside every block", code, DescribeColumns(bin));
+  return fmt::format(
+      "bin {} has no aisle and bay, and the layout's \"code\" finds none of its own in it{}", code,
+      std::ranges::all_of(bin.code, IsDigit) ? " (did a spreadsheet drop its leading zeros?)" : "");
+}
+
+// Returns false, and adds nothing, if the bin is in no rack.
+absl::StatusOr<bool> Place(const Bin& bin, bool heed_code, Site& site) {
+  if (bin.code.empty()) return Invalid("the bin has no code");
+  SP_ASSIGN_OR_RETURN(const Spots spots, FindStops(bin, heed_code, site));
+  if (spots.size() > 1)
     return Invalid(
         "bin {} fits several places of the layout; give its block or floor, and its aisle and bay",
-        code);
-  if (by_bay)
-    return Invalid("bin {}: the layout has no bay {} in an aisle {}", code, Quote(bin.bay),
-                   Quote(bin.aisle));
-  if (bin.position)
-    return Invalid("bin {}: ({}, {}) is outside every block", code, bin.position->x,
-                   bin.position->y);
-  return Invalid(
-      "bin {} has no aisle and bay, and the layout's \"code\" finds none of its own in it{}", code,
-      std::ranges::all_of(bin.code, IsDigit) ? "; did a spreadsheet drop its leading zeros?" : "");
+        Quote(bin.code));
+  if (spots.empty()) return false;
+  SP_RETURN_IF_ERROR(site.AddAlias(*spots.begin(), std::string(bin.code)));
+  return true;
+}
+
+// The rows of a bin list that are in no rack, such as docks and staging areas.
+class NonRackRows {
+ public:
+  void Add(const Bin& bin, const Site& site) {
+    if (count_++ == 0)
+      first_cause_ = fmt::format("{}:{}: {}", bin.list, bin.line, WhyInNoRack(bin, site));
+    if (listing_.size() > kMaxListingBytes) return;
+    listing_ += listed_++ == 0 ? "" : ", ";
+    listing_ += bin.list == last_list_
+                    ? fmt::format("{} (line {})", Quote(bin.code), bin.line)
+                    : fmt::format("{} ({}:{})", Quote(bin.code), bin.list, bin.line);
+    last_list_ = bin.list;
+  }
+
+  size_t count() const { return count_; }
+  const std::string& first_cause() const { return first_cause_; }
+  std::string Describe() const {
+    return fmt::format(
+        "{} in no rack: {}{}", Count(count_, "row"), listing_,
+        count_ > listed_ ? fmt::format(", and {} more", FormatCount(count_ - listed_)) : "");
+  }
+
+ private:
+  // An error has to fit in gRPC's 8 KB of metadata.
+  static constexpr size_t kMaxListingBytes = 2'500;
+
+  size_t count_ = 0;
+  size_t listed_ = 0;
+  std::string first_cause_;
+  std::string listing_;
+  std::string last_list_;
+};
+
+absl::Status PlaceListedBins(const Warehouse& warehouse, Site& site) {
+  NonRackRows non_rack;
+  size_t rows = 0;
+  SP_RETURN_IF_ERROR(warehouse.bin_list([&](Bin bin) -> absl::Status {
+    ++rows;
+    const std::string plain = WithPlainSeparators(bin.code);
+    if (Trim(plain).size() < plain.size()) bin.code = Trim(plain);
+    SP_ASSIGN_OR_RETURN(const bool placed, Place(bin, /*heed_code=*/true, site));
+    // The layout itself may have a place of that name.
+    if (!placed && !site.Has(bin.code)) non_rack.Add(bin, site);
+    return absl::OkStatus();
+  }));
+  if (non_rack.count() == 0) return absl::OkStatus();
+  if (non_rack.count() == rows)
+    return Invalid(
+        "{}. No row of the list is in a rack; check the layout's \"code\", or give "
+        "columns aisle and bay",
+        non_rack.first_cause());
+  if (!warehouse.skip_non_rack_bins)
+    return Invalid(
+        "{}. The list has {}. Leave such rows out with --non-rack-bins skip, or place each in the "
+        "layout, under \"points\" or \"bins\"",
+        non_rack.first_cause(), non_rack.Describe());
+  site.account().PassOver(non_rack.Describe());
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -126,10 +222,13 @@ absl::Status PlaceBins(const Warehouse& warehouse, Site& site) {
     if (laid.block->code && !warehouse.bin_list)
       SP_RETURN_IF_ERROR(At(laid.block->source, MakeBins(laid, site)));
   }
-  for (const Warehouse::BinList* list : {&warehouse.bin_list, &warehouse.extra_bins}) {
-    if (*list) SP_RETURN_IF_ERROR((*list)([&](const Bin& bin) { return Place(bin, site); }));
+  if (warehouse.extra_bins) {
+    SP_RETURN_IF_ERROR(warehouse.extra_bins([&](const Bin& bin) -> absl::Status {
+      SP_ASSIGN_OR_RETURN(const bool placed, Place(bin, /*heed_code=*/false, site));
+      return placed ? absl::OkStatus() : Invalid("{}", WhyInNoRack(bin, site));
+    }));
   }
-  return absl::OkStatus();
+  return warehouse.bin_list ? PlaceListedBins(warehouse, site) : absl::OkStatus();
 }
 
 }  // namespace signpost

@@ -7,6 +7,26 @@
 
 namespace signpost {
 
+Site::Spot Site::BlockStops::NearestStop(const Position& position) const {
+  const Position offset = position - block->origin;
+  const double depth = block->along_x ? offset.x : offset.y;
+  const double across = (block->along_x ? offset.y : offset.x) / block->aisle_pitch;
+  const std::vector<Spot>& aisle =
+      stops[std::clamp<int64_t>(std::llround(across), 0, std::ssize(stops) - 1)];
+  const auto bay =
+      std::ranges::min_element(bay_depths, {}, [&](double each) { return std::abs(each - depth); });
+  return aisle[bay - bay_depths.begin()];
+}
+
+absl::Status Site::Spend(size_t comparisons) {
+  constexpr size_t kMaxComparisons = 1'000'000'000;  // A few seconds.
+  comparisons_ += comparisons;
+  if (comparisons_ <= kMaxComparisons) return absl::OkStatus();
+  return OverLimit(
+      "the layout has too many walks to check against its racks; give depots a \"join\", and lifts "
+      "and stairs a \"between\"");
+}
+
 absl::StatusOr<size_t> Site::FindFloor(std::string_view name) const {
   SpellingHint hint(name);
   for (size_t floor = 0; floor < plan.floors.size(); ++floor) {
@@ -26,14 +46,19 @@ absl::StatusOr<Site::Spot> Site::Find(const std::string& name) const {
   return Invalid("there is no place {}{}", Quote(name), hint.Suffix());
 }
 
-absl::StatusOr<Site::Spot> Site::NearestJunction(const Position& position) const {
-  std::optional<std::pair<double, Spot>> nearest;
+std::vector<Site::Spot> Site::JunctionsAt(double height) const {
+  std::vector<Spot> spots;
   for (const auto& [place, spot] : junctions_) {
-    const std::pair candidate(Distance(position, *nodes_[spot].position), spot);
-    if (place[2] == position.z && (!nearest || candidate < *nearest)) nearest = candidate;
+    if (place[2] == height) spots.push_back(spot);
   }
-  if (!nearest) return Invalid("its floor has no aisle; say in \"join\" what it leads to");
-  return nearest->second;
+  std::ranges::sort(spots);
+  return spots;
+}
+
+void Site::AssumeWidth(double width, std::string_view what, std::string_view field) {
+  if (width >= widest_profile) return;
+  account().Assume(fmt::format("{} are {} m wide and keep wider profiles out, since no {} is given",
+                               what, width, field));
 }
 
 absl::Status Site::Claim(const std::string& name, Spot spot) {

@@ -48,7 +48,10 @@ absl::StatusOr<Warehouse::BinList> ReadBinLists(std::vector<MapFile> files, cons
       size_t count = 0;
       SP_RETURN_IF_ERROR(table.ForEachRow([&](Table::Row& row) {
         ++count;
-        return row.Here(place(BinOf(row)));
+        Warehouse::Bin bin = BinOf(row);
+        bin.list = table.name();
+        bin.line = row.line();
+        return row.Here(place(bin));
       }));
       if (count == 0) return Invalid("{}: the list has a header, but no bins", table.name());
     }

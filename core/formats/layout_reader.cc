@@ -171,6 +171,7 @@ class LayoutReader {
       SP_RETURN_IF_ERROR(At(file_.Place(item.line), profile.status()));
       SP_RETURN_IF_ERROR(At(file_.Place(item.line), CheckTags(*profile)));
       SP_RETURN_IF_ERROR(builder.AddProfile(*profile));
+      warehouse_.widest_profile = std::max(warehouse_.widest_profile, profile->width);
     }
     return absl::OkStatus();
   }
@@ -350,6 +351,7 @@ absl::Status ReadLayout(const TextFile& file, const JsonValue& root, std::vector
                         const TableRules& rules, Reservation& memory, GraphBuilder& builder) {
   Warehouse warehouse;
   SP_RETURN_IF_ERROR(LayoutReader(file, warehouse, builder.reader_memory()).Read(root, builder));
+  warehouse.skip_non_rack_bins = rules.skip_non_rack_bins;
   if (!bin_lists.empty()) {
     SP_ASSIGN_OR_RETURN(warehouse.bin_list, ReadBinLists(std::move(bin_lists), rules, memory));
   }

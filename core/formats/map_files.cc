@@ -267,6 +267,7 @@ absl::Status ReadRules::Parse(std::string_view name, std::string_view text) {
   if (key == "direction") return table.ParseDirection(text);
   if (key == "coordinates") return table.ParseCoordinates(text);
   if (key == "decimal") return table.ParseDecimal(text);
+  if (key == "nonrackbins") return table.ParseNonRackBins(text);
   return net.Parse(key, text).value_or(Invalid(
       "it is none of file, wait=false, or the flags with which \"signpost check\" reads a map"));
 }

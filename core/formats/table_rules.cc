@@ -37,4 +37,11 @@ absl::Status TableRules::ParseDecimal(std::string_view text) {
   return ParseEither(text, "point", "comma", decimal);
 }
 
+absl::Status TableRules::ParseNonRackBins(std::string_view text) {
+  int choice = 0;
+  SP_RETURN_IF_ERROR(ParseEither(text, "skip", "refuse", choice));
+  skip_non_rack_bins = choice == 1;
+  return absl::OkStatus();
+}
+
 }  // namespace signpost

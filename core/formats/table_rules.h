@@ -20,6 +20,7 @@ struct TableRules {
   absl::Status ParseDirection(std::string_view text);
   absl::Status ParseCoordinates(std::string_view text);
   absl::Status ParseDecimal(std::string_view text);
+  absl::Status ParseNonRackBins(std::string_view text);
 
   bool operator==(const TableRules&) const = default;
 
@@ -28,6 +29,7 @@ struct TableRules {
   Direction direction = Direction::kUnset;  // Of the edges whose rows do not say.
   Coordinates coordinates = Coordinates::kUnset;
   Decimal decimal = Decimal::kUnset;
+  bool skip_non_rack_bins = false;  // Otherwise a bin list with such rows is refused.
 };
 
 }  // namespace signpost

@@ -28,7 +28,7 @@ void AddFileFlags(CLI::App& command, ClientOptions& options) {
                   "The map's files, in any of the formats of docs/formats.md")
       ->type_name("")
       ->required();
-  constexpr std::array<std::array<const char*, 4>, 15> kRules = {{
+  constexpr std::array<std::array<const char*, 4>, 16> kRules = {{
       {"Grids", "neighbors", "4|8", "Steps to 4 or 8 neighbours (default 8)"},
       {"Grids", "corner-cutting", "RULE", "never (default), one-side or always"},
       {"Grids", "legend", "TEXT", "Terrain costs and walls, such as \"~=3 X=wall\""},
@@ -47,6 +47,7 @@ void AddFileFlags(CLI::App& command, ClientOptions& options) {
       {"Tables", "direction", "WAY", "one-way or two-way, for rows that do not say"},
       {"Tables", "coordinates", "KIND", "Whether x and y are plane or degrees"},
       {"Tables", "decimal", "MARK", "point or comma"},
+      {"Tables", "non-rack-bins", "WHAT", "refuse (default) or skip a bin list's rows in no rack"},
   }};
   for (const auto& [group, name, type, help] : kRules) {
     const auto read = [&options, rule = name](const std::string& text) {

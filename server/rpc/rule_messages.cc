@@ -33,7 +33,8 @@ absl::StatusOr<TableRules> FromMessage(const v1::TableRules& rules) {
   return TableRules{{rules.columns().begin(), rules.columns().end()},
                     static_cast<TableRules::Direction>(rules.direction()),
                     static_cast<TableRules::Coordinates>(rules.coordinates()),
-                    static_cast<TableRules::Decimal>(rules.decimal())};
+                    static_cast<TableRules::Decimal>(rules.decimal()),
+                    rules.skip_non_rack_bins()};
 }
 
 void ToMessage(const ReadRules& rules, v1::UploadHeader& out) {
@@ -50,6 +51,7 @@ void ToMessage(const ReadRules& rules, v1::UploadHeader& out) {
   table.set_direction(static_cast<v1::TableRules::Direction>(rules.table.direction));
   table.set_coordinates(static_cast<v1::TableRules::Coordinates>(rules.table.coordinates));
   table.set_decimal(static_cast<v1::TableRules::Decimal>(rules.table.decimal));
+  table.set_skip_non_rack_bins(rules.table.skip_non_rack_bins);
 }
 
 void ToMessage(const GridRules& rules, v1::GridRules& out) {

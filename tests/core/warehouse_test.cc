@@ -156,6 +156,44 @@ TEST(BinList, RefusesBinsThatAreNowhereOrInTwoPlaces) {
   EXPECT_THAT(WithBins("11203\n", digits).status(), IsInvalid("drop its leading zeros"));
 }
 
+TEST(BinList, AsksWhereACodeAndItsColumnsDisagree) {
+  const std::string indexes = "Bin,X,Y\nC-04-01,3,4\n";
+  EXPECT_THAT(WithBins(indexes).status(),
+              IsInvalid("bins.csv:2: bin \"C-04-01\" is at \"C bay 4\" by its code, but (3, 4) is "
+                        "at \"B bay 3\"; to go by the codes, give --column x= --column y="));
+  ReadRules rules;
+  for (const char* column : {"x=", "y="}) Must(rules.Parse("column", column));
+  const auto by_code = Must(ReadMap({{"bins.csv", indexes}, {"w.yaml", SmallLayout()}}, rules));
+  EXPECT_EQ(StopOf(*by_code, "C-04-01"), "C bay 4");
+  EXPECT_THAT(WithBins("Bin,X,Y\nC-04-01,600,500\n").status(), IsInvalid("is in no block"));
+  EXPECT_THAT(WithBins("Bin,Aisle,Bay\nC-04-01,B,4\n").status(), IsInvalid("--column aisle="));
+  EXPECT_EQ(StopOf(*Must(WithBins("Bin,X,Y\nB-02-01,1.5,2.5\n")), "B-02-01"), "B bay 2")
+      << "a corner of its own bay agrees with it";
+}
+
+TEST(BinList, RowsInNoRackAreAllListedAndCanBeLeftOutOrPlaced) {
+  const std::string list = "Bin\nA-01-01\nGR-ZONE\nDOOR-01\nSCRAP\na-02-01\u00A0\n";
+  const std::string rows =
+      R"(3 rows in no rack: "GR-ZONE" (bins.csv:3), "DOOR-01" (line 4), "SCRAP" (line 5))";
+  EXPECT_THAT(WithBins(list).status(), IsInvalid(rows + ". Leave such rows out with --non-rack"));
+
+  ReadRules rules;
+  Must(rules.Parse("non-rack-bins", "skip"));
+  Account account;
+  const auto without =
+      Must(ReadMap({{"bins.csv", list}, {"w.yaml", SmallLayout()}}, rules, nullptr, &account));
+  EXPECT_EQ(without->aliases().size(), 2);
+  EXPECT_THAT(account.passed_over(), ::testing::Contains(rows));
+  EXPECT_THAT(ReadMap({{"bins.csv", "Bin\nx\ny\n"}, {"w.yaml", SmallLayout()}}, rules).status(),
+              IsInvalid("No row of the list is in a rack"));
+
+  const auto placed = Must(WithBins(list, SmallLayout("", R"(
+points: [{name: GR-ZONE, at: [0, -4], join: A front}, {name: DOOR-01, at: C back}]
+bins: [{code: SCRAP, aisle: B, bay: 1}])")));
+  EXPECT_EQ(CostBetween(placed, "GR-ZONE", "A-01-01"), 6);
+  EXPECT_EQ(StopOf(*placed, "SCRAP"), "B bay 1");
+}
+
 TEST(BinCodes, RangesKeepTheirSpelling) {
   EXPECT_THAT(Must(ExpandRange("08-11")), ElementsAre("08", "09", "10", "11"));
   EXPECT_THAT(Must(ExpandRange("Y..AB")), ElementsAre("Y", "Z", "AA", "AB"));
