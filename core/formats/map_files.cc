@@ -190,7 +190,8 @@ class MapFiles {
     if (IsLayout(format))
       return ReadLayout(file, root, std::move(tables_), rules_.table, memory_, builder_);
     SP_RETURN_IF_ERROR(memory.Add(rules_.grid.BytesToDraw(image_->bytes.size())));
-    SP_ASSIGN_OR_RETURN(Grid grid, ReadOccupancyMap(file, root, *image_, rules_.grid));
+    SP_ASSIGN_OR_RETURN(Grid grid,
+                        ReadOccupancyMap(file, root, *image_, rules_.grid, builder_.account()));
     builder_.SetGrid(std::move(grid));
     return absl::OkStatus();
   }

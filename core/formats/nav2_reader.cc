@@ -6,48 +6,182 @@
 #include "core/base/text.h"
 #include "core/formats/json_fields.h"
 #include "core/formats/json_reader.h"
+#include "core/graph/geometry.h"
 
 namespace signpost {
 namespace {
 
-absl::Status ReadFeature(const TextFile& file, const JsonValue& value, GraphBuilder& builder) {
-  static const JsonValue kEmpty{.kind = JsonKind::kObject, .key = {}, .text = {}, .children = {}};
-  JsonFields feature(value, Fields("geometry", "properties"), JsonFields::Others::kIgnored);
-  const auto member = [&](std::string_view name) -> const JsonValue& {
-    return feature.Find(name) != nullptr ? *feature.Find(name) : kEmpty;
-  };
-  JsonFields geometry(member("geometry"), Fields("type", "coordinates"),
-                      JsonFields::Others::kIgnored);
-  JsonFields properties(member("properties"), Fields("id", "startid", "endid", "cost"),
-                        JsonFields::Others::kIgnored);
-  const auto id = [&](std::string_view name) {
-    const std::optional<int64_t> number = properties.Integer(name);
-    if (!number) properties.Fail(Invalid("the feature has no {}", name));
-    return number.value_or(0);
-  };
-  const auto check = [&] {
-    for (const JsonFields* fields : {&geometry, &properties}) feature.Fail(fields->status());
-    return At(file.Place(value.line), feature.status());
-  };
-  const std::string type = Lower(geometry.Text("type"));
-  if (type == "linestring" || type == "multilinestring") {
-    EdgeSpec edge{id("startid"),
-                  id("endid"),
-                  properties.Find("cost") != nullptr ? properties.Number("cost") : std::nullopt,
-                  true,
-                  {properties.Text("id"), {}},
-                  value.line};
-    SP_RETURN_IF_ERROR(check());
-    return builder.AddEdge(std::move(edge));
+// What ROS's map savers write for space that the robot has not seen.
+constexpr double kUnmappedGrey = 205;
+
+// The parts of one GeoJSON feature that Nav2's route server reads.
+class RouteFeature {
+ public:
+  explicit RouteFeature(const JsonValue& value)
+      : feature_(value, Fields("geometry", "properties"), kIgnored),
+        geometry_(Member(feature_, "geometry"), Fields("type", "coordinates"), kIgnored),
+        properties_(Member(feature_, "properties"),
+                    Fields("id", "frame", "startid", "endid", "cost", "overridable", "metadata"),
+                    kIgnored),
+        type_(geometry_.Text("type")) {}
+
+  const std::string& type() const { return type_; }
+  bool is_node() const { return Lower(type_) == "point"; }
+  bool is_edge() const { return Lower(type_) == "linestring" || Lower(type_) == "multilinestring"; }
+  JsonFields& geometry() { return geometry_; }
+  JsonFields& properties() { return properties_; }
+  JsonFields Metadata() const {
+    return {Member(properties_, "metadata"), kMetadataFields, kIgnored};
   }
-  if (type != "point" || geometry.Items("coordinates").size() < 2)
-    feature.Fail(Invalid("a feature must be a Point with coordinates, or a LineString"));
-  const NodeId node = id("id");
-  SP_RETURN_IF_ERROR(check());
-  const absl::StatusOr<Position> position = ReadJsonPosition(*geometry.Find("coordinates"));
-  SP_RETURN_IF_ERROR(At(file.Place(value.line), position.status()));
-  return builder.AddNode({.id = node, .position = *position, .line = value.line});
-}
+
+  NodeId Id(std::string_view name) {
+    const std::optional<int64_t> id = properties_.Integer(name);
+    if (!id) properties_.Fail(Invalid("the feature has no {}", name));
+    return id.value_or(0);
+  }
+
+  // The first error of any getter.
+  absl::Status status() const {
+    absl::Status first = feature_.status();
+    first.Update(geometry_.status());
+    first.Update(properties_.status());
+    return first;
+  }
+
+  // Only scorers that Nav2 has off by default read these.
+  static constexpr auto kOtherScorersFields = Fields("penalty", "abs_speed_limit", "class");
+
+ private:
+  static constexpr auto kIgnored = JsonFields::Others::kIgnored;
+  static constexpr auto kMetadataFields =
+      Fields("speed_limit", "penalty", "abs_speed_limit", "class");
+
+  static const JsonValue& Member(const JsonFields& object, std::string_view name) {
+    static const JsonValue kEmpty{.kind = JsonKind::kObject, .key = {}, .text = {}, .children = {}};
+    return object.Find(name) != nullptr ? *object.Find(name) : kEmpty;
+  }
+
+  JsonFields feature_;
+  JsonFields geometry_;
+  JsonFields properties_;
+  std::string type_;
+};
+
+class RouteGraphReader {
+ public:
+  RouteGraphReader(const TextFile& file, GraphBuilder& builder) : file_(file), builder_(builder) {}
+
+  absl::Status Read(std::span<const JsonValue> features) && {
+    // An edge's cost depends on its nodes, which may come after it.
+    for (const JsonValue& value : features) {
+      RouteFeature feature(value);
+      SP_RETURN_IF_ERROR(At(file_.Place(value.line), feature.status()));
+      if (feature.is_node()) {
+        SP_RETURN_IF_ERROR(AddNode(feature, value.line));
+      } else if (!feature.is_edge()) {
+        builder_.account().PassOver(fmt::format(
+            "{}: a feature {}, which is neither a Point nor a line", file_.Place(value.line),
+            feature.type().empty() ? "with no geometry" : "of the type " + Quote(feature.type())));
+      }
+    }
+    for (const JsonValue& value : features) {
+      RouteFeature feature(value);
+      if (feature.is_edge()) SP_RETURN_IF_ERROR(AddEdge(feature, value.line));
+    }
+    if (!frame_.empty() && frame_ != "map")
+      builder_.account().Assume(fmt::format("positions are in the frame {}", Quote(frame_)));
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status AddNode(RouteFeature& feature, uint32_t line) {
+    if (feature.geometry().Items("coordinates").size() < 2)
+      feature.geometry().Fail(Invalid("a Point needs coordinates"));
+    const NodeId id = feature.Id("id");
+    feature.properties().Fail(CheckSameFrame(feature.properties(), id));
+    SP_RETURN_IF_ERROR(At(file_.Place(line), feature.status()));
+    const absl::StatusOr<Position> position =
+        ReadJsonPosition(*feature.geometry().Find("coordinates"));
+    SP_RETURN_IF_ERROR(At(file_.Place(line), position.status()));
+    SP_RETURN_IF_ERROR(builder_.reader_memory().Add(4 * sizeof(*plane_positions_.begin())));
+    plane_positions_[id] = {position->x, position->y};
+    return builder_.AddNode({.id = id, .position = *position, .line = line});
+  }
+
+  // Nav2 moves nodes into one frame by transforms that only the running robot has. To it, a node
+  // that names no frame is in "map", and one with an empty frame is in whichever the routes are.
+  absl::Status CheckSameFrame(JsonFields& properties, NodeId id) {
+    std::string frame = properties.Find("frame") != nullptr ? properties.Text("frame") : "map";
+    if (frame.starts_with('/')) frame.erase(0, 1);
+    if (frame.empty() || frame == frame_) return absl::OkStatus();
+    if (frame_.empty()) {
+      frame_ = std::move(frame);
+      return absl::OkStatus();
+    }
+    return Invalid(
+        "node {} is in the frame {}, but earlier nodes are in {}, and the file does not say how "
+        "the two lie; give all coordinates in one frame, and name it in each node's \"frame\"",
+        id, Quote(frame), Quote(frame_));
+  }
+
+  absl::Status AddEdge(RouteFeature& feature, uint32_t line) {
+    const NodeId start = feature.Id("startid");
+    const NodeId end = feature.Id("endid");
+    JsonFields& properties = feature.properties();
+    const bool is_fixed =
+        properties.Find("overridable") != nullptr && !properties.Flag("overridable");
+    EdgeSpec edge{.source = start,
+                  .target = end,
+                  .cost = is_fixed ? FixedCost(properties) : ScoredCost(feature, start, end),
+                  .one_way = true,
+                  .note = {properties.Text("id"), {}},
+                  .line = line};
+    SP_RETURN_IF_ERROR(At(file_.Place(line), feature.status()));
+    return builder_.AddEdge(std::move(edge));
+  }
+
+  static std::optional<double> FixedCost(JsonFields& properties) {
+    const std::optional<double> cost = properties.Number("cost");
+    if (!(cost.value_or(0) > 0)) {
+      properties.Fail(Invalid(
+          "overridable is false, so Nav2 needs a cost above 0; give one, or set overridable to "
+          "true"));
+    }
+    return cost;
+  }
+
+  // As Nav2's DistanceScorer. Nullopt if an end is no node, which the builder will refuse.
+  std::optional<double> ScoredCost(RouteFeature& feature, NodeId start, NodeId end) {
+    Account& account = builder_.account();
+    JsonFields& properties = feature.properties();
+    if (properties.Find("cost") != nullptr && properties.Number("cost") != 0.0)
+      account.PassOver("the \"cost\" of edges without \"overridable\": false, as in Nav2");
+    JsonFields metadata = feature.Metadata();
+    for (const std::string_view name : RouteFeature::kOtherScorersFields) {
+      if (metadata.Find(name) != nullptr)
+        account.PassOver(fmt::format("the \"{}\" of edges, as by Nav2's default scorer", name));
+    }
+    double speed = 1;
+    if (metadata.Find("speed_limit") != nullptr) {
+      speed = metadata.Number("speed_limit").value_or(1);
+      if (!(speed > 0 && std::isfinite(speed)))
+        metadata.Fail(Invalid("speed_limit is {}; it must be above 0, or be left out", speed));
+      account.Assume(
+          "an edge with a speed_limit costs its length divided by that, as by Nav2's default "
+          "scorer");
+    }
+    properties.Fail(metadata.status());
+    const auto from = plane_positions_.find(start);
+    const auto to = plane_positions_.find(end);
+    if (from == plane_positions_.end() || to == plane_positions_.end()) return std::nullopt;
+    return Distance(from->second, to->second) / speed;
+  }
+
+  const TextFile& file_;
+  GraphBuilder& builder_;
+  absl::flat_hash_map<NodeId, Position> plane_positions_;
+  std::string frame_;  // Of the nodes so far.
+};
 
 // Netpbm's grey map, binary (P5) or plain (P2).
 class PgmReader {
@@ -112,9 +246,9 @@ class PgmReader {
 
 absl::Status ReadRouteGraph(const TextFile& file, const JsonValue& root, GraphBuilder& builder) {
   JsonFields fields(root, Fields("features"), JsonFields::Others::kIgnored);
-  for (const JsonValue& feature : fields.Items("features"))
-    SP_RETURN_IF_ERROR(ReadFeature(file, feature, builder));
-  return At(file.Place(fields.line()), fields.status());
+  const std::span<const JsonValue> features = fields.Items("features");
+  SP_RETURN_IF_ERROR(At(file.Place(fields.line()), fields.status()));
+  return RouteGraphReader(file, builder).Read(features);
 }
 
 bool IsPgm(std::string_view bytes) {
@@ -123,7 +257,8 @@ bool IsPgm(std::string_view bytes) {
 }
 
 absl::StatusOr<Grid> ReadOccupancyMap(const TextFile& file, const JsonValue& root,
-                                      const MapFile& image, const GridRules& rules) {
+                                      const MapFile& image, const GridRules& rules,
+                                      Account& account) {
   JsonFields fields(
       root,
       Fields("image", "mode", "resolution", "origin", "negate", "occupied_thresh", "free_thresh"),
@@ -168,12 +303,23 @@ absl::StatusOr<Grid> ReadOccupancyMap(const TextFile& file, const JsonValue& roo
                                  : rules.corner_cutting.value_or(CornerCutting::kNever),
             {resolution},
             {}};
-  // Only what is known to be free is open.
+  // Only what is known to be free is open. Some savers write a free_thresh of 0.25, which their
+  // own grey for unmapped space is below.
+  const bool grey_is_unmapped = !negate && (mode.empty() || mode == "trinary");
+  size_t unmapped_below_threshold = 0;
   SP_RETURN_IF_ERROR(PgmReader(image).Read(grid, [&](double value, double greatest) {
     const double occupancy = mode == "raw" ? std::round(255 * value / greatest) / 100
                                            : (negate ? value : greatest - value) / greatest;
-    grid.cells.push_back(occupancy < free ? 1 : Grid::kWall);
+    const bool is_unmapped = grey_is_unmapped && 255 * value == kUnmappedGrey * greatest;
+    if (is_unmapped && occupancy <= free) ++unmapped_below_threshold;
+    grid.cells.push_back(occupancy <= free && !is_unmapped ? 1 : Grid::kWall);
   }));
+  if (unmapped_below_threshold > 0) {
+    account.Assume(fmt::format(
+        "grey 205 is unmapped space and so a wall, in {}, although free_thresh would open it; if "
+        "it is floor, write \"mode: scale\" in {}",
+        Count(unmapped_below_threshold, "pixel"), file.name()));
+  }
   // ROS gives the lower left corner, and z is the yaw.
   const double rise = grid.height * resolution;
   grid.frame = {origin->x - rise * std::sin(origin->z), origin->y + rise * std::cos(origin->z),

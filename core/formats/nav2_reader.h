@@ -13,6 +13,7 @@ absl::Status ReadRouteGraph(const TextFile& file, const JsonValue& root, GraphBu
 // An occupancy map: its YAML file with that one's tree, and its PGM image.
 bool IsPgm(std::string_view bytes);
 absl::StatusOr<Grid> ReadOccupancyMap(const TextFile& file, const JsonValue& root,
-                                      const MapFile& image, const GridRules& rules);
+                                      const MapFile& image, const GridRules& rules,
+                                      Account& account);
 
 }  // namespace signpost

@@ -39,7 +39,7 @@ TEST(LevelFiles, LoadWithTheirPublishedSizesAndAreRefusedWhenCutShort) {
       {"nav2/sample_graph.geojson", 9, 24},
       {"nav2/turtlebot3_graph.geojson", 20, 65},
       {"nav2/warehouse_graph.geojson", 96, 172},
-      {"nav2/depot.pgm", 179'481, 0},
+      {"nav2/depot.pgm", 170'587, 0},
       {"nav2/tb3_sandbox.pgm", 7'903, 0},
       {"nav2/warehouse.pgm", 1'422'292, 0},
       {"geometry/dungeon.obj", 2, 0},
@@ -69,7 +69,7 @@ TEST(LevelFiles, OccupancyMapsLieInTheWorldWithTheirLastRowAtTheOrigin) {
   EXPECT_EQ(strict->given_position(strict->FindId(3)), (Position{10.25, 20.25}));
   EXPECT_EQ(strict->given_position(strict->FindId(0)), (Position{10.25, 20.75}));
   EXPECT_EQ(CostBetween(strict, "0", "5"), 1.5);
-  EXPECT_EQ(Must(read("free_thresh: 0.25\norigin: [0, 0, 0]"))->node_count(), 5);
+  EXPECT_EQ(Must(read("free_thresh: 0.25\norigin: [0, 0, 0]\nmode: scale"))->node_count(), 5);
   EXPECT_EQ(Must(read("free_thresh: 0.25\norigin: [0, 0, 0]\nnegate: 1"))->node_count(), 1);
   const auto turned = Must(read("free_thresh: 0.25\norigin: [0, 0, 1.5707963267949]"));
   EXPECT_LT(Distance(turned->given_position(turned->FindId(5)), {-0.25, 1.25}), 1e-9);
