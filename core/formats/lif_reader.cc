@@ -17,12 +17,12 @@ constexpr double kTrajectorySlack = 0.25;
 
 // LIF has many fields that routing does not need, so unknown ones are passed over.
 JsonFields FieldsOf(const JsonValue& object) {
-  static constexpr auto kUsed =
-      Fields("layouts", "origins", "layoutId", "layoutName", "layoutLevelId", "nodes", "edges",
-             "stations", "nodeId", "nodeName", "nodePosition", "vehicleTypeNodeProperties",
-             "edgeId", "startNodeId", "endNodeId", "vehicleTypeEdgeProperties", "vehicleTypeId",
-             "loadRestriction", "loaded", "unloaded", "trajectory", "degree", "knotVector",
-             "controlPoints", "x", "y", "weight", "stationId", "stationName", "interactionNodeIds");
+  static constexpr auto kUsed = Fields(
+      "layouts", "origins", "layoutId", "layoutName", "layoutLevelId", "nodes", "edges", "stations",
+      "nodeId", "nodeName", "nodePosition", "vehicleTypeNodeProperties", "edgeId", "startNodeId",
+      "endNodeId", "vehicleTypeEdgeProperties", "vehicleTypeId", "loadRestriction", "loaded",
+      "unloaded", "trajectory", "degree", "knotVector", "controlPoints", "x", "y", "weight",
+      "stationId", "stationName", "interactionNodeIds", "mapId", "loadSetNames");
   return {object, kUsed, JsonFields::Others::kIgnored};
 }
 
@@ -55,6 +55,7 @@ class LifReader {
                             &LifReader::ReadStations, &LifReader::ReadEdges})
       SP_RETURN_IF_ERROR(Each(fields, "layouts", std::bind_front(step, this)));
     SP_RETURN_IF_ERROR(At(file_.name(), fields.status()));
+    RemarkOnMissingTypes();
     for (auto& [id, node] : nodes_) {
       const std::string& name = shown_names_[id];
       if (!name.empty() && name_uses_[name] == 1 && !nodes_.contains(name))
@@ -92,44 +93,86 @@ class LifReader {
       return absl::OkStatus();
     };
     SP_RETURN_IF_ERROR(Each(layout, "nodes", [&](JsonFields& node) {
+      nodes_list_types_ |= !node.Items("vehicleTypeNodeProperties").empty();
       return Each(node, "vehicleTypeNodeProperties", add);
     }));
-    return Each(layout, "edges",
-                [&](JsonFields& edge) { return Each(edge, "vehicleTypeEdgeProperties", add); });
+    return Each(layout, "edges", [&](JsonFields& edge) {
+      edges_list_types_ |= !edge.Items("vehicleTypeEdgeProperties").empty();
+      return Each(edge, "vehicleTypeEdgeProperties", add);
+    });
   }
 
-  static void Allow(JsonFields& property, std::set<std::string>& allowed) {
+  // What lists no vehicle type is for none. But some exporters never fill in those lists, and
+  // reading their files so would leave no map at all.
+  void RemarkOnMissingTypes() {
+    if (!nodes_list_types_)
+      builder_.account().Assume("any vehicle may use any node, since no node lists a vehicle type");
+    if (!edges_list_types_ && has_edges_)
+      builder_.account().Assume("any vehicle may use any edge, since no edge lists a vehicle type");
+  }
+
+  // Adds the profiles that the property admits. A type's own profile is for either state of load.
+  void Allow(JsonFields& property, std::set<std::string>& allowed) {
     const std::string type = property.Text("vehicleTypeId");
-    allowed.insert(type);
     for (const char* state : {"loaded", "unloaded"}) {
       if (const JsonValue* restriction = property.Find("loadRestriction")) {
         JsonFields loads = FieldsOf(*restriction);
         const bool barred = loads.Find(state) != nullptr && !loads.Flag(state);
+        if (const JsonValue* sets = loads.Find("loadSetNames");
+            sets != nullptr && !sets->children.empty())
+          builder_.account().PassOver("loadSetNames, so a loaded vehicle may carry any load");
         property.Fail(loads.status());
         if (barred) continue;
       }
-      allowed.insert(type + ":" + state);
+      allowed.insert({type, type + ":" + state});
     }
   }
 
-  // LIF has no heights, so z counts the levels.
-  double LevelOf(JsonFields& layout) {
-    const auto [level, added] = levels_.try_emplace(layout.Text("layoutLevelId"), levels_.size());
+  // What a layout says of the floor that its nodes are on.
+  struct LayoutLevel {
+    std::string name;
+    std::string level_id;
+    std::string first_map_id{};
+    bool has_several_maps = false;
+  };
+
+  static LayoutLevel ReadLayoutLevel(JsonFields& layout) {
+    LayoutLevel level{layout.Text(layout.Text("layoutName").empty() ? "layoutId" : "layoutName"),
+                      layout.Text("layoutLevelId").substr(0, kMaxTextBytes)};
+    for (const JsonValue& node : layout.Items("nodes")) {
+      const std::string map_id = FieldsOf(node).Text("mapId").substr(0, kMaxTextBytes);
+      if (level.first_map_id.empty()) level.first_map_id = map_id;
+      level.has_several_maps |= !map_id.empty() && map_id != level.first_map_id;
+    }
+    return level;
+  }
+
+  // LIF has no heights, so z counts the floors. Each mapId is a floor, as is each layoutLevelId;
+  // but layouts that state the same level, and have one map each, are areas of one floor.
+  absl::StatusOr<double> FloorOf(const LayoutLevel& layout, std::string_view node_map_id) {
+    const std::string map_id(node_map_id.empty() ? layout.first_map_id
+                                                 : node_map_id.substr(0, kMaxTextBytes));
+    const bool map_decides = layout.has_several_maps || layout.level_id.empty();
+    const auto [floor, added] =
+        floors_.try_emplace({layout.level_id, map_decides ? map_id : ""}, floors_.size());
+    if (floors_.size() > kMaxFloors)
+      return OverLimit("the mapIds and layoutLevelIds make more than {}",
+                       Count(kMaxFloors, "floor"));
     if (added)
-      plan_.floors.push_back(
-          {layout.Text(layout.Text("layoutName").empty() ? "layoutId" : "layoutName"),
-           level->second});
-    return level->second;
+      plan_.floors.push_back({layout.has_several_maps ? map_id : layout.name, floor->second});
+    return floor->second;
   }
 
   absl::Status ReadNodes(JsonFields& layout) {
-    const double level = LevelOf(layout);
+    const LayoutLevel level = ReadLayoutLevel(layout);
     return Each(layout, "nodes", [&](JsonFields& fields) -> absl::Status {
       const std::string id = RequiredText(fields, "nodeId");
       NodeSpec node{.note = {id, {}}, .line = fields.line()};
+      const absl::StatusOr<double> floor = FloorOf(level, fields.Text("mapId"));
+      fields.Fail(floor.status());
       if (const JsonValue* value = fields.Find("nodePosition")) {
         JsonFields position = FieldsOf(*value);
-        node.position = ReadPlanePosition(position) + Position{0, 0, level};
+        node.position = ReadPlanePosition(position) + Position{0, 0, floor.value_or(0)};
         fields.Fail(position.status());
       } else {
         fields.Fail(Invalid("node {} has no nodePosition", Quote(id)));
@@ -139,7 +182,13 @@ class LifReader {
         Allow(property, allowed);
         return absl::OkStatus();
       }));
-      if (!allowed.empty()) node.note.tags = kinds_.TagsForOnly(allowed);
+      if (nodes_list_types_) node.note.tags = kinds_.TagsForOnly(allowed);
+      if (nodes_list_types_ && allowed.empty()) {
+        node.move_mod = 1;
+        builder_.account().Assume(
+            fmt::format("{}: node {} is closed, since it lists no vehicle type",
+                        file_.Place(fields.line()), Quote(id)));
+      }
       fields.Fail(builder_.reader_memory().Add(BytesOf(node.note.tags)));
       ++name_uses_[shown_names_[id] = fields.Text("nodeName")];
       if (!nodes_.emplace(id, std::move(node)).second)
@@ -184,8 +233,7 @@ class LifReader {
     });
   }
 
-  absl::StatusOr<double> LengthFor(JsonFields& property, const Position& from,
-                                   const Position& to) const {
+  absl::StatusOr<double> LengthFor(JsonFields& property, const Position& from, const Position& to) {
     const JsonValue* trajectory = property.Find("trajectory");
     if (trajectory == nullptr) return Distance(from, to);
     JsonFields fields = FieldsOf(*trajectory);
@@ -200,9 +248,18 @@ class LifReader {
     }));
     property.Fail(fields.status());
     const std::optional<Nurbs::Trace> trace = curve.Measure();
-    const bool fits = trace && Distance(trace->first, from) <= kTrajectorySlack &&
-                      Distance(trace->last, to) <= kTrajectorySlack;
-    return std::max(fits ? trace->length : 0, Distance(from, to));
+    const auto leads = [&](const Position& start, const Position& end) {
+      return trace && Distance(trace->first, start) <= kTrajectorySlack &&
+             Distance(trace->last, end) <= kTrajectorySlack;
+    };
+    // Exporters may give both directions of a lane the same curve.
+    if (trace && (leads(from, to) || leads(to, from)))
+      return std::max(trace->length, Distance(from, to));
+    builder_.account().PassOver(
+        fmt::format("{}: a trajectory that {}, so its edge costs the straight line",
+                    file_.Place(trajectory->line),
+                    trace ? "does not join its edge's nodes" : "is not a well-formed NURBS curve"));
+    return Distance(from, to);
   }
 
   absl::Status ReadEdges(JsonFields& layout) {
@@ -220,7 +277,16 @@ class LifReader {
             Allow(property, by_length[length]);
             return absl::OkStatus();
           }));
-      if (by_length.empty()) by_length[Distance(from, to)] = kinds_.all;
+      has_edges_ = true;
+      std::erase_if(by_length, [](const auto& each) { return each.second.empty(); });
+      if (!edges_list_types_) by_length[Distance(from, to)] = kinds_.all;
+      if (by_length.empty()) {
+        builder_.account().PassOver(fmt::format("{}: edge {}, which no vehicle may use",
+                                                file_.Place(edge.line()),
+                                                Quote(edge.Text("edgeId"))));
+      } else if (start->position->z != end->position->z) {
+        builder_.account().Assume("an edge between floors costs only its length in the plane");
+      }
       for (const auto& [length, allowed] : by_length) {
         SP_RETURN_IF_ERROR(
             builder_.AddEdge({.source = start->note.name,
@@ -238,10 +304,13 @@ class LifReader {
   GraphBuilder& builder_;
   VehicleKinds kinds_;
   FloorPlan plan_;
-  std::map<std::string, double> levels_;
-  std::map<std::string, NodeSpec> nodes_;           // By nodeId.
-  std::map<std::string, std::string> shown_names_;  // Likewise.
-  std::map<std::string, int> name_uses_;            // A nodeName is an alias only if it is unique.
+  bool nodes_list_types_ = false;  // Whether any does.
+  bool edges_list_types_ = false;
+  bool has_edges_ = false;
+  std::map<std::pair<std::string, std::string>, double> floors_;  // By layoutLevelId and mapId.
+  std::map<std::string, NodeSpec> nodes_;                         // By nodeId.
+  std::map<std::string, std::string> shown_names_;                // Likewise.
+  std::map<std::string, int> name_uses_;  // A nodeName is an alias only if it is unique.
 };
 
 }  // namespace

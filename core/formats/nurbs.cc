@@ -11,7 +11,8 @@ constexpr size_t kMostDegree = 10;
 constexpr int kChordsASpan = 128;  // A quarter circle comes out 0.001% short.
 
 // De Boor's algorithm, for a `t` from knots[span] to the next knot. Here z is the weight.
-Position Evaluate(const Nurbs& curve, size_t span, double t) {
+// Returns nullopt where only control points of weight 0 bear on the curve.
+std::optional<Position> Evaluate(const Nurbs& curve, size_t span, double t) {
   std::array<Position, kMostDegree + 1> blend;
   const size_t first = span - curve.degree;
   for (size_t i = 0; i <= curve.degree; ++i) {
@@ -26,7 +27,8 @@ Position Evaluate(const Nurbs& curve, size_t span, double t) {
     }
   }
   const Position& point = blend[curve.degree];
-  return {point.x / point.z, point.y / point.z};
+  if (!(point.z > 0)) return std::nullopt;
+  return Position{point.x / point.z, point.y / point.z};
 }
 
 }  // namespace
@@ -34,15 +36,16 @@ Position Evaluate(const Nurbs& curve, size_t span, double t) {
 std::optional<Nurbs::Trace> Nurbs::Measure() const {
   if (degree < 1 || degree > kMostDegree || knots.size() != points.size() + degree + 1 ||
       !std::ranges::is_sorted(knots) ||
-      std::ranges::any_of(points, [](const Point& point) { return !(point.weight > 0); }))
+      std::ranges::any_of(points, [](const Point& point) { return !(point.weight >= 0); }))
     return std::nullopt;
   std::optional<Trace> trace;
   for (size_t span = degree; span < points.size(); ++span) {
     for (int chord = 0; chord <= kChordsASpan && knots[span] < knots[span + 1]; ++chord) {
-      const Position point = Evaluate(
+      const std::optional<Position> point = Evaluate(
           *this, span, std::lerp(knots[span], knots[span + 1], chord / double{kChordsASpan}));
-      trace = trace ? Trace{trace->first, point, trace->length + Distance(trace->last, point)}
-                    : Trace{point, point, 0};
+      if (!point) continue;
+      trace = trace ? Trace{trace->first, *point, trace->length + Distance(trace->last, *point)}
+                    : Trace{*point, *point, 0};
     }
   }
   return trace;

@@ -27,6 +27,86 @@ TEST(Lif, VehicleTypesAreProfilesWithTheirOwnTrajectories) {
   EXPECT_EQ(CostBetween(graph, "02", "01"), INFINITY);
 }
 
+std::string LifNode(const std::string& id, int x, int y,
+                    const std::string& types = R"({"vehicleTypeId": "agv"})",
+                    const std::string& map = "m") {
+  return fmt::format(
+      R"({{"nodeId": "{}", "mapId": "{}", "nodePosition": {{"x": {}, "y": {}}}, "vehicleTypeNodeProperties": [{}]}})",
+      id, map, x, y, types);
+}
+
+std::string LifEdge(const std::string& start, const std::string& end,
+                    const std::string& types = R"({"vehicleTypeId": "agv"})") {
+  return fmt::format(
+      R"({{"edgeId": "{0}{1}", "startNodeId": "{0}", "endNodeId": "{1}", "vehicleTypeEdgeProperties": [{2}]}})",
+      start, end, types);
+}
+
+std::shared_ptr<const Graph> LifGraph(const std::string& nodes, const std::string& edges,
+                                      Account& account) {
+  const std::string text = fmt::format(
+      R"({{"layouts": [{{"layoutId": "L", "nodes": [{}], "edges": [{}]}}]}})", nodes, edges);
+  return Must(ReadMap({{"a.json", text}}, {}, nullptr, &account));
+}
+
+TEST(Lif, WhatNoVehicleMayUseIsOnNoRoute) {
+  const std::string agv = R"({"vehicleTypeId": "agv"})";
+  const std::string neither =
+      R"({"vehicleTypeId": "agv", "loadRestriction": {"loaded": false, "unloaded": false}})";
+  for (const auto& [node_types, edge_types] :
+       std::vector<std::pair<std::string, std::string>>{{"", agv}, {agv, ""}, {agv, neither}}) {
+    Account account;
+    const auto graph =
+        LifGraph(fmt::format("{}, {}, {}, {}", LifNode("A", 0, 0), LifNode("B", 3, 0, node_types),
+                             LifNode("C", 6, 0), LifNode("D", 3, 4)),
+                 fmt::format("{}, {}, {}, {}", LifEdge("A", "B", edge_types), LifEdge("B", "C"),
+                             LifEdge("A", "D"), LifEdge("D", "C")),
+                 account);
+    EXPECT_EQ(CostBetween(graph, "A", "C"), 10);
+    EXPECT_EQ(CostBetween(graph, "A", "C", "agv"), 10);
+    EXPECT_EQ(account.assumed().size() + account.passed_over().size(), 1);
+  }
+}
+
+TEST(Lif, EdgesAreForAnyVehicleIfNoneListsAType) {
+  Account account;
+  const auto graph =
+      LifGraph(LifNode("A", 0, 0) + "," + LifNode("B", 3, 0), LifEdge("A", "B", ""), account);
+  EXPECT_EQ(CostBetween(graph, "A", "B", "agv"), 3);
+  EXPECT_THAT(account.assumed(), ElementsAre(HasSubstr("no edge lists a vehicle type")));
+}
+
+TEST(Lif, EachMapIdIsAFloor) {
+  Account account;
+  const auto graph =
+      LifGraph(fmt::format("{}, {}, {}", LifNode("G", 0, 0, "", "ground"),
+                           LifNode("U", 0, 0, "", "upper"), LifNode("H", 1, 0, "", "")),
+               LifEdge("G", "U"), account);
+  EXPECT_EQ(graph->position(graph->FindName("G")).z, 0);
+  EXPECT_EQ(graph->position(graph->FindName("H")).z, 0);
+  EXPECT_EQ(graph->position(graph->FindName("U")).z, 1);
+  ASSERT_EQ(graph->floor_plan().floors.size(), 2);
+  EXPECT_EQ(graph->floor_plan().floors[1].name, "upper");
+}
+
+TEST(Lif, AControlPointMayWeighNothing) {
+  Account account;
+  const auto cost = [&](const std::string& knots, int weight) {
+    const std::string type = fmt::format(
+        R"({{"vehicleTypeId": "agv", "trajectory": {{"degree": 2, "knotVector": [{}], "controlPoints":
+           [{{"x": 0, "y": 0}}, {{"x": 0, "y": 9}}, {{"x": 2, "y": 9, "weight": {}}}, {{"x": 2, "y": 0}}]}}}})",
+        knots, weight);
+    return CostBetween(
+        LifGraph(LifNode("A", 0, 0) + "," + LifNode("C", 2, 0), LifEdge("A", "C", type), account),
+        "A", "C");
+  };
+  // Straight to the second point, and straight on to the last.
+  EXPECT_NEAR(cost("0, 0, 0, 0.5, 1, 1, 1", 0), 9 + std::hypot(2, 9), 1e-6);
+  EXPECT_THAT(account.passed_over(), IsEmpty());
+  EXPECT_EQ(cost("0, 1", 1), 2);
+  EXPECT_THAT(account.passed_over(), ElementsAre(HasSubstr("a.json:1: a trajectory that is not")));
+}
+
 TEST(Lif, RefusesMistakesByLine) {
   const auto with = [](const std::string& from, const std::string& to) {
     std::string text = kLif;
