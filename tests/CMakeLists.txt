@@ -29,7 +29,7 @@ function(signpost_tests folder)
                        PROPERTIES LABELS ${folder} TIMEOUT 600)
 endfunction()
 
-signpost_tests(core)
+signpost_tests(core ${ZIP_LIBRARY})
 signpost_tests(server signpost_maps)
 signpost_tests(e2e signpost_test_server signpost_rpc signpost_http signpost_load
                nlohmann_json::nlohmann_json)

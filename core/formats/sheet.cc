@@ -19,6 +19,12 @@ std::string_view TrimCell(std::string_view text) {
 
 }  // namespace
 
+std::string Sheet::NumberCell(double value, std::string_view shown) {
+  std::string cell = fmt::format("{}{:.15g}", kNumberMark, value);
+  if (cell.substr(1) != shown) cell.append(1, kNumberMark).append(TrimCell(shown));
+  return cell;
+}
+
 void Sheet::AddCell(std::string_view text) {
   // EndRow refuses such a row, so there is no point in keeping the rest of it.
   if (cell_ends_.size() - 1 - First(rows_.size()) > kMaxColumns) return;
@@ -49,7 +55,13 @@ absl::Status Sheet::EndRow(uint32_t line, bool hidden) {
 
 std::string_view Sheet::cell(size_t row, size_t column) const {
   const std::string_view text = Stored(row, column);
-  return text.substr(text.starts_with(kNumberMark) ? 1 : 0);
+  return text.starts_with(kNumberMark) ? text.substr(text.rfind(kNumberMark) + 1) : text;
+}
+
+std::optional<double> Sheet::number(size_t row, size_t column) const {
+  if (!is_number(row, column)) return std::nullopt;
+  const std::string_view text = Stored(row, column).substr(1);
+  return ParseNumber(text.substr(0, text.find(kNumberMark)));
 }
 
 std::string_view Sheet::Stored(size_t row, size_t column) const {

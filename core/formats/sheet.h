@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,14 +25,19 @@ class Sheet {
   static constexpr std::string_view kFailedFormula =
       "\x01"
       "a formula without a value";
+  static constexpr std::string_view kUncalculated =
+      "\x01"
+      "a formula that was never calculated";
   static constexpr std::string_view kRounded =
       "\x01"
       "a number too long for a spreadsheet";
-  // Before the text of a cell that is a number with a decimal point, whatever the table's mark is.
-  static constexpr char kNumberMark = '\x02';
+
+  // For AddCell: a number that a workbook holds, and the text that its format makes of it.
+  static std::string NumberCell(double value, std::string_view shown);
 
   // `delimiter` is 0 for a workbook.
-  Sheet(std::string name, char delimiter) : name_(std::move(name)), delimiter_(delimiter) {}
+  Sheet(std::string name, char delimiter, bool hidden = false)
+      : name_(std::move(name)), delimiter_(delimiter), hidden_(hidden) {}
 
   void AddCell(std::string_view text);
   // Fails if the row has too many cells.
@@ -39,10 +45,16 @@ class Sheet {
 
   const std::string& name() const { return name_; }
   char delimiter() const { return delimiter_; }
+  // Whether its workbook hides it. It then has no rows.
+  bool hidden() const { return hidden_; }
   size_t row_count() const { return rows_.size(); }
   // Up to the last cell that is not empty.
   size_t width(size_t row) const { return rows_[row].end - First(row); }
+  // As it is shown, which is how to read a code or a name.
   std::string_view cell(size_t row, size_t column) const;
+  // The value behind a workbook's cell that is shown as more than plain digits: as 1.5 whatever the
+  // table's decimal mark is, as "12 m", or as a time. Other cells have only their text.
+  std::optional<double> number(size_t row, size_t column) const;
   bool is_number(size_t row, size_t column) const {
     return Stored(row, column).starts_with(kNumberMark);
   }
@@ -51,6 +63,9 @@ class Sheet {
   std::string Place(size_t row) const { return fmt::format("{}:{}", name_, line(row)); }
 
  private:
+  // A number is stored as this mark and its value, and then the mark and its text if that differs.
+  static constexpr char kNumberMark = '\x02';
+
   struct Row {
     uint32_t line;
     uint32_t end;  // In cell_ends_.
@@ -62,6 +77,7 @@ class Sheet {
 
   std::string name_;
   char delimiter_;
+  bool hidden_;
   std::string text_;
   std::vector<uint32_t> cell_ends_ = {0};  // In text_, after the start of the first cell.
   std::vector<Row> rows_;
@@ -71,7 +87,7 @@ class Sheet {
 // In csv_sheet.cc. Reads at most `most_rows`.
 absl::StatusOr<Sheet> ReadCsv(const TextFile& file, char delimiter, size_t most_rows = SIZE_MAX);
 
-// In workbook.cc. Reads the visible sheets of an .xlsx file, and grows `memory` by what that takes.
+// In workbook.cc. Reads the sheets of an .xlsx file, and grows `memory` by what that takes.
 bool IsWorkbook(std::string_view bytes);
 absl::StatusOr<std::vector<Sheet>> ReadWorkbook(const std::string& name, std::string_view bytes,
                                                 Reservation& memory);

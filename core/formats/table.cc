@@ -300,9 +300,13 @@ std::string_view Table::Row::Text(std::string_view role) {
 }
 
 std::optional<double> Table::Row::Number(std::string_view role) {
+  const Sheet& sheet = table_.sheet_;
+  const size_t column = table_.Find(role).value_or(SIZE_MAX);
+  if (const std::optional<double> value = sheet.number(index_, column)) return value;
+  if (sheet.cell(index_, column) == Sheet::kUncalculated)
+    Reject(role, "open the workbook in a spreadsheet, recalculate it and save it");
   const std::string_view text = Text(role);
   if (text.empty()) return std::nullopt;
-  if (table_.sheet_.is_number(index_, *table_.Find(role))) return ParseNumber(text);
   const char mark = table_.decimal_mark_;
   const std::optional<double> by_point = mark == ',' ? std::nullopt : ParseWrittenNumber(text, '.');
   if (by_point && text.find_first_of(".,") == std::string_view::npos) return by_point;

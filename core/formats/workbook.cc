@@ -1,7 +1,9 @@
 // Excel's .xlsx: a zip archive of XML parts (ECMA-376). Only the cells' values are read.
 #include <zip.h>
 
+#include <charconv>
 #include <cmath>
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <pugixml.hpp>
@@ -14,6 +16,10 @@ namespace signpost {
 namespace {
 
 constexpr size_t kMostSheets = 100;
+constexpr size_t kEscapeSize = std::string_view("_x000D_").size();
+// The number of a day in 1930, in both of a workbook's calendars. What is typed as 1.5 or 1/2 may
+// become a date, but not one before that. A smaller number in such a format is a duration.
+constexpr double kFirstTypedDate = 9'497;
 // A part is there as text, as the parser's copy, and as the strings made from it. Its tree takes
 // much more than the text of an empty element or attribute.
 constexpr size_t kBytesAnXmlByte = 3;
@@ -45,10 +51,47 @@ pugi::xml_node Child(pugi::xml_node parent, std::string_view name) {
   return parent.find_child([&](pugi::xml_node child) { return LocalName(child.name()) == name; });
 }
 
+// The UTF-16 code unit of an escape such as "_x000D_" at the start of `text`.
+std::optional<wchar_t> EscapedUnit(std::string_view text) {
+  if (text.size() < kEscapeSize || !text.starts_with("_x") || text[kEscapeSize - 1] != '_')
+    return std::nullopt;
+  const char* end = &text[kEscapeSize - 1];
+  uint16_t unit = 0;
+  if (std::from_chars(&text[2], end, unit, 16).ptr != end) return std::nullopt;
+  return unit;
+}
+
+// A workbook escapes the characters that XML cannot hold, and an "_x" that was typed.
+std::string Unescaped(std::string_view text) {
+  std::string plain;
+  plain.reserve(text.size());
+  while (!text.empty()) {
+    const std::optional<wchar_t> unit = EscapedUnit(text);
+    if (!unit) {
+      plain += text[0];
+      text.remove_prefix(1);
+      continue;
+    }
+    text.remove_prefix(kEscapeSize);
+    wchar_t character = *unit;
+    if (const wchar_t low = EscapedUnit(text).value_or(0);
+        (character & 0xFC00) == 0xD800 && (low & 0xFC00) == 0xDC00) {
+      character = 0x10000 + ((character & 0x3FF) << 10) + (low & 0x3FF);
+      text.remove_prefix(kEscapeSize);
+    }
+    // Of the control characters, a spreadsheet shows only line ends and tabs.
+    if (character == '\r') character = '\n';
+    if (character >= ' ' || character == '\n' || character == '\t')
+      plain += pugi::as_utf8(std::wstring(1, character));
+  }
+  return plain;
+}
+
 // Rich text comes in runs.
 std::string StringOf(pugi::xml_node item) {
-  std::string text = Child(item, "t").child_value();
-  for (const pugi::xml_node run : Children(item, "r")) text += Child(run, "t").child_value();
+  std::string text = Unescaped(Child(item, "t").child_value());
+  for (const pugi::xml_node run : Children(item, "r"))
+    text += Unescaped(Child(run, "t").child_value());
   return text;
 }
 
@@ -114,15 +157,23 @@ struct NumberStyle {
     return style;
   }
 
-  std::string Show(std::string_view text) const {
+  // For Sheet::AddCell.
+  std::string CellOf(std::string_view text) const {
     const std::optional<double> number = ParseNumber(text);
-    if (!number) return std::string(text);
+    if (!number || !std::isfinite(*number)) return std::string(text);
+    if (is_date && *number >= kFirstTypedDate) return std::string(Sheet::kDate);
+    const std::string shown = Show(*number);
+    return std::ranges::all_of(shown, IsDigit) && ParseNumber(shown) == number
+               ? shown
+               : Sheet::NumberCell(*number, shown);
+  }
+
+  std::string Show(double number) const {
     if (is_date) return std::string(Sheet::kDate);
-    if (std::abs(*number) >= 1e15) return std::string(Sheet::kRounded);
-    if (*number != std::floor(*number))
-      return fmt::format("{}{:.15g}", Sheet::kNumberMark, *number);
-    std::string digits = fmt::format("{:.0f}", *number);
-    if (mask.empty() || *number < 0) return digits;
+    if (std::abs(number) >= 1e15) return std::string(Sheet::kRounded);
+    if (number != std::floor(number)) return fmt::format("{:.15g}", number);
+    std::string digits = fmt::format("{:.0f}", number);
+    if (mask.empty() || number < 0) return digits;
     std::string shown = mask;
     const size_t first = shown.find('\0');
     for (size_t i = shown.size(); i-- > 0;) {
@@ -137,6 +188,20 @@ struct NumberStyle {
   std::string mask;  // Such as 00-00-00, with a null for each digit. Empty for a plain number.
 };
 
+// The part that lists what `part` refers to. The archive as a whole is the part "".
+std::string RelationsOf(const std::filesystem::path& part) {
+  return part.parent_path() / "_rels" / (part.filename().string() + ".rels");
+}
+
+// The name in the archive of the part that a relation of `source` leads to.
+std::string TargetOf(pugi::xml_node relation, const std::filesystem::path& source) {
+  const std::string_view target = relation.attribute("Target").value();
+  constexpr size_t kMaxPartNameBytes = 1'024;  // A path takes memory for each of its pieces.
+  return (source.parent_path() / target.substr(0, kMaxPartNameBytes))
+      .lexically_normal()
+      .relative_path();
+}
+
 class WorkbookReader {
  public:
   WorkbookReader(std::string name, std::string_view bytes, Reservation& memory)
@@ -148,37 +213,63 @@ class WorkbookReader {
 
   absl::StatusOr<std::vector<Sheet>> Read() && {
     if (!archive_) return Damaged();
-    if (zip_name_locate(archive_.get(), "xl/workbook.xml", 0) < 0)
-      return Invalid(
-          "{}: this is a zip archive, but not an .xlsx workbook; unpack it, or save it as .xlsx or "
-          "CSV",
-          name_);
+    SP_ASSIGN_OR_RETURN(const std::string path, FindWorkbookPart());
+    SP_ASSIGN_OR_RETURN(const auto workbook, Load(path));
+    const pugi::xml_node root = workbook->document_element();
+    if (LocalName(root.name()) != "workbook") return NotAWorkbook();
+    awaits_calculation_ = Child(root, "calcPr").attribute("fullCalcOnLoad").as_bool();
+
     std::map<std::string, std::string> targets;
-    SP_ASSIGN_OR_RETURN(const auto relations, Load("/xl/_rels/workbook.xml.rels"));
+    SP_ASSIGN_OR_RETURN(const auto relations, Load(RelationsOf(path)));
     for (const pugi::xml_node relation : relations->document_element()) {
       const std::string& target = targets[relation.attribute("Id").value()] =
-          relation.attribute("Target").value();
+          TargetOf(relation, path);
+      SP_RETURN_IF_ERROR(Reserve(target.size()));
       const std::string_view type = relation.attribute("Type").value();
       if (type.ends_with("/sharedStrings")) SP_RETURN_IF_ERROR(ReadStrings(target));
       if (type.ends_with("/styles")) SP_RETURN_IF_ERROR(ReadStyles(target));
     }
-    SP_ASSIGN_OR_RETURN(const auto workbook, Load("workbook.xml"));
     std::vector<Sheet> sheets;
-    for (const pugi::xml_node entry :
-         Children(Child(workbook->document_element(), "sheets"), "sheet")) {
-      if (std::string_view(entry.attribute("state").as_string("visible")) != "visible") continue;
-      if (sheets.size() == kMostSheets)
+    size_t visible_count = 0;
+    for (const pugi::xml_node entry : Children(Child(root, "sheets"), "sheet")) {
+      const bool hidden =
+          std::string_view(entry.attribute("state").as_string("visible")) != "visible";
+      sheets.emplace_back(fmt::format("{}[{}]", name_, Printable(entry.attribute("name").value())),
+                          0, hidden);
+      SP_RETURN_IF_ERROR(Reserve(3 * sizeof(Sheet) + sheets.back().name().size()));
+      if (hidden) continue;
+      if (++visible_count > kMostSheets)
         return OverLimit("{}: the workbook has more than {}", name_, Count(kMostSheets, "sheet"));
       const pugi::xml_attribute id = entry.find_attribute(
           [](pugi::xml_attribute each) { return LocalName(each.name()) == "id"; });
-      sheets.emplace_back(fmt::format("{}[{}]", name_, Printable(entry.attribute("name").value())),
-                          0);
       SP_RETURN_IF_ERROR(ReadSheet(targets[id.value()], sheets.back()));
     }
     return sheets;
   }
 
  private:
+  // No part has a fixed name but the list that leads to this one.
+  absl::StatusOr<std::string> FindWorkbookPart() {
+    const std::string list = RelationsOf("");
+    if (zip_name_locate(archive_.get(), list.c_str(), ZIP_FL_NOCASE) < 0) return NotAWorkbook();
+    SP_ASSIGN_OR_RETURN(const auto relations, Load(list));
+    for (const pugi::xml_node relation : relations->document_element()) {
+      if (!std::string_view(relation.attribute("Type").value()).ends_with("/officeDocument"))
+        continue;
+      std::string path = TargetOf(relation, "");
+      // That of an .xlsb file is binary.
+      if (!Lower(path).ends_with(".bin")) return path;
+    }
+    return NotAWorkbook();
+  }
+
+  absl::Status NotAWorkbook() const {
+    return Invalid(
+        "{}: this is a zip archive, but not an .xlsx workbook; unpack it, or save it as .xlsx or "
+        "CSV",
+        name_);
+  }
+
   absl::Status Damaged() const {
     return Invalid("{}: the workbook is damaged or cut short; save it again", name_);
   }
@@ -187,10 +278,9 @@ class WorkbookReader {
     return memory_.Require(memory_.bytes() + bytes, "reading the workbook");
   }
 
-  absl::StatusOr<std::unique_ptr<pugi::xml_document>> Load(const std::string& target) {
-    const std::string path = target.starts_with('/') ? target.substr(1) : "xl/" + target;
+  absl::StatusOr<std::unique_ptr<pugi::xml_document>> Load(const std::string& path) {
     zip_stat_t state;
-    if (zip_stat(archive_.get(), path.c_str(), 0, &state) != 0) return Damaged();
+    if (zip_stat(archive_.get(), path.c_str(), ZIP_FL_NOCASE, &state) != 0) return Damaged();
     if (state.size > kMaxUnzippedBytes - unzipped_bytes_) return TooLarge();
     unzipped_bytes_ += state.size;
     SP_RETURN_IF_ERROR(Reserve(kBytesAnXmlByte * state.size));
@@ -235,9 +325,13 @@ class WorkbookReader {
     const std::string_view type = cell.attribute("t").as_string("n");
     const std::string_view value = Child(cell, "v").child_value();
     if (type == "inlineStr") return StringOf(Child(cell, "is"));
+    // Libraries that cannot calculate save each formula as 0, and ask the spreadsheet to do it.
+    if (awaits_calculation_ && !Child(cell, "f").empty() && (value.empty() || value == "0"))
+      return std::string(Sheet::kUncalculated);
     if (type == "e" || (type != "str" && value.empty() && !Child(cell, "f").empty()))
       return std::string(Sheet::kFailedFormula);
-    if (value.empty() || type == "str" || type == "b") return std::string(value);
+    if (type == "str") return Unescaped(value);
+    if (value.empty() || type == "b") return std::string(value);
     if (type == "d") return std::string(Sheet::kDate);
     if (type == "s") {
       const auto index = static_cast<size_t>(ParseInteger(value).value_or(-1));
@@ -245,7 +339,7 @@ class WorkbookReader {
       return strings_[index];
     }
     const size_t style = cell.attribute("s").as_uint();
-    return (style < styles_.size() ? styles_[style] : NumberStyle()).Show(value);
+    return (style < styles_.size() ? styles_[style] : NumberStyle()).CellOf(value);
   }
 
   absl::Status ReadSheet(const std::string& target, Sheet& sheet) {
@@ -287,6 +381,7 @@ class WorkbookReader {
   Reservation& memory_;
   std::unique_ptr<zip_t, decltype(&zip_discard)> archive_{nullptr, zip_discard};
   size_t unzipped_bytes_ = 0;
+  bool awaits_calculation_ = false;
   std::vector<std::string> strings_;
   std::vector<NumberStyle> styles_;
 };

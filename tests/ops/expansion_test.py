@@ -18,7 +18,9 @@ BLOCK = {"aisles": 1, "bays": 1, "aisle_pitch": 3, "bay_pitch": 1}
 def workbook(rows="", strings=""):
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as parts:
-        parts.writestr("xl/workbook.xml", '<w><sheets><sheet name="s" id="1"/></sheets></w>')
+        parts.writestr("_rels/.rels", '<r><r Target="xl/workbook.xml" Type="/officeDocument"/></r>')
+        parts.writestr("xl/workbook.xml",
+                       '<workbook><sheets><sheet name="s" id="1"/></sheets></workbook>')
         parts.writestr("xl/_rels/workbook.xml.rels", '<r><r Id="1" Target="s.xml"/>'
                        '<r Id="2" Target="t.xml" Type="/sharedStrings"/></r>')
         parts.writestr("xl/s.xml", f"<s><sheetData>{rows}</sheetData></s>")
