@@ -20,11 +20,16 @@ GridRules DefaultRules() {
 }
 
 absl::Status UnknownCharacter(std::string_view character, uint32_t column) {
-  const std::string key = character == " " ? "space" : Printable(character);
+  if (character == " ") {
+    return Invalid(
+        "column {}: a space is not in the legend; pass --legend space=1 if spaces are open floor, "
+        "or --legend space=wall",
+        column + 1);
+  }
   return Invalid(
       "column {0}: {1} is not in the legend; if this is a grid, give it a cost, as in \"{2}=2\", "
       "or make it a wall, as in \"{2}=wall\"",
-      column + 1, Quote(character), key);
+      column + 1, Quote(character), Printable(character));
 }
 
 // Whether the row looks like "0,1,0" or ". # .", with a separator that the legend does not know.
@@ -32,7 +37,7 @@ bool HasSeparators(std::string_view row, const GridDrawing& drawing) {
   if (row.size() < 3 || std::string_view(",;\t ").find(row[1]) == std::string_view::npos)
     return false;
   for (size_t i = 1; i < row.size(); i += 2) {
-    if (row[i] != row[1]) return false;
+    if (row[i] != row[1] || (row[i] == ' ' && row[i - 1] == ' ')) return false;
   }
   return !drawing.Knows(row.substr(1, 1));
 }
@@ -162,10 +167,12 @@ absl::StatusOr<GridDrawing> GridDrawing::Start(const GridRules& rules) {
 }
 
 absl::Status GridDrawing::AddRow(std::string_view row) {
-  if (HasSeparators(row, *this)) {
+  // Below a row without separators, one that seems to have them is a drawing such as "# # #".
+  if (grid_.height == 0 && HasSeparators(row, *this)) {
     return Invalid(
-        "the cells seem to be separated by {}; remove those, to leave one character a cell",
-        Quote(row.substr(1, 1)));
+        "the cells seem to be separated by {}; remove those, to leave one character a cell{}",
+        Quote(row.substr(1, 1)),
+        row[1] == ' ' ? ", or pass --legend space=1 if spaces are open floor" : "");
   }
   uint32_t width = 0;
   for (; !row.empty(); ++width) {

@@ -1,6 +1,7 @@
 #include "core/formats/grid_reader.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/text.h"
 
@@ -98,7 +99,10 @@ absl::Status ReadRows(LineReader& lines, const Header& header, GridDrawing& draw
       return lines.Here(
           Invalid("there are more rows than the header's height of {}", drawing.height()));
     }
-    SP_RETURN_IF_ERROR(lines.Here(drawing.AddRow(row)));
+    // Spaces that fill a row up to the width of those above are cells, so they need a legend.
+    const bool fills_up = std::cmp_equal(lines.line().size(), drawing.width()) &&
+                          std::ranges::none_of(row, [](uint8_t c) { return c >= 0x80; });
+    SP_RETURN_IF_ERROR(lines.Here(drawing.AddRow(fills_up ? lines.line() : row)));
     if (header.width && header.width != drawing.width()) {
       return lines.Here(Invalid("the row has {}, but the header's width is {}",
                                 Count(drawing.width(), "cell"), *header.width));

@@ -15,6 +15,7 @@
 #include "core/formats/network_reader.h"
 #include "core/formats/obj_reader.h"
 #include "core/formats/waypoint_reader.h"
+#include "core/formats/xml_file.h"
 #include "core/formats/yaml_tree.h"
 
 namespace signpost {
@@ -97,6 +98,7 @@ class MapFiles {
       SP_RETURN_IF_ERROR(builder_.reader_memory().Add(2 * kFileCopies * wide));
     }
     SP_ASSIGN_OR_RETURN(TextFile text, TextFile::Decode(file.name, std::move(file.bytes)));
+    SP_RETURN_IF_ERROR(RefuseXml(text));
     const Format format = FormatOf(text, builder_.reader_memory());
     texts_.emplace_back(format, std::move(text));
     return absl::OkStatus();

@@ -87,6 +87,31 @@ TEST(LevelFiles, NameTheLineAndTheCause) {
   EXPECT_THAT(ReadMap({{"m.yaml", "image: m.pgm\n"}}).status(), IsInvalid("give both"));
 }
 
+TEST(LevelFiles, XmlIsRefusedByTheNameOfItsFormat) {
+  const std::string prolog = "<?xml version='1.0'?>\n<!-- <osm> -->\n";
+  for (const auto& [text, format] : std::vector<std::pair<std::string, std::string>>{
+           {prolog + "<graphml><graph>" + std::string(99'000, ' '), "a GraphML file"},
+           {prolog + "<map version='1.10' tilewidth='16'/>", "a Tiled map"},
+           {"<osm version='0.6'></osm>", "an OpenStreetMap file"},
+           {prolog + "<model version='6.0.0' name='Demo'/>", "an openTCS plant model"},
+           {"\n<map><row>a,b</row></map>", "an XML file"}}) {
+    for (const char* name : {"m.xml", "m.csv", "m.json", "upload"})
+      EXPECT_THAT(ReadMap({{name, text}}).status(), IsInvalid(": this is " + format));
+  }
+  EXPECT_EQ(GraphFrom("legend <=1 >=1\nmap\n<G.>\n")->node_count(), 4);
+  EXPECT_THAT(ReadMap({{"stairs", "<G.>\n"}}).status(), IsInvalid("not in the legend"));
+}
+
+TEST(LevelFiles, SpacesInADrawingAskForALegend) {
+  ReadRules open_spaces;
+  Must(open_spaces.Parse("legend", "space=1"));
+  for (const char* drawing : {"#######\n# #   #\n#   # #\n#######\n", "#####\n# # #\n",
+                              "# # #\n#####\n", "#   #\n#####\n", "#####\n#    \n"}) {
+    EXPECT_THAT(ReadMap({{"g.txt", drawing}}).status(), IsInvalid("--legend space=1")) << drawing;
+    EXPECT_EQ(ReadMap({{"g.txt", drawing}}, open_spaces).status(), absl::OkStatus());
+  }
+}
+
 TEST(Export, KeepsTheHashOfEveryKindOfMap) {
   ExpectToSurviveExportAndStore(
       *Must(ReadMapAt({SIGNPOST_SOURCE_DIR "/client_examples/warehouse/layout.yaml"})));
