@@ -121,6 +121,7 @@ class MapFiles {
                                                /*needs_edges=*/!links(), memory_, builder_)
                            : ReadText());
     SP_RETURN_IF_ERROR(ApplyNetRules());
+    if (!rules_.case_sensitive) builder_.QuestionLetterCase();
     texts_.clear();
     return std::move(builder_).Build();
   }
@@ -257,6 +258,11 @@ absl::Status ReadRules::Parse(std::string_view name, std::string_view text) {
   const std::string key = FoldKeyword(name);
   if (key == "neighbors") return grid.ParseNeighbors(text);
   if (key == "cornercutting") return grid.ParseCornerCutting(text);
+  if (key == "casesensitive") {
+    case_sensitive = text != "false";
+    if (text.empty() || text == "true" || text == "false") return absl::OkStatus();
+    return Invalid("{} is neither true nor false", Quote(text));
+  }
   if (key == "legend") return grid.ParseLegend(text);
   if (key == "tilevalues") return grid.ParseTileValues(text);
   if (key == "coarsen")

@@ -26,6 +26,8 @@ struct ReadRules {
   GridRules grid{};
   TableRules table{};
   NetRules net{};
+  // Tags and names that differ only in letter case are meant to differ. It applies to any format.
+  bool case_sensitive = false;
 
   // Sets one by the name of its flag, such as "corner-cutting" or "max_slope".
   absl::Status Parse(std::string_view name, std::string_view text);

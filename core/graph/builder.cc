@@ -168,6 +168,7 @@ absl::StatusOr<std::shared_ptr<const Graph>> GraphBuilder::Build() && {
   SP_RETURN_IF_ERROR(PlaceNodes());
   SP_RETURN_IF_ERROR(Project());
   SP_RETURN_IF_ERROR(PlaceNames());
+  SP_RETURN_IF_ERROR(CheckLetterCase());
   nodes_ = decltype(nodes_)();
   SP_RETURN_IF_ERROR(PlaceEdges());
   std::ranges::sort(graph_->profiles_, {}, &Profile::name);

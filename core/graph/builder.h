@@ -72,6 +72,9 @@ class GraphBuilder {
   std::optional<LinkRule> TakeLinkRule() { return std::exchange(graph_->link_rule_, std::nullopt); }
   // The grid then gives waypoints for an agent of this width, instead of a node for each cell.
   void MakeWaypoints(double agent_width) { waypoint_width_ = agent_width; }
+  // Build() then refuses tags, and names that identify nodes, which differ only in letter case.
+  // It is for uploads: a stored map must load whatever its spelling.
+  void QuestionLetterCase() { questions_letter_case_ = true; }
   // The files that the lines of the nodes, and of the edges, are in.
   void SetFileNames(std::string nodes, std::string edges) {
     file_name_ = std::move(nodes);
@@ -127,6 +130,10 @@ class GraphBuilder {
   // These two are in builder_names.cc.
   absl::Status PlaceNames();
   static absl::Status RepeatedName(std::string_view place, std::string_view name, uint32_t other);
+  // These three are in builder_letter_case.cc.
+  absl::Status CheckLetterCase();
+  absl::Status CheckCaseOfTags() const;
+  absl::Status CheckCaseOfNodeNames() const;
   // These two are in builder_rules.cc.
   absl::Status OpenTheFloor();
   absl::Status PlaceLinks();
@@ -142,6 +149,7 @@ class GraphBuilder {
   size_t text_bytes_ = 0;  // Of names and tags, with what holds them.
   size_t reserved_ = 0;
   bool geographic_ = false;
+  bool questions_letter_case_ = false;
   std::optional<double> waypoint_width_;
   std::vector<std::pair<NodeId, NodeId>> waypoint_links_;
   uint32_t added_nodes_ = 0;

@@ -57,6 +57,8 @@ void AddFileFlags(CLI::App& command, ClientOptions& options) {
         ->group(group);
   }
   AddColumnFlag(command, "source=From", options);
+  command.add_flag("--case-sensitive", options.rules.case_sensitive,
+                   "Tags and names that differ only in letter case are meant to differ");
 }
 
 void AddColumnFlag(CLI::App& command, const std::string& example, ClientOptions& options) {

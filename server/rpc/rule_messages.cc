@@ -38,6 +38,7 @@ absl::StatusOr<TableRules> FromMessage(const v1::TableRules& rules) {
 
 void ToMessage(const ReadRules& rules, v1::UploadHeader& out) {
   ToMessage(rules.grid, *out.mutable_grid_rules());
+  out.set_case_sensitive(rules.case_sensitive);
   const NetRules& net = rules.net;
   if (net.radius) out.mutable_link()->set_radius(*net.radius);
   if (net.max_slope_degrees) out.mutable_link()->set_max_slope_degrees(*net.max_slope_degrees);
@@ -82,6 +83,7 @@ absl::StatusOr<ReadRules> FromMessage(const v1::UploadHeader& header) {
     return Invalid("the header's link takes no mesh or grid; send that as a file");
   if (!v1::UpAxis_IsValid(header.up_axis())) return Invalid("up_axis is not a known value");
   ReadRules rules{.net = FromMessage(header.link())};
+  rules.case_sensitive = header.case_sensitive();
   if (header.has_link() && !rules.net.asks_for_links()) rules.net.radius = LinkRule().radius;
   if (header.has_waypoints()) rules.net.waypoint_width = header.waypoints().agent_width();
   if (header.up_axis() != v1::UP_AXIS_UNSPECIFIED)
