@@ -62,18 +62,20 @@ Components StrongComponents(const Graph& graph, const std::function<bool(ArcInde
   return components;
 }
 
-Components WeakComponents(const Graph& graph) {
+Components WeakComponents(const Graph& graph, const std::function<bool(ArcIndex)>& open) {
   Array<NodeIndex, NodeIndex> leader(graph.node_count());
   for (const NodeIndex node : graph.nodes()) leader[node] = node;
   const auto find = [&](NodeIndex node) {
     while (leader[node] != node) node = leader[node] = leader[leader[node]];
     return node;
   };
-  for (const Edge& edge : graph.edges()) {
-    if (graph.closed(edge.source) || graph.closed(edge.target)) continue;
-    const NodeIndex a = find(edge.source);
-    const NodeIndex b = find(edge.target);
-    leader[std::max(a, b)] = std::min(a, b);
+  for (const NodeIndex node : graph.nodes()) {
+    for (const ArcIndex arc : graph.arcs(node)) {
+      if (!open(arc)) continue;
+      const NodeIndex a = find(node);
+      const NodeIndex b = find(graph.head(arc));
+      leader[std::max(a, b)] = std::min(a, b);
+    }
   }
   Components components{Array<NodeIndex, uint32_t>(graph.node_count())};
   for (const NodeIndex node : graph.nodes()) {

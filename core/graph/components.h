@@ -16,7 +16,7 @@ struct Components {
 // higher-numbered component. O(nodes + arcs), without recursion.
 Components StrongComponents(const Graph& graph, const std::function<bool(ArcIndex)>& open);
 
-// Groups nodes joined by edges in either direction, not through closed nodes.
-Components WeakComponents(const Graph& graph);
+// Groups nodes that are joined by open arcs, in either direction.
+Components WeakComponents(const Graph& graph, const std::function<bool(ArcIndex)>& open);
 
 }  // namespace signpost

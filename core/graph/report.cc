@@ -8,6 +8,10 @@
 namespace signpost {
 namespace {
 
+size_t MostListed(const Costs& costs) {
+  return costs.profile().name.empty() ? Report::kMostListed : Report::kMostListedForAProfile;
+}
+
 std::vector<uint32_t> Sizes(const Components& components) {
   std::vector<uint32_t> sizes(components.count);
   for (const uint32_t component : components.of_node) ++sizes[component];
@@ -15,7 +19,8 @@ std::vector<uint32_t> Sizes(const Components& components) {
 }
 
 // Describes the components for which `chosen` is true.
-Report::Regions Describe(const Components& components, const std::vector<bool>& chosen) {
+Report::Regions Describe(const Components& components, const std::vector<bool>& chosen,
+                         size_t most_listed) {
   const std::vector<uint32_t> sizes = Sizes(components);
   std::vector<uint32_t> listed;
   std::vector<bool> seen(components.count);
@@ -25,7 +30,7 @@ Report::Regions Describe(const Components& components, const std::vector<bool>& 
   }
   Report::Regions regions{listed.size(), {}};
   std::ranges::stable_sort(listed, std::greater(), [&](uint32_t c) { return sizes[c]; });
-  listed.resize(std::min(listed.size(), Report::kMostListed));
+  listed.resize(std::min(listed.size(), most_listed));
 
   regions.largest.resize(listed.size());
   std::vector<Report::Region*> region_of(components.count);
@@ -53,15 +58,16 @@ std::vector<bool> MainParts(const Components& nets, const Components& parts) {
   return is_main;
 }
 
-void FindOneWayParts(const Graph& graph, const Components& nets, Report& report) {
-  const Components parts =
-      StrongComponents(graph, [&](ArcIndex arc) { return !graph.closed(graph.head(arc)); });
+void FindOneWayParts(const Costs& costs, const Components& nets, Report& report) {
+  const Graph& graph = costs.graph();
+  const Components parts = StrongComponents(graph, [&](ArcIndex arc) { return costs.open(arc); });
   std::vector<std::pair<uint32_t, uint32_t>> crossings;  // From one part to another.
-  for (const Edge& edge : graph.edges()) {
-    const uint32_t from = parts.of_node[edge.source];
-    const uint32_t to = parts.of_node[edge.target];
-    if (from != to && !graph.closed(edge.source) && !graph.closed(edge.target)) {
-      crossings.emplace_back(from, to);
+  for (const NodeIndex node : graph.nodes()) {
+    if (costs.barred(node)) continue;
+    for (const ArcIndex arc : graph.arcs(node)) {
+      const uint32_t from = parts.of_node[node];
+      const uint32_t to = parts.of_node[graph.head(arc)];
+      if (from != to && costs.open(arc)) crossings.emplace_back(from, to);
     }
   }
   // Crossings lead to lower numbers, so one ascending pass finds all that reach a main part.
@@ -79,33 +85,42 @@ void FindOneWayParts(const Graph& graph, const Components& nets, Report& report)
     trap[part] = entered[part] && !reaches_main[part];
     no_entry[part] = !trap[part] && !is_main[part];
   }
-  report.traps = Describe(parts, trap);
-  report.no_entry = Describe(parts, no_entry);
+  report.traps = Describe(parts, trap, MostListed(costs));
+  report.no_entry = Describe(parts, no_entry, MostListed(costs));
 }
 
 }  // namespace
 
-Report MakeReport(const Graph& graph) {
-  std::vector<bool> linked(graph.node_count());
-  for (const Edge& edge : graph.edges()) {
-    if (edge.source != edge.target) linked[Raw(edge.source)] = linked[Raw(edge.target)] = true;
-  }
+Report MakeReport(const Costs& costs) {
+  const Graph& graph = costs.graph();
+  // An agent may leave a barred node, but that does not join the nodes round it.
+  const Components nets = WeakComponents(
+      graph, [&](ArcIndex arc) { return costs.open(arc) && !costs.barred(graph.tail(arc)); });
   Report report;
-  const Components nets = WeakComponents(graph);
   std::vector<bool> is_net(nets.count);
   for (const NodeIndex node : graph.nodes()) {
-    if (graph.closed(node)) {
+    if (costs.barred(node)) {
       ++report.closed_count;
-    } else if (linked[Raw(node)]) {
+    } else if (graph.arcs(node).size() + graph.incoming(node).size() > 0) {
       is_net[nets.of_node[node]] = true;
-    } else if (report.unlinked_count++ < Report::kMostListed) {
+    } else if (report.unlinked_count++ < MostListed(costs)) {
       report.unlinked.push_back(node);
     }
   }
-  report.nets = Describe(nets, is_net);
-  if (std::ranges::any_of(graph.listed_edges(), &Edge::one_way))
-    FindOneWayParts(graph, nets, report);
+  report.nets = Describe(nets, is_net, MostListed(costs));
+  // An edit can close one direction of a two-way edge.
+  if (costs.edits().changes_arcs() || std::ranges::any_of(graph.listed_edges(), &Edge::one_way))
+    FindOneWayParts(costs, nets, report);
   return report;
+}
+
+Reports MakeReports(const std::shared_ptr<const Graph>& graph) {
+  Reports reports;
+  reports.reserve(1 + graph->profiles().size());
+  reports.push_back(MakeReport(Costs(graph)));
+  for (const Profile& profile : graph->profiles())
+    reports.push_back(MakeReport(Costs(graph, profile)));
+  return reports;
 }
 
 }  // namespace signpost

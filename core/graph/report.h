@@ -2,13 +2,15 @@
 
 #include <vector>
 
-#include "core/graph/graph.h"
+#include "core/graph/costs.h"
 
 namespace signpost {
 
-// What a map's author should know about how it hangs together. Closed nodes are left out.
+// How a map hangs together for one kind of agent. What is closed, or barred to it, is left out.
 struct Report {
-  static constexpr size_t kMostListed = 100;  // Of each list; the counts are complete.
+  // Of each list; the counts are complete. Profiles list fewer, since there may be many of them.
+  static constexpr size_t kMostListed = 100;
+  static constexpr size_t kMostListedForAProfile = 10;
   static constexpr size_t kMostExamples = 5;
 
   struct Region {
@@ -24,7 +26,7 @@ struct Report {
   // Nodes with no edge to another node.
   size_t unlinked_count = 0;
   std::vector<NodeIndex> unlinked;
-  // Groups of linked nodes with no edge between them. A healthy map has one.
+  // Groups of linked nodes with no open edge between them. A healthy map has one.
   Regions nets;
   // A net's main part is its largest group of nodes that can all reach each other. A trap can be
   // entered but has no way back to the main part; any other group that cannot be reached from the
@@ -33,6 +35,13 @@ struct Report {
   Regions no_entry;
 };
 
-Report MakeReport(const Graph& graph);
+// Under the profile and the edits of `costs`. O(nodes + arcs).
+Report MakeReport(const Costs& costs);
+
+// First for an agent with no profile, then for the graph's profiles in their order.
+using Reports = std::vector<Report>;
+
+// Of the graph as uploaded.
+Reports MakeReports(const std::shared_ptr<const Graph>& graph);
 
 }  // namespace signpost

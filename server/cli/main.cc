@@ -132,7 +132,8 @@ class CommandLine {
     CLI::App& check =
         AddCommand("check", "Read a map file and report on it, without a server", RunCheck);
     AddFileFlags(check, client_);
-    check.add_flag("--strict", client_.strict, "Fail unless every open node can reach every other");
+    check.add_flag("--strict", client_.strict,
+                   "Fail unless every open node can reach every other, with each profile too");
   }
 
   void AddChangeCommands() {

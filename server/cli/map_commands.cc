@@ -232,7 +232,7 @@ absl::Status RunCheck(const ClientOptions& options) {
   v1::Map map;
   map.set_hash(Sha256Hex(EncodeGraph(*graph)));
   ToMessage(*graph, map);
-  ToMessage(*graph, MakeReport(*graph), *map.mutable_report());
+  ToMessage(*graph, MakeReports(graph), *map.mutable_report());
   if (options.json) {
     PrintJson(map);
   } else {
@@ -240,8 +240,13 @@ absl::Status RunCheck(const ClientOptions& options) {
                map.hash());
     PrintReport(map.report());
   }
-  if (options.strict && HasFindings(map.report()))
-    return Invalid("some nodes cannot reach each other");
+  if (!options.strict) return absl::OkStatus();
+  if (HasFindings(map.report())) return Invalid("some nodes cannot reach each other");
+  for (const v1::ProfileReport& profile : map.report().profiles()) {
+    if (HasFindings(profile.report()))
+      return Invalid("some nodes cannot reach each other with the profile {}",
+                     Quote(profile.name()));
+  }
   return absl::OkStatus();
 }
 

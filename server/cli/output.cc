@@ -45,6 +45,36 @@ void PrintPassages(std::string_view change, int64_t count,
   PrintRest(count, kMostLines);
 }
 
+void PrintFindings(const v1::Report& report) {
+  if (report.unlinked_node_count() > 0)
+    fmt::print("{}:\n", Count(report.unlinked_node_count(), "unlinked node"));
+  for (int i = 0; i < std::min(report.unlinked_nodes_size(), kMostLines); ++i) {
+    fmt::print("  {}\n", Describe(report.unlinked_nodes(i)));
+  }
+  PrintRest(report.unlinked_node_count(), kMostLines);
+  if (report.net_count() > 1)
+    PrintRegions(Count(report.net_count(), "separate net"), report.net_count(), report.nets());
+  PrintRegions(Count(report.trap_count(), "one-way trap") + " (a way in, but no way back)",
+               report.trap_count(), report.traps());
+  PrintRegions(Count(report.no_entry_region_count(), "region") + " with no way in",
+               report.no_entry_region_count(), report.no_entry_regions());
+}
+
+bool HasSameCounts(const v1::Report& a, const v1::Report& b) {
+  return a.closed_node_count() == b.closed_node_count() && a.net_count() == b.net_count() &&
+         a.trap_count() == b.trap_count() && a.no_entry_region_count() == b.no_entry_region_count();
+}
+
+// Says nothing of a profile that has no findings, or only those of the whole map.
+void PrintProfileReport(const v1::ProfileReport& profile, const v1::Report& whole) {
+  const v1::Report& report = profile.report();
+  if (!HasFindings(report) || HasSameCounts(report, whole)) return;
+  const int64_t barred = report.closed_node_count() - whole.closed_node_count();
+  fmt::print("With the profile {}{}:\n", Quote(profile.name()),
+             barred > 0 ? ", which is barred from " + Count(barred, "node") : "");
+  PrintFindings(report);
+}
+
 }  // namespace
 
 void PrintJson(const google::protobuf::Message& message) {
@@ -153,23 +183,16 @@ void PrintReport(const v1::Report& report) {
   PrintPassages("opened", report.opened_passage_count(), report.opened_passages());
   if (report.closed_node_count() > 0)
     fmt::print("{} closed.\n", Count(report.closed_node_count(), "node"));
-  if (!HasFindings(report)) {
-    fmt::print("Every {}node can reach every other.\n",
+  if (HasFindings(report)) {
+    PrintFindings(report);
+  } else {
+    const bool a_profile_differs =
+        std::ranges::any_of(report.profiles(), HasFindings, &v1::ProfileReport::report);
+    fmt::print("{} {}node can reach every other.\n",
+               a_profile_differs ? "With no profile, every" : "Every",
                report.closed_node_count() > 0 ? "open " : "");
-    return;
   }
-  if (report.unlinked_node_count() > 0)
-    fmt::print("{}:\n", Count(report.unlinked_node_count(), "unlinked node"));
-  for (int i = 0; i < std::min(report.unlinked_nodes_size(), kMostLines); ++i) {
-    fmt::print("  {}\n", Describe(report.unlinked_nodes(i)));
-  }
-  PrintRest(report.unlinked_node_count(), kMostLines);
-  if (report.net_count() > 1)
-    PrintRegions(Count(report.net_count(), "separate net"), report.net_count(), report.nets());
-  PrintRegions(Count(report.trap_count(), "one-way trap") + " (a way in, but no way back)",
-               report.trap_count(), report.traps());
-  PrintRegions(Count(report.no_entry_region_count(), "region") + " with no way in",
-               report.no_entry_region_count(), report.no_entry_regions());
+  for (const v1::ProfileReport& profile : report.profiles()) PrintProfileReport(profile, report);
 }
 
 void PrintMap(const v1::Map& map) {

@@ -101,6 +101,11 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
     if (!serves && !client_.gone() &&
         workers_.Post([self = shared_from_this()] { self->AwaitServing(); }, kLookInterval))
       return;
+    api_.reports().WhenReported(map_, std::bind_front(&FileUpload::Respond, shared_from_this()));
+  }
+
+  void Respond(const absl::StatusOr<MapStatus>& status) {
+    if (!status.ok()) return client_.respond(ErrorReply(status.status()));
     reply_.clear_map();
     ToMessage(*status, /*with_report=*/true, *reply_.mutable_map());
     client_.respond(Encode(Codec::kJson, reply_));

@@ -14,6 +14,18 @@ absl::StatusOr<const Index*> Snapshot::IndexFor(const std::string& profile) cons
   return Invalid("profile: the map has no profile {}{}", Quote(profile), known);
 }
 
+const Reports& Snapshot::reports() const {
+  if (edits().changes_nothing()) return source().reports;
+  std::call_once(edited_reports->once, [this] {
+    Reports made;
+    made.reserve(indexes.size());
+    for (const Index& index : indexes) made.push_back(MakeReport(*index.costs));
+    edited_reports->reports = std::move(made);
+    edited_reports->made = true;
+  });
+  return edited_reports->reports;
+}
+
 size_t Snapshot::base_bytes() const {
   size_t total = source().memory->bytes();
   for (const Index& index : base->indexes) total += index.bytes();

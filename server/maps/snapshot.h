@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -20,7 +22,7 @@ struct Source {
          std::shared_ptr<Reservation> its_memory)
       : graph(std::move(uploaded)),
         hash(std::move(its_hash)),
-        report(MakeReport(*graph)),
+        reports(MakeReports(graph)),
         spatial(graph),
         memory(std::move(its_memory)) {
     if (memory->bytes() > kWorthReturning) ReturnFreedMemory();
@@ -29,7 +31,7 @@ struct Source {
 
   std::shared_ptr<const Graph> graph;
   std::string hash;
-  Report report;
+  Reports reports;
   SpatialIndex spatial;
   std::shared_ptr<Reservation> memory;
 };
@@ -41,6 +43,13 @@ using Indexes = std::vector<Index>;
 struct Compiled {
   std::shared_ptr<const Source> source;
   Indexes indexes;
+};
+
+// The reports under a revision's edits, which are made when they are first asked for.
+struct EditedReports {
+  std::once_flag once;
+  std::atomic<bool> made = false;
+  Reports reports;
 };
 
 // One revision of a map, ready to answer. A call pins one for its whole length.
@@ -61,6 +70,10 @@ struct Snapshot {
     return written <= revision && std::ranges::count(unserved, written) == 0;
   }
 
+  // Under the edits. While reports_pending(), it takes a pass over the map for each profile.
+  const Reports& reports() const;
+  bool reports_pending() const { return !edits().changes_nothing() && !edited_reports->made; }
+
   bool table_pending() const { return std::ranges::any_of(indexes, &Index::table_pending); }
   size_t bytes() const { return base_bytes() + edited_bytes(); }
   size_t base_bytes() const;
@@ -72,6 +85,8 @@ struct Snapshot {
   std::shared_ptr<const EditLog> log;
   Indexes indexes;                   // The base's, under the edits.
   std::vector<Revision> unserved{};  // As in StoredMap.
+  // Copies share it, since they differ only in their layers.
+  std::shared_ptr<EditedReports> edited_reports = std::make_shared<EditedReports>();
 };
 
 enum class MapState : uint8_t { kStarting, kUpdating, kReady, kFailed };
@@ -84,6 +99,9 @@ struct MapStatus {
   };
 
   bool newest_serves() const { return serving && serving->revision == newest.revision; }
+  // Whether the newest upload serves, under these edits or some earlier ones.
+  bool newest_graph_serves() const { return serving && serving->source().hash == newest.hash; }
+  bool reports_pending() const { return newest_graph_serves() && serving->reports_pending(); }
   bool is_fork() const { return !fork.parent.empty(); }
   // What it adds to the server's memory.
   size_t bytes() const {

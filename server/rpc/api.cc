@@ -48,6 +48,36 @@ void Api::AskLater(SlowCall call, WorkerPool& lane, CallRecord record, const Don
   if (!lane.Post(std::move(run))) End(map, record, Busy(), done);
 }
 
+void Api::Read(Method method, const v1::GetMapRequest& request, v1::GetMapResponse& reply,
+               const Caller& caller, const Done& done) {
+  const CallRecord record(method);
+  const auto describe = [=, this, &request, &reply] {
+    DescribeMap(request.map(), reply, record, done);
+  };
+  WhenServing(request.map(), request.min_revision(), record, caller, done, [=, this, &request] {
+    if (!lanes_.small().Post(describe)) End(request.map(), record, Busy(), done);
+  });
+}
+
+void Api::DescribeMap(const std::string& map, v1::GetMapResponse& reply, const CallRecord& record,
+                      const Done& done) {
+  // The small lane's own threads may each be passing through, without having to wait.
+  if (++awaiting_reports_ > limits().queue_depth + std::max(limits().threads, 2U)) {
+    --awaiting_reports_;
+    return End(map, record, Busy(), done);
+  }
+  reports_.WhenReported(map, [=, this, &reply](const absl::StatusOr<MapStatus>& status) {
+    --awaiting_reports_;
+    const auto describe = [&] {
+      SP_RETURN_IF_ERROR(status.status());
+      ToMessage(*status, /*with_report=*/true, *reply.mutable_map());
+      reply.set_revision(reply.map().revision());
+      return absl::OkStatus();
+    };
+    End(map, record, Guarded(describe), done);
+  });
+}
+
 void Api::ReadLater(const std::string& map, const CallRecord& record,
                     const std::function<absl::Status()>& describe, const Done& done) {
   if (!lanes_.small().Post([=, this] { End(map, record, Guarded(describe), done); }))
@@ -120,6 +150,7 @@ void Api::Stop() {
   awaiting_.Stop();
   uploads_.Stop();
   lanes_.Stop();
+  reports_.Stop();
   replies_.Stop();
 }
 

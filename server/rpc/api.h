@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 
 #include "server/maps/keyed_queue.h"
@@ -11,6 +12,7 @@
 #include "server/rpc/map_changes.h"
 #include "server/rpc/map_reads.h"
 #include "server/rpc/path_queries.h"
+#include "server/rpc/report_queue.h"
 #include "server/rpc/upload_assembler.h"
 #include "server/rpc/work_estimates.h"
 
@@ -58,7 +60,10 @@ class Api {
     if (!posted) End(request.map(), record, Busy(), done);
   }
 
-  // For GetMap, ListMaps and ListEdits. Their replies are too long for a network thread to make,
+  // For GetMap, which may have to wait for the report of an edited map.
+  void Read(Method method, const v1::GetMapRequest& request, v1::GetMapResponse& reply,
+            const Caller& caller, const Done& done);
+  // For ListMaps and ListEdits. Their replies are too long for a network thread to make,
   // but take some milliseconds at the most.
   template <class Request, class Reply>
   void Read(Method method, const Request& request, Reply& reply, const Caller& caller,
@@ -98,6 +103,7 @@ class Api {
 
   Registry& registry() { return registry_; }
   Metrics& metrics() { return metrics_; }
+  ReportQueue& reports() { return reports_; }
   Lanes& lanes() { return lanes_; }
   const Limits& limits() const { return registry_.limits(); }
   static absl::Status Busy();
@@ -158,6 +164,8 @@ class Api {
   void AskLater(SlowCall call, WorkerPool& lane, CallRecord record, const Done& done);
   void ReadLater(const std::string& map, const CallRecord& record,
                  const std::function<absl::Status()>& describe, const Done& done);
+  void DescribeMap(const std::string& map, v1::GetMapResponse& reply, const CallRecord& record,
+                   const Done& done);
   // Calls `then` once the map serves the write that had this revision, or else ends the call.
   void WhenServing(const std::string& map, Revision revision, const CallRecord& record,
                    const Caller& caller, const Done& done, const std::function<void()>& then);
@@ -166,6 +174,8 @@ class Api {
   Metrics& metrics_;
   CallLog call_log_;
   WorkerPool replies_{{.threads = 2}};
+  std::atomic<size_t> awaiting_reports_ = 0;  // GetMap calls.
+  ReportQueue reports_{registry_};
   WorkerPool awaiting_;  // Calls with a min_revision.
   Lanes lanes_;
   // Apart, so that a door never waits to shut behind the reading of an upload.

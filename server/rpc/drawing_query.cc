@@ -20,7 +20,9 @@ constexpr int32_t kUnlinked = -1;
 
 // Each node's net, numbered from 0 by size.
 Array<NodeIndex, int32_t> NetsBySize(const Graph& graph) {
-  const Components components = WeakComponents(graph);
+  const Components components = WeakComponents(graph, [&](ArcIndex arc) {
+    return !graph.closed(graph.tail(arc)) && !graph.closed(graph.head(arc));
+  });
   std::vector<std::pair<int64_t, uint32_t>> sizes(
       components.count);  // Negated, with the component.
   for (const uint32_t component : components.of_node)

@@ -5,14 +5,6 @@
 
 namespace signpost {
 
-absl::Status Describe(const Registry& registry, const v1::GetMapRequest& request,
-                      v1::GetMapResponse& reply) {
-  SP_ASSIGN_OR_RETURN(const MapStatus status, registry.Get(request.map()));
-  ToMessage(status, /*with_report=*/true, *reply.mutable_map());
-  reply.set_revision(reply.map().revision());
-  return absl::OkStatus();
-}
-
 absl::Status Describe(const Registry& registry, const v1::ListMapsRequest& request,
                       v1::ListMapsResponse& reply) {
   constexpr int kMostMapsInAPage = 1'000;

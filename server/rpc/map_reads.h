@@ -1,4 +1,4 @@
-// The calls of MapService that only describe maps.
+// The calls of MapService that only list maps or edits.
 #pragma once
 
 #include "server/maps/registry.h"
@@ -6,8 +6,6 @@
 
 namespace signpost {
 
-absl::Status Describe(const Registry& registry, const v1::GetMapRequest& request,
-                      v1::GetMapResponse& reply);
 absl::Status Describe(const Registry& registry, const v1::ListMapsRequest& request,
                       v1::ListMapsResponse& reply);
 absl::Status Describe(const Registry& registry, const v1::ListEditsRequest& request,

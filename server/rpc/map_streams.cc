@@ -146,14 +146,21 @@ class MapStreams::WatchReactor final : public grpc::ServerWriteReactor<grpc::Byt
     lock.unlock();  // Sending can lead to the reactor's deletion.
     // Not here, where it would hold up a network thread, or the writer of the map.
     streams_.api_.PostAtFullPriority([this, ending] {
-      const absl::Status status = ending.ok() ? Refresh() : ending;
+      if (!ending.ok()) return Finish(ToGrpc(ending));
+      streams_.api_.reports().WhenReported(request_->map(),
+                                           std::bind_front(&WatchReactor::Send, this));
+    });
+  }
+
+  void Send(const absl::StatusOr<MapStatus>& map) {
+    streams_.api_.AtFullPriority([this, map] {
+      const absl::Status status = map.ok() ? Serialize(*map) : map.status();
       if (!status.ok()) return Finish(ToGrpc(status));
       StartWrite(&bytes_);
     });
   }
 
-  absl::Status Refresh() {
-    SP_ASSIGN_OR_RETURN(const MapStatus status, streams_.api_.registry().Get(request_->map()));
+  absl::Status Serialize(const MapStatus& status) {
     v1::WatchMapResponse reply;
     ToMessage(status, /*with_report=*/true, *reply.mutable_map());
     reply.set_revision(reply.map().revision());

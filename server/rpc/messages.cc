@@ -31,6 +31,19 @@ void ToMessages(const Graph& graph, const Report::Regions& regions,
   }
 }
 
+void SetFindings(const Graph& graph, const Report& report, v1::Report& out) {
+  out.set_unlinked_node_count(static_cast<int64_t>(report.unlinked_count));
+  for (const NodeIndex node : report.unlinked)
+    ToBriefMessage(graph, node, *out.add_unlinked_nodes());
+  out.set_net_count(static_cast<int64_t>(report.nets.count));
+  ToMessages(graph, report.nets, *out.mutable_nets());
+  out.set_trap_count(static_cast<int64_t>(report.traps.count));
+  ToMessages(graph, report.traps, *out.mutable_traps());
+  out.set_no_entry_region_count(static_cast<int64_t>(report.no_entry.count));
+  ToMessages(graph, report.no_entry, *out.mutable_no_entry_regions());
+  out.set_closed_node_count(static_cast<int64_t>(report.closed_count));
+}
+
 // These enums are in the order of their messages' values, which start with "unspecified".
 v1::LayerKind ToMessage(LayerKind kind) { return static_cast<v1::LayerKind>(Raw(kind) + 1); }
 v1::MapState ToMessage(MapState state) { return static_cast<v1::MapState>(Raw(state) + 1); }
@@ -170,17 +183,13 @@ void ToMessage(const Graph& graph, v1::Map& out) {
   }
 }
 
-void ToMessage(const Graph& graph, const Report& report, v1::Report& out) {
-  out.set_unlinked_node_count(static_cast<int64_t>(report.unlinked_count));
-  for (const NodeIndex node : report.unlinked)
-    ToBriefMessage(graph, node, *out.add_unlinked_nodes());
-  out.set_net_count(static_cast<int64_t>(report.nets.count));
-  ToMessages(graph, report.nets, *out.mutable_nets());
-  out.set_trap_count(static_cast<int64_t>(report.traps.count));
-  ToMessages(graph, report.traps, *out.mutable_traps());
-  out.set_no_entry_region_count(static_cast<int64_t>(report.no_entry.count));
-  ToMessages(graph, report.no_entry, *out.mutable_no_entry_regions());
-  out.set_closed_node_count(static_cast<int64_t>(report.closed_count));
+void ToMessage(const Graph& graph, const Reports& reports, v1::Report& out) {
+  SetFindings(graph, reports.front(), out);
+  for (size_t i = 0; i < graph.profiles().size(); ++i) {
+    v1::ProfileReport& profile = *out.add_profiles();
+    profile.set_name(graph.profiles()[i].name);
+    SetFindings(graph, reports[i + 1], *profile.mutable_report());
+  }
   if (graph.source_grid() == nullptr) return;
   for (const auto& [cell, opened] : graph.source_grid()->changed_passages) {
     opened ? out.set_opened_passage_count(out.opened_passage_count() + 1)
@@ -221,8 +230,11 @@ void ToMessage(const MapStatus& status, bool with_report, v1::Map& out) {
   }
   if (const auto& shown = status.serving ? status.serving->base->source : status.newest_source)
     ToMessage(*shown->graph, out);
-  if (with_report && status.newest_source) {
-    ToMessage(*status.newest_source->graph, status.newest_source->report, *out.mutable_report());
+  if (!with_report) return;
+  if (status.newest_graph_serves()) {
+    ToMessage(status.serving->graph(), status.serving->reports(), *out.mutable_report());
+  } else if (status.newest_source) {
+    ToMessage(*status.newest_source->graph, status.newest_source->reports, *out.mutable_report());
   }
 }
 

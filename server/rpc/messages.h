@@ -33,7 +33,8 @@ void ToMessage(const Graph& graph, NodeIndex node, v1::Node& out);
 void ToMessage(const Costs& costs, ArcIndex arc, v1::Edge& out);
 // Sets the sizes.
 void ToMessage(const Graph& graph, v1::Map& out);
-void ToMessage(const Graph& graph, const Report& report, v1::Report& out);
+void ToMessage(const Graph& graph, const Reports& reports, v1::Report& out);
+// The report may take a pass over the map, unless `status` comes from a ReportQueue.
 void ToMessage(const MapStatus& status, bool with_report, v1::Map& out);
 
 // Appends x, y and z.

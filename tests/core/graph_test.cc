@@ -146,7 +146,7 @@ std::vector<std::string> Summary(const Graph& graph, const Report::Regions& regi
 
 TEST(Report, FindsUnlinkedNodesNetsTrapsAndRegionsWithNoEntry) {
   const auto graph = Sketch("A-B B-C C>P P-Q E>A  X>Y  L M-M  Z%1 Z-A");
-  const Report report = MakeReport(*graph);
+  const Report report = MakeReport(Costs(graph));
   EXPECT_THAT(report.unlinked, ElementsAre(graph->FindName("L"), graph->FindName("M")));
   EXPECT_THAT(Summary(*graph, report.nets), ElementsAre("A6", "X2"));
   EXPECT_THAT(Summary(*graph, report.traps), ElementsAre("P2", "Y1"));
@@ -154,10 +154,33 @@ TEST(Report, FindsUnlinkedNodesNetsTrapsAndRegionsWithNoEntry) {
   EXPECT_EQ(report.closed_count, 1);
 }
 
+TEST(Report, CoversEachProfile) {
+  const auto graph = GraphFrom(
+      R"({"nodes": [{"name": "A"}, {"name": "B"}, {"name": "C"}, {"name": "D", "width": 1}],
+    "edges": [{"source": "A", "target": "B"}, {"source": "B", "target": "C", "width": 1}, {"source": "A", "target": "D"},
+              {"source": "B", "target": "C", "one_way": true, "tags": ["chute"]}],
+    "profiles": [{"name": "cart", "width": 2}, {"name": "forklift", "width": 2, "avoid_tags": ["chute"]}]})");
+  const Reports reports = MakeReports(graph);
+  ASSERT_EQ(reports.size(), 3);
+  EXPECT_THAT(Summary(*graph, reports[0].nets), ElementsAre(::testing::EndsWith("4")));
+  EXPECT_EQ(reports[0].traps.count, 0);
+  EXPECT_THAT(Summary(*graph, reports[1].traps), ElementsAre("C1"));
+  EXPECT_EQ(reports[1].closed_count, 1);
+  EXPECT_THAT(Summary(*graph, reports[2].nets), ElementsAre(::testing::EndsWith("2"), "C1"));
+}
+
+TEST(Report, AnEditThatClosesOneDirectionMakesATrap) {
+  const auto graph = Sketch("A-B:1 B-C:1");
+  Edits edits;
+  Must(edits.Add(*graph, {{EditTarget::Kind::kEdgeDirection, 3, 2}, true}));
+  const Report report = MakeReport(*Costs(graph).Under(edits).costs);
+  EXPECT_THAT(Summary(*graph, report.traps), ElementsAre("C1"));
+}
+
 TEST(Report, CapsItsListsButNotItsCounts) {
   std::string sketch;
   for (int i = 0; i < 150; ++i) sketch += fmt::format("U{0} A{0}>B{0} ", i);
-  const Report report = MakeReport(*Sketch(sketch));
+  const Report report = MakeReport(Costs(Sketch(sketch)));
   EXPECT_THAT((std::vector{report.unlinked_count, report.nets.count, report.traps.count}),
               ::testing::Each(150));
   EXPECT_THAT((std::vector{report.unlinked.size(), report.nets.largest.size()}),

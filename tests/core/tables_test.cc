@@ -116,7 +116,7 @@ TEST(Tables, LoadGmns) {
   EXPECT_EQ(lima->node_count(), 2'232);
   EXPECT_EQ(lima->arc_count(), 6'095);
   EXPECT_FALSE(lima->geographic());
-  EXPECT_EQ(MakeReport(*lima).traps.count + MakeReport(*lima).no_entry.count, 0);
+  EXPECT_EQ(MakeReport(Costs(lima)).traps.count + MakeReport(Costs(lima)).no_entry.count, 0);
   EXPECT_EQ(CostBetween(lima, "1", "100002"), 277);
 
   const auto cambridge =
