@@ -134,10 +134,17 @@ class RouteGraphReader {
                   .target = end,
                   .cost = is_fixed ? FixedCost(properties) : ScoredCost(feature, start, end),
                   .one_way = true,
-                  .note = {properties.Text("id"), {}},
+                  .note = {NameOfEdge(properties), {}},
                   .line = line};
     SP_RETURN_IF_ERROR(At(file_.Place(line), feature.status()));
     return builder_.AddEdge(std::move(edge));
+  }
+
+  // Its id, which a GIS may have saved as 7.0.
+  static std::string NameOfEdge(JsonFields& properties) {
+    std::string id = properties.Text("id");
+    if (id.ends_with(".0") && ParseNumber(id)) id.resize(id.size() - 2);
+    return id;
   }
 
   static std::optional<double> FixedCost(JsonFields& properties) {

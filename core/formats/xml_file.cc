@@ -23,7 +23,7 @@ std::string_view XmlFormatOf(pugi::xml_node root) {
   if (name == "graphml") return "a GraphML file";
   if (name == "osm" || name == "osmchange") return "an OpenStreetMap file";
   if (name == "tileset") return "a Tiled tileset";
-  if (name == "map" && !root.attribute("tilewidth").empty()) return "a Tiled map";
+  if (name == "map" && !root.attribute("orientation").empty()) return "a Tiled map";
   if (name == "model" && !root.attribute("version").empty() && !root.attribute("name").empty())
     return "an openTCS plant model";
   return "an XML file";

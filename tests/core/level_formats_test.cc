@@ -91,7 +91,7 @@ TEST(LevelFiles, XmlIsRefusedByTheNameOfItsFormat) {
   const std::string prolog = "<?xml version='1.0'?>\n<!-- <osm> -->\n";
   for (const auto& [text, format] : std::vector<std::pair<std::string, std::string>>{
            {prolog + "<graphml><graph>" + std::string(99'000, ' '), "a GraphML file"},
-           {prolog + "<map version='1.10' tilewidth='16'/>", "a Tiled map"},
+           {prolog + "<map version='1.10' orientation='orthogonal'/>", "a Tiled map"},
            {"<osm version='0.6'></osm>", "an OpenStreetMap file"},
            {prolog + "<model version='6.0.0' name='Demo'/>", "an openTCS plant model"},
            {"\n<map><row>a,b</row></map>", "an XML file"}}) {

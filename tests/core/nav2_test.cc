@@ -61,6 +61,13 @@ TEST(RouteGraph, DividesTheLengthByTheSpeedLimit) {
               IsInvalid("g.geojson:1: speed_limit is 0"));
 }
 
+TEST(RouteGraph, NamesAnEdgeByItsWholeId) {
+  const auto graph = Must(ReadFeatures(
+      {RoutePoint(1, "0, 0"), RoutePoint(2, "3, 0"),
+       R"({"geometry": {"type": "LineString"}, "properties": {"id": 7.0, "startid": 1.0, "endid": 2}})"}));
+  EXPECT_EQ(graph->note(graph->listed_edges().front()).name, "7");
+}
+
 TEST(RouteGraph, RefusesNodesInSeveralFrames) {
   const auto read = [](const std::string& first, const std::string& second) {
     return ReadFeatures({RoutePoint(1, "0, 0", first), RoutePoint(2, "1, 0", second)}).status();
