@@ -15,6 +15,7 @@
 #include "core/formats/network_reader.h"
 #include "core/formats/obj_reader.h"
 #include "core/formats/waypoint_reader.h"
+#include "core/formats/xml_file.h"
 #include "core/formats/yaml_tree.h"
 
 namespace signpost {
@@ -97,6 +98,7 @@ class MapFiles {
       SP_RETURN_IF_ERROR(builder_.reader_memory().Add(2 * kFileCopies * wide));
     }
     SP_ASSIGN_OR_RETURN(TextFile text, TextFile::Decode(file.name, std::move(file.bytes)));
+    SP_RETURN_IF_ERROR(RefuseXml(text));
     const Format format = FormatOf(text, builder_.reader_memory());
     texts_.emplace_back(format, std::move(text));
     return absl::OkStatus();
@@ -119,6 +121,7 @@ class MapFiles {
                                                /*needs_edges=*/!links(), memory_, builder_)
                            : ReadText());
     SP_RETURN_IF_ERROR(ApplyNetRules());
+    if (!rules_.case_sensitive) builder_.QuestionLetterCase();
     texts_.clear();
     return std::move(builder_).Build();
   }
@@ -190,7 +193,8 @@ class MapFiles {
     if (IsLayout(format))
       return ReadLayout(file, root, std::move(tables_), rules_.table, memory_, builder_);
     SP_RETURN_IF_ERROR(memory.Add(rules_.grid.BytesToDraw(image_->bytes.size())));
-    SP_ASSIGN_OR_RETURN(Grid grid, ReadOccupancyMap(file, root, *image_, rules_.grid));
+    SP_ASSIGN_OR_RETURN(Grid grid,
+                        ReadOccupancyMap(file, root, *image_, rules_.grid, builder_.account()));
     builder_.SetGrid(std::move(grid));
     return absl::OkStatus();
   }
@@ -254,6 +258,11 @@ absl::Status ReadRules::Parse(std::string_view name, std::string_view text) {
   const std::string key = FoldKeyword(name);
   if (key == "neighbors") return grid.ParseNeighbors(text);
   if (key == "cornercutting") return grid.ParseCornerCutting(text);
+  if (key == "casesensitive") {
+    case_sensitive = text != "false";
+    if (text.empty() || text == "true" || text == "false") return absl::OkStatus();
+    return Invalid("{} is neither true nor false", Quote(text));
+  }
   if (key == "legend") return grid.ParseLegend(text);
   if (key == "tilevalues") return grid.ParseTileValues(text);
   if (key == "coarsen")

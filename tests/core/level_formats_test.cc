@@ -39,7 +39,7 @@ TEST(LevelFiles, LoadWithTheirPublishedSizesAndAreRefusedWhenCutShort) {
       {"nav2/sample_graph.geojson", 9, 24},
       {"nav2/turtlebot3_graph.geojson", 20, 65},
       {"nav2/warehouse_graph.geojson", 96, 172},
-      {"nav2/depot.pgm", 179'481, 0},
+      {"nav2/depot.pgm", 170'587, 0},
       {"nav2/tb3_sandbox.pgm", 7'903, 0},
       {"nav2/warehouse.pgm", 1'422'292, 0},
       {"geometry/dungeon.obj", 2, 0},
@@ -69,7 +69,7 @@ TEST(LevelFiles, OccupancyMapsLieInTheWorldWithTheirLastRowAtTheOrigin) {
   EXPECT_EQ(strict->given_position(strict->FindId(3)), (Position{10.25, 20.25}));
   EXPECT_EQ(strict->given_position(strict->FindId(0)), (Position{10.25, 20.75}));
   EXPECT_EQ(CostBetween(strict, "0", "5"), 1.5);
-  EXPECT_EQ(Must(read("free_thresh: 0.25\norigin: [0, 0, 0]"))->node_count(), 5);
+  EXPECT_EQ(Must(read("free_thresh: 0.25\norigin: [0, 0, 0]\nmode: scale"))->node_count(), 5);
   EXPECT_EQ(Must(read("free_thresh: 0.25\norigin: [0, 0, 0]\nnegate: 1"))->node_count(), 1);
   const auto turned = Must(read("free_thresh: 0.25\norigin: [0, 0, 1.5707963267949]"));
   EXPECT_LT(Distance(turned->given_position(turned->FindId(5)), {-0.25, 1.25}), 1e-9);
@@ -85,6 +85,31 @@ TEST(LevelFiles, NameTheLineAndTheCause) {
           .status(),
       IsInvalid("l.obj:4: the corner \"4\""));
   EXPECT_THAT(ReadMap({{"m.yaml", "image: m.pgm\n"}}).status(), IsInvalid("give both"));
+}
+
+TEST(LevelFiles, XmlIsRefusedByTheNameOfItsFormat) {
+  const std::string prolog = "<?xml version='1.0'?>\n<!-- <osm> -->\n";
+  for (const auto& [text, format] : std::vector<std::pair<std::string, std::string>>{
+           {prolog + "<graphml><graph>" + std::string(99'000, ' '), "a GraphML file"},
+           {prolog + "<map version='1.10' orientation='orthogonal'/>", "a Tiled map"},
+           {"<osm version='0.6'></osm>", "an OpenStreetMap file"},
+           {prolog + "<model version='6.0.0' name='Demo'/>", "an openTCS plant model"},
+           {"\n<map><row>a,b</row></map>", "an XML file"}}) {
+    for (const char* name : {"m.xml", "m.csv", "m.json", "upload"})
+      EXPECT_THAT(ReadMap({{name, text}}).status(), IsInvalid(": this is " + format));
+  }
+  EXPECT_EQ(GraphFrom("legend <=1 >=1\nmap\n<G.>\n")->node_count(), 4);
+  EXPECT_THAT(ReadMap({{"stairs", "<G.>\n"}}).status(), IsInvalid("not in the legend"));
+}
+
+TEST(LevelFiles, SpacesInADrawingAskForALegend) {
+  ReadRules open_spaces;
+  Must(open_spaces.Parse("legend", "space=1"));
+  for (const char* drawing : {"#######\n# #   #\n#   # #\n#######\n", "#####\n# # #\n",
+                              "# # #\n#####\n", "#   #\n#####\n", "#####\n#    \n"}) {
+    EXPECT_THAT(ReadMap({{"g.txt", drawing}}).status(), IsInvalid("--legend space=1")) << drawing;
+    EXPECT_EQ(ReadMap({{"g.txt", drawing}}, open_spaces).status(), absl::OkStatus());
+  }
 }
 
 TEST(Export, KeepsTheHashOfEveryKindOfMap) {
