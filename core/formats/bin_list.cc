@@ -7,20 +7,20 @@ namespace {
 
 constexpr std::array kBinColumns = {
     Column{"bin", kBinTitles},
-    Column{"aisle", "aisle aisleno aislenumber gang"},
-    Column{"bay", "bay bayno baynumber feld"},
+    Column{"aisle", "aisle gang"},
+    Column{"bay", "bay feld"},
     Column{"block", "block"},
     Column{"floor", "floor storey"},
-    Column{"x", "x xcoord", true},
-    Column{"y", "y ycoord", true},
+    Column{"x", "x", Column::Holds::kLength},
+    Column{"y", "y", Column::Holds::kLength},
 };
 
 Warehouse::Bin BinOf(Table::Row& row) {
   Warehouse::Bin bin{row.Text("bin"), row.Text("block"), row.Text("aisle"),
                      row.Text("bay"), row.Text("floor"), {}};
   if (bin.aisle.empty() || bin.bay.empty()) {
-    const std::optional<double> x = row.Number("x");
-    const std::optional<double> y = row.Number("y");
+    const std::optional<double> x = row.Number("x", Unit::Metre());
+    const std::optional<double> y = row.Number("y", Unit::Metre());
     if (x && y) bin.position = {*x, *y};
   }
   return bin;
@@ -29,20 +29,27 @@ Warehouse::Bin BinOf(Table::Row& row) {
 }  // namespace
 
 absl::StatusOr<Warehouse::BinList> ReadBinLists(std::vector<MapFile> files, const TableRules& rules,
-                                                Reservation& memory) {
+                                                Reservation& memory, Account& account) {
   const auto tables = std::make_shared<std::vector<Table>>();
   for (MapFile& file : files) {
     SP_ASSIGN_OR_RETURN(std::vector<Table> sheets,
-                        Table::Read(std::move(file), kBinColumns, rules, memory));
+                        Table::Read(std::move(file), kBinColumns, rules, memory, account));
     const auto has_bins = [](const Table& table) { return table.Has("bin"); };
     if (std::ranges::none_of(sheets, has_bins) &&
         !(sheets.size() == 1 && sheets[0].AssumeOnlyColumn("bin")))
       return Invalid("{}; title the column of codes \"bin\", or give --column bin=TITLE",
                      sheets.front().DescribeHeader());
-    std::copy_if(std::make_move_iterator(sheets.begin()), std::make_move_iterator(sheets.end()),
-                 std::back_inserter(*tables), has_bins);
+    for (Table& sheet : sheets) {
+      if (has_bins(sheet)) {
+        tables->push_back(std::move(sheet));
+      } else {
+        sheet.PassOver();
+      }
+    }
   }
   SP_RETURN_IF_ERROR(Table::CheckRules(*tables, rules));
+  for (Table& table : *tables)
+    SP_RETURN_IF_ERROR(table.Use({"bin", "aisle", "bay", "block", "floor", "x", "y"}));
   return [tables](const std::function<absl::Status(const Warehouse::Bin&)>& place) -> absl::Status {
     for (const Table& table : *tables) {
       size_t count = 0;

@@ -7,6 +7,6 @@ namespace signpost {
 
 // Reads the tables now, and their rows when the list is called.
 absl::StatusOr<Warehouse::BinList> ReadBinLists(std::vector<MapFile> files, const TableRules& rules,
-                                                Reservation& memory);
+                                                Reservation& memory, Account& account);
 
 }  // namespace signpost

@@ -254,6 +254,26 @@ absl::StatusOr<Profile> ReadJsonProfile(const JsonValue& value) {
   return profile;
 }
 
+absl::StatusOr<Additions> ReadJsonAdditions(const TextFile& file) {
+  GraphBuilder unused;
+  SP_ASSIGN_OR_RETURN(const JsonValue root, ParseJson(file, unused.reader_memory()));
+  JsonFields fields(root, Fields("nodes", "edges"));
+  Additions additions;
+  const auto read_all = [&](std::string_view list, auto read, auto& parts) -> absl::Status {
+    for (const JsonValue& item : fields.Items(list)) {
+      auto part = read(item);
+      SP_RETURN_IF_ERROR(
+          At(fmt::format("{}: {}[{}]", file.Place(item.line), list, parts.size()), part.status()));
+      parts.push_back(*std::move(part));
+    }
+    return absl::OkStatus();
+  };
+  SP_RETURN_IF_ERROR(read_all("nodes", ReadNode, additions.nodes));
+  SP_RETURN_IF_ERROR(read_all("edges", ReadEdge, additions.edges));
+  if (fields.status().ok()) return additions;
+  return Invalid("{}: only nodes and edges can be added; {}", file.name(), MessageOf(fields.status()));
+}
+
 absl::Status ReadJsonMap(const TextFile& file, GraphBuilder& builder) {
   MapReader reader(file, builder);
   SP_ASSIGN_OR_RETURN(

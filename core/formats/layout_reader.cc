@@ -353,7 +353,7 @@ absl::Status ReadLayout(const TextFile& file, const JsonValue& root, std::vector
   SP_RETURN_IF_ERROR(LayoutReader(file, warehouse, builder.reader_memory()).Read(root, builder));
   warehouse.skip_non_rack_bins = rules.skip_non_rack_bins;
   if (!bin_lists.empty()) {
-    SP_ASSIGN_OR_RETURN(warehouse.bin_list, ReadBinLists(std::move(bin_lists), rules, memory));
+    SP_ASSIGN_OR_RETURN(warehouse.bin_list, ReadBinLists(std::move(bin_lists), rules, memory, builder.account()));
   }
   return BuildWarehouse(warehouse, builder);
 }

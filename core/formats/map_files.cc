@@ -36,6 +36,16 @@ enum class Format : uint8_t {
   kTable
 };
 
+std::string NameOf(Format format) {
+  constexpr std::array kNames = {"Signpost's JSON",   "LIF",
+                                 "a warehouse layout", "a warehouse layout",
+                                 "DIMACS",             "DIMACS",
+                                 "a Nav2 route graph", "an occupancy map",
+                                 "Bot Warfare waypoints", "a mesh",
+                                 "a grid",             "tables of nodes and edges"};
+  return kNames[Raw(format)];
+}
+
 std::string ExtensionOf(const std::filesystem::path& path) {
   return Lower(path.extension().string());
 }
@@ -92,12 +102,12 @@ class MapFiles {
       tables_.push_back(std::move(file));
       return absl::OkStatus();
     }
-    // The caller has counted the file as it came, but a byte of Windows-1252 may become three.
-    if (!IsUtf8(file.bytes)) {
+    // The caller has counted the file as it came, but in another encoding a byte may become three.
+    if (!rules_.encoding.empty() || !IsUtf8(file.bytes)) {
       const size_t wide = std::ranges::count_if(file.bytes, [](uint8_t c) { return c >= 0x80; });
       SP_RETURN_IF_ERROR(builder_.reader_memory().Add(2 * kFileCopies * wide));
     }
-    SP_ASSIGN_OR_RETURN(TextFile text, TextFile::Decode(file.name, std::move(file.bytes)));
+    SP_ASSIGN_OR_RETURN(TextFile text, TextFile::Decode(file.name, std::move(file.bytes), rules_.encoding));
     SP_RETURN_IF_ERROR(RefuseXml(text));
     const Format format = FormatOf(text, builder_.reader_memory());
     texts_.emplace_back(format, std::move(text));
@@ -116,6 +126,7 @@ class MapFiles {
          texts_.pop_back())
       tables_.push_back({texts_.back().second.name(), std::string(texts_.back().second.text())});
     SP_RETURN_IF_ERROR(CheckCompany());
+    builder_.account().SetFormat(NameOf(texts_.empty() ? Format::kTable : texts_[0].first));
     SP_RETURN_IF_ERROR(texts_.empty()
                            ? ReadNetworkTables(std::move(tables_), rules_.table,
                                                /*needs_edges=*/!links(), memory_, builder_)
@@ -219,7 +230,7 @@ class MapFiles {
           name);
     }
     if (tables_.empty() && rules_.table != TableRules())
-      return Invalid("{}: columns, direction, coordinates and decimal apply only to tables", name);
+      return Invalid("{}: columns, sheets, direction, coordinates and decimal apply only to tables", name);
     return absl::OkStatus();
   }
 
@@ -276,6 +287,18 @@ absl::Status ReadRules::Parse(std::string_view name, std::string_view text) {
   if (key == "direction") return table.ParseDirection(text);
   if (key == "coordinates") return table.ParseCoordinates(text);
   if (key == "decimal") return table.ParseDecimal(text);
+  if (key == "hiddenrows") return table.ParseHiddenRows(text);
+  if (key == "sheet") {
+    table.sheets.emplace_back(text);
+    return IsUtf8(text) ? absl::OkStatus() : Invalid("{} is not UTF-8", Quote(text));
+  }
+  if (key == "encoding") {
+    encoding = text;
+    // With a slash, iconv would take options, such as to drop what it cannot read.
+    const bool is_name = std::ranges::all_of(
+        text, [](char c) { return IsLetterOrDigit(c) || c == '-' || c == '_'; });
+    return is_name ? absl::OkStatus() : Invalid("{} is no encoding's name", Quote(text));
+  }
   if (key == "nonrackbins") return table.ParseNonRackBins(text);
   return net.Parse(key, text).value_or(Invalid(
       "it is none of file, wait=false, or the flags with which \"signpost check\" reads a map"));
@@ -308,11 +331,15 @@ std::string MapNameOf(const std::filesystem::path& path) {
   std::string name = path.stem().string();
   if (!HasTableExtension(path))
     return std::ranges::count(kExtensions, ExtensionOf(path)) > 0 ? name : "";
-  const size_t cut = name.find_last_of("-_.");
-  for (const std::string part : {"node", "edge", "link", "bin", "config"}) {
-    const std::string ending = Lower(name.substr(cut + 1));
-    if (cut != std::string::npos && (ending == part || ending == part + "s"))
-      return name.substr(0, cut);
+  for (const std::string part : {"node", "edge", "link", "bin", "config", "use_group", "use_definition"}) {
+    for (const std::string& ending : {part, part + "s"}) {
+      if (!Lower(name).ends_with(ending)) continue;
+      const size_t rest = name.size() - ending.size();
+      if (rest == 0)
+        return std::filesystem::absolute(path).lexically_normal().parent_path().filename().string();
+      if (std::string_view("-_.").find(name[rest - 1]) != std::string_view::npos)
+        return name.substr(0, rest - 1);
+    }
   }
   return name;
 }

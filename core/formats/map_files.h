@@ -28,6 +28,7 @@ struct ReadRules {
   NetRules net{};
   // Tags and names that differ only in letter case are meant to differ. It applies to any format.
   bool case_sensitive = false;
+  std::string encoding{};  // Of the text files that have no byte order mark; UTF-8 if empty.
 
   // Sets one by the name of its flag, such as "corner-cutting" or "max_slope".
   absl::Status Parse(std::string_view name, std::string_view text);
@@ -35,8 +36,8 @@ struct ReadRules {
 
 absl::StatusOr<MapFile> LoadMapFile(const std::filesystem::path& path);
 
-// The map that a file in a folder belongs to: "city" for city.map and for city-nodes.csv. Empty if
-// the extension is not one that map files have.
+// The map that a file in a folder belongs to: "city" for city.map and for city-nodes.csv, and the
+// folder's own name for a bare node.csv. Empty if the extension is not one that map files have.
 std::string MapNameOf(const std::filesystem::path& path);
 
 // Reads the files of one map, in any order. The format is told from the contents. `memory`, if

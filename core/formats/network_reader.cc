@@ -1,325 +1,215 @@
 #include "core/formats/network_reader.h"
 
-#include <absl/container/flat_hash_set.h>
-
 #include "core/base/text.h"
+#include "core/formats/edge_directions.h"
+#include "core/formats/node_table.h"
 #include "core/formats/vehicle_kinds.h"
+#include "core/formats/written_number.h"
 
 namespace signpost {
 namespace {
 
-// Shapefiles cut titles to ten characters, hence "fromnode" and "allowedus".
-constexpr std::array kNetworkColumns = {
-    Column{"source",
-           "source sourceid from fromnodeid fromnode fromid src start startnode startnodeid "
-           "startid origin u node1 anode tail"},
-    Column{"target",
-           "target targetid to tonodeid tonode toid dst dest destination end endnode endnodeid "
-           "endid v node2 bnode head"},
-    Column{"id", "nodeid id node osmid vertex"},
-    Column{"x", "x xcoord xcoordinate posx xpos positionx easting", true},
-    Column{"y", "y ycoord ycoordinate posy ypos positiony northing", true},
-    Column{"z", "z zcoord zcoordinate posz zpos positionz elevation altitude height", true},
-    Column{"longitude", "longitude lon lng long", true},
-    Column{"latitude", "latitude lat", true},
-    Column{"name", "name nodename edgename label"},
-    Column{"cost",
-           "cost weight length lengthm distance distancem dist metres meters traveltime time "
-           "duration seconds",
-           true},
-    Column{"one_way", "oneway directed isdirected isoneway einbahn"},
-    Column{"two_way", "twoway bidirectional undirected"},
-    Column{"direction", "direction"},
-    Column{"tags", "tags tag"},
-    Column{"width", "width", true},
-    Column{"move_mod", "movemod", true},
-    Column{"uses", "alloweduses allowedus"},
-    Column{"edge_id", "linkid edgeid"},
-    Column{"dataset", "datasetname"},
-};
-
-enum class RowDirection : uint8_t { kUnsaid, kForwards, kBackwards, kBoth };
-
-RowDirection DirectionOf(Table::Row& row) {
-  if (row.Text("one_way") == "-1") return RowDirection::kBackwards;  // As in OpenStreetMap.
-  if (const std::optional<bool> one_way = row.Flag("one_way"))
-    return *one_way ? RowDirection::kForwards : RowDirection::kBoth;
-  if (const std::optional<bool> two_way = row.Flag("two_way"))
-    return *two_way ? RowDirection::kBoth : RowDirection::kForwards;
-  const std::string word = FoldKeyword(row.Text("direction"));
-  if (word == "both" || word == "twoway" || word == "bidirectional") return RowDirection::kBoth;
-  if (word == "forward" || word == "oneway") return RowDirection::kForwards;
-  if (word == "backward" || word == "reverse") return RowDirection::kBackwards;
-  if (!row.Text("direction").empty())
-    row.Reject("direction",
-               "it must be both, forward or backward, or else give --column direction=");
-  return RowDirection::kUnsaid;
+absl::Status UseEdgeColumns(Table& edges, const TableRules& rules) {
+  if (!edges.Has("reverse_cost"))
+    return edges.Use({"source", "target", "cost", "one_way", "two_way", "direction", "name", "tags",
+                      "width", "uses"});
+  const bool is_pair = edges.Has("cost") &&
+                       (rules.columns.contains("reverse_cost") || !rules.columns.contains("cost"));
+  if (!is_pair)
+    return Invalid(
+        "{}; {} may not go with the cost, so give --column cost=TITLE and --column "
+        "reverse_cost=TITLE, or else --column reverse_cost=",
+        edges.DescribeHeader(), Quote(edges.TitleOf("reverse_cost")));
+  // As in pgRouting, the two costs alone give the directions.
+  return edges.Use({"source", "target", "cost", "reverse_cost", "name", "tags", "width", "uses"});
 }
 
-// Only an integer's own spelling is an id: "007" is a name.
-std::optional<NodeId> AsId(std::string_view key) {
-  const std::optional<int64_t> id = ParseInteger(key);
-  return id && std::to_string(*id) == key ? id : std::nullopt;
+// OpenStreetMap's widths are free text, and OSMnx lists those of the ways that it has merged, as in
+// "['3', '4 m']". The narrowest counts.
+std::optional<double> StreetWidthOf(std::string_view text) {
+  std::vector<std::string_view> words;
+  SplitWords(text, text.starts_with('[') ? "[]',; " : "; ", words);
+  std::optional<double> narrowest;
+  for (const std::string_view word : words) {
+    if (word == "m") continue;
+    const std::optional<double> width = ParseNumber(word.substr(0, word.size() - word.ends_with('m')));
+    if (!width || !(*width > 0)) return std::nullopt;
+    narrowest = std::min(*width, narrowest.value_or(*width));
+  }
+  return narrowest;
 }
 
-std::string_view KeyOf(Table::Row& row, std::string_view role) {
-  const std::string_view key = row.Text(role);
-  if (key.empty()) row.Reject(role, "it must name a node");
-  if (key.find("E+") != std::string_view::npos && IsDigit(key[0]) && IsDigit(key.back()))
-    row.Reject(role,
-               "a spreadsheet has rounded it, so format the column as text and enter it again");
-  return key;
-}
-
-class NetworkReader {
+class EdgeReader {
  public:
-  NetworkReader(const Table* nodes, const Table& edges, const TableRules& rules,
-                GraphBuilder& builder)
-      : nodes_(nodes), edges_(edges), rules_(rules), builder_(builder) {}
+  EdgeReader(const NetworkTables& network, const NodeKeys& keys, const NodesRead& nodes,
+             const Unit& width_unit, GraphBuilder& builder)
+      : network_(network),
+        edges_(*network.edges),
+        keys_(keys),
+        nodes_(nodes),
+        width_unit_(nodes.unit.value_or(width_unit)),
+        builder_(builder),
+        account_(builder.account()) {}
 
-  absl::Status Read() {
-    builder_.SetFileNames(nodes_ != nullptr ? nodes_->name() : edges_.name(), edges_.name());
-    SP_RETURN_IF_ERROR(nodes_ != nullptr ? ReadNodes() : ImplyNodes());
-    if (!edges_.Has("cost") && !has_positions_ && !rules_.columns.contains("cost") &&
-        !edges_.SpareNumberColumn().empty()) {
-      return Invalid("{0}; if {1} is the cost give --column cost={1}, or else --column cost=",
-                     edges_.DescribeHeader(), Quote(edges_.SpareNumberColumn()));
+  absl::Status Read(const TableRules& rules) {
+    SP_RETURN_IF_ERROR(AccountForCosts(rules));
+    if (!edges_.Has("reverse_cost")) {
+      SP_ASSIGN_OR_RETURN(directions_,
+                          EdgeDirections::Of(network_, rules, builder_.reader_memory(), account_));
     }
-    SP_RETURN_IF_ERROR(ChooseDirection());
     SP_RETURN_IF_ERROR(edges_.ForEachRow([this](Table::Row& row) {
-      for (std::string& use : UsesOf(row)) kinds_.all.insert(std::move(use));
+      kinds_.all.merge(UsesOf(row));
       return kinds_.all.size() <= kMaxProfiles
                  ? absl::OkStatus()
                  : row.Here(OverLimit("there are more than {} uses", kMaxProfiles));
     }));
     SP_RETURN_IF_ERROR(kinds_.AddProfiles(builder_));
-    return edges_.ForEachRow(std::bind_front(&NetworkReader::ReadEdge, this));
-  }
-
-  absl::Status ReadNodesOnly() {
-    builder_.SetFileNames(nodes_->name(), nodes_->name());
-    return ReadNodes();
+    return edges_.ForEachRow(std::bind_front(&EdgeReader::ReadEdge, this));
   }
 
  private:
-  static std::vector<std::string> UsesOf(Table::Row& row) {
-    std::vector<std::string> uses = row.Words("uses");
-    for (std::string& use : uses) use = Lower(use);
-    return std::ranges::count(uses, "all") > 0 ? std::vector<std::string>() : uses;
-  }
-
-  absl::Status ImplyNodes() {
-    absl::flat_hash_set<std::string_view, std::hash<std::string_view>> seen;
-    return edges_.ForEachRow([&](Table::Row& row) -> absl::Status {
-      for (const std::string_view key : {KeyOf(row, "source"), KeyOf(row, "target")}) {
-        if (!seen.insert(key).second) continue;
-        SP_RETURN_IF_ERROR(builder_.AddNode({.id = AsId(key),
-                                             .note = {AsId(key) ? "" : std::string(key), {}},
-                                             .line = row.line()}));
-      }
+  absl::Status AccountForCosts(const TableRules& rules) const {
+    const auto is_number = [](std::string_view text) { return text.empty() || IsWrittenNumber(text); };
+    if (edges_.Has("cost")) {
+      const std::string_view time = edges_.FindSpareColumn(IsTime, is_number);
+      if (!time.empty() && !rules.columns.contains("cost"))
+        account_.Assume(fmt::format("the cost is {0}, and not {1}; for that, give --column cost={1}",
+                                    Quote(edges_.TitleOf("cost")), Quote(time)));
       return absl::OkStatus();
-    });
-  }
-
-  absl::Status ReadNodes() {
-    const std::string_view key_role = nodes_->Has("id") ? "id" : "name";
-    const bool by_degrees =
-        nodes_->Has("longitude") &&
-        !(nodes_->Has("x") && rules_.coordinates != TableRules::Coordinates::kDegrees);
-    x_role_ = by_degrees ? "longitude" : "x";
-    y_role_ = by_degrees ? "latitude" : "y";
-    if (nodes_->Has(x_role_) != nodes_->Has(y_role_))
-      return Invalid("{}; give --column {}=TITLE", nodes_->DescribeHeader(),
-                     nodes_->Has(x_role_) ? y_role_ : x_role_);
-    if (rules_.coordinates == TableRules::Coordinates::kUnset
-            ? by_degrees || LooksLikeDegrees()
-            : rules_.coordinates == TableRules::Coordinates::kDegrees)
-      builder_.SetGeographic();
-
-    // A name that is also a key counts as too common to be used.
-    absl::flat_hash_map<std::string_view, size_t, std::hash<std::string_view>> uses;
-    SP_RETURN_IF_ERROR(nodes_->ForEachRow([&](Table::Row& row) {
-      const size_t known = uses.size();
-      if (nodes_->Has("name") && !AsId(row.Text(key_role)))
-        uses[row.Text(key_role)] += kMaxNodesOfAnAlias;
-      ++uses[row.Text("name")];
-      constexpr size_t kBytesAUse = 96;  // In a table that is half full, and while that grows.
-      return builder_.reader_memory().Add(kBytesAUse * (uses.size() - known));
-    }));
-    return nodes_->ForEachRow([&](Table::Row& row) {
-      const std::string_view key = KeyOf(row, key_role);
-      NodeSpec node{.id = key_role == "id" ? AsId(key) : std::nullopt,
-                    .position = PositionOf(row),
-                    .move_mod = row.Number("move_mod").value_or(0),
-                    .note = {"", row.Words("tags"), row.Number("width").value_or(0)},
-                    .line = row.line()};
-      const std::string_view name = row.Text("name");
-      if (!node.id || uses[name] == 1) node.note.name = node.id ? name : key;
-      if (!name.empty() && name != node.note.name && uses[name] <= kMaxNodesOfAnAlias)
-        node.aliases.emplace_back(name);
-      has_positions_ |= node.position.has_value();
-      return builder_.AddNode(std::move(node));
-    });
-  }
-
-  std::optional<Position> PositionOf(Table::Row& row) const {
-    const std::optional<double> x = row.Number(x_role_);
-    const std::optional<double> y = row.Number(y_role_);
-    if (x.has_value() != y.has_value())
-      row.Reject(x ? y_role_ : x_role_, "a position needs both of its numbers");
-    return x && y ? std::optional(Position{*x, *y, row.Number("z").value_or(0)}) : std::nullopt;
-  }
-
-  // No map in metres or feet is under 2 wide, away from the origin, and within the range of
-  // degrees.
-  bool LooksLikeDegrees() const {
-    constexpr double kSmall = 2;
-    std::optional<Position> first;
-    bool plausible = true;
-    bool fine = false;  // Whether a position has digits below a thousandth.
-    nodes_
-        ->ForEachRow([&](Table::Row& row) {
-          const std::optional<Position> position = PositionOf(row);
-          if (!position) return absl::OkStatus();
-          first = first.value_or(*position);
-          plausible &= CheckDegrees(*position).ok() && std::abs(position->x - first->x) < kSmall &&
-                       std::abs(position->y - first->y) < kSmall;
-          fine |= std::abs(std::remainder(position->x, 1e-3)) > 1e-9;
-          return absl::OkStatus();
-        })
-        .IgnoreError();
-    return plausible && fine && std::max(std::abs(first->x), std::abs(first->y)) > kSmall;
-  }
-
-  // Rows that do not say are two-way, or in GMNS one-way. A table that lists only some pairs both
-  // ways, or at two costs, may mean either.
-  absl::Status ChooseDirection() {
-    const bool is_gmns =
-        edges_.TitleOf("edge_id") == "linkid" && edges_.TitleOf("target") == "tonodeid";
-    one_way_ = rules_.direction == TableRules::Direction::kUnset
-                   ? is_gmns
-                   : rules_.direction == TableRules::Direction::kOneWay;
-    if (rules_.direction != TableRules::Direction::kUnset || is_gmns) return absl::OkStatus();
-    if (const std::string_view title = edges_.SpareFlagColumn();
-        !title.empty() && !edges_.Has("one_way") && !edges_.Has("two_way") &&
-        !edges_.Has("direction"))
-      return Invalid(
-          "{0}; if {1} marks one-way edges give --column one_way={1}, or else --direction two-way",
-          edges_.DescribeHeader(), Quote(title));
-    struct Listed {
-      std::string_view source;
-      std::string_view target;
-      double cost;
-      uint32_t line;
-    };
-    std::vector<Listed> rows;
-    bool any_one_way = false;
-    bool any_two_way = false;
-    SP_RETURN_IF_ERROR(edges_.ForEachRow([&](Table::Row& row) {
-      const RowDirection direction = DirectionOf(row);
-      any_one_way |= direction == RowDirection::kForwards || direction == RowDirection::kBackwards;
-      any_two_way |= direction == RowDirection::kBoth;
-      if (direction == RowDirection::kUnsaid && row.Text("source") != row.Text("target"))
-        rows.push_back(
-            {row.Text("source"), row.Text("target"), row.Number("cost").value_or(0), row.line()});
-      return builder_.reader_memory().Add(2 * sizeof(Listed));
-    }));
-    // In a column that is ticked for some rows, a blank is the opposite.
-    one_way_ = edges_.Has("two_way") && any_two_way && !any_one_way;
-    if (any_one_way || one_way_) return absl::OkStatus();
-
-    const auto ends = [](const Listed& row) { return std::pair(row.source, row.target); };
-    std::ranges::sort(rows, {}, [&](const Listed& row) { return std::pair(ends(row), row.cost); });
-    std::optional<std::pair<uint32_t, uint32_t>> opposed;
-    bool mirrored = true;
-    for (const Listed& row : rows) {
-      const auto back = std::ranges::equal_range(rows, std::pair(row.target, row.source), {}, ends);
-      if (!back.empty() && !opposed) opposed = {row.line, back.front().line};
-      mirrored &= std::ranges::binary_search(back, row.cost, {}, &Listed::cost);
     }
-    one_way_ = opposed.has_value();
-    if (!opposed || mirrored) return absl::OkStatus();
-    return Invalid(
-        "{}:{}: line {} joins the same nodes the other way round, so the rows may be one-way; add "
-        "a column one_way, or give --direction one-way or --direction two-way",
-        edges_.name(), opposed->first, opposed->second);
+    const std::string_view title = edges_.FindSpareColumn(
+        [&](const Title& each) {
+          if (!nodes_.has_positions) return !each.HasWordOf("id key fid gid osmid index");
+          if (each.unit) return each.unit->kind != Unit::Kind::kOther;
+          return each.HasWordOf("cost weight length len distance dist time duration impedance");
+        },
+        is_number);
+    if (!title.empty() && !rules.columns.contains("cost"))
+      return Invalid("{0}; if {1} is the cost give --column cost={1}, or else --column cost=",
+                     edges_.DescribeHeader(), Quote(title));
+    account_.Assume(nodes_.has_positions ? "each edge costs the distance between its ends"
+                                         : "each edge costs 1");
+    return absl::OkStatus();
+  }
+
+  static bool IsTime(const Title& title) {
+    return title.unit ? title.unit->kind == Unit::Kind::kTime : title.HasWordOf("time duration");
+  }
+
+  // A group stands for its members too, which may be groups. Empty for an edge that is open to all.
+  std::set<std::string> UsesOf(Table::Row& row) const {
+    std::vector<std::string> unseen = row.Words("uses");
+    std::set<std::string> uses;
+    while (!unseen.empty()) {
+      const auto [use, is_new] = uses.insert(Lower(unseen.back()));
+      unseen.pop_back();
+      const auto group = network_.use_groups.find(*use);
+      if (is_new && group != network_.use_groups.end())
+        unseen.insert(unseen.end(), group->second.begin(), group->second.end());
+    }
+    return uses.contains("all") ? std::set<std::string>() : uses;
+  }
+
+  // An edge without a cost would get the distance between its ends.
+  void CheckBlankCost(Table::Row& row) const {
+    const Title title(edges_.TitleOf("cost"));
+    const std::optional<Unit> unit = title.unit ? title.unit : network_.length_unit;
+    if (!nodes_.has_positions) return row.Reject("cost", "without positions, each edge needs one");
+    const bool may_be_same = unit ? unit == nodes_.unit || (!nodes_.unit && unit == Unit::Metre())
+                                  : !IsTime(title);
+    if (!may_be_same) {
+      return row.Reject(
+          "cost", fmt::format("the others are {}, which the distance between its ends is not; fill it "
+                              "in, or give --column cost= to go by distances alone",
+                              unit ? fmt::format("in {}", unit->name) : "times"));
+    }
+    account_.Assume(fmt::format("an edge whose {} is blank costs the distance between its ends",
+                                Quote(edges_.TitleOf("cost"))));
+  }
+
+  double WidthOf(Table::Row& row) const {
+    if (!network_.is_osmnx()) return row.Number("width", width_unit_).value_or(0);
+    const std::optional<double> width = StreetWidthOf(row.Text("width"));
+    if (!width && !row.Text("width").empty())
+      account_.PassOver(edges_.name() + ": the widths that are not in metres");
+    return width.value_or(0);
   }
 
   absl::Status ReadEdge(Table::Row& row) {
-    const RowDirection direction = DirectionOf(row);
-    EdgeSpec edge{
-        .source = IdOrName{std::string(KeyOf(row, "source"))},
-        .target = IdOrName{std::string(KeyOf(row, "target"))},
-        .cost = row.Number("cost"),
-        .one_way = direction == RowDirection::kUnsaid ? one_way_ : direction != RowDirection::kBoth,
-        .note = {std::string(row.Text("name")), row.Words("tags"), row.Number("width").value_or(0)},
-        .line = row.line()};
-    if (direction == RowDirection::kBackwards) std::swap(edge.source, edge.target);
-    if (!edge.cost && edges_.Has("cost") && !has_positions_)
-      row.Reject("cost", "without positions, each edge needs one");
-    if (const std::vector<std::string> uses = UsesOf(row); !uses.empty())
-      std::ranges::move(kinds_.TagsForOnly({uses.begin(), uses.end()}),
-                        std::back_inserter(edge.note.tags));
+    EdgeSpec edge{.source = IdOrName{std::string(keys_.Read(row, "source"))},
+                  .target = IdOrName{std::string(keys_.Read(row, "target"))},
+                  .cost = row.Number("cost"),
+                  .note = {std::string(row.Text("name")), row.Words("tags"), WidthOf(row)},
+                  .line = row.line()};
+    if (const std::set<std::string> uses = UsesOf(row); !uses.empty())
+      std::ranges::move(kinds_.TagsForOnly(uses), std::back_inserter(edge.note.tags));
+    if (edges_.Has("reverse_cost")) return AddBothWays(row, std::move(edge));
+    if (!edge.cost && edges_.Has("cost")) CheckBlankCost(row);
+    const Way way = directions_.WayOf(row);
+    edge.one_way = way != Way::kBoth;
+    if (way == Way::kBackwards) std::swap(edge.source, edge.target);
     return builder_.AddEdge(std::move(edge));
   }
 
-  const Table* nodes_;  // May be null.
+  absl::Status AddBothWays(Table::Row& row, EdgeSpec edge) {
+    const std::optional<double> back = row.Number("reverse_cost", edges_.UnitOf("cost"));
+    if (!edge.cost || !back) {
+      row.Reject(edge.cost ? "reverse_cost" : "cost", "give a number, or -1 if there is no such way");
+      return absl::OkStatus();
+    }
+    if (*edge.cost < 0 || *back < 0) account_.Assume("a negative cost means no way, as in pgRouting");
+    edge.one_way = edge.cost != back;
+    if (*edge.cost >= 0) SP_RETURN_IF_ERROR(builder_.AddEdge(edge));
+    if (*back < 0 || !edge.one_way) return absl::OkStatus();
+    std::swap(edge.source, edge.target);
+    edge.cost = back;
+    return builder_.AddEdge(std::move(edge));
+  }
+
+  const NetworkTables& network_;
   const Table& edges_;
-  const TableRules& rules_;
+  const NodeKeys& keys_;
+  const NodesRead& nodes_;
+  const Unit width_unit_;
   GraphBuilder& builder_;
-  std::string_view x_role_;
-  std::string_view y_role_;
-  bool has_positions_ = false;
-  bool one_way_ = false;
+  Account& account_;
+  EdgeDirections directions_;
   VehicleKinds kinds_;
 };
 
 }  // namespace
 
-bool LooksLikeNetworkTable(const TextFile& file) {
-  return Table::HasHeader(file, std::span(kNetworkColumns).first(2)) ||
-         Table::HasHeader(file, std::span(kNetworkColumns).subspan(2, 3));
-}
+bool LooksLikeNetworkTable(const TextFile& file) { return NetworkTables::HasHeader(file); }
 
 absl::Status ReadNetworkTables(std::vector<MapFile> files, const TableRules& rules,
                                bool needs_edges, Reservation& memory, GraphBuilder& builder) {
-  std::vector<Table> tables;
-  for (MapFile& file : files) {
-    SP_ASSIGN_OR_RETURN(std::vector<Table> some,
-                        Table::Read(std::move(file), kNetworkColumns, rules, memory));
-    std::ranges::move(some, std::back_inserter(tables));
-  }
-  SP_RETURN_IF_ERROR(Table::CheckRules(tables, rules));
-  const Table* nodes = nullptr;
-  const Table* edges = nullptr;
-  for (const Table& table : tables) {
-    const bool is_edges = table.Has("source") && table.Has("target");
-    const bool is_nodes =
-        !table.Has("source") && !table.Has("target") && (table.Has("id") || table.Has("name"));
-    // GMNS's configuration has nothing for routing, and a workbook may have sheets of notes.
-    if (!is_edges && !is_nodes &&
-        (table.Has("dataset") || (files.size() < tables.size() && !table.has_header())))
-      continue;
-    if (!is_edges && !is_nodes) {
-      return Invalid(
-          "{}; for edges give --column source=TITLE --column target=TITLE, or for nodes --column "
-          "id=TITLE (each node needs an id or a name). A list of bins goes with its layout file",
-          table.DescribeHeader());
-    }
-    if (const Table* other = std::exchange(is_edges ? edges : nodes, &table))
-      return Invalid("{} and {} both look like {}; a map has one table of each", other->name(),
-                     table.name(), is_edges ? "edges" : "nodes");
-  }
-  if (edges == nullptr && nodes != nullptr && !needs_edges)
-    return NetworkReader(nodes, *nodes, rules, builder).ReadNodesOnly();
-  if (edges == nullptr) {
+  Account& account = builder.account();
+  SP_ASSIGN_OR_RETURN(NetworkTables network,
+                      NetworkTables::Read(std::move(files), rules, memory, account));
+  if (!network.edges && needs_edges) {
     return Invalid(
         "{}; give a table of edges too, or --link RADIUS, or if this is one --column source=TITLE "
-        "--column "
-        "target=TITLE",
-        tables.front().DescribeHeader());
+        "--column target=TITLE",
+        network.nodes->DescribeHeader());
   }
-  return NetworkReader(nodes, *edges, rules, builder).Read();
+  if (network.is_gmns()) account.SetFormat("GMNS tables");
+  builder.SetFileNames((network.nodes ? network.nodes : network.edges)->name(),
+                       (network.edges ? network.edges : network.nodes)->name());
+  SP_RETURN_IF_ERROR(UseNodeColumns(network, rules));
+  if (network.edges) SP_RETURN_IF_ERROR(UseEdgeColumns(*network.edges, rules));
+
+  // Widths are in the unit of the positions; or else in metres, or feet beside lengths in feet.
+  const std::optional<Unit> feet = Unit::Named("ft");
+  const Unit width_unit = network.edges && network.edges->UnitOf("cost") == feet ? *feet : Unit::Metre();
+  SP_ASSIGN_OR_RETURN(const NodeKeys keys, NodeKeys::Of(network, account));
+  SP_ASSIGN_OR_RETURN(const NodesRead nodes, ReadNodes(network, keys, rules, width_unit, builder));
+  for (const std::optional<Table>* table : {&network.nodes, &network.edges}) {
+    const Unit unit = nodes.unit.value_or(width_unit);
+    if (*table && (*table)->UnitOf("width").value_or(unit) != unit)
+      account.Assume(fmt::format("widths are turned into {}, so give a profile's in those", unit.name));
+  }
+  if (!network.edges) return absl::OkStatus();
+  return EdgeReader(network, keys, nodes, width_unit, builder).Read(rules);
 }
 
 }  // namespace signpost

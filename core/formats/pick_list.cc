@@ -1,5 +1,6 @@
 #include "core/formats/pick_list.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/base/text.h"
@@ -7,34 +8,72 @@
 namespace signpost {
 namespace {
 
-// server/web/pick_list.js has the same titles.
+using Holds = Column::Holds;
+
 constexpr std::array kPickColumns = {
     Column{"bin", kBinTitles},
-    Column{"group", "group pickgroup"},
-    Column{"item", "item description itemdescription itemname product article artikel sku"},
+    Column{"group", "pickgroup | group"},
     Column{"quantity",
-           "quantity qty pickqty pickquantity qtytopick qtyordered orderqty count amount pieces "
-           "pcs menge anzahl"},
+           "qtytopick quantitytopick topick pickqty pickquantity qtytohandle | quantity qty "
+           "quantityrequired qtyrequired requiredqty requiredquantity menge anzahl | qtyordered "
+           "quantityordered orderqty orderquantity | count amount pieces pcs"},
+    Column{"unit", "uom unit unitofmeasure unitofmeasurecode einheit", Holds::kRemark},
+    Column{"sku", "sku partnumber partno material", Holds::kRemark},
+    Column{"item", "item itemcode itemid product article artikel", Holds::kRemark},
+    Column{"description", "description itemdescription itemname productname bezeichnung",
+           Holds::kRemark},
+    Column{"order", "order orderid salesorder auftrag", Holds::kRemark},
+    Column{"tote", "tote toteid carton container", Holds::kRemark},
 };
+
+// What a scanner sends, or someone types: bins on one line, parted as cells are.
+bool IsOneLineOfBins(const MapFile& file) {
+  return !IsWorkbook(file.bytes) && IsUtf8(file.bytes) &&
+         Trim(file.bytes).find_first_of("\r\n") == std::string_view::npos;
+}
+
+absl::StatusOr<Table*> ChooseTable(std::vector<Table>& tables) {
+  const auto has_bins = [](const Table& table) { return table.Has("bin"); };
+  if (std::ranges::none_of(tables, has_bins) && !tables.front().AssumeOnlyColumn("bin"))
+    return Invalid("{}; title the column of bins \"Bin\", or give --column bin=TITLE",
+                   tables.front().DescribeHeader());
+  Table* chosen = nullptr;
+  for (Table& table : tables) {
+    if (!has_bins(table)) {
+      table.PassOver();
+    } else if (const Table* other = std::exchange(chosen, &table)) {
+      return Invalid("{} and {} both have a column of bins; choose one with --sheet NAME",
+                     other->name(), table.name());
+    }
+  }
+  return chosen;
+}
+
+std::string ItemOf(const Table::Row& row) {
+  std::vector<std::string> parts = {row.Remark("sku"), row.Remark("item"),
+                                    row.Remark("description")};
+  std::erase(parts, "");
+  return fmt::format("{}", fmt::join(parts, " "));
+}
 
 }  // namespace
 
-absl::StatusOr<std::vector<Pick>> ReadPickList(MapFile file, const TableRules& rules) {
-  Reservation memory;
+absl::StatusOr<std::vector<Pick>> ReadPickList(MapFile file, const TableRules& rules,
+                                               Reservation& memory, Account& account) {
+  account.SetFormat("a pick list");
+  if (IsOneLineOfBins(file))
+    std::ranges::replace_if(
+        file.bytes, [](char c) { return c == ',' || c == ';' || c == '\t'; }, '\n');
   SP_ASSIGN_OR_RETURN(std::vector<Table> tables,
-                      Table::Read(std::move(file), kPickColumns, rules, memory));
+                      Table::Read(std::move(file), kPickColumns, rules, memory, account));
   SP_RETURN_IF_ERROR(Table::CheckRules(tables, rules));
-  const auto has_bins = [](const Table& table) { return table.Has("bin"); };
-  if (std::ranges::count_if(tables, has_bins) > 1)
-    return Invalid("{}: several sheets have a column of bins; keep one", tables.front().name());
-  if (std::ranges::none_of(tables, has_bins) && !tables.front().AssumeOnlyColumn("bin"))
-    return Invalid("{}; title the column of bins \"bin\", or give --column bin=TITLE",
-                   tables.front().DescribeHeader());
-  const Table& table = *std::ranges::find_if(tables, has_bins);
+  SP_ASSIGN_OR_RETURN(Table* const table, ChooseTable(tables));
+  SP_RETURN_IF_ERROR(table->Use(
+      {"bin", "group", "quantity", "unit", "sku", "item", "description", "order", "tote"}));
 
   std::vector<Pick> picks;
   bool grouped = false;
-  SP_RETURN_IF_ERROR(table.ForEachRow([&](Table::Row& row) {
+  SP_RETURN_IF_ERROR(table->ForEachRow([&](Table::Row& row) {
     const std::optional<double> group = row.Number("group");
     if (group && (std::abs(*group) > 1e9 || *group != std::floor(*group)))
       row.Reject("group", "it must be a whole number, and lower groups are picked first");
@@ -43,11 +82,14 @@ absl::StatusOr<std::vector<Pick>> ReadPickList(MapFile file, const TableRules& r
     if (row.Text("bin").empty()) row.Reject("bin", "each row needs a bin");
     picks.push_back({std::string(row.Text("bin")),
                      row.status().ok() ? static_cast<int>(group.value_or(0)) : 0,
-                     row.Remark("item"), row.Remark("quantity"),
-                     fmt::format("{}:{}", table.name(), row.line())});
-    return absl::OkStatus();
+                     fmt::format("{}:{}", table->name(), row.line()), row.Remark("quantity"),
+                     row.Remark("unit"), ItemOf(row), row.Remark("order"), row.Remark("tote")});
+    return row.Here(memory.Require(memory.bytes() + 4 * sizeof(Pick), "reading the list"));
   }));
-  if (picks.empty()) return Invalid("{}: the list has a header, but no bins", table.name());
+  if (picks.empty()) return Invalid("{}: the list has a header, but no bins", table->name());
+  if (grouped && !rules.columns.contains("group"))
+    account.Assume(fmt::format("{} sets the order, lower numbers first; to ignore it, give --column group=",
+                               Quote(table->TitleOf("group"))));
   return picks;
 }
 

@@ -7,17 +7,22 @@ namespace signpost {
 struct Pick {
   std::string place;  // A bin's code, or any other name.
   int group = 0;
-  std::string item;
-  std::string quantity;
-  std::string source;  // The file and line.
+  std::string source{};  // The file and line.
+  // These are only shown.
+  std::string quantity{};
+  std::string unit{};
+  std::string item{};  // Its number and its description.
+  std::string order{};
+  std::string tote{};
 };
 
-// Reads a table with a column of bins, or a file of nothing but bins, one a line.
-absl::StatusOr<std::vector<Pick>> ReadPickList(MapFile file, const TableRules& rules = {});
+// Reads a table with a column of bins, or nothing but bins: one a line, or all on one.
+absl::StatusOr<std::vector<Pick>> ReadPickList(MapFile file, const TableRules& rules,
+                                               Reservation& memory, Account& account);
 
 // The usual titles of a column of bin codes.
 inline constexpr std::string_view kBinTitles =
-    "bin bincode binid binlocation storagebin location locationcode locationid loc stop place "
-    "lagerplatz code bins locations";
+    "bin bincode binid binlocation pickbin frombin storagebin lagerplatz bins | "
+    "picklocation location locationcode locationid loc stop place code locations";
 
 }  // namespace signpost

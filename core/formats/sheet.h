@@ -44,6 +44,10 @@ class Sheet {
   absl::Status EndRow(uint32_t line, bool hidden = false);
 
   const std::string& name() const { return name_; }
+  // For a workbook, whose sheets have names like "file[tab]".
+  std::string tab() const {
+ const size_t start = name_.rfind('[') + 1;
+ return name_.substr(start, name_.size() - start - 1); }
   char delimiter() const { return delimiter_; }
   // Whether its workbook hides it. It then has no rows.
   bool hidden() const { return hidden_; }

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/text.h"
-#include "core/formats/written_number.h"
 
 namespace signpost {
 namespace {
@@ -15,39 +15,50 @@ constexpr std::string_view kDelimiters = ",;\t|";
 constexpr size_t kSheetBytesAFileByte = 8;
 constexpr size_t kSheetBytesALine = 24;
 
-// "Length (m)" as "length". A colon stays, since it marks a caption and not a title.
-std::string FoldTitle(std::string_view title) {
-  std::string folded = Lower(title.substr(0, title.find_first_of("([", 1)));
-  std::erase_if(folded, [](char c) {
-    return !IsLetterOrDigit(c) && c != ':' && static_cast<unsigned char>(c) < 0x80;
-  });
-  return folded;
+constexpr size_t kMostTitlesShown = 12;
+
+std::vector<std::string_view> CellsOf(const Sheet& sheet, size_t row) {
+  std::vector<std::string_view> cells(sheet.width(row));
+  for (size_t column = 0; column < cells.size(); ++column) cells[column] = sheet.cell(row, column);
+  return cells;
 }
 
-// Where a column is in a row that may be the header. A title that the rules give takes its place
-// from any other role.
-std::optional<size_t> PlaceIn(const std::vector<std::string_view>& row,
-                              const std::vector<std::string>& folded, const Column& column,
-                              const TableRules& rules) {
-  if (const auto given = rules.columns.find(column.role); given != rules.columns.end()) {
-    if (given->second.empty()) return std::nullopt;
-    if (const auto exact = std::ranges::find(row, given->second); exact != row.end())
-      return exact - row.begin();
-    const auto near = std::ranges::find(folded, FoldTitle(given->second));
-    if (near != folded.end() && !near->empty()) return near - folded.begin();
-    return std::nullopt;
-  }
-  std::vector<std::string_view> titles;
-  SplitWords(column.titles, " ", titles);
-  for (const std::string_view title : titles) {
-    const auto found = std::ranges::find(folded, title);
-    if (found != folded.end() && std::ranges::none_of(rules.columns, [&](const auto& rule) {
-          return FoldTitle(rule.second) == title;
-        }))
-      return found - folded.begin();
-  }
-  return std::nullopt;
+std::string ListTitles(std::vector<std::string> titles) {
+  const size_t more = titles.size() - std::min(titles.size(), kMostTitlesShown);
+  titles.resize(titles.size() - more);
+  for (std::string& title : titles) title = Quote(title);
+  return fmt::format("{}{}", fmt::join(titles, ", "),
+                     more > 0 ? fmt::format(" and {} more", more) : "");
 }
+
+// Keeps the sheets that the rules choose, and accounts for the others.
+absl::Status ChooseSheets(const TableRules& rules, std::vector<Sheet>& sheets, Account& account) {
+  const auto is_named = [](const Sheet& sheet, const std::string& name) {
+    return Lower(sheet.tab()) == Lower(name);
+  };
+  std::vector<std::string> tabs;
+  for (const Sheet& sheet : sheets) {
+    if (!sheet.hidden()) tabs.push_back(sheet.tab());
+  }
+  for (const std::string& name : rules.sheets) {
+    if (std::ranges::none_of(
+            sheets, [&](const Sheet& sheet) { return !sheet.hidden() && is_named(sheet, name); }))
+      return Invalid("--sheet: no visible sheet is named {}; there are {}", Quote(name),
+                     ListTitles(tabs));
+  }
+  std::erase_if(sheets, [&](const Sheet& sheet) {
+    const bool is_left_out =
+        !rules.sheets.empty() &&
+        std::ranges::none_of(rules.sheets, std::bind_front(is_named, std::cref(sheet)));
+    if (sheet.hidden() || is_left_out)
+      account.PassOver(
+          fmt::format("{}: the sheet{}", sheet.name(), sheet.hidden() ? ", which is hidden" : ""));
+    return is_left_out;
+  });
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 std::optional<bool> ParseFlag(std::string_view text) {
   const std::string word = Lower(text);
@@ -62,23 +73,16 @@ std::optional<bool> ParseFlag(std::string_view text) {
   return std::nullopt;
 }
 
-std::vector<std::string_view> CellsOf(const Sheet& sheet, size_t row) {
-  std::vector<std::string_view> cells(sheet.width(row));
-  for (size_t column = 0; column < cells.size(); ++column) cells[column] = sheet.cell(row, column);
-  return cells;
-}
-
-}  // namespace
-
 absl::StatusOr<std::vector<Table>> Table::Read(MapFile file, std::span<const Column> columns,
-                                               const TableRules& rules, Reservation& memory) {
+                                               const TableRules& rules, Reservation& memory, Account& account) {
   std::vector<Sheet> sheets;
   if (IsWorkbook(file.bytes)) {
     SP_ASSIGN_OR_RETURN(sheets, ReadWorkbook(file.name, file.bytes, memory));
+    SP_RETURN_IF_ERROR(At(Printable(file.name), ChooseSheets(rules, sheets, account)));
   } else {
     SP_RETURN_IF_ERROR(memory.Require(memory.bytes() + kSheetBytesAFileByte * file.bytes.size(),
                                       "reading the table"));
-    SP_ASSIGN_OR_RETURN(const TextFile text, TextFile::Decode(file.name, std::move(file.bytes)));
+    SP_ASSIGN_OR_RETURN(const TextFile text, TextFile::Decode(file.name, std::move(file.bytes), file.encoding));
     const size_t lines = std::ranges::count(text.text(), '\n');
     SP_RETURN_IF_ERROR(
         memory.Require(memory.bytes() + kSheetBytesALine * lines, "reading the table"));
@@ -90,7 +94,7 @@ absl::StatusOr<std::vector<Table>> Table::Read(MapFile file, std::span<const Col
       if (!top.ok() || top->row_count() == 0) continue;
       Table trial(*std::move(top), columns);
       const size_t roles = trial.FindHeader(rules);
-      const std::pair found(roles, trial.sheet_.width(trial.header_.value_or(0)));
+      const std::pair found(roles, trial.sheet_.width(trial.header_row_));
       if (found > most) std::tie(most, best) = std::pair(found, delimiter);
     }
     SP_ASSIGN_OR_RETURN(Sheet sheet, ReadCsv(text, best));
@@ -99,10 +103,15 @@ absl::StatusOr<std::vector<Table>> Table::Read(MapFile file, std::span<const Col
   std::vector<Table> tables;
   for (Sheet& sheet : sheets) {
     if (sheet.row_count() == 0) continue;
-    Table table(std::move(sheet), columns);
+    Table table(std::move(sheet), columns, &account);
+    table.hidden_rows_ = rules.hidden_rows;
     table.FindHeader(rules);
     SP_RETURN_IF_ERROR(table.CheckHeader());
-    table.FindDecimalMark(rules.decimal);
+    std::vector<size_t> numbers;
+    for (size_t i = 0; i < columns.size(); ++i) {
+      if (columns[i].is_number() && table.places_[i]) numbers.push_back(*table.places_[i]);
+    }
+    table.decimal_mark_ = DecimalMark(table.sheet_, table.first_row(), numbers, rules.decimal);
     tables.push_back(std::move(table));
   }
   if (tables.empty()) return Invalid("{}: the table is empty", Printable(file.name));
@@ -133,62 +142,94 @@ absl::Status Table::CheckRules(std::span<const Table> tables, const TableRules& 
 size_t Table::FindHeader(const TableRules& rules) {
   size_t most = 0;
   for (size_t row = 0; row < std::min(sheet_.row_count(), kRowsSearchedForHeader); ++row) {
-    const std::vector<std::string_view> cells = CellsOf(sheet_, row);
-    std::vector<std::string> folded(cells.size());
-    std::ranges::transform(cells, folded.begin(), FoldTitle);
-    std::vector<std::optional<size_t>> places;
-    for (const Column& column : columns_) places.push_back(PlaceIn(cells, folded, column, rules));
-    const size_t roles = places.size() - std::ranges::count(places, std::optional<size_t>());
-    if (roles <= most) continue;
-    most = roles;
-    header_ = row;
-    places_ = std::move(places);
+    Header header(CellsOf(sheet_, row), columns_, rules);
+    if (header.role_count() <= most) continue;
+    most = header.role_count();
+    header_ = std::move(header);
+    header_row_ = row;
+  }
+  for (size_t i = 0; header_ && i < columns_.size(); ++i) {
+    if (!header_->candidates[i].empty()) places_[i] = header_->candidates[i].front();
   }
   return most;
 }
 
 absl::Status Table::CheckHeader() const {
   if (!header_) return absl::OkStatus();
-  const std::vector<std::string_view> titles = CellsOf(sheet_, *header_);
+  const std::vector<std::string_view> titles = CellsOf(sheet_, header_row_);
   // Titles are not as wide as the table, or else a blank line sets them apart.
   const auto is_like_it = [&](size_t up) {
-    return *header_ >= up && sheet_.width(*header_ - up) == titles.size() &&
-           sheet_.line(*header_ - up) + up == sheet_.line(*header_);
+    return header_row_ >= up && sheet_.width(header_row_ - up) == titles.size() &&
+           sheet_.line(header_row_ - up) + up == sheet_.line(header_row_);
   };
   if (titles.size() > 1 && is_like_it(1) && is_like_it(2)) {
     return Invalid(
         "{}: this row looks like the header, but the rows above it look like data; put a blank row "
         "above it, or name the real header's columns with --column",
-        sheet_.Place(*header_));
+        sheet_.Place(header_row_));
   }
   for (const std::optional<size_t> place : places_) {
     if (place && std::ranges::count(titles, Lower(titles[*place]), Lower) > 1)
-      return Invalid("{}: two columns are titled {}; rename one", sheet_.Place(*header_),
+      return Invalid("{}: two columns are titled {}; rename one", sheet_.Place(header_row_),
                      Quote(titles[*place]));
   }
   return absl::OkStatus();
 }
 
-void Table::FindDecimalMark(TableRules::Decimal given) {
-  if (given != TableRules::Decimal::kUnset) {
-    decimal_mark_ = given == TableRules::Decimal::kPoint ? '.' : ',';
-    return;
-  }
-  for (size_t column = 0; column < columns_.size(); ++column) {
-    for (size_t row = first_row();
-         columns_[column].is_number && places_[column] && row < sheet_.row_count(); ++row) {
-      const std::string_view text = sheet_.cell(row, *places_[column]);
-      if (text.find_first_of(".,") == std::string_view::npos ||
-          sheet_.is_number(row, *places_[column]))
-        continue;
-      const bool by_point = ParseWrittenNumber(text, '.').has_value();
-      if (by_point == ParseWrittenNumber(text, ',').has_value()) continue;
-      const char mark = by_point ? '.' : ',';
-      marks_differ_ |= decimal_mark_ != 0 && decimal_mark_ != mark;
-      decimal_mark_ = mark;
+absl::Status Table::CheckRivals(size_t column) const {
+  const Column& role = columns_[column];
+  const size_t first = *places_[column];
+  const auto measure = [this](size_t row, size_t place) {
+    const std::optional<Unit>& unit = header_->titles[place].unit;
+    return decimal_mark_.Read(sheet_, row, place).value_or(NAN) * (unit ? unit->size : 1);
+  };
+  for (const size_t other : header_->candidates[column]) {
+    for (size_t row = first_row(); row < sheet_.row_count() && other != first; ++row) {
+      constexpr double kRounding = 0.01;  // The same length in two units.
+      const bool agree =
+          sheet_.cell(row, first) == sheet_.cell(row, other) || sheet_.cell(row, other).empty() ||
+          sheet_.cell(row, other) == sheet_.cell(header_row_, other) || IsTotal(row) ||
+          (role.is_number() && header_->titles[first].unit != header_->titles[other].unit &&
+           std::abs(measure(row, first) / measure(row, other) - 1) < kRounding);
+      if (agree) continue;
+      return Invalid(
+          "{0}: {1} and {2} could both be the {3}, and differ on line {4}; give --column {3}={1} or "
+          "--column {3}={2}",
+          sheet_.Place(header_row_), Quote(sheet_.cell(header_row_, first)),
+          Quote(sheet_.cell(header_row_, other)), role.role, sheet_.line(row));
     }
   }
-  if (marks_differ_) decimal_mark_ = 0;
+  return absl::OkStatus();
+}
+
+absl::Status Table::Use(const std::vector<std::string_view>& roles) {
+  if (!header_) return absl::OkStatus();
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    const std::string_view role = columns_[i].role;
+    if (std::ranges::count(roles, role) == 0) places_[i].reset();
+    if (!places_[i]) continue;
+    if (columns_[i].holds != Column::Holds::kRemark) SP_RETURN_IF_ERROR(CheckRivals(i));
+    account_->AddColumn({name(), std::string(role), Printable(TitleOf(role)),
+                         std::string(UnitOf(role) ? UnitOf(role)->name : "")});
+  }
+  if (header_row_ > 0)
+    account_->PassOver(fmt::format("{}: {} above the header", name(), Count(header_row_, "row")));
+  std::vector<std::string> unread;
+  for (size_t place = 0; place < sheet_.width(header_row_); ++place) {
+    const std::string_view title = sheet_.cell(header_row_, place);
+    if (!title.empty() && std::ranges::count(places_, std::optional(place)) == 0)
+      unread.emplace_back(title);
+  }
+  if (!unread.empty()) {
+    account_->PassOver(fmt::format("{}: the column{} {}", name(), unread.size() > 1 ? "s" : "",
+                                   ListTitles(unread)));
+  }
+  return absl::OkStatus();
+}
+
+void Table::PassOver() const {
+  account_->PassOver(fmt::format("{}: all {}, for want of a header that is needed", name(),
+                                 Count(sheet_.row_count(), "row")));
 }
 
 std::optional<size_t> Table::Find(std::string_view role) const {
@@ -196,49 +237,71 @@ std::optional<size_t> Table::Find(std::string_view role) const {
   return column == columns_.end() ? std::nullopt : places_[column - columns_.begin()];
 }
 
-std::string Table::TitleOf(std::string_view role) const {
-  return header_ && Has(role) ? FoldTitle(sheet_.cell(*header_, *Find(role))) : "";
+std::string_view Table::TitleOf(std::string_view role) const {
+  return header_ && Has(role) ? sheet_.cell(header_row_, *Find(role)) : "";
+}
+
+bool Table::HasTitle(std::string_view folded) const {
+  return header_ && std::ranges::count(header_->titles, folded, &Title::folded) > 0;
+}
+
+std::optional<Unit> Table::UnitOf(std::string_view role) const {
+  return header_ && Has(role) ? header_->titles[*Find(role)].unit : std::nullopt;
 }
 
 std::string Table::DescribeHeader() const {
-  constexpr size_t kMostShown = 12;
-  size_t row = header_.value_or(0);
+  size_t row = header_row_;
   // With no title known, the widest of the first rows is the likeliest header.
   for (size_t other = 0; !header_ && other < std::min(sheet_.row_count(), kRowsSearchedForHeader);
        ++other) {
     if (sheet_.width(other) > sheet_.width(row)) row = other;
   }
-  std::vector<std::string> titles(std::min(sheet_.width(row), kMostShown));
-  for (size_t column = 0; column < titles.size(); ++column)
-    titles[column] = Quote(sheet_.cell(row, column));
-  return fmt::format("{}: the columns are {}{}", sheet_.Place(row), fmt::join(titles, ", "),
-                     sheet_.width(row) > kMostShown ? " and more" : "");
+  const std::vector<std::string_view> titles = CellsOf(sheet_, row);
+  return fmt::format("{}: the columns are {}", sheet_.Place(row),
+                     ListTitles({titles.begin(), titles.end()}));
 }
 
-std::string_view Table::SpareNumberColumn() const {
-  return SpareColumn([](std::string_view text) {
-    return ParseWrittenNumber(text, '.') || ParseWrittenNumber(text, ',');
-  });
-}
-
-std::string_view Table::SpareFlagColumn() const {
-  return SpareColumn(
-      [](std::string_view text) { return text.empty() || (IsLetter(text[0]) && ParseFlag(text)); });
-}
-
-std::string_view Table::SpareColumn(bool (*fits)(std::string_view)) const {
-  for (size_t column = 0;
-       header_ && first_row() < sheet_.row_count() && column < sheet_.width(*header_); ++column) {
-    const std::string_view title = sheet_.cell(*header_, column);
-    bool spare = !title.empty() && std::ranges::count(places_, std::optional(column)) == 0;
-    bool filled = false;
-    for (size_t row = first_row(); spare && row < sheet_.row_count(); ++row) {
-      spare = fits(sheet_.cell(row, column));
-      filled |= !sheet_.cell(row, column).empty();
+std::string_view Table::FindSpareColumn(
+    const std::function<bool(const Title&)>& title_fits,
+    const std::function<bool(std::string_view)>& cell_fits) const {
+  for (size_t place = 0; header_ && place < sheet_.width(header_row_); ++place) {
+    const std::string_view title = sheet_.cell(header_row_, place);
+    bool fits = !title.empty() && !header_->IsKnown(place) && title_fits(header_->titles[place]);
+    bool is_filled = false;
+    for (size_t row = first_row(); fits && row < sheet_.row_count(); ++row) {
+      const std::string_view cell = sheet_.cell(row, place);
+      if (cell == title || IsTotal(row)) continue;
+      fits = cell_fits(sheet_.number(row, place) ? "0.5" : cell);
+      is_filled |= !cell.empty();
     }
-    if (spare && filled) return title;
+    if (fits && is_filled) return title;
   }
   return {};
+}
+
+// A node may be called "Total" too, but then its row is whole, and seldom the last.
+bool Table::IsTotal(size_t row) const {
+  constexpr std::string_view kWords = "total totals subtotal sum summe gesamt totaal";
+  constexpr size_t kLongestLabel = 40;
+  size_t first = 0;
+  while (sheet_.cell(row, first).empty() && first + 1 < sheet_.width(row)) ++first;
+  const std::string_view label = sheet_.cell(row, first);
+  if (label.size() > kLongestLabel) return false;
+  const std::string lower = Lower(label);  // A quick look, since every row comes here.
+  if (lower.find("tota") == lower.npos && lower.find("sum") == lower.npos && lower.find("gesamt") == lower.npos)
+    return false;
+  for (size_t place = first + 1; place < sheet_.width(row); ++place) {
+    const std::string_view cell = sheet_.cell(row, place);
+    if (!cell.empty() && IsLetter(cell[0])) return false;
+  }
+  const Title title(label.substr(0, label.find(':')));
+  if (!title.HasWordOf(kWords)) return false;
+  const bool has_gap = std::ranges::any_of(
+      places_, [&](const auto& place) { return place && sheet_.cell(row, *place).empty(); });
+  const bool is_bare = title.words.size() == 1 || title.words[0] == "grand";
+  const bool has_few_cells = 2 * sheet_.width(row) <= sheet_.width(header_row_) + 1;
+  return is_bare ? has_gap || row + 1 == sheet_.row_count()
+                 : has_gap && (has_few_cells || sheet_.cell(row, first + 1).empty());
 }
 
 bool Table::AssumeOnlyColumn(std::string_view role) {
@@ -246,6 +309,7 @@ bool Table::AssumeOnlyColumn(std::string_view role) {
     if (sheet_.width(row) > 1) return false;
   }
   header_.reset();
+  header_row_ = 0;
   std::ranges::fill(places_, std::nullopt);
   places_[std::ranges::find(columns_, role, &Column::role) - columns_.begin()] = 0;
   return true;
@@ -253,23 +317,30 @@ bool Table::AssumeOnlyColumn(std::string_view role) {
 
 absl::Status Table::ForEachRow(const std::function<absl::Status(Row&)>& read) const {
   const std::vector<std::string_view> titles =
-      header_ ? CellsOf(sheet_, *header_) : std::vector<std::string_view>();
+      header_ ? CellsOf(sheet_, header_row_) : std::vector<std::string_view>();
   for (size_t index = first_row(); index < sheet_.row_count(); ++index) {
     Row row(*this, index);
     // Reports repeat their header on each page.
     if (header_ && sheet_.cell(index, titles.size() - 1) == titles.back() &&
         CellsOf(sheet_, index) == titles)
       continue;
+    if (IsTotal(index)) {
+      account_->PassOver(sheet_.Place(index) + ": a row of totals");
+      continue;
+    }
     if (header_ && sheet_.delimiter() != 0 && sheet_.width(index) > titles.size()) {
       return row.Here(
           Invalid("the row has {} and the header has {}; put quotes around a cell that holds a {}",
                   Count(sheet_.width(index), "cell"), titles.size(),
                   Quote(std::string(1, sheet_.delimiter()))));
     }
-    if (sheet_.is_hidden(index))
-      return row.Here(
-          Invalid("the row is hidden, so it may not be meant; clear the filter, or copy the rows "
-                  "that you want to a new workbook"));
+    if (sheet_.is_hidden(index) && hidden_rows_ == TableRules::HiddenRows::kUnset)
+      return row.Here(Invalid(
+          "the row is hidden, so it may not be meant; give --hidden-rows skip or --hidden-rows read"));
+    if (sheet_.is_hidden(index) && hidden_rows_ == TableRules::HiddenRows::kSkip) {
+      account_->PassOver(name() + ": the hidden rows");
+      continue;
+    }
     const absl::Status status = read(row);
     SP_RETURN_IF_ERROR(row.status());
     SP_RETURN_IF_ERROR(status);
@@ -280,7 +351,7 @@ absl::Status Table::ForEachRow(const std::function<absl::Status(Row&)>& read) co
 void Table::Row::Reject(std::string_view role, std::string_view complaint) {
   const std::optional<size_t> place = table_.Find(role);
   const std::string title = place && table_.header_
-                                ? Printable(table_.sheet_.cell(*table_.header_, *place))
+                                ? Printable(table_.sheet_.cell(table_.header_row_, *place))
                                 : std::string(role);
   const std::string_view text = place ? table_.sheet_.cell(index_, *place) : "";
   std::string shown = text.empty() ? "empty" : Quote(text);
@@ -291,7 +362,10 @@ void Table::Row::Reject(std::string_view role, std::string_view complaint) {
 std::string_view Table::Row::Text(std::string_view role) {
   const std::optional<size_t> place = table_.Find(role);
   const std::string_view text = place ? table_.sheet_.cell(index_, *place) : "";
-  if (text.starts_with('\x01')) {
+  if (!text.empty() && text == table_.missing_) return "";
+  if (text == Sheet::kUncalculated) {
+    Reject(role, "open the workbook in a spreadsheet, recalculate it and save it");
+  } else if (text.starts_with('\x01')) {
     Reject(role, "format the column as text, and enter the value again");
   } else if (text.find('\n') != std::string_view::npos) {
     Reject(role, "it must be on one line");
@@ -300,28 +374,21 @@ std::string_view Table::Row::Text(std::string_view role) {
 }
 
 std::optional<double> Table::Row::Number(std::string_view role) {
-  const Sheet& sheet = table_.sheet_;
-  const size_t column = table_.Find(role).value_or(SIZE_MAX);
-  if (const std::optional<double> value = sheet.number(index_, column)) return value;
-  if (sheet.cell(index_, column) == Sheet::kUncalculated)
-    Reject(role, "open the workbook in a spreadsheet, recalculate it and save it");
-  const std::string_view text = Text(role);
-  if (text.empty()) return std::nullopt;
-  const char mark = table_.decimal_mark_;
-  const std::optional<double> by_point = mark == ',' ? std::nullopt : ParseWrittenNumber(text, '.');
-  if (by_point && text.find_first_of(".,") == std::string_view::npos) return by_point;
-  const std::optional<double> by_comma = mark == '.' ? std::nullopt : ParseWrittenNumber(text, ',');
-  if (!by_point && !by_comma) Reject(role, "it must be a number, without a unit");
-  if (!by_point || !by_comma) return by_point ? by_point : by_comma;
-
-  // Such as 1.234. Semicolons go with decimal commas, and other delimiters with points.
-  const char usual = table_.sheet_.delimiter() == ';' ? ',' : '.';
-  if (!table_.marks_differ_ && text.find(usual) != std::string_view::npos)
-    return usual == '.' ? by_point : by_comma;
-  Reject(role, fmt::format(
-                   "that could mean {} or {}, so say which with --decimal point or --decimal comma",
-                   *by_point, *by_comma));
+  const std::optional<size_t> place = table_.Find(role);
+  if (!place || (!table_.sheet_.number(index_, *place) && Text(role).empty())) return std::nullopt;
+  const absl::StatusOr<double> number = table_.decimal_mark_.Read(table_.sheet_, index_, *place);
+  if (number.ok()) return *number;
+  Reject(role, MessageOf(number.status()));
   return std::nullopt;
+}
+
+std::optional<double> Table::Row::Number(std::string_view role, const std::optional<Unit>& unit) {
+  const std::optional<double> number = Number(role);
+  const std::optional<Unit> own = table_.UnitOf(role);
+  if (!number || !own || !unit || own == unit) return number;
+  if (own->kind != unit->kind)
+    Reject(role, fmt::format("it is in {}, which do not go with {}", own->name, unit->name));
+  return *number * own->size / unit->size;
 }
 
 std::optional<bool> Table::Row::Flag(std::string_view role) {

@@ -7,18 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "core/formats/decimal_mark.h"
+#include "core/formats/header.h"
 #include "core/formats/sheet.h"
-#include "core/formats/table_rules.h"
+#include "core/graph/account.h"
 
 namespace signpost {
-
-// A column that a reader looks for.
-struct Column {
-  std::string_view role;
-  // Its usual titles, best first, in lower-case letters and digits, with spaces between them.
-  std::string_view titles;
-  bool is_number = false;
-};
 
 // A sheet whose header has been found, and whose columns are known by role.
 class Table {
@@ -28,6 +22,8 @@ class Table {
    public:
     std::string_view Text(std::string_view role);
     std::optional<double> Number(std::string_view role);
+    // In `unit`, if both that and the column's own are known.
+    std::optional<double> Number(std::string_view role, const std::optional<Unit>& unit);
     std::optional<bool> Flag(std::string_view role);
     // A cell such as "lift; staff".
     std::vector<std::string> Words(std::string_view role);
@@ -52,10 +48,11 @@ class Table {
   };
 
   // The one table of a CSV file, or one for each sheet of a workbook that is not empty. Finds the
-  // encoding, the delimiter, the header below any titles, and the decimal mark. `columns` must
+  // delimiter, the header below any titles, and the decimal mark. `columns` and `account` must
   // outlive the tables. Grows `memory` by what they take.
   static absl::StatusOr<std::vector<Table>> Read(MapFile file, std::span<const Column> columns,
-                                                 const TableRules& rules, Reservation& memory);
+                                                 const TableRules& rules, Reservation& memory,
+                                                 Account& account);
   // Whether one of the first lines of `file` has a title of each of these columns.
   static bool HasHeader(const TextFile& file, std::span<const Column> columns);
   // Fails if the rules name a role that there is not, or a title that no table has.
@@ -64,39 +61,55 @@ class Table {
   const std::string& name() const { return sheet_.name(); }
   bool has_header() const { return header_.has_value(); }
   bool Has(std::string_view role) const { return Find(role).has_value(); }
-  // In lower-case letters and digits; empty if there is no such column.
-  std::string TitleOf(std::string_view role) const;
+  // As it is written; empty if there is no such column.
+  std::string_view TitleOf(std::string_view role) const;
+  // Whether any column has this title, as Title::folded has it.
+  bool HasTitle(std::string_view folded) const;
+  std::optional<Unit> UnitOf(std::string_view role) const;
   // "name:line: the columns are ...", for an error about one that is missing.
   std::string DescribeHeader() const;
-  // The title of a column with no role that holds only numbers, or only yes, no and blanks; empty
-  // if
-  // there is none.
-  std::string_view SpareNumberColumn() const;
-  std::string_view SpareFlagColumn() const;
+
+  // Settles that the table is read for these roles alone, and says so in the account. Fails if two
+  // columns could take one of them, and differ.
+  absl::Status Use(const std::vector<std::string_view>& roles);
+  // Says in the account that the table is not read.
+  void PassOver() const;
+  // The title of the first column without a role whose title and cells all pass these tests; empty
+  // if there is none. Blank cells are tested too, but one must be filled.
+  std::string_view FindSpareColumn(const std::function<bool(const Title&)>& title_fits,
+                                   const std::function<bool(std::string_view)>& cell_fits) const;
   // For a table of one column without a header.
   bool AssumeOnlyColumn(std::string_view role);
+  // Cells with this text then read as empty.
+  void TakeAsMissing(std::string_view text) { missing_ = text; }
 
-  // Stops at the first error, which `read` gives a place with Row::Here. A row's own comes first.
+  // Passes over repeated headers and rows of totals. Stops at the first error, which `read` gives a place with Row::Here. A row's own comes first.
   absl::Status ForEachRow(const std::function<absl::Status(Row&)>& read) const;
 
  private:
-  Table(Sheet sheet, std::span<const Column> columns)
-      : sheet_(std::move(sheet)), columns_(columns), places_(columns.size()) {}
+  Table(Sheet sheet, std::span<const Column> columns, Account* account = nullptr)
+      : sheet_(std::move(sheet)), columns_(columns), places_(columns.size()), account_(account) {}
 
   // Returns how many roles the header has.
   size_t FindHeader(const TableRules& rules);
   absl::Status CheckHeader() const;
-  void FindDecimalMark(TableRules::Decimal given);
+  absl::Status CheckRivals(size_t column) const;
   std::optional<size_t> Find(std::string_view role) const;
-  std::string_view SpareColumn(bool (*fits)(std::string_view)) const;
-  size_t first_row() const { return header_ ? *header_ + 1 : 0; }
+  bool IsTotal(size_t row) const;
+  size_t first_row() const { return header_ ? header_row_ + 1 : 0; }
 
   Sheet sheet_;
   std::span<const Column> columns_;
-  std::optional<size_t> header_;
+  std::optional<Header> header_;
+  size_t header_row_ = 0;
   std::vector<std::optional<size_t>> places_;  // Of each of columns_.
-  char decimal_mark_ = 0;                      // 0 if the numbers do not show it.
-  bool marks_differ_ = false;
+  DecimalMark decimal_mark_;
+  TableRules::HiddenRows hidden_rows_{};
+  std::string_view missing_;
+  Account* account_;
 };
+
+// Reads "yes", "0", "x" and the like.
+std::optional<bool> ParseFlag(std::string_view text);
 
 }  // namespace signpost

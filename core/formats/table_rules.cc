@@ -37,6 +37,10 @@ absl::Status TableRules::ParseDecimal(std::string_view text) {
   return ParseEither(text, "point", "comma", decimal);
 }
 
+absl::Status TableRules::ParseHiddenRows(std::string_view text) {
+  return ParseEither(text, "skip", "read", hidden_rows);
+}
+
 absl::Status TableRules::ParseNonRackBins(std::string_view text) {
   int choice = 0;
   SP_RETURN_IF_ERROR(ParseEither(text, "skip", "refuse", choice));

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/base/status.h"
 
@@ -14,12 +15,14 @@ struct TableRules {
   enum class Direction : uint8_t { kUnset, kOneWay, kTwoWay };
   enum class Coordinates : uint8_t { kUnset, kPlane, kDegrees };
   enum class Decimal : uint8_t { kUnset, kPoint, kComma };
+  enum class HiddenRows : uint8_t { kUnset, kSkip, kRead };
 
   // Reads "source=Von".
   absl::Status ParseColumn(std::string_view text);
   absl::Status ParseDirection(std::string_view text);
   absl::Status ParseCoordinates(std::string_view text);
   absl::Status ParseDecimal(std::string_view text);
+  absl::Status ParseHiddenRows(std::string_view text);
   absl::Status ParseNonRackBins(std::string_view text);
 
   bool operator==(const TableRules&) const = default;
@@ -30,6 +33,8 @@ struct TableRules {
   Coordinates coordinates = Coordinates::kUnset;
   Decimal decimal = Decimal::kUnset;
   bool skip_non_rack_bins = false;  // Otherwise a bin list with such rows is refused.
+  std::vector<std::string> sheets{};  // Of a workbook; all that are visible, if none.
+  HiddenRows hidden_rows = HiddenRows::kUnset;
 };
 
 }  // namespace signpost

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
 
 #include "core/base/text.h"
 
@@ -13,9 +12,12 @@ namespace {
 
 using std::string_view_literals::operator""sv;
 
-std::optional<std::string> ToUtf8(std::string bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<intptr_t>(converter) == -1) return std::nullopt;
+// Stops at the first bytes that are not in that encoding, and puts a zero in their place.
+absl::StatusOr<std::string> ToUtf8(std::string bytes, const std::string& encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<intptr_t>(converter) == -1)
+    return Invalid("--encoding: {} is not known; usual ones are windows-1252 and utf-16le",
+                   Quote(encoding));
   std::string text;
   char* in = bytes.data();
   size_t in_left = bytes.size();
@@ -28,17 +30,17 @@ std::optional<std::string> ToUtf8(std::string bytes, const char* encoding) {
     advanced = out != buffer.data();
   }
   iconv_close(converter);
-  return in_left == 0 ? std::optional(std::move(text)) : std::nullopt;
+  if (in_left > 0) text += '\0';
+  return text;
 }
 
-// Returns nullptr for UTF-8. Without a mark, UTF-16 shows by the zero in its first character.
-const char* ForeignEncoding(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE\0\0"sv)) return "UTF-32LE";
-  if (bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";
-  if (bytes.starts_with("\xFF\xFE") || (bytes.size() > 1 && bytes[1] == 0)) return "UTF-16LE";
-  if (bytes.starts_with("\xFE\xFF") || bytes.starts_with('\0')) return "UTF-16BE";
-  return IsUtf8(bytes) ? nullptr : "WINDOWS-1252";
+std::string EncodingOf(std::string_view bytes, const std::string& stated) {
+  if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32";
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return "UTF-16";
+  return bytes.starts_with("\xEF\xBB\xBF") || stated.empty() ? "UTF-8" : stated;
 }
+
+bool IsText(std::string_view text) { return IsUtf8(text) && text.find('\0') == text.npos; }
 
 std::string_view KnownBinaryKind(std::string_view bytes) {
   if (bytes.starts_with("\x1F\x8B")) return "a gzip archive; unpack it first";
@@ -64,22 +66,27 @@ void NormalizeLineEnds(std::string& text) {
 
 }  // namespace
 
-absl::StatusOr<TextFile> TextFile::Decode(std::string_view name, std::string bytes) {
-  std::string shown = Printable(name);
-  if (const std::string_view kind = KnownBinaryKind(bytes); !kind.empty()) {
-    return Invalid("{}: this is {}", shown, kind);
+absl::StatusOr<TextFile> TextFile::Decode(std::string_view name, std::string bytes,
+                                          const std::string& encoding) {
+  if (const std::string_view kind = KnownBinaryKind(bytes); !kind.empty())
+    return Invalid("{}: this is {}", Printable(name), kind);
+  const std::string from = EncodingOf(bytes, encoding);
+  if (from != "UTF-8") {
+    SP_ASSIGN_OR_RETURN(bytes, ToUtf8(std::move(bytes), from));
   }
-  const char* encoding = ForeignEncoding(bytes);
-  std::optional<std::string> text =
-      encoding == nullptr ? std::move(bytes) : ToUtf8(std::move(bytes), encoding);
-  if (!text || text->find('\0') != std::string::npos) {
-    return Invalid("{}: this is not a text file in UTF-8, UTF-16 or Windows-1252", shown);
+  while (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+  if (bytes.ends_with('\x1A')) bytes.pop_back();  // DOS's end-of-file mark.
+  NormalizeLineEnds(bytes);
+  TextFile file(Printable(name), std::move(bytes));
+  if (Trim(file.text()).empty()) return Invalid("{}: the file is empty", file.name());
+  if (IsText(file.text())) return file;
+  LineReader lines(file);
+  while (lines.Next() && IsText(lines.line())) {
   }
-  while (text->starts_with("\xEF\xBB\xBF")) text->erase(0, 3);
-  if (text->ends_with('\x1A')) text->pop_back();  // DOS's end-of-file mark.
-  NormalizeLineEnds(*text);
-  if (Trim(*text).empty()) return Invalid("{}: the file is empty", shown);
-  return TextFile(std::move(shown), *std::move(text));
+  return lines.Here(
+      Invalid("this line is not text in {}; save the file as UTF-8, or name its encoding, as in "
+              "--encoding windows-1252",
+              Printable(from)));
 }
 
 }  // namespace signpost

@@ -12,14 +12,16 @@ namespace signpost {
 struct MapFile {
   std::string name;  // For errors, and as a hint at the format.
   std::string bytes;
+  std::string encoding{};  // As in TextFile::Decode.
 };
 
 // A file as UTF-8 with "\n" line ends, however it was saved.
 class TextFile {
  public:
-  // Reads UTF-8 and UTF-16, with or without a byte order mark, and Windows-1252; and any line
-  // ends. Refuses binary files, naming the kind where it is known.
-  static absl::StatusOr<TextFile> Decode(std::string_view name, std::string bytes);
+  // The bytes are in the encoding that their byte order mark names, or else in `encoding`, or else
+  // in UTF-8. Any line ends will do. Refuses binary files, naming the kind where it is known.
+  static absl::StatusOr<TextFile> Decode(std::string_view name, std::string bytes,
+                                         const std::string& encoding = "");
 
   // Safe to print.
   const std::string& name() const { return name_; }

@@ -10,4 +10,9 @@ namespace signpost {
 // between its thousands.
 std::optional<double> ParseWrittenNumber(std::string_view text, char decimal_mark);
 
+// With either mark.
+inline bool IsWrittenNumber(std::string_view text) {
+  return ParseWrittenNumber(text, '.') || ParseWrittenNumber(text, ',');
+}
+
 }  // namespace signpost

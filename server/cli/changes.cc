@@ -1,7 +1,6 @@
 #include "server/cli/changes.h"
 
-#include <google/protobuf/util/json_util.h>
-
+#include "core/formats/json_reader.h"
 #include "core/formats/map_files.h"
 #include "core/formats/text_file.h"
 #include "server/cli/output.h"
@@ -36,28 +35,13 @@ Message& SetTarget(const std::string& text, Message& out) {
   return out;
 }
 
-absl::StatusOr<v1::Graph> ReadAdditions(const std::string& json_or_path) {
+absl::StatusOr<Additions> ReadAdditions(const std::string& json_or_path) {
   MapFile file{"--add", json_or_path};
   if (!Trim(json_or_path).starts_with('{')) {
     SP_ASSIGN_OR_RETURN(file, LoadMapFile(json_or_path));
   }
   SP_ASSIGN_OR_RETURN(const TextFile text, TextFile::Decode(file.name, std::move(file.bytes)));
-  v1::Graph graph;
-  if (const auto status =
-          google::protobuf::util::JsonStringToMessage(std::string(text.text()), &graph);
-      !status.ok()) {
-    return Invalid(
-        "{}: not the JSON form of a Graph message (name an edge's ends with source_name and "
-        "target_name): {}",
-        text.name(), std::string(status.message()));
-  }
-  if (graph.has_grid() || graph.has_link() || graph.has_waypoints() || graph.has_floor_plan() ||
-      graph.geographic() || !graph.profiles().empty() ||
-      graph.up_axis() != v1::UP_AXIS_UNSPECIFIED) {
-    return Invalid("{}: only nodes and edges can be added; upload the map to change anything else",
-                   text.name());
-  }
-  return graph;
+  return ReadJsonAdditions(text);
 }
 
 }  // namespace
@@ -88,9 +72,9 @@ absl::StatusOr<v1::AmendMapRequest> AmendRequestFor(const ClientOptions& options
     ToMessage(*position, *move.mutable_position());
   }
   for (const std::string& additions : options.files) {
-    SP_ASSIGN_OR_RETURN(const v1::Graph graph, ReadAdditions(additions));
-    request.mutable_add_nodes()->MergeFrom(graph.nodes());
-    request.mutable_add_edges()->MergeFrom(graph.edges());
+    SP_ASSIGN_OR_RETURN(const Additions read, ReadAdditions(additions));
+    for (const NodeSpec& node : read.nodes) ToMessage(node, *request.add_add_nodes());
+    for (const EdgeSpec& edge : read.edges) ToMessage(edge, *request.add_add_edges());
   }
   return request;
 }

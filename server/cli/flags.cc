@@ -1,6 +1,26 @@
 #include "server/cli/flags.h"
 
 namespace signpost {
+namespace {
+
+struct RuleFlag {
+  const char* group;
+  const char* name;
+  const char* type;
+  const char* help;
+};
+
+void AddRuleFlag(CLI::App& command, const RuleFlag& flag, ClientOptions& options) {
+  const auto read = [&options, rule = flag.name](const std::string& text) {
+    return options.rules.Parse(rule, text);
+  };
+  AddChecked(command, std::string("--") + flag.name, flag.type, flag.help, read)
+      ->trigger_on_parse()
+      ->group(flag.group);
+}
+
+}  // namespace
+
 void AddConnectionFlags(CLI::App& command, ClientOptions& options) {
   for (const auto& [name, value, type, help] :
        {std::tuple("--server", &options.server, "ADDR", "The server's gRPC address"),
@@ -28,7 +48,7 @@ void AddFileFlags(CLI::App& command, ClientOptions& options) {
                   "The map's files, in any of the formats of docs/formats.md")
       ->type_name("")
       ->required();
-  constexpr std::array<std::array<const char*, 4>, 16> kRules = {{
+  constexpr std::array<RuleFlag, 16> kRules = {{
       {"Grids", "neighbors", "4|8", "Steps to 4 or 8 neighbours (default 8)"},
       {"Grids", "corner-cutting", "RULE", "never (default), one-side or always"},
       {"Grids", "legend", "TEXT", "Terrain costs and walls, such as \"~=3 X=wall\""},
@@ -49,24 +69,20 @@ void AddFileFlags(CLI::App& command, ClientOptions& options) {
       {"Tables", "decimal", "MARK", "point or comma"},
       {"Tables", "non-rack-bins", "WHAT", "refuse (default) or skip a bin list's rows in no rack"},
   }};
-  for (const auto& [group, name, type, help] : kRules) {
-    const auto read = [&options, rule = name](const std::string& text) {
-      return options.rules.Parse(rule, text);
-    };
-    AddChecked(command, std::string("--") + name, type, help, read)
-        ->trigger_on_parse()
-        ->group(group);
-  }
-  AddColumnFlag(command, "source=From", options);
+  for (const RuleFlag& flag : kRules) AddRuleFlag(command, flag, options);
+  AddTableFlags(command, "source=From", options);
   command.add_flag("--case-sensitive", options.rules.case_sensitive,
                    "Tags and names that differ only in letter case are meant to differ");
 }
 
-void AddColumnFlag(CLI::App& command, const std::string& example, ClientOptions& options) {
-  AddChecked(command, "--column", "ROLE=TITLE", "Which column is which, such as " + example,
-             [&options](const std::string& text) { return options.rules.table.ParseColumn(text); })
-      ->trigger_on_parse()
-      ->group("Tables");
+void AddTableFlags(CLI::App& command, const std::string& example, ClientOptions& options) {
+  const std::string column_help = "Which column is which, such as " + example;
+  for (const RuleFlag& flag : std::initializer_list<RuleFlag>{
+           {"Tables", "column", "ROLE=TITLE", column_help.c_str()},
+           {"Tables", "sheet", "NAME", "Read this sheet of a workbook; give it once for each"},
+           {"Tables", "hidden-rows", "WHAT", "skip or read a workbook's hidden rows"},
+           {"Options", "encoding", "NAME", "Of text that is not UTF-8, such as windows-1252"}})
+    AddRuleFlag(command, flag, options);
 }
 
 }  // namespace signpost

@@ -41,6 +41,6 @@ void AddStoreFlags(CLI::App& command, ServeOptions& options);
 void AddConnectionFlags(CLI::App& command, ClientOptions& options);
 // A map's files, and how to read them.
 void AddFileFlags(CLI::App& command, ClientOptions& options);
-void AddColumnFlag(CLI::App& command, const std::string& example, ClientOptions& options);
+void AddTableFlags(CLI::App& command, const std::string& example, ClientOptions& options);
 
 }  // namespace signpost

@@ -304,10 +304,10 @@ class CommandLine {
     tour.add_flag("--end-anywhere", client_.end_anywhere, "End at the last stop")->excludes(end);
     tour.add_flag("--skip", client_.partial,
                   "Leave out stops that are unknown or cannot be reached");
-    AddColumnFlag(tour, "bin=Location", client_);
+    AddTableFlags(tour, "bin=Location", client_);
     tour.footer(
-        "A table's columns are bin, and optionally group (lower first), item and "
-        "quantity.\n\nExample: signpost tour demo-warehouse client_examples/warehouse/picks.csv");
+        "A table's columns are bin, and optionally group (lower first), quantity, unit, item, "
+        "order and tote.\n\nExample: signpost tour demo-warehouse client_examples/warehouse/picks.csv");
   }
 
   void AddDesignCommands() {

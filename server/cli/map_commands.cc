@@ -111,6 +111,7 @@ void PrintUpload(const Reply& reply) {
                  NameOf(lacking->kind()), Printable(lacking->reason()));
     }
   }
+  if constexpr (requires { reply.account(); }) PrintAccount(reply.account());
   for (const v1::Edit& edit : reply.dropped_edits())
     fmt::print("Dropped an edit whose target is gone: {}\n", Describe(edit));
   PrintReport(map.report());
@@ -227,9 +228,11 @@ absl::Status RunFork(const ClientOptions& options) {
 }
 
 absl::Status RunCheck(const ClientOptions& options) {
+  Account account;
   SP_ASSIGN_OR_RETURN(const auto graph,
-                      ReadMapAt({options.files.begin(), options.files.end()}, options.rules));
+                      ReadMapAt({options.files.begin(), options.files.end()}, options.rules, nullptr, &account));
   v1::Map map;
+  ToMessage(account, *map.mutable_account());
   map.set_hash(Sha256Hex(EncodeGraph(*graph)));
   ToMessage(*graph, map);
   ToMessage(*graph, MakeReports(graph), *map.mutable_report());
@@ -238,6 +241,7 @@ absl::Status RunCheck(const ClientOptions& options) {
   } else {
     fmt::print("{}{}\nHash {}\n", DescribeSize(map), map.has_positions() ? "" : ", no positions",
                map.hash());
+    PrintAccount(map.account());
     PrintReport(map.report());
   }
   if (!options.strict) return absl::OkStatus();

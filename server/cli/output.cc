@@ -195,6 +195,25 @@ void PrintReport(const v1::Report& report) {
   for (const v1::ProfileReport& profile : report.profiles()) PrintProfileReport(profile, report);
 }
 
+void PrintAccount(const v1::Account& account) {
+  fmt::print("Read as {}.\n", Printable(account.format()));
+  for (int i = 0; i < account.columns_size(); ++i) {
+    const v1::Account::Column& column = account.columns(i);
+    const auto is_same_table = [&](int other) {
+      return other >= 0 && other < account.columns_size() &&
+             account.columns(other).table() == column.table();
+    };
+    fmt::print("{}{} is {}{}{}", is_same_table(i - 1) ? ", " : "  " + Printable(column.table()) + ": ",
+               Printable(column.role()), Quote(column.title()),
+               column.unit().empty() ? "" : " in " + Printable(column.unit()),
+               is_same_table(i + 1) ? "" : ".\n");
+  }
+  for (const std::string& remark : account.passed_over())
+    fmt::print("  Passed over: {}.\n", Printable(remark));
+  for (const std::string& remark : account.assumed())
+    fmt::print("  Assumed: {}.\n", Printable(remark));
+}
+
 void PrintMap(const v1::Map& map) {
   std::vector<std::vector<std::string>> rows = {
       {"name", map.name()}, {"state", DescribeState(map)}, {"size", DescribeSize(map)}};

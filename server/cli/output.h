@@ -28,6 +28,7 @@ std::string DescribeState(const v1::Map& map);
 // The layer that answers queries.
 std::string_view FastestLayer(const google::protobuf::RepeatedPtrField<v1::Layer>& layers);
 
+void PrintAccount(const v1::Account& account);
 bool HasFindings(const v1::Report& report);
 void PrintReport(const v1::Report& report);
 void PrintMap(const v1::Map& map);

@@ -49,18 +49,20 @@ absl::StatusOr<v1::PlanTourRequest> TourRequestFor(const Connection& connection,
 
 void PrintTour(const v1::PlanTourResponse& tour, const std::vector<Pick>& picks,
                const std::string& end) {
-  std::vector<std::vector<std::string>> rows = {{"", "BIN", "", "", "", "WALK", "SO FAR"}};
+  constexpr std::array kIfAny = {"QTY", "UNIT", "ITEM", "ORDER", "TOTE", "GROUP"};
+  std::vector<std::vector<std::string>> rows = {{"", "BIN", "", "", "", "", "", "", "WALK", "SO FAR"}};
   double cost = 0;
   for (int i = 0; i < tour.legs_size(); ++i) {
     const bool is_end = i == tour.order_size();
-    const Pick pick = is_end ? Pick{end, 0, "", "", ""} : picks[tour.order(i)];
+    const Pick pick = is_end ? Pick{end} : picks[tour.order(i)];
     cost += tour.legs(i).cost();
-    rows.push_back({is_end ? "end" : std::to_string(i + 1), Printable(pick.place),
-                    Printable(pick.quantity), Printable(pick.item),
+    rows.push_back({is_end ? "end" : std::to_string(i + 1), pick.place, pick.quantity, pick.unit,
+                    pick.item, pick.order, pick.tote,
                     pick.group == 0 ? "" : std::to_string(pick.group),
                     fmt::format("{:.6g}", tour.legs(i).cost()), fmt::format("{:.6g}", cost)});
-    for (const auto& [column, title] : {std::pair{2, "QTY"}, {3, "ITEM"}, {4, "GROUP"}}) {
-      if (!rows.back()[column].empty()) rows.front()[column] = title;
+    for (std::string& cell : rows.back()) cell = Printable(cell);
+    for (size_t column = 0; column < kIfAny.size(); ++column) {
+      if (!rows.back()[column + 2].empty()) rows.front()[column + 2] = kIfAny[column];
     }
   }
   PrintTable(rows);
@@ -71,6 +73,7 @@ void PrintTour(const v1::PlanTourResponse& tour, const std::vector<Pick>& picks,
   if (tour.saving() > 0)
     fmt::print("That saves {:.6g} ({:.0f}%) over the list's own order.\n", tour.saving(),
                100 * tour.saving() / tour.listed_cost());
+  PrintAccount(tour.account());
 }
 
 }  // namespace
@@ -78,8 +81,11 @@ void PrintTour(const v1::PlanTourResponse& tour, const std::vector<Pick>& picks,
 absl::Status RunTour(const ClientOptions& options) {
   SP_ASSIGN_OR_RETURN(MapFile file,
                       LoadMapFile(options.files[0] == "-" ? "/dev/stdin" : options.files[0]));
+  file.encoding = options.rules.encoding;
+  Reservation unlimited;
+  Account account;
   SP_ASSIGN_OR_RETURN(const std::vector<Pick> picks,
-                      ReadPickList(std::move(file), options.rules.table));
+                      ReadPickList(std::move(file), options.rules.table, unlimited, account));
   SP_RETURN_IF_ERROR(CheckStopCount(picks.size()));
   const Connection connection(options);
   SP_ASSIGN_OR_RETURN(
@@ -90,8 +96,11 @@ absl::Status RunTour(const ClientOptions& options) {
   const std::string start = options.start.empty() ? state.map().depots(0) : options.start;
   SP_ASSIGN_OR_RETURN(const v1::PlanTourRequest request,
                       TourRequestFor(connection, options, start, picks));
-  SP_ASSIGN_OR_RETURN(const v1::PlanTourResponse tour,
+  SP_ASSIGN_OR_RETURN(v1::PlanTourResponse tour,
                       connection.Call(&v1::PathService::Stub::PlanTour, request));
+
+  for (const Pick& pick : picks) ToMessage(pick, *tour.add_picks());
+  ToMessage(account, *tour.mutable_account());
 
   const bool has_tour =
       tour.outcome() == v1::OUTCOME_FOUND || tour.outcome() == v1::OUTCOME_PARTIAL;

@@ -76,6 +76,7 @@ const std::map<std::string, Route>& Routes() {
       Reading<v1::GetMapRequest, v1::GetMapResponse>(Method::kGetMap),
       Reading<v1::ListMapsRequest, v1::ListMapsResponse>(Method::kListMaps),
       Reading<v1::ListEditsRequest, v1::ListEditsResponse>(Method::kListEdits),
+      Reading<v1::ReadPickListRequest, v1::ReadPickListResponse>(Method::kReadPickList),
       Changing<v1::EditMapRequest, v1::EditMapResponse>(Method::kEditMap),
       Changing<v1::AmendMapRequest, v1::AmendMapResponse>(Method::kAmendMap),
       Changing<v1::ForkMapRequest, v1::ForkMapResponse>(Method::kForkMap),

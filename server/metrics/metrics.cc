@@ -20,7 +20,7 @@ constexpr std::array kMethodNames = {
     "NextHop",     "BatchNextHop", "FullPath",   "ClosestNode", "GetNode",   "UploadMap",
     "GetMap",      "ListMaps",     "DeleteMap",  "ClosestEdge", "Steer",     "FlowField",
     "NearestGoal", "Reachable",    "CostMatrix", "EditMap",     "ListEdits", "AmendMap",
-    "ForkMap",     "PlanTour",     "GetDrawing", "Search",      "ExportMap", "refused"};
+    "ForkMap",     "PlanTour",     "GetDrawing", "Search",      "ExportMap", "ReadPickList", "refused"};
 constexpr std::array<const char*, kOutcomeCount> kOutcomeNames = {
     "found",        "arrived", "unreachable",    "unknown_start",
     "unknown_goal", "partial", "budget_exceeded"};

@@ -37,6 +37,7 @@ enum class Method : uint8_t {
   kGetDrawing,
   kSearch,
   kExportMap,
+  kReadPickList,
   kRefused,  // Any call that was turned away before it was read.
 };
 

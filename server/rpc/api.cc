@@ -119,6 +119,7 @@ absl::Status Api::CommitUpload(UploadAssembler& upload, const Registry::Sender& 
   SP_ASSIGN_OR_RETURN(const Registry::Accepted accepted,
                       registry_.Upload(upload.map(), std::move(graph), sender));
   ToMessage(accepted, reply);
+  if (!upload.account().format().empty()) ToMessage(upload.account(), *reply.mutable_account());
   return absl::OkStatus();
 }
 

@@ -126,7 +126,7 @@ class PathService final : public RawPathService {
 using RawMapService = With<
     v1::MapService::Service, v1::MapService::WithRawCallbackMethod_UploadMap,
     v1::MapService::WithRawCallbackMethod_GetMap, v1::MapService::WithRawCallbackMethod_ListMaps,
-    v1::MapService::WithRawCallbackMethod_ListEdits,
+    v1::MapService::WithRawCallbackMethod_ListEdits, v1::MapService::WithRawCallbackMethod_ReadPickList,
     v1::MapService::WithRawCallbackMethod_DeleteMap, v1::MapService::WithRawCallbackMethod_EditMap,
     v1::MapService::WithRawCallbackMethod_AmendMap, v1::MapService::WithRawCallbackMethod_ForkMap,
     v1::MapService::WithRawCallbackMethod_WatchMap,
@@ -151,6 +151,9 @@ class MapService final : public RawMapService {
   Reactor* ListEdits(Context* context, const Bytes* in, Bytes* out) override {
     return door_.Read<v1::ListEditsRequest, v1::ListEditsResponse>(Method::kListEdits, context, in,
                                                                    out);
+  }
+  Reactor* ReadPickList(Context* context, const Bytes* in, Bytes* out) override {
+    return door_.Read<v1::ReadPickListRequest, v1::ReadPickListResponse>(Method::kReadPickList, context, in, out);
   }
   Reactor* DeleteMap(Context* context, const Bytes* in, Bytes* out) override {
     return door_.Write<v1::DeleteMapRequest, v1::DeleteMapResponse>(Method::kDeleteMap, context, in,

@@ -1,5 +1,6 @@
 #include "server/rpc/map_reads.h"
 
+#include "core/tour/tour.h"
 #include "server/rpc/map_changes.h"
 #include "server/rpc/messages.h"
 
@@ -26,6 +27,21 @@ absl::Status Describe(const Registry& registry, const v1::ListEditsRequest& requ
   SP_ASSIGN_OR_RETURN(const auto snapshot, registry.Pin(request.map()));
   reply.set_revision(snapshot->revision);
   for (const Edit& edit : snapshot->edits().List()) ToMessage(edit, *reply.add_edits());
+  return absl::OkStatus();
+}
+
+absl::Status Describe(const Registry& registry, const v1::ReadPickListRequest& request,
+                      v1::ReadPickListResponse& reply) {
+  constexpr size_t kMaxPickListBytes = 256 << 10;
+  if (request.text().size() > kMaxPickListBytes)
+    return OverLimit("the list is larger than the limit of {}", FormatBytes(kMaxPickListBytes));
+  SP_ASSIGN_OR_RETURN(const TableRules rules, FromMessage(request.table_rules()));
+  Account account;
+  SP_ASSIGN_OR_RETURN(const std::vector<Pick> picks,
+                      ReadPickList({"list", request.text()}, rules, *registry.Reserve(), account));
+  SP_RETURN_IF_ERROR(CheckStopCount(picks.size()));
+  for (const Pick& pick : picks) ToMessage(pick, *reply.add_picks());
+  ToMessage(account, *reply.mutable_account());
   return absl::OkStatus();
 }
 

@@ -10,5 +10,7 @@ absl::Status Describe(const Registry& registry, const v1::ListMapsRequest& reque
                       v1::ListMapsResponse& reply);
 absl::Status Describe(const Registry& registry, const v1::ListEditsRequest& request,
                       v1::ListEditsResponse& reply);
+absl::Status Describe(const Registry& registry, const v1::ReadPickListRequest& request,
+ v1::ReadPickListResponse& reply);
 
 }  // namespace signpost

@@ -100,6 +100,31 @@ absl::StatusOr<EdgeSpec> FromMessage(const v1::Edge& edge) {
   return spec;
 }
 
+void ToMessage(const NodeSpec& node, v1::Node& out) {
+  if (node.id) out.set_id(*node.id);
+  if (node.position) ToMessage(*node.position, *out.mutable_position());
+  out.set_move_mod(node.move_mod);
+  out.mutable_aliases()->Add(node.aliases.begin(), node.aliases.end());
+  SetNote(node.note, out);
+}
+
+void ToMessage(const EdgeSpec& edge, v1::Edge& out) {
+  const auto set_end = [&](const EdgeEnd& end, auto set_id, std::string& name) {
+    const auto* loose = std::get_if<IdOrName>(&end);
+    if (const auto* id = std::get_if<NodeId>(&end)) return (out.*set_id)(*id);
+    name = loose != nullptr ? loose->text : std::get<std::string>(end);
+    const std::optional<int64_t> id = ParseInteger(name);
+    if (loose == nullptr || !id || std::to_string(*id) != name) return;
+    (out.*set_id)(*id);
+    name.clear();
+  };
+  set_end(edge.source, &v1::Edge::set_source, *out.mutable_source_name());
+  set_end(edge.target, &v1::Edge::set_target, *out.mutable_target_name());
+  if (edge.cost) out.set_cost(*edge.cost);
+  out.set_one_way(edge.one_way);
+  SetNote(edge.note, out);
+}
+
 Profile FromMessage(const v1::Profile& profile) {
   return {profile.name(),
           {profile.avoid_tags().begin(), profile.avoid_tags().end()},

@@ -3,6 +3,7 @@
 
 #include "core/authoring/grid_drawing.h"
 #include "core/formats/map_files.h"
+#include "core/formats/pick_list.h"
 #include "core/graph/builder.h"
 #include "server/maps/snapshot.h"
 #include "signpost/v1/graph.pb.h"
@@ -26,6 +27,10 @@ FloorPlan FromMessage(const v1::FloorPlan& plan);
 void ToMessage(const Position& position, v1::Position& out);
 void ToMessage(const GridRules& rules, v1::GridRules& out);
 void ToMessage(const ReadRules& rules, v1::UploadHeader& out);
+void ToMessage(const Account& account, v1::Account& out);
+void ToMessage(const Pick& pick, v1::Pick& out);
+void ToMessage(const NodeSpec& node, v1::Node& out);
+void ToMessage(const EdgeSpec& edge, v1::Edge& out);
 void ToMessage(const FloorPlan& plan, v1::FloorPlan& out);
 v1::UpAxis ToMessage(UpAxis axis);
 void ToMessage(const Graph& graph, NodeIndex node, v1::Node& out);

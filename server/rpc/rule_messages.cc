@@ -1,4 +1,4 @@
-// The part of messages.h that is about how to read an upload.
+// The part of messages.h that is about how to read an upload, and how it was read.
 #include "server/rpc/messages.h"
 
 namespace signpost {
@@ -25,16 +25,19 @@ absl::StatusOr<GridRules> FromMessage(const v1::GridRules& rules) {
 absl::StatusOr<TableRules> FromMessage(const v1::TableRules& rules) {
   if (!v1::TableRules::Direction_IsValid(rules.direction()) ||
       !v1::TableRules::Coordinates_IsValid(rules.coordinates()) ||
-      !v1::TableRules::Decimal_IsValid(rules.decimal()))
+      !v1::TableRules::Decimal_IsValid(rules.decimal()) ||
+ !v1::TableRules::HiddenRows_IsValid(rules.hidden_rows()))
     return Invalid("table_rules has a value that is not known");
   constexpr size_t kMostColumns = 100;
-  if (rules.columns().size() > kMostColumns)
-    return OverLimit("table_rules has more than {} columns", kMostColumns);
+  if (rules.columns().size() + rules.sheets_size() > kMostColumns)
+    return OverLimit("table_rules has more than {} columns and sheets", kMostColumns);
   return TableRules{{rules.columns().begin(), rules.columns().end()},
                     static_cast<TableRules::Direction>(rules.direction()),
                     static_cast<TableRules::Coordinates>(rules.coordinates()),
                     static_cast<TableRules::Decimal>(rules.decimal()),
-                    rules.skip_non_rack_bins()};
+                    rules.skip_non_rack_bins(),
+ {rules.sheets().begin(), rules.sheets().end()},
+ static_cast<TableRules::HiddenRows>(rules.hidden_rows())};
 }
 
 void ToMessage(const ReadRules& rules, v1::UploadHeader& out) {
@@ -53,6 +56,32 @@ void ToMessage(const ReadRules& rules, v1::UploadHeader& out) {
   table.set_coordinates(static_cast<v1::TableRules::Coordinates>(rules.table.coordinates));
   table.set_decimal(static_cast<v1::TableRules::Decimal>(rules.table.decimal));
   table.set_skip_non_rack_bins(rules.table.skip_non_rack_bins);
+  table.mutable_sheets()->Add(rules.table.sheets.begin(), rules.table.sheets.end());
+  table.set_hidden_rows(static_cast<v1::TableRules::HiddenRows>(rules.table.hidden_rows));
+  out.set_encoding(rules.encoding);
+}
+
+void ToMessage(const Account& account, v1::Account& out) {
+  out.set_format(account.format());
+  for (const Account::Column& column : account.columns()) {
+    v1::Account::Column& message = *out.add_columns();
+    message.set_table(column.table);
+    message.set_role(column.role);
+    message.set_title(column.title);
+    message.set_unit(column.unit);
+  }
+  out.mutable_passed_over()->Add(account.passed_over().begin(), account.passed_over().end());
+  out.mutable_assumed()->Add(account.assumed().begin(), account.assumed().end());
+}
+
+void ToMessage(const Pick& pick, v1::Pick& out) {
+  out.set_bin(pick.place);
+  out.set_group(pick.group);
+  out.set_quantity(pick.quantity);
+  out.set_unit(pick.unit);
+  out.set_item(pick.item);
+  out.set_order(pick.order);
+  out.set_tote(pick.tote);
 }
 
 void ToMessage(const GridRules& rules, v1::GridRules& out) {
@@ -86,6 +115,7 @@ absl::StatusOr<ReadRules> FromMessage(const v1::UploadHeader& header) {
   if (!v1::UpAxis_IsValid(header.up_axis())) return Invalid("up_axis is not a known value");
   ReadRules rules{.net = FromMessage(header.link())};
   rules.case_sensitive = header.case_sensitive();
+  SP_RETURN_IF_ERROR(At("encoding", rules.Parse("encoding", header.encoding())));
   if (header.has_link() && !rules.net.asks_for_links()) rules.net.radius = LinkRule().radius;
   if (header.has_waypoints()) rules.net.waypoint_width = header.waypoints().agent_width();
   if (header.up_axis() != v1::UP_AXIS_UNSPECIFIED)

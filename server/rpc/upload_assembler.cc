@@ -131,7 +131,7 @@ absl::Status UploadAssembler::AddFile(const v1::FileChunk& chunk) {
 
 absl::StatusOr<std::shared_ptr<const Graph>> UploadAssembler::Finish() {
   if (map_.empty()) return Invalid("the upload has no messages; send a header, then chunks");
-  if (!files_.empty()) return ReadMap(std::move(files_), header_rules_, &memory_);
+  if (!files_.empty()) return ReadMap(std::move(files_), header_rules_, &memory_, &account_);
   SP_RETURN_IF_ERROR(AddRest());
   if (!header_rules_.case_sensitive) builder_.QuestionLetterCase();
   if (up_axis_ == v1::UP_AXIS_X) builder_.SetUpAxis(UpAxis::kX);

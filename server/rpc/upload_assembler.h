@@ -27,6 +27,9 @@ class UploadAssembler {
   // Empty until the header has come.
   const std::string& map() const { return map_; }
 
+  // After Finish(). It has no format unless the upload was of files.
+  const Account& account() const { return account_; }
+
   absl::Status CheckSize(size_t bytes) const;
 
  private:
@@ -47,6 +50,7 @@ class UploadAssembler {
   ReadRules header_rules_;
 
   std::vector<MapFile> files_;
+  Account account_;
 
   bool has_chunks_ = false;
   GraphBuilder builder_;

@@ -1,7 +1,7 @@
 // The form in which a picker chooses a map and enters a list.
 import { byId, make, makeButton, showText } from "./dom.js";
 import { call } from "./gateway.js";
-import { parsePickList } from "./pick_list.js";
+import { readPickList } from "./pick_list.js";
 import { Trip } from "./trip.js";
 
 /** @import {MapState, Problem} from "./gateway.js" */
@@ -120,8 +120,7 @@ export class SetupForm {
     const button = byId("plan", HTMLButtonElement);
     button.disabled = true;
     try {
-      const picks = parsePickList(list.value);
-      if (picks.length === 0) throw new Error("The list is empty.");
+      const picks = await readPickList(list.value);
       const terms = { map: map.value, profile: profile.value, start, end: end.value === BACK_TO_START ? start : end.value };
       const { trip, problems } = await Trip.plan(terms, picks);
       this.showProblems(despiteProblems ? [] : problems, picks);

@@ -141,7 +141,7 @@ std::map<std::string, FuzzTarget> FuzzTargets() {
                    {{"n.csv", kNodes}})},
       {"picks",
        {"Bin,Item,Quantity,Group\nA-01,x,2,1\n",
-        [](const std::string& input) { ReadPickList({"p.csv", input}, {}).IgnoreError(); }}},
+        [](const std::string& input) { Reservation memory; Account account; ReadPickList({"p.csv", input}, {}, memory, account).IgnoreError(); }}},
       {"source",
        {EncodeGraph(*GraphFrom(kJson)),
         [](const std::string& input) {
