@@ -6,10 +6,10 @@ from client import OpsTest
 from harness import Server
 from signpost.v1 import path_service_pb2 as paths
 
+ROOMS = {"down-west": [0, 0, 0], "down-mid": [10, 0, 0], "down-east": [20, 0, 0],
+         "up-west": [0, 0, 3], "up-east": [20, 0, 3]}
 FLOORS = {
-    "nodes": [{"id": i + 1, "name": name, "position": position} for i, (name, position) in enumerate([
-        ("down-west", [0, 0, 0]), ("down-mid", [10, 0, 0]), ("down-east", [20, 0, 0]),
-        ("up-west", [0, 0, 3]), ("up-east", [20, 0, 3])])],
+    "nodes": [{"id": i + 1, "name": name, "position": ROOMS[name]} for i, name in enumerate(ROOMS)],
     "edges": [{"source": 1, "target": 2}, {"source": 2, "target": 3},
               {"source": 3, "target": 5, "name": "ladder"}, {"source": 5, "target": 4}]}
 LAYOUT = """code: A-01-03
@@ -76,7 +76,8 @@ class PositionsTest(OpsTest):
 
     def test_closed_cells_that_touch_at_a_corner_are_a_wall(self):
         self.serve("......\n" * 6)
-        self.close(*[(x + dx, y + dy) for x, y in [(3, 0), (0, 3)] for dx in range(3) for dy in range(3)])
+        self.close(*[(x + dx, y + dy) for x, y in [(3, 0), (0, 3)]
+                     for dx in range(3) for dy in range(3)])
         for start, goal in [((2, 2), (3, 3)), ((0, 0), (5, 5))]:
             self.assertEqual(self.cost(start, goal), "unreachable")
             self.assertEqual(self.cost(start, goal, smooth=True), "unreachable")
@@ -103,7 +104,8 @@ class PositionsTest(OpsTest):
         self.assertEqual(self.steer((3.2, 0), 0), (2, 0, 0))
         self.assertEqual(self.ask("Search", 3, 0).node_ids, [3, 2, 1, 0])
         call = self.api.call
-        self.assertEqual(call("BatchNextHop", map="m", starts=[3, 5], goals=[0, 9]).next_ids, [2, 6])
+        hops = call("BatchNextHop", map="m", starts=[3, 5], goals=[0, 9])
+        self.assertEqual(hops.next_ids, [2, 6])
         matrix = call("CostMatrix", map="m", starts=[place(3)], goals=[place(i) for i in (0, 2, 9)])
         self.assertEqual(matrix.costs, [3, math.inf, math.inf])
         self.assertEqual(call("Reachable", map="m", start=place(3), max_cost=9).node_ids, [3, 1, 0])
@@ -116,9 +118,12 @@ class PositionsTest(OpsTest):
         self.assertEqual(self.cost((9, 0, 3), "up-west"), 9)
         path = self.ask("FullPath", (15, 1, 0), (16, 0, 3), include_edges=True)
         self.assertEqual((path.cost, path.start_distance, path.goal_distance), (12, 1, 0))
-        self.assertEqual([round(part.cost, 9) for part in [path.first_part, path.last_part]], [5, 4])
-        self.assertEqual([(point.x, point.z) for point in path.line], [(15, 0), (20, 0), (20, 3), (16, 3)])
-        self.assertEqual(self.api.call("GetNode", map="m", node=place((9, 0, 3))).node.name, "up-west")
+        self.assertEqual([round(part.cost, 9) for part in [path.first_part, path.last_part]],
+                         [5, 4])
+        self.assertEqual([(point.x, point.z) for point in path.line],
+                         [(15, 0), (20, 0), (20, 3), (16, 3)])
+        nearer_end = self.api.call("GetNode", map="m", node=place((9, 0, 3))).node
+        self.assertEqual(nearer_end.name, "up-west")
         self.assertEqual(self.cost((15, 1, 0), "up-west", max_distance=0.9), "unknown_start")
         self.assertEqual(self.cost("up-west", (5, 0, 4), max_vertical_distance=0.5), "unknown_goal")
         self.assertEqual(self.steer((0, 0), (15, 1), max_distance=0.9), "unknown_goal")
@@ -177,7 +182,8 @@ class PositionsTest(OpsTest):
         self.assertEqual(self.ask("FullPath", (-8, 2), 0).node_ids, [2, 3, 1, 0])
 
     def test_waypoints_answer_positions_as_the_smooth_path_does(self):
-        self.serve({"grid": {"rows": ["......."] * 2 + ["...#..."] * 3}, "waypoints": {"agent_width": 1}})
+        self.serve({"grid": {"rows": ["......."] * 2 + ["...#..."] * 3},
+                    "waypoints": {"agent_width": 1}})
         for start, goal in [((0, 4), (6, 4)), ((4, 1), (6, 4)), ((2, 4), (4, 4))]:
             smooth = self.ask("FullPath", start, goal, smooth=True)
             self.assertEqual(self.cost(start, goal), round(smooth.cost, 6))
