@@ -4,6 +4,9 @@
 
 #include <array>
 #include <memory>
+#include <optional>
+
+#include "core/base/memory_budget.h"
 
 namespace signpost {
 
@@ -15,6 +18,9 @@ namespace signpost {
 template <class Key, class Value>
 class SharedMap {
  public:
+  // What is allocated from now on counts in `budget`, for as long as any copy holds it.
+  void CountIn(std::shared_ptr<MemoryBudget> budget) { budget_ = std::move(budget); }
+
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
 
@@ -25,10 +31,20 @@ class SharedMap {
   }
 
   void Set(const Key& key, Value value) {
-    if (OwnShard(key).insert_or_assign(key, std::move(value)).second) ++size_;
+    CountedShard& shard = OwnShard(key);
+    if (shard.entries.insert_or_assign(key, std::move(value)).second) ++size_;
+    shard.Count(budget_);
   }
   void Erase(const Key& key) {
-    if (Find(key) != nullptr) size_ -= OwnShard(key).erase(key);
+    if (Find(key) == nullptr) return;
+    CountedShard& shard = OwnShard(key);
+    size_ -= shard.entries.erase(key);
+    shard.Count(budget_);
+  }
+
+  void Clear() {
+    shards_.reset();
+    size_ = 0;
   }
 
   // Calls visit(key, value) for each entry, in no order.
@@ -62,7 +78,20 @@ class SharedMap {
   static constexpr size_t kShardCount = size_t{1} << kShardBits;
 
   using Shard = absl::flat_hash_map<Key, Value>;
-  using Shards = std::array<std::shared_ptr<Shard>, kShardCount>;
+  struct CountedShard {
+    CountedShard() = default;
+    CountedShard(const CountedShard& other) : entries(other.entries) {}
+
+    void Count(const std::shared_ptr<MemoryBudget>& budget) {
+      if (budget && !memory) memory.emplace(budget);
+      const size_t bytes = sizeof(*this) + entries.capacity() * (sizeof(Key) + sizeof(Value) + 1);
+      if (memory && memory->bytes() != bytes) memory->Resize(bytes);
+    }
+
+    Shard entries;
+    std::optional<Reservation> memory;
+  };
+  using Shards = std::array<std::shared_ptr<CountedShard>, kShardCount>;
 
   // By the top bits of the hash, since a shard places its keys by the low ones.
   static size_t ShardOf(const Key& key) {
@@ -76,7 +105,7 @@ class SharedMap {
 
   const Shard& shard(size_t index) const {
     static const Shard kEmpty;
-    return shards_ && (*shards_)[index] ? *(*shards_)[index] : kEmpty;
+    return shards_ && (*shards_)[index] ? (*shards_)[index]->entries : kEmpty;
   }
 
   // Makes `part` point to an object that no other map shares.
@@ -88,10 +117,11 @@ class SharedMap {
     if (std::shared_ptr<Part>(part).use_count() > 2) part = std::make_shared<Part>(*part);
     return *part;
   }
-  Shard& OwnShard(const Key& key) { return Own(Own(shards_)[ShardOf(key)]); }
+  CountedShard& OwnShard(const Key& key) { return Own(Own(shards_)[ShardOf(key)]); }
 
   std::shared_ptr<Shards> shards_;
   size_t size_ = 0;
+  std::shared_ptr<MemoryBudget> budget_;
 };
 
 }  // namespace signpost

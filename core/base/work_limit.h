@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 namespace signpost {
 
@@ -11,18 +12,27 @@ namespace signpost {
 // A step is about the work of looking at one node or edge. Not thread-safe.
 class WorkLimit {
  public:
-  explicit WorkLimit(size_t steps = SIZE_MAX) : left_(steps) {}
+  // Each time that the steps are used up, `may_go_on` is asked for as many again.
+  explicit WorkLimit(size_t steps = SIZE_MAX, std::function<bool()> may_go_on = nullptr)
+      : steps_(steps), left_(steps), may_go_on_(std::move(may_go_on)) {}
 
   // Returns false once the limit is exceeded.
   bool Spend(size_t steps) {
-    exceeded_ = exceeded_ || steps > left_;
-    if (!exceeded_) left_ -= steps;
+    if (exceeded_) return false;
+    if (steps <= left_) {
+      left_ -= steps;
+    } else {
+      exceeded_ = !may_go_on_ || !may_go_on_();
+      left_ = steps_;
+    }
     return !exceeded_;
   }
   bool exceeded() const { return exceeded_; }
 
  private:
+  size_t steps_;
   size_t left_;
+  std::function<bool()> may_go_on_;
   bool exceeded_ = false;
 };
 

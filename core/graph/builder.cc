@@ -182,6 +182,13 @@ absl::Status GraphBuilder::CheckCostsOf(const Profile& profile) const {
   if (graph_->grid_ && profile.width > kMaxAgentCells) {
     return OverLimit("width is {}; on a grid the limit is {} cells", profile.width, kMaxAgentCells);
   }
+  if (graph_->open_floor_ && !is_stored_ &&
+      profile.width > std::max(1.0, std::ceil(graph_->open_floor_->agent_width()))) {
+    return Invalid(
+        "width is {}, but the waypoints are for an agent {} wide; upload a map of waypoints for "
+        "each width, or serve the grid itself",
+        profile.width, graph_->open_floor_->agent_width());
+  }
   if (profile.tag_factors.empty() && HasModestCosts(*graph_)) return absl::OkStatus();
   // Width only closes arcs, so the range of the costs can be checked without working it out.
   return TickScale::Choose(Costs(graph_, {"", profile.avoid_tags, profile.tag_factors})).status();

@@ -71,6 +71,8 @@ class GraphBuilder {
   std::optional<LinkRule> TakeLinkRule() { return std::exchange(graph_->link_rule_, std::nullopt); }
   // The grid then gives waypoints for an agent of this width, instead of a node for each cell.
   void MakeWaypoints(double agent_width) { waypoint_width_ = agent_width; }
+  // For a stored map, which must open even if it would now be refused as an upload.
+  void SetStored() { is_stored_ = true; }
   // The files that the lines of the nodes, and of the edges, are in.
   void SetFileNames(std::string nodes, std::string edges) {
     file_name_ = std::move(nodes);
@@ -137,6 +139,7 @@ class GraphBuilder {
   size_t text_bytes_ = 0;  // Of names and tags, with what holds them.
   size_t reserved_ = 0;
   bool geographic_ = false;
+  bool is_stored_ = false;
   std::optional<double> waypoint_width_;
   std::vector<std::pair<NodeId, NodeId>> waypoint_links_;
   uint32_t added_nodes_ = 0;

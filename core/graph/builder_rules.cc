@@ -21,7 +21,7 @@ absl::Status GraphBuilder::OpenTheFloor() {
   if (!waypoint_width_) return absl::OkStatus();
   if (!graph_->grid_ || graph_->link_rule_)
     return Invalid("waypoints are made from a grid, and link themselves");
-  SP_RETURN_IF_ERROR(ReserveScratch(6 * graph_->grid_->cells.size()));
+  SP_RETURN_IF_ERROR(ReserveScratch(8 * graph_->grid_->cells.size()));
   NameCellsByPosition();
   absl::StatusOr<OpenFloor> floor =
       OpenFloor::Of(*std::exchange(graph_->grid_, std::nullopt), *waypoint_width_);
@@ -59,6 +59,9 @@ absl::Status GraphBuilder::OpenTheFloor() {
     if (edge.source_kind != EndKind::kName) wanted.insert(edge.source);
     if (edge.target_kind != EndKind::kName) wanted.insert(edge.target);
   }
+  for (const NodeId cell : wanted) {
+    if (grid.HasCell(cell)) graph_->open_floor_->AddWaypoint(cell);
+  }
   SP_ASSIGN_OR_RETURN(
       OpenFloor::Net net,
       graph_->open_floor_->MakeNet([&](NodeId cell) { return wanted.contains(cell); },
@@ -66,6 +69,7 @@ absl::Status GraphBuilder::OpenTheFloor() {
   if (net.waypoints.empty())
     return Invalid("waypoints: an agent {} wide fits nowhere on the grid", *waypoint_width_);
   for (const NodeId cell : net.waypoints) {
+    graph_->open_floor_->AddWaypoint(cell);
     if (!listed.contains(cell))
       nodes_.push_back({cell, grid.PositionOf(cell), 0, 0, 0, UINT32_MAX, true});
   }

@@ -51,7 +51,7 @@ Costs::Changed Costs::Under(Edits edits) const {
   auto changed = std::make_shared<Costs>(*this);
   changed->edits_ = std::move(edits);
   changed->is_edited_copy_ = true;
-  changed->paces_ = std::make_shared<Paces>();
+  changed->on_demand_ = std::make_shared<MadeOnDemand>();
   for (const NodeIndex node : changed->UpdateBars(suspects.nodes)) {
     // A diagonal step that passes a cell leads to one of that cell's neighbours.
     ForEachAround(node, 1, 1, [&](NodeIndex head) {
@@ -241,8 +241,14 @@ double Costs::WithFactors(ArcIndex arc, double cost) const {
 }
 
 const Pace& Costs::pace(Norm norm) const {
-  auto& known = (*paces_)[Raw(norm)];
+  auto& known = on_demand_->paces[Raw(norm)];
   std::call_once(known.first, [&] { known.second = Pace::Of(*this, norm); });
+  return known.second;
+}
+
+const FloorRegions& Costs::floor_regions() const {
+  auto& known = on_demand_->floor_regions;
+  std::call_once(known.first, [&] { known.second = FloorRegions(*this); });
   return known.second;
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/base/shared_array.h"
 #include "core/graph/edits.h"
+#include "core/graph/floor_regions.h"
 #include "core/graph/graph.h"
 #include "core/graph/pace.h"
 
@@ -62,6 +63,8 @@ class Costs {
   bool all_whole() const { return fraction_count_ == 0; }
   // The first call for a norm takes a pass over the arcs.
   const Pace& pace(Norm norm) const;
+  // For a map of waypoints. The first call takes a pass over the cells.
+  const FloorRegions& floor_regions() const;
 
   // On a grid an agent covers a square of cells with this side. Its node is the middle cell, or for
   // an even side the one above and to the left of the middle.
@@ -105,8 +108,11 @@ class Costs {
   SharedArray<ArcIndex, double> arcs_;
   size_t barred_count_ = 0;
   size_t fraction_count_ = 0;  // Of arcs whose cost is not a whole number.
-  using Paces = std::array<std::pair<std::once_flag, Pace>, kNormCount>;
-  std::shared_ptr<Paces> paces_ = std::make_shared<Paces>();
+  struct MadeOnDemand {
+    std::array<std::pair<std::once_flag, Pace>, kNormCount> paces;
+    std::pair<std::once_flag, FloorRegions> floor_regions;
+  };
+  std::shared_ptr<MadeOnDemand> on_demand_ = std::make_shared<MadeOnDemand>();
 };
 
 struct Costs::Changed {

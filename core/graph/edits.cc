@@ -13,6 +13,8 @@ namespace {
 
 using TargetKind = EditTarget::Kind;
 
+constexpr size_t kAllocatorBytes = 64;  // For the few blocks of one entry.
+
 bool NamesNodes(TargetKind kind) {
   return kind == TargetKind::kNodeId || kind == TargetKind::kNodeName;
 }
@@ -35,14 +37,23 @@ double ValueOf(const Edit& edit) {
 
 }  // namespace
 
-Edits Edits::Carry(std::span<const Edit> edits, const Graph& graph, std::vector<Edit>* dropped) {
+Edits Edits::Carry(std::span<const Edit> edits, const Graph& graph, std::vector<Edit>* dropped,
+                   const std::shared_ptr<MemoryBudget>& budget) {
   Edits carried;
+  carried.CountIn(budget);
   for (const Edit& edit : edits) {
     const std::optional<EditTarget> target = edit.target.On(graph);
     if (target && carried.Add(graph, {*target, edit.closed, edit.cost_factor}).ok()) continue;
     if (dropped != nullptr) dropped->push_back(edit);
   }
   return carried;
+}
+
+void Edits::CountIn(const std::shared_ptr<MemoryBudget>& budget) {
+  budget_ = budget;
+  entries_.CountIn(budget);
+  nodes_.CountIn(budget);
+  arcs_.CountIn(budget);
 }
 
 absl::Status Edits::Add(const Graph& graph, const Edit& edit) {
@@ -61,12 +72,17 @@ Edits Edits::Closing(const Coverage& parts) const {
 }
 
 void Edits::Set(Edit edit, Coverage coverage) {
-  auto entry =
-      std::make_shared<const Entry>(Entry{std::move(edit), std::move(coverage), ++last_sequence_});
+  auto entry = std::make_shared<Entry>(std::move(edit), std::move(coverage), ++last_sequence_);
+  if (budget_) {
+    entry->memory.emplace(budget_).Resize(sizeof(Entry) + kAllocatorBytes +
+                                          2 * entry->edit.target.text.size() +
+                                          entry->coverage.nodes.size() * sizeof(NodeIndex) +
+                                          entry->coverage.arcs.size() * sizeof(ArcIndex));
+  }
   Write(*entry);
-  Forget({entry->edit.target, entry->setting()});
+  Forget(*entry);
   if (!entry->is_reset() || MayOverrideAnother(*entry)) Remember(std::move(entry));
-  if (in_force_ == 0) entries_ = {};
+  if (in_force_ == 0) entries_.Clear();
   if (entries_.size() == kMaxRemembered + 1) ForgetIdleResets();
 }
 
@@ -88,20 +104,21 @@ void Edits::Write(const Entry& entry) {
 }
 
 void Edits::Remember(std::shared_ptr<const Entry> entry) {
-  const Key key(entry->edit.target, entry->setting());
+  const Key key = KeyOf(entry->edit.target, entry->setting());
   if (!entry->is_reset()) {
     ++in_force_;
-    ++counts_[Raw(key.second)][Raw(key.first.kind)];
+    ++counts_[Raw(entry->setting())][Raw(entry->edit.target.kind)];
   }
   entries_.Set(key, std::move(entry));
 }
 
-void Edits::Forget(const Key& key) {
+void Edits::Forget(const Entry& like) {
+  const Key key = KeyOf(like.edit.target, like.setting());
   const std::shared_ptr<const Entry>* entry = entries_.Find(key);
   if (entry == nullptr) return;
   if (!(*entry)->is_reset()) {
     --in_force_;
-    --counts_[Raw(key.second)][Raw(key.first.kind)];
+    --counts_[Raw(like.setting())][Raw(like.edit.target.kind)];
   }
   entries_.Erase(key);
 }
@@ -112,8 +129,8 @@ bool Edits::MayOverrideAnother(const Entry& reset) const {
     if (counts_[Raw(reset.setting())][Raw(kind)] == 0 || !MayOverlap(kind, target.kind)) continue;
     if (!NamesEdgesByEnds(kind) || !NamesEdgesByEnds(target.kind)) return true;
     // Two such targets overlap only if they have the same ends.
-    if (entries_.Find({{kind, target.source, target.target}, reset.setting()}) != nullptr ||
-        entries_.Find({{kind, target.target, target.source}, reset.setting()}) != nullptr)
+    if (entries_.Find(KeyOf({kind, target.source, target.target}, reset.setting())) != nullptr ||
+        entries_.Find(KeyOf({kind, target.target, target.source}, reset.setting())) != nullptr)
       return true;
   }
   return false;
@@ -156,7 +173,7 @@ void Edits::ForgetIdleResets() {
   const std::vector<const Entry*> entries = OldestFirst();
   const std::vector<bool> idle = FindIdleResets(entries);
   for (size_t i = 0; i < entries.size(); ++i) {
-    if (idle[i]) Forget({entries[i]->edit.target, entries[i]->setting()});
+    if (idle[i]) Forget(*entries[i]);
   }
 }
 
@@ -191,27 +208,30 @@ bool Edits::OnlyRepeats(const Edits& earlier) const {
   // For each sort of edit that was repeated, the lowest sequence that one had before.
   std::map<std::tuple<Setting, TargetKind, double>, uint64_t> repeated;
   bool says_more = false;
-  entries_.ForEachDifference(earlier.entries_, [&](const Key& key, auto* now, auto* before) {
+  entries_.ForEachDifference(earlier.entries_, [&](const Key&, auto* now, auto* before) {
     if (now == nullptr || before == nullptr || (*now)->edit != (*before)->edit ||
         (*now)->edit.target.said != (*before)->edit.target.said) {
       says_more = true;
       return;
     }
     uint64_t& first =
-        repeated.try_emplace({key.second, key.first.kind, ValueOf((*now)->edit)}, UINT64_MAX)
+        repeated
+            .try_emplace({(*now)->setting(), (*now)->edit.target.kind, ValueOf((*now)->edit)},
+                         UINT64_MAX)
             .first->second;
     first = std::min(first, (*before)->sequence);
   });
   if (says_more || repeated.empty()) return !says_more;
 
-  // A repeat is news if it passes an edit that says otherwise, and that could come to overlap it.
-  entries_.ForEach([&](const Key& key, const auto& entry) {
+  // A repeat matters if it passes an edit that says otherwise, and that could come to overlap it.
+  entries_.ForEach([&](const Key&, const auto& entry) {
     if (entry->sequence > earlier.last_sequence_) return;
+    const TargetKind its_kind = entry->edit.target.kind;
     for (const auto& [sort, first] : repeated) {
       const auto& [setting, kind, value] = sort;
-      const bool both_by_ends = NamesEdgesByEnds(kind) && NamesEdgesByEnds(key.first.kind);
-      says_more |= first < entry->sequence && setting == key.second && !both_by_ends &&
-                   value != ValueOf(entry->edit) && MayOverlap(kind, key.first.kind);
+      const bool both_by_ends = NamesEdgesByEnds(kind) && NamesEdgesByEnds(its_kind);
+      says_more |= first < entry->sequence && setting == entry->setting() && !both_by_ends &&
+                   value != ValueOf(entry->edit) && MayOverlap(kind, its_kind);
     }
   });
   return !says_more;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "core/base/shared_map.h"
@@ -43,7 +44,11 @@ class Edits {
 
   // The same edits on another graph. Those whose target is not there are added to `dropped`.
   static Edits Carry(std::span<const Edit> edits, const Graph& graph,
-                     std::vector<Edit>* dropped = nullptr);
+                     std::vector<Edit>* dropped = nullptr,
+                     const std::shared_ptr<MemoryBudget>& budget = nullptr);
+
+  // What is added from now on counts in `budget`, once however many copies share it.
+  void CountIn(const std::shared_ptr<MemoryBudget>& budget);
 
   // Changes nothing on an error.
   absl::Status Add(const Graph& graph, const Edit& edit);
@@ -85,8 +90,13 @@ class Edits {
     Edit edit;  // It sets one thing.
     Coverage coverage;
     uint64_t sequence;  // Higher for later edits.
+    std::optional<Reservation> memory{};
   };
-  using Key = std::pair<EditTarget, Setting>;
+  // A target without how it was said, and what is set for it.
+  using Key = std::tuple<EditTarget::Kind, Setting, NodeId, NodeId, std::string>;
+  static Key KeyOf(const EditTarget& target, Setting setting) {
+    return {target.kind, setting, target.source, target.target, target.text};
+  }
 
   template <class Part>
   static State Lookup(const SharedMap<Part, State>& states, Part part) {
@@ -97,7 +107,7 @@ class Edits {
   void Set(Edit edit, Coverage coverage);
   void Write(const Entry& entry);
   void Remember(std::shared_ptr<const Entry> entry);
-  void Forget(const Key& key);
+  void Forget(const Entry& like);
   bool MayOverrideAnother(const Entry& reset) const;
   std::vector<const Entry*> OldestFirst() const;
   // Parallel to `entries`: which are resets that override nothing.
@@ -107,6 +117,7 @@ class Edits {
   SharedMap<Key, std::shared_ptr<const Entry>> entries_;
   SharedMap<NodeIndex, State> nodes_;  // Only those that are not as uploaded.
   SharedMap<ArcIndex, State> arcs_;
+  std::shared_ptr<MemoryBudget> budget_;
   uint64_t last_sequence_ = 0;
   size_t in_force_ = 0;
   // The entries that are no resets, by setting and by the kind of their target.

@@ -371,6 +371,7 @@ absl::StatusOr<std::shared_ptr<const Graph>> DecodeGraph(std::string_view bytes,
   Reader in(bytes.substr(std::min(kMagic.size(), bytes.size())));
   in.Require(bytes.starts_with(kMagic));
   GraphBuilder builder("", memory);
+  builder.SetStored();
   while (!in.done()) SP_RETURN_IF_ERROR(ReadRecord(in, builder));
   if (in.failed()) {
     return absl::DataLossError("the stored map is damaged, or was written by a newer Signpost");

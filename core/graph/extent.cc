@@ -31,7 +31,7 @@ double MedianEdgeLength(const Graph& graph, double otherwise) {
 
 }  // namespace
 
-Extent::Extent(const Graph& graph) : up_(graph.up_axis()) {
+Extent::Extent(const Graph& graph) : up_(graph.up_axis()), frame_(graph.frame()) {
   bool empty = true;
   const auto add = [&](const Position& point) {
     if (std::exchange(empty, false)) low_ = high_ = point;
@@ -79,11 +79,15 @@ bool Extent::Coincide(const Position& position, const Position& point) const {
   if (squared <= tolerance_ * tolerance_) return true;
   const double most_rounding = kMaxRoundingOfEdge * usual_edge_length_;
   if (squared > most_rounding * most_rounding) return false;
-  const auto is_rounded = [](double given, double exact) {
-    return given == exact || given == static_cast<float>(exact);
+  // The game rounds its own coordinates, and not those of the cells.
+  const Position given = frame_ ? frame_->ToWorld(position) : position;
+  const Position exact = frame_ ? frame_->ToWorld(point) : point;
+  const double slack = tolerance_ * (frame_ ? frame_->resolution : 1);
+  const auto is_rounded = [slack](double value, double from) {
+    return std::min(std::abs(value - from), std::abs(value - static_cast<float>(from))) <= slack;
   };
-  return is_rounded(position.x, point.x) && is_rounded(position.y, point.y) &&
-         is_rounded(position.z, point.z);
+  return is_rounded(given.x, exact.x) && is_rounded(given.y, exact.y) &&
+         is_rounded(given.z, exact.z);
 }
 
 }  // namespace signpost

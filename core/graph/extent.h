@@ -31,6 +31,7 @@ class Extent {
   Position Outside(const Position& position) const;
 
   UpAxis up_;
+  std::optional<Grid::Frame> frame_;
   Position low_;
   Position high_;
   double diagonal_ = 0;

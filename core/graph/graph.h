@@ -70,6 +70,7 @@ class Graph {
     if (frame_) return frame_->ToWorld(position);
     return projection_ ? projection_->ToDegrees(position) : position;
   }
+  const std::optional<Grid::Frame>& frame() const { return frame_; }
   // What a distance of 1 between positions is to users.
   double unit() const { return frame_ ? frame_->resolution : 1; }
   // What an edge between two nodes with positions costs, unless it says.

@@ -1,5 +1,6 @@
 #include "core/graph/open_floor.h"
 
+#include <cstring>
 #include <map>
 #include <set>
 
@@ -41,6 +42,16 @@ OpenFloor::OpenFloor(Grid grid, double agent_width)
     Erode(room_, (side - 1) / 2, side / 2, 1, 0);
     Erode(room_, (side - 1) / 2, side / 2, 0, 1);
   }
+  stops_by_row_.resize(room_.cells.size());
+  stops_by_column_.resize(room_.cells.size());
+  for (NodeId cell = 0; room_.HasCell(cell); ++cell) {
+    if (!Fits(cell) || IsCorner(cell)) AddStop(cell);
+  }
+}
+
+void OpenFloor::AddStop(NodeId cell) {
+  stops_by_row_[cell] = 1;
+  stops_by_column_[cell % room_.width * room_.height + cell / room_.width] = 1;
 }
 
 double OpenFloor::CostOf(const Position& a, const Position& b) const {
@@ -69,23 +80,41 @@ bool OpenFloor::IsCorner(NodeId cell) const {
   return false;
 }
 
-std::vector<NodeId> OpenFloor::Neighbors(NodeId cell, const IsNode& is_node, size_t* work) const {
+int64_t OpenFloor::CountPlain(int64_t x, int64_t y, int dx, int dy, int64_t most) const {
+  if (dx != 0 && dy != 0) {
+    int64_t plain = 0;
+    for (; room_.IsOpenAt(x + dx, y) && room_.IsOpenAt(x, y + dy) &&
+           !IsStop((y + dy) * room_.width + x + dx) && plain < most;
+         x += dx, y += dy)
+      ++plain;
+    return plain;
+  }
+  const std::string_view line =
+      dy == 0 ? std::string_view(stops_by_row_).substr(y * room_.width, room_.width)
+              : std::string_view(stops_by_column_).substr(x * room_.height, room_.height);
+  const int64_t at = dy == 0 ? x : y;
+  if (dx + dy > 0) {
+    const std::string_view ahead = line.substr(at + 1, most);
+    return static_cast<int64_t>(std::min(ahead.find(1), ahead.size()));
+  }
+  const int64_t count = std::min(at, most);
+  const void* stop = memrchr(line.data() + at - count, 1, count);
+  return stop == nullptr ? count : line.data() + at - 1 - static_cast<const char*>(stop);
+}
+
+std::vector<NodeId> OpenFloor::Neighbors(NodeId cell, size_t& work) const {
   std::vector<NodeId> found;
   // How many plain cells lie that way, up to `most`. Notes a waypoint that ends them.
   const auto scan = [&](NodeId from, int dx, int dy, int64_t most) {
-    int64_t x = from % room_.width;
-    int64_t y = from / room_.width;
-    for (int64_t plain = 0; plain < most; ++plain, x += dx, y += dy) {
-      if (work != nullptr) ++*work;
-      if (!room_.IsOpenAt(x + dx, y + dy) || !room_.IsOpenAt(x + dx, y) ||
-          !room_.IsOpenAt(x, y + dy))
-        return plain;
-      const NodeId next = (y + dy) * room_.width + x + dx;
-      if (!IsCorner(next) && !is_node(next)) continue;
-      found.push_back(next);
-      return plain;
-    }
-    return most;
+    const auto [from_y, from_x] = std::div(from, NodeId{room_.width});
+    const int64_t plain = CountPlain(from_x, from_y, dx, dy, most);
+    work += std::min(plain + 1, most);
+    const int64_t x = from_x + plain * dx;
+    const int64_t y = from_y + plain * dy;
+    if (plain < most && room_.IsOpenAt(x + dx, y + dy) && room_.IsOpenAt(x + dx, y) &&
+        room_.IsOpenAt(x, y + dy))
+      found.push_back((y + dy) * room_.width + x + dx);
+    return plain;
   };
   for (const int dx : {-1, 1}) {
     for (const int dy : {-1, 1}) {
@@ -114,7 +143,7 @@ absl::StatusOr<OpenFloor::Net> OpenFloor::MakeNet(
     const bool is_waypoint = IsCorner(cell) || wanted(cell);
     const auto [y, x] = std::div(cell, NodeId{room_.width});
     if (!is_waypoint && (room_.IsOpenAt(x - 1, y) || room_.IsOpenAt(x, y - 1))) continue;
-    const std::vector<NodeId> direct = Neighbors(cell, wanted, &work);
+    const std::vector<NodeId> direct = Neighbors(cell, work);
     if (work > kMostCellsScanned)
       return OverLimit(
           "the grid has too many corners in sight of each other; serve it as a grid, or coarsen "

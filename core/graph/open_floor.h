@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "core/base/status.h"
@@ -13,7 +14,7 @@ namespace signpost {
 // of the grid goes from one to the next, and each such stretch is so wide open that it is in plain
 // sight. So straight lines between waypoints are never longer than the grid's route.
 //
-// Immutable and thread-safe. Cells have the ids of the grid.
+// Const use is thread-safe. Cells have the ids of the grid.
 class OpenFloor {
  public:
   using IsNode = std::function<bool(NodeId)>;
@@ -36,26 +37,36 @@ class OpenFloor {
   // Of the straight line, over the terrain that it crosses.
   double CostOf(const Position& a, const Position& b) const;
 
-  // The corners, and the cells that are `wanted`. Of the corners, it leaves out some whose
-  // neighbours all see each other, but never two neighbours.
+  // Makes a cell in which the agent fits a waypoint, whether or not it is a corner.
+  void AddWaypoint(NodeId cell) { AddStop(cell); }
+  // The corners, and the cells that are `wanted`, which must have been added. Of the corners, it
+  // leaves out some whose neighbours all see each other, but never two neighbours.
   //
   // The net is not stored, so what this gives is part of the stored format; see docs/storage.md.
   absl::StatusOr<Net> MakeNet(const IsNode& wanted,
                               const std::function<absl::Status(size_t bytes)>& reserve) const;
 
   bool IsCorner(NodeId cell) const;
-  // The corners and nodes that can be reached from `cell` without passing or turning at another.
-  // Adds the cells that it looks at to `work`.
-  std::vector<NodeId> Neighbors(NodeId cell, const IsNode& is_node, size_t* work = nullptr) const;
+  // False only for a cell in which the agent fits, and which is neither a corner nor a waypoint.
+  bool IsStop(NodeId cell) const { return stops_by_row_[cell] != 0; }
+  // The corners and waypoints that can be reached from `cell` without passing or turning at
+  // another. Adds the cells that it looks at to `work`.
+  std::vector<NodeId> Neighbors(NodeId cell, size_t& work) const;
 
-  size_t bytes() const { return 2 * grid_.cells.size(); }
+  size_t bytes() const { return 4 * grid_.cells.size(); }
 
  private:
   OpenFloor(Grid grid, double agent_width);
+  void AddStop(NodeId cell);
+  // How many cells that are no stops follow (x, y) in this direction, up to `most`.
+  int64_t CountPlain(int64_t x, int64_t y, int dx, int dy, int64_t most) const;
 
   Grid grid_;
   double agent_width_;
   Grid room_;
+  // 1 where IsStop(). Kept both ways round, so that either kind of straight scan reads a string.
+  std::string stops_by_row_;
+  std::string stops_by_column_;
 };
 
 }  // namespace signpost

@@ -32,21 +32,27 @@ struct End {
 };
 
 // The waypoints that can be reached from a point in a cell without passing another.
-End EndInCell(const Costs& costs, NodeId cell, const Position& point) {
+End EndInCell(const Costs& costs, NodeId cell, const Position& point, WorkLimit* work) {
   const Graph& graph = costs.graph();
   const OpenFloor& floor = *graph.open_floor();
-  const OpenFloor::IsNode is_node = [&](NodeId other) { return graph.FindId(other) != kNoNode; };
+  const auto is_node = [&](NodeId other) { return graph.FindId(other) != kNoNode; };
   const auto at = [&](NodeId other) { return floor.grid().PositionOf(other); };
   // Such cells are in plain sight of each other, unless a waypoint has been closed between them.
   const auto is_clear = [&](NodeId a, NodeId b) {
     return costs.barred_count() == 0 || IsClearWalk(costs, at(a), at(b));
+  };
+  const auto neighbors = [&](NodeId of) {
+    size_t cells_scanned = 0;
+    std::vector<NodeId> found = floor.Neighbors(of, cells_scanned);
+    Spend(work, cells_scanned / 8);
+    return found;
   };
   End end{cell, point};
   if (IsSpecialCell(costs, cell) || !HasRoomIn(costs, cell)) {
     if (is_node(cell)) end.Offer(graph.FindId(cell), {floor.CostOf(point, at(cell))});
     return end;
   }
-  std::vector<NodeId> direct = floor.Neighbors(cell, is_node);
+  std::vector<NodeId> direct = neighbors(cell);
   if (is_node(cell) || floor.IsCorner(cell)) direct.push_back(cell);
   for (const NodeId other : direct) {
     if (!is_clear(cell, other)) continue;
@@ -56,7 +62,7 @@ End EndInCell(const Costs& costs, NodeId cell, const Position& point) {
       continue;
     }
     end.corners[other] = cost;
-    for (const NodeId beyond : floor.Neighbors(other, is_node)) {
+    for (const NodeId beyond : neighbors(other)) {
       if (is_node(beyond) && is_clear(other, beyond))
         end.Offer(graph.FindId(beyond), {cost + floor.CostOf(at(other), at(beyond)), other});
     }
@@ -66,12 +72,13 @@ End EndInCell(const Costs& costs, NodeId cell, const Position& point) {
 
 class AnyAngleRouter {
  public:
-  AnyAngleRouter(const Index& index, const Extent& extent)
+  AnyAngleRouter(const Index& index, const Extent& extent, WorkLimit* work)
       : index_(index),
         costs_(*index.costs),
         graph_(*index.graph),
         floor_(*graph_.open_floor()),
-        extent_(extent) {}
+        extent_(extent),
+        work_(work) {}
 
   AnyAnglePath Find(Location start, const Location& goal) && {
     if (goal.cell && !HasRoomIn(costs_, *goal.cell)) return {Outcome::kUnreachable};
@@ -129,7 +136,7 @@ class AnyAngleRouter {
   }
 
   End EndOf(const Location& location, const Stretches& along_edges) const {
-    End end = location.cell ? EndInCell(costs_, *location.cell, location.point)
+    End end = location.cell ? EndInCell(costs_, *location.cell, location.point, work_)
                             : End{std::nullopt, location.point};
     for (const Stretch& stretch : along_edges)
       end.Offer(stretch.node, {stretch.Cost(costs_), std::nullopt, stretch.arc});
@@ -164,7 +171,7 @@ class AnyAngleRouter {
 
   // These two add the steps of the cheapest way, or return false.
   bool ConnectByWaypoints(const Location& start, const Location& goal) {
-    const End from = EndOf(start, DeparturesFrom(index_, extent_, start, nullptr));
+    const End from = EndOf(start, DeparturesFrom(index_, extent_, start, work_));
     const End to = EndOf(goal, ArrivalsAt(costs_, extent_, goal));
     const Shortcut shortcut = BestShortcut(start, from, goal, to);
 
@@ -200,8 +207,10 @@ class AnyAngleRouter {
   }
 
   bool ConnectByCells(const Location& start, const Location& goal) {
-    if (costs_.barred_count() == 0 || !start.cell || !goal.cell) return false;
-    const std::vector<FloorStep> steps = SearchFloor(costs_, *start.cell, *goal.cell);
+    if (costs_.barred_count() == 0 || !start.cell || !goal.cell ||
+        costs_.floor_regions().AreApart(*start.cell, *goal.cell))
+      return false;
+    const std::vector<FloorStep> steps = SearchFloor(costs_, *start.cell, *goal.cell, work_);
     if (steps.empty()) return false;
     WalkTo(*start.cell);
     for (const FloorStep& step : steps) {
@@ -281,14 +290,15 @@ class AnyAngleRouter {
   const Graph& graph_;
   const OpenFloor& floor_;
   const Extent& extent_;
+  WorkLimit* work_;
   std::vector<Step> steps_;
 };
 
 }  // namespace
 
 AnyAnglePath FindAnyAnglePath(const Index& index, const Extent& extent, const Location& start,
-                              const Location& goal) {
-  return AnyAngleRouter(index, extent).Find(start, goal);
+                              const Location& goal, WorkLimit* work) {
+  return AnyAngleRouter(index, extent, work).Find(start, goal);
 }
 
 NodeIndex NearestWaypoint(const Index& index, NodeId cell) {
@@ -301,7 +311,8 @@ NodeIndex NearestWaypoint(const Index& index, NodeId cell) {
     cell = way_out.back();
   }
   std::pair<double, NodeIndex> best(kNoRoute, kNoNode);
-  for (const auto& [node, approach] : EndInCell(costs, cell, grid.PositionOf(cell)).waypoints)
+  for (const auto& [node, approach] :
+       EndInCell(costs, cell, grid.PositionOf(cell), nullptr).waypoints)
     best = std::min(best, {approach.cost, node});
   return best.second;
 }

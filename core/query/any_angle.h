@@ -25,7 +25,7 @@ struct AnyAnglePath {
 // Requires index.graph->open_floor(), and two known locations. An agent that starts where it does
 // not fit walks out to the nearest cell where it does. A goal there is unreachable.
 AnyAnglePath FindAnyAnglePath(const Index& index, const Extent& extent, const Location& start,
-                              const Location& goal);
+                              const Location& goal, WorkLimit* work = nullptr);
 
 // The one that is the shortest walk away from an open cell, or kNoNode.
 NodeIndex NearestWaypoint(const Index& index, NodeId cell);

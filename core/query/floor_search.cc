@@ -11,6 +11,8 @@
 namespace signpost {
 namespace {
 
+constexpr size_t kStepsPerCell = 64;
+
 // The open cell that is this far from `cell`, if there is one.
 std::optional<NodeId> CellBeside(const Grid& grid, NodeId cell, int64_t dx, int64_t dy) {
   if (!grid.IsOpenAt(cell % grid.width + dx, cell / grid.width + dy)) return std::nullopt;
@@ -56,6 +58,7 @@ bool HasRoomIn(const Costs& costs, NodeId cell) {
 
 bool IsSpecialCell(const Costs& costs, NodeId cell) {
   const Graph& graph = costs.graph();
+  if (!graph.open_floor()->IsStop(cell)) return false;
   const NodeIndex node = graph.FindId(cell);
   if (node == kNoNode) return false;
   for (const ArcIndex arc : graph.arcs(node)) {
@@ -96,7 +99,7 @@ std::vector<NodeId> WalkOutOfClosure(const Costs& costs, NodeId first, const Pos
 }
 
 // Dijkstra's algorithm, since a teleporter may beat any estimate.
-std::vector<FloorStep> SearchFloor(const Costs& costs, NodeId first, NodeId last) {
+std::vector<FloorStep> SearchFloor(const Costs& costs, NodeId first, NodeId last, WorkLimit* work) {
   struct Reached {
     double cost;
     NodeId from;
@@ -107,6 +110,7 @@ std::vector<FloorStep> SearchFloor(const Costs& costs, NodeId first, NodeId last
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue;
   queue.emplace(0, first);
   while (!queue.empty() && queue.top().second != last) {
+    if (!Spend(work, kStepsPerCell)) return {};
     const Entry nearest = queue.top();
     queue.pop();
     if (nearest.first > reached.at(nearest.second).cost) continue;

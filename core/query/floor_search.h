@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "core/base/work_limit.h"
 #include "core/graph/costs.h"
 
 namespace signpost {
@@ -25,6 +26,6 @@ struct FloorStep {
 
 // The cheapest way from cell to cell. Waypoints stand only at the corners of walls, so a closed one
 // can leave the others without a way round it. Empty if there is none.
-std::vector<FloorStep> SearchFloor(const Costs& costs, NodeId first, NodeId last);
+std::vector<FloorStep> SearchFloor(const Costs& costs, NodeId first, NodeId last, WorkLimit* work);
 
 }  // namespace signpost

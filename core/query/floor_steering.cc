@@ -10,7 +10,8 @@ Steering SteerOnFloor(const Terrain& terrain, const Location& agent, const Locat
   const Walker walker(terrain, agent, radius);
   const Steering arrived{.outcome = Outcome::kArrived, .next = goal.NearerNode(graph)};
   if (walker.IsInCellOf(goal.point) && walker.HasArrived(goal, goal.point)) return arrived;
-  const AnyAnglePath path = FindAnyAnglePath(terrain.index, terrain.extent(), agent, goal);
+  const AnyAnglePath path =
+      FindAnyAnglePath(terrain.index, terrain.extent(), agent, goal, terrain.work);
   if (path.outcome != Outcome::kFound) return {path.outcome};
 
   const auto go_to = [](const Bend& bend) {
@@ -20,7 +21,8 @@ Steering SteerOnFloor(const Terrain& terrain, const Location& agent, const Locat
   for (size_t i = 1;; ++i) {
     const Bend& bend = path.bends[i];
     const bool is_last = i + 1 == path.bends.size();
-    if (i > 1 && IsNews(graph, bend.arc, bend.node) && !walker.IsOn(bend.point)) return go_to(bend);
+    if (i > 1 && MustBeReported(graph, bend.arc, bend.node) && !walker.IsOn(bend.point))
+      return go_to(bend);
     if (is_last) return walker.HasArrived(goal, bend.point) ? arrived : go_to(bend);
     if (!walker.IsAt(bend.point)) return go_to(bend);
     const Bend& next = path.bends[i + 1];

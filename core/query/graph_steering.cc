@@ -125,9 +125,9 @@ class GraphSteerer {
       }
     }
     // The way there may have closed since the agent was sent.
-    if (nearest.distance > reach || nearest_closed < nearest.distance ||
-        !walker_.CanWalkTo(graph_.position(heading)))
-      return;
+    if (nearest.distance > reach || nearest_closed < nearest.distance) return;
+    const bool bridges_cells = agent_.cell && !graph_.is_grid_step(nearest.arc);
+    if (!bridges_cells && !walker_.CanWalkTo(graph_.position(heading))) return;
     if (const std::optional<Stretch> whole = AlongOneEdge(costs_, nearest, goal_))
       return Offer(*whole);
     if (std::ranges::any_of(arrivals_, [&](const Stretch& arrival) {
@@ -196,7 +196,8 @@ class GraphSteerer {
       // A leap starts at its node, which the agent must truly have reached.
       if (IsLeap(leg.arc) && !MayPass(target, PointOf(target))) return GoTo(target);
       target = {leg.to, leg.arc};
-      if (is_somewhere && IsNews(graph_, leg.arc, leg.to) && !walker_.IsOn(graph_.position(leg.to)))
+      if (is_somewhere && MustBeReported(graph_, leg.arc, leg.to) &&
+          !walker_.IsOn(graph_.position(leg.to)))
         return GoTo(target);
     }
     return GoTo(target);

@@ -8,7 +8,7 @@ namespace signpost {
 namespace {
 
 // Casting a ray is about this much work.
-constexpr size_t kStepsARay = 16;
+constexpr size_t kStepsPerRay = 16;
 // From a sealed place, every edge of the map would be tried.
 constexpr int kMaxBlockedRays = 20'000;
 // Feet may sink into the floor by this share of a usual edge, and still see what is on it.
@@ -26,7 +26,7 @@ class View {
 
   bool Includes(const Position& point) {
     if (sight_ == nullptr) return true;
-    if (blocked_rays_ == kMaxBlockedRays || !Spend(work_, kStepsARay)) return false;
+    if (blocked_rays_ == kMaxBlockedRays || !Spend(work_, kStepsPerRay)) return false;
     if (sight_->Sees(eye_, point) || sight_->Sees(eye_ + lift_, point)) return true;
     ++blocked_rays_;
     return false;
@@ -142,6 +142,15 @@ Location Locate(const SpatialIndex& spatial, const Position& position,
                            (at_other_node && on_graph.is_exact && !in_cell.is_exact)))
     return on_graph;
   in_cell.edges = std::move(on_graph.edges);
+  // An edge between two other rooms only passes over this one.
+  std::erase_if(in_cell.edges, [&](const NearbyEdge& edge) {
+    const auto is_walled_off = [&](NodeIndex end) {
+      return graph.is_on_floor(end) &&
+             !graph.source_grid()->IsClear(edge.point, graph.position(end), 0);
+    };
+    return in_cell.is_exact && is_walled_off(graph.tail(edge.arc)) &&
+           is_walled_off(graph.head(edge.arc));
+  });
   return in_cell;
 }
 
@@ -154,7 +163,15 @@ bool IsAtGoal(const SpatialIndex& spatial, const Location& start, const Location
   if (goal.node != kNoNode && !graph.has_position(goal.node)) return false;
   const Extent& extent = spatial.extent();
   return extent.Coincide(start.given, goal.given) ||
-         (start.is_exact && extent.Coincide(start.point, goal.point));
+         (start.is_exact && !PointBeyond(graph, goal) && extent.Coincide(start.point, goal.point));
+}
+
+std::optional<Position> PointBeyond(const Graph& graph, const Location& goal) {
+  if (goal.is_exact || goal.cell) return std::nullopt;
+  const LinkSight* sight = graph.link_sight();
+  // One in a wall stands for the nearest point of the map, as on a grid.
+  if (sight != nullptr && sight->OutOfWall(goal.given) != goal.given) return std::nullopt;
+  return goal.given;
 }
 
 }  // namespace signpost

@@ -52,4 +52,8 @@ Location Locate(const SpatialIndex& spatial, const Position& position,
 // Whether an agent at `start` is at `goal` already.
 bool IsAtGoal(const SpatialIndex& spatial, const Location& start, const Location& goal);
 
+// For a goal that lies beside the edges of a graph: where it is. An agent goes there last, straight
+// from `goal.point`.
+std::optional<Position> PointBeyond(const Graph& graph, const Location& goal);
+
 }  // namespace signpost

@@ -3,6 +3,21 @@
 #include "core/query/walker.h"
 
 namespace signpost {
+namespace {
+
+// Whether the agent has left the edges, and is on its way from `last_point` to the goal beside
+// them.
+bool IsOnLastLine(const Walker& walker, const Location& agent, const Position& last_point,
+                  const Position& goal) {
+  constexpr double kDrift = 0.1;  // For each unit that it has come.
+  const Position nearest =
+      Between(last_point, goal, ClosestFraction(last_point, goal, walker.place()));
+  const double off_line = Distance(walker.place(), nearest);
+  return off_line < agent.distance &&
+         off_line <= std::max(walker.radius(), kDrift * agent.distance);
+}
+
+}  // namespace
 
 Location LocateForSteering(const SpatialIndex& spatial, const Position& position,
                            const SteerOptions& options) {
@@ -20,8 +35,20 @@ Steering Steer(const Terrain& terrain, const Location& agent, const Location& go
     return {Outcome::kUnknownGoal};
   if (terrain.extent().Coincide(agent.given, goal.given))
     return {.outcome = Outcome::kArrived, .next = goal.NearerNode(graph)};
-  if (graph.open_floor()) return SteerOnFloor(terrain, agent, goal, arrive_radius);
-  return SteerOnGraph(terrain, agent, goal, arrive_radius, heading);
+  const Steering steering = graph.open_floor()
+                                ? SteerOnFloor(terrain, agent, goal, arrive_radius)
+                                : SteerOnGraph(terrain, agent, goal, arrive_radius, heading);
+  const std::optional<Position> beyond = PointBeyond(graph, goal);
+  if (!beyond || steering.outcome == Outcome::kUnreachable) return steering;
+
+  const Walker walker(terrain, agent, arrive_radius);
+  if (steering.outcome != Outcome::kArrived && !IsOnLastLine(walker, agent, goal.point, *beyond))
+    return steering;
+  const NodeIndex node = goal.NearerNode(graph);
+  if (walker.CanWalkTo(*beyond, Body::kMiddle))
+    return {walker.IsAt(*beyond) ? Outcome::kArrived : Outcome::kFound, *beyond, node};
+  // Locate() saw the one from the other.
+  return {Outcome::kFound, walker.IsOn(goal.point) ? *beyond : goal.point, node};
 }
 
 bool IsLink(const Graph& graph, ArcIndex arc) {

@@ -29,7 +29,7 @@ std::array<EdgeEnd, 2> EndsOf(const Graph& graph, const Extent& extent, const Ne
 
 // How far it is from `node` out of any closure that it is in.
 double LengthOfWayOut(const Costs& costs, NodeIndex node, WorkLimit* work) {
-  if (HasOpenArc(costs, node)) return 0;
+  if (!Spend(work, costs.graph().arcs(node).size()) || HasOpenArc(costs, node)) return 0;
   const std::vector<WayOut> ways = FindWaysOut(costs, node, work);
   return ways.empty() ? kNoRoute : ways.front().length;
 }

@@ -100,7 +100,8 @@ Trip FindTrip(const Terrain& terrain, const Location& start, const Location& goa
     return trip;
   }
   if (outcome != Outcome::kFound) return {outcome};
-  if (any_angle) return TripOf(FindAnyAnglePath(terrain.index, terrain.extent(), start, goal));
+  if (any_angle)
+    return TripOf(FindAnyAnglePath(terrain.index, terrain.extent(), start, goal, terrain.work));
 
   const std::optional<Plan> plan = BestPlan(terrain, start, goal);
   if (!plan) return {Outcome::kUnreachable};
@@ -157,7 +158,7 @@ TripHop FindTripHop(const Terrain& terrain, const Location& start, const Locatio
   if (outcome != Outcome::kFound) return stay(outcome);
 
   if (RunsAtAnyAngle(terrain, start, goal)) {
-    const AnyAnglePath path = FindAnyAnglePath(index, terrain.extent(), start, goal);
+    const AnyAnglePath path = FindAnyAnglePath(index, terrain.extent(), start, goal, terrain.work);
     if (path.outcome != Outcome::kFound) return stay(path.outcome);
     const Bend& next = path.bends[1];
     const auto ahead = std::find_if(path.bends.begin() + 1, path.bends.end(),
@@ -168,6 +169,9 @@ TripHop FindTripHop(const Terrain& terrain, const Location& start, const Locatio
             ahead != path.bends.end() ? ahead->node : NodeOf(index, goal), path.cost};
   }
 
+  if (const std::optional<Position> beyond = PointBeyond(terrain.graph(), goal);
+      beyond && terrain.extent().Coincide(start.point, goal.point))
+    return {outcome, kNoNode, *beyond, NodeOf(index, goal), 0};
   const std::optional<Plan> plan = BestPlan(terrain, start, goal);
   if (!plan) return stay(Outcome::kUnreachable);
   const auto& [departure, arrival] = *plan;

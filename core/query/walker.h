@@ -12,7 +12,7 @@ namespace signpost {
 inline constexpr size_t kStepsALookup = 8;  // Of a WorkLimit.
 
 // Whether the game must hear of the step to `node`, so that no radius may pass over it.
-inline bool IsNews(const Graph& graph, ArcIndex arc, NodeIndex node) {
+inline bool MustBeReported(const Graph& graph, ArcIndex arc, NodeIndex node) {
   return (arc != kNoArc && IsLink(graph, arc)) ||
          (node != kNoNode && !graph.note(node).tags.empty());
 }

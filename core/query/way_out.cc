@@ -1,18 +1,17 @@
 #include "core/query/way_out.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/strings/match.h>
 
 #include <algorithm>
 #include <queue>
 #include <tuple>
 
-#include "core/base/text.h"
-
 namespace signpost {
 namespace {
 
 constexpr double kEqualLengths = 1 + 1e-9;
-constexpr size_t kStepsANode = 32;
+constexpr size_t kStepsPerNode = 32;
 
 template <class T>
 using MinQueue = std::priority_queue<T, std::vector<T>, std::greater<>>;
@@ -38,8 +37,10 @@ bool IsExit(const Costs& costs, NodeIndex node) {
 
 bool IsAisle(const Graph& graph, ArcIndex arc) {
   const Note& note = graph.note(graph.edge(arc));
-  const std::string first_word = Lower(note.name.substr(0, note.name.find_first_of(" -_")));
-  return first_word == "aisle" || std::ranges::binary_search(note.tags, std::string_view("aisle"));
+  const size_t word_length =
+      std::min(note.name.substr(0, 6).find_first_of(" -_"), note.name.size());
+  return absl::EqualsIgnoreCase({note.name.data(), word_length}, "aisle") ||
+         std::ranges::binary_search(note.tags, std::string_view("aisle"));
 }
 
 bool HasOpenArc(const Costs& costs, NodeIndex node) {
@@ -63,6 +64,8 @@ std::vector<Leg> StepsThroughClosure(const Costs& costs, NodeIndex node) {
                               : IsAisle(graph, arc);
     if (passable) offer(graph.head(arc), arc);
   }
+  // No closure made a dead end out of a node that never had a way on.
+  if (graph.arcs(node).empty()) return steps;
   for (const ArcIndex arc : graph.incoming(node)) {
     if (graph.edge(arc).one_way && IsAisle(graph, arc)) offer(graph.tail(arc), arc);
   }
@@ -72,7 +75,11 @@ std::vector<Leg> StepsThroughClosure(const Costs& costs, NodeIndex node) {
 // Dijkstra's algorithm. Equal lengths are taken in the order in which they were reached, so each
 // way is the first of its equals by its steps, and so is any tail of it.
 std::vector<WayOut> FindWaysOut(const Costs& costs, NodeIndex start, WorkLimit* work) {
-  if (IsExit(costs, start)) return {};
+  const Graph& graph = costs.graph();
+  const auto spend_on_arcs_of = [&](NodeIndex node) {
+    return Spend(work, kStepsPerNode + graph.arcs(node).size() + graph.incoming(node).size());
+  };
+  if (!spend_on_arcs_of(start) || IsExit(costs, start)) return {};
   struct Reached {
     double length;
     NodeIndex from;
@@ -83,7 +90,7 @@ std::vector<WayOut> FindWaysOut(const Costs& costs, NodeIndex start, WorkLimit* 
   size_t arrivals = 0;
   queue.emplace(0, arrivals, start);
   std::vector<WayOut> ways;
-  while (!queue.empty() && Spend(work, kStepsANode)) {
+  while (!queue.empty() && spend_on_arcs_of(std::get<NodeIndex>(queue.top()))) {
     const auto [length, arrival, node] = queue.top();
     queue.pop();
     if (!ways.empty() && length > ways.front().length * kEqualLengths) break;
@@ -97,7 +104,7 @@ std::vector<WayOut> FindWaysOut(const Costs& costs, NodeIndex start, WorkLimit* 
       continue;
     }
     for (const Leg& step : StepsThroughClosure(costs, node)) {
-      const Reached way{length + LengthOf(costs.graph(), step), node, step};
+      const Reached way{length + LengthOf(graph, step), node, step};
       const auto [known, added] = reached.try_emplace(step.to, way);
       if (!added && known->second.length <= way.length) continue;
       known->second = way;

@@ -14,8 +14,8 @@ constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
 
 constexpr const char* kPlaceHelp =
-    "A place is an id (17), a name (armory) or a position (3,4 or 3,4,0), which stands for the\n"
-    "closest node. Write name:17 for a name that looks like a number.";
+    "A place is an id (17), a name (armory) or a position (3,4 or 3,4,0), which is in a cell\n"
+    "or on the nearest edge. Write name:17 for a name that looks like a number.";
 
 constexpr const char* kTargetHelp =
     "A target is a place (a node), tag:TAG, edge:NAME, or edge:A..B for the edges from node A to\n"

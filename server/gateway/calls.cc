@@ -165,7 +165,7 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
   Caller::Clock::time_point began_;
   Api& api_;
   const Metrics::InFlight in_flight_{api_.metrics()};
-  const std::shared_ptr<Reservation> memory_ = api_.registry().Reserve();
+  const std::shared_ptr<Reservation> memory_ = api_.registry().Reserve(NeedOf(*route_.request));
   std::unique_ptr<Message> request_;
   std::unique_ptr<Message> reply_;
   HttpExchange::Client client_;

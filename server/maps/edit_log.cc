@@ -11,7 +11,9 @@ namespace signpost {
 namespace {
 
 // A few hundred edits. PostgreSQL keeps a row of about this size in one piece.
-constexpr size_t kMaxRecentBytes = 1'600;
+constexpr size_t kShortListBytes = 1'600;
+// Writing this much takes about as long as it does to sort, encode, hash and replay one edit.
+constexpr size_t kRewrittenBytesPerEdit = 64;
 
 using Setting = std::pair<EditTarget, bool>;  // And whether it is `closed` that is set.
 
@@ -49,7 +51,7 @@ absl::StatusOr<std::string> ReadEarlier(const StoredEdits& stored, Store& store)
 EditLog::Changed EditLog::Of(Edits edits) {
   Changed changed;
   std::string bytes = EncodeEdits(edits.History());
-  if (bytes.size() <= kMaxRecentBytes / 2) {
+  if (bytes.size() <= kShortListBytes / 2) {
     changed.log.stored_.recent = std::move(bytes);
   } else {
     changed.log.stored_.earlier_hash = Sha256Hex(bytes);
@@ -61,21 +63,25 @@ EditLog::Changed EditLog::Of(Edits edits) {
 }
 
 absl::StatusOr<EditLog> EditLog::Load(const StoredEdits& stored, const Graph& graph, Store& store,
-                                      const EditLog& known) {
+                                      const EditLog& known,
+                                      const std::shared_ptr<MemoryBudget>& budget) {
   EditLog log;
   log.stored_ = stored;
   std::string_view unread = stored.recent;
   if (stored.earlier_hash != known.stored_.earlier_hash) {
     SP_ASSIGN_OR_RETURN(const std::string earlier, ReadEarlier(stored, store));
+    log.earlier_.CountIn(budget);
     SP_RETURN_IF_ERROR(Replay(earlier, graph, log.earlier_));
     log.edits_ = log.earlier_;
   } else if (unread.starts_with(known.stored_.recent)) {
     log.earlier_ = known.earlier_;
     log.edits_ = known.edits_;
+    log.rewritten_bytes_ = known.rewritten_bytes_ + stored.recent.size();
     unread.remove_prefix(known.stored_.recent.size());
   } else {
     log.edits_ = log.earlier_ = known.earlier_;
   }
+  log.edits_.CountIn(budget);
   SP_RETURN_IF_ERROR(Replay(unread, graph, log.edits_));
   return log;
 }
@@ -94,7 +100,12 @@ absl::StatusOr<std::vector<Edit>> EditLog::ReadHistory(const StoredEdits& stored
 EditLog::Changed EditLog::Append(std::span<const Edit> added, Edits after) const {
   Changed changed{*this};
   changed.log.stored_.recent += EncodeEdits(added);
-  if (changed.log.stored_.recent.size() > kMaxRecentBytes) return Of(std::move(after));
+  const size_t recent_bytes = changed.log.stored_.recent.size();
+  changed.log.rewritten_bytes_ += recent_bytes;
+  // The short list grows until rewriting it has cost about as much as a new long part does.
+  if (recent_bytes > kShortListBytes &&
+      changed.log.rewritten_bytes_ > after.size() * kRewrittenBytesPerEdit)
+    return Of(std::move(after));
   changed.log.edits_ = std::move(after);
   return changed;
 }

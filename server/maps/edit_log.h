@@ -24,7 +24,8 @@ class EditLog {
   // The log that is `stored`, for this graph. What it has in common with `known`, which must be for
   // the same graph, is neither read nor applied again.
   static absl::StatusOr<EditLog> Load(const StoredEdits& stored, const Graph& graph, Store& store,
-                                      const EditLog& known);
+                                      const EditLog& known,
+                                      const std::shared_ptr<MemoryBudget>& budget = nullptr);
 
   // For when the edits' own graph is not at hand: the last edit of each target and setting.
   static absl::StatusOr<std::vector<Edit>> ReadHistory(const StoredEdits& stored, Store& store);
@@ -39,6 +40,7 @@ class EditLog {
   StoredEdits stored_;
   Edits earlier_;  // Those of the long part alone.
   Edits edits_;
+  size_t rewritten_bytes_ = 0;  // Of the short list, summed over all its writes.
 };
 
 struct EditLog::Changed {

@@ -113,9 +113,8 @@ class Stripper {
 
 // The first layer that the map lacks, or has only in part, for want of memory.
 const Layer* WantedLayer(const ServingMap& map) {
-  const bool takes_table = map.builds_tables || map.snapshot->edits().changes_nothing();
   for (const LayerKind kind : kLayerKinds) {
-    if (kind == LayerKind::kTable && !takes_table) break;
+    if (kind == LayerKind::kTable && !map.takes_table) break;
     for (const Index& index : map.snapshot->indexes) {
       if (index.layer(kind).wanted_bytes > 0) return &index.layer(kind);
     }

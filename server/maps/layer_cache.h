@@ -27,7 +27,7 @@ class LayerCache {
     std::string name;
     std::shared_ptr<const Snapshot> snapshot;
     Clock::time_point last_used;
-    bool builds_tables;
+    bool takes_table;
     bool compiling;
   };
   // What the cache needs of whoever holds the maps. It calls these from its own threads.

@@ -12,8 +12,15 @@ constexpr auto kExpiryRetry = std::chrono::seconds(5);
 // So that the timers of forks that were deleted early do not pile up.
 constexpr auto kLongestTimer = std::chrono::minutes(10);
 
-absl::StatusOr<Edits> EditsAfter(const Snapshot& snapshot, const Registry::EditRequest& request) {
+// A match's doors must shut whatever the budget says.
+constexpr size_t kEditsNeverRefused = 100;
+
+absl::StatusOr<Edits> EditsAfter(const Snapshot& snapshot, const Registry::EditRequest& request,
+                                 const std::shared_ptr<MemoryBudget>& budget) {
   Edits edits = request.clear_first ? Edits() : snapshot.edits();
+  edits.CountIn(budget);
+  const bool was_overfull =
+      budget->overdraft() > budget->reclaimable(Need::kEssential) + budget->limit() / 32;
   for (size_t i = 0; i < request.edits.size(); ++i) {
     SP_RETURN_IF_ERROR(
         At(fmt::format("edits[{}]", i), edits.Add(snapshot.graph(), request.edits[i])));
@@ -23,6 +30,13 @@ absl::StatusOr<Edits> EditsAfter(const Snapshot& snapshot, const Registry::EditR
           "changes made",
           i, Count(kMaxEdits, "edit"));
     }
+  }
+  if (edits.size() > std::max(snapshot.edits().size(), kEditsNeverRefused) && was_overfull) {
+    return OverLimit(
+        "the maps and their edits take more than the memory budget of {}, so no map may go past "
+        "{}; "
+        "undo edits, delete a map or a fork, or raise --memory-budget",
+        FormatBytes(budget->limit()), Count(kEditsNeverRefused, "edit"));
   }
   return edits;
 }
@@ -46,7 +60,7 @@ absl::StatusOr<Registry::Edited> Registry::EditOn(const StoredMap& row,
   SP_ASSIGN_OR_RETURN(const auto serving, PinServed(row));
   SP_ASSIGN_OR_RETURN(const EditRequest request, make_request(serving->source()));
   SP_RETURN_IF_ERROR(CheckRevision(request.expected_revision, serving->revision));
-  SP_ASSIGN_OR_RETURN(Edits edits, EditsAfter(*serving, request));
+  SP_ASSIGN_OR_RETURN(Edits edits, EditsAfter(*serving, request, budget_));
   const auto after = std::make_shared<StoredMap>(row);
   Edited edited{serving->revision};
   SP_RETURN_IF_ERROR(NoteDroppedEdits(request, *after, edited));
@@ -94,7 +108,7 @@ absl::Status Registry::NoteDroppedEdits(const EditRequest& request, StoredMap& r
 absl::StatusOr<std::shared_ptr<const EditLog>> Registry::LoadEdits(const StoredMap& row,
                                                                    const Graph& graph,
                                                                    const EditLog& known) {
-  absl::StatusOr<EditLog> log = EditLog::Load(row.edits, graph, *store_, known);
+  absl::StatusOr<EditLog> log = EditLog::Load(row.edits, graph, *store_, known, budget_);
   if (log.ok()) return std::make_shared<const EditLog>(*std::move(log));
   return UnlessOutdated(row, log.status());
 }
@@ -122,7 +136,7 @@ absl::StatusOr<Edits> Registry::CarryEdits(const StoredMap& row, const Graph& gr
   }
   // What an earlier upload was said to drop ends too, even if that upload never served.
   SP_ASSIGN_OR_RETURN(std::vector<Edit> ended, DecodeEdits(row.dropped_edits));
-  Edits carried = Edits::Carry(WithoutTargetsOf(history, ended), graph, &ended);
+  Edits carried = Edits::Carry(WithoutTargetsOf(history, ended), graph, &ended, budget_);
   dropped = WithoutTargetsOf(listed, WithoutTargetsOf(listed, ended));
   return carried;
 }
@@ -181,7 +195,7 @@ absl::Status Registry::ForkOnto(const StoredMap& row, const std::string& name, F
     return Error(absl::StatusCode::kAlreadyExists, "fork: there is already a map {}",
                  Quote(row.name));
   SP_RETURN_IF_ERROR(CheckRoomForAnother(/*fork=*/true));
-  // Edits are never refused, so the last of the budget is kept for the forks that are running.
+  // The last of the budget is kept for the edits of the forks that are running.
   const size_t for_edits = budget_->limit() / 16;
   if (Reservation(budget_).available() < for_edits) {
     return OverLimit(

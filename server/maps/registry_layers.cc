@@ -59,6 +59,12 @@ absl::Status Registry::BuildTable(const std::shared_ptr<Job>& job, Revision revi
   }
   const KeyedMutex::Turn writing = writers_.Lock(job->name);
   if (job->serving_revision != revision) return absl::CancelledError();
+  SP_ASSIGN_OR_RETURN(const Entry now, CurrentEntry(*job));
+  // Layers that were given up meanwhile must not come back with the table.
+  if (ReadyLayerCount(*now.status.serving) < ReadyLayerCount(snapshot)) {
+    ScheduleTable(job);
+    return absl::CancelledError();
+  }
   Swap(job, std::move(built), [&](Entry& current) {
     if (std::exchange(current.table_failed, false)) current.status.error.clear();
     if (!warning.empty()) current.status.error = warning;
@@ -117,7 +123,7 @@ LayerCache::Maps Registry::MapsForLayerCache() {
   const auto serving_map = [](const Entry& entry) {
     const MapStatus& status = entry.status;
     return LayerCache::ServingMap{status.name, status.serving, entry.last_used,
-                                  status.builds_tables(), status.compiling};
+                                  status.takes_table(), status.compiling};
   };
   return {.list =
               [this, serving_map] {
@@ -178,8 +184,7 @@ absl::Status Registry::RestoreLayers(const std::string& name) {
   if (!compiling) return absl::CancelledError();
   std::shared_ptr<const Compiled> base = FindCompiled(source->hash);
   if (!base || base->source != source) base = entry->status.serving->base;
-  // A fork under edits has no use for the upload's table.
-  const bool takes_table = entry->status.builds_tables() || log->edits().changes_nothing();
+  const bool takes_table = entry->status.takes_table();
   entry.reset();
 
   const auto lacks_layers = [&](const Index& index) {

@@ -91,6 +91,10 @@ struct MapStatus {
     return shares_parents_base ? serving->edited_bytes() : serving->bytes();
   }
   bool builds_tables() const { return !is_fork() || fork.build_table; }
+  // Any fork shares the upload's table until it is edited.
+  bool takes_table() const {
+    return builds_tables() || (serving && serving->edits().changes_nothing());
+  }
   MapState state() const {
     if (!compiling) return error.empty() ? MapState::kReady : MapState::kFailed;
     return serving ? MapState::kUpdating : MapState::kStarting;

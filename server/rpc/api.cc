@@ -1,6 +1,7 @@
 #include "server/rpc/api.h"
 
 #include <algorithm>
+#include <ctime>
 
 #include "server/rpc/messages.h"
 
@@ -9,15 +10,24 @@ namespace {
 
 constexpr size_t kBytesACall = 32 << 10;  // The transport's own state.
 
-// Lookups and paths keep agents moving, so they go on when the budget has no room for other calls.
-Need NeedOf(Method method) {
-  constexpr std::array kLookups = {Method::kNextHop, Method::kBatchNextHop, Method::kFullPath,
-                                   Method::kSteer,   Method::kClosestNode,  Method::kClosestEdge,
-                                   Method::kGetNode, Method::kNearestGoal};
-  return std::ranges::count(kLookups, method) > 0 ? Need::kUrgent : Need::kEssential;
+Work ThreadTime() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
 }  // namespace
+
+Need NeedOf(const google::protobuf::Message& request) {
+  static const std::array kUrgent = {
+      v1::NextHopRequest::descriptor(),     v1::BatchNextHopRequest::descriptor(),
+      v1::FullPathRequest::descriptor(),    v1::SteerRequest::descriptor(),
+      v1::ClosestNodeRequest::descriptor(), v1::ClosestEdgeRequest::descriptor(),
+      v1::GetNodeRequest::descriptor(),     v1::NearestGoalRequest::descriptor(),
+      v1::EditMapRequest::descriptor()};
+  return std::ranges::count(kUrgent, request.GetDescriptor()) > 0 ? Need::kUrgent
+                                                                  : Need::kEssential;
+}
 
 Api::Api(Registry& registry, Metrics& metrics)
     : registry_(registry),
@@ -31,19 +41,24 @@ Api::Api(Registry& registry, Metrics& metrics)
 void Api::AskLater(SlowCall call, WorkerPool& lane, CallRecord record, const Done& done) {
   const std::string map = call.map;
   // A waiting call holds its request, and will hold a reply of about that size, and its bytes.
-  const std::shared_ptr<Reservation> scratch = registry_.Reserve(NeedOf(record.method));
-  if (const absl::Status room = scratch->Require(kBytesACall + 3 * call.request_bytes, "the call");
-      !room.ok())
+  const std::shared_ptr<Reservation> scratch = registry_.Reserve(NeedOf(*call.request));
+  const size_t bytes = kBytesACall + 3 * call.request->SpaceUsedLong();
+  if (const absl::Status room = scratch->Require(bytes, "the call"); !room.ok())
     return End(map, record, room, done);
-  auto run = [this, call = std::move(call), record, scratch, done]() mutable {
+  auto run = [this, call = std::move(call), &lane, record, scratch, done]() mutable {
+    const std::pair<WorkerPool*, Work> next = lanes_.After(lane);
+    const Work began = ThreadTime();
+    WorkLimit work(kQuickSteps, [&] { return ThreadTime() - began < next.second; });
     const absl::Status status = Guarded([&]() -> absl::Status {
       if (!call.snapshot) {
         SP_ASSIGN_OR_RETURN(call.snapshot, registry_.PinUncompiled(call.map));
       }
       SP_ASSIGN_OR_RETURN(const Index* index, call.snapshot->IndexFor(call.profile));
-      return call.answer(*call.snapshot, *index, record, scratch, nullptr);
+      return call.answer(*call.snapshot, *index, record, scratch, &work);
     });
-    End(call.map, record, status, done);
+    if (!work.exceeded()) return End(call.map, record, status, done);
+    scratch->Resize(0);
+    AskLater(std::move(call), *next.first, record, done);
   };
   if (!lane.Post(std::move(run))) End(map, record, Busy(), done);
 }

@@ -16,6 +16,10 @@
 
 namespace signpost {
 
+// Lookups, paths and edits keep agents moving, so they go on when the budget has no room for other
+// calls.
+Need NeedOf(const google::protobuf::Message& request);
+
 // Every call's way through the server, apart from any transport: pin a snapshot, choose a thread,
 // answer, record the metrics. A transport keeps the request and the reply alive until `done`, which
 // is called exactly once, on this thread or another, which may have a low priority.
@@ -110,7 +114,7 @@ class Api {
     std::string map;
     std::string profile;
     std::shared_ptr<const Snapshot> snapshot;  // Null for one that needs no compile.
-    size_t request_bytes;
+    const google::protobuf::Message* request;
     std::function<absl::Status(const Snapshot&, const Index&, CallRecord&,
                                const std::shared_ptr<Reservation>& scratch, WorkLimit*)>
         answer;
@@ -129,13 +133,15 @@ class Api {
           limits().batch_items,      work};
       if (scratch) SP_RETURN_IF_ERROR(query.CheckWanted());
       if (scratch && !index.hierarchy) SP_RETURN_IF_ERROR(query.ReserveSearch());
+      reply = Reply();  // This may be a second try.
+      call.outcomes = {};
       reply.set_revision(snapshot.revision);
       return Answer(query, request, reply);
     };
     const absl::StatusOr<std::shared_ptr<const Snapshot>> pinned = registry_.Pin(request.map());
     if ((method == Method::kSearch || method == Method::kGetDrawing) &&
         absl::IsUnavailable(pinned.status()))
-      return AskLater({request.map(), profile, nullptr, request.SpaceUsedLong(), std::move(answer)},
+      return AskLater({request.map(), profile, nullptr, &request, std::move(answer)},
                       lanes_.large(), record, done);
     const absl::StatusOr<const Index*> index =
         pinned.ok() ? (*pinned)->IndexFor(profile) : pinned.status();
@@ -146,15 +152,13 @@ class Api {
       const absl::Status status =
           Guarded([&] { return answer(**pinned, **index, record, nullptr, &work); });
       if (!work.exceeded()) return End(request.map(), record, status, done);
-      reply = Reply();
-      record.outcomes = {};
     }
     // What has run through its work is larger than it looked.
     WorkerPool& lane = tries_here ? lanes_.medium() : lanes_.For(EstimateWork(**index, request));
-    AskLater({request.map(), profile, *pinned, request.SpaceUsedLong(), std::move(answer)}, lane,
-             record, done);
+    AskLater({request.map(), profile, *pinned, &request, std::move(answer)}, lane, record, done);
   }
 
+  // A call that takes far longer than its lane is meant for starts again in the next.
   void AskLater(SlowCall call, WorkerPool& lane, CallRecord record, const Done& done);
   void ReadLater(const std::string& map, const CallRecord& record,
                  const std::function<absl::Status()>& describe, const Done& done);

@@ -78,7 +78,7 @@ absl::Status AnswerByPlaces(const Query& query, const BatchColumn& starts, const
   v1::Place start_scratch;
   v1::Place goal_scratch;
   for (int item = 0; std::cmp_less(item, starts.size()); ++item) {
-    if (item % 64 == 63 || !query.index.answers_by_lookup())
+    if (item % 64 == 63 || !query.index.answers_by_lookup() || !Spend(query.work, 0))
       SP_RETURN_IF_ERROR(query.CheckWanted());
     const v1::Place& start = starts.place(item, start_scratch);
     absl::StatusOr<Query::Locations> ends =

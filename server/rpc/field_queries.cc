@@ -20,14 +20,31 @@ void ListUnknown(const std::vector<NodeIndex>& nodes,
   }
 }
 
+// Waypoints are too far apart for one to stand for a position.
+bool RunsOverFloor(const Query& query, const v1::Place& start, const v1::Place& goal) {
+  return query.graph().open_floor() && (start.has_position() || goal.has_position());
+}
+
+// For places that have been resolved, and so are well formed.
+TripHop HopOverFloor(const Query& query, const v1::Place& start, const v1::Place& goal) {
+  const Query::Locations ends = *query.LocateEnds(start, goal);
+  return FindTripHop(query.terrain(), ends.start, ends.goal);
+}
+
 // CostsToGoals, where an alias of several nodes stands for the best of them.
-void CostsToPlaces(const Query& query, std::span<const NodeIndex> starts, const Places& places,
-                   std::span<const NodeIndex> goals, std::span<double> costs) {
+void CostsToPlaces(const Query& query, const v1::Place& start, NodeIndex start_node,
+                   const Places& places, std::span<const NodeIndex> goals,
+                   std::span<double> costs) {
+  const std::span<const NodeIndex> starts = query.Choices(start, start_node);
   CostsToGoals(query.index, starts.front(), goals, costs, query.work);
   for (int i = 0; query.graph().names().any_shared() && i < places.size(); ++i) {
     const std::span<const NodeIndex> choices = query.Choices(places[i], goals[i]);
     if (starts.size() * choices.size() > 1 && query.SpendOnLookups(starts.size() * choices.size()))
       costs[i] = CheapestEnds(query.index, starts, choices, query.work).cost;
+  }
+  for (int i = 0; query.graph().open_floor() && i < places.size() && Spend(query.work, 0); ++i) {
+    if (start_node != kNoNode && goals[i] != kNoNode && RunsOverFloor(query, start, places[i]))
+      costs[i] = HopOverFloor(query, start, places[i]).remaining_cost;
   }
 }
 
@@ -115,16 +132,20 @@ absl::Status Answer(const Query& query, const v1::NearestGoalRequest& request,
     reply.set_detail(query.WhyUnknown("start", request.start()));
   }
   std::vector<double> costs(goals.size());
-  CostsToPlaces(query, query.Choices(request.start(), start), request.goals(), goals, costs);
+  CostsToPlaces(query, request.start(), start, request.goals(), goals, costs);
   for (const size_t place : Cheapest(costs, count)) {
     SP_RETURN_IF_ERROR(query.CheckWanted());
     const v1::Place& goal = request.goals(static_cast<int>(place));
     const Ends ends = CheapestEnds(query.index, query.Choices(request.start(), start),
                                    query.Choices(goal, goals[place]), query.work);
-    const Hop hop = FindHop(query.index, ends.start, ends.goal, query.work);
-    if (reply.matches().empty())
-      outcome =
-          ends.start == ends.goal ? query.OutcomeAtOneNode(request.start(), goal) : hop.outcome;
+    Hop hop = FindHop(query.index, ends.start, ends.goal, query.work);
+    if (RunsOverFloor(query, request.start(), goal)) {
+      const TripHop over_floor = HopOverFloor(query, request.start(), goal);
+      hop = {over_floor.outcome, over_floor.towards, kNoArc, over_floor.remaining_cost};
+    } else if (ends.start == ends.goal) {
+      hop.outcome = query.OutcomeAtOneNode(request.start(), goal);
+    }
+    if (reply.matches().empty()) outcome = hop.outcome;
     v1::NearestGoalResponse::Match& match = *reply.add_matches();
     match.set_index(static_cast<int32_t>(place));
     ToMessage(query.graph(), ends.goal, *match.mutable_node());
@@ -179,7 +200,7 @@ absl::Status Answer(const Query& query, const v1::CostMatrixRequest& request,
   const std::span costs(reply.mutable_costs()->mutable_data(), cells);
   for (size_t row = 0; row < starts.size(); ++row) {
     SP_RETURN_IF_ERROR(query.CheckWanted());
-    CostsToPlaces(query, query.Choices(request.starts(row), starts[row]), request.goals(), goals,
+    CostsToPlaces(query, request.starts(row), starts[row], request.goals(), goals,
                   costs.subspan(row * goals.size(), goals.size()));
   }
   return absl::OkStatus();

@@ -78,8 +78,8 @@ void ParseThen(Api& api, grpc::ByteBuffer& bytes, Message& request, const Api::D
   if (bytes.Length() <= kQuickMessageBytes) return then(finish(ParseQuickMessage(bytes, request)));
   const auto parse = [&api, &bytes, &request, finish, then] {
     // The reservation ends here, since the Api counts the request of a call that has to wait.
-    const absl::Status status =
-        Guarded([&] { return ParseMessage(bytes, request, *api.registry().Reserve()); });
+    const absl::Status status = Guarded(
+        [&] { return ParseMessage(bytes, request, *api.registry().Reserve(NeedOf(request))); });
     then(finish(status));
   };
   if (!api.lanes().For(static_cast<double>(bytes.Length()) * kParseWorkAByte).Post(parse))

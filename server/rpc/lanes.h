@@ -24,20 +24,29 @@ class Lanes {
         large_(OptionsOf(limits, /*niceness=*/10)) {}
 
   WorkerPool& For(Work work) {
-    if (work <= kMostSmallWork) return small_;
-    return work <= kMostMediumWork ? medium_ : large_;
+    if (work <= kMaxSmallWork) return small_;
+    return work <= kMaxMediumWork ? medium_ : large_;
   }
   WorkerPool& small() { return small_; }
   WorkerPool& medium() { return medium_; }
   WorkerPool& large() { return large_; }
+
+  // Where a call goes on that has proved too large for `lane`, and after how much work. Null for
+  // the last lane.
+  std::pair<WorkerPool*, Work> After(const WorkerPool& lane) {
+    if (&lane == &small_) return {&medium_, kTolerance * kMaxSmallWork};
+    if (&lane == &medium_) return {&large_, kTolerance * kMaxMediumWork};
+    return {nullptr, Work::max()};
+  }
 
   void Stop() {
     for (WorkerPool* lane : {&large_, &medium_, &small_}) lane->Stop();
   }
 
  private:
-  static constexpr Work kMostSmallWork = std::chrono::milliseconds(10);
-  static constexpr Work kMostMediumWork = std::chrono::milliseconds(200);
+  static constexpr Work kMaxSmallWork = std::chrono::milliseconds(10);
+  static constexpr Work kMaxMediumWork = std::chrono::milliseconds(200);
+  static constexpr int kTolerance = 3;  // For estimates that are too low.
 
   // Two threads even on one core, so that one wrong guess does not stop a lane.
   static WorkerPool::Options OptionsOf(const Limits& limits, int niceness) {

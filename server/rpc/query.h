@@ -85,7 +85,7 @@ struct Query {
     return scratch->Require(scratch->bytes() + bytes, "the call");
   }
   absl::Status ReserveSearch() const { return Reserve(kSearchBytesANode * graph().node_count()); }
-  // Fails once the caller has gone, or a quick call has run through its work.
+  // Fails once the caller has gone, or the call has run through its work.
   absl::Status CheckWanted() const {
     return Spend(work, 0) && !abandoned() ? absl::OkStatus()
                                           : absl::CancelledError("the call was cancelled");
@@ -101,7 +101,7 @@ struct Query {
   Caller::Clock::time_point deadline;
   std::shared_ptr<Reservation> scratch;  // Null for a quick call.
   size_t most_items;                     // In a batch or a list.
-  WorkLimit* work = nullptr;             // Null except for a quick call.
+  WorkLimit* work = nullptr;
 };
 
 // Whether so many lookups make a quick call.

@@ -53,12 +53,13 @@ absl::StatusOr<EditTarget> NodeTarget(const Graph& graph, const SpatialIndex& sp
   if (location.cell && (node != kNoNode || !location.is_exact))
     return CellTarget(graph, given, location);
   if (node != kNoNode) return EditTarget{Kind::kNodeId, graph.id(node)};
-  // Between waypoints, it is the nearest one in sight.
-  const auto nearest = spatial.NearestNodes(position, {}, [&](NodeIndex waypoint) {
-    return graph.source_grid()->IsClear(position, graph.position(waypoint), 0);
-  });
-  if (nearest.empty()) return Invalid("no waypoint is in sight of ({}, {})", given.x, given.y);
-  return EditTarget{Kind::kNodeId, graph.id(nearest.front().node)};
+  // Closing some waypoint elsewhere would leave this cell open.
+  const Position nearest = graph.AsGiven(graph.position(
+      spatial.NearestNodes(position, {}, [](NodeIndex) { return true; }).front().node));
+  return Invalid(
+      "({}, {}) is no waypoint, and the nearest is at ({}, {}); to edit this cell, give it a name "
+      "or a tag in the map",
+      given.x, given.y, nearest.x, nearest.y);
 }
 
 template <class Message>

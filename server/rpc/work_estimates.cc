@@ -41,6 +41,7 @@ Work FloodWork(const Index& index, int sources, std::optional<double> max_cost) 
 
 Work MatrixWork(const Index& index, double starts, double goals) {
   const Work places = (starts + goals) * PlaceWork(index);
+  if (index.graph->open_floor()) return starts * goals * 2 * PlaceWork(index);
   // Labels are read in order here, which is several times faster than one lookup after another.
   if (index.answers_by_lookup()) return places + starts * goals * LookupWork(index) / 5;
   return places + starts * std::min(goals * LookupWork(index), WholeMapSearch(index));

@@ -108,8 +108,8 @@ TEST(Walking, AgentsOnLinkedMapsNeverPassThroughAWall) {
       ASSERT_NE(journey.outcome, Outcome::kFound) << "it circles";
       if (journey.outcome == Outcome::kArrived) {
         ++arrivals;
-        ASSERT_LE(Distance(journey.places.back(), arena.At(goal).point), radius + 1e-3);
-        journey.places.insert(journey.places.end(), {arena.At(goal).point, goal});
+        ASSERT_LE(Distance(journey.places.back(), goal), radius + 1e-3);
+        journey.places.push_back(goal);
       }
       for (size_t i = 1; i < journey.places.size(); ++i) {
         for (const Segment& wall : walls)

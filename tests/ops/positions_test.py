@@ -1,6 +1,9 @@
 """What a position means, in every call, and how agents get out of closures."""
 import math
+import struct
 import unittest
+
+import grpc
 
 from client import OpsTest
 from harness import Server
@@ -145,6 +148,33 @@ class PositionsTest(OpsTest):
                                     goals=[place((20, 0))]).outcome]:
             self.assertEqual(outcome(reply), "found")
 
+    def test_a_goal_beside_the_edges_is_walked_to(self):
+        self.serve(chain([(0, 0), (20, 0)]))
+        for call in ("NextHop", "FullPath"):
+            self.assertEqual(outcome(self.ask(call, (10, 0), (10, 15)).outcome), "found")
+        self.assertEqual(self.steer((3, 0), (10, 15)), (10, 0, 0))
+        self.assertEqual(self.steer((10, 0), (10, 15)), (10, 15, 0))
+        self.assertEqual(self.steer((10.1, 7), (10, 15)), (10, 15, 0))
+        self.assertEqual(self.steer((10, 14.9), (10, 15), arrive_radius=0.2), "arrived")
+
+    def test_a_bridge_takes_nobody_out_of_a_room_that_it_crosses(self):
+        self.serve({"grid": {"rows": [".#.#."]}, "edges": [{"source": 0, "target": 4}]})
+        self.assertEqual(self.steer((2, 0), (4, 0)), "unreachable")
+        self.assertEqual(self.steer((2, 0), (4, 0), last_next_ids=[4]), (4, 0, 0))
+
+    def test_single_precision_is_enough_on_a_grid_with_a_frame(self):
+        frame = {"x": 1000, "y": 1000, "resolution": 0.05}
+        self.serve({"grid": {"rows": ["." * 400] * 20, "frame": frame}})
+        single = struct.unpack("2f", struct.pack("2f", 1000.525, 999.975))
+        reply = self.steering(single, (1000.025, 999.975))
+        self.assertAlmostEqual(reply.points[0], 1000.475)
+
+    def test_the_end_of_a_one_way_aisle_is_no_closure(self):
+        self.serve({
+            "nodes": [{"id": 0, "position": [0, 0]}, {"id": 1, "position": [9, 0]}],
+            "edges": [{"source": 0, "target": 1, "one_way": True, "name": "aisle 1"}]})
+        self.assertEqual(outcome(self.ask("FullPath", (9, 0), (0, 0)).outcome), "unreachable")
+
     def test_nobody_passes_a_locked_door(self):
         level = chain([(0, 0), (10, 0), (20, 0), (30, 0), (40, 0)])
         for edge in level["edges"][1:3]:
@@ -189,6 +219,30 @@ class PositionsTest(OpsTest):
             self.assertEqual(self.cost(start, goal), round(smooth.cost, 6))
             self.assertEqual(self.steer(start, goal), (smooth.line[1].x, smooth.line[1].y, 0))
         self.assertEqual(self.cost((2, 4), (4, 4)), 8)
+        goals = [place((4, 4)), place((1, 4))]
+        matrix = self.api.call("CostMatrix", map="m", starts=[place((2, 4))], goals=goals)
+        self.assertEqual(list(matrix.costs), [8, 1])
+        nearest = self.api.call("NearestGoal", map="m", start=place((2, 4)), goals=goals)
+        self.assertEqual((nearest.matches[0].index, nearest.matches[0].cost), (1, 1))
+
+    def test_waypoints_refuse_what_they_cannot_answer(self):
+        door = {"grid": {"rows": ["...#...", ".......", "...#..."]},
+                "waypoints": {"agent_width": 1}}
+        with self.assertRaisesRegex(grpc.RpcError, "waypoints are for an agent 1 wide"):
+            self.serve({**door, "profiles": [{"name": "big", "width": 3}]})
+        self.serve(door)
+        with self.assertRaisesRegex(grpc.RpcError, "is no waypoint"):
+            self.close((0, 1))
+
+    def test_agents_cut_off_by_a_gate_need_no_search(self):
+        rows = ["." * 200 + ("." if y == 200 else "#") + "." * 199 for y in range(400)]
+        self.serve({"grid": {"rows": rows}, "waypoints": {"agent_width": 1},
+                    "nodes": [{"id": 200 * 400 + 200, "name": "gate"}]})
+        self.close("gate")
+        # A search of the floor for each would take minutes.
+        reply = self.api.call("Steer", map="m", positions=[9, 9, 0] * 2000,
+                              goal_positions=[390, 9, 0] * 2000)
+        self.assertEqual({outcome(each) for each in reply.outcomes}, {"unreachable"})
 
     def test_steer_tells_of_the_tags_ahead(self):
         self.serve("3\n0 0 0,1,stand,,,\n50 0 0,0 2,climb,,,\n50 0 100,1,climb,,,\n")

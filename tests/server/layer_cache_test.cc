@@ -70,6 +70,30 @@ TEST_F(LayerCacheTest, GivesUpTheLeastUsedFirstAndMakesThemAgain) {
   EXPECT_EQ(Must(registry_->Pin("busy"))->revision, 2);
 }
 
+TEST_F(LayerCacheTest, EditsCountOnceHoweverManyForksShareThem) {
+  Serve("m", 1);
+  Registry::EditRequest crowd;
+  const std::shared_ptr<const Graph> graph = Must(registry_->Pin("m"))->source().graph;
+  for (const NodeIndex node : graph->nodes())
+    crowd.edits.push_back({{EditTarget::Kind::kNodeId, graph->id(node)}, std::nullopt, 2});
+  const auto used_without_layers = [&] {
+    return budget().used() - budget().reclaimable(Need::kEssential);
+  };
+  const size_t list_bytes = crowd.edits.size() * sizeof(Edit);
+  const size_t unedited = used_without_layers();
+  Must(registry_->ApplyEdits("m", crowd));
+  EXPECT_GT(used_without_layers(), unedited + 2 * list_bytes);
+  const size_t edited = used_without_layers();
+  for (const char* fork : {"a", "b", "c"}) Must(registry_->Fork("m", fork));
+  EXPECT_TRUE(Eventually([&] { return used_without_layers() < edited + list_bytes; }));
+
+  const std::shared_ptr<Reservation> others = registry_->Reserve();
+  others->Resize(2 * kBudget);
+  EXPECT_THAT(registry_->ApplyEdits("a", {{{{EditTarget::Kind::kNodeId, 0}, true}}}).status(),
+              IsError(Code::kResourceExhausted, "no map may go past 100 edits"));
+  Must(Price("a", 3));
+}
+
 TEST_F(LayerCacheTest, OnlyANewForkIsEverRefusedAndARestartBringsAllBack) {
   Serve("m", 1);
   // Most of the budget is taken, so that a few dozen forks fill it.
