@@ -20,7 +20,9 @@ class Amender {
       : graph_(graph),
         grid_(graph.source_grid() != nullptr ? std::optional(*graph.source_grid()) : std::nullopt),
         node_gone_(graph.node_count()),
-        builder_("", memory) {}
+        builder_("", memory) {
+    builder_.SetStored();
+  }
 
   absl::Status Remove(const EditTarget& target) {
     SP_ASSIGN_OR_RETURN(const Coverage coverage, Coverage::Of(graph_, target));

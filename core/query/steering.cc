@@ -6,15 +6,16 @@ namespace signpost {
 namespace {
 
 // Whether the agent has left the edges, and is on its way from `last_point` to the goal beside
-// them.
-bool IsOnLastLine(const Walker& walker, const Location& agent, const Position& last_point,
-                  const Position& goal) {
-  constexpr double kDrift = 0.1;  // For each unit that it has come.
+// them. No edge in sight of the goal is nearer to it than that point, and a step to the goal keeps
+// this true, so the agent cannot circle.
+bool IsOnLastLine(const Walker& walker, const Position& last_point, const Position& goal) {
+  constexpr double kDrift = 0.2;  // For each unit that it has come.
+  const double progress = Distance(last_point, goal) - Distance(walker.place(), goal);
   const Position nearest =
       Between(last_point, goal, ClosestFraction(last_point, goal, walker.place()));
-  const double off_line = Distance(walker.place(), nearest);
-  return off_line < agent.distance &&
-         off_line <= std::max(walker.radius(), kDrift * agent.distance);
+  return progress > 0 &&
+         Distance(walker.place(), nearest) <= std::max(walker.radius(), kDrift * progress) &&
+         walker.CanWalkTo(goal, Body::kMiddle);
 }
 
 }  // namespace
@@ -42,13 +43,18 @@ Steering Steer(const Terrain& terrain, const Location& agent, const Location& go
   if (!beyond || steering.outcome == Outcome::kUnreachable) return steering;
 
   const Walker walker(terrain, agent, arrive_radius);
-  if (steering.outcome != Outcome::kArrived && !IsOnLastLine(walker, agent, goal.point, *beyond))
-    return steering;
-  const NodeIndex node = goal.NearerNode(graph);
-  if (walker.CanWalkTo(*beyond, Body::kMiddle))
-    return {walker.IsAt(*beyond) ? Outcome::kArrived : Outcome::kFound, *beyond, node};
-  // Locate() saw the one from the other.
-  return {Outcome::kFound, walker.IsOn(goal.point) ? *beyond : goal.point, node};
+  const auto go_to = [&](const Position& point) {
+    return Steering{Outcome::kFound, point, goal.NearerNode(graph)};
+  };
+  const bool is_on_last_line = walker.IsOn(goal.point) || IsOnLastLine(walker, goal.point, *beyond);
+  if (!is_on_last_line && steering.outcome != Outcome::kArrived) return steering;
+  if (walker.IsAt(*beyond) && (is_on_last_line || walker.CanWalkTo(*beyond, Body::kMiddle)))
+    return {.outcome = Outcome::kArrived, .next = goal.NearerNode(graph)};
+  if (is_on_last_line) return go_to(*beyond);
+  // It joins the line within its radius of the last point, where no other edge leads it away.
+  const Position on_line =
+      Between(goal.point, *beyond, std::min(1.0, arrive_radius / goal.distance));
+  return go_to(walker.CanWalkTo(on_line) ? on_line : goal.point);
 }
 
 bool IsLink(const Graph& graph, ArcIndex arc) {

@@ -103,9 +103,10 @@ EditLog::Changed EditLog::Append(std::span<const Edit> added, Edits after) const
   const size_t recent_bytes = changed.log.stored_.recent.size();
   changed.log.rewritten_bytes_ += recent_bytes;
   // The short list grows until rewriting it has cost about as much as a new long part does.
-  if (recent_bytes > kShortListBytes &&
-      changed.log.rewritten_bytes_ > after.size() * kRewrittenBytesPerEdit)
-    return Of(std::move(after));
+  const bool is_worth_it = changed.log.rewritten_bytes_ > after.size() * kRewrittenBytesPerEdit;
+  // Forks do not share it when they are loaded, so it stays a small part of the whole.
+  const bool is_long = recent_bytes > 2 * after.size();
+  if (recent_bytes > kShortListBytes && (is_worth_it || is_long)) return Of(std::move(after));
   changed.log.edits_ = std::move(after);
   return changed;
 }

@@ -136,7 +136,7 @@ class PositionsTest(OpsTest):
         self.assertEqual(self.cost((40, 0), (20, 0)), 380)
         self.assertEqual(self.cost((20, 0), (40, 0)), 20)
         self.assertEqual(self.cost((20, 3), (20, -3)), 0)
-        self.assertEqual(self.cost((20, 0), (20, -3)), "arrived")
+        self.assertEqual(self.cost((20, -3), (20, -3)), "arrived")
         self.assertEqual(self.steer((40, 0), (20, 0)), (100, 0, 0))
         self.assertEqual(self.steer((0, 0), (20, 0)), (20, 0, 0))
         last = self.ask("NextHop", 0, (20, 0)).next

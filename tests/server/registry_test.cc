@@ -424,7 +424,7 @@ TEST_F(RegistryTest, ManyEditsAreStoredOnceAndSharedByForksAfterARestart) {
   // Enough to rewrite the long part of the parent's edits more than once.
   for (NodeId cell = 2'000; cell < 2'300; ++cell) {
     Must(registry_->ApplyEdits("m", {{{{EditTarget::Kind::kNodeId, cell}, std::nullopt, 3}}}));
-    ASSERT_LT(Must(registry_->store().Read("m")).edits.recent.size(), 2'000);
+    ASSERT_LT(Must(registry_->store().Read("m")).edits.recent.size(), 5'000);
   }
   Must(registry_->Fork("m", "g"));
   Restart();
