@@ -21,7 +21,8 @@ std::optional<Way> SaidBy(Table::Row& row) {
   std::optional<Way> way;
   const auto agree = [&](std::string_view role, Way said) {
     if (way && (way == Way::kBoth) != (said == Way::kBoth))
-      row.Reject(role, fmt::format("another column disagrees, so mend it or give --column {}=", role));
+      row.Reject(role,
+                 fmt::format("another column disagrees, so mend it or give --column {}=", role));
     if (way != Way::kBackwards) way = said;
   };
   if (row.Text("one_way") == "-1") {  // As in OpenStreetMap.
@@ -34,7 +35,8 @@ std::optional<Way> SaidBy(Table::Row& row) {
   if (const std::optional<Way> said = ParseWay(row.Text("direction"))) {
     agree("direction", *said);
   } else if (!way && !row.Text("direction").empty()) {
-    row.Reject("direction", "it must be both, forward or backward, or else give --column direction=");
+    row.Reject("direction",
+               "it must be both, forward or backward, or else give --column direction=");
   }
   return way;
 }
@@ -43,8 +45,8 @@ std::optional<Way> SaidBy(Table::Row& row) {
 absl::Status QuestionSpareColumns(const Table& edges) {
   const auto any = [](const auto&) { return true; };
   std::string_view role = "direction";
-  std::string_view title =
-      edges.FindSpareColumn(any, [](std::string_view text) { return text.empty() || ParseWay(text); });
+  std::string_view title = edges.FindSpareColumn(
+      any, [](std::string_view text) { return text.empty() || ParseWay(text); });
   if (title.empty()) {
     role = "one_way";
     title = edges.FindSpareColumn(any, [](std::string_view text) {
@@ -60,8 +62,9 @@ absl::Status QuestionSpareColumns(const Table& edges) {
         any);
   }
   if (title.empty()) return absl::OkStatus();
-  return Invalid("{0}; if {1} marks one-way edges give --column {2}={1}, or else --direction two-way",
-                 edges.DescribeHeader(), Quote(title), role);
+  return Invalid(
+      "{0}; if {1} marks one-way edges give --column {2}={1}, or else --direction two-way",
+      edges.DescribeHeader(), Quote(title), role);
 }
 
 // Rows that would be two-way, and whether they also come the other way round.
@@ -108,7 +111,8 @@ absl::StatusOr<EdgeDirections> EdgeDirections::Of(const NetworkTables& network,
   const Table& edges = *network.edges;
   const bool is_given = rules.direction != TableRules::Direction::kUnset;
   const bool has_column = edges.Has("one_way") || edges.Has("two_way") || edges.Has("direction");
-  if (!is_given && !has_column && !network.is_gmns()) SP_RETURN_IF_ERROR(QuestionSpareColumns(edges));
+  if (!is_given && !has_column && !network.is_gmns())
+    SP_RETURN_IF_ERROR(QuestionSpareColumns(edges));
 
   std::vector<Pairs::Listed> unsaid;
   std::vector<Pairs::Listed> two_way;
@@ -118,8 +122,8 @@ absl::StatusOr<EdgeDirections> EdgeDirections::Of(const NetworkTables& network,
     any_one_way |= way && way != Way::kBoth;
     if ((!way || way == Way::kBoth) && row.Text("source") != row.Text("target"))
       (way ? two_way : unsaid)
-          .push_back({row.Text("source"), row.Text("target"), row.Number("cost").value_or(0),
-                      row.line()});
+          .push_back(
+              {row.Text("source"), row.Text("target"), row.Number("cost").value_or(0), row.line()});
     return memory.Add(2 * sizeof(Pairs::Listed));
   }));
 
@@ -143,7 +147,8 @@ absl::StatusOr<EdgeDirections> EdgeDirections::Of(const NetworkTables& network,
     return directions;
   };
   if (is_given || unsaid.empty())
-    return assume(rules.direction == TableRules::Direction::kOneWay ? Way::kForwards : Way::kBoth, "");
+    return assume(rules.direction == TableRules::Direction::kOneWay ? Way::kForwards : Way::kBoth,
+                  "");
   if (network.is_gmns()) return assume(Way::kForwards, "as in GMNS");
   if (edges.Has("two_way") && any_two_way && !any_one_way)
     return assume(Way::kForwards, "since others are marked as two-way");

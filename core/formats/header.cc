@@ -7,7 +7,9 @@
 namespace signpost {
 namespace {
 
-bool IsOfKind(const Title& title, Unit::Kind kind) { return title.unit && title.unit->kind == kind; }
+bool IsOfKind(const Title& title, Unit::Kind kind) {
+  return title.unit && title.unit->kind == kind;
+}
 
 bool UnitSuits(const Title& title, Column::Holds holds) {
   if (!title.unit || IsOfKind(title, Unit::Kind::kLength)) return true;
@@ -23,7 +25,8 @@ std::vector<size_t> PlaceTitled(std::string_view given, std::span<const std::str
   const Title wanted(given);
   std::vector<size_t> places;
   for (size_t place = 0; place < titles.size() && !wanted.folded.empty(); ++place) {
-    if (titles[place].folded == wanted.folded && (!wanted.unit || titles[place].unit == wanted.unit))
+    if (titles[place].folded == wanted.folded &&
+        (!wanted.unit || titles[place].unit == wanted.unit))
       places.push_back(place);
   }
   return places;

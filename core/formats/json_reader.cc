@@ -271,7 +271,8 @@ absl::StatusOr<Additions> ReadJsonAdditions(const TextFile& file) {
   SP_RETURN_IF_ERROR(read_all("nodes", ReadNode, additions.nodes));
   SP_RETURN_IF_ERROR(read_all("edges", ReadEdge, additions.edges));
   if (fields.status().ok()) return additions;
-  return Invalid("{}: only nodes and edges can be added; {}", file.name(), MessageOf(fields.status()));
+  return Invalid("{}: only nodes and edges can be added; {}", file.name(),
+                 MessageOf(fields.status()));
 }
 
 absl::Status ReadJsonMap(const TextFile& file, GraphBuilder& builder) {

@@ -37,12 +37,18 @@ enum class Format : uint8_t {
 };
 
 std::string NameOf(Format format) {
-  constexpr std::array kNames = {"Signpost's JSON",   "LIF",
-                                 "a warehouse layout", "a warehouse layout",
-                                 "DIMACS",             "DIMACS",
-                                 "a Nav2 route graph", "an occupancy map",
-                                 "Bot Warfare waypoints", "a mesh",
-                                 "a grid",             "tables of nodes and edges"};
+  constexpr std::array kNames = {"Signpost's JSON",
+                                 "LIF",
+                                 "a warehouse layout",
+                                 "a warehouse layout",
+                                 "DIMACS",
+                                 "DIMACS",
+                                 "a Nav2 route graph",
+                                 "an occupancy map",
+                                 "Bot Warfare waypoints",
+                                 "a mesh",
+                                 "a grid",
+                                 "tables of nodes and edges"};
   return kNames[Raw(format)];
 }
 
@@ -107,7 +113,8 @@ class MapFiles {
       const size_t wide = std::ranges::count_if(file.bytes, [](uint8_t c) { return c >= 0x80; });
       SP_RETURN_IF_ERROR(builder_.reader_memory().Add(2 * kFileCopies * wide));
     }
-    SP_ASSIGN_OR_RETURN(TextFile text, TextFile::Decode(file.name, std::move(file.bytes), rules_.encoding));
+    SP_ASSIGN_OR_RETURN(TextFile text,
+                        TextFile::Decode(file.name, std::move(file.bytes), rules_.encoding));
     SP_RETURN_IF_ERROR(RefuseXml(text));
     const Format format = FormatOf(text, builder_.reader_memory());
     texts_.emplace_back(format, std::move(text));
@@ -230,7 +237,8 @@ class MapFiles {
           name);
     }
     if (tables_.empty() && rules_.table != TableRules())
-      return Invalid("{}: columns, sheets, direction, coordinates and decimal apply only to tables", name);
+      return Invalid("{}: columns, sheets, direction, coordinates and decimal apply only to tables",
+                     name);
     return absl::OkStatus();
   }
 
@@ -331,7 +339,8 @@ std::string MapNameOf(const std::filesystem::path& path) {
   std::string name = path.stem().string();
   if (!HasTableExtension(path))
     return std::ranges::count(kExtensions, ExtensionOf(path)) > 0 ? name : "";
-  for (const std::string part : {"node", "edge", "link", "bin", "config", "use_group", "use_definition"}) {
+  for (const std::string part :
+       {"node", "edge", "link", "bin", "config", "use_group", "use_definition"}) {
     for (const std::string& ending : {part, part + "s"}) {
       if (!Lower(name).ends_with(ending)) continue;
       const size_t rest = name.size() - ending.size();

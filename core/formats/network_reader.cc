@@ -32,7 +32,8 @@ std::optional<double> StreetWidthOf(std::string_view text) {
   std::optional<double> narrowest;
   for (const std::string_view word : words) {
     if (word == "m") continue;
-    const std::optional<double> width = ParseNumber(word.substr(0, word.size() - word.ends_with('m')));
+    const std::optional<double> width =
+        ParseNumber(word.substr(0, word.size() - word.ends_with('m')));
     if (!width || !(*width > 0)) return std::nullopt;
     narrowest = std::min(*width, narrowest.value_or(*width));
   }
@@ -69,12 +70,15 @@ class EdgeReader {
 
  private:
   absl::Status AccountForCosts(const TableRules& rules) const {
-    const auto is_number = [](std::string_view text) { return text.empty() || IsWrittenNumber(text); };
+    const auto is_number = [](std::string_view text) {
+      return text.empty() || IsWrittenNumber(text);
+    };
     if (edges_.Has("cost")) {
       const std::string_view time = edges_.FindSpareColumn(IsTime, is_number);
       if (!time.empty() && !rules.columns.contains("cost"))
-        account_.Assume(fmt::format("the cost is {0}, and not {1}; for that, give --column cost={1}",
-                                    Quote(edges_.TitleOf("cost")), Quote(time)));
+        account_.Assume(
+            fmt::format("the cost is {0}, and not {1}; for that, give --column cost={1}",
+                        Quote(edges_.TitleOf("cost")), Quote(time)));
       return absl::OkStatus();
     }
     const std::string_view title = edges_.FindSpareColumn(
@@ -115,13 +119,14 @@ class EdgeReader {
     const Title title(edges_.TitleOf("cost"));
     const std::optional<Unit> unit = title.unit ? title.unit : network_.length_unit;
     if (!nodes_.has_positions) return row.Reject("cost", "without positions, each edge needs one");
-    const bool may_be_same = unit ? unit == nodes_.unit || (!nodes_.unit && unit == Unit::Metre())
-                                  : !IsTime(title);
+    const bool may_be_same =
+        unit ? unit == nodes_.unit || (!nodes_.unit && unit == Unit::Metre()) : !IsTime(title);
     if (!may_be_same) {
       return row.Reject(
-          "cost", fmt::format("the others are {}, which the distance between its ends is not; fill it "
-                              "in, or give --column cost= to go by distances alone",
-                              unit ? fmt::format("in {}", unit->name) : "times"));
+          "cost",
+          fmt::format("the others are {}, which the distance between its ends is not; fill it "
+                      "in, or give --column cost= to go by distances alone",
+                      unit ? fmt::format("in {}", unit->name) : "times"));
     }
     account_.Assume(fmt::format("an edge whose {} is blank costs the distance between its ends",
                                 Quote(edges_.TitleOf("cost"))));
@@ -154,10 +159,12 @@ class EdgeReader {
   absl::Status AddBothWays(Table::Row& row, EdgeSpec edge) {
     const std::optional<double> back = row.Number("reverse_cost", edges_.UnitOf("cost"));
     if (!edge.cost || !back) {
-      row.Reject(edge.cost ? "reverse_cost" : "cost", "give a number, or -1 if there is no such way");
+      row.Reject(edge.cost ? "reverse_cost" : "cost",
+                 "give a number, or -1 if there is no such way");
       return absl::OkStatus();
     }
-    if (*edge.cost < 0 || *back < 0) account_.Assume("a negative cost means no way, as in pgRouting");
+    if (*edge.cost < 0 || *back < 0)
+      account_.Assume("a negative cost means no way, as in pgRouting");
     edge.one_way = edge.cost != back;
     if (*edge.cost >= 0) SP_RETURN_IF_ERROR(builder_.AddEdge(edge));
     if (*back < 0 || !edge.one_way) return absl::OkStatus();
@@ -200,13 +207,15 @@ absl::Status ReadNetworkTables(std::vector<MapFile> files, const TableRules& rul
 
   // Widths are in the unit of the positions; or else in metres, or feet beside lengths in feet.
   const std::optional<Unit> feet = Unit::Named("ft");
-  const Unit width_unit = network.edges && network.edges->UnitOf("cost") == feet ? *feet : Unit::Metre();
+  const Unit width_unit =
+      network.edges && network.edges->UnitOf("cost") == feet ? *feet : Unit::Metre();
   SP_ASSIGN_OR_RETURN(const NodeKeys keys, NodeKeys::Of(network, account));
   SP_ASSIGN_OR_RETURN(const NodesRead nodes, ReadNodes(network, keys, rules, width_unit, builder));
   for (const std::optional<Table>* table : {&network.nodes, &network.edges}) {
     const Unit unit = nodes.unit.value_or(width_unit);
     if (*table && (*table)->UnitOf("width").value_or(unit) != unit)
-      account.Assume(fmt::format("widths are turned into {}, so give a profile's in those", unit.name));
+      account.Assume(
+          fmt::format("widths are turned into {}, so give a profile's in those", unit.name));
   }
   if (!network.edges) return absl::OkStatus();
   return EdgeReader(network, keys, nodes, width_unit, builder).Read(rules);

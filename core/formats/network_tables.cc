@@ -111,7 +111,10 @@ absl::StatusOr<NetworkTables> NetworkTables::Read(std::vector<MapFile> files,
   for (Table& table : tables)
     SP_RETURN_IF_ERROR(Add(std::move(table), files.size() < tables.size(), network));
   if (!network.nodes && !network.edges)
-    return Invalid("{}; give a table of edges too, or if this is one --column source=TITLE --column target=TITLE", first_header);
+    return Invalid(
+        "{}; give a table of edges too, or if this is one --column source=TITLE --column "
+        "target=TITLE",
+        first_header);
   if (network.is_gmns()) {
     network.edges->TakeAsMissing("NaN");
     if (network.nodes) network.nodes->TakeAsMissing("NaN");

@@ -64,13 +64,12 @@ class NodeReader {
     }));
     SP_RETURN_IF_ERROR(nodes_.ForEachRow([&](Table::Row& row) {
       const std::string_view key = keys_.Read(row, key_role_);
-      NodeSpec node{
-          .id = key_role_ == "id" ? AsId(key) : std::nullopt,
-          .position = PositionOf(row),
-          .move_mod = row.Number("move_mod").value_or(0),
-          .note = {"", row.Words("tags"),
-                   row.Number("width", read.unit.value_or(width_unit)).value_or(0)},
-          .line = row.line()};
+      NodeSpec node{.id = key_role_ == "id" ? AsId(key) : std::nullopt,
+                    .position = PositionOf(row),
+                    .move_mod = row.Number("move_mod").value_or(0),
+                    .note = {"", row.Words("tags"),
+                             row.Number("width", read.unit.value_or(width_unit)).value_or(0)},
+                    .line = row.line()};
       if (node.position) node.position->z = row.Number("z", read.unit).value_or(0);
       const std::string_view name = row.Text("name");
       if (!node.id || uses[name] == 1) node.note.name = node.id ? name : key;
@@ -131,7 +130,8 @@ class NodeReader {
       if (const std::optional<Position> position = PositionOf(row)) {
         first = first.value_or(*position);
         in_range &= CheckDegrees(*position).ok();
-        spread = std::max({spread, std::abs(position->x - first->x), std::abs(position->y - first->y)});
+        spread =
+            std::max({spread, std::abs(position->x - first->x), std::abs(position->y - first->y)});
         fine |= std::abs(std::remainder(position->x, 1e-3)) > 1e-9;
       }
       return absl::OkStatus();
@@ -208,15 +208,17 @@ std::string_view NodeKeys::Read(Table::Row& row, std::string_view role) const {
   if (key.find("E+") != std::string_view::npos && IsDigit(key[0]) && IsDigit(key.back()))
     row.Reject(role,
                "a spreadsheet has rounded it, so format the column as text and enter it again");
-  if (drops_zero_fraction_ && !FractionOf(key).empty()) key.remove_suffix(FractionOf(key).size() + 1);
+  if (drops_zero_fraction_ && !FractionOf(key).empty())
+    key.remove_suffix(FractionOf(key).size() + 1);
   return key;
 }
 
 absl::Status UseNodeColumns(NetworkTables& network, const TableRules& rules) {
   if (!network.nodes) return absl::OkStatus();
   Table& nodes = *network.nodes;
-  const bool by_degrees = nodes.Has("longitude") &&
-                          (!nodes.Has("x") || rules.coordinates == TableRules::Coordinates::kDegrees);
+  const bool by_degrees =
+      nodes.Has("longitude") &&
+      (!nodes.Has("x") || rules.coordinates == TableRules::Coordinates::kDegrees);
   const std::string_view x = by_degrees ? "longitude" : "x";
   const std::string_view y = by_degrees ? "latitude" : "y";
   if (nodes.Has(x) != nodes.Has(y))
@@ -224,7 +226,9 @@ absl::Status UseNodeColumns(NetworkTables& network, const TableRules& rules) {
   for (const std::string_view axis : {"x", "z"}) {
     if (nodes.Has(axis == "x" ? x : axis) || rules.columns.contains(axis)) continue;
     const std::string_view title = nodes.FindSpareColumn(
-        [&](const Title& each) { return each.HasWordOf(axis == "x" ? "x lon lng longitude" : "z"); },
+        [&](const Title& each) {
+          return each.HasWordOf(axis == "x" ? "x lon lng longitude" : "z");
+        },
         [](std::string_view text) { return text.empty() || IsWrittenNumber(text); });
     if (!title.empty())
       return Invalid("{0}; if {1} is the node's {2} give --column {2}={1}, or else --column {2}=",

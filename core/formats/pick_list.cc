@@ -88,8 +88,9 @@ absl::StatusOr<std::vector<Pick>> ReadPickList(MapFile file, const TableRules& r
   }));
   if (picks.empty()) return Invalid("{}: the list has a header, but no bins", table->name());
   if (grouped && !rules.columns.contains("group"))
-    account.Assume(fmt::format("{} sets the order, lower numbers first; to ignore it, give --column group=",
-                               Quote(table->TitleOf("group"))));
+    account.Assume(
+        fmt::format("{} sets the order, lower numbers first; to ignore it, give --column group=",
+                    Quote(table->TitleOf("group"))));
   return picks;
 }
 

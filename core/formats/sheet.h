@@ -46,8 +46,9 @@ class Sheet {
   const std::string& name() const { return name_; }
   // For a workbook, whose sheets have names like "file[tab]".
   std::string tab() const {
- const size_t start = name_.rfind('[') + 1;
- return name_.substr(start, name_.size() - start - 1); }
+    const size_t start = name_.rfind('[') + 1;
+    return name_.substr(start, name_.size() - start - 1);
+  }
   char delimiter() const { return delimiter_; }
   // Whether its workbook hides it. It then has no rows.
   bool hidden() const { return hidden_; }

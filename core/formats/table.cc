@@ -74,7 +74,8 @@ std::optional<bool> ParseFlag(std::string_view text) {
 }
 
 absl::StatusOr<std::vector<Table>> Table::Read(MapFile file, std::span<const Column> columns,
-                                               const TableRules& rules, Reservation& memory, Account& account) {
+                                               const TableRules& rules, Reservation& memory,
+                                               Account& account) {
   std::vector<Sheet> sheets;
   if (IsWorkbook(file.bytes)) {
     SP_ASSIGN_OR_RETURN(sheets, ReadWorkbook(file.name, file.bytes, memory));
@@ -82,7 +83,8 @@ absl::StatusOr<std::vector<Table>> Table::Read(MapFile file, std::span<const Col
   } else {
     SP_RETURN_IF_ERROR(memory.Require(memory.bytes() + kSheetBytesAFileByte * file.bytes.size(),
                                       "reading the table"));
-    SP_ASSIGN_OR_RETURN(const TextFile text, TextFile::Decode(file.name, std::move(file.bytes), file.encoding));
+    SP_ASSIGN_OR_RETURN(const TextFile text,
+                        TextFile::Decode(file.name, std::move(file.bytes), file.encoding));
     const size_t lines = std::ranges::count(text.text(), '\n');
     SP_RETURN_IF_ERROR(
         memory.Require(memory.bytes() + kSheetBytesALine * lines, "reading the table"));
@@ -193,7 +195,8 @@ absl::Status Table::CheckRivals(size_t column) const {
            std::abs(measure(row, first) / measure(row, other) - 1) < kRounding);
       if (agree) continue;
       return Invalid(
-          "{0}: {1} and {2} could both be the {3}, and differ on line {4}; give --column {3}={1} or "
+          "{0}: {1} and {2} could both be the {3}, and differ on line {4}; give --column {3}={1} "
+          "or "
           "--column {3}={2}",
           sheet_.Place(header_row_), Quote(sheet_.cell(header_row_, first)),
           Quote(sheet_.cell(header_row_, other)), role.role, sheet_.line(row));
@@ -288,7 +291,8 @@ bool Table::IsTotal(size_t row) const {
   const std::string_view label = sheet_.cell(row, first);
   if (label.size() > kLongestLabel) return false;
   const std::string lower = Lower(label);  // A quick look, since every row comes here.
-  if (lower.find("tota") == lower.npos && lower.find("sum") == lower.npos && lower.find("gesamt") == lower.npos)
+  if (lower.find("tota") == lower.npos && lower.find("sum") == lower.npos &&
+      lower.find("gesamt") == lower.npos)
     return false;
   for (size_t place = first + 1; place < sheet_.width(row); ++place) {
     const std::string_view cell = sheet_.cell(row, place);
@@ -335,8 +339,9 @@ absl::Status Table::ForEachRow(const std::function<absl::Status(Row&)>& read) co
                   Quote(std::string(1, sheet_.delimiter()))));
     }
     if (sheet_.is_hidden(index) && hidden_rows_ == TableRules::HiddenRows::kUnset)
-      return row.Here(Invalid(
-          "the row is hidden, so it may not be meant; give --hidden-rows skip or --hidden-rows read"));
+      return row.Here(
+          Invalid("the row is hidden, so it may not be meant; give --hidden-rows skip or "
+                  "--hidden-rows read"));
     if (sheet_.is_hidden(index) && hidden_rows_ == TableRules::HiddenRows::kSkip) {
       account_->PassOver(name() + ": the hidden rows");
       continue;

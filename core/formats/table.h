@@ -83,7 +83,8 @@ class Table {
   // Cells with this text then read as empty.
   void TakeAsMissing(std::string_view text) { missing_ = text; }
 
-  // Passes over repeated headers and rows of totals. Stops at the first error, which `read` gives a place with Row::Here. A row's own comes first.
+  // Passes over repeated headers and rows of totals. Stops at the first error, which `read` gives a
+  // place with Row::Here. A row's own comes first.
   absl::Status ForEachRow(const std::function<absl::Status(Row&)>& read) const;
 
  private:

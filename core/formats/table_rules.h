@@ -32,7 +32,7 @@ struct TableRules {
   Direction direction = Direction::kUnset;  // Of the edges whose rows do not say.
   Coordinates coordinates = Coordinates::kUnset;
   Decimal decimal = Decimal::kUnset;
-  bool skip_non_rack_bins = false;  // Otherwise a bin list with such rows is refused.
+  bool skip_non_rack_bins = false;    // Otherwise a bin list with such rows is refused.
   std::vector<std::string> sheets{};  // Of a workbook; all that are visible, if none.
   HiddenRows hidden_rows = HiddenRows::kUnset;
 };

@@ -75,6 +75,8 @@ class GraphBuilder {
   // Build() then refuses tags, and names that identify nodes, which differ only in letter case.
   // It is for uploads: a stored map must load whatever its spelling.
   void QuestionLetterCase() { questions_letter_case_ = true; }
+  // For a stored map, which must open even if it would now be refused as an upload.
+  void SetStored() { is_stored_ = true; }
   // The files that the lines of the nodes, and of the edges, are in.
   void SetFileNames(std::string nodes, std::string edges) {
     file_name_ = std::move(nodes);
@@ -150,6 +152,7 @@ class GraphBuilder {
   size_t reserved_ = 0;
   bool geographic_ = false;
   bool questions_letter_case_ = false;
+  bool is_stored_ = false;
   std::optional<double> waypoint_width_;
   std::vector<std::pair<NodeId, NodeId>> waypoint_links_;
   uint32_t added_nodes_ = 0;

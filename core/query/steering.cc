@@ -3,6 +3,22 @@
 #include "core/query/walker.h"
 
 namespace signpost {
+namespace {
+
+// Whether the agent has left the edges, and is on its way from `last_point` to the goal beside
+// them. No edge in sight of the goal is nearer to it than that point, and a step to the goal keeps
+// this true, so the agent cannot circle.
+bool IsOnLastLine(const Walker& walker, const Position& last_point, const Position& goal) {
+  constexpr double kDrift = 0.2;  // For each unit that it has come.
+  const double progress = Distance(last_point, goal) - Distance(walker.place(), goal);
+  const Position nearest =
+      Between(last_point, goal, ClosestFraction(last_point, goal, walker.place()));
+  return progress > 0 &&
+         Distance(walker.place(), nearest) <= std::max(walker.radius(), kDrift * progress) &&
+         walker.CanWalkTo(goal, Body::kMiddle);
+}
+
+}  // namespace
 
 Location LocateForSteering(const SpatialIndex& spatial, const Position& position,
                            const SteerOptions& options) {
@@ -20,8 +36,25 @@ Steering Steer(const Terrain& terrain, const Location& agent, const Location& go
     return {Outcome::kUnknownGoal};
   if (terrain.extent().Coincide(agent.given, goal.given))
     return {.outcome = Outcome::kArrived, .next = goal.NearerNode(graph)};
-  if (graph.open_floor()) return SteerOnFloor(terrain, agent, goal, arrive_radius);
-  return SteerOnGraph(terrain, agent, goal, arrive_radius, heading);
+  const Steering steering = graph.open_floor()
+                                ? SteerOnFloor(terrain, agent, goal, arrive_radius)
+                                : SteerOnGraph(terrain, agent, goal, arrive_radius, heading);
+  const std::optional<Position> beyond = PointBeyond(graph, goal);
+  if (!beyond || steering.outcome == Outcome::kUnreachable) return steering;
+
+  const Walker walker(terrain, agent, arrive_radius);
+  const auto go_to = [&](const Position& point) {
+    return Steering{Outcome::kFound, point, goal.NearerNode(graph)};
+  };
+  const bool is_on_last_line = walker.IsOn(goal.point) || IsOnLastLine(walker, goal.point, *beyond);
+  if (!is_on_last_line && steering.outcome != Outcome::kArrived) return steering;
+  if (walker.IsAt(*beyond) && (is_on_last_line || walker.CanWalkTo(*beyond, Body::kMiddle)))
+    return {.outcome = Outcome::kArrived, .next = goal.NearerNode(graph)};
+  if (is_on_last_line) return go_to(*beyond);
+  // It joins the line within its radius of the last point, where no other edge leads it away.
+  const Position on_line =
+      Between(goal.point, *beyond, std::min(1.0, arrive_radius / goal.distance));
+  return go_to(walker.CanWalkTo(on_line) ? on_line : goal.point);
 }
 
 bool IsLink(const Graph& graph, ArcIndex arc) {

@@ -229,8 +229,8 @@ absl::Status RunFork(const ClientOptions& options) {
 
 absl::Status RunCheck(const ClientOptions& options) {
   Account account;
-  SP_ASSIGN_OR_RETURN(const auto graph,
-                      ReadMapAt({options.files.begin(), options.files.end()}, options.rules, nullptr, &account));
+  SP_ASSIGN_OR_RETURN(const auto graph, ReadMapAt({options.files.begin(), options.files.end()},
+                                                  options.rules, nullptr, &account));
   v1::Map map;
   ToMessage(account, *map.mutable_account());
   map.set_hash(Sha256Hex(EncodeGraph(*graph)));

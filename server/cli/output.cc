@@ -203,7 +203,8 @@ void PrintAccount(const v1::Account& account) {
       return other >= 0 && other < account.columns_size() &&
              account.columns(other).table() == column.table();
     };
-    fmt::print("{}{} is {}{}{}", is_same_table(i - 1) ? ", " : "  " + Printable(column.table()) + ": ",
+    fmt::print("{}{} is {}{}{}",
+               is_same_table(i - 1) ? ", " : "  " + Printable(column.table()) + ": ",
                Printable(column.role()), Quote(column.title()),
                column.unit().empty() ? "" : " in " + Printable(column.unit()),
                is_same_table(i + 1) ? "" : ".\n");

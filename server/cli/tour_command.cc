@@ -50,7 +50,8 @@ absl::StatusOr<v1::PlanTourRequest> TourRequestFor(const Connection& connection,
 void PrintTour(const v1::PlanTourResponse& tour, const std::vector<Pick>& picks,
                const std::string& end) {
   constexpr std::array kIfAny = {"QTY", "UNIT", "ITEM", "ORDER", "TOTE", "GROUP"};
-  std::vector<std::vector<std::string>> rows = {{"", "BIN", "", "", "", "", "", "", "WALK", "SO FAR"}};
+  std::vector<std::vector<std::string>> rows = {
+      {"", "BIN", "", "", "", "", "", "", "WALK", "SO FAR"}};
   double cost = 0;
   for (int i = 0; i < tour.legs_size(); ++i) {
     const bool is_end = i == tour.order_size();

@@ -17,10 +17,11 @@ using LabelSet = std::vector<prometheus::ClientMetric::Label>;
 
 // Each is in the order of its enum.
 constexpr std::array kMethodNames = {
-    "NextHop",     "BatchNextHop", "FullPath",   "ClosestNode", "GetNode",   "UploadMap",
-    "GetMap",      "ListMaps",     "DeleteMap",  "ClosestEdge", "Steer",     "FlowField",
-    "NearestGoal", "Reachable",    "CostMatrix", "EditMap",     "ListEdits", "AmendMap",
-    "ForkMap",     "PlanTour",     "GetDrawing", "Search",      "ExportMap", "ReadPickList", "refused"};
+    "NextHop",    "BatchNextHop", "FullPath",    "ClosestNode",  "GetNode",
+    "UploadMap",  "GetMap",       "ListMaps",    "DeleteMap",    "ClosestEdge",
+    "Steer",      "FlowField",    "NearestGoal", "Reachable",    "CostMatrix",
+    "EditMap",    "ListEdits",    "AmendMap",    "ForkMap",      "PlanTour",
+    "GetDrawing", "Search",       "ExportMap",   "ReadPickList", "refused"};
 constexpr std::array<const char*, kOutcomeCount> kOutcomeNames = {
     "found",        "arrived", "unreachable",    "unknown_start",
     "unknown_goal", "partial", "budget_exceeded"};

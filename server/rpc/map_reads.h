@@ -11,6 +11,6 @@ absl::Status Describe(const Registry& registry, const v1::ListMapsRequest& reque
 absl::Status Describe(const Registry& registry, const v1::ListEditsRequest& request,
                       v1::ListEditsResponse& reply);
 absl::Status Describe(const Registry& registry, const v1::ReadPickListRequest& request,
- v1::ReadPickListResponse& reply);
+                      v1::ReadPickListResponse& reply);
 
 }  // namespace signpost

@@ -26,7 +26,7 @@ absl::StatusOr<TableRules> FromMessage(const v1::TableRules& rules) {
   if (!v1::TableRules::Direction_IsValid(rules.direction()) ||
       !v1::TableRules::Coordinates_IsValid(rules.coordinates()) ||
       !v1::TableRules::Decimal_IsValid(rules.decimal()) ||
- !v1::TableRules::HiddenRows_IsValid(rules.hidden_rows()))
+      !v1::TableRules::HiddenRows_IsValid(rules.hidden_rows()))
     return Invalid("table_rules has a value that is not known");
   constexpr size_t kMostColumns = 100;
   if (rules.columns().size() + rules.sheets_size() > kMostColumns)
@@ -36,8 +36,8 @@ absl::StatusOr<TableRules> FromMessage(const v1::TableRules& rules) {
                     static_cast<TableRules::Coordinates>(rules.coordinates()),
                     static_cast<TableRules::Decimal>(rules.decimal()),
                     rules.skip_non_rack_bins(),
- {rules.sheets().begin(), rules.sheets().end()},
- static_cast<TableRules::HiddenRows>(rules.hidden_rows())};
+                    {rules.sheets().begin(), rules.sheets().end()},
+                    static_cast<TableRules::HiddenRows>(rules.hidden_rows())};
 }
 
 void ToMessage(const ReadRules& rules, v1::UploadHeader& out) {

@@ -129,17 +129,22 @@ TEST(Tables, LoadGmns) {
   EXPECT_EQ(CostBetween(cambridge, "1312", "1313", "auto"), INFINITY);
 }
 
+absl::StatusOr<std::vector<Pick>> Picks(MapFile file) {
+  Reservation memory;
+  Account account;
+  return ReadPickList(std::move(file), {}, memory, account);
+}
+
 TEST(PickList, IsATableOrNothingButBins) {
-  const std::vector<Pick> plain = Must(ReadPickList({"list", "007\r\n\r\n A-01-03 \r\n"}));
+  const std::vector<Pick> plain = Must(Picks({"list", "007\r\n\r\n A-01-03 \r\n"}));
   ASSERT_EQ(plain.size(), 2);
   EXPECT_EQ(plain[0].place, "007");
   EXPECT_EQ(plain[1].source, "list:3");
-  const std::vector<Pick> table =
-      Must(ReadPickList({"list", "Order 17\nQty;Location;Group\n2;B-1;-3\n"}));
+  const std::vector<Pick> table = Must(Picks({"list", "Order 17\nQty;Location;Group\n2;B-1;-3\n"}));
   EXPECT_EQ(std::tie(table.at(0).place, table[0].quantity, table[0].group),
             std::tuple("B-1", "2", -3));
-  EXPECT_THAT(ReadPickList({"list", "A-1,4\nB-1,2\n"}).status(), IsInvalid("--column bin=TITLE"));
-  EXPECT_THAT(ReadPickList({"list", "bin,group\nA-1,heavy\n"}).status(),
+  EXPECT_THAT(Picks({"list", "A-1,4\nB-1,2\n"}).status(), IsInvalid("--column bin=TITLE"));
+  EXPECT_THAT(Picks({"list", "bin,group\nA-1,heavy\n"}).status(),
               IsInvalid("list:2: group is \"heavy\""));
 }
 

@@ -1,15 +1,18 @@
 """What a position means, in every call, and how agents get out of closures."""
 import math
+import struct
 import unittest
+
+import grpc
 
 from client import OpsTest
 from harness import Server
 from signpost.v1 import path_service_pb2 as paths
 
+ROOMS = {"down-west": [0, 0, 0], "down-mid": [10, 0, 0], "down-east": [20, 0, 0],
+         "up-west": [0, 0, 3], "up-east": [20, 0, 3]}
 FLOORS = {
-    "nodes": [{"id": i + 1, "name": name, "position": position} for i, (name, position) in enumerate([
-        ("down-west", [0, 0, 0]), ("down-mid", [10, 0, 0]), ("down-east", [20, 0, 0]),
-        ("up-west", [0, 0, 3]), ("up-east", [20, 0, 3])])],
+    "nodes": [{"id": i + 1, "name": name, "position": ROOMS[name]} for i, name in enumerate(ROOMS)],
     "edges": [{"source": 1, "target": 2}, {"source": 2, "target": 3},
               {"source": 3, "target": 5, "name": "ladder"}, {"source": 5, "target": 4}]}
 LAYOUT = """code: A-01-03
@@ -76,7 +79,8 @@ class PositionsTest(OpsTest):
 
     def test_closed_cells_that_touch_at_a_corner_are_a_wall(self):
         self.serve("......\n" * 6)
-        self.close(*[(x + dx, y + dy) for x, y in [(3, 0), (0, 3)] for dx in range(3) for dy in range(3)])
+        self.close(*[(x + dx, y + dy) for x, y in [(3, 0), (0, 3)]
+                     for dx in range(3) for dy in range(3)])
         for start, goal in [((2, 2), (3, 3)), ((0, 0), (5, 5))]:
             self.assertEqual(self.cost(start, goal), "unreachable")
             self.assertEqual(self.cost(start, goal, smooth=True), "unreachable")
@@ -103,7 +107,8 @@ class PositionsTest(OpsTest):
         self.assertEqual(self.steer((3.2, 0), 0), (2, 0, 0))
         self.assertEqual(self.ask("Search", 3, 0).node_ids, [3, 2, 1, 0])
         call = self.api.call
-        self.assertEqual(call("BatchNextHop", map="m", starts=[3, 5], goals=[0, 9]).next_ids, [2, 6])
+        hops = call("BatchNextHop", map="m", starts=[3, 5], goals=[0, 9])
+        self.assertEqual(hops.next_ids, [2, 6])
         matrix = call("CostMatrix", map="m", starts=[place(3)], goals=[place(i) for i in (0, 2, 9)])
         self.assertEqual(matrix.costs, [3, math.inf, math.inf])
         self.assertEqual(call("Reachable", map="m", start=place(3), max_cost=9).node_ids, [3, 1, 0])
@@ -116,9 +121,12 @@ class PositionsTest(OpsTest):
         self.assertEqual(self.cost((9, 0, 3), "up-west"), 9)
         path = self.ask("FullPath", (15, 1, 0), (16, 0, 3), include_edges=True)
         self.assertEqual((path.cost, path.start_distance, path.goal_distance), (12, 1, 0))
-        self.assertEqual([round(part.cost, 9) for part in [path.first_part, path.last_part]], [5, 4])
-        self.assertEqual([(point.x, point.z) for point in path.line], [(15, 0), (20, 0), (20, 3), (16, 3)])
-        self.assertEqual(self.api.call("GetNode", map="m", node=place((9, 0, 3))).node.name, "up-west")
+        self.assertEqual([round(part.cost, 9) for part in [path.first_part, path.last_part]],
+                         [5, 4])
+        self.assertEqual([(point.x, point.z) for point in path.line],
+                         [(15, 0), (20, 0), (20, 3), (16, 3)])
+        nearer_end = self.api.call("GetNode", map="m", node=place((9, 0, 3))).node
+        self.assertEqual(nearer_end.name, "up-west")
         self.assertEqual(self.cost((15, 1, 0), "up-west", max_distance=0.9), "unknown_start")
         self.assertEqual(self.cost("up-west", (5, 0, 4), max_vertical_distance=0.5), "unknown_goal")
         self.assertEqual(self.steer((0, 0), (15, 1), max_distance=0.9), "unknown_goal")
@@ -128,7 +136,7 @@ class PositionsTest(OpsTest):
         self.assertEqual(self.cost((40, 0), (20, 0)), 380)
         self.assertEqual(self.cost((20, 0), (40, 0)), 20)
         self.assertEqual(self.cost((20, 3), (20, -3)), 0)
-        self.assertEqual(self.cost((20, 0), (20, -3)), "arrived")
+        self.assertEqual(self.cost((20, -3), (20, -3)), "arrived")
         self.assertEqual(self.steer((40, 0), (20, 0)), (100, 0, 0))
         self.assertEqual(self.steer((0, 0), (20, 0)), (20, 0, 0))
         last = self.ask("NextHop", 0, (20, 0)).next
@@ -139,6 +147,33 @@ class PositionsTest(OpsTest):
                       self.api.call("NearestGoal", map="m", start=place((40, 0)),
                                     goals=[place((20, 0))]).outcome]:
             self.assertEqual(outcome(reply), "found")
+
+    def test_a_goal_beside_the_edges_is_walked_to(self):
+        self.serve(chain([(0, 0), (20, 0)]))
+        for call in ("NextHop", "FullPath"):
+            self.assertEqual(outcome(self.ask(call, (10, 0), (10, 15)).outcome), "found")
+        self.assertEqual(self.steer((3, 0), (10, 15)), (10, 0, 0))
+        self.assertEqual(self.steer((10, 0), (10, 15)), (10, 15, 0))
+        self.assertEqual(self.steer((10.1, 7), (10, 15)), (10, 15, 0))
+        self.assertEqual(self.steer((10, 14.9), (10, 15), arrive_radius=0.2), "arrived")
+
+    def test_a_bridge_takes_nobody_out_of_a_room_that_it_crosses(self):
+        self.serve({"grid": {"rows": [".#.#."]}, "edges": [{"source": 0, "target": 4}]})
+        self.assertEqual(self.steer((2, 0), (4, 0)), "unreachable")
+        self.assertEqual(self.steer((2, 0), (4, 0), last_next_ids=[4]), (4, 0, 0))
+
+    def test_single_precision_is_enough_on_a_grid_with_a_frame(self):
+        frame = {"x": 1000, "y": 1000, "resolution": 0.05}
+        self.serve({"grid": {"rows": ["." * 400] * 20, "frame": frame}})
+        single = struct.unpack("2f", struct.pack("2f", 1000.525, 999.975))
+        reply = self.steering(single, (1000.025, 999.975))
+        self.assertAlmostEqual(reply.points[0], 1000.475)
+
+    def test_the_end_of_a_one_way_aisle_is_no_closure(self):
+        self.serve({
+            "nodes": [{"id": 0, "position": [0, 0]}, {"id": 1, "position": [9, 0]}],
+            "edges": [{"source": 0, "target": 1, "one_way": True, "name": "aisle 1"}]})
+        self.assertEqual(outcome(self.ask("FullPath", (9, 0), (0, 0)).outcome), "unreachable")
 
     def test_nobody_passes_a_locked_door(self):
         level = chain([(0, 0), (10, 0), (20, 0), (30, 0), (40, 0)])
@@ -177,12 +212,37 @@ class PositionsTest(OpsTest):
         self.assertEqual(self.ask("FullPath", (-8, 2), 0).node_ids, [2, 3, 1, 0])
 
     def test_waypoints_answer_positions_as_the_smooth_path_does(self):
-        self.serve({"grid": {"rows": ["......."] * 2 + ["...#..."] * 3}, "waypoints": {"agent_width": 1}})
+        self.serve({"grid": {"rows": ["......."] * 2 + ["...#..."] * 3},
+                    "waypoints": {"agent_width": 1}})
         for start, goal in [((0, 4), (6, 4)), ((4, 1), (6, 4)), ((2, 4), (4, 4))]:
             smooth = self.ask("FullPath", start, goal, smooth=True)
             self.assertEqual(self.cost(start, goal), round(smooth.cost, 6))
             self.assertEqual(self.steer(start, goal), (smooth.line[1].x, smooth.line[1].y, 0))
         self.assertEqual(self.cost((2, 4), (4, 4)), 8)
+        goals = [place((4, 4)), place((1, 4))]
+        matrix = self.api.call("CostMatrix", map="m", starts=[place((2, 4))], goals=goals)
+        self.assertEqual(list(matrix.costs), [8, 1])
+        nearest = self.api.call("NearestGoal", map="m", start=place((2, 4)), goals=goals)
+        self.assertEqual((nearest.matches[0].index, nearest.matches[0].cost), (1, 1))
+
+    def test_waypoints_refuse_what_they_cannot_answer(self):
+        door = {"grid": {"rows": ["...#...", ".......", "...#..."]},
+                "waypoints": {"agent_width": 1}}
+        with self.assertRaisesRegex(grpc.RpcError, "waypoints are for an agent 1 wide"):
+            self.serve({**door, "profiles": [{"name": "big", "width": 3}]})
+        self.serve(door)
+        with self.assertRaisesRegex(grpc.RpcError, "is no waypoint"):
+            self.close((0, 1))
+
+    def test_agents_cut_off_by_a_gate_need_no_search(self):
+        rows = ["." * 200 + ("." if y == 200 else "#") + "." * 199 for y in range(400)]
+        self.serve({"grid": {"rows": rows}, "waypoints": {"agent_width": 1},
+                    "nodes": [{"id": 200 * 400 + 200, "name": "gate"}]})
+        self.close("gate")
+        # A search of the floor for each would take minutes.
+        reply = self.api.call("Steer", map="m", positions=[9, 9, 0] * 2000,
+                              goal_positions=[390, 9, 0] * 2000)
+        self.assertEqual({outcome(each) for each in reply.outcomes}, {"unreachable"})
 
     def test_steer_tells_of_the_tags_ahead(self):
         self.serve("3\n0 0 0,1,stand,,,\n50 0 0,0 2,climb,,,\n50 0 100,1,climb,,,\n")
