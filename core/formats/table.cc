@@ -144,7 +144,7 @@ absl::Status Table::CheckRules(std::span<const Table> tables, const TableRules& 
 size_t Table::FindHeader(const TableRules& rules) {
   size_t most = 0;
   for (size_t row = 0; row < std::min(sheet_.row_count(), kRowsSearchedForHeader); ++row) {
-    Header header(CellsOf(sheet_, row), columns_, rules);
+    TitleRow header(CellsOf(sheet_, row), columns_, rules);
     if (header.role_count() <= most) continue;
     most = header.role_count();
     header_ = std::move(header);

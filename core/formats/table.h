@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "core/formats/decimal_mark.h"
-#include "core/formats/header.h"
 #include "core/formats/sheet.h"
+#include "core/formats/title_row.h"
 #include "core/graph/account.h"
 
 namespace signpost {
@@ -101,7 +101,7 @@ class Table {
 
   Sheet sheet_;
   std::span<const Column> columns_;
-  std::optional<Header> header_;
+  std::optional<TitleRow> header_;
   size_t header_row_ = 0;
   std::vector<std::optional<size_t>> places_;  // Of each of columns_.
   DecimalMark decimal_mark_;

@@ -78,7 +78,8 @@ Title::Title(std::string_view text) {
   constexpr size_t kLongestTitle = 200;
   text = text.substr(0, kLongestTitle);
   const size_t bracket = std::min(text.find_first_of("([", 1), text.size());
-  words = WordsOf(text.substr(0, bracket));
+  // "UoM" is one word, and its "M" no unit.
+  words = WordsOf(bracket <= 3 ? Lower(text.substr(0, bracket)) : text.substr(0, bracket));
   if (words.empty()) return;
   SplitOffUnit(words);
   if (std::vector<std::string> inside = WordsOf(text.substr(bracket)); !inside.empty()) {

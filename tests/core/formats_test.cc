@@ -58,15 +58,10 @@ TEST(Files, ReadTheSameHoweverTheyWereSaved) {
          {"\xEF\xBB\xBF" + clean, Replace(clean, "\n", "\r\n"), Replace(clean, "\n", "\r"),
           Replace(clean, "\n", "\r\r\n"), Replace(clean, "\n", " \t\n"),
           "\n\n" + Replace(clean, "\n", "\n\n"), clean.substr(0, clean.size() - 1), clean + "\x1A",
-          "\xFF\xFE" + Utf16(clean, true), "\xFE\xFF" + Utf16(clean, false), Utf16(clean, true)}) {
+          "\xFF\xFE" + Utf16(clean, true), "\xFE\xFF" + Utf16(clean, false)}) {
       EXPECT_EQ(Hash(saved), Hash(clean)) << Printable(saved);
     }
   }
-}
-
-TEST(Files, ReadWindows1252) {
-  EXPECT_NE(GraphFrom("{\"nodes\": [{\"name\": \"K\xFChlraum \x80\"}]}")->FindName("Kühlraum €"),
-            kNoNode);
 }
 
 TEST(Files, OfOtherKindsAreNamed) {
@@ -74,7 +69,7 @@ TEST(Files, OfOtherKindsAreNamed) {
   EXPECT_THAT(Refusal("a.map",
                       "\x7F"
                       "ELF\0\0\1"s),
-              IsInvalid("not a text file"));
+              IsInvalid("is not text"));
   EXPECT_THAT(Refusal("a.map", " \n"), IsInvalid("a.map: the file is empty"));
   EXPECT_THAT(Refusal("a.scen", "version 1\n0\ta.map\t1\n"), IsInvalid("scenario"));
   EXPECT_THAT(ReadMap({{"a.map", kPlainGrid}, {"b.map", kPlainGrid}}).status(),

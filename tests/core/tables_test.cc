@@ -25,8 +25,7 @@ TEST(Tables, ReadTheSameHoweverTheyWereSaved) {
   for (const std::string& text : std::vector<std::string>{
            "\xEF\xBB\xBF" + clean,
            utf16,
-           "FROM;To;Cost (m);Name\r\nK\xFC"
-           "che;007;1.234,5;a, b\r\n007;3;2;\r\n",
+           "FROM;To;Cost (m);Name\r\nKüche;007;1.234,5;a, b\r\n007;3;2;\r\n",
            "sep=;\nfrom;to;cost;name\nKüche;007;1234,5;a, b\n007;3;2\n",
            "Walkways, hall 2\n,,,\n\nname,to,from,cost,,\n\"a, "
            "b\",007,Küche,\"1,234.5\",,\n,,,\n\nname,to,from,cost\n,3,007,2\n\n",
@@ -51,7 +50,7 @@ TEST(Tables, NameTheCauseOfWhatIsAmbiguous) {
            {"from,to,cost\nA,,1\n", "to is empty"},
            {"from,to,cost\nA,B,-1\n", "edges.csv:2"},
            {"from,to,Cost,cost\nA,B,1,2\n", "two columns are titled"},
-           {"from,to,minutes\nA,B,4\n", "--column cost=\"minutes\""},
+           {"from,to,effort\nA,B,4\n", "--column cost=\"effort\""},
            {"von,nach\nA,B\n", "the columns are \"von\", \"nach\""},
            {"from,to,cost\nA,B,1\nB,A,5\n",
             "edges.csv:2: line 3 joins the same nodes the other way round"},

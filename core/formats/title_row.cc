@@ -1,4 +1,4 @@
-#include "core/formats/header.h"
+#include "core/formats/title_row.h"
 
 #include <algorithm>
 
@@ -67,8 +67,8 @@ bool IsUsualTitle(std::string_view folded, std::span<const Column> columns) {
 
 }  // namespace
 
-Header::Header(std::span<const std::string_view> cells, std::span<const Column> columns,
-               const TableRules& rules)
+TitleRow::TitleRow(std::span<const std::string_view> cells, std::span<const Column> columns,
+                   const TableRules& rules)
     : titles(cells.begin(), cells.end()), candidates(columns.size()) {
   for (size_t i = 0; i < columns.size(); ++i) {
     if (const auto given = rules.columns.find(columns[i].role); given != rules.columns.end())
@@ -87,11 +87,11 @@ Header::Header(std::span<const std::string_view> cells, std::span<const Column> 
   }
 }
 
-size_t Header::role_count() const {
+size_t TitleRow::role_count() const {
   return std::ranges::count_if(candidates, [](const auto& places) { return !places.empty(); });
 }
 
-bool Header::IsKnown(size_t place) const {
+bool TitleRow::IsKnown(size_t place) const {
   return std::ranges::any_of(candidates,
                              [&](const auto& places) { return std::ranges::count(places, place); });
 }

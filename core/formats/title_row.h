@@ -29,10 +29,10 @@ struct Column {
   Holds holds = Holds::kText;
 };
 
-struct Header {
+struct TitleRow {
   // A title that the rules give takes its column from any other role.
-  Header(std::span<const std::string_view> cells, std::span<const Column> columns,
-         const TableRules& rules);
+  TitleRow(std::span<const std::string_view> cells, std::span<const Column> columns,
+           const TableRules& rules);
 
   size_t role_count() const;
   // Whether the column is a candidate for any role.
