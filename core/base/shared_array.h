@@ -41,12 +41,12 @@ class SharedRows {
 
   void Replace(Key key, std::span<const T> values) {
     std::shared_ptr<Page>& page = pages_[Raw(key) / kPageRows];
-    if (page->replaced.empty()) replaced_bytes_ += sizeof(Page);
+    if (page->replaced.empty()) replaced_bytes_ += sizeof(Page) + kOverheadBytes;
     page = std::make_shared<Page>(*page);
     T*& row = page->rows[Raw(key) % kPageRows];
     const bool first_time =
         std::erase_if(page->replaced, [&](const auto& old) { return old.get() == row; }) == 0;
-    if (first_time) replaced_bytes_ += values.size_bytes();
+    if (first_time) replaced_bytes_ += values.size_bytes() + kOverheadBytes;
     row = page->replaced.emplace_back(std::make_shared_for_overwrite<T[]>(values.size())).get();
     std::ranges::copy(values, row);
   }
@@ -59,6 +59,8 @@ class SharedRows {
 
  private:
   static constexpr size_t kPageRows = 64;
+  // Of a row or page of its own: the shared pointer, its counts, and what malloc adds.
+  static constexpr size_t kOverheadBytes = 80;
 
   struct Page {
     std::array<T*, kPageRows> rows{};

@@ -53,7 +53,7 @@ Steering Steer(const Terrain& terrain, const Location& agent, const Location& go
   if (is_on_last_line) return go_to(*beyond);
   // It joins the line within its radius of the last point, where no other edge leads it away.
   const Position on_line =
-      Between(goal.point, *beyond, std::min(1.0, arrive_radius / goal.distance));
+      Between(goal.point, *beyond, std::min(1.0, arrive_radius / 2 / goal.distance));
   return go_to(walker.CanWalkTo(on_line) ? on_line : goal.point);
 }
 
