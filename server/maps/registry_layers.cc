@@ -146,7 +146,12 @@ LayerCache::Maps Registry::MapsForLayerCache() {
                 spdlog::debug("map {}: gave up the {} to make room", name, NameOf(layer));
                 observer_.LayerGivenUp(name, layer);
               },
-          .await_freeing = [this] { AwaitFreeing(); },
+          .await_freeing =
+              [this] {
+                AwaitFreeing();
+                // Other threads allocate from other arenas, and would not reuse it.
+                ReturnFreedMemory();
+              },
           .restore =
               [this](const std::string& name) {
                 const absl::Status status = Guarded([&] { return RestoreLayers(name); });
