@@ -126,6 +126,7 @@ class GraphSteerer {
     }
     // The way there may have closed since the agent was sent.
     if (nearest.distance > reach || nearest_closed < nearest.distance) return;
+    if (OfferLastStretch(heading, nearest, reach)) return;
     const bool bridges_cells = agent_.cell && !graph_.is_grid_step(nearest.arc);
     if (!bridges_cells && !walker_.CanWalkTo(graph_.position(heading))) return;
     if (const std::optional<Stretch> whole = AlongOneEdge(costs_, nearest, goal_))
@@ -142,6 +143,25 @@ class GraphSteerer {
     if (best_.onward.ticks >= onward.onward.ticks ||
         !walker_.CanWalkTo(graph_.position(graph_.head(back))))
       best_ = onward;
+  }
+
+  // An agent that has cut the corner onto the goal's edge may be nearer to another edge that runs
+  // beside it, and must not be sent back along that.
+  bool OfferLastStretch(NodeIndex heading, const NearbyEdge& nearest, double reach) {
+    for (const Stretch& arrival : arrivals_) {
+      if (arrival.arc == kNoArc || graph_.head(arrival.arc) != heading || !costs_.open(arrival.arc))
+        continue;
+      const Position& tail = graph_.position(graph_.tail(arrival.arc));
+      const NearbyEdge edge = Project(arrival.arc, tail);
+      const bool is_same_way = graph_.link_sight() != nullptr ||
+                               Distance(tail, graph_.position(graph_.tail(nearest.arc))) <= reach;
+      if (edge.distance > reach || edge.fraction > arrival.share || !is_same_way ||
+          !walker_.CanWalkTo(arrival.point))
+        continue;
+      Offer({kNoNode, arrival.arc, arrival.share - edge.fraction, arrival.point});
+      return true;
+    }
+    return false;
   }
 
   NearbyEdge Project(ArcIndex arc, const Position& from) const {
