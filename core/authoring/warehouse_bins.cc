@@ -146,6 +146,16 @@ std::string WhyInNoRack(const Bin& bin, const Site& site) {
 absl::StatusOr<bool> Place(const Bin& bin, bool heed_code, Site& site) {
   if (bin.code.empty()) return Invalid("the bin has no code");
   SP_ASSIGN_OR_RETURN(const Spots spots, FindStops(bin, heed_code, site));
+  // Without a bay the aisle places nothing, but it must not say otherwise.
+  const auto is_in_its_aisle = [&](const Site::BlockStops& laid) {
+    const auto aisle = laid.aisles.find(LabelKey(bin.aisle));
+    return aisle != laid.aisles.end() &&
+           std::ranges::count(laid.stops[aisle->second], *spots.begin()) > 0;
+  };
+  if (spots.size() == 1 && !bin.aisle.empty() && std::ranges::none_of(site.blocks, is_in_its_aisle))
+    return Invalid(
+        "bin {} is at {}, but its aisle is given as {}; mend that, or give --column aisle=",
+        Quote(bin.code), Quote(site.NameOf(*spots.begin())), Quote(bin.aisle));
   if (spots.size() > 1)
     return Invalid(
         "bin {} fits several places of the layout; give its block or floor, and its aisle and bay",

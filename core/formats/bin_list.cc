@@ -15,13 +15,14 @@ constexpr std::array kBinColumns = {
     Column{"y", "y", Column::Holds::kLength},
 };
 
-Warehouse::Bin BinOf(Table::Row& row) {
+Warehouse::Bin BinOf(Table::Row& row, const Unit& unit) {
   Warehouse::Bin bin{row.Text("bin"), row.Text("block"), row.Text("aisle"),
                      row.Text("bay"), row.Text("floor"), {}};
   if (bin.aisle.empty() || bin.bay.empty()) {
-    const std::optional<double> x = row.Number("x", Unit::Metre());
-    const std::optional<double> y = row.Number("y", Unit::Metre());
-    if (x && y) bin.position = {*x, *y};
+    const std::optional<double> x = row.Number("x", unit);
+    const std::optional<double> y = row.Number("y", unit);
+    // Zeros are what a WMS has in fields that nobody filled in.
+    if (x && y && (*x != 0 || *y != 0)) bin.position = {*x * unit.size, *y * unit.size};
   }
   return bin;
 }
@@ -52,10 +53,11 @@ absl::StatusOr<Warehouse::BinList> ReadBinLists(std::vector<MapFile> files, cons
     SP_RETURN_IF_ERROR(table.Use({"bin", "aisle", "bay", "block", "floor", "x", "y"}));
   return [tables](const std::function<absl::Status(const Warehouse::Bin&)>& place) -> absl::Status {
     for (const Table& table : *tables) {
+      const Unit unit = table.UnitOf("x").value_or(table.UnitOf("y").value_or(Unit::Metre()));
       size_t count = 0;
       SP_RETURN_IF_ERROR(table.ForEachRow([&](Table::Row& row) {
         ++count;
-        Warehouse::Bin bin = BinOf(row);
+        Warehouse::Bin bin = BinOf(row, unit);
         bin.list = table.name();
         bin.line = row.line();
         return row.Here(place(bin));

@@ -7,6 +7,9 @@ namespace signpost {
 
 enum class Way : uint8_t { kForwards, kBackwards, kBoth };
 
+// What a row's own cells say, if anything.
+std::optional<Way> WaySaidBy(Table::Row& row);
+
 // Which way the rows of a table of edges lead.
 class EdgeDirections {
  public:

@@ -10,18 +10,45 @@ namespace signpost {
 namespace {
 
 absl::Status UseEdgeColumns(Table& edges, const TableRules& rules) {
-  if (!edges.Has("reverse_cost"))
-    return edges.Use({"source", "target", "cost", "one_way", "two_way", "direction", "name", "tags",
-                      "width", "uses"});
-  const bool is_pair = edges.Has("cost") &&
-                       (rules.columns.contains("reverse_cost") || !rules.columns.contains("cost"));
+  if (!edges.Has("reverse_cost")) {
+    const auto leads_back = [](const Title& title) {
+      return title.HasWordOf("rev reverse back backward return") &&
+             title.HasWordOf("cost length distance dist time weight");
+    };
+    const std::string_view title = edges.FindSpareColumn({leads_back, IsWrittenNumber});
+    if (!title.empty() && !rules.columns.contains("reverse_cost"))
+      return Invalid(
+          "{0}; if {1} is the cost of the way back give --column reverse_cost={1}, or else "
+          "--column reverse_cost=",
+          edges.DescribeHeader(), Quote(title));
+    return edges.Use({"source", "target", "cost", "unit", "one_way", "two_way", "direction", "name",
+                      "tags", "width", "uses"});
+  }
+  const auto is_cost = [&](std::string_view role) {
+    return Title(edges.TitleOf(role)).folded.find("cost") != std::string::npos;
+  };
+  const bool is_pair =
+      edges.Has("cost") &&
+      (rules.columns.contains("reverse_cost") ||
+       (!rules.columns.contains("cost") && is_cost("cost") == is_cost("reverse_cost")));
   if (!is_pair)
     return Invalid(
         "{}; {} may not go with the cost, so give --column cost=TITLE and --column "
         "reverse_cost=TITLE, or else --column reverse_cost=",
         edges.DescribeHeader(), Quote(edges.TitleOf("reverse_cost")));
-  // As in pgRouting, the two costs alone give the directions.
-  return edges.Use({"source", "target", "cost", "reverse_cost", "name", "tags", "width", "uses"});
+  // As in pgRouting, the two costs alone give the directions. No other column may say otherwise.
+  SP_RETURN_IF_ERROR(edges.ForEachRow([](Table::Row& row) {
+    const bool is_one_way = ParseFlag(row.Text("one_way")) == true ||
+                            ParseFlag(row.Text("two_way")) == false ||
+                            (!row.Text("direction").empty() && WaySaidBy(row) != Way::kBoth);
+    if (is_one_way && row.Number("cost") >= 0 && row.Number("reverse_cost") >= 0)
+      row.Reject("reverse_cost",
+                 "the row is marked as one-way, so write -1, or give --column reverse_cost= or "
+                 "--column one_way=");
+    return absl::OkStatus();
+  }));
+  return edges.Use(
+      {"source", "target", "cost", "reverse_cost", "unit", "name", "tags", "width", "uses"});
 }
 
 // OpenStreetMap's widths are free text, and OSMnx lists those of the ways that it has merged, as in
@@ -70,11 +97,8 @@ class EdgeReader {
 
  private:
   absl::Status AccountForCosts(const TableRules& rules) const {
-    const auto is_number = [](std::string_view text) {
-      return text.empty() || IsWrittenNumber(text);
-    };
     if (edges_.Has("cost")) {
-      const std::string_view time = edges_.FindSpareColumn(IsTime, is_number);
+      const std::string_view time = edges_.FindSpareColumn({IsTime, IsWrittenNumber});
       if (!time.empty() && !rules.columns.contains("cost"))
         account_.Assume(
             fmt::format("the cost is {0}, and not {1}; for that, give --column cost={1}",
@@ -82,12 +106,12 @@ class EdgeReader {
       return absl::OkStatus();
     }
     const std::string_view title = edges_.FindSpareColumn(
-        [&](const Title& each) {
-          if (!nodes_.has_positions) return !each.HasWordOf("id key fid gid osmid index");
-          if (each.unit) return each.unit->kind != Unit::Kind::kOther;
-          return each.HasWordOf("cost weight length len distance dist time duration impedance");
-        },
-        is_number);
+        {[&](const Title& each) {
+           if (!nodes_.has_positions) return !each.HasWordOf("id key fid gid osmid index");
+           if (each.unit) return each.unit->kind != Unit::Kind::kOther;
+           return each.HasWordOf("cost weight length len distance dist time duration impedance");
+         },
+         IsWrittenNumber});
     if (!title.empty() && !rules.columns.contains("cost"))
       return Invalid("{0}; if {1} is the cost give --column cost={1}, or else --column cost=",
                      edges_.DescribeHeader(), Quote(title));
@@ -117,7 +141,8 @@ class EdgeReader {
   // An edge without a cost would get the distance between its ends.
   void CheckBlankCost(Table::Row& row) const {
     const Title title(edges_.TitleOf("cost"));
-    const std::optional<Unit> unit = title.unit ? title.unit : network_.length_unit;
+    std::optional<Unit> unit = title.unit ? title.unit : network_.length_unit;
+    if (edges_.Has("unit")) unit = Unit::Named(first_unit_word_.value_or(Lower(row.Text("unit"))));
     if (!nodes_.has_positions) return row.Reject("cost", "without positions, each edge needs one");
     const bool may_be_same =
         unit ? unit == nodes_.unit || (!nodes_.unit && unit == Unit::Metre()) : !IsTime(title);
@@ -132,6 +157,24 @@ class EdgeReader {
                                 Quote(edges_.TitleOf("cost"))));
   }
 
+  // A column may give each row's unit. The first that it names is then the map's.
+  std::optional<double> InFirstUnit(Table::Row& row, std::optional<double> cost) {
+    if (!cost || !edges_.Has("unit")) return cost;
+    const std::string word = Lower(row.Text("unit"));
+    const std::optional<Unit> unit = Unit::Named(word);
+    if (!first_unit_word_) first_unit_word_ = word;
+    if (word == first_unit_word_) return cost;
+    const std::optional<Unit> first = Unit::Named(*first_unit_word_);
+    if (!unit || !first || unit->kind != first->kind || unit->kind == Unit::Kind::kOther) {
+      row.Reject("unit",
+                 fmt::format("the first row's is {}, so give them one unit, or give --column unit=",
+                             Quote(*first_unit_word_)));
+      return cost;
+    }
+    if (unit != first) account_.Assume(fmt::format("all costs are turned into {}", first->name));
+    return *cost * unit->size / first->size;
+  }
+
   double WidthOf(Table::Row& row) const {
     if (!network_.is_osmnx()) return row.Number("width", width_unit_).value_or(0);
     const std::optional<double> width = StreetWidthOf(row.Text("width"));
@@ -143,7 +186,7 @@ class EdgeReader {
   absl::Status ReadEdge(Table::Row& row) {
     EdgeSpec edge{.source = IdOrName{std::string(keys_.Read(row, "source"))},
                   .target = IdOrName{std::string(keys_.Read(row, "target"))},
-                  .cost = row.Number("cost"),
+                  .cost = InFirstUnit(row, row.Number("cost")),
                   .note = {std::string(row.Text("name")), row.Words("tags"), WidthOf(row)},
                   .line = row.line()};
     if (const std::set<std::string> uses = UsesOf(row); !uses.empty())
@@ -157,7 +200,8 @@ class EdgeReader {
   }
 
   absl::Status AddBothWays(Table::Row& row, EdgeSpec edge) {
-    const std::optional<double> back = row.Number("reverse_cost", edges_.UnitOf("cost"));
+    const std::optional<double> back =
+        InFirstUnit(row, row.Number("reverse_cost", edges_.UnitOf("cost")));
     if (!edge.cost || !back) {
       row.Reject(edge.cost ? "reverse_cost" : "cost",
                  "give a number, or -1 if there is no such way");
@@ -182,6 +226,7 @@ class EdgeReader {
   Account& account_;
   EdgeDirections directions_;
   VehicleKinds kinds_;
+  std::optional<std::string> first_unit_word_;
 };
 
 }  // namespace

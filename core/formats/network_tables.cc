@@ -13,11 +13,12 @@ using Holds = Column::Holds;
 // Shapefiles cut titles to ten characters, hence "fromnode" and "allowedus".
 constexpr std::array kNetworkColumns = {
     Column{"source",
-           "source sourceid from fromnodeid fromnode fromid src startnode startnodeid startid u "
-           "node1 anode | start origin tail"},
+           "source sourceid | from fromnodeid fromnode fromid | src | start startnode startnodeid "
+           "startid | origin | u | node1 | anode | tail",
+           Holds::kText, /*pairs_with_next=*/true},
     Column{"target",
-           "target targetid to tonodeid tonode toid dst endnode endnodeid endid v node2 bnode | "
-           "dest destination end head"},
+           "target targetid | to tonodeid tonode toid | dst | end endnode endnodeid endid | dest "
+           "destination | v | node2 | bnode | head"},
     Column{"id", "nodeid | id | node osmid vertex"},
     Column{"x", "x xcoord xcoordinate posx xpos positionx | easting", Holds::kLength},
     Column{"y", "y ycoord ycoordinate posy ypos positiony | northing", Holds::kLength},
@@ -31,10 +32,12 @@ constexpr std::array kNetworkColumns = {
            "duration seconds minutes",
            Holds::kCost},
     Column{"reverse_cost",
-           "reversecost rcost costreverse backcost | reverselength reversedistance | reversetime",
+           "reversecost rcost revcost costreverse backcost costback backwardcost | reverselength "
+           "reversedistance returnlength | reversetime",
            Holds::kCost},
+    Column{"unit", "lengthunit distanceunit costunit timeunit | unit units uom"},
     Column{"one_way", "oneway directed isdirected isoneway unidirectional einbahn"},
-    Column{"two_way", "twoway istwoway bidirectional isbidirectional undirected bothways"},
+    Column{"two_way", "twoway istwoway bidirectional isbidirectional bidir undirected bothways"},
     Column{"direction", "direction"},
     Column{"tags", "tags tag"},
     Column{"width", "width | clearwidth aislewidth doorwidth maxwidth", Holds::kLength},

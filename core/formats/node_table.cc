@@ -29,6 +29,16 @@ std::string_view FractionOf(std::string_view key) {
   return AsId(key.substr(0, mark)) ? key.substr(mark + 1) : "";
 }
 
+// For a system such as "EPSG:4326"; nullopt if it is not known.
+std::optional<bool> IsInDegrees(std::string_view crs) {
+  const std::string name = FoldKeyword(crs);
+  if (name == "wgs84" || name.ends_with("crs84")) return true;
+  const std::optional<int64_t> code = ParseInteger(crs.substr(crs.find_last_of(": ") + 1));
+  if (!code || *code < 2'000) return std::nullopt;
+  // Nearly all geographic systems have codes in this range, and nearly no others do.
+  return *code >= 4'000 && *code < 5'000;
+}
+
 std::string_view KeyRoleOf(const Table& nodes) { return nodes.Has("id") ? "id" : "name"; }
 
 absl::Status ImplyNodes(const Table& edges, const NodeKeys& keys, GraphBuilder& builder) {
@@ -97,15 +107,7 @@ class NodeReader {
     if (x_role_ == "longitude") return true;
     if (const std::optional<Unit> unit = nodes_.UnitOf("x"))
       return unit->kind == Unit::Kind::kDegrees;
-    if (!network_.crs.empty()) {
-      // WGS 84, with or without heights; and the North American and European datums.
-      const std::string crs = Lower(network_.crs);
-      for (const std::string_view code : {"4326", "4979", "4269", "4267", "4258", "crs84"}) {
-        if (crs.ends_with(code) && (crs == code || !IsDigit(crs[crs.size() - code.size() - 1])))
-          return true;
-      }
-      if (FoldKeyword(crs) == "wgs84") return true;
-    }
+    if (const std::optional<bool> stated = IsInDegrees(network_.crs)) return *stated;
     SP_ASSIGN_OR_RETURN(const bool look_so, LookLikeDegrees());
     if (!look_so) return false;
     SP_ASSIGN_OR_RETURN(const bool agree, LengthsSayDegrees());
@@ -204,7 +206,7 @@ absl::StatusOr<NodeKeys> NodeKeys::Of(const NetworkTables& network, Account& acc
 
 std::string_view NodeKeys::Read(Table::Row& row, std::string_view role) const {
   std::string_view key = row.Text(role);
-  if (key.empty()) row.Reject(role, "it must name a node");
+  if (key.empty()) row.Reject(role, "it must name a node, so fill it in or delete the row");
   if (key.find("E+") != std::string_view::npos && IsDigit(key[0]) && IsDigit(key.back()))
     row.Reject(role,
                "a spreadsheet has rounded it, so format the column as text and enter it again");
@@ -225,14 +227,30 @@ absl::Status UseNodeColumns(NetworkTables& network, const TableRules& rules) {
     return Invalid("{}; give --column {}=TITLE", nodes.DescribeHeader(), nodes.Has(x) ? y : x);
   for (const std::string_view axis : {"x", "z"}) {
     if (nodes.Has(axis == "x" ? x : axis) || rules.columns.contains(axis)) continue;
-    const std::string_view title = nodes.FindSpareColumn(
-        [&](const Title& each) {
-          return each.HasWordOf(axis == "x" ? "x lon lng longitude" : "z");
-        },
-        [](std::string_view text) { return text.empty() || IsWrittenNumber(text); });
+    const auto names_axis = [&](const Title& each) {
+      return each.HasWordOf(axis == "x" ? "x lon lng longitude rechtswert east" : "z");
+    };
+    const std::string_view title = nodes.FindSpareColumn({names_axis, IsWrittenNumber});
     if (!title.empty())
       return Invalid("{0}; if {1} is the node's {2} give --column {2}={1}, or else --column {2}=",
                      nodes.DescribeHeader(), Quote(title), axis);
+  }
+  const auto is_point = [](std::string_view text) { return Lower(text).starts_with("point"); };
+  if (const std::string_view title = nodes.Has(x) || rules.columns.contains("x")
+                                         ? ""
+                                         : nodes.FindSpareColumn({.every_cell = is_point});
+      !title.empty())
+    return Invalid(
+        "{}; {} is not read, so export the points as x and y, or give --column x= to do without",
+        nodes.DescribeHeader(), Quote(title));
+  // Beside positions without a unit, metres are the one that may go unsaid.
+  for (const std::string_view axis : {y, std::string_view("z")}) {
+    const Unit unit = nodes.UnitOf(axis).value_or(Unit::Metre());
+    if (!by_degrees && !nodes.UnitOf(x) && unit.kind == Unit::Kind::kLength &&
+        unit != Unit::Metre())
+      return Invalid("{}; {} is in {}, so put the unit of {} in its title too",
+                     nodes.DescribeHeader(), Quote(nodes.TitleOf(axis)), unit.name,
+                     Quote(nodes.TitleOf(x)));
   }
   return nodes.Use({"id", "name", x, y, "z", "tags", "width", "move_mod", "crs"});
 }

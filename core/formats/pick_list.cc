@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/base/text.h"
+#include "core/formats/written_number.h"
 
 namespace signpost {
 namespace {
@@ -16,7 +17,8 @@ constexpr std::array kPickColumns = {
     Column{"quantity",
            "qtytopick quantitytopick topick pickqty pickquantity qtytohandle | quantity qty "
            "quantityrequired qtyrequired requiredqty requiredquantity menge anzahl | qtyordered "
-           "quantityordered orderqty orderquantity | count amount pieces pcs"},
+           "quantityordered orderqty orderquantity | count amount pieces pcs",
+           Holds::kRemark},
     Column{"unit", "uom unit unitofmeasure unitofmeasurecode einheit", Holds::kRemark},
     Column{"sku", "sku partnumber partno material", Holds::kRemark},
     Column{"item", "item itemcode itemid product article artikel", Holds::kRemark},
@@ -61,7 +63,8 @@ std::string ItemOf(const Table::Row& row) {
 absl::StatusOr<std::vector<Pick>> ReadPickList(MapFile file, const TableRules& rules,
                                                Reservation& memory, Account& account) {
   account.SetFormat("a pick list");
-  if (IsOneLineOfBins(file))
+  const bool is_one_line = IsOneLineOfBins(file);
+  if (is_one_line)
     std::ranges::replace_if(
         file.bytes, [](char c) { return c == ',' || c == ';' || c == '\t'; }, '\n');
   SP_ASSIGN_OR_RETURN(std::vector<Table> tables,
@@ -74,9 +77,12 @@ absl::StatusOr<std::vector<Pick>> ReadPickList(MapFile file, const TableRules& r
   std::vector<Pick> picks;
   bool grouped = false;
   SP_RETURN_IF_ERROR(table->ForEachRow([&](Table::Row& row) {
-    const std::optional<double> group = row.Number("group");
-    if (group && (std::abs(*group) > 1e9 || *group != std::floor(*group)))
-      row.Reject("group", "it must be a whole number, and lower groups are picked first");
+    const std::string_view text = row.Text("group");
+    const std::optional<double> group = IsWrittenNumber(text) ? row.Number("group") : std::nullopt;
+    if (!text.empty() && (!group || std::abs(*group) > 1e9 || *group != std::floor(*group)))
+      row.Reject("group",
+                 "it must be a whole number, and lower groups are picked first. To ignore the "
+                 "column, retitle it or give --column group=");
     if (picks.empty()) grouped = group.has_value();
     if (grouped != group.has_value()) row.Reject("group", "give every row a group, or none");
     if (row.Text("bin").empty()) row.Reject("bin", "each row needs a bin");
@@ -86,7 +92,8 @@ absl::StatusOr<std::vector<Pick>> ReadPickList(MapFile file, const TableRules& r
                      row.Remark("unit"), ItemOf(row), row.Remark("order"), row.Remark("tote")});
     return row.Here(memory.Require(memory.bytes() + 4 * sizeof(Pick), "reading the list"));
   }));
-  if (picks.empty()) return Invalid("{}: the list has a header, but no bins", table->name());
+  if (picks.empty() || (is_one_line && table->has_header()))
+    return Invalid("{}: the list has a header, but no bins", table->name());
   if (grouped && !rules.columns.contains("group"))
     account.Assume(
         fmt::format("{} sets the order, lower numbers first; to ignore it, give --column group=",

@@ -22,7 +22,7 @@ absl::StatusOr<std::vector<Pick>> ReadPickList(MapFile file, const TableRules& r
 
 // The usual titles of a column of bin codes.
 inline constexpr std::string_view kBinTitles =
-    "bin bincode binid binlocation pickbin frombin storagebin lagerplatz bins | "
-    "picklocation location locationcode locationid loc stop place code locations";
+    "bin bincode binid binlocation pickbin pickfrom frombin storagebin lagerplatz bins | "
+    "picklocation location locationcode loc stop place code locations | locationid";
 
 }  // namespace signpost

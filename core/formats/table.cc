@@ -15,7 +15,7 @@ constexpr std::string_view kDelimiters = ",;\t|";
 constexpr size_t kSheetBytesAFileByte = 8;
 constexpr size_t kSheetBytesALine = 24;
 
-constexpr size_t kMostTitlesShown = 12;
+constexpr size_t kMaxTitlesShown = 12;
 
 std::vector<std::string_view> CellsOf(const Sheet& sheet, size_t row) {
   std::vector<std::string_view> cells(sheet.width(row));
@@ -24,7 +24,7 @@ std::vector<std::string_view> CellsOf(const Sheet& sheet, size_t row) {
 }
 
 std::string ListTitles(std::vector<std::string> titles) {
-  const size_t more = titles.size() - std::min(titles.size(), kMostTitlesShown);
+  const size_t more = titles.size() - std::min(titles.size(), kMaxTitlesShown);
   titles.resize(titles.size() - more);
   for (std::string& title : titles) title = Quote(title);
   return fmt::format("{}{}", fmt::join(titles, ", "),
@@ -185,8 +185,12 @@ absl::Status Table::CheckRivals(size_t column) const {
     const std::optional<Unit>& unit = header_->titles[place].unit;
     return decimal_mark_.Read(sheet_, row, place).value_or(NAN) * (unit ? unit->size : 1);
   };
-  for (const size_t other : header_->candidates[column]) {
-    for (size_t row = first_row(); row < sheet_.row_count() && other != first; ++row) {
+  std::vector<size_t> others(header_->candidates[column].begin() + 1,
+                             header_->candidates[column].end());
+  std::ranges::sort(others);
+  for (size_t row = first_row(); row < sheet_.row_count() && !others.empty(); ++row) {
+    for (const size_t other : others) {
+      if (other >= sheet_.width(row)) break;
       constexpr double kRounding = 0.01;  // The same length in two units.
       const bool agree =
           sheet_.cell(row, first) == sheet_.cell(row, other) || sheet_.cell(row, other).empty() ||
@@ -195,9 +199,8 @@ absl::Status Table::CheckRivals(size_t column) const {
            std::abs(measure(row, first) / measure(row, other) - 1) < kRounding);
       if (agree) continue;
       return Invalid(
-          "{0}: {1} and {2} could both be the {3}, and differ on line {4}; give --column {3}={1} "
-          "or "
-          "--column {3}={2}",
+          "{0}: {1} and {2} could both be the {3}, and differ on line {4}; "
+          "retitle one, or give --column {3}={1} or --column {3}={2}",
           sheet_.Place(header_row_), Quote(sheet_.cell(header_row_, first)),
           Quote(sheet_.cell(header_row_, other)), role.role, sheet_.line(row));
     }
@@ -264,27 +267,34 @@ std::string Table::DescribeHeader() const {
                      ListTitles({titles.begin(), titles.end()}));
 }
 
-std::string_view Table::FindSpareColumn(
-    const std::function<bool(const Title&)>& title_fits,
-    const std::function<bool(std::string_view)>& cell_fits) const {
-  for (size_t place = 0; header_ && place < sheet_.width(header_row_); ++place) {
-    const std::string_view title = sheet_.cell(header_row_, place);
-    bool fits = !title.empty() && !header_->IsKnown(place) && title_fits(header_->titles[place]);
-    bool is_filled = false;
-    for (size_t row = first_row(); fits && row < sheet_.row_count(); ++row) {
-      const std::string_view cell = sheet_.cell(row, place);
-      if (cell == title || IsTotal(row)) continue;
-      fits = cell_fits(sheet_.number(row, place) ? "0.5" : cell);
-      is_filled |= !cell.empty();
+std::string_view Table::FindSpareColumn(const Spare& spare) const {
+  if (!header_) return {};
+  std::vector<bool> is_ruled_out(header_->titles.size());
+  std::vector<bool> is_found(header_->titles.size());
+  for (size_t place = 0; place < is_found.size(); ++place) {
+    is_ruled_out[place] = sheet_.cell(header_row_, place).empty() || header_->IsKnown(place) ||
+                          !spare.title(header_->titles[place]);
+  }
+  for (size_t row = first_row(); row < sheet_.row_count(); ++row) {
+    if (IsTotal(row)) continue;
+    for (size_t place = 0; place < std::min(sheet_.width(row), is_found.size()); ++place) {
+      if (is_ruled_out[place]) continue;
+      const std::string_view cell = sheet_.number(row, place) ? "0.5" : sheet_.cell(row, place);
+      if (cell.empty() || cell == sheet_.cell(header_row_, place)) continue;
+      is_ruled_out[place] = !spare.every_cell(cell);
+      is_found[place] = is_found[place] || spare.some_cell(cell);
     }
-    if (fits && is_filled) return title;
+  }
+  for (size_t place = 0; place < is_found.size(); ++place) {
+    if (is_found[place] && !is_ruled_out[place]) return sheet_.cell(header_row_, place);
   }
   return {};
 }
 
 // A node may be called "Total" too, but then its row is whole, and seldom the last.
 bool Table::IsTotal(size_t row) const {
-  constexpr std::string_view kWords = "total totals subtotal sum summe gesamt totaal";
+  constexpr std::string_view kWords =
+      "total totals subtotal sum summe gesamtsumme zwischensumme gesamt totaal";
   constexpr size_t kLongestLabel = 40;
   size_t first = 0;
   while (sheet_.cell(row, first).empty() && first + 1 < sheet_.width(row)) ++first;

@@ -74,10 +74,15 @@ class Table {
   absl::Status Use(const std::vector<std::string_view>& roles);
   // Says in the account that the table is not read.
   void PassOver() const;
-  // The title of the first column without a role whose title and cells all pass these tests; empty
-  // if there is none. Blank cells are tested too, but one must be filled.
-  std::string_view FindSpareColumn(const std::function<bool(const Title&)>& title_fits,
-                                   const std::function<bool(std::string_view)>& cell_fits) const;
+  // The title of the first column without a role that passes these tests; empty if there is none.
+  struct Spare {
+    using CellTest = std::function<bool(std::string_view)>;
+    std::function<bool(const Title&)> title = [](const Title&) { return true; };
+    // Blank cells are not tested.
+    CellTest every_cell = [](std::string_view) { return true; };
+    CellTest some_cell = [](std::string_view) { return true; };
+  };
+  std::string_view FindSpareColumn(const Spare& spare) const;
   // For a table of one column without a header.
   bool AssumeOnlyColumn(std::string_view role);
   // Cells with this text then read as empty.

@@ -26,12 +26,12 @@ constexpr std::array<std::pair<Unit, std::string_view>, 16> kUnits = {{
     {{"degrees", Kind::kDegrees, 1}, "deg degree degrees \u00B0"},
     {{"kilograms", Kind::kOther, 1}, "kg kgs kilogram kilograms g"},
     {{"tonnes", Kind::kOther, 1}, "t ton tons tonne tonnes"},
-    {{"pounds", Kind::kOther, 1}, "lb lbs pound pounds"},
+    {{"pounds", Kind::kOther, 1}, "lb lbs pound pounds oz"},
 }};
 
 constexpr std::string_view kIdleWords =
     "edge link arc segment path route travel walk walking node the of coord coordinate pos "
-    "position no nr number";
+    "position point pose no nr number";
 
 bool IsAmong(std::string_view word, std::string_view list) {
   std::vector<std::string_view> words;
@@ -85,8 +85,13 @@ Title::Title(std::string_view text) {
   if (std::vector<std::string> inside = WordsOf(text.substr(bracket)); !inside.empty()) {
     // "km/h" is neither a length nor a time.
     if (inside.size() == 1 || inside[0] == "in") unit = Unit::Named(inside.back());
+    // Whatever a weight is measured in, if that is no length or time, it is a load.
+    if (!unit && words.back() == "weight") unit = Unit{"", Kind::kOther, 1};
   } else if (words.size() > 1 || words[0].size() > 3) {
     unit = Unit::Named(words.back());
+    // In "length_min", that is no minute.
+    if (unit && unit->kind == Kind::kTime && HasWordOf("length len distance dist width"))
+      unit.reset();
     if (unit && words.size() > 1) words.pop_back();
     if (unit && words.size() > 1 && words.back() == "in") words.pop_back();
   }

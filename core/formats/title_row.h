@@ -27,6 +27,9 @@ struct Column {
   // if there is none of those before it.
   std::string_view titles;
   Holds holds = Holds::kText;
+  // Its ranks of titles match those of the next column, as "from" does "to". The first rank that
+  // both have then counts.
+  bool pairs_with_next = false;
 };
 
 struct TitleRow {

@@ -10,7 +10,8 @@
 namespace signpost {
 namespace {
 
-// Lower case in every alphabet; or only in ASCII, on a system without the C.UTF-8 locale.
+// Lower case in every alphabet; or only in ASCII, on a system without the C.UTF-8 locale. A
+// no-break space becomes the plain one that it looks like.
 std::u32string FoldLetterCase(std::string_view text) {
   static const locale_t kUnicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   std::u32string folded;
@@ -19,6 +20,7 @@ std::u32string FoldLetterCase(std::string_view text) {
     const size_t length = std::max<size_t>(Utf8Length(text), 1);
     wint_t letter = static_cast<uint8_t>(text[0]) & (length == 1 ? 0xFF : 0x7F >> length);
     for (const char more : text.substr(1, length - 1)) letter = letter << 6 | (more & 0x3F);
+    if (letter == U'\u00A0' || letter == U'\u202F') letter = ' ';
     folded += kUnicode != nullptr ? towlower_l(letter, kUnicode) : std::towlower(letter);
     text.remove_prefix(length);
   }
@@ -51,9 +53,11 @@ class FirstSpellings {
 
 absl::Status CaseClash(std::string_view noun, std::string_view first, std::string_view second) {
   return Invalid(
-      "the {} {} and {} differ only in letter case; spell them alike, or pass --case-sensitive if "
+      "the {} {} and {} differ only in {}; spell them alike, or pass --case-sensitive if "
       "they are meant to differ",
-      noun, Quote(first), Quote(second));
+      noun, Quote(first), Quote(second),
+      std::ranges::count(first, ' ') == std::ranges::count(second, ' ') ? "letter case"
+                                                                        : "a no-break space");
 }
 
 // Remarks on the first pair among the labels that it is given.

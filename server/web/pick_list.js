@@ -14,11 +14,17 @@ function describe({ quantity, unit, item, order, tote }) {
 
 /**
  * @param {string} text
- * @returns {Promise<Pick[]>}
+ * @returns {Promise<{picks: Pick[], remarks: string}>} The remarks say how it was read.
  */
 export async function readPickList(text) {
   if (text.trim() === "") throw new Error("The list is empty.");
-  /** @type {{picks: any[]}} */
-  const { picks } = await call("MapService/ReadPickList", { text });
-  return picks.map((row) => ({ bin: row.bin, group: row.group ?? 0, about: describe(row) }));
+  /** @type {{picks: any[], account: {assumed?: string[], passedOver?: string[]}}} */
+  const { picks, account } = await call("MapService/ReadPickList", { text });
+  // What follows a semicolon is advice for the command line.
+  const assumed = (account.assumed ?? []).map((remark) => `${remark.split(";")[0]}.`);
+  const passedOver = (account.passedOver ?? []).map((remark) => `Passed over ${remark.replace(/^list[:\d]* /, "")}.`);
+  return {
+    picks: picks.map((row) => ({ bin: row.bin, group: row.group ?? 0, about: describe(row) })),
+    remarks: [...assumed, ...passedOver].join(" "),
+  };
 }

@@ -120,12 +120,13 @@ export class SetupForm {
     const button = byId("plan", HTMLButtonElement);
     button.disabled = true;
     try {
-      const picks = await readPickList(list.value);
+      const { picks, remarks } = await readPickList(list.value);
       const terms = { map: map.value, profile: profile.value, start, end: end.value === BACK_TO_START ? start : end.value };
       const { trip, problems } = await Trip.plan(terms, picks);
       this.showProblems(despiteProblems ? [] : problems, picks);
       if (problems.length > 0 && !despiteProblems) return;
       this.setList("");
+      trip.state.notice ||= remarks;
       this.onTrip(trip);
     } catch (error) {
       showText("setup-error", error instanceof Error ? error.message : `${error}`);
