@@ -11,7 +11,7 @@ from harness import SIGNPOST, SOURCE, Program, Server, eventually, free_address,
 
 ADMIN, QUERY = "admin-7c1f-55e0a9", "query-90b2-d41c07"
 CHANGES = {"UploadMap", "AmendMap", "EditMap", "ForkMap", "DeleteMap"}
-READS = {"GetMap", "ListMaps", "WatchMap", "ListEdits", "ExportMap"}
+READS = {"GetMap", "ListMaps", "WatchMap", "ListEdits", "ExportMap", "ReadPickList"}
 # It is 127.0.0.1, but the server does not take it for loopback. So the tests expose no port.
 EXPOSED_HOST = "2130706433"
 JSON = {"Content-Type": "application/json"}
