@@ -234,7 +234,7 @@ absl::Status Table::Use(const std::vector<std::string_view>& roles) {
 }
 
 void Table::PassOver() const {
-  account_->PassOver(fmt::format("{}: all {}, for want of a header that is needed", name(),
+  account_->PassOver(fmt::format("{}: all {}, which have no header with the needed columns", name(),
                                  Count(sheet_.row_count(), "row")));
 }
 

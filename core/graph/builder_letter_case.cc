@@ -21,7 +21,8 @@ std::u32string FoldLetterCase(std::string_view text) {
     wint_t letter = static_cast<uint8_t>(text[0]) & (length == 1 ? 0xFF : 0x7F >> length);
     for (const char more : text.substr(1, length - 1)) letter = letter << 6 | (more & 0x3F);
     if (letter == U'\u00A0' || letter == U'\u202F') letter = ' ';
-    folded += kUnicode != nullptr ? towlower_l(letter, kUnicode) : std::towlower(letter);
+    folded += static_cast<char32_t>(kUnicode != nullptr ? towlower_l(letter, kUnicode)
+                                                        : std::towlower(letter));
     text.remove_prefix(length);
   }
   return folded;

@@ -246,6 +246,12 @@ const Pace& Costs::pace(Norm norm) const {
   return known.second;
 }
 
+const Costs::Depths& Costs::closure_depths(Depths (*measure)(const Costs&)) const {
+  auto& known = on_demand_->closure_depths;
+  std::call_once(known.first, [&] { known.second = measure(*this); });
+  return known.second;
+}
+
 const FloorRegions& Costs::floor_regions() const {
   auto& known = on_demand_->floor_regions;
   std::call_once(known.first, [&] { known.second = FloorRegions(*this); });

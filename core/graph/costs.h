@@ -65,6 +65,9 @@ class Costs {
   const Pace& pace(Norm norm) const;
   // For a map of waypoints. The first call takes a pass over the cells.
   const FloorRegions& floor_regions() const;
+  // Keeps what the first caller's `measure` gives: how deep each node lies inside a closure.
+  using Depths = absl::flat_hash_map<NodeIndex, double>;
+  const Depths& closure_depths(Depths (*measure)(const Costs&)) const;
 
   // On a grid an agent covers a square of cells with this side. Its node is the middle cell, or for
   // an even side the one above and to the left of the middle.
@@ -111,6 +114,7 @@ class Costs {
   struct MadeOnDemand {
     std::array<std::pair<std::once_flag, Pace>, kNormCount> paces;
     std::pair<std::once_flag, FloorRegions> floor_regions;
+    std::pair<std::once_flag, Depths> closure_depths;
   };
   std::shared_ptr<MadeOnDemand> on_demand_ = std::make_shared<MadeOnDemand>();
 };

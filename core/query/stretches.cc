@@ -27,13 +27,6 @@ std::array<EdgeEnd, 2> EndsOf(const Graph& graph, const Extent& extent, const Ne
           end(graph.tail(edge.arc), back, edge.arc, edge.fraction)};
 }
 
-// How far it is from `node` out of any closure that it is in.
-double LengthOfWayOut(const Costs& costs, NodeIndex node, WorkLimit* work) {
-  if (!Spend(work, costs.graph().arcs(node).size()) || HasOpenArc(costs, node)) return 0;
-  const std::vector<WayOut> ways = FindWaysOut(costs, node, work);
-  return ways.empty() ? kNoRoute : ways.front().length;
-}
-
 // For an agent on an edge that it cannot walk either way.
 void AddNearerEnd(const Costs& costs, const NearbyEdge& edge, const std::array<EdgeEnd, 2>& ends,
                   WorkLimit* work, Stretches& departures) {

@@ -115,9 +115,32 @@ std::vector<WayOut> FindWaysOut(const Costs& costs, NodeIndex start, WorkLimit* 
   return ways;
 }
 
+// A crowd deep inside a large closure would search it once for each agent and tick. So all depths
+// are measured at once, unless a short search will do.
+double LengthOfWayOut(const Costs& costs, NodeIndex node, WorkLimit* work) {
+  constexpr size_t kShortSearch = 2'000;
+  if (!Spend(work, costs.graph().arcs(node).size()) || HasOpenArc(costs, node)) return 0;
+  WorkLimit nearby(kShortSearch);
+  const std::vector<WayOut> ways = FindWaysOut(costs, node, &nearby);
+  if (!nearby.exceeded()) {
+    Spend(work, kShortSearch / 4);
+    return ways.empty() ? INFINITY : ways.front().length;
+  }
+  if (!Spend(work, costs.graph().edges().size() * kStepsPerNode)) return 0;
+  const Costs::Depths& depths = costs.closure_depths([](const Costs& edited) {
+    Costs::Depths measured;
+    ForEachShutIn(
+        edited, [](NodeIndex) { return 0.0; },
+        [&](const ShutIn& each) { measured[each.node] = each.length; });
+    return measured;
+  });
+  const auto depth = depths.find(node);
+  return depth == depths.end() ? INFINITY : depth->second;
+}
+
 // The same search backwards, from all exits at once.
 void ForEachShutIn(const Costs& costs, const std::function<double(NodeIndex)>& remaining,
-                   const std::function<void(NodeIndex, NodeIndex, double)>& found) {
+                   const std::function<void(const ShutIn&)>& found) {
   const Graph& graph = costs.graph();
   // The length of the way out, the cost to the goal, the node, and its next one.
   MinQueue<std::tuple<double, double, NodeIndex, NodeIndex>> queue;
@@ -138,7 +161,7 @@ void ForEachShutIn(const Costs& costs, const std::function<double(NodeIndex)>& r
     queue.pop();
     if (settled[Raw(node)]) continue;
     settled[Raw(node)] = true;
-    if (!std::isinf(cost)) found(node, next, cost);
+    if (!std::isinf(cost)) found({node, next, cost, length});
     for (const auto& [from, step] : steps_into[node])
       queue.emplace(length + LengthOf(graph, step), cost + step.cost, from, node);
   }

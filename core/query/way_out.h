@@ -41,9 +41,19 @@ std::vector<Leg> StepsThroughClosure(const Costs& costs, NodeIndex node);
 // in. From any node on one of them, the rest of it is a way out too.
 std::vector<WayOut> FindWaysOut(const Costs& costs, NodeIndex start, WorkLimit* work = nullptr);
 
+// The length of the shortest way out; 0 if `node` is not shut in, and infinite if there is none.
+double LengthOfWayOut(const Costs& costs, NodeIndex node, WorkLimit* work);
+
+struct ShutIn {
+  NodeIndex node;
+  NodeIndex next;
+  double cost;    // To the goal.
+  double length;  // Of the way out.
+};
+
 // For a field of next hops. `remaining(node)` gives the cost from a node that is not shut in to the
-// goal. Calls found(node, next, cost) for each node that is shut in, and whose way out leads there.
+// goal. Calls `found` for each node that is shut in, and whose way out leads there.
 void ForEachShutIn(const Costs& costs, const std::function<double(NodeIndex)>& remaining,
-                   const std::function<void(NodeIndex, NodeIndex, double)>& found);
+                   const std::function<void(const ShutIn&)>& found);
 
 }  // namespace signpost

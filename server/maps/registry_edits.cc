@@ -41,6 +41,15 @@ absl::StatusOr<Edits> EditsAfter(const Snapshot& snapshot, const Registry::EditR
   return edits;
 }
 
+// Edits that were stored in format 1 know a cross-aisle only by its number in their own layout.
+// If that layout is damaged, the upload that replaces it must still serve.
+void NameCrossings(const StoredMap& row, Store& store, std::vector<Edit>& edits) {
+  const absl::StatusOr<std::string> source = store.ReadSource(row.served.hash);
+  const auto layout = source.ok() ? DecodeGraph(*source) : source.status();
+  if (!layout.ok()) return;
+  for (Edit& edit : edits) edit.target = edit.target.WithCrossings(**layout);
+}
+
 bool IsReset(const Edit& edit) { return edit.closed == false || edit.cost_factor == 1; }
 
 }  // namespace
@@ -131,7 +140,10 @@ absl::StatusOr<Edits> Registry::CarryEdits(const StoredMap& row, const Graph& gr
   } else {
     absl::StatusOr<std::vector<Edit>> read = EditLog::ReadHistory(row.edits, *store_);
     if (!read.ok()) return UnlessOutdated(row, read.status());
-    listed = history = *std::move(read);
+    history = *std::move(read);
+    if (!graph.floor_plan().floors.empty() && !history.empty())
+      NameCrossings(row, *store_, history);
+    listed = history;
     std::erase_if(listed, IsReset);
   }
   // What an earlier upload was said to drop ends too, even if that upload never served.

@@ -98,8 +98,8 @@ absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request,
         const bool is_closed_goal = flood.cost(exit) == 0 && costs.barred(exit);
         return is_closed_goal ? kNoRoute : flood.cost(exit);
       },
-      [&](NodeIndex node, NodeIndex next, double cost) {
-        if (cost <= limits.max_cost) shut_in[node] = {node, next, cost};
+      [&](const ShutIn& each) {
+        if (each.cost <= limits.max_cost) shut_in[each.node] = {each.node, each.next, each.cost};
       });
 
   reply.graph_ = query.index.graph;

@@ -13,10 +13,10 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using Texts = std::vector<std::string>;
 
-const std::string kTriangle = "id,x,y\n1,0,0\n2,10,0\n3,5,5\n";
-const std::string kGmnsNodes = "node_id,x_coord,y_coord\n1,0,0\n2,1000,0\n3,500,2000\n";
-const std::string kGmnsLinks = "link_id,from_node_id,to_node_id,directed";
-const std::string kGmnsConfig = "dataset_name,long_length,crs\nt,mile,4326\n";
+constexpr const char* kTriangle = "id,x,y\n1,0,0\n2,10,0\n3,5,5\n";
+constexpr const char* kGmnsNodes = "node_id,x_coord,y_coord\n1,0,0\n2,1000,0\n3,500,2000\n";
+constexpr const char* kGmnsLinks = "link_id,from_node_id,to_node_id,directed";
+constexpr const char* kGmnsConfig = "dataset_name,long_length,crs\nt,mile,4326\n";
 
 absl::StatusOr<std::shared_ptr<const Graph>> ReadTables(const Texts& texts,
                                                         Account* account = nullptr,
@@ -114,7 +114,7 @@ TEST(TableMeaning, WhatCouldMeanTwoThingsIsAsked) {
            {{kTriangle, "from,to,time\n1,2,4\n2,3,\n"},
             "t1.csv:3: time is empty; the others are times"},
            {{"node_id,x_coord,y_coord\n1,-71.10001,42.36001\n2,-71.09001,42.36001\n",
-             kGmnsLinks + ",length\n1,1,2,1,\n2,2,1,1,1.4\n", kGmnsConfig},
+             std::string(kGmnsLinks) + ",length\n1,1,2,1,\n2,2,1,1,1.4\n", kGmnsConfig},
             "the others are in miles"},
            {{"from,to,cost\nT\xC3\xBCr,B,1\nT\xFCr,C,1\n"},
             "t0.csv:3: this line is not text in UTF-8"}}) {
@@ -139,7 +139,7 @@ TEST(TableMeaning, GmnsIsReadAsItsSpecificationHasIt) {
                      "walk"),
             1);
   EXPECT_NEAR(CostIn({"node_id,x_coord,y_coord\n1,-71.1,42.36\n2,-73.75,42.65\n",
-                      kGmnsLinks + "\n1,1,2,1\n", kGmnsConfig},
+                      std::string(kGmnsLinks) + "\n1,1,2,1\n", kGmnsConfig},
                      "1", "2"),
               220'000, 1'000);
   for (const char* file : {"node.csv", "link.csv", "config.csv", "use_group.csv"})

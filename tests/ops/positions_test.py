@@ -148,6 +148,12 @@ class PositionsTest(OpsTest):
                                     goals=[place((20, 0))]).outcome]:
             self.assertEqual(outcome(reply), "found")
 
+    def test_agents_deep_in_a_large_closure_make_for_its_nearest_side(self):
+        self.serve({"grid": {"rows": ["." * 80] * 80}})
+        self.close(*[y * 80 + x for x in range(10, 70) for y in range(10, 70)])
+        self.assertEqual(self.steer((30, 40), (79, 40)), (29, 40, 0))
+        self.assertEqual(self.steer((40, 50), (40, 0)), (40, 51, 0))
+
     def test_a_goal_beside_the_edges_is_walked_to(self):
         self.serve(chain([(0, 0), (20, 0)]))
         for call in ("NextHop", "FullPath"):
