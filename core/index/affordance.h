@@ -62,7 +62,8 @@ inline absl::Status NoRoom(Need need, std::string_view about, size_t bytes,
       FormatBytes(RoomFor(need, options, spare)),
       spare == 0 ? ""
                  : fmt::format(" after {} is set aside for the next upload", FormatBytes(spare)));
-  status.SetPayload(kWantedBytes, absl::Cord(std::to_string(bytes)));
+  // Clang cannot link to the constructor from a string in an Abseil that GCC built.
+  status.SetPayload(kWantedBytes, absl::Cord(absl::string_view(std::to_string(bytes))));
   return status;
 }
 

@@ -72,9 +72,29 @@ std::vector<Leg> StepsThroughClosure(const Costs& costs, NodeIndex node) {
   return steps;
 }
 
+namespace {
+
+// For a crowd deep inside a large closure, which would search all of it for each agent and tick.
+const Costs::Depths& DepthsOf(const Costs& costs) {
+  return costs.closure_depths([](const Costs& edited) {
+    Costs::Depths measured;
+    ForEachShutIn(
+        edited, [](NodeIndex) { return 0.0; },
+        [&](const ShutIn& each) { measured[each.node] = each.length; });
+    return measured;
+  });
+}
+
+double DepthOf(const Costs& costs, const Costs::Depths& depths, NodeIndex node) {
+  if (const auto depth = depths.find(node); depth != depths.end()) return depth->second;
+  return IsExit(costs, node) ? 0 : INFINITY;
+}
+
 // Dijkstra's algorithm. Equal lengths are taken in the order in which they were reached, so each
-// way is the first of its equals by its steps, and so is any tail of it.
-std::vector<WayOut> FindWaysOut(const Costs& costs, NodeIndex start, WorkLimit* work) {
+// way is the first of its equals by its steps, and so is any tail of it. With `depths`, it takes
+// only the steps that lie on a shortest way.
+std::vector<WayOut> SearchWaysOut(const Costs& costs, NodeIndex start, const Costs::Depths* depths,
+                                  WorkLimit* work) {
   const Graph& graph = costs.graph();
   const auto spend_on_arcs_of = [&](NodeIndex node) {
     return Spend(work, kStepsPerNode + graph.arcs(node).size() + graph.incoming(node).size());
@@ -105,6 +125,9 @@ std::vector<WayOut> FindWaysOut(const Costs& costs, NodeIndex start, WorkLimit* 
     }
     for (const Leg& step : StepsThroughClosure(costs, node)) {
       const Reached way{length + LengthOf(graph, step), node, step};
+      if (depths != nullptr && way.length + DepthOf(costs, *depths, step.to) >
+                                   DepthOf(costs, *depths, start) * kEqualLengths)
+        continue;
       const auto [known, added] = reached.try_emplace(step.to, way);
       if (!added && known->second.length <= way.length) continue;
       known->second = way;
@@ -115,27 +138,35 @@ std::vector<WayOut> FindWaysOut(const Costs& costs, NodeIndex start, WorkLimit* 
   return ways;
 }
 
-// A crowd deep inside a large closure would search it once for each agent and tick. So all depths
-// are measured at once, unless a short search will do.
-double LengthOfWayOut(const Costs& costs, NodeIndex node, WorkLimit* work) {
+// Returns nullopt if the closure is too large for a short search.
+std::optional<std::vector<WayOut>> FindWaysOutNearby(const Costs& costs, NodeIndex start,
+                                                     WorkLimit* work) {
   constexpr size_t kShortSearch = 2'000;
-  if (!Spend(work, costs.graph().arcs(node).size()) || HasOpenArc(costs, node)) return 0;
+  if (!Spend(work, costs.graph().arcs(start).size()) || IsExit(costs, start))
+    return std::vector<WayOut>();
   WorkLimit nearby(kShortSearch);
-  const std::vector<WayOut> ways = FindWaysOut(costs, node, &nearby);
-  if (!nearby.exceeded()) {
-    Spend(work, kShortSearch / 4);
-    return ways.empty() ? INFINITY : ways.front().length;
-  }
-  if (!Spend(work, costs.graph().edges().size() * kStepsPerNode)) return 0;
-  const Costs::Depths& depths = costs.closure_depths([](const Costs& edited) {
-    Costs::Depths measured;
-    ForEachShutIn(
-        edited, [](NodeIndex) { return 0.0; },
-        [&](const ShutIn& each) { measured[each.node] = each.length; });
-    return measured;
-  });
-  const auto depth = depths.find(node);
-  return depth == depths.end() ? INFINITY : depth->second;
+  std::vector<WayOut> ways = SearchWaysOut(costs, start, nullptr, &nearby);
+  Spend(work, kShortSearch / 4);
+  return nearby.exceeded() ? std::nullopt : std::optional(std::move(ways));
+}
+
+bool SpendOnDepths(const Costs& costs, WorkLimit* work) {
+  return Spend(work, costs.graph().edges().size() * kStepsPerNode);
+}
+
+}  // namespace
+
+std::vector<WayOut> FindWaysOut(const Costs& costs, NodeIndex start, WorkLimit* work) {
+  if (auto nearby = FindWaysOutNearby(costs, start, work)) return *std::move(nearby);
+  if (!SpendOnDepths(costs, work) || !DepthsOf(costs).contains(start)) return {};
+  return SearchWaysOut(costs, start, &DepthsOf(costs), work);
+}
+
+double LengthOfWayOut(const Costs& costs, NodeIndex node, WorkLimit* work) {
+  if (!Spend(work, costs.graph().arcs(node).size()) || HasOpenArc(costs, node)) return 0;
+  if (const auto nearby = FindWaysOutNearby(costs, node, work))
+    return nearby->empty() ? INFINITY : nearby->front().length;
+  return SpendOnDepths(costs, work) ? DepthOf(costs, DepthsOf(costs), node) : 0;
 }
 
 // The same search backwards, from all exits at once.

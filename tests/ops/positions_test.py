@@ -153,6 +153,7 @@ class PositionsTest(OpsTest):
         self.close(*[y * 80 + x for x in range(10, 70) for y in range(10, 70)])
         self.assertEqual(self.steer((30, 40), (79, 40)), (29, 40, 0))
         self.assertEqual(self.steer((40, 50), (40, 0)), (40, 51, 0))
+        self.assertEqual(self.cost((30, 40), (0, 40)), 30)
 
     def test_a_goal_beside_the_edges_is_walked_to(self):
         self.serve(chain([(0, 0), (20, 0)]))
