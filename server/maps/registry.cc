@@ -252,6 +252,9 @@ absl::StatusOr<std::shared_ptr<const Snapshot>> Registry::Pin(const std::string&
       return found->second.status.serving;
     }
   }
+  // Asked on both sides, since a load may end in between.
+  const auto waits_for_memory = [&] { return Find(name).value_or(Entry()).waits_for_memory; };
+  const bool waited = waits_for_memory();
   SP_ASSIGN_OR_RETURN(const MapStatus status, Get(name));
   if (status.serving) return status.serving;
   if (status.compiling) {
@@ -259,8 +262,9 @@ absl::StatusOr<std::shared_ptr<const Snapshot>> Registry::Pin(const std::string&
                  "map {} is not serving yet: it is being compiled or loaded; try again shortly",
                  Quote(name));
   }
-  return Error(absl::StatusCode::kFailedPrecondition, "map {} is not serving: {}", Quote(name),
-               status.error);
+  const bool may_come = waited || waits_for_memory();
+  return Error(may_come ? absl::StatusCode::kUnavailable : absl::StatusCode::kFailedPrecondition,
+               "map {} is not serving: {}", Quote(name), status.error);
 }
 
 absl::StatusOr<MapStatus> Registry::Get(const std::string& name) const {

@@ -168,6 +168,7 @@ class Registry {
     bool table_due = false;
     bool table_failed = false;  // And status.error says why.
     bool newest_is_damaged = false;
+    bool waits_for_memory = false;  // To be loaded again.
     Clock::time_point last_upload;
     Clock::time_point behind_since;
     Clock::time_point last_edit;

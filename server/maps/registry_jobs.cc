@@ -68,6 +68,7 @@ void Registry::StartCompile(const std::shared_ptr<Job>& job) {
       entry.upload_pending = false;
       entry.table_due = true;  // Until ScheduleTable has looked.
       entry.newest_is_damaged = absl::IsDataLoss(status);
+      entry.waits_for_memory = absl::IsResourceExhausted(status);
       if (!status.ok()) entry.status.error = MessageOf(status);
     });
     ScheduleTable(job);
