@@ -28,6 +28,8 @@ add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 raises the first wrongly inside std::string; the second takes unity builds for headers.
   add_compile_options(-Wno-restrict -Wno-subobject-linkage)
+else()
+  add_compile_options(-Wthread-safety)
 endif()
 add_compile_options($<$<CONFIG:Release>:-O2>)  # Only the index gains from -O3.
 if(SIGNPOST_WERROR)
@@ -40,11 +42,12 @@ endif()
 
 # Makes signpost_<folder> from the folder's sources. The other arguments are what it links.
 function(signpost_library folder)
+  cmake_path(GET folder FILENAME name)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
-  add_library(signpost_${folder} STATIC ${sources})
-  target_compile_features(signpost_${folder} PUBLIC cxx_std_20)
-  target_include_directories(signpost_${folder} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-  target_link_libraries(signpost_${folder} ${ARGN})
+  add_library(signpost_${name} STATIC ${sources})
+  target_compile_features(signpost_${name} PUBLIC cxx_std_20)
+  target_include_directories(signpost_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_link_libraries(signpost_${name} ${ARGN})
 endfunction()
 
 include(core/dependencies.cmake)

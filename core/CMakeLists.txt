@@ -7,10 +7,14 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp REQUIRED)
 
 signpost_library(base PUBLIC absl::status absl::statusor fmt::fmt Threads::Threads)
-signpost_library(graph PUBLIC signpost_base absl::flat_hash_map PRIVATE OpenSSL::Crypto ${EMBREE_LIBRARY})
-signpost_library(authoring PUBLIC signpost_graph)
-signpost_library(formats PUBLIC signpost_authoring
-                 PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml yaml-cpp ${CSV_LIBRARY} ${ZIP_LIBRARY})
+signpost_library(map PUBLIC signpost_base absl::flat_hash_map PRIVATE OpenSSL::Crypto)
+signpost_library(graph PUBLIC signpost_map PRIVATE signpost_build)
+signpost_library(build PUBLIC signpost_graph PRIVATE ${EMBREE_LIBRARY})
+signpost_library(warehouse PUBLIC signpost_build)
+signpost_library(formats/text PUBLIC signpost_map PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml yaml-cpp)
+signpost_library(formats/sheets PUBLIC signpost_text PRIVATE pugixml::pugixml ${CSV_LIBRARY} ${ZIP_LIBRARY})
+signpost_library(formats/readers PUBLIC signpost_sheets signpost_warehouse PRIVATE nlohmann_json::nlohmann_json)
+signpost_library(formats PUBLIC signpost_readers PRIVATE nlohmann_json::nlohmann_json)
 signpost_library(search PUBLIC signpost_graph)
 signpost_library(index PUBLIC signpost_graph
                  PRIVATE signpost_search ${METIS_LIBRARY} ${XXHASH_LIBRARY})

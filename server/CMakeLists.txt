@@ -6,15 +6,14 @@ find_package(spdlog CONFIG REQUIRED GLOBAL)
 find_package(SQLite3 REQUIRED GLOBAL)
 
 # The store and the registry stay free of gRPC, so that ThreadSanitizer can check them.
-signpost_library(runtime PUBLIC signpost_base)
+signpost_library(runtime PUBLIC signpost_base PRIVATE spdlog::spdlog)
 signpost_library(store PUBLIC signpost_index PRIVATE PostgreSQL::PostgreSQL SQLite::SQLite3 spdlog::spdlog)
 signpost_library(maps PUBLIC signpost_runtime signpost_store signpost::core Threads::Threads PRIVATE spdlog::spdlog)
 signpost_library(metrics PUBLIC signpost_maps prometheus-cpp::core PRIVATE spdlog::spdlog)
 signpost_library(access PUBLIC signpost_base PRIVATE signpost_formats OpenSSL::SSL)
-signpost_library(http PUBLIC signpost_base PRIVATE Boost::headers OpenSSL::SSL Threads::Threads spdlog::spdlog)
+signpost_library(api PUBLIC signpost_access signpost_metrics signpost_proto PRIVATE spdlog::spdlog)
 # Reflection registers itself when its library is loaded, so the linker must not drop it.
-signpost_library(rpc PUBLIC signpost_access signpost_metrics signpost_proto
-                 PRIVATE gRPC::grpc++_reflection spdlog::spdlog)
+signpost_library(grpc PUBLIC signpost_api PRIVATE gRPC::grpc++_reflection spdlog::spdlog)
 
 # The pages, and the layout of the demo warehouse.
 file(GLOB embedded CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
@@ -25,11 +24,11 @@ add_library(signpost_web STATIC embedded.cc)
 target_include_directories(signpost_web PUBLIC ${PROJECT_SOURCE_DIR})
 set_target_properties(signpost_web PROPERTIES UNITY_BUILD OFF)
 
-signpost_library(gateway PUBLIC signpost_http signpost_rpc signpost_web)
+signpost_library(http PUBLIC signpost_api signpost_web PRIVATE Boost::headers OpenSSL::SSL spdlog::spdlog)
 signpost_library(load PUBLIC signpost_base gRPC::grpc++)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(signpost ${cli_sources})
 target_compile_options(signpost PRIVATE $<$<CONFIG:Release>:-O1>)  # Nothing here is hot.
 target_compile_definitions(signpost PRIVATE SIGNPOST_VERSION="${PROJECT_VERSION}")
-target_link_libraries(signpost PRIVATE signpost_gateway signpost_load CLI11::CLI11 spdlog::spdlog)
+target_link_libraries(signpost PRIVATE signpost_grpc signpost_http signpost_load CLI11::CLI11 spdlog::spdlog)

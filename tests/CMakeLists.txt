@@ -29,9 +29,10 @@ function(signpost_tests folder)
                        PROPERTIES LABELS ${folder} TIMEOUT 600)
 endfunction()
 
-signpost_tests(core ${ZIP_LIBRARY})
+signpost_tests(core)
+signpost_tests(formats ${ZIP_LIBRARY})
 signpost_tests(server signpost_maps)
-signpost_tests(e2e signpost_test_server signpost_rpc signpost_http signpost_load
+signpost_tests(e2e signpost_test_server signpost_grpc signpost_http signpost_load
                nlohmann_json::nlohmann_json)
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} web/*_test.py ops/*_test.py)
@@ -47,11 +48,11 @@ endforeach()
 if(SIGNPOST_FUZZ)
   add_executable(signpost_fuzz fuzz/fuzz.cc)
   target_link_libraries(signpost_fuzz PRIVATE signpost_support ${ZIP_LIBRARY} -fsanitize=fuzzer)
-  foreach(part base authoring formats)
+  foreach(part base map warehouse text sheets readers formats)
     target_compile_options(signpost_${part} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
   # Tracing their comparisons too would slow the tests that share this build.
-  foreach(part graph index)
+  foreach(part graph build index)
     target_compile_options(signpost_${part} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
   endforeach()
 else()

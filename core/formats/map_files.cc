@@ -6,17 +6,17 @@
 #include <fstream>
 
 #include "core/base/text.h"
-#include "core/formats/dimacs_reader.h"
-#include "core/formats/grid_reader.h"
-#include "core/formats/json_reader.h"
-#include "core/formats/layout_reader.h"
-#include "core/formats/lif_reader.h"
-#include "core/formats/nav2_reader.h"
-#include "core/formats/network_reader.h"
-#include "core/formats/obj_reader.h"
-#include "core/formats/waypoint_reader.h"
-#include "core/formats/xml_file.h"
-#include "core/formats/yaml_tree.h"
+#include "core/formats/readers/dimacs_reader.h"
+#include "core/formats/readers/grid_reader.h"
+#include "core/formats/readers/json_reader.h"
+#include "core/formats/readers/layout_reader.h"
+#include "core/formats/readers/lif_reader.h"
+#include "core/formats/readers/nav2_reader.h"
+#include "core/formats/readers/network_reader.h"
+#include "core/formats/readers/obj_reader.h"
+#include "core/formats/readers/waypoint_reader.h"
+#include "core/formats/text/xml_file.h"
+#include "core/formats/text/yaml_tree.h"
 
 namespace signpost {
 namespace {

@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "core/authoring/grid_drawing.h"
-#include "core/authoring/net_rules.h"
 #include "core/base/memory_budget.h"
-#include "core/formats/table_rules.h"
-#include "core/formats/text_file.h"
-#include "core/graph/account.h"
+#include "core/formats/sheets/table_rules.h"
+#include "core/formats/text/text_file.h"
 #include "core/graph/graph.h"
+#include "core/map/account.h"
+#include "core/map/grid_drawing.h"
+#include "core/map/net_rules.h"
 
 namespace signpost {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/graph/geometry.h"
+#include "core/map/geometry.h"
 
 namespace signpost {
 namespace {

@@ -6,7 +6,7 @@
 #include <map>
 #include <tuple>
 
-#include "core/graph/validation.h"
+#include "core/map/validation.h"
 
 namespace signpost {
 namespace {

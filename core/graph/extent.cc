@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/graph/geometry.h"
+#include "core/map/geometry.h"
 
 namespace signpost {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/graph/geometry.h"
-#include "core/graph/validation.h"
+#include "core/map/geometry.h"
+#include "core/map/validation.h"
 
 namespace signpost {
 

@@ -12,15 +12,15 @@
 #include <vector>
 
 #include "core/base/array.h"
-#include "core/graph/floor_plan.h"
-#include "core/graph/grid.h"
+#include "core/build/link_sight.h"
 #include "core/graph/id_lookup.h"
-#include "core/graph/link_sight.h"
 #include "core/graph/names.h"
 #include "core/graph/note_index.h"
 #include "core/graph/open_floor.h"
-#include "core/graph/projection.h"
-#include "core/graph/types.h"
+#include "core/map/floor_plan.h"
+#include "core/map/grid.h"
+#include "core/map/projection.h"
+#include "core/map/types.h"
 
 namespace signpost {
 

@@ -3,7 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "core/base/array.h"
-#include "core/graph/types.h"
+#include "core/map/types.h"
 
 namespace signpost {
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/base/text.h"
-#include "core/graph/geometry.h"
+#include "core/map/geometry.h"
 
 namespace signpost {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/graph/types.h"
+#include "core/map/types.h"
 
 namespace signpost {
 

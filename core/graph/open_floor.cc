@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "core/graph/geometry.h"
+#include "core/map/geometry.h"
 
 namespace signpost {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/status.h"
-#include "core/graph/grid.h"
+#include "core/map/grid.h"
 
 namespace signpost {
 

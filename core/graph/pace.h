@@ -4,7 +4,7 @@
 #include <numbers>
 #include <vector>
 
-#include "core/graph/geometry.h"
+#include "core/map/geometry.h"
 
 namespace signpost {
 

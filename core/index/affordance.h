@@ -4,7 +4,7 @@
 
 #include <absl/strings/cord.h>
 
-#include "core/graph/builder.h"
+#include "core/build/builder.h"
 #include "core/index/compiler.h"
 
 namespace signpost {

@@ -41,7 +41,7 @@ struct SingleMoves {
   }
   template <class V>
   SP_LANES_INLINE static V Both(const V& a, const V& b) {
-    return (a == b) | (a == ~V{}) | (b == ~V{}) ? a & b : V{};
+    return ((a == b) | (a == ~V{}) | (b == ~V{})) ? a & b : V{};
   }
 };
 

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/graph/geometry.h"
+#include "core/map/geometry.h"
 
 namespace signpost {
 namespace {

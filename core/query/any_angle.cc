@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/graph/geometry.h"
+#include "core/map/geometry.h"
 #include "core/query/clear_walk.h"
 #include "core/query/floor_search.h"
 #include "core/query/many_goals.h"

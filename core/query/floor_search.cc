@@ -6,7 +6,7 @@
 #include <array>
 #include <queue>
 
-#include "core/graph/geometry.h"
+#include "core/map/geometry.h"
 
 namespace signpost {
 namespace {

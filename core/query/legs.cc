@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/graph/geometry.h"
 #include "core/index/spatial_index.h"
+#include "core/map/geometry.h"
 
 namespace signpost {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/graph/geometry.h"
+#include "core/map/geometry.h"
 #include "core/search/flood.h"
 
 namespace signpost {

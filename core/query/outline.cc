@@ -1,6 +1,6 @@
 #include "core/query/outline.h"
 
-#include "core/graph/geometry.h"
+#include "core/map/geometry.h"
 
 namespace signpost {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/graph/geometry.h"
+#include "core/map/geometry.h"
 #include "core/query/any_angle.h"
 
 namespace signpost {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/graph/geometry.h"
+#include "core/map/geometry.h"
 #include "core/query/clear_walk.h"
 #include "core/query/steering.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/formats/text_file.h"
+#include "core/formats/text/text_file.h"
 #include "server/access/secret_file.h"
 
 namespace signpost {

@@ -1,8 +1,8 @@
 #include "server/cli/changes.h"
 
-#include "core/formats/json_reader.h"
 #include "core/formats/map_files.h"
-#include "core/formats/text_file.h"
+#include "core/formats/readers/json_reader.h"
+#include "core/formats/text/text_file.h"
 #include "server/cli/output.h"
 #include "server/cli/requests.h"
 

@@ -8,7 +8,7 @@
 #include "server/cli/channel.h"
 #include "server/cli/options.h"
 #include "server/cli/output.h"
-#include "server/rpc/grpc_status.h"
+#include "server/grpc/grpc_status.h"
 
 namespace signpost {
 

@@ -3,9 +3,9 @@
 #include <array>
 #include <map>
 
-#include "core/formats/grid_reader.h"
+#include "core/build/builder.h"
 #include "core/formats/map_files.h"
-#include "core/graph/builder.h"
+#include "core/formats/readers/grid_reader.h"
 #include "server/web/embedded.h"
 
 namespace signpost {

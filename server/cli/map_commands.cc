@@ -1,8 +1,8 @@
 // The commands that call MapService, and check.
 #include "core/base/text.h"
+#include "core/build/encoding.h"
 #include "core/formats/map_files.h"
-#include "core/graph/encoding.h"
-#include "core/graph/hash.h"
+#include "core/map/hash.h"
 #include "server/cli/changes.h"
 #include "server/cli/connection.h"
 #include "server/cli/output.h"

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "core/formats/map_files.h"
-#include "core/graph/types.h"
+#include "core/map/types.h"
 #include "server/access/certificates.h"
-#include "server/maps/limits.h"
+#include "server/runtime/limits.h"
 
 namespace signpost {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "server/api/messages.h"
 #include "server/cli/options.h"
-#include "server/rpc/messages.h"
 
 namespace signpost {
 

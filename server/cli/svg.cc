@@ -5,8 +5,8 @@
 #include <numbers>
 
 #include "core/base/text.h"
-#include "core/graph/geometry.h"
-#include "server/rpc/messages.h"
+#include "core/map/geometry.h"
+#include "server/api/messages.h"
 
 namespace signpost {
 namespace {

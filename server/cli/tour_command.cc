@@ -1,6 +1,6 @@
 // The tour command.
 #include "core/formats/map_files.h"
-#include "core/formats/pick_list.h"
+#include "core/formats/readers/pick_list.h"
 #include "core/tour/tour.h"
 #include "server/cli/connection.h"
 #include "server/cli/requests.h"

@@ -7,7 +7,7 @@
 #include <semaphore>
 #include <thread>
 
-#include "server/rpc/grpc_status.h"
+#include "server/grpc/grpc_status.h"
 
 namespace signpost {
 namespace {

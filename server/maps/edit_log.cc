@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/graph/encoding.h"
-#include "core/graph/hash.h"
+#include "core/build/encoding.h"
+#include "core/map/hash.h"
 
 namespace signpost {
 namespace {

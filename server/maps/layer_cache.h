@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "server/maps/snapshot.h"
-#include "server/maps/worker_pool.h"
+#include "server/runtime/worker_pool.h"
 
 namespace signpost {
 

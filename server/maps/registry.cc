@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/graph/encoding.h"
-#include "core/graph/hash.h"
+#include "core/build/encoding.h"
+#include "core/map/hash.h"
 
 namespace signpost {
 

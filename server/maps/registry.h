@@ -8,13 +8,13 @@
 #include <string>
 #include <vector>
 
-#include "core/authoring/amendment.h"
+#include "core/build/amendment.h"
 #include "server/maps/compile_steps.h"
-#include "server/maps/keyed_mutex.h"
 #include "server/maps/layer_cache.h"
-#include "server/maps/limits.h"
 #include "server/maps/watchers.h"
-#include "server/maps/worker_pool.h"
+#include "server/runtime/keyed_mutex.h"
+#include "server/runtime/limits.h"
+#include "server/runtime/worker_pool.h"
 
 namespace signpost {
 

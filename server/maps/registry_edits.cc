@@ -2,7 +2,7 @@
 #include <spdlog/spdlog.h>
 
 #include "core/base/text.h"
-#include "core/graph/encoding.h"
+#include "core/build/encoding.h"
 #include "server/maps/registry.h"
 
 namespace signpost {

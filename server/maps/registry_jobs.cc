@@ -3,7 +3,7 @@
 
 #include <latch>
 
-#include "core/graph/encoding.h"
+#include "core/build/encoding.h"
 #include "server/maps/registry.h"
 
 namespace signpost {

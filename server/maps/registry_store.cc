@@ -4,7 +4,7 @@
 #include <random>
 
 #include "core/base/text.h"
-#include "core/graph/encoding.h"
+#include "core/build/encoding.h"
 #include "server/maps/registry.h"
 
 namespace signpost {

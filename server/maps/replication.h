@@ -4,8 +4,8 @@
 #include <set>
 #include <thread>
 
-#include "server/maps/keyed_queue.h"
 #include "server/maps/registry.h"
+#include "server/runtime/keyed_queue.h"
 
 namespace signpost {
 

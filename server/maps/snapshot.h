@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "core/graph/report.h"
+#include "core/build/report.h"
 #include "core/index/index.h"
 #include "core/index/spatial_index.h"
 #include "server/maps/edit_log.h"

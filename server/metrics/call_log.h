@@ -5,8 +5,8 @@
 #include <mutex>
 #include <string>
 
-#include "server/maps/worker_pool.h"
 #include "server/metrics/metrics.h"
+#include "server/runtime/worker_pool.h"
 
 namespace signpost {
 

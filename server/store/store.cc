@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "core/base/text.h"
-#include "core/graph/hash.h"
+#include "core/map/hash.h"
 #include "server/store/postgres.h"
 #include "server/store/sqlite.h"
 #include "server/store/tables.h"

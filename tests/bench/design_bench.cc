@@ -1,8 +1,8 @@
 // Live search, linking and waypoints, in process.
 #include <thread>
 
+#include "core/build/builder.h"
 #include "core/formats/map_files.h"
-#include "core/graph/builder.h"
 #include "core/search/live_search.h"
 #include "tests/bench/baselines.h"
 #include "tests/bench/bench.h"

@@ -20,7 +20,8 @@ void PrintLine(const std::string& what, double value, const std::string& unit,
 int Main(const std::vector<std::string>& chosen) {
   if (chosen == std::vector<std::string>{"--serve-nothing"}) ServeNothing();
   if (!std::filesystem::is_directory(DataFolder() / "movingai")) {
-    fmt::print("Skipped: set SIGNPOST_DATA to a folder of public maps; see docs/development.md.\n");
+    fmt::print(
+        "Skipped: set SIGNPOST_TEST_DATA to a folder of public maps; see docs/development.md.\n");
     return InCi() ? 1 : 0;
   }
   const std::vector<std::pair<std::string, void (*)(Scorecard&)>> suites = {

@@ -2,13 +2,13 @@
 #include <cmath>
 #include <set>
 
-#include "core/graph/builder.h"
+#include "core/build/builder.h"
+#include "core/build/encoding.h"
+#include "core/build/report.h"
 #include "core/graph/components.h"
 #include "core/graph/costs.h"
-#include "core/graph/encoding.h"
-#include "core/graph/hash.h"
-#include "core/graph/report.h"
 #include "core/index/spatial_index.h"
+#include "core/map/hash.h"
 #include "tests/support/matchers.h"
 #include "tests/support/oracle.h"
 #include "tests/support/sketch.h"

@@ -5,9 +5,9 @@
 #include <set>
 #include <sstream>
 
-#include "core/authoring/amendment.h"
+#include "core/build/amendment.h"
 #include "core/formats/map_files.h"
-#include "core/graph/geometry.h"
+#include "core/map/geometry.h"
 #include "core/query/any_angle.h"
 #include "tests/support/arena.h"
 #include "tests/support/files.h"

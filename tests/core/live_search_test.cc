@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/graph/builder.h"
+#include "core/build/builder.h"
 #include "tests/support/matchers.h"
 #include "tests/support/oracle.h"
 #include "tests/support/sketch.h"

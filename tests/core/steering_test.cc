@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "core/graph/geometry.h"
 #include "core/index/compiler.h"
+#include "core/map/geometry.h"
 #include "core/query/legs.h"
 #include "core/query/snapping.h"
 #include "tests/support/arena.h"

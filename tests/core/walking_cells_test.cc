@@ -6,7 +6,7 @@
 #include <set>
 
 #include "core/formats/map_files.h"
-#include "core/graph/geometry.h"
+#include "core/map/geometry.h"
 #include "tests/support/arena.h"
 #include "tests/support/matchers.h"
 #include "tests/support/moving_ai.h"

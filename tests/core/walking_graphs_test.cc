@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "core/graph/geometry.h"
+#include "core/map/geometry.h"
 #include "tests/support/arena.h"
 #include "tests/support/matchers.h"
 #include "tests/support/oracle.h"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <csignal>
 
-#include "server/rpc/map_changes.h"
+#include "server/api/map_changes.h"
 #include "tests/support/matchers.h"
 #include "tests/support/server/test_server.h"
 

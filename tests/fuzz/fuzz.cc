@@ -5,10 +5,10 @@
 #include <cstdlib>
 #include <map>
 
+#include "core/build/encoding.h"
 #include "core/formats/json_writer.h"
 #include "core/formats/map_files.h"
-#include "core/formats/pick_list.h"
-#include "core/graph/encoding.h"
+#include "core/formats/readers/pick_list.h"
 #include "core/index/compiler.h"
 #include "core/query/routes.h"
 #include "tests/support/files.h"

@@ -2,8 +2,8 @@
 
 #include <thread>
 
-#include "core/graph/encoding.h"
-#include "core/graph/hash.h"
+#include "core/build/encoding.h"
+#include "core/map/hash.h"
 #include "server/maps/edit_log.h"
 #include "server/store/postgres.h"
 #include "server/store/sqlite.h"

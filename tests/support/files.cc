@@ -34,7 +34,7 @@ void WriteFile(const std::filesystem::path& path, const std::string& bytes) {
 }
 
 std::filesystem::path DataFolder() {
-  const char* given = std::getenv("SIGNPOST_DATA");
+  const char* given = std::getenv("SIGNPOST_TEST_DATA");
   return std::filesystem::path(SIGNPOST_SOURCE_DIR) / (given != nullptr ? given : "../shared/data");
 }
 

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "core/graph/builder.h"
+#include "core/build/builder.h"
 #include "tests/support/sketch.h"
 
 namespace signpost::testing {

@@ -6,9 +6,9 @@
 #include <random>
 
 #include "core/base/text.h"
+#include "core/build/encoding.h"
 #include "core/formats/map_files.h"
-#include "core/graph/encoding.h"
-#include "core/graph/hash.h"
+#include "core/map/hash.h"
 
 namespace signpost::testing {
 

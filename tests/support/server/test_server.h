@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "server/rpc/grpc_status.h"
+#include "server/grpc/grpc_status.h"
 #include "signpost/v1/map_service.grpc.pb.h"
 #include "signpost/v1/path_service.grpc.pb.h"
 #include "tests/support/process.h"

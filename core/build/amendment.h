@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/build/builder.h"
+#include "core/graph/edits.h"
+
+namespace signpost {
+
+// A few nodes and edges to take from a map and add to it. Removals come first, so removing and
+// adding one id replaces that node.
+struct Amendment {
+  // Nodes, with their edges; edges; or all that have a tag. A removed cell of a grid becomes a
+  // wall.
+  std::vector<EditTarget> remove;
+  // A node at a wall of a grid opens that cell. One at an open cell names or tags it.
+  std::vector<NodeSpec> add_nodes;
+  std::vector<EdgeSpec> add_edges;
+  // Nodes with their new positions. Their listed edges keep their costs.
+  std::vector<std::pair<EditTarget, Position>> move{};
+};
+
+// The same graph as an upload of the amended map would give. Errors name the item.
+absl::StatusOr<std::shared_ptr<const Graph>> Amend(const Graph& graph, const Amendment& amendment,
+                                                   Reservation* memory = nullptr);
+
+}  // namespace signpost

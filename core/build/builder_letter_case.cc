@@ -1,0 +1,148 @@
+// GraphBuilder: tags and names that differ only in letter case.
+#include <absl/container/flat_hash_set.h>
+
+#include <clocale>
+#include <cwctype>
+
+#include "core/base/text.h"
+#include "core/build/builder.h"
+
+namespace signpost {
+namespace {
+
+// Lower case in every alphabet; or only in ASCII, on a system without the C.UTF-8 locale. A
+// no-break space becomes the plain one that it looks like.
+std::u32string FoldLetterCase(std::string_view text) {
+  static const locale_t kUnicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  std::u32string folded;
+  folded.reserve(text.size());
+  while (!text.empty()) {
+    const size_t length = std::max<size_t>(Utf8Length(text), 1);
+    wint_t letter = static_cast<uint8_t>(text[0]) & (length == 1 ? 0xFF : 0x7F >> length);
+    for (const char more : text.substr(1, length - 1)) letter = letter << 6 | (more & 0x3F);
+    if (letter == U'\u00A0' || letter == U'\u202F') letter = ' ';
+    folded += static_cast<char32_t>(kUnicode != nullptr ? towlower_l(letter, kUnicode)
+                                                        : std::towlower(letter));
+    text.remove_prefix(length);
+  }
+  return folded;
+}
+
+// The first spelling of each text. It holds views, not copies.
+class FirstSpellings {
+ public:
+  // Returns an earlier spelling that differs from `text` only in letter case, if there is one.
+  std::optional<std::string_view> Add(std::string_view text) {
+    const std::string_view first = *firsts_.insert(text).first;
+    return first == text ? std::nullopt : std::optional(first);
+  }
+
+ private:
+  struct Hash {
+    size_t operator()(std::string_view text) const {
+      return std::hash<std::u32string>()(FoldLetterCase(text));
+    }
+  };
+  struct Equal {
+    bool operator()(std::string_view a, std::string_view b) const {
+      return a == b || FoldLetterCase(a) == FoldLetterCase(b);
+    }
+  };
+
+  absl::flat_hash_set<std::string_view, Hash, Equal> firsts_;
+};
+
+absl::Status CaseClash(std::string_view noun, std::string_view first, std::string_view second) {
+  return Invalid(
+      "the {} {} and {} differ only in {}; spell them alike, or pass --case-sensitive if "
+      "they are meant to differ",
+      noun, Quote(first), Quote(second),
+      std::ranges::count(first, ' ') == std::ranges::count(second, ' ') ? "letter case"
+                                                                        : "a no-break space");
+}
+
+// Remarks on the first pair among the labels that it is given.
+class LabelRemark {
+ public:
+  LabelRemark(std::string_view noun, Account& account) : noun_(noun), account_(account) {}
+
+  void Add(std::string_view label) {
+    if (said_ || label.empty()) return;
+    const std::optional<std::string_view> first = spellings_.Add(label);
+    if (!first) return;
+    account_.Assume(
+        fmt::format("{} that differ only in letter case are distinct, such as {} and {}", noun_,
+                    Quote(*first), Quote(label)));
+    said_ = true;
+  }
+
+ private:
+  std::string_view noun_;
+  Account& account_;
+  FirstSpellings spellings_;
+  bool said_ = false;
+};
+
+}  // namespace
+
+absl::Status GraphBuilder::CheckLetterCase() {
+  if (!questions_letter_case_) return absl::OkStatus();
+  SP_RETURN_IF_ERROR(CheckCaseOfTags());
+  SP_RETURN_IF_ERROR(CheckCaseOfNodeNames());
+
+  // The other names only label things, as those of streets and bins do. No edge depends on them.
+  LabelRemark node_names("names", account_);
+  for (const PendingNode& node : nodes_) node_names.Add(graph_->notes_[node.note].name);
+  for (const Alias& alias : graph_->aliases_) node_names.Add(alias.name);
+  LabelRemark edge_names("names of edges", account_);
+  for (const PendingEdge& edge : edges_) edge_names.Add(graph_->notes_[edge.note].name);
+  return absl::OkStatus();
+}
+
+// A profile or an edit that selects by one spelling would miss what has the other.
+absl::Status GraphBuilder::CheckCaseOfTags() const {
+  FirstSpellings spellings;
+  const auto check = [&](std::string_view tag) {
+    const std::optional<std::string_view> first = spellings.Add(tag);
+    return first ? CaseClash("tags", *first, tag) : absl::OkStatus();
+  };
+  for (size_t ordinal = 0; ordinal < graph_->profiles_.size(); ++ordinal) {
+    const Profile& profile = graph_->profiles_[ordinal];
+    absl::Status status;
+    for (const std::string& tag : profile.avoid_tags) status.Update(check(tag));
+    for (const auto& [tag, factor] : profile.tag_factors) status.Update(check(tag));
+    SP_RETURN_IF_ERROR(At(Where("profiles", ordinal, 0), status));
+  }
+  const auto check_note = [&](uint32_t index, std::string_view list, size_t ordinal,
+                              uint32_t line) {
+    const Note& note = graph_->notes_[index];
+    absl::Status status;
+    for (const std::string& tag : note.tags) status.Update(check(tag));
+    if (status.ok()) return status;
+    const std::string name = note.name.empty() ? "" : fmt::format(" ({})", Quote(note.name));
+    return At(Where(list, ordinal, line) + name, status);
+  };
+  for (const PendingNode& node : nodes_)
+    SP_RETURN_IF_ERROR(check_note(node.note, "nodes", node.ordinal, node.line));
+  for (const size_t ordinal : edges_.keys())
+    SP_RETURN_IF_ERROR(check_note(edges_[ordinal].note, "edges", ordinal, edges_[ordinal].line));
+  return absl::OkStatus();
+}
+
+// Where a name is all that tells a node from another, a second spelling splits it in two.
+absl::Status GraphBuilder::CheckCaseOfNodeNames() const {
+  FirstSpellings spellings;
+  for (const PendingNode& node : nodes_) {
+    const std::string& name = graph_->notes_[node.note].name;
+    if (name.empty() || (node.has_own_id && !end_name_indexes_.contains(name))) continue;
+    const std::optional<std::string_view> other = spellings.Add(name);
+    if (!other) continue;
+    // The nodes are in the order of their ids by now, so blame the one that came later.
+    const PendingNode& twin = nodes_[Raw(graph_->FindName(*other))];
+    if (twin.ordinal < node.ordinal) return At(Where(node), CaseClash("names", *other, name));
+    return At(Where(twin), CaseClash("names", name, *other));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace signpost

@@ -1,0 +1,286 @@
+#include "core/formats/readers/json_reader.h"
+
+#include <array>
+
+#include "core/base/text.h"
+#include "core/formats/readers/obj_reader.h"
+#include "core/formats/text/json_fields.h"
+#include "core/map/grid_drawing.h"
+#include "core/map/net_rules.h"
+
+namespace signpost {
+namespace {
+
+constexpr auto kMapFields = Fields("nodes", "edges", "profiles", "grid", "up_axis", "geographic",
+                                   "floor_plan", "link", "waypoints");
+constexpr auto kNodeFields =
+    Fields("id", "name", "position", "move_mod", "tags", "width", "aliases");
+constexpr auto kPositionFields = Fields("x", "y", "z");
+constexpr auto kEdgeFields = Fields("source", "target", "source_name", "target_name", "cost",
+                                    "one_way", "name", "tags", "width");
+constexpr auto kProfileFields = Fields("name", "avoid_tags", "tag_factors", "width");
+constexpr auto kGridFields = Fields("rows", "rules", "frame");
+constexpr auto kRuleFields = Fields("neighbors", "corner_cutting", "terrain_costs", "walls",
+                                    "coarsen", "threshold", "tile_values");
+
+Note ReadNote(JsonFields& fields) {
+  return {fields.Text("name"), fields.Texts("tags"), fields.Number("width").value_or(0)};
+}
+
+absl::StatusOr<NodeSpec> ReadNode(const JsonValue& value) {
+  JsonFields fields(value, kNodeFields);
+  if (const JsonValue* id = fields.Find("id");
+      id != nullptr && id->kind == JsonKind::kString && !ParseNumber(id->text)) {
+    return Invalid("id is {}; ids are whole numbers, so put text in \"name\" and leave the id out",
+                   id->Describe());
+  }
+  NodeSpec node{.id = fields.Integer("id"),
+                .move_mod = fields.Number("move_mod").value_or(0),
+                .note = ReadNote(fields),
+                .line = value.line,
+                .aliases = fields.Texts("aliases")};
+  SP_RETURN_IF_ERROR(fields.status());
+  if (const JsonValue* position = fields.Find("position")) {
+    SP_ASSIGN_OR_RETURN(node.position, ReadJsonPosition(*position));
+  }
+  return node;
+}
+
+EdgeEnd ReadEnd(JsonFields& fields, std::string_view field, std::string_view name_field) {
+  const JsonValue* end = fields.Find(field);
+  const bool named = fields.Find(name_field) != nullptr;
+  if (end == nullptr && !named) fields.Fail(Invalid("the edge has no {}", field));
+  if (end != nullptr && named) fields.Fail(Invalid("give {} or {}, not both", field, name_field));
+  if (end == nullptr) return fields.Text(name_field);
+  if (end->kind == JsonKind::kString) return IdOrName{end->text};
+  return fields.Integer(field).value_or(0);
+}
+
+absl::StatusOr<EdgeSpec> ReadEdge(const JsonValue& value) {
+  JsonFields fields(value, kEdgeFields);
+  EdgeSpec edge{.source = ReadEnd(fields, "source", "source_name"),
+                .target = ReadEnd(fields, "target", "target_name"),
+                .cost = fields.Number("cost"),
+                .one_way = fields.Flag("one_way"),
+                .note = ReadNote(fields),
+                .line = value.line};
+  SP_RETURN_IF_ERROR(fields.status());
+  return edge;
+}
+
+absl::StatusOr<GridRules> ReadGridRules(const JsonValue& value) {
+  JsonFields fields(value, kRuleFields);
+  GridRules rules;
+  if (fields.Integer("neighbors").value_or(0) != 0)
+    fields.Fail(rules.ParseNeighbors(fields.Text("neighbors")));
+  if (fields.Find("corner_cutting") != nullptr)
+    fields.Fail(rules.ParseCornerCutting(fields.Text("corner_cutting")));
+  fields.Fail(rules.SetLegend(fields.NumbersByName("terrain_costs"), fields.Text("walls")));
+  rules.coarsen = fields.Integer("coarsen").value_or(0);
+  rules.threshold = fields.Number("threshold");
+  rules.tile_values = fields.NumbersByName("tile_values");
+  SP_RETURN_IF_ERROR(At("rules", fields.status()));
+  return rules;
+}
+
+absl::StatusOr<Grid> ReadGrid(const JsonValue& value, ReaderMemory& memory,
+                              bool blocks_sight = false) {
+  JsonFields fields(value, kGridFields);
+  const std::vector<std::string> rows = fields.Texts("rows");
+  SP_RETURN_IF_ERROR(fields.status());
+  GridRules rules;
+  if (const JsonValue* given = fields.Find("rules")) {
+    SP_ASSIGN_OR_RETURN(rules, ReadGridRules(*given));
+  }
+  if (blocks_sight && rules.coarsen > 1)
+    return Invalid("a grid that blocks sight cannot be coarsened");
+  if (fields.Find("frame") == nullptr) return DrawGrid(rows, rules, memory);
+  JsonFields given(*fields.Find("frame"), Fields("x", "y", "yaw", "resolution"));
+  const Grid::Frame frame{given.Number("x").value_or(0), given.Number("y").value_or(0),
+                          given.Number("yaw").value_or(0), given.Number("resolution").value_or(0)};
+  SP_RETURN_IF_ERROR(At("frame", given.status()));
+  return DrawGrid(rows, rules, memory, frame);
+}
+
+absl::StatusOr<LinkRule> ReadLink(const JsonValue& value, ReaderMemory& memory) {
+  JsonFields fields(
+      value, Fields("radius", "max_slope_degrees", "eye_height", "tile_size", "mesh_obj", "grid"));
+  LinkRule rule;
+  NetRules{fields.Number("radius"),
+           fields.Number("max_slope_degrees"),
+           fields.Number("eye_height"),
+           fields.Number("tile_size"),
+           {},
+           {}}
+      .ApplyTo(rule);
+  std::string obj = fields.Text("mesh_obj");
+  SP_RETURN_IF_ERROR(fields.status());
+  if (!obj.empty()) {
+    SP_ASSIGN_OR_RETURN(const TextFile text, TextFile::Decode("mesh_obj", std::move(obj)));
+    SP_ASSIGN_OR_RETURN(rule.mesh, ReadObj(text, memory));
+  }
+  if (const JsonValue* grid = fields.Find("grid")) {
+    SP_ASSIGN_OR_RETURN(rule.walls, ReadGrid(*grid, memory, /*blocks_sight=*/true));
+  }
+  return rule;
+}
+
+absl::StatusOr<FloorPlan> ReadFloorPlan(const JsonValue& value) {
+  JsonFields fields(value, Fields("floors", "depots"));
+  FloorPlan plan{{}, fields.Texts("depots")};
+  const auto number = [](JsonFields& object, std::string_view name) {
+    return object.Number(name).value_or(0);
+  };
+  for (const JsonValue& item : fields.Items("floors")) {
+    JsonFields floor(item, Fields("name", "z", "racks", "labels"));
+    plan.floors.push_back({floor.Text("name"), number(floor, "z")});
+    for (const JsonValue& shape : floor.Items("racks")) {
+      JsonFields rack(shape, Fields("x", "y", "size_x", "size_y"));
+      plan.floors.back().racks.push_back(
+          {number(rack, "x"), number(rack, "y"), number(rack, "size_x"), number(rack, "size_y")});
+      floor.Fail(rack.status());
+    }
+    for (const JsonValue& shape : floor.Items("labels")) {
+      JsonFields label(shape, Fields("text", "x", "y"));
+      plan.floors.back().labels.push_back(
+          {label.Text("text"), number(label, "x"), number(label, "y")});
+      floor.Fail(label.status());
+    }
+    fields.Fail(floor.status());
+  }
+  SP_RETURN_IF_ERROR(fields.status());
+  return plan;
+}
+
+absl::StatusOr<UpAxis> ReadUpAxis(const JsonValue& value) {
+  std::string axis = FoldKeyword(value.text);
+  if (axis.starts_with("upaxis")) axis.erase(0, std::string_view("upaxis").size());
+  if (axis == "x") return UpAxis::kX;
+  if (axis == "y") return UpAxis::kY;
+  if (axis == "z" || axis == "unspecified") return UpAxis::kZ;
+  return Invalid("up_axis is {}; it must be \"x\", \"y\" or \"z\"", value.Describe());
+}
+
+class MapReader {
+ public:
+  MapReader(const TextFile& file, GraphBuilder& builder) : file_(file), builder_(builder) {}
+
+  absl::Status ReadItem(const JsonValue& list, size_t index, const JsonValue& item) {
+    if (index == 0) {
+      const absl::StatusOr<std::string_view> name = JsonFields::Match(list.key, kMapFields);
+      SP_RETURN_IF_ERROR(At(file_.Place(list.line), name.status()));
+      list_ = *name;
+    }
+    const auto add = [&](auto read, auto add_to_builder) {
+      auto part = read(item);
+      if (part.ok()) return (builder_.*add_to_builder)(*std::move(part));
+      return At(fmt::format("{}: {}[{}]", file_.Place(item.line), list_, index), part.status());
+    };
+    if (list_ == "nodes") return add(ReadNode, &GraphBuilder::AddNode);
+    if (list_ == "edges") return add(ReadEdge, &GraphBuilder::AddEdge);
+    if (list_ == "profiles") return add(ReadJsonProfile, &GraphBuilder::AddProfile);
+    return absl::OkStatus();  // ReadRest objects to a list here.
+  }
+
+  absl::Status ReadRest(const JsonValue& root) {
+    JsonFields fields(root, kMapFields);
+    if (fields.Flag("geographic")) builder_.SetGeographic();
+    for (const JsonValue& member : root.children) {
+      if (member.key.empty() || member.key == "$schema") continue;
+      SP_RETURN_IF_ERROR(
+          At(file_.Place(member.line), JsonFields::Match(member.key, kMapFields).status()));
+    }
+    SP_RETURN_IF_ERROR(At(file_.Place(root.line), fields.status()));
+    for (const std::string_view name : {"nodes", "edges", "profiles"}) {
+      const JsonValue* list = fields.Find(name);
+      if (list == nullptr || list->kind == JsonKind::kArray) continue;
+      return Invalid("{}: {} is {}; it must be a list", file_.Place(list->line), name,
+                     list->Describe());
+    }
+    if (const JsonValue* value = fields.Find("grid")) {
+      absl::StatusOr<Grid> grid = ReadGrid(*value, builder_.reader_memory());
+      SP_RETURN_IF_ERROR(At(file_.Place(value->line) + ": grid", grid.status()));
+      builder_.SetGrid(*std::move(grid));
+    }
+    if (const JsonValue* value = fields.Find("link")) {
+      absl::StatusOr<LinkRule> rule = ReadLink(*value, builder_.reader_memory());
+      SP_RETURN_IF_ERROR(At(file_.Place(value->line) + ": link", rule.status()));
+      SP_RETURN_IF_ERROR(At(file_.Place(value->line), builder_.SetLinkRule(*std::move(rule))));
+    }
+    if (const JsonValue* value = fields.Find("waypoints")) {
+      JsonFields waypoints(*value, Fields("agent_width"));
+      builder_.MakeWaypoints(waypoints.Number("agent_width").value_or(0));
+      SP_RETURN_IF_ERROR(At(file_.Place(value->line) + ": waypoints", waypoints.status()));
+    }
+    if (const JsonValue* value = fields.Find("floor_plan")) {
+      absl::StatusOr<FloorPlan> plan = ReadFloorPlan(*value);
+      SP_RETURN_IF_ERROR(At(file_.Place(value->line) + ": floor_plan", plan.status()));
+      SP_RETURN_IF_ERROR(At(file_.Place(value->line), builder_.SetFloorPlan(*std::move(plan))));
+    }
+    if (const JsonValue* value = fields.Find("up_axis")) {
+      const absl::StatusOr<UpAxis> axis = ReadUpAxis(*value);
+      SP_RETURN_IF_ERROR(At(file_.Place(value->line), axis.status()));
+      builder_.SetUpAxis(*axis);
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  const TextFile& file_;
+  GraphBuilder& builder_;
+  std::string_view list_;
+};
+
+}  // namespace
+
+absl::StatusOr<Position> ReadJsonPosition(JsonValue value) {
+  if (value.kind == JsonKind::kArray &&
+      (value.children.size() == 2 || value.children.size() == 3)) {
+    value.kind = JsonKind::kObject;
+    for (size_t i = 0; i < value.children.size(); ++i) value.children[i].key = kPositionFields[i];
+  }
+  JsonFields fields(value, kPositionFields);
+  const Position position{fields.Number("x").value_or(0), fields.Number("y").value_or(0),
+                          fields.Number("z").value_or(0)};
+  SP_RETURN_IF_ERROR(At("position", fields.status()));
+  return position;
+}
+
+absl::StatusOr<Profile> ReadJsonProfile(const JsonValue& value) {
+  JsonFields fields(value, kProfileFields);
+  Profile profile{fields.Text("name"), fields.Texts("avoid_tags"),
+                  fields.NumbersByName("tag_factors"), fields.Number("width").value_or(0)};
+  SP_RETURN_IF_ERROR(fields.status());
+  return profile;
+}
+
+absl::StatusOr<Additions> ReadJsonAdditions(const TextFile& file) {
+  GraphBuilder unused;
+  SP_ASSIGN_OR_RETURN(const JsonValue root, ParseJson(file, unused.reader_memory()));
+  JsonFields fields(root, Fields("nodes", "edges"));
+  Additions additions;
+  const auto read_all = [&](std::string_view list, auto read, auto& parts) -> absl::Status {
+    for (const JsonValue& item : fields.Items(list)) {
+      auto part = read(item);
+      SP_RETURN_IF_ERROR(
+          At(fmt::format("{}: {}[{}]", file.Place(item.line), list, parts.size()), part.status()));
+      parts.push_back(*std::move(part));
+    }
+    return absl::OkStatus();
+  };
+  SP_RETURN_IF_ERROR(read_all("nodes", ReadNode, additions.nodes));
+  SP_RETURN_IF_ERROR(read_all("edges", ReadEdge, additions.edges));
+  if (fields.status().ok()) return additions;
+  return Invalid("{}: only nodes and edges can be added; {}", file.name(),
+                 MessageOf(fields.status()));
+}
+
+absl::Status ReadJsonMap(const TextFile& file, GraphBuilder& builder) {
+  MapReader reader(file, builder);
+  SP_ASSIGN_OR_RETURN(
+      const JsonValue root,
+      StreamJson(file, std::bind_front(&MapReader::ReadItem, &reader), builder.reader_memory()));
+  return reader.ReadRest(root);
+}
+
+}  // namespace signpost

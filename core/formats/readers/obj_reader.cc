@@ -1,0 +1,94 @@
+#include "core/formats/readers/obj_reader.h"
+
+#include <span>
+
+#include "core/base/text.h"
+#include "core/map/geometry.h"
+#include "core/map/validation.h"
+
+namespace signpost {
+namespace {
+
+constexpr size_t kMostCornersOfAFace = 256;
+
+// Cuts off one ear after another, since a fan would cover the notch of a concave face.
+void AddFace(std::vector<uint32_t> corners, Mesh& mesh) {
+  const auto at = [&](size_t i) { return mesh.vertices[corners[i % corners.size()]]; };
+  Position normal;
+  for (size_t i = 2; i < corners.size(); ++i)
+    normal = normal + Cross(at(i - 1) - at(0), at(i) - at(0));
+  const auto turn = [&](const Position& a, const Position& b, const Position& c) {
+    return Dot(Cross(b - a, c - a), normal);
+  };
+  const auto is_ear = [&](size_t i) {
+    for (size_t other = i + 3; other < i + corners.size(); ++other) {
+      const Position point = at(other);
+      if (turn(at(i), at(i + 1), point) > 0 && turn(at(i + 1), at(i + 2), point) > 0 &&
+          turn(at(i + 2), at(i), point) >= 0)
+        return false;
+    }
+    return turn(at(i), at(i + 1), at(i + 2)) >= 0;
+  };
+  while (corners.size() >= 3) {
+    size_t ear = 0;
+    while (ear < corners.size() && !is_ear(ear)) ++ear;
+    const size_t tip = (ear + 1) % corners.size();
+    mesh.triangles.push_back(
+        {corners[ear % corners.size()], corners[tip], corners[(ear + 2) % corners.size()]});
+    corners.erase(corners.begin() + static_cast<ptrdiff_t>(tip));
+  }
+}
+
+absl::Status ReadObjLine(std::span<const std::string_view> words, Mesh& mesh,
+                         ReaderMemory& memory) {
+  const std::string kind = Lower(words[0]);
+  if (kind == "v") {
+    std::array<double, 3> values{};
+    for (size_t i = 0; i < values.size(); ++i) {
+      const std::optional<double> value =
+          i + 1 < words.size() ? ParseNumber(words[i + 1]) : std::nullopt;
+      if (!value) return Invalid("a vertex needs three numbers, with decimal points");
+      values[i] = *value;
+    }
+    SP_RETURN_IF_ERROR(memory.Add(2 * sizeof(Position)));  // Both lists grow by doubling.
+    return CheckPosition(mesh.vertices.emplace_back(Position{values[0], values[1], values[2]}));
+  }
+  if (kind != "f")
+    return IsLetter(kind[0]) ? absl::OkStatus()
+                             : Invalid("{} is not a statement of an OBJ file", Quote(words[0]));
+  if (words.size() < 4 || words.size() > kMostCornersOfAFace + 1)
+    return Invalid("a face needs from 3 to {} corners; this has {}", kMostCornersOfAFace,
+                   words.size() - 1);
+  std::vector<uint32_t> corners;
+  for (const std::string_view word : words.subspan(1)) {
+    const int64_t index = ParseInteger(word.substr(0, word.find('/'))).value_or(0);
+    const int64_t count = std::ssize(mesh.vertices);
+    if (index == 0 || index > count || index < -count)
+      return Invalid("the corner {} is not one of the {} vertices above", Quote(word), count);
+    corners.push_back(index < 0 ? count + index : index - 1);
+  }
+  SP_RETURN_IF_ERROR(memory.Add(2 * sizeof(mesh.triangles[0]) * (corners.size() - 2)));
+  AddFace(std::move(corners), mesh);
+  return mesh.triangles.size() <= kMaxTriangles
+             ? absl::OkStatus()
+             : OverLimit("the mesh has more than {}", Count(kMaxTriangles, "triangle"));
+}
+
+}  // namespace
+
+absl::StatusOr<Mesh> ReadObj(const TextFile& file, ReaderMemory& memory) {
+  Mesh mesh;
+  std::vector<std::string_view> words;
+  LineReader lines(file);
+  for (std::string statement; lines.Next(); statement.clear()) {
+    statement = Trim(lines.line().substr(0, lines.line().find('#')));
+    while (statement.ends_with('\\') && lines.Next())
+      statement.replace(statement.size() - 1, 1, " ") += Trim(lines.line());
+    SplitWords(statement, " \t", words);
+    if (!words.empty()) SP_RETURN_IF_ERROR(lines.Here(ReadObjLine(words, mesh, memory)));
+  }
+  if (mesh.triangles.empty()) return lines.Here(Invalid("the file ends without a face"));
+  return mesh;
+}
+
+}  // namespace signpost

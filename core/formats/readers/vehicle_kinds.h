@@ -1,0 +1,31 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/build/builder.h"
+
+namespace signpost {
+
+// For formats that list who may use each node and edge, where Signpost lists what each profile
+// avoids. Each kind becomes a profile that avoids the tag "not:KIND".
+struct VehicleKinds {
+  std::vector<std::string> TagsForOnly(const std::set<std::string>& allowed) const {
+    std::vector<std::string> tags;
+    for (const std::string& kind : all) {
+      if (!allowed.contains(kind)) tags.push_back("not:" + kind);
+    }
+    return tags;
+  }
+
+  absl::Status AddProfiles(GraphBuilder& builder) const {
+    for (const std::string& kind : all)
+      SP_RETURN_IF_ERROR(builder.AddProfile({kind, {"not:" + kind}, {}}));
+    return absl::OkStatus();
+  }
+
+  std::set<std::string> all;
+};
+
+}  // namespace signpost

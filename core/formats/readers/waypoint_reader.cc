@@ -1,0 +1,73 @@
+#include "core/formats/readers/waypoint_reader.h"
+
+#include <map>
+
+#include "core/base/text.h"
+#include "core/formats/sheets/sheet.h"
+
+namespace signpost {
+namespace {
+
+std::optional<Position> SpacedPosition(std::string_view text) {
+  std::vector<std::string_view> words;
+  SplitWords(text, " ", words);
+  if (words.size() != 3 || !std::ranges::all_of(words, [](std::string_view word) {
+        return ParseNumber(word).has_value();
+      }))
+    return std::nullopt;
+  return Position{*ParseNumber(words[0]), *ParseNumber(words[1]), *ParseNumber(words[2])};
+}
+
+// The one with which the file starts as such a table does; 0 if there is none.
+char WaypointDelimiter(const TextFile& file) {
+  for (const char delimiter : {',', ';', '\t'}) {
+    const absl::StatusOr<Sheet> top = ReadCsv(file, delimiter, 2);
+    if (top.ok() && top->row_count() == 2 && top->width(0) == 1 && ParseInteger(top->cell(0, 0)) &&
+        SpacedPosition(top->cell(1, 0)))
+      return delimiter;
+  }
+  return 0;
+}
+
+}  // namespace
+
+bool LooksLikeWaypointTable(const TextFile& file) { return WaypointDelimiter(file) != 0; }
+
+absl::Status ReadWaypointTable(const TextFile& file, GraphBuilder& builder) {
+  SP_RETURN_IF_ERROR(builder.reader_memory().Add(32 * file.text().size()));
+  SP_ASSIGN_OR_RETURN(const Sheet sheet, ReadCsv(file, WaypointDelimiter(file)));
+  const int64_t count = ParseInteger(sheet.cell(0, 0)).value_or(0);
+  if (std::cmp_not_equal(count, sheet.row_count() - 1))
+    return Invalid("{}: the file ends after {}, but its first line says {}",
+                   sheet.Place(sheet.row_count() - 1), Count(sheet.row_count() - 1, "waypoint"),
+                   count);
+  std::map<std::pair<NodeId, NodeId>, uint32_t> arcs;  // With their lines.
+  std::vector<std::string_view> neighbors;
+  for (NodeId id = 0; id < count; ++id) {
+    const size_t row = id + 1;
+    const std::optional<Position> position = SpacedPosition(sheet.cell(row, 0));
+    if (!position || sheet.cell(row, 2).empty())
+      return Invalid("{}: a row needs \"x y z\", its neighbours and its type", sheet.Place(row));
+    SP_RETURN_IF_ERROR(builder.AddNode({.id = id,
+                                        .position = position,
+                                        .note = {"", {Lower(sheet.cell(row, 2))}},
+                                        .line = sheet.line(row)}));
+    SplitWords(sheet.cell(row, 1), " ", neighbors);
+    for (const std::string_view text : neighbors) {
+      const NodeId neighbor = ParseInteger(text).value_or(-1);
+      if (neighbor < 0 || neighbor >= count)
+        return Invalid("{}: the neighbour {} is not a waypoint from 0 to {}", sheet.Place(row),
+                       Quote(text), count - 1);
+      arcs.emplace(std::pair(id, neighbor), sheet.line(row));
+    }
+  }
+  for (const auto& [ends, line] : arcs) {
+    const bool both_ways = arcs.contains({ends.second, ends.first});
+    if (both_ways && ends.first > ends.second) continue;
+    SP_RETURN_IF_ERROR(builder.AddEdge(
+        {.source = ends.first, .target = ends.second, .one_way = !both_ways, .line = line}));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace signpost

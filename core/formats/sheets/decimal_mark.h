@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+
+#include "core/formats/sheets/sheet.h"
+#include "core/formats/sheets/table_rules.h"
+
+namespace signpost {
+
+// How one table writes its numbers, as far as they show it.
+class DecimalMark {
+ public:
+  DecimalMark() = default;
+  // Looks at these columns, from `first_row` on, unless the mark is given.
+  DecimalMark(const Sheet& sheet, size_t first_row, std::span<const size_t> columns,
+              TableRules::Decimal given);
+
+  // An error says what is wrong with the cell, but not where it is.
+  absl::StatusOr<double> Read(const Sheet& sheet, size_t row, size_t column) const;
+
+ private:
+  char shown_ = 0;  // 0 if the numbers do not show it.
+  char usual_ = 0;  // For such as 1.234, if none is shown; 0 if that is in doubt.
+};
+
+}  // namespace signpost

@@ -1,0 +1,100 @@
+// Rows of cells, as a CSV file or a page of a workbook holds them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/memory_budget.h"
+#include "core/formats/text/text_file.h"
+
+namespace signpost {
+
+inline constexpr size_t kMaxColumns = 1'000;
+inline constexpr size_t kMaxUnzippedBytes = size_t{512} << 20;  // Of a workbook.
+
+// Keeps no blank rows, and no white space around a cell.
+class Sheet {
+ public:
+  // What a spreadsheet has put in the place of what was typed. Reading such a cell is an error.
+  static constexpr std::string_view kDate =
+      "\x01"
+      "a date";
+  static constexpr std::string_view kFailedFormula =
+      "\x01"
+      "a formula without a value";
+  static constexpr std::string_view kUncalculated =
+      "\x01"
+      "a formula that was never calculated";
+  static constexpr std::string_view kRounded =
+      "\x01"
+      "a number too long for a spreadsheet";
+
+  // For AddCell: a number that a workbook holds, and the text that its format makes of it.
+  static std::string NumberCell(double value, std::string_view shown);
+
+  // `delimiter` is 0 for a workbook.
+  Sheet(std::string name, char delimiter, bool hidden = false)
+      : name_(std::move(name)), delimiter_(delimiter), hidden_(hidden) {}
+
+  void AddCell(std::string_view text);
+  // Fails if the row has too many cells.
+  absl::Status EndRow(uint32_t line, bool hidden = false);
+
+  const std::string& name() const { return name_; }
+  // For a workbook, whose sheets have names like "file[tab]".
+  std::string tab() const {
+    const size_t start = name_.rfind('[') + 1;
+    return name_.substr(start, name_.size() - start - 1);
+  }
+  char delimiter() const { return delimiter_; }
+  // Whether its workbook hides it. It then has no rows.
+  bool hidden() const { return hidden_; }
+  size_t row_count() const { return rows_.size(); }
+  // Up to the last cell that is not empty.
+  size_t width(size_t row) const { return rows_[row].end - First(row); }
+  // As it is shown, which is how to read a code or a name.
+  std::string_view cell(size_t row, size_t column) const;
+  // The value behind a workbook's cell that is shown as more than plain digits: as 1.5 whatever the
+  // table's decimal mark is, as "12 m", or as a time. Other cells have only their text.
+  std::optional<double> number(size_t row, size_t column) const;
+  bool is_number(size_t row, size_t column) const {
+    return Stored(row, column).starts_with(kNumberMark);
+  }
+  bool is_hidden(size_t row) const { return rows_[row].hidden; }
+  uint32_t line(size_t row) const { return rows_[row].line; }
+  std::string Place(size_t row) const { return fmt::format("{}:{}", name_, line(row)); }
+
+ private:
+  // A number is stored as this mark and its value, and then the mark and its text if that differs.
+  static constexpr char kNumberMark = '\x02';
+
+  struct Row {
+    uint32_t line;
+    uint32_t end;  // In cell_ends_.
+    bool hidden;
+  };
+
+  std::string_view Stored(size_t row, size_t column) const;
+  size_t First(size_t row) const { return row == 0 ? 0 : rows_[row - 1].end; }
+
+  std::string name_;
+  char delimiter_;
+  bool hidden_;
+  std::string text_;
+  std::vector<uint32_t> cell_ends_ = {0};  // In text_, after the start of the first cell.
+  std::vector<Row> rows_;
+  size_t blanks_ = 0;  // Cells that are stored only if a filled one follows them.
+};
+
+// In csv_sheet.cc. Reads at most `most_rows`.
+absl::StatusOr<Sheet> ReadCsv(const TextFile& file, char delimiter, size_t most_rows = SIZE_MAX);
+
+// In workbook.cc. Reads the sheets of an .xlsx file, and grows `memory` by what that takes.
+bool IsWorkbook(std::string_view bytes);
+absl::StatusOr<std::vector<Sheet>> ReadWorkbook(const std::string& name, std::string_view bytes,
+                                                Reservation& memory);
+
+}  // namespace signpost

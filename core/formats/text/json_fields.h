@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/formats/text/json_stream.h"
+
+namespace signpost {
+
+template <class... Texts>
+constexpr std::array<std::string_view, sizeof...(Texts)> Fields(Texts... names) {
+  return {names...};
+}
+
+// Reads the members of one JSON object the way protobuf's JSON does: either spelling of a name,
+// numbers in quotes, null for absent (except for a real number). An unknown or repeated member is
+// an error, since ignoring a mistyped "one_way" would change routes silently.
+//
+// Getters return nothing after an error; read what is wanted, then check status() once.
+class JsonFields {
+ public:
+  enum class Others : uint8_t { kRefused, kIgnored };
+
+  JsonFields(const JsonValue& object, std::span<const std::string_view> known,
+             Others others = Others::kRefused);
+
+  // The name in `known` that `key` is a spelling of.
+  static absl::StatusOr<std::string_view> Match(std::string_view key,
+                                                std::span<const std::string_view> known);
+
+  // Null if absent.
+  const JsonValue* Find(std::string_view name) const;
+  // Whether it is there without a value.
+  bool IsNull(std::string_view name) const;
+  std::optional<int64_t> Integer(std::string_view name);
+  std::optional<double> Number(std::string_view name);
+  bool Flag(std::string_view name);
+  std::string Text(std::string_view name);
+  std::vector<std::string> Texts(std::string_view name);
+  std::span<const JsonValue> Items(std::string_view name);
+  std::map<std::string, double> NumbersByName(std::string_view name);
+
+  void Fail(const absl::Status& status) { status_.Update(status); }
+  const absl::Status& status() const { return status_; }
+  // Of the member that is at fault, where that is known; otherwise of the object.
+  uint32_t line() const { return line_; }
+
+ private:
+  void Reject(std::string_view name, const JsonValue& value, std::string_view wanted);
+  std::optional<double> ToNumber(std::string_view name, const JsonValue& value);
+  std::string ToText(std::string_view name, const JsonValue& value);
+
+  std::vector<std::pair<std::string_view, const JsonValue*>> members_;
+  absl::Status status_;
+  uint32_t line_;
+};
+
+}  // namespace signpost

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <numbers>
+#include <optional>
+#include <vector>
+
+#include "core/map/types.h"
+
+namespace signpost {
+
+// When a diagonal step may pass the corner of a wall.
+enum class CornerCutting : uint8_t {
+  kNever,    // Both cells beside the step must be open.
+  kOneSide,  // One of them must be.
+  kAlways,   // Even between two walls.
+};
+
+// A tile map. Each open cell is a node with id `y * width + x` at (x, y, 0).
+struct Grid {
+  static constexpr uint8_t kWall = 0;
+
+  // Where the grid lies in the world, with its first row furthest along the world's y axis.
+  struct Frame {
+    Position ToWorld(const Position& cell) const;
+    Position ToCell(const Position& world) const;
+
+    double x = 0;  // Of the outer corner of cell (0, 0).
+    double y = 0;
+    double yaw = 0;         // In radians, anticlockwise.
+    double resolution = 1;  // The side of a cell.
+  };
+  struct Passage {
+    Position cell;
+    bool opened;  // Or else closed.
+  };
+
+  uint32_t width = 0;
+  uint32_t height = 0;
+  bool diagonals = true;
+  CornerCutting corner_cutting = CornerCutting::kNever;
+  // The cost of crossing each kind of terrain in use, ascending.
+  std::vector<double> terrain_costs;
+  // Row by row: kWall, or 1 + an index into terrain_costs.
+  std::vector<uint8_t> cells;
+  std::optional<Frame> frame{};
+  // By the coarsening that made this grid. They are not stored.
+  std::vector<Passage> changed_passages{};
+
+  bool HasCell(NodeId id) const { return id >= 0 && static_cast<size_t>(id) < cells.size(); }
+  bool IsOpen(NodeId id) const { return HasCell(id) && cells[id] != kWall; }
+  bool IsOpenAt(int64_t x, int64_t y) const {
+    return x >= 0 && x < width && y >= 0 && y < height && cells[y * width + x] != kWall;
+  }
+  // Whether a square with this half side, up to 0.5, can slide from a to b. A point may not even
+  // touch a wall's corner; a square that fills its cell may brush along walls.
+  bool IsClear(Position a, Position b, double half_side,
+               const std::function<bool(NodeId)>& also_wall = nullptr) const;
+  Position PositionOf(NodeId id) const {
+    const NodeId row = id / width;
+    return {static_cast<double>(id % width), static_cast<double>(row), 0};
+  }
+
+  // The cell, open or not, that is exactly at `position`.
+  std::optional<NodeId> CellAt(const Position& position) const {
+    if (!(position.x >= 0 && position.x < width && position.y >= 0 && position.y < height))
+      return std::nullopt;
+    const NodeId id = static_cast<NodeId>(position.y) * width + static_cast<NodeId>(position.x);
+    return PositionOf(id) == position ? std::optional(id) : std::nullopt;
+  }
+
+  // The cell, open or not, that `position` is in or above. On a border, that with the lower id.
+  std::optional<NodeId> CellAround(const Position& position) const {
+    return CellAt({std::ceil(position.x - 0.5), std::ceil(position.y - 0.5)});
+  }
+
+  // Makes a wall an open cell of cost 1. Returns false if there are too many terrains to add that
+  // one.
+  bool Open(NodeId id);
+  // So that spare entries of a legend do not change a map's hash.
+  void DropUnusedTerrains();
+
+  // Calls visit(from, to, cost) once for each pair of cells one step apart, with from < to. Half
+  // of a step lies in each cell, so it costs its length times the mean of their terrain costs.
+  template <class Visit>
+  void ForEachStep(const Visit& visit) const {
+    const auto step = [&](NodeId from, NodeId to, double length) {
+      if (!IsOpen(to)) return;
+      visit(from, to, length * (terrain_costs[cells[from] - 1] + terrain_costs[cells[to] - 1]) / 2);
+    };
+    const int open_sides_needed = 2 - static_cast<int>(corner_cutting);
+    const auto diagonal = [&](NodeId from, int dx) {
+      const int open_sides = int{IsOpen(from + dx)} + int{IsOpen(from + width)};
+      if (diagonals && open_sides >= open_sides_needed) {
+        step(from, from + width + dx, std::numbers::sqrt2);
+      }
+    };
+    for (NodeId cell = 0; HasCell(cell); ++cell) {
+      if (!IsOpen(cell)) continue;
+      const NodeId x = cell % width;
+      if (x + 1 < width) step(cell, cell + 1, 1);
+      if (x > 0) diagonal(cell, -1);
+      step(cell, cell + width, 1);
+      if (x + 1 < width) diagonal(cell, 1);
+    }
+  }
+};
+
+}  // namespace signpost

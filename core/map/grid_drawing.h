@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/reader_memory.h"
+#include "core/base/status.h"
+#include "core/map/grid.h"
+
+namespace signpost {
+
+// How to read a drawing of a grid. What is unset has a default: eight neighbours, no corner
+// cutting, `.`, `G` and `S` open at cost 1, and `#`, `@`, `O`, `T` and `W` walls.
+struct GridRules {
+  // From a character to its terrain's cost, or to nullopt for a wall.
+  using Legend = std::map<std::string, std::optional<double>>;
+
+  std::optional<int> neighbors;
+  std::optional<CornerCutting> corner_cutting;
+  Legend legend;
+
+  // For Coarsen. A size of 0 or 1 leaves the grid as it is.
+  static constexpr double kUsualThreshold = 0.5;
+  static constexpr int64_t kMostCoarsening = 64;
+  int64_t coarsen = 0;
+  std::optional<double> threshold{};
+  std::map<std::string, double> tile_values{};  // By character.
+
+  // These read the rules as people write them: "4"; "one-side"; "~=3 X=wall space=1".
+  absl::Status ParseNeighbors(std::string_view text);
+  absl::Status ParseCornerCutting(std::string_view text);
+  absl::Status ParseLegend(std::string_view text);
+  absl::Status ParseTileValues(std::string_view text);
+  // Each character of `walls` is a wall.
+  absl::Status SetLegend(const std::map<std::string, double>& terrain_costs,
+                         std::string_view walls);
+
+  // Takes whatever `other` sets.
+  void Override(const GridRules& other);
+  // About the most memory that it takes to draw this many tiles, and to coarsen them.
+  size_t BytesToDraw(size_t tiles) const {
+    return tiles * (2 + (coarsen > 1 ? 16 : 0) + (tile_values.empty() ? 0 : 8));
+  }
+  bool empty() const {
+    return !neighbors && !corner_cutting && legend.empty() && coarsen == 0 && !threshold &&
+           tile_values.empty();
+  }
+};
+
+// Makes a Grid from rows of characters, top row first.
+class GridDrawing {
+ public:
+  static absl::StatusOr<GridDrawing> Start(const GridRules& rules);
+
+  // Errors name the column; the caller adds the line.
+  absl::Status AddRow(std::string_view row);
+  bool Knows(std::string_view character) const { return symbols_.contains(character); }
+  uint32_t width() const { return grid_.width; }
+  uint32_t height() const { return grid_.height; }
+
+  absl::StatusOr<Grid> Finish(std::optional<Grid::Frame> frame = {}) &&;
+
+ private:
+  static constexpr int kUnknown = -1;
+
+  GridDrawing() = default;
+
+  Grid grid_;
+  GridRules rules_;
+  std::vector<float> values_;  // Of each cell, if the rules have tile values.
+  std::map<std::string, uint8_t, std::less<>> symbols_;  // To values of Grid::cells.
+  std::array<int, 256> ascii_symbols_{};
+};
+
+// Errors name the row, as "rows[3]".
+absl::StatusOr<Grid> DrawGrid(const std::vector<std::string>& rows, const GridRules& rules,
+                              ReaderMemory& memory, std::optional<Grid::Frame> frame = {});
+
+}  // namespace signpost

@@ -1,0 +1,115 @@
+#include "core/map/validation.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/text.h"
+
+namespace signpost {
+namespace {
+
+absl::Status CheckText(std::string_view field, std::string_view text) {
+  if (text.size() > kMaxTextBytes) {
+    return OverLimit("{} {} is {} bytes long; the limit is {}", field, Quote(text), text.size(),
+                     kMaxTextBytes);
+  }
+  if (!IsUtf8(text)) return Invalid("{} {} is not UTF-8", field, Quote(text));
+  return absl::OkStatus();
+}
+
+absl::Status CheckTag(std::string_view tag) { return CheckWord("a tag", tag); }
+
+absl::Status CheckTagCount(size_t count) {
+  return count > kMaxTags ? OverLimit("{} tags; the limit is {}", count, kMaxTags)
+                          : absl::OkStatus();
+}
+
+absl::Status NormalizeTags(std::vector<std::string>& tags) {
+  std::ranges::sort(tags);
+  tags.erase(std::unique(tags.begin(), tags.end()), tags.end());
+  for (const std::string& tag : tags) SP_RETURN_IF_ERROR(CheckTag(tag));
+  return CheckTagCount(tags.size());
+}
+
+}  // namespace
+
+absl::Status CheckWord(std::string_view what, std::string_view text) {
+  return text.empty() ? Invalid("{} is empty", what)
+                      : CheckText(what.substr(what.rfind(' ') + 1), text);
+}
+
+absl::Status CheckCost(std::string_view field, double cost) {
+  if (cost >= 0 && cost <= kMaxCost) return absl::OkStatus();
+  return Invalid("{} is {}; it must be a number from 0 to {:g}", field, cost, kMaxCost);
+}
+
+absl::Status CheckFactor(std::string_view field, double factor) {
+  if (factor >= kMinCostFactor && factor <= kMaxCostFactor) return absl::OkStatus();
+  return Invalid("{} is {}; it must be a number from {:g} to {:g}", field, factor, kMinCostFactor,
+                 kMaxCostFactor);
+}
+
+absl::Status CheckPosition(const Position& position) {
+  for (const auto& [axis, value] :
+       {std::pair{'x', position.x}, {'y', position.y}, {'z', position.z}}) {
+    if (!(std::abs(value) <= kMaxCoordinate)) {
+      return Invalid("position.{} is {}; it must be a number from {:g} to {:g}", axis, value,
+                     -kMaxCoordinate, kMaxCoordinate);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckMoveMod(double move_mod) {
+  if (move_mod >= 0) return absl::OkStatus();
+  return Invalid("move_mod is {}; it must be from 0 (no delay) to 1 (closed)", move_mod);
+}
+
+absl::Status CheckAndNormalize(Note& note) {
+  SP_RETURN_IF_ERROR(CheckText("name", note.name));
+  SP_RETURN_IF_ERROR(CheckCost("width", note.width));
+  return NormalizeTags(note.tags);
+}
+
+absl::Status CheckAndNormalize(Profile& profile) {
+  if (profile.name.empty()) return Invalid("a profile needs a name");
+  SP_RETURN_IF_ERROR(CheckText("name", profile.name));
+  SP_RETURN_IF_ERROR(NormalizeTags(profile.avoid_tags));
+  for (const auto& [tag, factor] : profile.tag_factors) {
+    SP_RETURN_IF_ERROR(CheckTag(tag));
+    SP_RETURN_IF_ERROR(CheckFactor("the factor for tag " + Quote(tag), factor));
+  }
+  SP_RETURN_IF_ERROR(CheckCost("width", profile.width));
+  return CheckTagCount(profile.tag_factors.size());
+}
+
+absl::Status CheckFloorPlan(const FloorPlan& plan) {
+  if (plan.floors.size() > kMaxFloors || plan.depots.size() > kMaxDepots ||
+      plan.shape_count() > kMaxPlanShapes) {
+    return OverLimit("the limits are {}, {} and {} or labels", Count(kMaxFloors, "floor"),
+                     Count(kMaxDepots, "depot"), Count(kMaxPlanShapes, "rack"));
+  }
+  for (const FloorPlan::Floor& floor : plan.floors) {
+    SP_RETURN_IF_ERROR(CheckText("a floor's name", floor.name));
+    SP_RETURN_IF_ERROR(CheckPosition({0, 0, floor.z}));
+    for (const FloorPlan::Rack& rack : floor.racks) {
+      SP_RETURN_IF_ERROR(CheckPosition({rack.x, rack.y}));
+      SP_RETURN_IF_ERROR(CheckCost("size_x", rack.size_x));
+      SP_RETURN_IF_ERROR(CheckCost("size_y", rack.size_y));
+    }
+    for (const FloorPlan::Label& label : floor.labels) {
+      SP_RETURN_IF_ERROR(CheckWord("a label", label.text));
+      SP_RETURN_IF_ERROR(CheckPosition({label.x, label.y}));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckFrame(const Grid::Frame& frame) {
+  if (CheckPosition({frame.x, frame.y, frame.yaw}).ok() && frame.resolution >= 1e-6 &&
+      frame.resolution <= 1e9)
+    return absl::OkStatus();
+  return Invalid("x, y and yaw must be finite, and resolution from 1e-06 to 1e+09");
+}
+
+}  // namespace signpost

@@ -1,0 +1,117 @@
+#include "core/warehouse/warehouse_site.h"
+
+#include "core/base/text.h"
+#include "core/map/geometry.h"
+#include "core/map/hash.h"
+#include "core/map/validation.h"
+
+namespace signpost {
+
+Site::Spot Site::BlockStops::NearestStop(const Position& position) const {
+  const Position offset = position - block->origin;
+  const double depth = block->along_x ? offset.x : offset.y;
+  const double across = (block->along_x ? offset.y : offset.x) / block->aisle_pitch;
+  const std::vector<Spot>& aisle =
+      stops[std::clamp<int64_t>(std::llround(across), 0, std::ssize(stops) - 1)];
+  const auto bay =
+      std::ranges::min_element(bay_depths, {}, [&](double each) { return std::abs(each - depth); });
+  return aisle[bay - bay_depths.begin()];
+}
+
+absl::Status Site::Spend(size_t comparisons) {
+  constexpr size_t kMaxComparisons = 1'000'000'000;  // A few seconds.
+  comparisons_ += comparisons;
+  if (comparisons_ <= kMaxComparisons) return absl::OkStatus();
+  return OverLimit(
+      "the layout has too many walks to check against its racks; give depots a \"join\", and lifts "
+      "and stairs a \"between\"");
+}
+
+absl::StatusOr<size_t> Site::FindFloor(std::string_view name) const {
+  SpellingHint hint(name);
+  for (size_t floor = 0; floor < plan.floors.size(); ++floor) {
+    if (name.empty() || LabelKey(plan.floors[floor].name) == LabelKey(name)) return floor;
+    hint.Consider(plan.floors[floor].name);
+  }
+  return Invalid("{} is not among the layout's floors{}", Quote(name), hint.Suffix());
+}
+
+absl::StatusOr<Site::Spot> Site::Find(const std::string& name) const {
+  if (const auto found = spots_.find(name); found != spots_.end()) return found->second;
+  SpellingHint hint(name);
+  for (const NodeSpec& node : nodes_) hint.Consider(node.note.name);
+  if (hint.best().empty() && !junctions_.empty())
+    return Invalid("there is no place {}; give a depot, a point, or an aisle's end such as {}",
+                   Quote(name), Quote(nodes_[junctions_.begin()->second].note.name));
+  return Invalid("there is no place {}{}", Quote(name), hint.Suffix());
+}
+
+std::vector<Site::Spot> Site::JunctionsAt(double height) const {
+  std::vector<Spot> spots;
+  for (const auto& [place, spot] : junctions_) {
+    if (place[2] == height) spots.push_back(spot);
+  }
+  std::ranges::sort(spots);
+  return spots;
+}
+
+void Site::AssumeWidth(double width, std::string_view what, std::string_view field) {
+  if (width >= widest_profile) return;
+  account().Assume(fmt::format("{} are {} m wide and keep wider profiles out, since no {} is given",
+                               what, width, field));
+}
+
+absl::Status Site::Claim(const std::string& name, Spot spot) {
+  SP_RETURN_IF_ERROR(CheckWord("a name", name));
+  if (spots_.size() == kMaxAliases)
+    return OverLimit("the layout has more than {} and other names", Count(kMaxAliases, "bin"));
+  SP_RETURN_IF_ERROR(Reserve(160 + 2 * name.size()));
+  const auto [known, added] = spots_.try_emplace(name, spot);
+  if (added || known->second == spot) return absl::OkStatus();
+  const std::string& other = nodes_[known->second].note.name;
+  if (other == name) return Invalid("two places are named {}", Quote(name));
+  return Invalid("{} would be both at {} and at {}", Quote(name), Quote(other),
+                 Quote(nodes_[spot].note.name));
+}
+
+absl::StatusOr<Site::Spot> Site::AddSpot(Note note, const Position& position) {
+  SP_RETURN_IF_ERROR(CheckPosition(position));
+  SP_RETURN_IF_ERROR(CheckAndNormalize(note));
+  SP_RETURN_IF_ERROR(Reserve(2 * sizeof(NodeSpec)));
+  if (nodes_.size() == kMaxWarehouseStops)
+    return OverLimit("the layout has more than {}", Count(kMaxWarehouseStops, "stop"));
+  nodes_.push_back({.id = IdFromName(note.name), .position = position, .note = std::move(note)});
+  SP_RETURN_IF_ERROR(Claim(nodes_.back().note.name, nodes_.size() - 1));
+  return nodes_.size() - 1;
+}
+
+absl::StatusOr<Site::Spot> Site::AddJunction(std::string name, const Position& position) {
+  const auto [known, added] =
+      junctions_.try_emplace({position.x, position.y, position.z}, nodes_.size());
+  if (added) return AddSpot({std::move(name), {}}, position);
+  SP_RETURN_IF_ERROR(AddAlias(known->second, std::move(name)));
+  return known->second;
+}
+
+absl::Status Site::AddAlias(Spot spot, std::string name) {
+  SP_RETURN_IF_ERROR(Claim(name, spot));
+  nodes_[spot].aliases.push_back(std::move(name));
+  return absl::OkStatus();
+}
+
+absl::Status Site::Link(Spot from, Spot to, const Note& note, bool one_way,
+                        std::optional<double> cost) {
+  return builder_.AddEdge(
+      {.source = *nodes_[from].id,
+       .target = *nodes_[to].id,
+       .cost = cost.value_or(Tidy(Distance(*nodes_[from].position, *nodes_[to].position))),
+       .one_way = one_way,
+       .note = note});
+}
+
+absl::Status Site::Finish() && {
+  for (NodeSpec& node : nodes_) SP_RETURN_IF_ERROR(builder_.AddNode(std::move(node)));
+  return builder_.SetFloorPlan(std::move(plan));
+}
+
+}  // namespace signpost

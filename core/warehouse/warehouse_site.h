@@ -1,0 +1,106 @@
+// The nodes of a warehouse while it is being laid out, and the larger steps that do that.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/warehouse/ground_box.h"
+#include "core/warehouse/warehouse.h"
+
+namespace signpost {
+
+// Not thread-safe. A spot is one of the nodes.
+class Site {
+ public:
+  using Spot = size_t;
+
+  // One side of an aisle, from one cross-aisle to the next.
+  struct Rack {
+    GroundBox box;
+    size_t aisle;
+  };
+  // An aisle or a cross-aisle, from end to end.
+  struct Walkway {
+    std::string name;
+    Position from;
+    Position to;
+  };
+  // Where a block's bays are.
+  struct BlockStops {
+    const Warehouse::Block* block;
+    size_t floor;
+    std::map<std::string, size_t> aisles;  // By LabelKey, as are the bays.
+    std::map<std::string, size_t> bays;
+    std::vector<std::vector<Spot>> stops;  // By aisle, then by bay.
+    std::vector<double> bay_depths;        // How far each bay is from the front.
+    GroundBox ground;                      // That its racks and the aisles between them cover.
+    std::vector<GroundBox> sections;       // The same, without the cross-aisles.
+    std::vector<Rack> racks;
+    std::vector<Walkway> walkways;
+
+    // The stop whose share of `ground` has `position`, or is nearest to it.
+    Spot NearestStop(const Position& position) const;
+  };
+
+  explicit Site(GraphBuilder& builder) : builder_(builder) {}
+
+  // Asks the budget for memory that is held until the warehouse has been laid out.
+  absl::Status Reserve(size_t bytes) { return builder_.reader_memory().Add(bytes); }
+  // Counts comparisons of walks with racks, and fails once a layout has asked for too many.
+  absl::Status Spend(size_t comparisons);
+  Account& account() { return builder_.account(); }
+
+  // An empty name means the first floor.
+  absl::StatusOr<size_t> FindFloor(std::string_view name) const;
+  absl::StatusOr<Spot> Find(const std::string& name) const;
+  bool Has(std::string_view name) const { return spots_.contains(std::string(name)); }
+  const std::string& NameOf(Spot spot) const { return nodes_[spot].note.name; }
+  Position PositionOf(Spot spot) const { return nodes_[spot].position.value_or(Position()); }
+  std::vector<Spot> JunctionsAt(double height) const;
+
+  absl::StatusOr<Spot> AddSpot(Note note, const Position& position);
+  // Where blocks touch, their junctions become one.
+  absl::StatusOr<Spot> AddJunction(std::string name, const Position& position);
+  // Harmless if the spot has that name already.
+  absl::Status AddAlias(Spot spot, std::string name);
+  absl::Status Link(Spot from, Spot to, const Note& note, bool one_way = false,
+                    std::optional<double> cost = {});
+  absl::Status Finish() &&;
+
+  // Tells the author of a width that the layout does not give, if it keeps a profile out.
+  void AssumeWidth(double width, std::string_view what, std::string_view field);
+
+  double widest_profile = 0;
+  FloorPlan plan;
+  std::vector<BlockStops> blocks;
+
+ private:
+  absl::Status Claim(const std::string& name, Spot spot);
+
+  GraphBuilder& builder_;
+  std::vector<NodeSpec> nodes_;
+  absl::flat_hash_map<std::string, Spot> spots_;
+  std::map<std::array<double, 3>, Spot> junctions_;
+  size_t comparisons_ = 0;
+};
+
+// To a millionth, so that 3 bays of 1.2 are 3.6.
+inline double Tidy(double length) { return std::round(length * 1e6) / 1e6; }
+
+// With `qualify`, the names of the block's places start with the block's.
+absl::Status LayBlock(const Warehouse::Block& block, bool qualify, Site& site);
+absl::Status PlaceBins(const Warehouse& warehouse, Site& site);
+
+// These are in warehouse_walks.cc, and need all blocks to have been laid.
+// Fails if an aisle or a cross-aisle of `laid` runs through another block's rack.
+absl::Status CheckWalkways(const Site::BlockStops& laid, Site& site);
+// Fails, naming the rack, if the two are on one floor and a rack is between them.
+absl::Status CheckStraightWalk(Site::Spot from, Site::Spot to, Site& site);
+// Links `spot` to the junction that is the shortest walk away, round racks and closed ends. A spot
+// in an aisle is linked to the stop beside it.
+absl::Status JoinToAisles(Site::Spot spot, Site& site);
+
+}  // namespace signpost

@@ -1,0 +1,147 @@
+// GetDrawing.
+#include "core/graph/components.h"
+#include "core/map/geometry.h"
+#include "core/query/outline.h"
+#include "server/api/messages.h"
+#include "server/api/path_queries.h"
+
+namespace signpost {
+namespace {
+
+struct DrawingLimits {
+  size_t lines;
+  size_t cells;
+  size_t nodes;
+};
+// The first keeps a reply under the 4 MB that clients take by default.
+constexpr DrawingLimits kPlainDrawing{30'000, 1'500'000, 0};
+constexpr DrawingLimits kFullDrawing{200'000, 4'000'000, 100'000};
+constexpr int32_t kUnlinked = -1;
+
+// Each node's net, numbered from 0 by size.
+Array<NodeIndex, int32_t> NetsBySize(const Graph& graph) {
+  const Components components = WeakComponents(graph, [&](ArcIndex arc) {
+    return !graph.closed(graph.tail(arc)) && !graph.closed(graph.head(arc));
+  });
+  std::vector<std::pair<int64_t, uint32_t>> sizes(
+      components.count);  // Negated, with the component.
+  for (const uint32_t component : components.of_node)
+    sizes[component] = {sizes[component].first - 1, component};
+  std::ranges::sort(sizes);
+  std::vector<int32_t> numbers(components.count);
+  for (int32_t net = 0; const auto& [size, component] : sizes)
+    numbers[component] = size == -1 ? kUnlinked : net++;
+  Array<NodeIndex, int32_t> nets(graph.node_count());
+  for (const NodeIndex node : graph.nodes()) nets[node] = numbers[components.of_node[node]];
+  return nets;
+}
+
+void AddGridRows(const Query& query, const Grid& grid, v1::GetDrawingResponse& reply) {
+  const size_t dearest = grid.terrain_costs.size();
+  for (NodeId cell = 0; grid.HasCell(cell); ++cell) {
+    if (cell % grid.width == 0) reply.add_grid_rows();
+    const size_t terrain = grid.cells[cell];
+    char symbol = terrain == Grid::kWall ? '#' : '.';
+    if (terrain > 1)
+      symbol = static_cast<char>('0' + (9 * (terrain - 1) + dearest - 2) / (dearest - 1));
+    const NodeIndex node =
+        &grid == query.graph().source_grid() ? query.graph().FindId(cell) : kNoNode;
+    *reply.mutable_grid_rows()->rbegin() +=
+        node != kNoNode && query.index.costs->barred(node) ? 'x' : symbol;
+  }
+}
+
+void AddNodes(const Query& query, v1::GetDrawingResponse& reply) {
+  const Graph& graph = query.graph();
+  const Array<NodeIndex, int32_t> nets = NetsBySize(graph);
+  if (graph.grid())
+    reply.mutable_grid_net_rows()->Assign(reply.grid_rows().begin(), reply.grid_rows().end());
+  v1::GetDrawingResponse::Nodes& nodes = *reply.mutable_nodes();
+  for (const NodeIndex node : graph.nodes()) {
+    if (graph.is_cell(node) && !reply.grid_net_rows().empty()) {
+      const NodeId cell = graph.id(node);
+      reply.mutable_grid_net_rows(static_cast<int>(cell / graph.grid()->width))
+          ->at(cell % graph.grid()->width) =
+          nets[node] == kUnlinked
+              ? '!'
+              : static_cast<char>(nets[node] == 0 ? 'a' : 'b' + (nets[node] - 1) % 25);
+    }
+    if ((graph.is_cell(node) && graph.note(node).empty()) || !graph.has_position(node)) continue;
+    if (std::cmp_equal(nodes.ids_size(), kFullDrawing.nodes)) {
+      reply.set_too_large(true);
+      return reply.clear_nodes();
+    }
+    nodes.add_ids(graph.id(node));
+    AddPoint(graph.given_position(node), *nodes.mutable_points());
+    nodes.add_names(graph.note(node).name);
+    nodes.add_nets(nets[node]);
+    nodes.add_closed(query.index.costs->barred(node));
+  }
+}
+
+void AddWalls(const Graph& graph, const Mesh& mesh, v1::GetDrawingResponse& reply) {
+  const auto height = [&](const Position& position) { return Height(position, graph.up_axis()); };
+  const auto span = [&](const Position& a, const Position& b) {
+    return Distance(OnGround(a, graph.up_axis()), OnGround(b, graph.up_axis()));
+  };
+  for (const auto& [i, j, k] : mesh.triangles) {
+    std::array corners = {mesh.vertices[i], mesh.vertices[j], mesh.vertices[k]};
+    const Position normal = Cross(corners[1] - corners[0], corners[2] - corners[0]);
+    if (4 * height(normal) * height(normal) >= Dot(normal, normal)) continue;  // Under 60 degrees.
+    if (std::cmp_equal(reply.wall_lines_size(), 6 * kFullDrawing.lines)) {
+      reply.set_too_large(true);
+      return reply.clear_wall_lines();
+    }
+    const double foot = std::min({height(corners[0]), height(corners[1]), height(corners[2])});
+    if (span(corners[0], corners[2]) > span(corners[0], corners[1]))
+      std::swap(corners[1], corners[2]);
+    if (span(corners[1], corners[2]) > span(corners[0], corners[1]))
+      std::swap(corners[0], corners[2]);
+    for (Position end : {corners[0], corners[1]}) {
+      (graph.up_axis() == UpAxis::kX ? end.x : (graph.up_axis() == UpAxis::kY ? end.y : end.z)) =
+          foot;
+      AddPoint(end, *reply.mutable_wall_lines());
+    }
+  }
+}
+
+void AddLines(const Query& query, size_t most, v1::GetDrawingResponse& reply) {
+  const std::optional<std::vector<OutlineLine>> lines = Outline(*query.index.costs, most);
+  if (!lines) return reply.set_too_large(true);
+  const std::array by_kind = {reply.mutable_two_way_lines(), reply.mutable_one_way_lines(),
+                              reply.mutable_closed_lines()};
+  for (const OutlineLine& line : *lines) {
+    for (const NodeIndex end : {line.from, line.to})
+      AddPoint(query.graph().given_position(end), *by_kind[Raw(line.kind)]);
+  }
+}
+
+}  // namespace
+
+bool IsQuick(const Index& /*index*/, const v1::GetDrawingRequest& /*request*/) { return false; }
+
+absl::Status Answer(const Query& query, const v1::GetDrawingRequest& request,
+                    v1::GetDrawingResponse& reply) {
+  const Graph& graph = query.graph();
+  const DrawingLimits& limits = request.include_nodes() ? kFullDrawing : kPlainDrawing;
+  SP_RETURN_IF_ERROR(query.Reserve(2 * graph.edges().size() +
+                                   128 * std::min(graph.listed_edges().size(), limits.lines)));
+  ToMessage(graph.floor_plan(), *reply.mutable_floor_plan());
+  reply.set_up_axis(ToMessage(graph.up_axis()));
+  reply.set_geographic(graph.geographic());
+  const std::optional<LinkRule>& link = graph.link_rule();
+  if (const Grid* grid = link && link->walls ? &*link->walls : graph.source_grid()) {
+    reply.set_too_large(grid->cells.size() > limits.cells);
+    if (!reply.too_large()) AddGridRows(query, *grid, reply);
+    if (grid->frame) ToMessage(*grid->frame, *reply.mutable_grid_frame());
+    reply.set_tile_size(link ? link->tile_size : 1);
+  }
+  if (!graph.listed_edges().empty()) AddLines(query, limits.lines, reply);
+  if (!request.include_nodes()) return absl::OkStatus();
+  SP_RETURN_IF_ERROR(query.ReserveSearch());
+  if (link && !graph.geographic()) AddWalls(graph, link->mesh, reply);
+  AddNodes(query, reply);
+  return absl::OkStatus();
+}
+
+}  // namespace signpost

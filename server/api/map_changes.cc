@@ -1,0 +1,145 @@
+#include "server/api/map_changes.h"
+
+#include "core/base/text.h"
+#include "server/api/messages.h"
+#include "server/api/targets.h"
+
+namespace signpost {
+namespace {
+
+using TargetKind = EditTarget::Kind;
+
+constexpr int64_t kMaxTtlSeconds = int64_t{366} * 24 * 60 * 60;
+
+template <class Request>
+std::optional<Revision> ExpectedRevision(const Request& request) {
+  return request.has_expected_revision() ? std::optional(request.expected_revision())
+                                         : std::nullopt;
+}
+
+template <class Reply>
+void SetAccepted(const Registry::Accepted& accepted, Reply& out) {
+  ToMessage(accepted.status, /*with_report=*/true, *out.mutable_map());
+  out.set_unchanged(accepted.verdict == Registry::Verdict::kUnchanged);
+  out.set_revision(accepted.revision);
+  out.set_hash(accepted.hash);
+  for (const Edit& edit : accepted.dropped_edits) ToMessage(edit, *out.add_dropped_edits());
+}
+
+absl::Status CheckChangeCount(std::string_view field, size_t count) {
+  return count <= kMaxEdits ? absl::OkStatus()
+                            : OverLimit("{} has {}; the limit is {}", field, Count(count, "item"),
+                                        Count(kMaxEdits, "item"));
+}
+
+absl::StatusOr<Registry::EditRequest> EditsFor(const v1::EditMapRequest& request,
+                                               const Source& source) {
+  if (request.edits().empty() && !request.clear_edits())
+    return Invalid("edits is empty; give some, or set clear_edits");
+  SP_RETURN_IF_ERROR(CheckChangeCount("edits", request.edits_size()));
+  Registry::EditRequest edits{{}, request.clear_edits(), ExpectedRevision(request)};
+  for (const v1::Edit& message : request.edits()) {
+    const absl::StatusOr<EditTarget> target = TargetOf(*source.graph, source.spatial, message);
+    if (!target.ok()) return At(fmt::format("edits[{}]", edits.edits.size()), target.status());
+    Edit& edit = edits.edits.emplace_back(Edit{*target});
+    if (message.has_closed()) edit.closed = message.closed();
+    if (message.has_cost_factor()) edit.cost_factor = message.cost_factor();
+  }
+  return edits;
+}
+
+absl::StatusOr<Amendment> AmendmentFor(const v1::AmendMapRequest& request, const Source& source) {
+  SP_RETURN_IF_ERROR(CheckChangeCount("remove", request.remove_size()));
+  Amendment amendment;
+  for (const auto& message : request.remove()) {
+    const absl::StatusOr<EditTarget> target = TargetOf(*source.graph, source.spatial, message);
+    if (!target.ok())
+      return At(fmt::format("remove[{}]", amendment.remove.size()), target.status());
+    amendment.remove.push_back(*target);
+  }
+  SP_RETURN_IF_ERROR(CheckChangeCount("move_nodes", request.move_nodes_size()));
+  for (const v1::AmendMapRequest::Move& move : request.move_nodes()) {
+    const absl::StatusOr<EditTarget> target =
+        move.has_position() ? TargetOf(*source.graph, source.spatial, move.node())
+                            : Invalid("position is required");
+    if (!target.ok())
+      return At(fmt::format("move_nodes[{}]", amendment.move.size()), target.status());
+    amendment.move.emplace_back(*target, FromMessage(move.position()));
+  }
+  for (const v1::Node& node : request.add_nodes()) amendment.add_nodes.push_back(FromMessage(node));
+  for (const v1::Edge& message : request.add_edges()) {
+    const absl::StatusOr<EdgeSpec> edge = FromMessage(message);
+    if (!edge.ok()) return At(fmt::format("edges[{}]", amendment.add_edges.size()), edge.status());
+    amendment.add_edges.push_back(*edge);
+  }
+  return amendment;
+}
+
+}  // namespace
+
+absl::Status Change(Registry& registry, const v1::EditMapRequest& request,
+                    v1::EditMapResponse& reply) {
+  const auto edits = [&](const Source& source) { return EditsFor(request, source); };
+  SP_ASSIGN_OR_RETURN(const Registry::Edited edited, registry.ApplyEdits(request.map(), edits));
+  reply.set_revision(edited.revision);
+  for (const Edit& edit : edited.dropped_edits) ToMessage(edit, *reply.add_dropped_edits());
+  return absl::OkStatus();
+}
+
+absl::Status Change(Registry& registry, const v1::AmendMapRequest& request,
+                    v1::AmendMapResponse& reply) {
+  const auto amendment = [&](const Source& source) { return AmendmentFor(request, source); };
+  SP_ASSIGN_OR_RETURN(const Registry::Accepted accepted,
+                      registry.Amend(request.map(), amendment, ExpectedRevision(request)));
+  SetAccepted(accepted, reply);
+  return absl::OkStatus();
+}
+
+absl::Status Change(Registry& registry, const v1::ForkMapRequest& request,
+                    v1::ForkMapResponse& reply) {
+  ForkTerms terms{"", 0, request.build_table()};
+  if (request.has_ttl()) {
+    const int64_t ttl_ms =
+        std::clamp<int64_t>(request.ttl().seconds(), -1, kMaxTtlSeconds + 1) * 1'000 +
+        request.ttl().nanos() / 1'000'000;
+    if (ttl_ms <= 0 || ttl_ms > kMaxTtlSeconds * 1'000)
+      return Invalid("ttl must be from a millisecond to 366 days, or absent for no limit");
+    terms.expires_at_ms =
+        ttl_ms + std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+  }
+
+  SP_ASSIGN_OR_RETURN(const MapStatus status, registry.Fork(request.map(), request.fork(), terms));
+  ToMessage(status, /*with_report=*/false, *reply.mutable_map());
+  reply.set_revision(reply.map().revision());
+  return absl::OkStatus();
+}
+
+absl::Status Change(Registry& registry, const v1::DeleteMapRequest& request,
+                    v1::DeleteMapResponse& reply) {
+  SP_ASSIGN_OR_RETURN(const Revision revision, registry.Delete(request.map()));
+  reply.set_revision(revision);
+  return absl::OkStatus();
+}
+
+void ToMessage(const Edit& edit, v1::Edit& out) {
+  const EditTarget& target = edit.target;
+  if (target.kind == TargetKind::kNodeId) out.mutable_node()->set_id(target.source);
+  if (target.kind == TargetKind::kNodeName || target.kind == TargetKind::kBin)
+    out.mutable_node()->set_name(target.text);
+  if (target.kind == TargetKind::kEdgeName) out.set_edge_name(target.text);
+  if (target.kind == TargetKind::kTag) out.set_tag(target.text);
+  if (target.kind == TargetKind::kEdge || target.kind == TargetKind::kEdgeDirection) {
+    out.mutable_edge()->set_source(target.source);
+    out.mutable_edge()->set_target(target.target);
+    out.mutable_edge()->set_one_way(target.kind == TargetKind::kEdgeDirection);
+  }
+  if (edit.closed) out.set_closed(*edit.closed);
+  if (edit.cost_factor) out.set_cost_factor(*edit.cost_factor);
+}
+
+void ToMessage(const Registry::Accepted& accepted, v1::UploadMapResponse& out) {
+  SetAccepted(accepted, out);
+  out.set_superseded(accepted.verdict == Registry::Verdict::kSuperseded);
+}
+
+}  // namespace signpost

@@ -1,0 +1,48 @@
+#include "server/api/map_reads.h"
+
+#include "core/tour/tour.h"
+#include "server/api/map_changes.h"
+#include "server/api/messages.h"
+
+namespace signpost {
+
+absl::Status Describe(const Registry& registry, const v1::ListMapsRequest& request,
+                      v1::ListMapsResponse& reply) {
+  constexpr int kMostMapsInAPage = 1'000;
+  if (request.page_size() < 0)
+    return Invalid("page_size is {}; it must not be negative", request.page_size());
+  const size_t size =
+      request.page_size() == 0 ? kMostMapsInAPage : std::min(request.page_size(), kMostMapsInAPage);
+  std::vector<MapStatus> maps = registry.List(request.page_token(), size + 1);
+  if (maps.size() > size) {
+    maps.pop_back();
+    reply.set_next_page_token(maps.back().name);
+  }
+  for (const MapStatus& status : maps) ToMessage(status, /*with_report=*/false, *reply.add_maps());
+  return absl::OkStatus();
+}
+
+absl::Status Describe(const Registry& registry, const v1::ListEditsRequest& request,
+                      v1::ListEditsResponse& reply) {
+  SP_ASSIGN_OR_RETURN(const auto snapshot, registry.Pin(request.map()));
+  reply.set_revision(snapshot->revision);
+  for (const Edit& edit : snapshot->edits().List()) ToMessage(edit, *reply.add_edits());
+  return absl::OkStatus();
+}
+
+absl::Status Describe(const Registry& registry, const v1::ReadPickListRequest& request,
+                      v1::ReadPickListResponse& reply) {
+  constexpr size_t kMaxPickListBytes = 256 << 10;
+  if (request.text().size() > kMaxPickListBytes)
+    return OverLimit("the list is larger than the limit of {}", FormatBytes(kMaxPickListBytes));
+  SP_ASSIGN_OR_RETURN(const TableRules rules, FromMessage(request.table_rules()));
+  Account account;
+  SP_ASSIGN_OR_RETURN(const std::vector<Pick> picks,
+                      ReadPickList({"list", request.text()}, rules, *registry.Reserve(), account));
+  SP_RETURN_IF_ERROR(CheckStopCount(picks.size()));
+  for (const Pick& pick : picks) ToMessage(pick, *reply.add_picks());
+  ToMessage(account, *reply.mutable_account());
+  return absl::OkStatus();
+}
+
+}  // namespace signpost

@@ -1,0 +1,142 @@
+#include "server/api/upload_assembler.h"
+
+#include "core/base/text.h"
+#include "core/formats/readers/obj_reader.h"
+#include "server/api/messages.h"
+#include "server/maps/registry.h"
+
+namespace signpost {
+namespace {
+
+constexpr size_t kMostFiles = 16;
+constexpr size_t kMostFileNameBytes = 1'024;
+
+absl::StatusOr<Grid> GridOf(const v1::Grid& message, const GridRules& overrides,
+                            ReaderMemory& memory) {
+  SP_ASSIGN_OR_RETURN(GridRules rules, FromMessage(message.rules()));
+  rules.Override(overrides);
+  return DrawGrid({message.rows().begin(), message.rows().end()}, rules, memory,
+                  message.has_frame() ? std::optional(FromMessage(message.frame())) : std::nullopt);
+}
+
+absl::StatusOr<LinkRule> LinkRuleOf(const v1::LinkRule& message, ReaderMemory& memory) {
+  LinkRule rule;
+  FromMessage(message).ApplyTo(rule);
+  if (message.has_grid()) {
+    if (message.grid().rules().coarsen() > 1)
+      return Invalid("a grid that blocks sight cannot be coarsened");
+    SP_ASSIGN_OR_RETURN(rule.walls, GridOf(message.grid(), {}, memory));
+  }
+  if (message.mesh_obj().empty()) return rule;
+  SP_ASSIGN_OR_RETURN(const TextFile text, TextFile::Decode("mesh_obj", message.mesh_obj()));
+  SP_ASSIGN_OR_RETURN(rule.mesh, ReadObj(text, memory));
+  return rule;
+}
+
+}  // namespace
+
+absl::Status UploadAssembler::Add(const v1::UploadMapRequest& message) {
+  if (message.has_header() != map_.empty()) {
+    return Invalid("an upload has one header, which is its first message");
+  }
+  if (message.has_header()) return AddHeader(message.header());
+  if (!message.has_chunk() && !message.has_file())
+    return Invalid("a message of the upload is empty");
+  has_chunks_ |= message.has_chunk();
+  if (has_chunks_ && (message.has_file() || !files_.empty()))
+    return Invalid("an upload has graph chunks or files, not both");
+  SP_RETURN_IF_ERROR(CheckSize(bytes_ += message.has_chunk() ? message.chunk().ByteSizeLong()
+                                                             : message.file().data().size()));
+  return message.has_chunk() ? AddChunk(message.chunk()) : AddFile(message.file());
+}
+
+absl::Status UploadAssembler::CheckSize(size_t bytes) const {
+  return bytes <= most_bytes_
+             ? absl::OkStatus()
+             : OverLimit("the upload is larger than the limit of {} (--max-upload-size)",
+                         FormatBytes(most_bytes_));
+}
+
+absl::Status UploadAssembler::AddHeader(const v1::UploadHeader& header) {
+  SP_RETURN_IF_ERROR(CheckMapName(header.map()));
+  map_ = header.map();
+  SP_ASSIGN_OR_RETURN(header_rules_, FromMessage(header));
+  return absl::OkStatus();
+}
+
+absl::Status UploadAssembler::AddChunk(const v1::Graph& chunk) {
+  for (const v1::Node& node : chunk.nodes())
+    SP_RETURN_IF_ERROR(builder_.AddNode(FromMessage(node)));
+  for (const v1::Edge& message : chunk.edges()) {
+    absl::StatusOr<EdgeSpec> edge = FromMessage(message);
+    if (!edge.ok()) return At(fmt::format("edges[{}]", edge_count_), edge.status());
+    SP_RETURN_IF_ERROR(builder_.AddEdge(*std::move(edge)));
+    ++edge_count_;
+  }
+  for (const v1::Profile& profile : chunk.profiles())
+    SP_RETURN_IF_ERROR(builder_.AddProfile(FromMessage(profile)));
+  if (chunk.up_axis() != v1::UP_AXIS_UNSPECIFIED) {
+    if (!v1::UpAxis_IsValid(chunk.up_axis())) return Invalid("up_axis is not a known value");
+    if (up_axis_ != v1::UP_AXIS_UNSPECIFIED && up_axis_ != chunk.up_axis())
+      return Invalid("up_axis differs between chunks");
+    up_axis_ = chunk.up_axis();
+  }
+  if (chunk.geographic()) builder_.SetGeographic();
+  // Not by their size on the wire, where an empty row or rack takes two bytes.
+  if (chunk.has_floor_plan()) SP_RETURN_IF_ERROR(CountText(chunk.floor_plan().SpaceUsedLong()));
+  if (chunk.has_grid()) SP_RETURN_IF_ERROR(CountText(chunk.grid().SpaceUsedLong()));
+  if (chunk.has_link()) SP_RETURN_IF_ERROR(CountText(chunk.link().SpaceUsedLong()));
+  if (chunk.has_floor_plan()) rest_.mutable_floor_plan()->MergeFrom(chunk.floor_plan());
+  if (chunk.has_grid()) rest_.mutable_grid()->MergeFrom(chunk.grid());
+  if (chunk.has_waypoints()) builder_.MakeWaypoints(chunk.waypoints().agent_width());
+  if (chunk.has_link()) {
+    std::string mesh = std::move(*rest_.mutable_link()->mutable_mesh_obj());
+    rest_.mutable_link()->MergeFrom(chunk.link());
+    rest_.mutable_link()->set_mesh_obj(std::move(mesh.append(chunk.link().mesh_obj())));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status UploadAssembler::AddRest() {
+  if (header_rules_.table != TableRules() || header_rules_.net != NetRules())
+    return Invalid(
+        "the header's table_rules, link, waypoints and up_axis are for files; a chunk has its own");
+  if (!rest_.has_grid() && !header_rules_.grid.empty())
+    return Invalid("the header has grid_rules, but the map has no grid");
+  if (rest_.has_grid()) {
+    absl::StatusOr<Grid> grid = GridOf(rest_.grid(), header_rules_.grid, builder_.reader_memory());
+    SP_RETURN_IF_ERROR(At("grid", grid.status()));
+    builder_.SetGrid(*std::move(grid));
+  }
+  if (rest_.has_link()) {
+    absl::StatusOr<LinkRule> rule = LinkRuleOf(rest_.link(), builder_.reader_memory());
+    SP_RETURN_IF_ERROR(At("link", rule.status()));
+    SP_RETURN_IF_ERROR(builder_.SetLinkRule(*std::move(rule)));
+  }
+  return builder_.SetFloorPlan(FromMessage(rest_.floor_plan()));
+}
+
+absl::Status UploadAssembler::AddFile(const v1::FileChunk& chunk) {
+  if (chunk.name().size() > kMostFileNameBytes)
+    return OverLimit("file.name is longer than {} bytes", kMostFileNameBytes);
+  if (files_.empty() || (!chunk.name().empty() && chunk.name() != files_.back().name)) {
+    if (files_.size() == kMostFiles)
+      return OverLimit("the upload has more than {} files", kMostFiles);
+    files_.push_back({chunk.name().empty() ? "upload" : chunk.name(), ""});
+  }
+  SP_RETURN_IF_ERROR(CountText(chunk.data().size()));
+  files_.back().bytes += chunk.data();
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<const Graph>> UploadAssembler::Finish() {
+  if (map_.empty()) return Invalid("the upload has no messages; send a header, then chunks");
+  if (!files_.empty()) return ReadMap(std::move(files_), header_rules_, &memory_, &account_);
+  SP_RETURN_IF_ERROR(AddRest());
+  if (!header_rules_.case_sensitive) builder_.QuestionLetterCase();
+  if (up_axis_ == v1::UP_AXIS_X) builder_.SetUpAxis(UpAxis::kX);
+  if (up_axis_ == v1::UP_AXIS_Y) builder_.SetUpAxis(UpAxis::kY);
+  return std::move(builder_).Build();
+}
+
+}  // namespace signpost

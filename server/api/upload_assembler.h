@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/build/builder.h"
+#include "core/formats/map_files.h"
+#include "signpost/v1/map_service.pb.h"
+
+namespace signpost {
+
+// Puts the messages of one UploadMap stream together into a Graph. Not thread-safe.
+class UploadAssembler {
+ public:
+  // `memory` grows with the upload, and must outlive the assembler.
+  UploadAssembler(Reservation& memory, size_t most_bytes)
+      : most_bytes_(most_bytes), memory_(memory), builder_("", &memory) {}
+
+  // After an error, drop the assembler.
+  absl::Status Add(const v1::UploadMapRequest& message);
+  absl::StatusOr<std::shared_ptr<const Graph>> Finish();
+
+  // For a transport that has a whole file at once, and has counted its memory.
+  void AddWholeFile(MapFile file) { files_.push_back(std::move(file)); }
+
+  // Empty until the header has come.
+  const std::string& map() const { return map_; }
+
+  // After Finish(). It has no format unless the upload was of files.
+  const Account& account() const { return account_; }
+
+  absl::Status CheckSize(size_t bytes) const;
+
+ private:
+  absl::Status AddHeader(const v1::UploadHeader& header);
+  absl::Status AddChunk(const v1::Graph& chunk);
+  absl::Status AddFile(const v1::FileChunk& chunk);
+  absl::Status AddRest();
+
+  absl::Status CountText(size_t bytes) {
+    return memory_.Require(memory_.bytes() + kFileCopies * bytes,
+                           "the part of the upload read so far");
+  }
+
+  const size_t most_bytes_;
+  size_t bytes_ = 0;  // Of the files, or of the chunks.
+  Reservation& memory_;
+  std::string map_;
+  ReadRules header_rules_;
+
+  std::vector<MapFile> files_;
+  Account account_;
+
+  bool has_chunks_ = false;
+  GraphBuilder builder_;
+  size_t edge_count_ = 0;
+  v1::UpAxis up_axis_ = v1::UP_AXIS_UNSPECIFIED;
+  // The parts that are read once all chunks have come.
+  v1::Graph rest_;
+};
+
+}  // namespace signpost

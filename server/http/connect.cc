@@ -1,0 +1,101 @@
+#include "server/http/connect.h"
+
+#include <google/protobuf/util/json_util.h>
+
+#include <array>
+
+#include "core/base/text.h"
+
+namespace signpost {
+namespace {
+
+constexpr size_t kLongestJsonError = 300;
+
+// By gRPC status code.
+constexpr std::array<std::pair<std::string_view, unsigned>, 17> kConnectCodes = {{
+    {"unknown", 500},
+    {"canceled", 499},
+    {"unknown", 500},
+    {"invalid_argument", 400},
+    {"deadline_exceeded", 504},
+    {"not_found", 404},
+    {"already_exists", 409},
+    {"permission_denied", 403},
+    {"resource_exhausted", 429},
+    {"failed_precondition", 400},
+    {"aborted", 409},
+    {"out_of_range", 400},
+    {"unimplemented", 501},
+    {"internal", 500},
+    {"unavailable", 503},
+    {"data_loss", 500},
+    {"unauthenticated", 401},
+}};
+
+// Printable leaves no control characters and no broken UTF-8.
+}  // namespace
+
+std::optional<Codec> CodecOf(const HttpRequest& request) {
+  const std::string header = Lower(request.Header("content-type"));
+  const std::string_view type = Trim(std::string_view(header).substr(0, header.find(';')));
+  if (type == "application/json") return Codec::kJson;
+  if (type == "application/proto") return Codec::kProto;
+  return std::nullopt;
+}
+
+absl::StatusOr<std::optional<std::chrono::milliseconds>> ReadConnectHeaders(
+    const HttpRequest& request) {
+  if (const std::string coding = Lower(request.Header("content-encoding"));
+      !coding.empty() && coding != "identity")
+    return Error(absl::StatusCode::kUnimplemented,
+                 "Content-Encoding is {}; only identity is supported", Quote(coding));
+  if (const std::string version = request.Header("connect-protocol-version");
+      !version.empty() && version != "1")
+    return Invalid("Connect-Protocol-Version is {}; it must be 1", Quote(version));
+  const std::string timeout = request.Header("connect-timeout-ms");
+  if (timeout.empty()) return std::nullopt;
+  const int64_t milliseconds = ParseInteger(timeout).value_or(0);
+  if (milliseconds <= 0 || timeout.size() > 10)
+    return Invalid(
+        "Connect-Timeout-Ms is {}; it must be a positive whole number of up to 10 digits",
+        Quote(timeout));
+  return std::chrono::milliseconds(milliseconds);
+}
+
+absl::Status Decode(Codec codec, const std::string& body, google::protobuf::Message& message) {
+  const std::string& type = message.GetDescriptor()->name();
+  if (codec == Codec::kProto)
+    return message.ParseFromString(body) ? absl::OkStatus()
+                                         : Invalid("the body is not a valid {}", type);
+  if (!IsUtf8(body)) return Invalid("the body is not UTF-8");
+  const std::string_view json =
+      Trim(std::string_view(body).substr(body.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+  if (json.empty()) return absl::OkStatus();
+  if (!json.starts_with('{')) return Invalid("the body is not a JSON object");
+  const auto status =
+      google::protobuf::util::JsonStringToMessage({json.data(), json.size()}, &message);
+  if (status.ok()) return absl::OkStatus();
+  std::string cause = status.message().as_string().substr(0, kLongestJsonError);
+  std::ranges::replace(cause, '\n', ' ');
+  return Invalid("the body is not a valid {}: {}", type, Trim(cause.substr(0, cause.rfind(" ^"))));
+}
+
+HttpReply Encode(Codec codec, const google::protobuf::Message& message) {
+  if (codec == Codec::kProto) return {200, message.SerializeAsString(), "application/proto"};
+  google::protobuf::util::JsonPrintOptions options;
+  options.always_print_primitive_fields = true;  // So that a cost of 0 and an empty list are there.
+  HttpReply reply{200, "", "application/json"};
+  const auto status = google::protobuf::util::MessageToJsonString(message, &reply.body, options);
+  if (!status.ok()) return ErrorReply(absl::InternalError(status.ToString()));
+  reply.body += '\n';
+  return reply;
+}
+
+HttpReply ErrorReply(const absl::Status& error, unsigned http_status) {
+  const auto& [name, usual_status] = kConnectCodes[static_cast<size_t>(error.code())];
+  return {http_status != 0 ? http_status : usual_status,
+          fmt::format("{{\"code\":\"{}\",\"message\":{}}}\n", name, QuoteForJson(MessageOf(error))),
+          "application/json"};
+}
+
+}  // namespace signpost

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "server/access/tokens.h"
+#include "server/http/http_server.h"
+#include "server/runtime/worker_pool.h"
+
+namespace signpost {
+
+class Api;
+
+// Everything on the HTTP port: the unary RPCs, uploads, the pages, health and metrics.
+class Gateway {
+ public:
+  struct Options {
+    // Such as "https://wms.example", or "*". Pages from anywhere else may not call the server.
+    std::vector<std::string> allowed_origins;
+    bool read_only = false;
+    std::string listen_host;
+    // These two must not block.
+    std::function<bool()> ready;
+    std::function<std::vector<std::string>()> bad_maps;
+    std::function<std::string()> metrics;
+  };
+
+  Gateway(Api& api, const Tokens& tokens, Options options);
+
+  HttpExchange Route(const HttpRequest& request);
+  // Returns once its own threads are done. Call it after the HttpServer has drained.
+  void Stop() { workers_.Stop(); }
+
+ private:
+  bool Allows(const std::string& origin) const;
+  // Checks the token, and the name under which the server was called.
+  absl::Status Check(const HttpRequest& request, Right right) const;
+  std::optional<HttpReply> Refusal(const HttpRequest& request, Right right) const;
+  HttpReply Readiness(const HttpRequest& request) const;
+  HttpExchange RouteCall(const HttpRequest& request);
+  HttpExchange RoutePage(const HttpRequest& request);
+
+  Api& api_;
+  const Tokens& tokens_;
+  const Options options_;
+  // For scrapes and for uploads that wait to serve. Apart from the lanes of calls, so that a server
+  // that is overloaded can still be observed.
+  WorkerPool workers_{{.threads = 2, .most_waiting = 4'096}};
+};
+
+}  // namespace signpost
