@@ -5,8 +5,11 @@ find_library(ZIP_LIBRARY zip REQUIRED)
 find_library(METIS_LIBRARY metis REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp REQUIRED)
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
-signpost_library(base PUBLIC absl::status absl::statusor fmt::fmt Threads::Threads)
+signpost_library(base PUBLIC absl::status absl::statusor absl::strings fmt::fmt Threads::Threads
+                 PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_include_directories(signpost_base SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 signpost_library(map PUBLIC signpost_base absl::flat_hash_map PRIVATE OpenSSL::Crypto)
 signpost_library(graph PUBLIC signpost_map PRIVATE signpost_build)
 signpost_library(build PUBLIC signpost_graph PRIVATE ${EMBREE_LIBRARY})

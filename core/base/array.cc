@@ -2,10 +2,6 @@
 
 #include <sys/mman.h>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 namespace signpost {
 namespace {
 
@@ -40,21 +36,6 @@ void FreeBlock(void* block, size_t bytes) noexcept {
   } else {
     munmap(block, InHugePages(bytes));
   }
-}
-
-void ReturnFreedMemory() {
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
-}
-
-void KeepLittleFreedMemory() {
-#ifdef __GLIBC__
-  // Left alone, glibc raises both thresholds as large blocks are freed, until each thread's arena
-  // keeps up to 64 MiB at its top, which malloc_trim does not touch. Setting one freezes the other.
-  mallopt(M_TRIM_THRESHOLD, 1 << 20);
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-#endif
 }
 
 }  // namespace signpost

@@ -11,6 +11,7 @@
 
 namespace signpost {
 
+// The integer behind a key, which is an enum or an integer itself.
 template <class Key>
 constexpr auto Raw(Key key) {
   if constexpr (std::is_enum_v<Key>) {
@@ -63,13 +64,8 @@ inline void Prefetch(const T* values, size_t count = 1) {
 // and return to the system when freed.
 void* AllocateBlock(size_t bytes);
 void FreeBlock(void* block, size_t bytes) noexcept;
-// Has malloc give back what it holds for later, so that the process shrinks as its reservations do.
-void ReturnFreedMemory();
-// That walks the whole heap, so a step that freed less than this does without.
-inline constexpr size_t kWorthReturning = size_t{16} << 20;
-// Bounds what malloc holds for later in each thread. It affects the whole process.
-void KeepLittleFreedMemory();
 
+// The standard allocator interface over AllocateBlock.
 template <class T>
 struct BlockAllocator {
   using value_type = T;

@@ -17,12 +17,15 @@ absl::Status ParallelFor(size_t count, unsigned threads, const Task& task) {
   const auto work = [&](unsigned thread) {
     absl::Status status;
     try {
-      for (size_t index = 0; status.ok() && (index = next++) < count;) status = task(index, thread);
+      for (size_t index = next++; index < count; index = next++) {
+        status = task(index, thread);
+        if (!status.ok()) break;
+      }
     } catch (...) {
       next = count;
       throw;
     }
-    next = count;
+    next = count;  // After an error, this stops the other threads.
     return status;
   };
   std::vector<std::future<absl::Status>> helpers;

@@ -13,7 +13,7 @@ namespace signpost {
 // Not thread-safe.
 class ReaderMemory {
  public:
-  // Grows `reservation`, which must outlive it. Without one, there is no limit.
+  // Grows `reservation`, which must outlive this object. Without one, there is no limit.
   explicit ReaderMemory(Reservation* reservation = nullptr) : reservation_(reservation) {}
 
   // Fails, naming the sizes, unless the budget has this much more.
@@ -27,7 +27,7 @@ class ReaderMemory {
     return absl::OkStatus();
   }
 
-  // For memory that has been freed. It stays reserved for the next Add.
+  // Notes that memory has been freed. It stays reserved for the next Add.
   void Remove(size_t bytes) { used_ -= bytes; }
 
   // Gives everything back to the budget, once the reading is over.
@@ -42,7 +42,7 @@ class ReaderMemory {
   size_t reserved_ = 0;
 };
 
-// About what a copy of these takes.
+// About how much memory a copy of `texts` takes.
 inline size_t BytesOf(const std::vector<std::string>& texts) {
   size_t bytes = 0;
   for (const std::string& text : texts) bytes += 2 * sizeof(std::string) + text.size();

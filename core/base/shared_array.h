@@ -36,9 +36,10 @@ class SharedRows {
   const T* operator[](Key key) const {
     return pages_[Raw(key) / kPageRows]->rows[Raw(key) % kPageRows];
   }
-  // For filling in the rows, before there is any copy.
+  // A row to fill in. There must be no copy of the rows yet.
   T* Unshared(Key key) { return pages_[Raw(key) / kPageRows]->rows[Raw(key) % kPageRows]; }
 
+  // Gives this copy a row of its own, and leaves other copies as they are.
   void Replace(Key key, std::span<const T> values) {
     std::shared_ptr<Page>& page = pages_[Raw(key) / kPageRows];
     if (page->replaced.empty()) replaced_bytes_ += sizeof(Page) + kOverheadBytes;
@@ -59,7 +60,8 @@ class SharedRows {
 
  private:
   static constexpr size_t kPageRows = 64;
-  // Of a row or page of its own: the shared pointer, its counts, and what malloc adds.
+  // What a replaced row or page costs beyond its values: the shared pointer, its counts, and what
+  // malloc adds.
   static constexpr size_t kOverheadBytes = 80;
 
   struct Page {

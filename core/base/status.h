@@ -50,7 +50,9 @@ inline absl::Status At(const std::string& place, const absl::Status& status) {
   target = *std::move(name)
 // NOLINTEND(bugprone-macro-parentheses)
 
+// Returns from the calling function if `expression`, a Status, is an error.
 #define SP_RETURN_IF_ERROR(expression) \
   SP_RETURN_IF_ERROR_AS(SP_JOIN(sp_status, __COUNTER__), expression)
+// The same for a StatusOr, whose value otherwise goes to `target`: a variable or a declaration.
 #define SP_ASSIGN_OR_RETURN(target, expression) \
   SP_ASSIGN_OR_RETURN_AS(SP_JOIN(sp_result, __COUNTER__), target, expression)

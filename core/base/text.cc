@@ -1,17 +1,22 @@
 #include "core/base/text.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <nlohmann/json.hpp>
 #include <numeric>
 #include <utility>
 
 namespace signpost {
 namespace {
 
-char LowerAscii(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+// Some builds of Abseil have a string_view of their own.
+absl::string_view ToAbsl(std::string_view text) { return {text.data(), text.size()}; }
 
 template <class T>
 std::optional<T> ParseWhole(std::string_view text) {
@@ -23,13 +28,14 @@ std::optional<T> ParseWhole(std::string_view text) {
   return value;
 }
 
+// Levenshtein distance. `a` is in lower case already, and the case of `b` is ignored.
 size_t EditDistance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const char letter : a) {
     size_t diagonal = row[0]++;
     for (size_t j = 1; j <= b.size(); ++j) {
-      const size_t replace = diagonal + (letter == LowerAscii(b[j - 1]) ? 0 : 1);
+      const size_t replace = diagonal + (letter == absl::ascii_tolower(b[j - 1]) ? 0 : 1);
       diagonal = std::exchange(row[j], std::min({replace, row[j] + 1, row[j - 1] + 1}));
     }
   }
@@ -39,39 +45,22 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 }  // namespace
 
 size_t Utf8Length(std::string_view text) {
-  if (text.empty()) return 0;
-  const auto lead = static_cast<uint8_t>(text[0]);
-  if (lead < 0x80) return 1;
-  if (lead < 0xC2 || lead > 0xF4) return 0;
-  const size_t length = lead < 0xE0 ? 2 : (lead < 0xF0 ? 3 : 4);
-  if (text.size() < length) return 0;
-  uint32_t code = lead & (0x7FU >> length);
-  for (size_t i = 1; i < length; ++i) {
-    const auto byte = static_cast<uint8_t>(text[i]);
-    if ((byte & 0xC0) != 0x80) return 0;
-    code = code << 6 | (byte & 0x3F);
-  }
-  constexpr std::array<uint32_t, 5> kSmallest = {0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return code < kSmallest[length] || code > 0x10FFFF || surrogate ? 0 : length;
+  const std::string_view head = text.substr(0, 4);  // No character is longer.
+  if (utf8::find_invalid(head.begin(), head.end()) == head.begin()) return 0;
+  auto next = head.begin();
+  utf8::unchecked::next(next);
+  return next - head.begin();
 }
 
-bool IsUtf8(std::string_view text) {
-  while (!text.empty()) {
-    const size_t length = Utf8Length(text);
-    if (length == 0) return false;
-    text.remove_prefix(length);
-  }
-  return true;
-}
+bool IsUtf8(std::string_view text) { return utf8::is_valid(text.begin(), text.end()); }
 
 std::string Printable(std::string_view text) {
   std::string out;
   while (!text.empty()) {
-    size_t length = Utf8Length(text);
     const auto lead = static_cast<uint8_t>(text[0]);
+    size_t length = absl::ascii_isascii(lead) ? 1 : Utf8Length(text);
     const bool c1_control = length == 2 && lead == 0xC2 && static_cast<uint8_t>(text[1]) < 0xA0;
-    if (length == 0 || lead < 0x20 || lead == 0x7F || c1_control) {
+    if (length == 0 || absl::ascii_iscntrl(lead) || c1_control) {
       out += fmt::format("\\x{:02x}", lead);
       length = 1;
     } else {
@@ -97,11 +86,7 @@ std::string_view Trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
 }
 
-std::string Lower(std::string_view text) {
-  std::string out(text);
-  std::ranges::transform(out, out.begin(), LowerAscii);
-  return out;
-}
+std::string Lower(std::string_view text) { return absl::AsciiStrToLower(ToAbsl(text)); }
 
 std::string FoldKeyword(std::string_view text) {
   std::string out = Lower(text);
@@ -111,14 +96,15 @@ std::string FoldKeyword(std::string_view text) {
 
 void SplitWords(std::string_view text, std::string_view separators,
                 std::vector<std::string_view>& words) {
-  constexpr size_t kMostWords = 100'000;
+  constexpr size_t kMaxWords = 100'000;
   words.clear();
-  size_t first = text.find_first_not_of(separators);
-  while (first != std::string_view::npos) {
-    const size_t last = words.size() + 1 < kMostWords ? text.find_first_of(separators, first)
-                                                      : std::string_view::npos;
-    words.push_back(text.substr(first, last - first));
-    first = text.find_first_not_of(separators, last);
+  for (const absl::string_view word :
+       absl::StrSplit(ToAbsl(text), absl::ByAnyChar(ToAbsl(separators)), absl::SkipEmpty())) {
+    words.emplace_back(word.data(), word.size());
+    if (words.size() == kMaxWords) {
+      words.back() = text.substr(word.data() - text.data());
+      return;
+    }
   }
 }
 
@@ -193,13 +179,6 @@ std::string DidYouMean(std::string_view guess) {
   return guess.empty() ? "" : fmt::format("; did you mean {}?", Quote(guess));
 }
 
-std::string QuoteForJson(std::string_view text) {
-  std::string json = "\"";
-  for (const char c : Printable(text)) {
-    if (c == '"' || c == '\\') json += '\\';
-    json += c;
-  }
-  return json + "\"";
-}
+std::string QuoteForJson(std::string_view text) { return nlohmann::json(Printable(text)).dump(); }
 
 }  // namespace signpost

@@ -1,4 +1,4 @@
-// Small helpers for reading and showing users' text.
+// Helpers for reading and showing users' text. None depends on the locale, and all are thread-safe.
 #pragma once
 
 #include <cstdint>
@@ -20,12 +20,10 @@ std::string Quote(std::string_view text);
 // Printable, as a JSON string.
 std::string QuoteForJson(std::string_view text);
 
-// Of ASCII.
-constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-constexpr bool IsLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-constexpr bool IsLetterOrDigit(char c) { return IsLetter(c) || IsDigit(c); }
-
+// `text` without the spaces, tabs and line ends around it. Unlike absl::StripAsciiWhitespace, this
+// keeps vertical tabs and form feeds, which may be part of a name and so of a map's hash.
 std::string_view Trim(std::string_view text);
+// `text` with its ASCII letters in lower case.
 std::string Lower(std::string_view text);
 // Lower case without `_`, `-` and spaces, so that one_way, oneWay and "One way" are one word.
 std::string FoldKeyword(std::string_view text);
@@ -34,13 +32,15 @@ std::string FoldKeyword(std::string_view text);
 void SplitWords(std::string_view text, std::string_view separators,
                 std::vector<std::string_view>& words);
 
-// These read the whole of `text` or fail. They ignore the locale.
+// The parsers return nullopt unless the whole of `text` is one value.
 std::optional<int64_t> ParseInteger(std::string_view text);
 std::optional<double> ParseNumber(std::string_view text);
 // Reads sizes such as "4GiB", "1.5 GB" and "1000".
 std::optional<uint64_t> ParseBytes(std::string_view text);
 
+// "512 B", "1.5 GiB".
 std::string FormatBytes(uint64_t bytes);
+// "28,178".
 std::string FormatCount(uint64_t count);
 // "1 node", "28,178 nodes".
 std::string Count(uint64_t count, std::string_view noun);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <utility>
 
 namespace signpost {
 
@@ -36,7 +37,7 @@ class WorkLimit {
   bool exceeded_ = false;
 };
 
-// `limit` may be null, for no limit.
+// Spends from `limit`, which may be null for no limit. Returns false once it is exceeded.
 inline bool Spend(WorkLimit* limit, size_t steps = 1) {
   return limit == nullptr || limit->Spend(steps);
 }

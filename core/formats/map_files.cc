@@ -1,5 +1,7 @@
 #include "core/formats/map_files.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -304,7 +306,7 @@ absl::Status ReadRules::Parse(std::string_view name, std::string_view text) {
     encoding = text;
     // With a slash, iconv would take options, such as to drop what it cannot read.
     const bool is_name = std::ranges::all_of(
-        text, [](char c) { return IsLetterOrDigit(c) || c == '-' || c == '_'; });
+        text, [](char c) { return absl::ascii_isalnum(c) || c == '-' || c == '_'; });
     return is_name ? absl::OkStatus() : Invalid("{} is no encoding's name", Quote(text));
   }
   if (key == "nonrackbins") return table.ParseNonRackBins(text);

@@ -1,5 +1,7 @@
 #include "core/graph/names.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 
 #include "core/base/text.h"
@@ -12,7 +14,7 @@ constexpr size_t kMostCompared = 5'000;
 constexpr size_t kMostSuggestible = 4'000'000;
 constexpr size_t kLongestSuggestible = 32;
 
-bool IsSeparator(char c) { return static_cast<unsigned char>(c) < 0x80 && !IsLetterOrDigit(c); }
+bool IsSeparator(char c) { return static_cast<unsigned char>(c) < 0x80 && !absl::ascii_isalnum(c); }
 
 // "A-01-03" as "a0103".
 std::string Squashed(std::string_view name) {
@@ -26,7 +28,8 @@ std::string Unpadded(std::string_view name) {
   std::string key;
   char last = ' ';
   for (const char c : Lower(WithPlainSeparators(name))) {
-    const bool starts_part = IsSeparator(last) || IsDigit(c) != IsDigit(last);
+    const bool starts_part =
+        IsSeparator(last) || absl::ascii_isdigit(c) != absl::ascii_isdigit(last);
     last = c;
     if (IsSeparator(c)) continue;
     if (starts_part) key += ' ';
@@ -43,7 +46,8 @@ std::vector<size_t> CutsIn(std::string_view name) {
   bool after_separator = false;
   for (const char c : WithPlainSeparators(name)) {
     if (!IsSeparator(c)) {
-      if (after_separator && !kept.empty() && IsDigit(c) == IsDigit(kept.back()))
+      if (after_separator && !kept.empty() &&
+          absl::ascii_isdigit(c) == absl::ascii_isdigit(kept.back()))
         cuts.push_back(kept.size());
       kept += c;
     }
@@ -55,7 +59,7 @@ std::vector<size_t> CutsIn(std::string_view name) {
 // A separator may be missing but not elsewhere, since "A-1-11" is not "A-11-1".
 bool AreAlike(std::string_view typed, std::string_view name) {
   if (Squashed(typed) == Squashed(name)) return std::ranges::includes(CutsIn(name), CutsIn(typed));
-  return std::ranges::all_of(name, IsDigit) && Unpadded(typed) == Unpadded(name) &&
+  return std::ranges::all_of(name, absl::ascii_isdigit) && Unpadded(typed) == Unpadded(name) &&
          name.ends_with(Squashed(typed));
 }
 

@@ -1,9 +1,9 @@
 #include "core/index/compiler.h"
 
 #include "core/base/text.h"
-#include "core/index/affordance.h"
 #include "core/index/index_file.h"
 #include "core/index/labels.h"
+#include "core/index/layer_budget.h"
 #include "core/index/order.h"
 #include "core/index/table_builder.h"
 #include "core/search/bidirectional_search.h"
@@ -30,12 +30,12 @@ Progress Part(const CompileOptions& options, LayerKind kind, double from = 0, do
 absl::StatusOr<std::shared_ptr<const Hierarchy>> BuildHierarchy(const Graph& graph,
                                                                 const CompileOptions& options) {
   SP_ASSIGN_OR_RETURN(const auto scratch,
-                      Afford(Need::kOptional, OrderingBytes(graph), 0, options));
+                      ReserveLayer(Need::kOptional, OrderingBytes(graph), 0, options));
   const Adjacency adjacency = Adjacency::Of(graph);
   SP_ASSIGN_OR_RETURN(const std::vector<int32_t> order,
                       DissectionOrder(adjacency, Part(options, LayerKind::kHierarchy, 0, 0.7)));
   EliminationTree tree(adjacency, order);
-  if (scratch->bytes() > kWorthReturning) ReturnFreedMemory();
+  options.scratch_freed(scratch->bytes());
   scratch->Resize(adjacency.bytes());
 
   constexpr size_t kLeastBytesEach = sizeof(Rank) + sizeof(uint32_t);
@@ -45,9 +45,10 @@ absl::StatusOr<std::shared_ptr<const Hierarchy>> BuildHierarchy(const Graph& gra
   if (!plan && most == kMostShortcuts)
     return OverLimit("would have over {}", Count(most, "shortcut"));
   if (!plan) return NoRoom(Need::kOptional, "more than", (most + 1) * kLeastBytesEach, options);
-  SP_ASSIGN_OR_RETURN(const auto room,
-                      Afford(Need::kOptional, tree.bytes() + plan->shortcuts * kLeastBytesEach,
-                             plan->triangles, options));
+  SP_ASSIGN_OR_RETURN(
+      const auto room,
+      ReserveLayer(Need::kOptional, tree.bytes() + plan->shortcuts * kLeastBytesEach,
+                   plan->triangles, options));
   return std::make_shared<Hierarchy>(adjacency, std::move(tree), *plan);
 }
 
@@ -68,6 +69,11 @@ absl::StatusOr<Index> BareIndex(std::shared_ptr<const Costs> costs, const Compil
   return index;
 }
 
+void SkipLayer(Index& index, LayerKind kind, const absl::Status& why) {
+  index.Skip(kind, MessageOf(why), WantedBytes(why));
+  index.postponed = MustWait(why);
+}
+
 void UseSearch(Index& index) {
   index.hierarchy = nullptr;
   index.search = MakeBidirectionalSearch(index.costs, index.scale);
@@ -82,10 +88,11 @@ Index WithSearch(Index index, const absl::Status& why) {
 // `shape_bytes` is the Hierarchy's size, or 0 if another index accounts for it.
 template <class Word>
 void SetShortcuts(Index& index, std::shared_ptr<const Shortcuts<Word>> shortcuts,
-                  size_t shape_bytes, const std::shared_ptr<Reservation>& memory) {
+                  size_t shape_bytes, const std::shared_ptr<Reservation>& memory,
+                  const CompileOptions& options) {
   memory->Resize(shape_bytes + shortcuts->bytes());
   index.layer(LayerKind::kHierarchy) = {shortcuts, memory};
-  memory->AskForSpare(SuccessorBytes(index));
+  memory->AskForSpare(options.headroom.bytes(index));
   index.typed = Index::Typed<Word>{std::move(shortcuts), nullptr};
 }
 
@@ -98,9 +105,9 @@ absl::Status AddLabels(Index& index, const CompileOptions& options, const Make& 
   for (const uint32_t gap : kLabelGaps) {
     const auto estimate = Labels<Word>::EstimateFor(*typed.shortcuts, gap);
     if (estimate.nodes == 0) break;
-    const auto memory = Afford(Need::kCache, estimate.bytes, estimate.work, options, spare);
-    if (gap == 0 || absl::IsUnavailable(memory.status())) why_not_all = memory.status();
-    if (absl::IsUnavailable(why_not_all)) break;
+    const auto memory = ReserveLayer(Need::kCache, estimate.bytes, estimate.work, options, spare);
+    if (gap == 0 || MustWait(memory.status())) why_not_all = memory.status();
+    if (MustWait(why_not_all)) break;
     if (!memory.ok()) continue;
     SP_ASSIGN_OR_RETURN(typed.labels, make(typed.shortcuts, gap));
     index.layer(LayerKind::kLabels) = {typed.labels, *memory};
@@ -127,11 +134,11 @@ absl::Status BuildLabels(Index& index, const CompileOptions& options) {
 template <class Word>
 absl::StatusOr<Index> AddLayersAs(Index index, size_t shape_bytes, const CompileOptions& options) {
   const size_t bytes = shape_bytes + Shortcuts<Word>::EstimateBytes(*index.costs, *index.hierarchy);
-  SP_ASSIGN_OR_RETURN(const auto memory, Afford(Need::kOptional, bytes, 0, options));
+  SP_ASSIGN_OR_RETURN(const auto memory, ReserveLayer(Need::kOptional, bytes, 0, options));
   SP_ASSIGN_OR_RETURN(auto shortcuts,
                       Shortcuts<Word>::Build(*index.costs, index.hierarchy, index.scale,
                                              Part(options, LayerKind::kHierarchy, 0.7, 1)));
-  SetShortcuts(index, std::move(shortcuts), shape_bytes, memory);
+  SetShortcuts(index, std::move(shortcuts), shape_bytes, memory, options);
   SP_RETURN_IF_ERROR(BuildLabels<Word>(index, options));
   return index;
 }
@@ -142,7 +149,7 @@ absl::StatusOr<Index> AddLayers(Index bare, size_t shape_bytes, const CompileOpt
   absl::StatusOr<Index> index = AddLayersAs<uint32_t>(bare, shape_bytes, options);
   if (absl::IsOutOfRange(index.status())) index = AddLayersAs<uint64_t>(bare, shape_bytes, options);
   if (absl::IsOutOfRange(index.status())) index = AddLayersAs<Ticks>(bare, shape_bytes, options);
-  return IsUnaffordable(index.status()) ? WithSearch(std::move(bare), index.status()) : index;
+  return DoesNotFit(index.status()) ? WithSearch(std::move(bare), index.status()) : index;
 }
 
 void SetRepairs(Layer& layer, std::shared_ptr<const Router> repaired, size_t bytes, Need need,
@@ -164,9 +171,9 @@ absl::Status RepairLabels(Index& index, Index::Typed<Word>& typed,
     return RoomFor(Need::kCache, options, SpareBytes(index, options) / 8 * 7);
   };
   auto labels = typed.labels->Repaired(repair, room());
-  if (IsUnaffordable(labels.status()) && options.make_room(layer.bytes()))
+  if (DoesNotFit(labels.status()) && options.make_room(layer.bytes()))
     labels = typed.labels->Repaired(repair, room());
-  if (IsUnaffordable(labels.status())) {
+  if (DoesNotFit(labels.status())) {
     index.Skip(LayerKind::kLabels,
                fmt::format("an edit changed more than the {} that was free in the memory budget",
                            FormatBytes(room())),
@@ -202,19 +209,19 @@ absl::Status BuildTable(Index& index, const Labels<Word>& labels, const CompileO
   // The plan and the threads' state, which the spare room may hold.
   const size_t scratch_bytes =
       index.graph->node_count() * (128 + 4 * options.threads) + index.graph->edges().size() * 32;
-  SP_ASSIGN_OR_RETURN(const auto scratch, Afford(Need::kCache, scratch_bytes, 0, options));
+  SP_ASSIGN_OR_RETURN(const auto scratch, ReserveLayer(Need::kCache, scratch_bytes, 0, options));
   SP_ASSIGN_OR_RETURN(SweepPlan<Word> plan, SweepPlan<Word>::Of(labels, progress));
   const TableBuilder<Word> builder(labels, std::move(plan));
   const auto estimate = builder.Sample();
-  SP_ASSIGN_OR_RETURN(const auto memory, Afford(Need::kCache, estimate.bytes, estimate.work,
-                                                options, spare - std::min(spare, scratch_bytes)));
+  SP_ASSIGN_OR_RETURN(const auto memory,
+                      ReserveLayer(Need::kCache, estimate.bytes, estimate.work, options,
+                                   spare - std::min(spare, scratch_bytes)));
   auto rows = builder.Build(options.threads, progress, [&](size_t bytes) {
     // A table that is still being built gives way like any other.
     return options.budget->overdraft() == 0 &&
            (bytes <= memory->bytes() || memory->TryResize(bytes));
   });
-  if (IsUnaffordable(rows.status()))
-    return NoRoom(Need::kCache, "more than", memory->bytes(), options);
+  if (DoesNotFit(rows.status())) return NoRoom(Need::kCache, "more than", memory->bytes(), options);
   SP_RETURN_IF_ERROR(rows.status());
   SetTable(index,
            std::make_shared<FirstMoveTable>(index.graph, index.layer(LayerKind::kLabels).router,
@@ -226,7 +233,7 @@ absl::Status BuildTable(Index& index, const Labels<Word>& labels, const CompileO
 template <class Word>
 std::optional<Index> LoadLayersAs(Index index, IndexFileReader& file,
                                   const CompileOptions& options) {
-  const auto memory = Afford(Need::kOptional, file.ReadNumber(), 0, options);
+  const auto memory = ReserveLayer(Need::kOptional, file.ReadNumber(), 0, options);
   if (!memory.ok()) return std::nullopt;
   auto hierarchy = std::make_shared<Hierarchy>();
   hierarchy->Load(file);
@@ -235,7 +242,7 @@ std::optional<Index> LoadLayersAs(Index index, IndexFileReader& file,
   if (index.hierarchy->tree() != hierarchy->tree()) return std::nullopt;
   auto shortcuts = Shortcuts<Word>::Load(index.graph, index.hierarchy, file);
   if (!shortcuts) return std::nullopt;
-  SetShortcuts(index, std::move(shortcuts), shape_bytes, *memory);
+  SetShortcuts(index, std::move(shortcuts), shape_bytes, *memory, options);
   const absl::Status status = AddLabels<Word>(
       index, options,
       [&](const auto& loaded, uint32_t gap) -> absl::StatusOr<std::shared_ptr<const Labels<Word>>> {
@@ -255,7 +262,7 @@ std::optional<Index> LoadLayersAs(Index index, IndexFileReader& file,
 absl::StatusOr<Index> Compile(std::shared_ptr<const Graph> graph, const CompileOptions& options) {
   SP_ASSIGN_OR_RETURN(Index index, BareIndex(std::make_shared<Costs>(std::move(graph)), options));
   const auto hierarchy = BuildHierarchy(*index.graph, options);
-  if (IsUnaffordable(hierarchy.status())) return WithSearch(std::move(index), hierarchy.status());
+  if (DoesNotFit(hierarchy.status())) return WithSearch(std::move(index), hierarchy.status());
   SP_ASSIGN_OR_RETURN(index.hierarchy, hierarchy);
   return AddLayers(index, index.hierarchy->bytes(), options);
 }
@@ -319,7 +326,7 @@ absl::StatusOr<Index> AddTable(Index index, const CompileOptions& options) {
   if (!index.table_pending()) return index;
   const absl::Status status = std::visit(
       [&](const auto& typed) { return BuildTable(index, *typed.labels, options); }, index.typed);
-  if (IsUnaffordable(status)) {
+  if (DoesNotFit(status)) {
     SkipLayer(index, LayerKind::kTable, status);
   } else {
     SP_RETURN_IF_ERROR(status);
@@ -376,7 +383,7 @@ std::optional<Index> LoadTable(Index index, const std::filesystem::path& path,
                                const std::string& key, const CompileOptions& options) {
   IndexFileReader file(path, "table " + key, options.threads);
   const auto memory =
-      Afford(Need::kCache, file.ReadNumber(), 0, options, SpareBytes(index, options));
+      ReserveLayer(Need::kCache, file.ReadNumber(), 0, options, SpareBytes(index, options));
   if (!index.table_pending() || !memory.ok()) return std::nullopt;
   auto table = FirstMoveTable::Load(index.graph, index.layer(LayerKind::kLabels).router, file);
   if (!table) return std::nullopt;

@@ -9,17 +9,32 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "core/index/index.h"
 
 namespace signpost {
 
+// The defaults suit a game: no limit on memory, one thread, and no callbacks. Callbacks are called
+// only during the call that was given the options.
 struct CompileOptions {
+  // Memory that is reserved in the budget and that the caller will free after the compile. A layer
+  // that fits only then is postponed; see Resume(). `holder` goes into the layer's reason.
+  struct FreedLater {
+    size_t bytes = 0;
+    std::string holder = "another index";
+  };
+  // Memory that labels and tables must leave free. `bytes` is asked once an index has its
+  // hierarchy, and the largest answer for any living index of the budget holds for all of them.
+  // `purpose` goes into the reason of a layer that is skipped.
+  struct Headroom {
+    std::function<size_t(const Index&)> bytes = [](const Index&) { return size_t{0}; };
+    std::string purpose = "other uses";
+  };
+
   std::shared_ptr<MemoryBudget> budget = std::make_shared<MemoryBudget>(SIZE_MAX);
-  // What the budget gets back once this index has replaced another. A layer that needs it waits.
-  size_t outgoing = 0;
-  // Whether labels and tables leave enough free to read and compile another map like this one.
-  bool room_for_successor = false;
+  FreedLater freed_later{};
+  Headroom headroom{};
   // The most steps that one layer may take. A core does several hundred million a second.
   double work_limit = 2e11;
   unsigned threads = 1;
@@ -28,7 +43,14 @@ struct CompileOptions {
   // Asked to free about this much when the labels that an edit changes do not fit. Returns whether
   // it freed any.
   std::function<bool(size_t bytes)> make_room = [](size_t) { return false; };
+  // Told when the ordering has freed its scratch, which malloc may otherwise keep for later.
+  std::function<void(size_t bytes)> scratch_freed = [](size_t) {};
 };
+
+// The scratch that ordering the nodes takes at its peak, which is METIS's copies of the graph.
+inline size_t OrderingBytes(const Graph& graph) {
+  return 80 * graph.node_count() + 56 * graph.edges().size();
+}
 
 // Builds the hierarchy and the labels.
 absl::StatusOr<Index> Compile(std::shared_ptr<const Graph> graph, const CompileOptions& options);

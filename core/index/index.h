@@ -106,7 +106,7 @@ struct Index {
   std::shared_ptr<const Hierarchy> hierarchy;
   std::variant<Typed<uint32_t>, Typed<uint64_t>, Typed<Ticks>> typed;
   std::shared_ptr<const FirstMoveTable> table;
-  // A layer was skipped only until CompileOptions::outgoing is freed. See Resume().
+  // A layer was skipped only until CompileOptions::freed_later is freed. See Resume().
   bool postponed = false;
 };
 

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <mutex>
+#include <cstdlib>
 #include <numeric>
+
+#include "core/base/mutex.h"
 
 namespace signpost {
 namespace {
@@ -17,7 +19,7 @@ static_assert(std::is_same_v<idx_t, int32_t>, "METIS must be built with 32-bit i
 constexpr int32_t kWholePieceSize = 20'000;
 constexpr idx_t kSeparator = 2;
 
-std::mutex metis_mutex;  // METIS keeps global state.
+Mutex metis_mutex;  // METIS keeps global state.
 
 // Part of the graph, renumbered from 0, that owns the places from `first_place` on in the order.
 struct Piece {
@@ -65,7 +67,7 @@ class Dissection {
     std::iota(order.begin(), order.end(), 0);
     if (size > 2) {
       std::vector<idx_t> inverse(size);
-      const std::scoped_lock lock(metis_mutex);
+      const MutexLock lock(metis_mutex);
       SP_RETURN_IF_ERROR(MetisStatus(
           METIS_NodeND(&size, piece.adjacency.first.data(), piece.adjacency.neighbors.data(),
                        nullptr, MetisOptions().data(), order.data(), inverse.data())));
@@ -80,7 +82,7 @@ class Dissection {
     idx_t separator_size = 0;
     std::vector<idx_t> sides(size);
     {
-      const std::scoped_lock lock(metis_mutex);
+      const MutexLock lock(metis_mutex);
       SP_RETURN_IF_ERROR(MetisStatus(METIS_ComputeVertexSeparator(
           &size, piece.adjacency.first.data(), piece.adjacency.neighbors.data(), nullptr,
           MetisOptions().data(), &separator_size, sides.data())));
@@ -133,3 +135,44 @@ absl::StatusOr<std::vector<int32_t>> DissectionOrder(const Adjacency& adjacency,
 }
 
 }  // namespace signpost
+
+#ifdef __GLIBC__
+
+// METIS draws all its random numbers through the three functions below, which it builds on srand()
+// and rand(). That would reset the program's sequence, and let any thread that calls rand() change
+// the order. The dynamic linker prefers these definitions, which draw the same sequence from a
+// state that belongs to the calling thread.
+//
+// They are in this file so that they are linked whenever METIS is called. They are weak so that a
+// static METIS, which cannot be overridden, still links.
+namespace {
+
+struct MetisRandom {
+  MetisRandom() noexcept { initstate_r(1, state.data(), state.size(), &data); }
+
+  alignas(int32_t) std::array<char, 128> state{};  // The size that rand() has.
+  random_data data{};
+};
+
+thread_local MetisRandom metis_random;
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): the names are METIS's.
+extern "C" [[gnu::weak, gnu::used, gnu::visibility("default")]] void gk_randinit(uint64_t seed) {
+  srandom_r(static_cast<unsigned>(seed), &metis_random.data);
+}
+
+extern "C" [[gnu::weak, gnu::used, gnu::visibility("default")]] uint32_t gk_randint32() {
+  int32_t value = 0;
+  random_r(&metis_random.data, &value);
+  return value;
+}
+
+extern "C" [[gnu::weak, gnu::used, gnu::visibility("default")]] uint64_t gk_randint64() {
+  const uint64_t high = gk_randint32();
+  return high << 32 | gk_randint32();
+}
+// NOLINTEND(readability-identifier-naming)
+
+#endif

@@ -9,8 +9,8 @@
 namespace signpost {
 
 // A nested-dissection order: every separator comes after the parts that it separates. Returns the
-// nodes from first to last. The same adjacency always gives the same order, provided that no other
-// thread calls rand(), which METIS uses. The server sees to that in thread_random.cc.
+// nodes from first to last. The same adjacency always gives the same order, and the program's
+// rand() is neither seeded nor drawn from. Thread-safe.
 absl::StatusOr<std::vector<int32_t>> DissectionOrder(const Adjacency& adjacency,
                                                      const Progress& progress);
 

@@ -1,5 +1,7 @@
 #include "core/warehouse/bin_codes.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 
 #include "core/base/text.h"
@@ -9,7 +11,9 @@ namespace {
 
 constexpr size_t kLongestValue = 16;  // Of one field of a code.
 
-bool IsNumber(std::string_view text) { return !text.empty() && std::ranges::all_of(text, IsDigit); }
+bool IsNumber(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, absl::ascii_isdigit);
+}
 
 std::string Padded(std::string_view text, size_t digits) {
   return std::string(IsNumber(text) ? digits - std::min(digits, text.size()) : 0, '0').append(text);
@@ -23,7 +27,7 @@ struct RangeEnd {
     if (prefix < text.size() && text.size() - prefix < 10)
       return RangeEnd{text.substr(0, prefix), *ParseInteger(text.substr(prefix)),
                       text[prefix] == '0' ? text.size() - prefix : 0, 0};
-    if (text.empty() || text.size() > 3 || !std::ranges::all_of(text, IsLetter))
+    if (text.empty() || text.size() > 3 || !std::ranges::all_of(text, absl::ascii_isalpha))
       return std::nullopt;
     RangeEnd end{"", 0, 0, text[0] < 'a' ? 'A' : 'a'};
     for (const char letter : Lower(text)) end.number = 26 * end.number + (letter - 'a' + 1);
@@ -87,11 +91,11 @@ absl::StatusOr<CodePattern> CodePattern::FromExample(std::string_view example) {
   CodePattern pattern;
   for (size_t next = 0; next < example.size();) {
     const size_t first = next++;
-    if (!IsLetterOrDigit(example[first])) {
+    if (!absl::ascii_isalnum(example[first])) {
       pattern.after_ += example[first];
       continue;
     }
-    while (next < example.size() && IsLetterOrDigit(example[next])) ++next;
+    while (next < example.size() && absl::ascii_isalnum(example[next])) ++next;
     if (pattern.parts_.size() > kSlot) return CodePattern();
     pattern.parts_.push_back({std::exchange(pattern.after_, ""),
                               static_cast<Field>(pattern.parts_.size()), next - first});

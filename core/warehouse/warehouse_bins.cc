@@ -1,4 +1,6 @@
 // Giving each bin's code to the stop from which it is picked.
+#include <absl/strings/ascii.h>
+
 #include <set>
 
 #include "core/base/text.h"
@@ -61,7 +63,7 @@ void AddByCode(const Site::BlockStops& laid, std::string_view code, Spots& spots
     if (field == Field::kAisle) return laid.aisles.contains(LabelKey(value));
     if (field == Field::kBay) return laid.bays.contains(LabelKey(value));
     if (field == Field::kBlock) return LabelKey(value) == LabelKey(block.name);
-    return std::ranges::all_of(value, IsLetterOrDigit);
+    return std::ranges::all_of(value, absl::ascii_isalnum);
   };
   block.code->Match(code, fits, [&](const CodePattern::Values& values) {
     AddStop(laid, block.code->Has(Field::kAisle) ? values[Field::kAisle] : block.aisles[0],
@@ -139,7 +141,9 @@ std::string WhyInNoRack(const Bin& bin, const Site& site) {
     return fmt::format("bin {}: {} is outside every block", code, DescribeColumns(bin));
   return fmt::format(
       "bin {} has no aisle and bay, and the layout's \"code\" finds none of its own in it{}", code,
-      std::ranges::all_of(bin.code, IsDigit) ? " (did a spreadsheet drop its leading zeros?)" : "");
+      std::ranges::all_of(bin.code, absl::ascii_isdigit)
+          ? " (did a spreadsheet drop its leading zeros?)"
+          : "");
 }
 
 // Returns false, and adds nothing, if the bin is in no rack.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 
 #include "core/base/text.h"
@@ -12,7 +14,7 @@ inline bool IsLoopback(std::string_view host) {
   host = host.substr(0, host.starts_with('[') ? host.find(']') + 1 : host.find(':'));
   return host == "localhost" || host == "[::1]" ||
          (host.starts_with("127.") &&
-          std::ranges::all_of(host, [](char c) { return IsDigit(c) || c == '.'; }));
+          std::ranges::all_of(host, [](char c) { return absl::ascii_isdigit(c) || c == '.'; }));
 }
 
 }  // namespace signpost

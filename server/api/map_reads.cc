@@ -1,5 +1,6 @@
 #include "server/api/map_reads.h"
 
+#include "core/base/text.h"
 #include "core/tour/tour.h"
 #include "server/api/map_changes.h"
 #include "server/api/messages.h"

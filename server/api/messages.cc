@@ -1,5 +1,7 @@
 #include "server/api/messages.h"
 
+#include "core/base/text.h"
+
 namespace signpost {
 namespace {
 

@@ -18,6 +18,7 @@
 #include "server/maps/folder_follower.h"
 #include "server/maps/replication.h"
 #include "server/metrics/metrics.h"
+#include "server/runtime/allocator.h"
 #include "server/runtime/grpc_cores.h"
 #include "server/runtime/private_files.h"
 #include "server/runtime/resources.h"

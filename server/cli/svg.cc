@@ -1,5 +1,6 @@
 #include "server/cli/svg.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
 #include <numbers>
@@ -142,7 +143,7 @@ class SvgPainter {
       for (size_t x = 0, end = 0; x < row.size(); x = end) {
         while (end < row.size() && row[end] == row[x] && nets[end] == nets[x]) ++end;
         std::string style = row[x] == '#' ? "#aeb8c7" : (row[x] == 'x' ? "#d9372c" : "");
-        if (IsDigit(row[x]))
+        if (absl::ascii_isdigit(row[x]))
           style = fmt::format("#dfc88f\" fill-opacity=\"{:.2f}", 0.3 + (row[x] - '0') * 0.06);
         if (style.empty() && &nets != &row && nets[x] != 'a')
           style = NetColour(nets[x] == '!' ? -1 : nets[x] - 'a');

@@ -1,5 +1,7 @@
 #include "server/http/gateway.h"
 
+#include <absl/strings/ascii.h>
+
 #include "core/base/text.h"
 #include "server/access/loopback.h"
 #include "server/http/calls.h"
@@ -85,7 +87,7 @@ absl::Status Gateway::Check(const HttpRequest& request, Right right) const {
   const std::string host = Lower(request.Header("host"));
   const bool known_name = host.empty() || IsLoopback(host) || Allows("http://" + host) ||
                           Allows("https://" + host) || Allows(request.Header("origin"));
-  const bool is_address = host.starts_with('[') || std::ranges::none_of(host, IsLetter);
+  const bool is_address = host.starts_with('[') || std::ranges::none_of(host, absl::ascii_isalpha);
   // A container's port may be published on loopback, though its server listens everywhere.
   const bool exposed =
       IsLoopback(options_.listen_host)

@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/build/encoding.h"
 #include "core/map/hash.h"
+#include "server/compile/swap_policy.h"
 
 namespace signpost {
 
@@ -67,7 +68,8 @@ Registry::Registry(const Options& options, std::unique_ptr<Store> store)
       observer_(options.observer != nullptr ? *options.observer : silent_observer_),
       store_(std::move(store)),
       cache_(options.data_folder / "compiled"),
-      budget_(std::make_shared<MemoryBudget>(options.memory_budget, options.limits.budget_floor)),
+      budget_(std::make_shared<MemoryBudget>(options.memory_budget, options.limits.budget_floor,
+                                             kBudgetAdvice)),
       reaper_(std::make_shared<WorkerPool>(WorkerPool::Options{})),
       index_pool_({.threads = 4, .niceness = 10}),
       table_pool_({.threads = 4, .niceness = 19}),

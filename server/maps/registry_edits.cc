@@ -3,6 +3,7 @@
 
 #include "core/base/text.h"
 #include "core/build/encoding.h"
+#include "server/compile/swap_policy.h"
 #include "server/maps/registry.h"
 
 namespace signpost {
@@ -165,7 +166,7 @@ absl::StatusOr<Snapshot> Registry::WithEdits(const Snapshot& from,
                                              bool may_make_room) {
   Snapshot snapshot{0, from.base, std::move(log), from.indexes};
   if (UseLatestBase(snapshot)) return snapshot;
-  CompileOptions options{.budget = budget_, .room_for_successor = true};
+  CompileOptions options = ServerCompileOptions(budget_);
   if (may_make_room)
     options.make_room = [this](size_t bytes) { return layer_cache_.MakeRoom(bytes); };
   for (Index& index : snapshot.indexes) {

@@ -3,8 +3,11 @@
 
 #include <latch>
 
+#include "core/base/text.h"
 #include "core/build/encoding.h"
+#include "server/compile/swap_policy.h"
 #include "server/maps/registry.h"
+#include "server/runtime/allocator.h"
 
 namespace signpost {
 namespace {
@@ -323,15 +326,10 @@ CompileSteps Registry::StepsFor(Job& job, const Source& source, size_t outgoing,
     observer_.Compiling(job.name, layer);
     return !job.cancelled && (only_for == 0 || only_for == job.serving_revision);
   };
-  return {job.name,
-          source,
-          cache_,
-          observer_,
-          {.budget = budget_,
-           .outgoing = outgoing,
-           .room_for_successor = true,
-           .threads = CompileThreads(),
-           .progress = progress}};
+  CompileOptions options = ServerCompileOptions(budget_, outgoing);
+  options.threads = CompileThreads();
+  options.progress = progress;
+  return {job.name, source, cache_, observer_, options};
 }
 
 absl::StatusOr<Registry::Entry> Registry::CurrentEntry(const Job& job) const {

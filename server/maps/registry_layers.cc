@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "server/maps/registry.h"
+#include "server/runtime/allocator.h"
 
 namespace signpost {
 namespace {

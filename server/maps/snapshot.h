@@ -12,6 +12,7 @@
 #include "core/index/index.h"
 #include "core/index/spatial_index.h"
 #include "server/maps/edit_log.h"
+#include "server/runtime/allocator.h"
 
 namespace signpost {
 

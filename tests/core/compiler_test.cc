@@ -1,7 +1,10 @@
 #include "core/index/compiler.h"
 
+#include <atomic>
+#include <cstdlib>
 #include <random>
 #include <set>
+#include <thread>
 
 #include "core/query/routes.h"
 #include "tests/support/files.h"
@@ -73,12 +76,12 @@ TEST_F(CompilerTest, DegradesStepByStepWithinTheBudgetAndStaysExact) {
 TEST_F(CompilerTest, PostponesLabelsThatNeedTheOldRevisionsMemory) {
   CompileOptions options = WithBudget(full_.bytes() * 3 / 2);
   std::optional<Index> old = Must(Compile(graph_, options));
-  options.outgoing = old->bytes();
+  options.freed_later.bytes = old->bytes();
   const Index index = Must(Compile(graph_, options));
   EXPECT_TRUE(index.postponed);
   EXPECT_EQ(ReadyLayers(index), 1);
   old.reset();
-  options.outgoing = 0;
+  options.freed_later.bytes = 0;
   ExpectSameArcs(Must(AddTable(Must(Resume(index, options)), options)));
 }
 
@@ -112,6 +115,35 @@ TEST_F(CompilerTest, WritesTheSameFilesOnAnyNumberOfThreads) {
     Must(save(again, folder_ / "three", "key"));
     EXPECT_TRUE(ReadFile(folder_ / "one") == ReadFile(folder_ / "three"));
   }
+}
+
+// NOLINTBEGIN(cert-msc30-c,cert-msc32-c,cert-msc50-cpp,cert-msc51-cpp,concurrency-mt-unsafe)
+TEST_F(CompilerTest, LeavesTheSequenceOfRandAlone) {
+  std::srand(7);
+  const std::array expected = {std::rand(), std::rand()};
+  std::srand(7);
+  EXPECT_EQ(std::rand(), expected[0]);
+  Must(Compile(graph_, {}));
+  EXPECT_EQ(std::rand(), expected[1]);
+}
+
+TEST_F(CompilerTest, WritesTheSameFileWhileAnotherThreadCallsRand) {
+  std::atomic<bool> drawing = false;
+  const std::jthread game([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) drawing = std::rand() >= 0;
+  });
+  while (!drawing) std::this_thread::yield();
+  Must(SaveIndex(Must(Compile(graph_, {})), folder_ / "disturbed", "key"));
+  Must(SaveIndex(full_, folder_ / "alone", "key"));
+  EXPECT_TRUE(ReadFile(folder_ / "disturbed") == ReadFile(folder_ / "alone"));
+}
+// NOLINTEND(cert-msc30-c,cert-msc32-c,cert-msc50-cpp,cert-msc51-cpp,concurrency-mt-unsafe)
+
+TEST_F(CompilerTest, LeavesTheHeadroomThatTheCallerAsksFor) {
+  CompileOptions options = WithBudget(2 * full_.bytes());
+  options.headroom = {[&](const Index&) { return 2 * full_.bytes(); }, "the next level"};
+  EXPECT_THAT(CompileAll(options).layer(LayerKind::kLabels).reason,
+              HasSubstr("is set aside for the next level"));
 }
 
 TEST_F(CompilerTest, LoadsWhatItSaved) {

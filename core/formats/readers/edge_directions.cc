@@ -1,5 +1,7 @@
 #include "core/formats/readers/edge_directions.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 
 #include "core/base/text.h"
@@ -28,7 +30,7 @@ absl::Status QuestionSpareColumns(const Table& edges) {
         "--direction two-way",
         edges.DescribeHeader(), Quote(title));
   const auto is_yes_or_no = [](std::string_view text) {
-    return IsLetter(text[0]) && ParseFlag(text);
+    return absl::ascii_isalpha(text[0]) && ParseFlag(text);
   };
   const auto is_about_direction = [](const Title& each) {
     return each.folded.ends_with("dir") || each.HasWordOf("dir richtung") ||

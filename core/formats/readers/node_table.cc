@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
 
 #include "core/base/text.h"
 #include "core/formats/sheets/written_number.h"
@@ -207,7 +208,8 @@ absl::StatusOr<NodeKeys> NodeKeys::Of(const NetworkTables& network, Account& acc
 std::string_view NodeKeys::Read(Table::Row& row, std::string_view role) const {
   std::string_view key = row.Text(role);
   if (key.empty()) row.Reject(role, "it must name a node, so fill it in or delete the row");
-  if (key.find("E+") != std::string_view::npos && IsDigit(key[0]) && IsDigit(key.back()))
+  if (key.find("E+") != std::string_view::npos && absl::ascii_isdigit(key[0]) &&
+      absl::ascii_isdigit(key.back()))
     row.Reject(role,
                "a spreadsheet has rounded it, so format the column as text and enter it again");
   if (drops_zero_fraction_ && !FractionOf(key).empty())

@@ -1,5 +1,7 @@
 #include "core/formats/readers/obj_reader.h"
 
+#include <absl/strings/ascii.h>
+
 #include <span>
 
 #include "core/base/text.h"
@@ -54,8 +56,9 @@ absl::Status ReadObjLine(std::span<const std::string_view> words, Mesh& mesh,
     return CheckPosition(mesh.vertices.emplace_back(Position{values[0], values[1], values[2]}));
   }
   if (kind != "f")
-    return IsLetter(kind[0]) ? absl::OkStatus()
-                             : Invalid("{} is not a statement of an OBJ file", Quote(words[0]));
+    return absl::ascii_isalpha(kind[0])
+               ? absl::OkStatus()
+               : Invalid("{} is not a statement of an OBJ file", Quote(words[0]));
   if (words.size() < 4 || words.size() > kMostCornersOfAFace + 1)
     return Invalid("a face needs from 3 to {} corners; this has {}", kMostCornersOfAFace,
                    words.size() - 1);

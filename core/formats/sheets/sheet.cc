@@ -1,5 +1,7 @@
 #include "core/formats/sheets/sheet.h"
 
+#include <absl/strings/ascii.h>
+
 #include "core/base/text.h"
 
 namespace signpost {
@@ -32,7 +34,7 @@ void Sheet::AddCell(std::string_view text) {
   // The two ways in which exports keep Excel from eating leading zeros.
   if (text.size() > 2 && text.starts_with("=\"") && text.ends_with('"'))
     text = text.substr(2, text.size() - 3);
-  if (text.size() > 1 && text[0] == '\'' && IsDigit(text[1])) text.remove_prefix(1);
+  if (text.size() > 1 && text[0] == '\'' && absl::ascii_isdigit(text[1])) text.remove_prefix(1);
   if (text.empty()) {
     ++blanks_;
     return;

@@ -1,5 +1,6 @@
 #include "core/formats/sheets/table.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -306,7 +307,7 @@ bool Table::IsTotal(size_t row) const {
     return false;
   for (size_t place = first + 1; place < sheet_.width(row); ++place) {
     const std::string_view cell = sheet_.cell(row, place);
-    if (!cell.empty() && IsLetter(cell[0])) return false;
+    if (!cell.empty() && absl::ascii_isalpha(cell[0])) return false;
   }
   const Title title(label.substr(0, label.find(':')));
   if (!title.HasWordOf(kWords)) return false;

@@ -1,5 +1,7 @@
 #include "core/formats/sheets/title.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <array>
 
@@ -45,8 +47,10 @@ std::vector<std::string> WordsOf(std::string_view text) {
   std::vector<std::string> words(1);
   char last = 0;
   for (const char c : text) {
-    const bool is_kept = IsLetterOrDigit(c) || c == ':' || static_cast<unsigned char>(c) >= 0x80;
-    if (!is_kept || (is_capital(c) && IsLetter(last) && !is_capital(last))) words.emplace_back();
+    const bool is_kept =
+        absl::ascii_isalnum(c) || c == ':' || static_cast<unsigned char>(c) >= 0x80;
+    if (!is_kept || (is_capital(c) && absl::ascii_isalpha(last) && !is_capital(last)))
+      words.emplace_back();
     if (is_kept) words.back() += Lower({&c, 1});
     last = c;
   }

@@ -1,4 +1,5 @@
 // Excel's .xlsx: a zip archive of XML parts (ECMA-376). Only the cells' values are read.
+#include <absl/strings/ascii.h>
 #include <zip.h>
 
 #include <charconv>
@@ -163,7 +164,7 @@ struct NumberStyle {
     if (!number || !std::isfinite(*number)) return std::string(text);
     if (is_date && *number >= kFirstTypedDate) return std::string(Sheet::kDate);
     const std::string shown = Show(*number);
-    return std::ranges::all_of(shown, IsDigit) && ParseNumber(shown) == number
+    return std::ranges::all_of(shown, absl::ascii_isdigit) && ParseNumber(shown) == number
                ? shown
                : Sheet::NumberCell(*number, shown);
   }

@@ -1,5 +1,7 @@
 #include "core/formats/text/xml_file.h"
 
+#include <absl/strings/ascii.h>
+
 #include <pugixml.hpp>
 
 #include "core/base/text.h"
@@ -13,7 +15,7 @@ constexpr size_t kBytesSearchedForRoot = 16 << 10;
 bool IsXml(std::string_view text) {
   if (text.starts_with("<?xml") || text.starts_with("<!--") || text.starts_with("<!DOCTYPE"))
     return true;
-  if (!text.starts_with('<') || text.size() < 2 || !IsLetter(text[1])) return false;
+  if (!text.starts_with('<') || text.size() < 2 || !absl::ascii_isalpha(text[1])) return false;
   return text.find("</") != std::string_view::npos || text.find("/>") != std::string_view::npos;
 }
 
