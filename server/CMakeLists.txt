@@ -11,7 +11,10 @@ signpost_library(store PUBLIC signpost_index PRIVATE PostgreSQL::PostgreSQL SQLi
 signpost_library(maps PUBLIC signpost_runtime signpost_store signpost::core Threads::Threads PRIVATE spdlog::spdlog)
 signpost_library(metrics PUBLIC signpost_maps prometheus-cpp::core PRIVATE spdlog::spdlog)
 signpost_library(access PUBLIC signpost_base PRIVATE signpost_formats OpenSSL::SSL)
-signpost_library(api PUBLIC signpost_access signpost_metrics signpost_proto PRIVATE spdlog::spdlog)
+signpost_library(api/messages PUBLIC signpost_maps signpost_proto)
+signpost_library(api/queries PUBLIC signpost_messages signpost_metrics)
+signpost_library(api/changes PUBLIC signpost_messages PRIVATE spdlog::spdlog)
+signpost_library(api PUBLIC signpost_access signpost_changes signpost_queries)
 # Reflection registers itself when its library is loaded, so the linker must not drop it.
 signpost_library(grpc PUBLIC signpost_api PRIVATE gRPC::grpc++_reflection spdlog::spdlog)
 

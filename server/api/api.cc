@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
-#include "server/api/messages.h"
+#include "server/api/messages/messages.h"
 
 namespace signpost {
 namespace {

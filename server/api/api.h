@@ -3,14 +3,14 @@
 #include <atomic>
 #include <functional>
 
-#include "server/api/change_log.h"
+#include "server/api/changes/change_log.h"
+#include "server/api/changes/map_changes.h"
+#include "server/api/changes/upload_assembler.h"
 #include "server/api/lanes.h"
-#include "server/api/map_changes.h"
-#include "server/api/map_reads.h"
-#include "server/api/path_queries.h"
+#include "server/api/queries/map_reads.h"
+#include "server/api/queries/queries.h"
+#include "server/api/queries/work_estimates.h"
 #include "server/api/report_queue.h"
-#include "server/api/upload_assembler.h"
-#include "server/api/work_estimates.h"
 #include "server/maps/registry.h"
 #include "server/metrics/call_log.h"
 #include "server/metrics/metrics.h"

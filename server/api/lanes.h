@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <chrono>
 
+#include "server/api/queries/work_estimates.h"
 #include "server/runtime/limits.h"
 #include "server/runtime/worker_pool.h"
 
 namespace signpost {
-
-// A guess at how long some work keeps one core busy. Within a few times of the truth is enough.
-using Work = std::chrono::duration<double, std::micro>;
 
 // The threads for work that would hold up a network thread. Each lane has its own queue and
 // threads, so a call waits only behind calls of about its size; and the larger the calls, the lower

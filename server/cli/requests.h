@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/text.h"
-#include "server/api/messages.h"
+#include "server/api/messages/messages.h"
 #include "server/cli/options.h"
 
 namespace signpost {

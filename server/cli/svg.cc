@@ -7,7 +7,7 @@
 
 #include "core/base/text.h"
 #include "core/map/geometry.h"
-#include "server/api/messages.h"
+#include "server/api/messages/messages.h"
 
 namespace signpost {
 namespace {

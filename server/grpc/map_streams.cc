@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "core/base/text.h"
-#include "server/api/messages.h"
+#include "server/api/messages/messages.h"
 #include "server/grpc/grpc_messages.h"
 #include "server/grpc/grpc_status.h"
 

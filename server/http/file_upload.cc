@@ -3,7 +3,7 @@
 #include <charconv>
 
 #include "core/base/text.h"
-#include "server/api/messages.h"
+#include "server/api/messages/messages.h"
 #include "server/http/connect.h"
 
 namespace signpost {

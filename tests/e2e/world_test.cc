@@ -4,7 +4,7 @@
 #include <cmath>
 #include <csignal>
 
-#include "server/api/map_changes.h"
+#include "server/api/messages/targets.h"
 #include "tests/support/matchers.h"
 #include "tests/support/server/test_server.h"
 

@@ -2,8 +2,8 @@
 #include "core/graph/components.h"
 #include "core/map/geometry.h"
 #include "core/query/outline.h"
-#include "server/api/messages.h"
-#include "server/api/path_queries.h"
+#include "server/api/messages/messages.h"
+#include "server/api/queries/queries.h"
 
 namespace signpost {
 namespace {

@@ -1,13 +1,11 @@
-#include "server/api/map_changes.h"
+#include "server/api/changes/map_changes.h"
 
 #include "core/base/text.h"
-#include "server/api/messages.h"
-#include "server/api/targets.h"
+#include "server/api/messages/messages.h"
+#include "server/api/messages/targets.h"
 
 namespace signpost {
 namespace {
-
-using TargetKind = EditTarget::Kind;
 
 constexpr int64_t kMaxTtlSeconds = int64_t{366} * 24 * 60 * 60;
 
@@ -119,22 +117,6 @@ absl::Status Change(Registry& registry, const v1::DeleteMapRequest& request,
   SP_ASSIGN_OR_RETURN(const Revision revision, registry.Delete(request.map()));
   reply.set_revision(revision);
   return absl::OkStatus();
-}
-
-void ToMessage(const Edit& edit, v1::Edit& out) {
-  const EditTarget& target = edit.target;
-  if (target.kind == TargetKind::kNodeId) out.mutable_node()->set_id(target.source);
-  if (target.kind == TargetKind::kNodeName || target.kind == TargetKind::kBin)
-    out.mutable_node()->set_name(target.text);
-  if (target.kind == TargetKind::kEdgeName) out.set_edge_name(target.text);
-  if (target.kind == TargetKind::kTag) out.set_tag(target.text);
-  if (target.kind == TargetKind::kEdge || target.kind == TargetKind::kEdgeDirection) {
-    out.mutable_edge()->set_source(target.source);
-    out.mutable_edge()->set_target(target.target);
-    out.mutable_edge()->set_one_way(target.kind == TargetKind::kEdgeDirection);
-  }
-  if (edit.closed) out.set_closed(*edit.closed);
-  if (edit.cost_factor) out.set_cost_factor(*edit.cost_factor);
 }
 
 void ToMessage(const Registry::Accepted& accepted, v1::UploadMapResponse& out) {

@@ -1,8 +1,8 @@
 // Search.
 #include "core/search/live_search.h"
-#include "server/api/path_message.h"
-#include "server/api/path_queries.h"
-#include "server/api/targets.h"
+#include "server/api/messages/targets.h"
+#include "server/api/queries/path_message.h"
+#include "server/api/queries/queries.h"
 
 namespace signpost {
 namespace {

@@ -1,8 +1,8 @@
 // PlanTour.
 #include "core/base/text.h"
 #include "core/tour/tour.h"
-#include "server/api/path_message.h"
-#include "server/api/path_queries.h"
+#include "server/api/queries/path_message.h"
+#include "server/api/queries/queries.h"
 
 namespace signpost {
 namespace {

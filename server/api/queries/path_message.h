@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/query/legs.h"
-#include "server/api/messages.h"
-#include "server/api/query.h"
+#include "server/api/messages/messages.h"
+#include "server/api/queries/query.h"
 
 namespace signpost {
 

@@ -1,6 +1,6 @@
 // ExportMap.
 #include "core/formats/json_writer.h"
-#include "server/api/path_queries.h"
+#include "server/api/queries/queries.h"
 
 namespace signpost {
 

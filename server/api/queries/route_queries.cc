@@ -1,8 +1,8 @@
 // NextHop and FullPath.
 #include "core/query/legs.h"
-#include "server/api/messages.h"
-#include "server/api/path_message.h"
-#include "server/api/path_queries.h"
+#include "server/api/messages/messages.h"
+#include "server/api/queries/path_message.h"
+#include "server/api/queries/queries.h"
 
 namespace signpost {
 namespace {

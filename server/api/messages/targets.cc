@@ -1,8 +1,8 @@
-#include "server/api/targets.h"
+#include "server/api/messages/targets.h"
 
 #include "core/base/text.h"
 #include "core/query/location.h"
-#include "server/api/messages.h"
+#include "server/api/messages/messages.h"
 
 namespace signpost {
 namespace {
@@ -84,6 +84,22 @@ absl::StatusOr<EditTarget> TargetOfMessage(const Graph& graph, const SpatialInde
 }
 
 }  // namespace
+
+void ToMessage(const Edit& edit, v1::Edit& out) {
+  const EditTarget& target = edit.target;
+  if (target.kind == Kind::kNodeId) out.mutable_node()->set_id(target.source);
+  if (target.kind == Kind::kNodeName || target.kind == Kind::kBin)
+    out.mutable_node()->set_name(target.text);
+  if (target.kind == Kind::kEdgeName) out.set_edge_name(target.text);
+  if (target.kind == Kind::kTag) out.set_tag(target.text);
+  if (target.kind == Kind::kEdge || target.kind == Kind::kEdgeDirection) {
+    out.mutable_edge()->set_source(target.source);
+    out.mutable_edge()->set_target(target.target);
+    out.mutable_edge()->set_one_way(target.kind == Kind::kEdgeDirection);
+  }
+  if (edit.closed) out.set_closed(*edit.closed);
+  if (edit.cost_factor) out.set_cost_factor(*edit.cost_factor);
+}
 
 std::string_view BinOf(const Graph& graph, const v1::Place& place) {
   if (place.has_id() && place.id() >= 0 && graph.FindId(place.id()) == kNoNode)

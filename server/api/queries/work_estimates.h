@@ -2,12 +2,16 @@
 // request and the map, so it takes constant time. It never changes an answer.
 #pragma once
 
+#include <chrono>
+
 #include "core/index/index.h"
-#include "server/api/lanes.h"
 #include "signpost/v1/map_service.pb.h"
 #include "signpost/v1/path_service.pb.h"
 
 namespace signpost {
+
+// A guess at how long some work keeps one core busy. Within a few times of the truth is enough.
+using Work = std::chrono::duration<double, std::micro>;
 
 Work EstimateWork(const Index& index, const v1::NextHopRequest& request);
 Work EstimateWork(const Index& index, const v1::FullPathRequest& request);

@@ -1,8 +1,8 @@
-#include "server/api/query.h"
+#include "server/api/queries/query.h"
 
 #include "core/base/text.h"
-#include "server/api/messages.h"
-#include "server/api/targets.h"
+#include "server/api/messages/messages.h"
+#include "server/api/messages/targets.h"
 
 namespace signpost {
 namespace {

@@ -2,8 +2,8 @@
 #include "core/base/text.h"
 #include "core/query/many_goals.h"
 #include "core/search/flood.h"
-#include "server/api/messages.h"
-#include "server/api/path_queries.h"
+#include "server/api/messages/messages.h"
+#include "server/api/queries/queries.h"
 
 namespace signpost {
 namespace {

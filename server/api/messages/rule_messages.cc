@@ -1,5 +1,5 @@
 // The part of messages.h that is about how to read an upload, and how it was read.
-#include "server/api/messages.h"
+#include "server/api/messages/messages.h"
 
 namespace signpost {
 

@@ -1,8 +1,8 @@
-#include "server/api/upload_assembler.h"
+#include "server/api/changes/upload_assembler.h"
 
 #include "core/base/text.h"
 #include "core/formats/readers/obj_reader.h"
-#include "server/api/messages.h"
+#include "server/api/messages/messages.h"
 #include "server/maps/registry.h"
 
 namespace signpost {

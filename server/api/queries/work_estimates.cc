@@ -1,5 +1,5 @@
 // The figures are rounded from docs/performance.md, for game maps of some 30,000 nodes.
-#include "server/api/work_estimates.h"
+#include "server/api/queries/work_estimates.h"
 
 #include <cmath>
 

@@ -2,8 +2,8 @@
 #include <ranges>
 
 #include "core/query/snapping.h"
-#include "server/api/messages.h"
-#include "server/api/path_queries.h"
+#include "server/api/messages/messages.h"
+#include "server/api/queries/queries.h"
 
 namespace signpost {
 namespace {

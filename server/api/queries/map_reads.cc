@@ -1,9 +1,9 @@
-#include "server/api/map_reads.h"
+#include "server/api/queries/map_reads.h"
 
 #include "core/base/text.h"
 #include "core/tour/tour.h"
-#include "server/api/map_changes.h"
-#include "server/api/messages.h"
+#include "server/api/messages/messages.h"
+#include "server/api/messages/targets.h"
 
 namespace signpost {
 

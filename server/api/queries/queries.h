@@ -1,7 +1,7 @@
 // The logic of each PathService call, apart from any transport. Query explains the two functions.
 #pragma once
 
-#include "server/api/query.h"
+#include "server/api/queries/query.h"
 #include "signpost/v1/map_service.pb.h"
 
 namespace signpost {

@@ -4,8 +4,8 @@
 
 #include "core/base/text.h"
 #include "core/query/steering.h"
-#include "server/api/messages.h"
-#include "server/api/path_queries.h"
+#include "server/api/messages/messages.h"
+#include "server/api/queries/queries.h"
 
 namespace signpost {
 namespace {

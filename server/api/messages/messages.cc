@@ -1,4 +1,4 @@
-#include "server/api/messages.h"
+#include "server/api/messages/messages.h"
 
 #include "core/base/text.h"
 

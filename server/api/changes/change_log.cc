@@ -1,4 +1,4 @@
-#include "server/api/change_log.h"
+#include "server/api/changes/change_log.h"
 
 #include <spdlog/spdlog.h>
 
