@@ -35,10 +35,18 @@ add_custom_command(
 list(APPEND outputs ${health})
 add_custom_target(signpost_stubs DEPENDS ${outputs})
 
-add_library(signpost_proto STATIC ${outputs})
-add_dependencies(signpost_proto signpost_stubs)
-target_include_directories(signpost_proto SYSTEM PUBLIC ${generated})
-target_compile_options(signpost_proto PRIVATE -w)
-# Generated files reuse the same file-scope names.
-set_target_properties(signpost_proto PROPERTIES UNITY_BUILD OFF)
-target_link_libraries(signpost_proto PUBLIC protobuf::libprotobuf gRPC::grpc++)
+# signpost_protobuf has the messages, and needs no gRPC. signpost_proto adds the clients' stubs.
+set(stubs ${outputs})
+list(FILTER stubs INCLUDE REGEX "[.]grpc[.]pb[.]|/health[.]pb[.]")
+list(REMOVE_ITEM outputs ${stubs})
+add_library(signpost_protobuf STATIC ${outputs})
+add_library(signpost_proto STATIC ${stubs})
+foreach(library signpost_protobuf signpost_proto)
+  add_dependencies(${library} signpost_stubs)
+  target_include_directories(${library} SYSTEM PUBLIC ${generated})
+  target_compile_options(${library} PRIVATE -w)
+  # Generated files reuse the same file-scope names.
+  set_target_properties(${library} PROPERTIES UNITY_BUILD OFF)
+endforeach()
+target_link_libraries(signpost_protobuf PUBLIC protobuf::libprotobuf)
+target_link_libraries(signpost_proto PUBLIC signpost_protobuf gRPC::grpc++)

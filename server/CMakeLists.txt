@@ -10,13 +10,13 @@ signpost_library(runtime PUBLIC signpost_base PRIVATE spdlog::spdlog)
 signpost_library(store PUBLIC signpost_index PRIVATE PostgreSQL::PostgreSQL SQLite::SQLite3 spdlog::spdlog)
 signpost_library(maps PUBLIC signpost_runtime signpost_store signpost::core Threads::Threads PRIVATE spdlog::spdlog)
 signpost_library(metrics PUBLIC signpost_maps prometheus-cpp::core PRIVATE spdlog::spdlog)
-signpost_library(access PUBLIC signpost_base PRIVATE signpost_formats OpenSSL::SSL)
-signpost_library(api/messages PUBLIC signpost_maps signpost_proto)
+signpost_library(access PUBLIC signpost_base PRIVATE absl::strings OpenSSL::SSL)
+signpost_library(api/messages PUBLIC signpost_maps signpost_protobuf)
 signpost_library(api/queries PUBLIC signpost_messages signpost_metrics)
 signpost_library(api/changes PUBLIC signpost_messages PRIVATE spdlog::spdlog)
 signpost_library(api PUBLIC signpost_access signpost_changes signpost_queries)
 # Reflection registers itself when its library is loaded, so the linker must not drop it.
-signpost_library(grpc PUBLIC signpost_api PRIVATE gRPC::grpc++_reflection spdlog::spdlog)
+signpost_library(grpc PUBLIC signpost_api gRPC::grpc++ PRIVATE gRPC::grpc++_reflection spdlog::spdlog)
 
 # The pages, and the layout of the demo warehouse.
 file(GLOB embedded CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
@@ -27,11 +27,11 @@ add_library(signpost_web STATIC embedded.cc)
 target_include_directories(signpost_web PUBLIC ${PROJECT_SOURCE_DIR})
 set_target_properties(signpost_web PROPERTIES UNITY_BUILD OFF)
 
-signpost_library(http PUBLIC signpost_api signpost_web PRIVATE Boost::headers OpenSSL::SSL spdlog::spdlog)
+signpost_library(http PUBLIC signpost_api PRIVATE signpost_web Boost::headers nlohmann_json::nlohmann_json OpenSSL::SSL spdlog::spdlog)
 signpost_library(load PUBLIC signpost_base gRPC::grpc++)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(signpost ${cli_sources})
 target_compile_options(signpost PRIVATE $<$<CONFIG:Release>:-O1>)  # Nothing here is hot.
 target_compile_definitions(signpost PRIVATE SIGNPOST_VERSION="${PROJECT_VERSION}")
-target_link_libraries(signpost PRIVATE signpost_grpc signpost_http signpost_load CLI11::CLI11 spdlog::spdlog)
+target_link_libraries(signpost PRIVATE signpost_grpc signpost_http signpost_load signpost_proto signpost_web CLI11::CLI11 spdlog::spdlog)

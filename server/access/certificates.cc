@@ -96,13 +96,13 @@ absl::StatusOr<bool> Certificates::Reload() {
   SP_RETURN_IF_ERROR(ReplaceCopy(chain == key ? chain : chain + "\n" + key, identity_copy_));
   SP_RETURN_IF_ERROR(ReplaceCopy(client_ca, client_ca_copy_));
   in_use_ = all;
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   context_ = std::move(context);
   return true;
 }
 
 std::shared_ptr<SSL_CTX> Certificates::context() const {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   return context_;
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <string>
 
+#include "core/base/mutex.h"
 #include "core/base/status.h"
 
 struct ssl_ctx_st;
@@ -27,11 +27,12 @@ class Certificates {
   Certificates& operator=(const Certificates&) = delete;
   ~Certificates();
 
-  // Returns whether the files have changed. The rest needs one success.
+  // Reads the files, and returns whether they have changed. It must have succeeded once before any
+  // other method is called.
   absl::StatusOr<bool> Reload();
 
   std::shared_ptr<ssl_ctx_st> context() const;
-  // In seconds since 1970.
+  // When the certificate expires, in seconds since 1970.
   int64_t expiry() const;
   // For gRPC, which watches files: copies in memory of the key with its chain, and of any client
   // CA.
@@ -47,8 +48,8 @@ class Certificates {
   std::string in_use_;
   int identity_copy_ = -1;
   int client_ca_copy_ = -1;
-  mutable std::mutex mutex_;
-  std::shared_ptr<ssl_ctx_st> context_;
+  mutable Mutex mutex_;
+  std::shared_ptr<ssl_ctx_st> context_ SP_GUARDED_BY(mutex_);
 };
 
 }  // namespace signpost

@@ -8,12 +8,12 @@
 namespace signpost {
 
 absl::StatusOr<std::string> ReadSecretFile(std::string_view flag, const std::string& path) {
-  constexpr size_t kMostBytes = size_t{1} << 20;
+  constexpr size_t kMaxBytes = size_t{1} << 20;
   std::ifstream file(path, std::ios::binary);
   std::string bytes;
-  for (char byte = 0; bytes.size() <= kMostBytes && file.get(byte);) bytes += byte;
-  if (bytes.size() > kMostBytes)
-    return OverLimit("{}: the file is larger than {}", flag, FormatBytes(kMostBytes));
+  for (char byte = 0; bytes.size() <= kMaxBytes && file.get(byte);) bytes += byte;
+  if (bytes.size() > kMaxBytes)
+    return OverLimit("{}: the file is larger than {}", flag, FormatBytes(kMaxBytes));
   // Without the path, in case the secret itself was given in its place.
   if (!file.eof())
     return Invalid("{}: cannot read the file: {}", flag, std::generic_category().message(errno));

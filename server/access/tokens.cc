@@ -1,22 +1,54 @@
 #include "server/access/tokens.h"
 
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 #include <openssl/crypto.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/text.h"
-#include "core/formats/text/text_file.h"
 #include "server/access/secret_file.h"
 
 namespace signpost {
 namespace {
 
-constexpr size_t kMostTokens = 100;
-constexpr size_t kMostTokenBytes = 1'024;
+constexpr size_t kMaxTokens = 100;
+constexpr size_t kMaxTokenBytes = 1'024;
 // Nothing slows down a caller who guesses, so a token must be too long to guess.
-constexpr size_t kLeastTokenLength = 16;
+constexpr size_t kMinTokenLength = 16;
 
-// Its time depends on the lengths alone, and not on how much of `given` is right.
+// Tokens are ASCII, but an editor or a shell may save them with a byte order mark, in UTF-8, 16 or
+// 32. Returns one byte for each code unit. A unit that is not ASCII stays invalid in a token.
+std::string WithoutEncoding(std::string_view bytes) {
+  using std::string_view_literals::operator""sv;
+  for (const std::string_view mark :
+       {"\xFF\xFE\0\0"sv, "\0\0\xFE\xFF"sv, "\xFF\xFE"sv, "\xFE\xFF"sv}) {
+    if (!bytes.starts_with(mark)) continue;
+    std::string text;
+    for (size_t at = mark.size(); at + mark.size() <= bytes.size(); at += mark.size()) {
+      std::string unit(bytes.substr(at, mark.size()));
+      const char low_byte = std::exchange(unit[mark.find('\xFF')], '\0');
+      text += unit.find_first_not_of('\0') == unit.npos ? low_byte : '\xFF';
+    }
+    return text;
+  }
+  while (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  return std::string(bytes);
+}
+
+absl::Status CheckToken(std::string_view token, size_t min_length) {
+  if (token.size() > kMaxTokenBytes ||
+      !std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; }))
+    return Invalid("a token is up to {} ASCII characters, without spaces", kMaxTokenBytes);
+  if (token.size() >= min_length) return absl::OkStatus();
+  return Invalid(
+      "the token is too short; it needs at least {} characters, so make one with \"openssl rand "
+      "-hex 32\"",
+      min_length);
+}
+
+// The time that this takes depends on the lengths alone, and not on how much of `given` is right.
 bool IsAmong(std::string_view given, const std::vector<std::string>& tokens) {
   int found = 0;
   for (const std::string& token : tokens) {
@@ -31,37 +63,31 @@ bool IsAmong(std::string_view given, const std::vector<std::string>& tokens) {
 }  // namespace
 
 absl::StatusOr<std::vector<std::string>> ReadTokenFile(std::string_view flag,
-                                                       const std::string& path,
-                                                       size_t least_length) {
+                                                       const std::string& path, size_t min_length) {
   if (path.empty()) return std::vector<std::string>();
-  SP_ASSIGN_OR_RETURN(std::string bytes, ReadSecretFile(flag, path));
-  SP_ASSIGN_OR_RETURN(const TextFile file, TextFile::Decode(std::string(flag), std::move(bytes)));
+  SP_ASSIGN_OR_RETURN(const std::string bytes, ReadSecretFile(flag, path));
+  std::string text = WithoutEncoding(bytes);
+  if (text.ends_with('\x1A')) text.pop_back();  // DOS's end-of-file mark.
+  absl::StrReplaceAll({{"\r\r\n", "\n"}, {"\r\n", "\n"}, {"\r", "\n"}}, &text);
+  if (Trim(text).empty()) return Invalid("{}: the file is empty", flag);
+  const std::vector<std::string> lines = absl::StrSplit(text, '\n');
   std::vector<std::string> tokens;
-  for (LineReader lines(file); lines.Next();) {
-    const std::string_view token = Trim(lines.line());
-    if (token.starts_with('#')) continue;
-    if (token.size() > kMostTokenBytes ||
-        !std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; }))
-      return lines.Here(
-          Invalid("a token is up to {} ASCII characters, without spaces", kMostTokenBytes));
-    if (token.empty()) continue;
-    if (token.size() < least_length)
-      return lines.Here(Invalid(
-          "the token is too short; it needs at least {} characters, so make one with \"openssl "
-          "rand -hex 32\"",
-          least_length));
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const std::string_view token = Trim(lines[i]);
+    if (token.empty() || token.starts_with('#')) continue;
+    SP_RETURN_IF_ERROR(At(fmt::format("{}:{}", flag, i + 1), CheckToken(token, min_length)));
     tokens.emplace_back(token);
   }
-  if (tokens.empty() || tokens.size() > kMostTokens)
-    return Invalid("{}: the file must have from 1 to {} tokens, one a line", flag, kMostTokens);
+  if (tokens.empty() || tokens.size() > kMaxTokens)
+    return Invalid("{}: the file must have from 1 to {} tokens, one a line", flag, kMaxTokens);
   return tokens;
 }
 
 absl::StatusOr<bool> Tokens::Reload() {
   // One bad file must not keep the other from revoking a token.
-  const auto read_admin = ReadTokenFile("--admin-token-file", admin_file_, kLeastTokenLength);
-  const auto read_query = ReadTokenFile("--query-token-file", query_file_, kLeastTokenLength);
-  const std::scoped_lock lock(mutex_);
+  const auto read_admin = ReadTokenFile("--admin-token-file", admin_file_, kMinTokenLength);
+  const auto read_query = ReadTokenFile("--query-token-file", query_file_, kMinTokenLength);
+  const MutexLock lock(mutex_);
   const std::vector<std::string> admin = read_admin.value_or(admin_);
   const std::vector<std::string> query = read_query.value_or(query_);
   if (std::ranges::find_first_of(admin, query) != admin.end())
@@ -83,7 +109,7 @@ absl::Status Tokens::Check(std::string_view authorization, Right right) const {
                  "this needs {} token; send \"authorization: Bearer TOKEN\"",
                  right == Right::kAdmin ? "the admin" : "a");
   const std::string_view given = Trim(authorization.substr(kScheme.size()));
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   const bool is_admin = IsAmong(given, admin_);
   const bool is_query = IsAmong(given, query_);
   if (is_admin || (is_query && right == Right::kQuery)) return absl::OkStatus();

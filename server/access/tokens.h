@@ -1,10 +1,9 @@
 #pragma once
 
-#include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
+#include "core/base/mutex.h"
 #include "core/base/status.h"
 
 namespace signpost {
@@ -15,10 +14,10 @@ enum class Right : uint8_t { kQuery, kAdmin };
 // with `#` is a comment.
 absl::StatusOr<std::vector<std::string>> ReadTokenFile(std::string_view flag,
                                                        const std::string& path,
-                                                       size_t least_length = 1);
+                                                       size_t min_length = 1);
 
-// Who may do what. An admin token also queries. Without tokens of either kind, anyone may do
-// anything. No message holds a token.
+// Decides which callers have which Right. An admin token also queries. Without tokens of either
+// kind, anyone may do anything. No message holds a token.
 //
 // Thread-safe.
 class Tokens {
@@ -34,6 +33,7 @@ class Tokens {
   // the first success there are none, and every guarded call is refused.
   absl::StatusOr<bool> Reload();
 
+  // Whether a call that needs this right needs a token.
   bool guards(Right right) const {
     if (!query_file_.empty()) return true;
     return !admin_file_.empty() && (right == Right::kAdmin || !anyone_may_query_);
@@ -45,9 +45,9 @@ class Tokens {
   const std::string admin_file_;
   const std::string query_file_;
   const bool anyone_may_query_;
-  mutable std::mutex mutex_;
-  std::vector<std::string> admin_;
-  std::vector<std::string> query_;
+  mutable Mutex mutex_;
+  std::vector<std::string> admin_ SP_GUARDED_BY(mutex_);
+  std::vector<std::string> query_ SP_GUARDED_BY(mutex_);
 };
 
 }  // namespace signpost

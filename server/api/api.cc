@@ -1,14 +1,18 @@
 #include "server/api/api.h"
 
 #include <algorithm>
+#include <cassert>
 #include <ctime>
 
-#include "server/api/messages/messages.h"
+#include "server/api/map_wait.h"
 
 namespace signpost {
 namespace {
 
-constexpr size_t kBytesACall = 32 << 10;  // The transport's own state.
+// The transport's own state for a call.
+constexpr size_t kBytesPerCall = 32 << 10;
+// How long a call waits for a revision to serve here.
+constexpr auto kMaxRevisionWait = std::chrono::seconds(5);
 
 Work ThreadTime() {
   timespec time{};
@@ -16,164 +20,203 @@ Work ThreadTime() {
   return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
-}  // namespace
+std::shared_ptr<Call> Shared(Call& call) { return std::make_shared<Call>(std::move(call)); }
 
-Need NeedOf(const google::protobuf::Message& request) {
-  static const std::array kUrgent = {
-      v1::NextHopRequest::descriptor(),     v1::BatchNextHopRequest::descriptor(),
-      v1::FullPathRequest::descriptor(),    v1::SteerRequest::descriptor(),
-      v1::ClosestNodeRequest::descriptor(), v1::ClosestEdgeRequest::descriptor(),
-      v1::GetNodeRequest::descriptor(),     v1::NearestGoalRequest::descriptor(),
-      v1::EditMapRequest::descriptor()};
-  return std::ranges::count(kUrgent, request.GetDescriptor()) > 0 ? Need::kUrgent
-                                                                  : Need::kEssential;
-}
+ProtoMessage& ReplyOf(const Call& call) { return *std::get<ProtoMessage*>(call.reply); }
+
+}  // namespace
 
 Api::Api(Registry& registry, Metrics& metrics)
     : registry_(registry),
       metrics_(metrics),
       call_log_(limits().slow_call),
-      awaiting_({.most_waiting = limits().queue_depth}),
       lanes_(limits()),
       uploads_({.threads = 4, .niceness = 5, .most_waiting = limits().queue_depth}),
       changes_(/*threads=*/8, limits().queue_depth) {}
 
-void Api::AskLater(SlowCall call, WorkerPool& lane, CallRecord record, const Done& done) {
-  const std::string map = call.map;
-  // A waiting call holds its request, and will hold a reply of about that size, and its bytes.
-  const std::shared_ptr<Reservation> scratch = registry_.Reserve(NeedOf(*call.request));
-  const size_t bytes = kBytesACall + 3 * call.request->SpaceUsedLong();
-  if (const absl::Status room = scratch->Require(bytes, "the call"); !room.ok())
-    return End(map, record, room, done);
-  auto run = [this, call = std::move(call), &lane, record, scratch, done]() mutable {
-    const std::pair<WorkerPool*, Work> next = lanes_.After(lane);
-    const Work began = ThreadTime();
-    WorkLimit work(kQuickSteps, [&] { return ThreadTime() - began < next.second; });
-    const absl::Status status = Guarded([&]() -> absl::Status {
-      if (!call.snapshot) {
-        SP_ASSIGN_OR_RETURN(call.snapshot, registry_.PinUncompiled(call.map));
-      }
-      SP_ASSIGN_OR_RETURN(const Index* index, call.snapshot->IndexFor(call.profile));
-      return call.answer(*call.snapshot, *index, record, scratch, &work);
-    });
-    if (!work.exceeded()) return End(call.map, record, status, done);
-    scratch->Resize(0);
-    AskLater(std::move(call), *next.first, record, done);
-  };
-  if (!lane.Post(std::move(run))) End(map, record, Busy(), done);
+void Api::Start(Call call) {
+  assert(call.method.is_unary() || call.method.is_query());
+  const std::optional<absl::Status> served = CheckRevision(call);
+  if (!served) return AwaitRevision(Shared(call));
+  Dispatch(call, *served);
 }
 
-void Api::Read(Method method, const v1::GetMapRequest& request, v1::GetMapResponse& reply,
-               const Caller& caller, const Done& done) {
-  const CallRecord record(method);
-  const auto describe = [=, this, &request, &reply] {
-    DescribeMap(request.map(), reply, record, done);
-  };
-  WhenServing(request.map(), request.min_revision(), record, caller, done, [=, this, &request] {
-    if (!lanes_.small().Post(describe)) End(request.map(), record, Busy(), done);
-  });
-}
-
-void Api::DescribeMap(const std::string& map, v1::GetMapResponse& reply, const CallRecord& record,
-                      const Done& done) {
-  // The small lane's own threads may each be passing through, without having to wait.
-  if (++awaiting_reports_ > limits().queue_depth + std::max(limits().threads, 2U)) {
-    --awaiting_reports_;
-    return End(map, record, Busy(), done);
-  }
-  reports_.WhenReported(map, [=, this, &reply](const absl::StatusOr<MapStatus>& status) {
-    --awaiting_reports_;
-    const auto describe = [&] {
-      SP_RETURN_IF_ERROR(status.status());
-      ToMessage(*status, /*with_report=*/true, *reply.mutable_map());
-      reply.set_revision(reply.map().revision());
-      return absl::OkStatus();
-    };
-    End(map, record, Guarded(describe), done);
-  });
-}
-
-void Api::ReadLater(const std::string& map, const CallRecord& record,
-                    const std::function<absl::Status()>& describe, const Done& done) {
-  if (!lanes_.small().Post([=, this] { End(map, record, Guarded(describe), done); }))
-    End(map, record, Busy(), done);
-}
-
-void Api::WhenServing(const std::string& map, Revision revision, const CallRecord& record,
-                      const Caller& caller, const Done& done, const std::function<void()>& then) {
-  if (revision == 0) return then();
-  if (revision < 0)
-    return End(map, record, Invalid("min_revision is {}; it must not be negative", revision), done);
-  const absl::StatusOr<std::shared_ptr<const Snapshot>> pinned = registry_.Pin(map);
-  if (pinned.ok() && (*pinned)->Includes(revision)) return then();
+std::optional<absl::Status> Api::CheckRevision(const Call& call) const {
+  const Revision revision = call.fields.min_revision;
+  if (revision == 0) return absl::OkStatus();
+  if (revision < 0) return Invalid("min_revision is {}; it must not be negative", revision);
+  const absl::StatusOr<std::shared_ptr<const Snapshot>> pinned = registry_.Pin(call.fields.map);
+  if (pinned.ok() && (*pinned)->Includes(revision)) return absl::OkStatus();
   // Another replica may have made the map only just now.
   const bool may_come = pinned.ok() || absl::IsUnavailable(pinned.status()) ||
                         (absl::IsNotFound(pinned.status()) && registry_.store().shared());
-  const Caller::Clock::duration waited = Caller::Clock::now() - record.start;
-  if (!may_come || (!pinned.ok() && waited > kLongestWait))
-    return End(map, record, pinned.status(), done);
-  if (caller.abandoned())
-    return End(map, record, absl::CancelledError("the call was cancelled"), done);
-  if (waited > kLongestWait)
-    return End(
-        map, record,
-        Error(absl::StatusCode::kUnavailable,
-              "min_revision is {}, but this server does not have that yet; it serves revision {}",
-              revision, (*pinned)->revision),
-        done);
-  const auto again = [=, this] { WhenServing(map, revision, record, caller, done, then); };
-  if (!awaiting_.Post(
-          again, std::clamp<Caller::Clock::duration>(waited / 4, std::chrono::microseconds(200),
-                                                     std::chrono::milliseconds(50))))
-    End(map, record, Busy(), done);
+  const bool timed_out = Caller::Clock::now() - call.record.start > kMaxRevisionWait;
+  if (!may_come || (timed_out && !pinned.ok())) return pinned.status();
+  if (call.caller.abandoned()) return CallCancelled();
+  if (!timed_out) return std::nullopt;
+  return Error(absl::StatusCode::kUnavailable,
+               "min_revision is {}, but this server does not have that yet; it serves revision {}",
+               revision, (*pinned)->revision);
 }
 
-absl::Status Api::CommitUpload(UploadAssembler& upload, const Registry::Sender& sender,
-                               v1::UploadMapResponse& reply) {
-  SP_ASSIGN_OR_RETURN(auto graph, upload.Finish());
-  SP_ASSIGN_OR_RETURN(const Registry::Accepted accepted,
-                      registry_.Upload(upload.map(), std::move(graph), sender));
-  ToMessage(accepted, reply);
-  if (!upload.account().format().empty()) ToMessage(upload.account(), *reply.mutable_account());
-  return absl::OkStatus();
+void Api::AwaitRevision(const SharedCall& call) {
+  if (++awaiting_revisions_ > limits().queue_depth) {
+    --awaiting_revisions_;
+    return End(*call, Busy());
+  }
+  WaitForMap(registry_.watchers(), call->fields.map, full_priority_, [this, call] {
+    const std::optional<absl::Status> served = CheckRevision(*call);
+    if (!served) return false;
+    --awaiting_revisions_;
+    // A query's duration, and a tour's time limit, leave out the wait.
+    if (served->ok() && call->method.is_query()) call->record.start = Caller::Clock::now();
+    Dispatch(*call, *served);
+    return true;
+  });
 }
 
-void Api::End(const std::string& map, const CallRecord& record, const absl::Status& status,
-              const Done& done) {
+void Api::Dispatch(Call& call, const absl::Status& served) {
+  if (!served.ok()) return End(call, served);
+  if (call.method.is_query()) return StartQuery(call);
+  if (call.method.kind == Method::Kind::kChange) return QueueChange(Shared(call));
+  QueueRead(Shared(call));
+}
+
+void Api::StartQuery(Call& call) {
+  const absl::StatusOr<std::shared_ptr<const Snapshot>> pinned = registry_.Pin(call.fields.map);
+  if (call.method.options.answers_uncompiled && absl::IsUnavailable(pinned.status()))
+    return QueueQuery(Shared(call), nullptr, lanes_.large());
+  if (!pinned.ok()) return End(call, pinned.status());
+  const absl::StatusOr<const Index*> index = (*pinned)->IndexFor(call.fields.profile);
+  if (!index.ok()) return End(call, index.status());
+  if (!call.method.is_quick(**index, call.request)) {
+    WorkerPool& lane = lanes_.For(call.method.estimate_work(**index, call.request));
+    return QueueQuery(Shared(call), *pinned, lane);
+  }
+  WorkLimit work(kQuickSteps);
+  const absl::Status status =
+      Guarded([&] { return RunQuery(call, **pinned, **index, nullptr, work); });
+  if (!work.exceeded()) return End(call, status);
+  // The call is larger than it looked, so it skips the small lane.
+  QueueQuery(Shared(call), *pinned, lanes_.medium());
+}
+
+void Api::QueueQuery(const SharedCall& call, std::shared_ptr<const Snapshot> snapshot,
+                     WorkerPool& lane) {
+  // A waiting call holds its request, and will hold a reply of about that size, and its bytes.
+  const std::shared_ptr<Reservation> scratch = registry_.Reserve(call->method.options.need);
+  const size_t bytes = kBytesPerCall + 3 * call->request.SpaceUsedLong();
+  if (const absl::Status room = scratch->Require(bytes, "the call"); !room.ok())
+    return End(*call, room);
+  auto run = [this, call, snapshot = std::move(snapshot), &lane, scratch]() mutable {
+    const Lanes::Overflow overflow = lanes_.OverflowOf(lane);
+    const Work began = ThreadTime();
+    WorkLimit work(kQuickSteps, [&] { return ThreadTime() - began < overflow.after; });
+    const absl::Status status = Guarded([&]() -> absl::Status {
+      if (!snapshot) {
+        SP_ASSIGN_OR_RETURN(snapshot, registry_.PinUncompiled(call->fields.map));
+      }
+      SP_ASSIGN_OR_RETURN(const Index* index, snapshot->IndexFor(call->fields.profile));
+      return RunQuery(*call, *snapshot, *index, scratch, work);
+    });
+    if (!work.exceeded()) return End(*call, status);
+    scratch->Resize(0);
+    QueueQuery(call, std::move(snapshot), *overflow.lane);
+  };
+  if (!lane.Post(std::move(run))) End(*call, Busy());
+}
+
+absl::Status Api::RunQuery(Call& call, const Snapshot& snapshot, const Index& index,
+                           const std::shared_ptr<Reservation>& scratch, WorkLimit& work) const {
+  const Query query{.revision = snapshot.revision,
+                    .spatial = snapshot.source().spatial,
+                    .index = index,
+                    .edits = snapshot.edits(),
+                    .record = call.record,
+                    .abandoned = call.caller.abandoned,
+                    .deadline = call.caller.deadline,
+                    .scratch = scratch,
+                    .max_items = limits().batch_items,
+                    .work = &work};
+  if (scratch) SP_RETURN_IF_ERROR(query.CheckWanted());
+  if (scratch && !index.hierarchy) SP_RETURN_IF_ERROR(query.ReserveSearch());
+  call.record.outcomes = {};  // This may be a second try.
+  return call.method.answer(query, call.request, call.reply);
+}
+
+void Api::QueueRead(const SharedCall& call) {
+  const auto read = [this, call] {
+    if (call->method.kind == Method::Kind::kReport) return AwaitReport(call);
+    End(*call, Guarded([&] { return call->method.run(registry_, call->request, ReplyOf(*call)); }));
+  };
+  if (!lanes_.small().Post(read)) End(*call, Busy());
+}
+
+void Api::AwaitReport(const SharedCall& call) {
+  // The small lane's own threads may each be passing through, without having to wait.
+  if (++awaiting_reports_ > limits().queue_depth + std::max(limits().threads, 2U)) {
+    --awaiting_reports_;
+    return End(*call, Busy());
+  }
+  reports_.WhenReported(call->fields.map, [this, call](const absl::StatusOr<MapStatus>& map) {
+    --awaiting_reports_;
+    const auto report = [&] {
+      if (map.ok()) call->method.report(*map, ReplyOf(*call));
+      return map.status();
+    };
+    End(*call, Guarded(report));
+  });
+}
+
+void Api::QueueChange(const SharedCall& call) {
+  const auto change = [this, call] {
+    if (call->caller.abandoned()) return CallCancelled();
+    const Caller::Clock::time_point give_up = call->record.start + kMaxRevisionWait;
+    if (call->method.options.catches_up)
+      SP_RETURN_IF_ERROR(registry_.CatchUpAndServe(call->fields.map, give_up));
+    return call->method.run(registry_, call->request, ReplyOf(*call));
+  };
+  std::string queue = call->fields.map;
+  if (call->method.options.has_own_queue) queue += " " + call->method.name;
+  if (!changes_.Post(queue, [this, call, change] { End(*call, Guarded(change)); }))
+    End(*call, Busy());
+}
+
+void Api::End(const Call& call, const absl::Status& status) {
+  Record(call.fields.map, call.record, status);
+  call.done(status);
+}
+
+void Api::Record(const std::string& map, const CallRecord& record, const absl::Status& status) {
   metrics_.Record(map, record, status.code());
-  call_log_.Record(map, record, status);
-  done(status);
+  std::string_view name = "a call";
+  if (record.method != Method::kRefusedLabel) name = metrics_.MethodName(record.method);
+  call_log_.Record(map, name, record, status);
 }
 
 absl::Status Api::Refused(const absl::Status& status) {
-  End("", CallRecord(Method::kRefused), status, [](const absl::Status&) {});
+  Record("", {Method::kRefusedLabel}, status);
   return status;
-}
-
-void Api::AtFullPriority(std::function<void()> step) {
-  if (WorkerPool::ThisThreadHasLowPriority()) return PostAtFullPriority(std::move(step));
-  step();
-}
-
-std::vector<QueueDepth> Api::QueueDepths() {
-  return {{"small", lanes_.small().waiting()}, {"medium", lanes_.medium().waiting()},
-          {"large", lanes_.large().waiting()}, {"changes", changes_.waiting()},
-          {"uploads", uploads_.waiting()},     {"min_revision", awaiting_.waiting()}};
-}
-
-void Api::Stop() {
-  changes_.Stop();
-  awaiting_.Stop();
-  uploads_.Stop();
-  lanes_.Stop();
-  reports_.Stop();
-  replies_.Stop();
 }
 
 absl::Status Api::Busy() {
   return OverLimit(
       "the server is busy: as many calls are waiting as --max-queue-depth allows; try again "
       "shortly");
+}
+
+std::vector<QueueDepth> Api::QueueDepths() {
+  return {{"small", lanes_.small().waiting()}, {"medium", lanes_.medium().waiting()},
+          {"large", lanes_.large().waiting()}, {"changes", changes_.waiting()},
+          {"uploads", uploads_.waiting()},     {"min_revision", awaiting_revisions_}};
+}
+
+void Api::Stop() {
+  changes_.Stop();
+  uploads_.Stop();
+  lanes_.Stop();
+  reports_.Stop();
+  full_priority_.Stop();
 }
 
 }  // namespace signpost

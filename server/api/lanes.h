@@ -29,9 +29,12 @@ class Lanes {
   WorkerPool& medium() { return medium_; }
   WorkerPool& large() { return large_; }
 
-  // Where a call goes on that has proved too large for `lane`, and after how much work. Null for
-  // the last lane.
-  std::pair<WorkerPool*, Work> After(const WorkerPool& lane) {
+  // Where a call goes on that proves too large for a lane, and after how much work.
+  struct Overflow {
+    WorkerPool* lane;  // Null for the last lane, which no call is too large for.
+    Work after;
+  };
+  Overflow OverflowOf(const WorkerPool& lane) {
     if (&lane == &small_) return {&medium_, kTolerance * kMaxSmallWork};
     if (&lane == &medium_) return {&large_, kTolerance * kMaxMediumWork};
     return {nullptr, Work::max()};

@@ -32,7 +32,7 @@ void ReportQueue::WhenReported(const std::string& map, Then then) {
       !status.ok() || HasQuickReport(*status))
     return then(WithReportMade(registry_, std::move(status)));
   {
-    const std::scoped_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     std::vector<Then>& waiting = waiting_[map];
     waiting.push_back(std::move(then));
     if (waiting.size() > 1) return;
@@ -50,7 +50,7 @@ void ReportQueue::MakeReportOf(const std::string& map) {
 }
 
 std::vector<ReportQueue::Then> ReportQueue::TakeWaiting(const std::string& map) {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   return std::move(waiting_.extract(map).mapped());
 }
 

@@ -2,17 +2,19 @@
 
 #include <functional>
 #include <map>
-#include <mutex>
 #include <string>
 #include <vector>
 
+#include "core/base/mutex.h"
 #include "server/maps/registry.h"
+#include "server/runtime/worker_pool.h"
 
 namespace signpost {
 
-// Has the reports of edited maps made for the calls that show them. Each takes a pass over its map,
-// so those of large maps are made on one thread of low priority, and all the calls that wait for a
-// map share its next report. However fast a map is edited and watched, that takes one core at most.
+// Makes the reports of edited maps for the calls that show them. A report takes a pass over its
+// map, so those of large maps are made on one thread of low priority, and all the calls that wait
+// for a map share its next report. However fast a map is edited and watched, that takes one core at
+// most.
 //
 // Thread-safe.
 class ReportQueue {
@@ -33,8 +35,9 @@ class ReportQueue {
   std::vector<Then> TakeWaiting(const std::string& map);
 
   Registry& registry_;
-  std::mutex mutex_;
-  std::map<std::string, std::vector<Then>> waiting_;  // By map, for a pass that has not begun.
+  Mutex mutex_;
+  // By map, the calls that wait for a pass that has not begun.
+  std::map<std::string, std::vector<Then>> waiting_ SP_GUARDED_BY(mutex_);
   WorkerPool worker_{{.niceness = 5}};
 };
 

@@ -282,7 +282,7 @@ class Server {
   // Each part may use those above it.
   const ServeOptions options_;
   Secrets secrets_;
-  Metrics metrics_;
+  Metrics metrics_{MethodLabels()};
   std::atomic<bool> ready_ = false;
   std::mutex bad_maps_mutex_;
   std::vector<std::string> bad_maps_;

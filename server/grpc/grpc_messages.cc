@@ -7,9 +7,9 @@
 namespace signpost {
 namespace {
 
-using google::protobuf::Message;
-
-constexpr Work kParseWorkAByte{0.005};
+// A message up to this size parses in about a millisecond, whatever it holds.
+constexpr size_t kQuickMessageBytes = 64 << 10;
+constexpr Work kParseWorkPerByte{0.005};
 
 // Hands the parser a little at a time, and asks the budget before each piece.
 class BudgetedReader final : public grpc::ProtoBufferReader {
@@ -40,17 +40,25 @@ class BudgetedReader final : public grpc::ProtoBufferReader {
   absl::Status room_;
 };
 
-absl::Status Malformed(const Message& message) {
+absl::Status Malformed(const ProtoMessage& message) {
   return Invalid("the message is not a valid {}; is all of its text UTF-8?",
                  message.GetDescriptor()->name());
 }
 
-absl::Status ParseQuickMessage(grpc::ByteBuffer& bytes, Message& message) {
-  const bool parsed = grpc::SerializationTraits<Message>::Deserialize(&bytes, &message).ok();
+absl::Status ParseQuickMessage(grpc::ByteBuffer& bytes, ProtoMessage& message) {
+  const bool parsed = grpc::SerializationTraits<ProtoMessage>::Deserialize(&bytes, &message).ok();
   return parsed ? absl::OkStatus() : Malformed(message);
 }
 
 }  // namespace
+
+Caller CallerOf(const grpc::CallbackServerContext& context) {
+  Caller caller{[&context] { return context.IsCancelled(); }};
+  if (context.deadline() != std::chrono::system_clock::time_point::max())
+    caller.deadline =
+        Caller::Clock::now() + (context.deadline() - std::chrono::system_clock::now());
+  return caller;
+}
 
 grpc::ByteBuffer TakeBytes(const grpc::ByteBuffer& request) {
   grpc::ByteBuffer bytes;
@@ -58,7 +66,7 @@ grpc::ByteBuffer TakeBytes(const grpc::ByteBuffer& request) {
   return bytes;
 }
 
-absl::Status ParseMessage(grpc::ByteBuffer& bytes, Message& message, Reservation& memory) {
+absl::Status ParseMessage(grpc::ByteBuffer& bytes, ProtoMessage& message, Reservation& memory) {
   if (bytes.Length() <= kQuickMessageBytes) return ParseQuickMessage(bytes, message);
   absl::Status status;
   {
@@ -71,25 +79,26 @@ absl::Status ParseMessage(grpc::ByteBuffer& bytes, Message& message, Reservation
   return status;
 }
 
-void ParseThen(Api& api, grpc::ByteBuffer& bytes, Message& request, const Api::Done& then) {
+void ParseThen(Api& api, const Method& method, grpc::ByteBuffer& bytes, ProtoMessage& request,
+               const Done& then) {
   const auto finish = [&api](const absl::Status& status) {
     return status.ok() ? status : api.Refused(status);
   };
   if (bytes.Length() <= kQuickMessageBytes) return then(finish(ParseQuickMessage(bytes, request)));
-  const auto parse = [&api, &bytes, &request, finish, then] {
+  const auto parse = [&api, &method, &bytes, &request, finish, then] {
     // The reservation ends here, since the Api counts the request of a call that has to wait.
     const absl::Status status = Guarded(
-        [&] { return ParseMessage(bytes, request, *api.registry().Reserve(NeedOf(request))); });
+        [&] { return ParseMessage(bytes, request, *api.registry().Reserve(method.options.need)); });
     then(finish(status));
   };
-  if (!api.lanes().For(static_cast<double>(bytes.Length()) * kParseWorkAByte).Post(parse))
+  if (!api.lanes().For(static_cast<double>(bytes.Length()) * kParseWorkPerByte).Post(parse))
     then(finish(Api::Busy()));
 }
 
-absl::Status SerializeMessage(const Message& message, grpc::ByteBuffer& bytes) {
+absl::Status SerializeMessage(const ProtoMessage& message, grpc::ByteBuffer& bytes) {
   bytes.Clear();
   bool owned = false;
-  return FromGrpc(grpc::SerializationTraits<Message>::Serialize(message, &bytes, &owned));
+  return FromGrpc(grpc::SerializationTraits<ProtoMessage>::Serialize(message, &bytes, &owned));
 }
 
 }  // namespace signpost

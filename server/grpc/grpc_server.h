@@ -12,7 +12,8 @@ class Api;
 class Certificates;
 class Tokens;
 
-// Serves PathService, MapService, health and reflection.
+// Serves the table of calls, health and reflection over gRPC. The Api, the tokens and the
+// certificates must outlive the server.
 class GrpcServer {
  public:
   // Port 0 picks a free one. Health starts as NOT_SERVING. `tls` may be null.

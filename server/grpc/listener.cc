@@ -65,26 +65,32 @@ Listener::~Listener() {
   for (const int listening : sockets_) close(listening);
 }
 
-void Listener::Start(size_t most, Handler handler) {
-  thread_ = std::jthread([this, most, handler = std::move(handler)](const std::stop_token& stop) {
-    std::vector<pollfd> waits(sockets_.size());
-    for (size_t i = 0; i < waits.size(); ++i) waits[i] = {sockets_[i], POLLIN, 0};
-    while (poll(waits.data(), waits.size(), -1), !stop.stop_requested()) {
-      for (const int listening : sockets_) Accept(listening, most, handler);
-    }
-  });
+void Listener::Start(size_t max_connections, Handler handler) {
+  thread_ = std::jthread(
+      [this, max_connections, handler = std::move(handler)](const std::stop_token& stop) {
+        std::vector<pollfd> waits(sockets_.size());
+        for (size_t i = 0; i < waits.size(); ++i) waits[i] = {sockets_[i], POLLIN, 0};
+        for (;;) {
+          poll(waits.data(), waits.size(), -1);
+          if (stop.stop_requested()) return;
+          for (const int listening : sockets_) Accept(listening, max_connections, handler);
+        }
+      });
 }
 
-void Listener::Accept(int listening, size_t most, const Handler& handler) {
+void Listener::Accept(int listening, size_t max_connections, const Handler& handler) {
   const int connection = accept4(listening, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
   // Out of file descriptors, trying again at once would spin.
   if (connection < 0 && (errno == EMFILE || errno == ENFILE))
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
   if (connection < 0) return;
-  if (handed_over_.size() >= most)
+  if (handed_over_.size() >= max_connections)
     std::erase_if(handed_over_,
                   [](const auto& known) { return InodeOf(known.first) != known.second; });
-  if (handed_over_.size() >= most) return void(close(connection));
+  if (handed_over_.size() >= max_connections) {
+    close(connection);
+    return;
+  }
   handed_over_[connection] = InodeOf(connection);
   SetOption(connection, IPPROTO_TCP, TCP_NODELAY, 1);
   handler(listening, connection);

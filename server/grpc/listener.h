@@ -19,16 +19,17 @@ class Listener {
   // Takes over the connection's socket.
   using Handler = std::function<void(int listening, int connection)>;
 
-  // On every address of the host. Port 0 picks a free one.
+  // Listens on every address of the host. Port 0 picks a free one.
   static absl::StatusOr<std::unique_ptr<Listener>> Bind(const std::string& host, int port);
   ~Listener();
 
   int port() const { return port_; }
-  // On a thread of its own, until destruction. A connection beyond the `most` is closed at once.
-  void Start(size_t most, Handler handler);
+  // Accepts on a thread of its own, until destruction. A connection beyond `max_connections` is
+  // closed at once.
+  void Start(size_t max_connections, Handler handler);
 
  private:
-  void Accept(int listening, size_t most, const Handler& handler);
+  void Accept(int listening, size_t max_connections, const Handler& handler);
 
   std::vector<int> sockets_;
   int port_ = 0;

@@ -1,33 +1,37 @@
 // What bounds gRPC streams: how many are open, and how long one may wait for its client.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <functional>
 #include <memory>
 
+#include "core/base/status.h"
 #include "core/base/text.h"
 #include "server/runtime/worker_pool.h"
 
 namespace signpost {
 
+// Limits how many streams of one kind are open. Thread-safe.
 class StreamCount {
  public:
-  // Counts while it lasts.
-  using Seat = std::shared_ptr<void>;
+  // A stream counts as open until its slot is released. The count must outlive the slot.
+  using Slot = std::shared_ptr<void>;
 
   // `what` is for the error, such as "uploads are under way".
-  StreamCount(size_t most, std::string what) : most_(most), what_(std::move(what)) {}
+  StreamCount(size_t max, std::string what) : max_(max), what_(std::move(what)) {}
 
-  absl::StatusOr<Seat> Take() {
+  absl::StatusOr<Slot> Take() {
     const size_t open = ++open_;
-    Seat seat(this, [](StreamCount* self) { --self->open_; });
-    if (open > most_)
-      return OverLimit("{} {}, which is the limit; try again shortly", FormatCount(most_), what_);
-    return seat;
+    Slot slot(this, [](StreamCount* self) { --self->open_; });
+    if (open > max_)
+      return OverLimit("{} {}, which is the limit; try again shortly", FormatCount(max_), what_);
+    return slot;
   }
 
  private:
-  const size_t most_;
+  const size_t max_;
   const std::string what_;
   std::atomic<size_t> open_ = 0;
 };
@@ -40,7 +44,7 @@ class StallWatch {
 
   StallWatch(WorkerPool& timers, Clock::duration limit, std::function<void()> on_stall)
       : state_(std::make_shared<State>(timers, limit, std::move(on_stall))) {
-    LookLater(state_);
+    SetTimer(state_);
   }
 
   void BeginWait() { state_->since = Clock::now(); }
@@ -58,19 +62,23 @@ class StallWatch {
     WorkerPool& timers;
     const Clock::duration limit;
     const std::function<void()> on_stall;
-    std::atomic<Clock::time_point> since = kBusy;
+    std::atomic<Clock::time_point> since = kBusy;  // When the wait began.
   };
 
-  static void LookLater(const std::shared_ptr<State>& state) {
-    const auto look = [weak = std::weak_ptr(state)] {
+  // The timer is for the earliest time at which the stream could have stalled.
+  static void SetTimer(const std::shared_ptr<State>& state) {
+    const auto on_timer = [weak = std::weak_ptr(state)] {
       const std::shared_ptr<State> self = weak.lock();
       if (!self) return;
       Clock::time_point since = self->since;
-      const bool stalled = since < Clock::now() - self->limit &&
+      const bool stalled = since <= Clock::now() - self->limit &&
                            self->since.compare_exchange_strong(since, kStalled);
-      stalled ? self->on_stall() : LookLater(self);
+      if (stalled) return self->on_stall();
+      SetTimer(self);
     };
-    state->timers.Post(look, state->limit / 4);
+    const Clock::time_point now = Clock::now();
+    const Clock::duration waited = now - std::min(state->since.load(), now);
+    state->timers.Post(on_timer, state->limit - waited);
   }
 
   const std::shared_ptr<State> state_;

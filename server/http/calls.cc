@@ -6,102 +6,30 @@
 namespace signpost {
 namespace {
 
-using google::protobuf::Message;
-
-constexpr Work kJsonWorkAByte{0.08};
+constexpr Work kJsonWorkPerByte{0.08};
 constexpr size_t kQuickBodyBytes = 4 << 10;  // A third of a millisecond's worth.
 // The body, and the message made from it.
-constexpr size_t kBytesABodyByte = 16;
+constexpr size_t kBytesPerBodyByte = 16;
 // In protobuf, an empty item of a list takes only two bytes.
-constexpr size_t kBytesAProtoBodyByte = 32;
+constexpr size_t kBytesPerProtoBodyByte = 32;
 
-struct Route {
-  const Message* request;  // These two are prototypes.
-  const Message* reply;
-  bool is_change;
-  std::function<void(Api&, const Message&, Message&, const Caller&, const Api::Done&)> start;
-};
-
-template <class Request, class Reply, class Start>
-std::pair<const std::string, Route> RouteOf(std::string_view service, bool is_change, Start start) {
-  const std::string& type = Request::descriptor()->name();
-  return {fmt::format("/signpost.v1.{}/{}", service, type.substr(0, type.rfind("Request"))),
-          {&Request::default_instance(), &Reply::default_instance(), is_change,
-           [start](Api& api, const Message& request, Message& reply, const Caller& caller,
-                   const Api::Done& done) {
-             start(api, static_cast<const Request&>(request), static_cast<Reply&>(reply), caller,
-                   done);
-           }}};
-}
-
-template <class Request, class Reply>
-auto Asking(Method method) {
-  return RouteOf<Request, Reply>(
-      "PathService", false,
-      [method](Api& api, const Request& request, Reply& reply, const Caller& caller,
-               const Api::Done& done) { api.Ask(method, request, reply, caller, done); });
-}
-
-template <class Request, class Reply>
-auto Changing(Method method) {
-  return RouteOf<Request, Reply>(
-      "MapService", true,
-      [method](Api& api, const Request& request, Reply& reply, const Caller& caller,
-               const Api::Done& done) { api.Write(method, request, reply, caller, done); });
-}
-
-template <class Request, class Reply>
-auto Reading(Method method) {
-  return RouteOf<Request, Reply>(
-      "MapService", false,
-      [method](Api& api, const Request& request, Reply& reply, const Caller& caller,
-               const Api::Done& done) { api.Read(method, request, reply, caller, done); });
-}
-
-const std::map<std::string, Route>& Routes() {
-  static const std::map<std::string, Route> kRoutes = {
-      Asking<v1::NextHopRequest, v1::NextHopResponse>(Method::kNextHop),
-      Asking<v1::BatchNextHopRequest, v1::BatchNextHopResponse>(Method::kBatchNextHop),
-      Asking<v1::FullPathRequest, v1::FullPathResponse>(Method::kFullPath),
-      Asking<v1::ClosestNodeRequest, v1::ClosestNodeResponse>(Method::kClosestNode),
-      Asking<v1::GetNodeRequest, v1::GetNodeResponse>(Method::kGetNode),
-      Asking<v1::ClosestEdgeRequest, v1::ClosestEdgeResponse>(Method::kClosestEdge),
-      Asking<v1::SteerRequest, v1::SteerResponse>(Method::kSteer),
-      Asking<v1::NearestGoalRequest, v1::NearestGoalResponse>(Method::kNearestGoal),
-      Asking<v1::ReachableRequest, v1::ReachableResponse>(Method::kReachable),
-      Asking<v1::CostMatrixRequest, v1::CostMatrixResponse>(Method::kCostMatrix),
-      Asking<v1::PlanTourRequest, v1::PlanTourResponse>(Method::kPlanTour),
-      Asking<v1::GetDrawingRequest, v1::GetDrawingResponse>(Method::kGetDrawing),
-      Asking<v1::SearchRequest, v1::SearchResponse>(Method::kSearch),
-      Reading<v1::GetMapRequest, v1::GetMapResponse>(Method::kGetMap),
-      Reading<v1::ListMapsRequest, v1::ListMapsResponse>(Method::kListMaps),
-      Reading<v1::ListEditsRequest, v1::ListEditsResponse>(Method::kListEdits),
-      Reading<v1::ReadPickListRequest, v1::ReadPickListResponse>(Method::kReadPickList),
-      Changing<v1::EditMapRequest, v1::EditMapResponse>(Method::kEditMap),
-      Changing<v1::AmendMapRequest, v1::AmendMapResponse>(Method::kAmendMap),
-      Changing<v1::ForkMapRequest, v1::ForkMapResponse>(Method::kForkMap),
-      Changing<v1::DeleteMapRequest, v1::DeleteMapResponse>(Method::kDeleteMap),
-  };
-  return kRoutes;
-}
-
-// Whatever is working on it owns it.
+// One unary call. The exchange, and any task or callback that is working on the call, own it.
 class HttpCall : public std::enable_shared_from_this<HttpCall> {
  public:
-  HttpCall(const Route& route, Codec codec, Caller::Clock::time_point deadline, Api& api)
-      : route_(route),
+  HttpCall(const Method& method, Codec codec, Caller::Clock::time_point deadline, Api& api)
+      : method_(method),
         codec_(codec),
         deadline_(deadline),
         api_(api),
-        request_(route.request->New()),
-        reply_(route.reply->New()) {}
+        request_(method.request_prototype.New()),
+        reply_(method.reply_prototype.New()) {}
 
   std::optional<HttpReply> Refuse(size_t bytes) {
-    const size_t most = std::min(kMaxHttpCallBytes, api_.limits().message_bytes);
-    if (bytes > most)
-      return Refusal(OverLimit("the body is larger than the limit of {}", FormatBytes(most)));
+    const size_t max_bytes = std::min(kMaxHttpCallBytes, api_.limits().message_bytes);
+    if (bytes > max_bytes)
+      return Refusal(OverLimit("the body is larger than the limit of {}", FormatBytes(max_bytes)));
     if (bytes <= kQuickBodyBytes) return std::nullopt;
-    const size_t growth = codec_ == Codec::kProto ? kBytesAProtoBodyByte : kBytesABodyByte;
+    const size_t growth = codec_ == Codec::kProto ? kBytesPerProtoBodyByte : kBytesPerBodyByte;
     const absl::Status room = memory_->Require(growth * bytes, "the request");
     return room.ok() ? std::nullopt : std::optional(Refusal(room));
   }
@@ -117,7 +45,7 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
   HttpReply Refusal(const absl::Status& status) { return ErrorReply(api_.Refused(status)); }
 
   void Post(size_t bytes, std::function<void()> step) {
-    WorkerPool& lane = api_.lanes().For(static_cast<double>(bytes) * kJsonWorkAByte);
+    WorkerPool& lane = api_.lanes().For(static_cast<double>(bytes) * kJsonWorkPerByte);
     if (!lane.Post([self = shared_from_this(), step = std::move(step)] { step(); }))
       Respond(Refusal(Api::Busy()));
   }
@@ -136,9 +64,9 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
         !read.ok())
       return Respond(Refusal(read));
     began_ = Caller::Clock::now();
-    route_.start(api_, *request_, *reply_,
-                 {[this] { return IsLate() || client_.gone(); }, deadline_},
-                 [self = shared_from_this()](const absl::Status& status) { self->Finish(status); });
+    api_.Start({method_, *request_, reply_.get(),
+                Caller{[this] { return IsLate() || client_.gone(); }, deadline_},
+                std::bind_front(&HttpCall::Finish, shared_from_this())});
   }
 
   void Finish(const absl::Status& status) {
@@ -155,36 +83,39 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
     if (bytes <= kQuickBodyBytes) return Respond(encoded());
     Post(bytes, [this, bytes, encoded] {
       const absl::Status room =
-          memory_->Require(memory_->bytes() + kBytesABodyByte * bytes, "the reply");
+          memory_->Require(memory_->bytes() + kBytesPerBodyByte * bytes, "the reply");
       Respond(room.ok() ? encoded() : Refusal(room));
     });
   }
 
-  const Route& route_;
+  const Method& method_;
   const Codec codec_;
   const Caller::Clock::time_point deadline_;
   Caller::Clock::time_point began_;
   Api& api_;
   const Metrics::InFlight in_flight_{api_.metrics()};
-  const std::shared_ptr<Reservation> memory_ = api_.registry().Reserve(NeedOf(*route_.request));
-  std::unique_ptr<Message> request_;
-  std::unique_ptr<Message> reply_;
+  const std::shared_ptr<Reservation> memory_ = api_.registry().Reserve(method_.options.need);
+  std::unique_ptr<ProtoMessage> request_;
+  std::unique_ptr<ProtoMessage> reply_;
   HttpExchange::Client client_;
 };
 
 }  // namespace
 
-absl::StatusOr<bool> IsChange(const std::string& path) {
-  if (const auto found = Routes().find(path); found != Routes().end())
-    return found->second.is_change;
+absl::StatusOr<const Method*> FindUnaryMethod(const std::string& path) {
+  for (const Method& method : AllMethods()) {
+    if (method.is_unary() && method.path == path) return &method;
+  }
   SpellingHint hint(path);
-  for (const auto& route : Routes()) hint.Consider(route.first);
+  for (const Method& method : AllMethods()) {
+    if (method.is_unary()) hint.Consider(method.path);
+  }
   return Error(absl::StatusCode::kUnimplemented, "{} is not a unary RPC{}", Quote(path),
                hint.best().empty() ? "; streams need gRPC, and a map file goes to /maps/NAME"
                                    : hint.Suffix());
 }
 
-HttpExchange StartCall(const HttpRequest& request, Api& api) {
+HttpExchange StartCall(const Method& method, const HttpRequest& request, Api& api) {
   const std::optional<Codec> codec = CodecOf(request);
   if (!codec) {
     HttpReply reply =
@@ -195,7 +126,7 @@ HttpExchange StartCall(const HttpRequest& request, Api& api) {
   const auto timeout = ReadConnectHeaders(request);
   if (!timeout.ok()) return HttpExchange::Of(ErrorReply(api.Refused(timeout.status())));
   const auto call = std::make_shared<HttpCall>(
-      Routes().at(request.path), *codec,
+      method, *codec,
       *timeout ? Caller::Clock::now() + **timeout : Caller::Clock::time_point::max(), api);
   return {std::bind_front(&HttpCall::Answer, call), std::bind_front(&HttpCall::Refuse, call)};
 }

@@ -8,10 +8,10 @@ namespace signpost {
 
 inline constexpr size_t kMaxHttpCallBytes = size_t{16} << 20;
 
-// Fails with UNIMPLEMENTED if `path` is not a unary RPC's. Otherwise, whether it changes maps.
-absl::StatusOr<bool> IsChange(const std::string& path);
+// Finds the row of the table of calls. Fails with UNIMPLEMENTED if `path` is not a unary RPC's.
+absl::StatusOr<const Method*> FindUnaryMethod(const std::string& path);
 
-// For a path that IsChange takes. Large bodies are parsed and written in the Api's lanes.
-HttpExchange StartCall(const HttpRequest& request, Api& api);
+// Large bodies are parsed and written in the Api's lanes.
+HttpExchange StartCall(const Method& method, const HttpRequest& request, Api& api);
 
 }  // namespace signpost

@@ -2,14 +2,16 @@
 
 #include <google/protobuf/util/json_util.h>
 
+#include <algorithm>
 #include <array>
+#include <nlohmann/json.hpp>
 
 #include "core/base/text.h"
 
 namespace signpost {
 namespace {
 
-constexpr size_t kLongestJsonError = 300;
+constexpr size_t kMaxJsonErrorBytes = 300;
 
 // By gRPC status code.
 constexpr std::array<std::pair<std::string_view, unsigned>, 17> kConnectCodes = {{
@@ -32,7 +34,6 @@ constexpr std::array<std::pair<std::string_view, unsigned>, 17> kConnectCodes = 
     {"unauthenticated", 401},
 }};
 
-// Printable leaves no control characters and no broken UTF-8.
 }  // namespace
 
 std::optional<Codec> CodecOf(const HttpRequest& request) {
@@ -75,7 +76,7 @@ absl::Status Decode(Codec codec, const std::string& body, google::protobuf::Mess
   const auto status =
       google::protobuf::util::JsonStringToMessage({json.data(), json.size()}, &message);
   if (status.ok()) return absl::OkStatus();
-  std::string cause = status.message().as_string().substr(0, kLongestJsonError);
+  std::string cause = status.message().as_string().substr(0, kMaxJsonErrorBytes);
   std::ranges::replace(cause, '\n', ' ');
   return Invalid("the body is not a valid {}: {}", type, Trim(cause.substr(0, cause.rfind(" ^"))));
 }
@@ -93,9 +94,9 @@ HttpReply Encode(Codec codec, const google::protobuf::Message& message) {
 
 HttpReply ErrorReply(const absl::Status& error, unsigned http_status) {
   const auto& [name, usual_status] = kConnectCodes[static_cast<size_t>(error.code())];
-  return {http_status != 0 ? http_status : usual_status,
-          fmt::format("{{\"code\":\"{}\",\"message\":{}}}\n", name, QuoteForJson(MessageOf(error))),
-          "application/json"};
+  // Printable() leaves no broken UTF-8, which dump() would throw on.
+  const nlohmann::json body = {{"code", name}, {"message", Printable(MessageOf(error))}};
+  return {http_status != 0 ? http_status : usual_status, body.dump() + "\n", "application/json"};
 }
 
 }  // namespace signpost

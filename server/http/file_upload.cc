@@ -3,13 +3,13 @@
 #include <charconv>
 
 #include "core/base/text.h"
+#include "server/api/map_wait.h"
 #include "server/api/messages/messages.h"
+#include "server/api/upload_call.h"
 #include "server/http/connect.h"
 
 namespace signpost {
 namespace {
-
-constexpr auto kLookInterval = std::chrono::milliseconds(20);
 
 std::string PercentDecoded(std::string_view text) {
   std::string plain;
@@ -24,10 +24,10 @@ std::string PercentDecoded(std::string_view text) {
   return plain;
 }
 
-// Whatever is working on it owns it.
+// One upload. The exchange, and any task or callback that is working on the upload, own it.
 class FileUpload : public std::enable_shared_from_this<FileUpload> {
  public:
-  FileUpload(Api& api, WorkerPool& workers) : api_(api), workers_(workers) {}
+  explicit FileUpload(Api& api) : api_(api) {}
 
   absl::Status ReadHead(const HttpRequest& request) {
     SP_RETURN_IF_ERROR(ReadConnectHeaders(request).status());
@@ -42,26 +42,26 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
           "the parameter " + Quote(name),
           Set(FoldKeyword(name), PercentDecoded(each.substr(std::min(equals + 1, each.size()))))));
     }
+    map_ = PercentDecoded(request.path.substr(kUploadPrefix.size()));
     v1::UploadMapRequest message;
-    message.mutable_header()->set_map(
-        map_ = PercentDecoded(request.path.substr(kUploadPrefix.size())));
+    message.mutable_header()->set_map(map_);
     ToMessage(rules_, *message.mutable_header());
-    return upload_->Add(message);
+    return upload_.assembler().Add(message);
   }
 
   std::optional<HttpReply> Refuse(size_t bytes) {
-    absl::Status status = upload_->CheckSize(bytes);
-    if (status.ok()) status = sender_.memory->Require(kFileCopies * bytes, "the upload");
+    absl::Status status = upload_.assembler().CheckSize(bytes);
+    if (status.ok()) status = upload_.memory().Require(kFileCopies * bytes, "the upload");
     if (status.ok()) return std::nullopt;
-    Record(status);
+    upload_.End(status);
     return ErrorReply(status);
   }
 
   void Answer(std::string body, const HttpExchange::Client& client) {
     client_ = client;
-    sender_.finished = std::chrono::steady_clock::now();
-    upload_->AddWholeFile({file_name_, std::move(body)});
-    if (!api_.PostWrite([self = shared_from_this()] { self->Commit(); }))
+    upload_.NoteReceived();
+    upload_.assembler().AddWholeFile({file_name_, std::move(body)});
+    if (!api_.uploads().Post([self = shared_from_this()] { self->Commit(); }))
       client_.respond(ErrorReply(api_.Refused(Api::Busy())));
   }
 
@@ -77,31 +77,27 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
     return absl::OkStatus();
   }
 
-  void Record(const absl::Status& status) {
-    api_.End(map_, record_, status, [](const absl::Status&) {});
-  }
-
   void Commit() {
-    const absl::Status status =
-        Guarded([this] { return api_.CommitUpload(*upload_, sender_, reply_); });
-    upload_.reset();
-    sender_.memory.reset();
-    Record(status);
+    const absl::Status status = Guarded([this] { return upload_.Commit(reply_); });
+    upload_.End(status);
     if (!status.ok()) return client_.respond(ErrorReply(status));
-    wait_ ? AwaitServing() : client_.respond(Encode(Codec::kJson, reply_));
+    if (!wait_) return client_.respond(Encode(Codec::kJson, reply_));
+    WaitForMap(api_.registry().watchers(), map_, api_.full_priority(),
+               std::bind_front(&FileUpload::RespondIfSettled, shared_from_this()));
   }
 
-  void AwaitServing() {
-    const absl::StatusOr<MapStatus> status = api_.registry().Get(map_);
-    if (!status.ok()) return client_.respond(ErrorReply(status.status()));
-    const bool serves = status->serving && status->serving->Includes(reply_.revision());
-    if (!serves && !status->compiling)
-      return client_.respond(
-          ErrorReply(absl::InternalError("the compile failed: " + status->error)));
-    if (!serves && !client_.gone() &&
-        workers_.Post([self = shared_from_this()] { self->AwaitServing(); }, kLookInterval))
-      return;
-    api_.reports().WhenReported(map_, std::bind_front(&FileUpload::Respond, shared_from_this()));
+  // Returns false, and does nothing, while the upload is compiling and the client still waits.
+  bool RespondIfSettled() {
+    const absl::StatusOr<MapStatus> map = api_.registry().Get(map_);
+    const bool serves = map.ok() && map->serving && map->serving->Includes(reply_.revision());
+    const bool compiling = map.ok() && !serves && map->compiling;
+    if (compiling && !client_.gone()) return false;
+    if (serves || compiling) {
+      api_.reports().WhenReported(map_, std::bind_front(&FileUpload::Respond, shared_from_this()));
+    } else {
+      Respond(map.ok() ? absl::InternalError("the compile failed: " + map->error) : map.status());
+    }
+    return true;
   }
 
   void Respond(const absl::StatusOr<MapStatus>& status) {
@@ -112,24 +108,19 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
   }
 
   Api& api_;
-  WorkerPool& workers_;
   std::string map_;
   std::string file_name_ = "upload";
   ReadRules rules_;
   bool wait_ = true;
-  const Metrics::InFlight in_flight_{api_.metrics()};
-  const CallRecord record_{Method::kUploadMap};
-  Registry::Sender sender_{.memory = api_.registry().Reserve()};
-  std::unique_ptr<UploadAssembler> upload_ =
-      std::make_unique<UploadAssembler>(*sender_.memory, api_.limits().upload_bytes);
+  UploadCall upload_{api_, /*gave_up=*/[] { return false; }};
   v1::UploadMapResponse reply_;
   HttpExchange::Client client_;
 };
 
 }  // namespace
 
-HttpExchange StartUpload(const HttpRequest& request, Api& api, WorkerPool& workers) {
-  const auto upload = std::make_shared<FileUpload>(api, workers);
+HttpExchange StartUpload(const HttpRequest& request, Api& api) {
+  const auto upload = std::make_shared<FileUpload>(api);
   if (const absl::Status status = upload->ReadHead(request); !status.ok())
     return HttpExchange::Of(ErrorReply(api.Refused(status)));
   return {std::bind_front(&FileUpload::Answer, upload),

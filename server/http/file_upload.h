@@ -8,7 +8,8 @@ namespace signpost {
 
 inline constexpr std::string_view kUploadPrefix = "/maps/";
 
-// Answers with an UploadMapResponse. `workers` look whether the map serves yet.
-HttpExchange StartUpload(const HttpRequest& request, Api& api, WorkerPool& workers);
+// Answers with an UploadMapResponse. Unless the request has wait=false, that is once the map
+// serves.
+HttpExchange StartUpload(const HttpRequest& request, Api& api);
 
 }  // namespace signpost

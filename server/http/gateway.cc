@@ -140,18 +140,18 @@ HttpExchange Gateway::Route(const HttpRequest& request) {
 
 HttpExchange Gateway::RouteCall(const HttpRequest& request) {
   const bool is_upload = request.path.starts_with(kUploadPrefix);
-  const absl::StatusOr<bool> is_change = is_upload ? true : IsChange(request.path);
-  if (!is_change.ok()) return HttpExchange::Of(ErrorReply(api_.Refused(is_change.status()), 404));
+  const absl::StatusOr<const Method*> method =
+      is_upload ? &MethodNamed("UploadMap") : FindUnaryMethod(request.path);
+  if (!method.ok()) return HttpExchange::Of(ErrorReply(api_.Refused(method.status()), 404));
   if (request.method != "POST" && !(is_upload && request.method == "PUT"))
     return WrongMethod(is_upload ? "POST, PUT" : "POST");
-  if (const std::optional<HttpReply> refusal =
-          Refusal(request, *is_change ? Right::kAdmin : Right::kQuery)) {
+  const Right right = (*method)->right;
+  if (const std::optional<HttpReply> refusal = Refusal(request, right))
     return HttpExchange::Of(*refusal);
-  }
-  if (*is_change && options_.read_only)
+  if (right == Right::kAdmin && options_.read_only)
     return HttpExchange::Of(ErrorReply(api_.Refused(absl::PermissionDeniedError(
         "the HTTP port is read-only; change maps over gRPC, or with the command line"))));
-  return is_upload ? StartUpload(request, api_, workers_) : StartCall(request, api_);
+  return is_upload ? StartUpload(request, api_) : StartCall(**method, request, api_);
 }
 
 HttpExchange Gateway::RoutePage(const HttpRequest& request) {
@@ -170,7 +170,7 @@ HttpExchange Gateway::RoutePage(const HttpRequest& request) {
     const auto scrape = [this, client] {
       client.respond({200, options_.metrics(), "text/plain; version=0.0.4; charset=utf-8"});
     };
-    if (!workers_.Post(scrape)) client.respond(ErrorReply(Api::Busy()));
+    if (!scrapes_.Post(scrape)) client.respond(ErrorReply(Api::Busy()));
   }};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,8 @@ namespace signpost {
 
 class Api;
 
-// Everything on the HTTP port: the unary RPCs, uploads, the pages, health and metrics.
+// Routes everything on the HTTP port: the unary RPCs, uploads, the pages, health and metrics. It
+// checks each request's origin, host and token. The Api and the tokens must outlive it.
 class Gateway {
  public:
   struct Options {
@@ -20,7 +22,7 @@ class Gateway {
     std::vector<std::string> allowed_origins;
     bool read_only = false;
     std::string listen_host;
-    // These two must not block.
+    // `ready` and `bad_maps` run on the HTTP server's one thread, so they must not block.
     std::function<bool()> ready;
     std::function<std::vector<std::string>()> bad_maps;
     std::function<std::string()> metrics;
@@ -30,7 +32,7 @@ class Gateway {
 
   HttpExchange Route(const HttpRequest& request);
   // Returns once its own threads are done. Call it after the HttpServer has drained.
-  void Stop() { workers_.Stop(); }
+  void Stop() { scrapes_.Stop(); }
 
  private:
   bool Allows(const std::string& origin) const;
@@ -44,9 +46,9 @@ class Gateway {
   Api& api_;
   const Tokens& tokens_;
   const Options options_;
-  // For scrapes and for uploads that wait to serve. Apart from the lanes of calls, so that a server
-  // that is overloaded can still be observed.
-  WorkerPool workers_{{.threads = 2, .most_waiting = 4'096}};
+  // Scrapes are apart from the threads of calls, so that an overloaded server can still be
+  // observed.
+  WorkerPool scrapes_{{.threads = 2, .most_waiting = 4'096}};
 };
 
 }  // namespace signpost

@@ -14,6 +14,7 @@
 #include <set>
 #include <thread>
 
+#include "core/base/mutex.h"
 #include "core/base/text.h"
 #include "server/http/wire.h"
 
@@ -25,20 +26,29 @@ namespace http = boost::beast::http;
 using asio::ip::tcp;
 using ErrorCode = boost::system::error_code;
 
-constexpr uint32_t kMostHeaderBytes = 16 << 10;
+constexpr uint32_t kMaxHeaderBytes = 16 << 10;
 constexpr size_t kBodyPieceBytes = 64 << 10;
 // Closing a socket with unread data resets it, and the client may then never see the reply.
 constexpr auto kLinger = std::chrono::seconds(2);
 
 class Session;
 
-// What the sessions of one server share. Only its thread uses the parts that are not atomic.
+// What the sessions of one server share. Only the server's thread uses the parts that are neither
+// atomic nor guarded.
 struct Shared {
+  void CountExchanges(int change) {
+    const MutexLock lock(mutex);
+    exchanges += change;
+    if (exchanges == 0) idle.notify_all();
+  }
+
   HttpServer::Router router;
   HttpServer::Limits limits;
   HttpServer::TlsSource tls;
   size_t connections = 0;
-  std::atomic<size_t> exchanges = 0;
+  Mutex mutex;
+  int exchanges SP_GUARDED_BY(mutex) = 0;
+  CondVar idle;
   std::atomic<bool> stopped = false;
   std::atomic<bool> draining = false;
   std::set<std::shared_ptr<Session>> waiting;  // For an answer, and so with no pending operation.
@@ -67,7 +77,7 @@ class Session : public std::enable_shared_from_this<Session> {
  private:
   void ReadHead() {
     parser_.emplace();
-    parser_->header_limit(kMostHeaderBytes);
+    parser_->header_limit(kMaxHeaderBytes);
     parser_->body_limit(UINT64_MAX);  // Each exchange has its own.
     stream_.tcp().expires_after(shared_.limits.idle);
     http::async_read_header(stream_, buffer_, *parser_, Then(&Session::OnHead));
@@ -81,7 +91,8 @@ class Session : public std::enable_shared_from_this<Session> {
   // One type for every handler, since each further one costs seconds to compile.
   struct Handler {
     void operator()(ErrorCode error, size_t /*bytes*/) const {
-      error ? self->OnError(error) : ((*self).*next)();
+      if (error) return self->OnError(error);
+      ((*self).*next)();
     }
 
     std::shared_ptr<Session> self;
@@ -108,7 +119,7 @@ class Session : public std::enable_shared_from_this<Session> {
                         {}};
     for (const auto& field : head)
       request.headers.emplace(Lower(std::string(field.name_string())), std::string(field.value()));
-    ++shared_.exchanges;
+    shared_.CountExchanges(1);
     in_exchange_ = true;
     exchange_ = shared_.router(request);
     if (!exchange_.refuse) return Answer();
@@ -129,10 +140,10 @@ class Session : public std::enable_shared_from_this<Session> {
   void ReadBody() {
     const size_t size = parser_->get().body().size();
     if (parser_->chunked() && Refused(size)) return;
-    if (buffer_.size() > kMostHeaderBytes + kBodyPieceBytes)
+    if (buffer_.size() > kMaxHeaderBytes + kBodyPieceBytes)
       return Write({400, "bad request: a chunk's header is too long\n"});
     if (parser_->is_done()) return Answer();
-    if (size > kMostHeaderBytes) buffer_.reserve(kBodyPieceBytes);
+    if (size > kMaxHeaderBytes) buffer_.reserve(kBodyPieceBytes);
     stream_.tcp().expires_after(shared_.limits.stall);
     http::async_read_some(stream_, buffer_, *parser_, Then(&Session::ReadBody));
   }
@@ -186,16 +197,16 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
   void Discard() {
-    stream_.async_read_some(buffer_.prepare(kMostHeaderBytes), Then(&Session::Discard));
+    stream_.async_read_some(buffer_.prepare(kMaxHeaderBytes), Then(&Session::Discard));
   }
 
   // An idle connection holds next to nothing.
   void EndExchange() {
-    if (std::exchange(in_exchange_, false)) --shared_.exchanges;
+    if (std::exchange(in_exchange_, false)) shared_.CountExchanges(-1);
     exchange_ = {};
     serializer_.reset();
     std::string().swap(response_.body());
-    if (buffer_.size() == 0 && buffer_.capacity() > kMostHeaderBytes) buffer_.shrink_to_fit();
+    if (buffer_.size() == 0 && buffer_.capacity() > kMaxHeaderBytes) buffer_.shrink_to_fit();
   }
 
   Wire stream_;
@@ -274,11 +285,12 @@ HttpServer::~HttpServer() {
 void HttpServer::EndKeepAlive() { state_->shared.draining = true; }
 
 void HttpServer::Drain(std::chrono::milliseconds grace) {
-  const auto end = std::chrono::steady_clock::now() + grace;
-
-  while (state_->shared.exchanges > 0 && std::chrono::steady_clock::now() < end)
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  state_->shared.stopped = true;
+  Shared& shared = state_->shared;
+  MutexLock lock(shared.mutex);
+  shared.idle.wait_for(lock, grace,
+                       [&]() SP_REQUIRES(shared.mutex) { return shared.exchanges == 0; });
+  lock.Unlock();
+  shared.stopped = true;
   state_->context.stop();
   if (state_->thread.joinable()) state_->thread.join();
 }

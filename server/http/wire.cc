@@ -28,13 +28,13 @@ void Wire::Handshake(const Handler& handler) {
 void Wire::EndSending() { shutdown(tcp_.socket().native_handle(), SHUT_WR); }
 
 void Wire::Read(boost::asio::mutable_buffer buffer, Handler handler) {
-  tls_ ? tls_->stream.async_read_some(buffer, std::move(handler))
-       : tcp_.async_read_some(buffer, std::move(handler));
+  if (tls_) return tls_->stream.async_read_some(buffer, std::move(handler));
+  tcp_.async_read_some(buffer, std::move(handler));
 }
 
 void Wire::Write(const std::vector<boost::asio::const_buffer>& buffers, Handler handler) {
-  tls_ ? tls_->stream.async_write_some(buffers, std::move(handler))
-       : tcp_.async_write_some(buffers, std::move(handler));
+  if (tls_) return tls_->stream.async_write_some(buffers, std::move(handler));
+  tcp_.async_write_some(buffers, std::move(handler));
 }
 
 }  // namespace signpost

@@ -27,7 +27,7 @@ class Wire {
   // Tells the client that no more will be sent. Reading goes on.
   void EndSending();
 
-  // These three are Asio's names.
+  // Asio requires these names of a stream.
   executor_type get_executor() { return tcp_.get_executor(); }
   template <class Buffers, class Then>
   void async_read_some(const Buffers& buffers, Then then) {

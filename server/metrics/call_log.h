@@ -2,9 +2,9 @@
 
 #include <array>
 #include <chrono>
-#include <mutex>
 #include <string>
 
+#include "core/base/mutex.h"
 #include "server/metrics/metrics.h"
 #include "server/runtime/worker_pool.h"
 
@@ -17,14 +17,16 @@ namespace signpost {
 // Thread-safe.
 class CallLog {
  public:
-  static constexpr size_t kLinesAPeriod = 10;
+  static constexpr size_t kLinesPerPeriod = 10;
   static constexpr std::chrono::seconds kPeriod{10};
 
   // A call that succeeds is logged if it takes at least `slow`.
   explicit CallLog(std::chrono::milliseconds slow) : slow_(slow) {}
   ~CallLog();
 
-  void Record(const std::string& map, const CallRecord& call, const absl::Status& status);
+  // `method` is what the line calls the call.
+  void Record(const std::string& map, std::string_view method, const CallRecord& call,
+              const absl::Status& status);
 
  private:
   // Whether a call with this code still gets a line. The first begins a period.
@@ -32,9 +34,10 @@ class CallLog {
   void EndPeriod();
 
   const std::chrono::milliseconds slow_;
-  std::mutex mutex_;
-  bool in_period_ = false;
-  std::array<size_t, kStatusCodeCount> calls_{};  // In this period, by code. OK counts slow ones.
+  Mutex mutex_;
+  bool in_period_ SP_GUARDED_BY(mutex_) = false;
+  // The calls in this period, by code. OK counts the slow ones.
+  std::array<size_t, kStatusCodeCount> calls_ SP_GUARDED_BY(mutex_) = {};
   WorkerPool writer_{{}};
 };
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <fstream>
 #include <set>
+#include <span>
 
 namespace signpost {
 namespace {
@@ -16,19 +17,12 @@ using prometheus::MetricType;
 using LabelSet = std::vector<prometheus::ClientMetric::Label>;
 
 // Each is in the order of its enum.
-constexpr std::array kMethodNames = {
-    "NextHop",    "BatchNextHop", "FullPath",    "ClosestNode",  "GetNode",
-    "UploadMap",  "GetMap",       "ListMaps",    "DeleteMap",    "ClosestEdge",
-    "Steer",      "FlowField",    "NearestGoal", "Reachable",    "CostMatrix",
-    "EditMap",    "ListEdits",    "AmendMap",    "ForkMap",      "PlanTour",
-    "GetDrawing", "Search",       "ExportMap",   "ReadPickList", "refused"};
 constexpr std::array<const char*, kOutcomeCount> kOutcomeNames = {
     "found",        "arrived", "unreachable",    "unknown_start",
     "unknown_goal", "partial", "budget_exceeded"};
 constexpr std::array kResultNames = {"succeeded", "failed", "cancelled"};
 constexpr std::array kPartNames = {"index", "table"};
 constexpr std::array kStateNames = {"starting", "updating", "ready", "failed"};
-static_assert(kMethodNames.size() == kMethodCount);
 
 struct Family {
   const char* name;
@@ -193,10 +187,12 @@ class Metrics::MapSeries {
     prometheus::Histogram duration{{0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000}};
   };
 
-  void AddTo(Scrape& scrape, const std::string& name) const {
+  explicit MapSeries(size_t method_count) : calls(method_count) {}
+
+  void AddTo(Scrape& scrape, const std::string& name, std::span<const std::string> methods) const {
     const prometheus::ClientMetric::Label map{"map", name};
     for (size_t method = 0; method < calls.size(); ++method) {
-      AddCalls(scrape, {map, {"method", kMethodNames[method]}}, calls[method]);
+      AddCalls(scrape, {map, {"method", methods[method]}}, calls[method]);
     }
     scrape.Add(kFailures, {map}, failures.load());
     if (name.empty()) return;
@@ -215,7 +211,7 @@ class Metrics::MapSeries {
     }
   }
 
-  std::array<Calls, kMethodCount> calls;
+  std::vector<Calls> calls;  // By method.
   std::atomic<uint64_t> failures = 0;
   std::atomic<uint64_t> batch_items = 0;
   std::atomic<uint64_t> cache_loads = 0;
@@ -242,19 +238,18 @@ class Metrics::MapSeries {
   }
 };
 
-const char* NameOf(Method method) { return kMethodNames[Raw(method)]; }
-
-Metrics::Metrics() : no_map_(std::make_shared<MapSeries>()) {}
-
-Metrics::~Metrics() = default;
+Metrics::Metrics(std::vector<std::string> methods)
+    : methods_(std::move(methods)),
+      no_map_(std::make_shared<MapSeries>(methods_.size())),
+      calls_(methods_.size()) {}
 
 void Metrics::Record(const std::string& map, const CallRecord& call, absl::StatusCode code) {
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - call.start;
   const std::shared_ptr<MapSeries> series = SeriesOf(map);
-  MapSeries::Calls& calls = series->calls[Raw(call.method)];
+  MapSeries::Calls& calls = series->calls[call.method];
   calls.duration.Observe(time.count());
   ++calls.codes[Raw(code)];
-  ++calls_[Raw(call.method)][Raw(code)];
+  ++calls_[call.method][Raw(code)];
   if (code != absl::StatusCode::kOk) ++series->failures;
   for (size_t outcome = 0; outcome < kOutcomeCount; ++outcome) {
     if (call.outcomes[outcome] > 0) calls.outcomes[outcome] += call.outcomes[outcome];
@@ -264,16 +259,17 @@ void Metrics::Record(const std::string& map, const CallRecord& call, absl::Statu
 
 std::string Metrics::Render(const Registry& registry, const Vitals& vitals) const {
   Scrape scrape;
-  no_map_->AddTo(scrape, "");
-  std::unique_lock lock(mutex_);
+  no_map_->AddTo(scrape, "", methods_);
+  MutexLock lock(mutex_);
   const auto labels = by_label_;
-  lock.unlock();
+  lock.Unlock();
   for (const auto& [label, weak] : labels) {
-    if (const std::shared_ptr<MapSeries> series = weak.lock()) series->AddTo(scrape, label);
+    if (const std::shared_ptr<MapSeries> series = weak.lock())
+      series->AddTo(scrape, label, methods_);
   }
-  for (size_t method = 0; method < kMethodCount; ++method) {
+  for (size_t method = 0; method < methods_.size(); ++method) {
     for (size_t code = 0; code < kStatusCodeCount; ++code) {
-      scrape.Add(kCalls, {{"method", kMethodNames[method]}, CodeLabel(code)},
+      scrape.Add(kCalls, {{"method", methods_[method]}, CodeLabel(code)},
                  calls_[method][code].load());
     }
   }
@@ -294,15 +290,16 @@ std::string Metrics::Render(const Registry& registry, const Vitals& vitals) cons
 }
 
 void Metrics::MapAdded(const std::string& map, const std::string& parent) {
-  const auto fresh = std::make_shared<MapSeries>();
-  const std::scoped_lock lock(mutex_);
+  const auto fresh = std::make_shared<MapSeries>(methods_.size());
+  const MutexLock lock(mutex_);
   std::weak_ptr<MapSeries>& known = by_label_[parent.empty() ? map : parent];
   const std::shared_ptr<MapSeries> shared = known.lock();
-  known = maps_[map] = shared ? shared : fresh;
+  maps_[map] = shared ? shared : fresh;
+  known = maps_[map];
 }
 
 void Metrics::MapRemoved(const std::string& map) {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   maps_.erase(map);
   std::erase_if(by_label_, [](const auto& label) { return label.second.expired(); });
 }
@@ -322,7 +319,7 @@ void Metrics::LayerGivenUp(const std::string& map, LayerKind layer) {
 void Metrics::LoadedFromCache(const std::string& map) { ++SeriesOf(map)->cache_loads; }
 
 std::shared_ptr<Metrics::MapSeries> Metrics::SeriesOf(const std::string& map) const {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto found = maps_.find(map);
   return found == maps_.end() ? no_map_ : found->second;
 }

@@ -5,52 +5,20 @@
 #include <chrono>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
+#include <vector>
 
+#include "core/base/mutex.h"
 #include "core/query/routes.h"
 #include "server/maps/registry.h"
 
 namespace signpost {
 
-enum class Method : uint8_t {
-  kNextHop,
-  kBatchNextHop,
-  kFullPath,
-  kClosestNode,
-  kGetNode,
-  kUploadMap,
-  kGetMap,
-  kListMaps,
-  kDeleteMap,
-  kClosestEdge,
-  kSteer,
-  kFlowField,
-  kNearestGoal,
-  kReachable,
-  kCostMatrix,
-  kEditMap,
-  kListEdits,
-  kAmendMap,
-  kForkMap,
-  kPlanTour,
-  kGetDrawing,
-  kSearch,
-  kExportMap,
-  kReadPickList,
-  kRefused,  // Any call that was turned away before it was read.
-};
-
-inline constexpr size_t kMethodCount = Raw(Method::kRefused) + 1;
 inline constexpr size_t kStatusCodeCount = 17;
-
-const char* NameOf(Method method);
 
 // What one call did.
 struct CallRecord {
-  explicit CallRecord(Method called) : method(called) {}
-
-  Method method;
+  size_t method;  // A place in the list of methods that Metrics was made with.
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
   std::array<uint32_t, kOutcomeCount> outcomes{};  // How many routes had each.
   size_t batch_items = 0;
@@ -97,12 +65,14 @@ class Metrics final : public MapObserver {
     std::atomic<size_t>& count_;
   };
 
-  Metrics();
-  ~Metrics() override;
+  // `methods` are the values of the `method` label.
+  explicit Metrics(std::vector<std::string> methods);
+
+  const std::string& MethodName(size_t method) const { return methods_[method]; }
 
   void Record(const std::string& map, const CallRecord& call, absl::StatusCode code);
 
-  // In the Prometheus text format.
+  // Returns every metric in the Prometheus text format.
   std::string Render(const Registry& registry, const Vitals& vitals) const;
 
   void MapAdded(const std::string& map, const std::string& parent) override;
@@ -117,15 +87,18 @@ class Metrics final : public MapObserver {
 
   std::shared_ptr<MapSeries> SeriesOf(const std::string& map) const;
 
-  mutable std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<MapSeries>> maps_;  // A fork shares its parent's.
-  std::map<std::string, std::weak_ptr<MapSeries>> by_label_;
-  std::shared_ptr<MapSeries> no_map_;
-  std::array<std::array<std::atomic<uint64_t>, kStatusCodeCount>, kMethodCount> calls_{};
+  const std::vector<std::string> methods_;
+  mutable Mutex mutex_;
+  // By the map's name. A fork shares its parent's series.
+  std::map<std::string, std::shared_ptr<MapSeries>> maps_ SP_GUARDED_BY(mutex_);
+  // The same series, by their `map` label.
+  std::map<std::string, std::weak_ptr<MapSeries>> by_label_ SP_GUARDED_BY(mutex_);
+  const std::shared_ptr<MapSeries> no_map_;
+  std::vector<std::array<std::atomic<uint64_t>, kStatusCodeCount>> calls_;  // By method and code.
   std::atomic<size_t> in_flight_ = 0;
 };
 
-// Of this process.
+// The resident memory of this process.
 size_t ResidentBytes();
 
 }  // namespace signpost

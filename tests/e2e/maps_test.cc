@@ -115,18 +115,21 @@ TEST_F(Maps, AnUploadCutOffHalfwayChangesNothing) {
 TEST_F(Maps, AnUploaderThatDiesChangesNothing) {
   Upload(5);
   const std::string script = R"(
-import grpc, os, sys, time
+import grpc, signal, sys
 from signpost.v1 import map_service_pb2 as m, map_service_pb2_grpc as g
 def messages():
     yield m.UploadMapRequest(header=m.UploadHeader(map="m"))
     yield m.UploadMapRequest(file=m.FileChunk(data=b"...\n"))
-    time.sleep(0.2)
-    os._exit(7)
+    print("sent", flush=True)
+    signal.pause()
 g.MapServiceStub(grpc.insecure_channel(sys.argv[1])).UploadMap(messages()))";
-  EXPECT_EQ(RunToEnd({SIGNPOST_PYTHON, "-c", script, server_.address()},
-                     {"PYTHONPATH=" SIGNPOST_PYTHON_STUBS})
-                .exit_code,
-            7);
+  Process uploader({SIGNPOST_PYTHON, "-c", script, server_.address()},
+                   {"PYTHONPATH=" SIGNPOST_PYTHON_STUBS});
+  ASSERT_TRUE(Eventually([&] {
+    return uploader.out() == "sent\n" && server_.Metric("signpost_calls_in_flight") == 1;
+  }));
+  uploader.Signal(SIGKILL);
+  EXPECT_EQ(uploader.Wait(), 128 + SIGKILL);
   AwaitCancelledUploads(1);
   EXPECT_EQ(Cost(), 5);
 }

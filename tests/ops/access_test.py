@@ -99,6 +99,25 @@ class Access(OpsTest):
                           for token in [ADMIN, "#note", one, two]],
                          [Code.UNAUTHENTICATED] * 2 + [Code.OK] * 2)
 
+    def test_token_files_may_have_any_byte_order_mark_and_line_ends(self):
+        server = self.own(Server(*self.tokens[:2]))
+
+        def save(text, encoding):
+            with open(self.files.path("saved"), "wb") as file:
+                file.write(("\ufeff" + text).encode(encoding))
+            os.replace(self.files.path("saved"), self.tokens[1])
+
+        def accepts(token):
+            return server.fetch("/maps/m", b"..", bearer(token))[0] == 200
+
+        for encoding in ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]:
+            # The low byte of U+010A is that of a line feed.
+            save(f"# \u010a{ADMIN}\r{encoding * 4}\r\n", encoding)
+            eventually(lambda: accepts(encoding * 4))
+            self.assertFalse(accepts(ADMIN))
+        save("#\r\n" + "\u4141" * 16, "utf-16-le")
+        server.await_log("--admin-token-file:2: a token is up to 1024 ASCII characters")
+
     def test_beyond_loopback_the_admin_token_guards_reads_too(self):
         server = self.own(Server("--demo", *self.tokens[:2], host=EXPOSED_HOST))
         for name in METHODS:

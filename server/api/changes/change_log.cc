@@ -10,7 +10,7 @@
 namespace signpost {
 namespace {
 
-constexpr int kMostItemsLogged = 5;  // Of each list in a request.
+constexpr int kMaxItemsLogged = 5;  // Of each list in a request.
 
 std::string PlaceInLog(const v1::Place& place) {
   if (place.has_name()) return "node " + Quote(place.name());
@@ -52,8 +52,8 @@ class ChangeLine {
 
   template <class Items, class Describe>
   void AddEach(const Items& items, const Describe& describe) {
-    for (const auto& item : items | std::views::take(kMostItemsLogged)) Add(describe(item));
-    unnamed_ += std::max(items.size() - kMostItemsLogged, 0);
+    for (const auto& item : items | std::views::take(kMaxItemsLogged)) Add(describe(item));
+    unnamed_ += std::max(items.size() - kMaxItemsLogged, 0);
   }
 
   void Log(const std::string& map, std::string_view verb, int64_t revision) {

@@ -1,6 +1,7 @@
 #include "server/api/changes/map_changes.h"
 
 #include "core/base/text.h"
+#include "server/api/changes/change_log.h"
 #include "server/api/messages/messages.h"
 #include "server/api/messages/targets.h"
 
@@ -81,6 +82,7 @@ absl::Status Change(Registry& registry, const v1::EditMapRequest& request,
   SP_ASSIGN_OR_RETURN(const Registry::Edited edited, registry.ApplyEdits(request.map(), edits));
   reply.set_revision(edited.revision);
   for (const Edit& edit : edited.dropped_edits) ToMessage(edit, *reply.add_dropped_edits());
+  LogChange(request, reply);
   return absl::OkStatus();
 }
 
@@ -90,6 +92,7 @@ absl::Status Change(Registry& registry, const v1::AmendMapRequest& request,
   SP_ASSIGN_OR_RETURN(const Registry::Accepted accepted,
                       registry.Amend(request.map(), amendment, ExpectedRevision(request)));
   SetAccepted(accepted, reply);
+  LogChange(request, reply);
   return absl::OkStatus();
 }
 

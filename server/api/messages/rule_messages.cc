@@ -28,9 +28,9 @@ absl::StatusOr<TableRules> FromMessage(const v1::TableRules& rules) {
       !v1::TableRules::Decimal_IsValid(rules.decimal()) ||
       !v1::TableRules::HiddenRows_IsValid(rules.hidden_rows()))
     return Invalid("table_rules has a value that is not known");
-  constexpr size_t kMostColumns = 100;
-  if (rules.columns().size() + rules.sheets_size() > kMostColumns)
-    return OverLimit("table_rules has more than {} columns and sheets", kMostColumns);
+  constexpr size_t kMaxColumnsAndSheets = 100;
+  if (rules.columns().size() + rules.sheets_size() > kMaxColumnsAndSheets)
+    return OverLimit("table_rules has more than {} columns and sheets", kMaxColumnsAndSheets);
   return TableRules{{rules.columns().begin(), rules.columns().end()},
                     static_cast<TableRules::Direction>(rules.direction()),
                     static_cast<TableRules::Coordinates>(rules.coordinates()),

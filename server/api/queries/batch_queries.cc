@@ -11,7 +11,7 @@ namespace signpost {
 namespace {
 
 // Locating and routing one agent is about as much work as this many lookups.
-constexpr size_t kLookupsAnAgent = 6;
+constexpr size_t kLookupsPerAgent = 6;
 
 // One side of a batch, given as ids or as places.
 class BatchColumn {
@@ -156,8 +156,13 @@ void AddSteering(const Query& query, int item, Position point, const Steering& s
 
 bool IsQuick(const Index& index, const v1::BatchNextHopRequest& request) {
   const size_t places = request.start_places_size() + request.goal_places_size();
-  return AreQuickLookups(index, request.starts_size() + places * kLookupsAnAgent) &&
+  return AreQuickLookups(index, request.starts_size() + places * kLookupsPerAgent) &&
          (places == 0 || LocatesQuickly(index));
+}
+
+Work EstimateWork(const Index& index, const v1::BatchNextHopRequest& request) {
+  return (request.starts_size() + request.start_places_size()) * LookupWork(index) +
+         (request.start_places_size() + request.goal_places_size()) * PlaceWork(index);
 }
 
 absl::Status Answer(const Query& query, const v1::BatchNextHopRequest& request,
@@ -179,8 +184,15 @@ absl::Status Answer(const Query& query, const v1::BatchNextHopRequest& request,
 }
 
 bool IsQuick(const Index& index, const v1::SteerRequest& request) {
-  return AreQuickLookups(index, request.positions_size() / 3 * kLookupsAnAgent) &&
+  return AreQuickLookups(index, request.positions_size() / 3 * kLookupsPerAgent) &&
          LocatesQuickly(index);
+}
+
+// Each agent is placed, and then compares the routes from a few nodes near it.
+Work EstimateWork(const Index& index, const v1::SteerRequest& request) {
+  const double agents = request.positions_size() / 3.0;
+  const double goals = request.goal_positions_size() / 3.0;
+  return (agents + goals) * PlaceWork(index) + 4 * agents * LookupWork(index);
 }
 
 absl::Status Answer(const Query& query, const v1::SteerRequest& request, v1::SteerResponse& reply) {

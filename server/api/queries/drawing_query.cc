@@ -23,8 +23,8 @@ Array<NodeIndex, int32_t> NetsBySize(const Graph& graph) {
   const Components components = WeakComponents(graph, [&](ArcIndex arc) {
     return !graph.closed(graph.tail(arc)) && !graph.closed(graph.head(arc));
   });
-  std::vector<std::pair<int64_t, uint32_t>> sizes(
-      components.count);  // Negated, with the component.
+  // Each component's size is negated, so that the largest sorts first.
+  std::vector<std::pair<int64_t, uint32_t>> sizes(components.count);
   for (const uint32_t component : components.of_node)
     sizes[component] = {sizes[component].first - 1, component};
   std::ranges::sort(sizes);
@@ -51,6 +51,12 @@ void AddGridRows(const Query& query, const Grid& grid, v1::GetDrawingResponse& r
   }
 }
 
+// The largest net is 'a', and the others take turns at the rest of the alphabet.
+char NetSymbol(int32_t net) {
+  if (net == kUnlinked) return '!';
+  return static_cast<char>(net == 0 ? 'a' : 'b' + (net - 1) % 25);
+}
+
 void AddNodes(const Query& query, v1::GetDrawingResponse& reply) {
   const Graph& graph = query.graph();
   const Array<NodeIndex, int32_t> nets = NetsBySize(graph);
@@ -61,10 +67,7 @@ void AddNodes(const Query& query, v1::GetDrawingResponse& reply) {
     if (graph.is_cell(node) && !reply.grid_net_rows().empty()) {
       const NodeId cell = graph.id(node);
       reply.mutable_grid_net_rows(static_cast<int>(cell / graph.grid()->width))
-          ->at(cell % graph.grid()->width) =
-          nets[node] == kUnlinked
-              ? '!'
-              : static_cast<char>(nets[node] == 0 ? 'a' : 'b' + (nets[node] - 1) % 25);
+          ->at(cell % graph.grid()->width) = NetSymbol(nets[node]);
     }
     if ((graph.is_cell(node) && graph.note(node).empty()) || !graph.has_position(node)) continue;
     if (std::cmp_equal(nodes.ids_size(), kFullDrawing.nodes)) {
@@ -79,6 +82,7 @@ void AddNodes(const Query& query, v1::GetDrawingResponse& reply) {
   }
 }
 
+// Draws each steep triangle as its longest side in plan, at the height of its lowest corner.
 void AddWalls(const Graph& graph, const Mesh& mesh, v1::GetDrawingResponse& reply) {
   const auto height = [&](const Position& position) { return Height(position, graph.up_axis()); };
   const auto span = [&](const Position& a, const Position& b) {
@@ -98,15 +102,16 @@ void AddWalls(const Graph& graph, const Mesh& mesh, v1::GetDrawingResponse& repl
     if (span(corners[1], corners[2]) > span(corners[0], corners[1]))
       std::swap(corners[0], corners[2]);
     for (Position end : {corners[0], corners[1]}) {
-      (graph.up_axis() == UpAxis::kX ? end.x : (graph.up_axis() == UpAxis::kY ? end.y : end.z)) =
-          foot;
+      if (graph.up_axis() == UpAxis::kX) end.x = foot;
+      if (graph.up_axis() == UpAxis::kY) end.y = foot;
+      if (graph.up_axis() == UpAxis::kZ) end.z = foot;
       AddPoint(end, *reply.mutable_wall_lines());
     }
   }
 }
 
-void AddLines(const Query& query, size_t most, v1::GetDrawingResponse& reply) {
-  const std::optional<std::vector<OutlineLine>> lines = Outline(*query.index.costs, most);
+void AddLines(const Query& query, size_t max_lines, v1::GetDrawingResponse& reply) {
+  const std::optional<std::vector<OutlineLine>> lines = Outline(*query.index.costs, max_lines);
   if (!lines) return reply.set_too_large(true);
   const std::array by_kind = {reply.mutable_two_way_lines(), reply.mutable_one_way_lines(),
                               reply.mutable_closed_lines()};
@@ -118,7 +123,9 @@ void AddLines(const Query& query, size_t most, v1::GetDrawingResponse& reply) {
 
 }  // namespace
 
-bool IsQuick(const Index& /*index*/, const v1::GetDrawingRequest& /*request*/) { return false; }
+Work EstimateWork(const Index& index, const v1::GetDrawingRequest& /*request*/) {
+  return WholeMapSearch(index);
+}
 
 absl::Status Answer(const Query& query, const v1::GetDrawingRequest& request,
                     v1::GetDrawingResponse& reply) {

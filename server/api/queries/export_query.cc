@@ -4,27 +4,30 @@
 
 namespace signpost {
 
-bool ExportChunks::Take(v1::ExportMapResponse& chunk) {
-  constexpr size_t kChunkBytes = size_t{1} << 20;
-  chunk.set_revision(revision_);
-  chunk.set_data(json_.substr(taken_, kChunkBytes));
-  taken_ += chunk.data().size();
-  return !chunk.data().empty();
+Work EstimateWork(const Index& index, const v1::ExportMapRequest& /*request*/) {
+  return static_cast<double>(index.graph->listed_edges().size()) * Work(1) + WholeMapSearch(index);
 }
 
-bool IsQuick(const Index& /*index*/, const v1::ExportMapRequest& /*request*/) { return false; }
-
-absl::Status Answer(const Query& query, const v1::ExportMapRequest& /*request*/,
-                    ExportChunks& reply) {
+absl::Status Answer(const Query& query, const v1::ExportMapRequest& /*request*/, Chunks& reply) {
+  constexpr size_t kChunkBytes = size_t{1} << 20;
   // The text of a listed node or edge is up to twice its share of the graph, and grows by doubling.
   const Graph& graph = query.graph();
   SP_RETURN_IF_ERROR(query.Reserve(graph.grid() ? 8 * graph.grid()->cells.size() +
                                                       512 * graph.notes().size() +
                                                       256 * graph.listed_edges().size()
                                                 : 4 * graph.bytes()));
-  reply.json_ = WriteJsonMap(graph);
-  reply.memory_ = query.scratch;
-  reply.memory_->Resize(reply.json_.size());
+  std::string text = WriteJsonMap(graph);
+  query.scratch->Resize(text.size());
+  // The chunks keep the call's share of the budget for as long as they keep the text.
+  reply = [revision = query.revision, memory = query.scratch, json = std::move(text),
+           sent = size_t{0}]() mutable {
+    if (sent == json.size()) return std::unique_ptr<v1::ExportMapResponse>();
+    auto chunk = std::make_unique<v1::ExportMapResponse>();
+    chunk->set_revision(revision);
+    chunk->set_data(json.substr(sent, kChunkBytes));
+    sent += chunk->data().size();
+    return chunk;
+  };
   return absl::OkStatus();
 }
 

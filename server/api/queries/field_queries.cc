@@ -9,9 +9,14 @@ namespace signpost {
 namespace {
 
 // These two keep a reply under the 4 MB that clients take by default.
-constexpr size_t kRowsInAChunk = 32'768;
+constexpr size_t kRowsPerChunk = 32'768;
 constexpr size_t kMaxReachableNodes = 200'000;
 constexpr size_t kMaxMatrixCells = 4'000'000;
+
+template <class Request>
+std::optional<double> MaxCostOf(const Request& request) {
+  return request.has_max_cost() ? std::optional(request.max_cost()) : std::nullopt;
+}
 
 void ListUnknown(const std::vector<NodeIndex>& nodes,
                  google::protobuf::RepeatedField<int32_t>& indexes) {
@@ -55,23 +60,51 @@ void CostsToPlaces(const Query& query, const v1::Place& start, NodeIndex start_n
   }
 }
 
-}  // namespace
+struct FlowRow {
+  NodeIndex node;
+  NodeIndex next;
+  double cost;
+};
 
-bool FlowFieldChunks::Take(v1::FlowFieldResponse& chunk) {
-  chunk.Clear();
-  chunk.set_revision(revision_);
-  for (const size_t end = std::min(taken_ + kRowsInAChunk, rows_.size()); taken_ < end; ++taken_) {
-    chunk.add_node_ids(graph_->id(rows_[taken_].node));
-    chunk.add_next_ids(graph_->id(rows_[taken_].next));
-    chunk.add_costs(rows_[taken_].cost);
-  }
-  return !chunk.node_ids().empty();
+// The rows of the nodes that are shut in by a closure, whose way out the flood does not take.
+absl::flat_hash_map<NodeIndex, FlowRow> ShutInRows(const Costs& costs, const Flood& flood,
+                                                   double max_cost) {
+  absl::flat_hash_map<NodeIndex, FlowRow> rows;
+  const auto cost_from_exit = [&](NodeIndex exit) {
+    const bool is_closed_goal = flood.cost(exit) == 0 && costs.barred(exit);
+    return is_closed_goal ? kNoRoute : flood.cost(exit);
+  };
+  ForEachShutIn(costs, cost_from_exit, [&](const ShutIn& each) {
+    if (each.cost <= max_cost) rows[each.node] = {each.node, each.next, each.cost};
+  });
+  return rows;
 }
 
-bool IsQuick(const Index& /*index*/, const v1::FlowFieldRequest& /*request*/) { return false; }
+// The result keeps the call's share of the budget, cut down to the size of the rows.
+Chunks ChunksOf(const Query& query, std::vector<FlowRow> all_rows) {
+  query.scratch->Resize(all_rows.size() * sizeof(FlowRow));
+  return [revision = query.revision, graph = query.index.graph, memory = query.scratch,
+          rows = std::move(all_rows), sent = size_t{0}]() mutable {
+    if (sent == rows.size()) return std::unique_ptr<v1::FlowFieldResponse>();
+    auto chunk = std::make_unique<v1::FlowFieldResponse>();
+    chunk->set_revision(revision);
+    for (const size_t end = std::min(sent + kRowsPerChunk, rows.size()); sent < end; ++sent) {
+      chunk->add_node_ids(graph->id(rows[sent].node));
+      chunk->add_next_ids(graph->id(rows[sent].next));
+      chunk->add_costs(rows[sent].cost);
+    }
+    return chunk;
+  };
+}
 
-absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request,
-                    FlowFieldChunks& reply) {
+}  // namespace
+
+Work EstimateWork(const Index& index, const v1::FlowFieldRequest& request) {
+  return request.goals_size() * PlaceWork(index) +
+         FloodWork(index, request.goals_size(), MaxCostOf(request));
+}
+
+absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request, Chunks& reply) {
   if (request.goals().empty()) return Invalid("goals is empty; give at least one");
   SP_RETURN_IF_ERROR(CheckNotNegative("max_cost", request.max_cost()));
   SP_ASSIGN_OR_RETURN(const std::vector<NodeIndex> resolved,
@@ -90,38 +123,29 @@ absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request,
   const Flood flood(*query.index.costs, query.index.scale, Heading::kToOrigins, goals, limits);
   SP_RETURN_IF_ERROR(query.CheckWanted());
 
-  const Costs& costs = *query.index.costs;
-  absl::flat_hash_map<NodeIndex, FlowFieldChunks::Row> shut_in;
-  ForEachShutIn(
-      costs,
-      [&](NodeIndex exit) {
-        const bool is_closed_goal = flood.cost(exit) == 0 && costs.barred(exit);
-        return is_closed_goal ? kNoRoute : flood.cost(exit);
-      },
-      [&](const ShutIn& each) {
-        if (each.cost <= limits.max_cost) shut_in[each.node] = {each.node, each.next, each.cost};
-      });
-
-  reply.graph_ = query.index.graph;
+  const auto shut_in = ShutInRows(*query.index.costs, flood, limits.max_cost);
+  std::vector<FlowRow> rows;
   for (const NodeIndex node : query.graph().nodes()) {
     if (!std::isinf(flood.cost(node))) {
       const bool moves = flood.routes().arc(node) != kNoArc;
-      reply.rows_.push_back(
-          {node, moves ? flood.routes().towards_origin(node) : node, flood.cost(node)});
+      rows.push_back({node, moves ? flood.routes().towards_origin(node) : node, flood.cost(node)});
     } else if (const auto row = shut_in.find(node); row != shut_in.end()) {
-      reply.rows_.push_back(row->second);
+      rows.push_back(row->second);
     } else if (!request.has_max_cost()) {
-      reply.rows_.push_back({node, node, kNoRoute});
+      rows.push_back({node, node, kNoRoute});
     }
   }
-  reply.memory_ = query.scratch;
-  reply.memory_->Resize(reply.rows_.size() * sizeof(reply.rows_[0]));
+  reply = ChunksOf(query, std::move(rows));
   return absl::OkStatus();
 }
 
 bool IsQuick(const Index& index, const v1::NearestGoalRequest& request) {
   return request.count() <= 8 && AreQuickLookups(index, 8 * (request.goals_size() + size_t{1})) &&
          LocatesQuickly(index);
+}
+
+Work EstimateWork(const Index& index, const v1::NearestGoalRequest& request) {
+  return MatrixWork(index, 1, request.goals_size());
 }
 
 absl::Status Answer(const Query& query, const v1::NearestGoalRequest& request,
@@ -165,18 +189,18 @@ absl::Status Answer(const Query& query, const v1::NearestGoalRequest& request,
   return absl::OkStatus();
 }
 
-bool IsQuick(const Index& /*index*/, const v1::ReachableRequest& /*request*/) { return false; }
+Work EstimateWork(const Index& index, const v1::ReachableRequest& request) {
+  return FloodWork(index, 1, MaxCostOf(request));
+}
 
 absl::Status Answer(const Query& query, const v1::ReachableRequest& request,
                     v1::ReachableResponse& reply) {
   if (!request.has_max_cost()) return Invalid("max_cost is required");
   SP_RETURN_IF_ERROR(CheckNotNegative("max_cost", request.max_cost()));
   SP_ASSIGN_OR_RETURN(const NodeIndex start, query.Resolve("start", request.start()));
-  reply.set_outcome(query.Tally(start == kNoNode ? Outcome::kUnknownStart : Outcome::kFound));
-  if (start == kNoNode) {
-    reply.set_detail(query.WhyUnknown("start", request.start()));
-    return absl::OkStatus();
-  }
+  if (start == kNoNode)
+    return query.AnswerUnknown(Outcome::kUnknownStart, "start", request.start(), reply);
+  reply.set_outcome(query.Tally(Outcome::kFound));
   SP_RETURN_IF_ERROR(query.ReserveSearch());
   const Flood flood(*query.index.costs, query.index.scale, Heading::kFromOrigins,
                     OriginsOf(*query.index.costs, query.Choices(request.start(), start)),
@@ -189,7 +213,9 @@ absl::Status Answer(const Query& query, const v1::ReachableRequest& request,
   return query.CheckWanted();
 }
 
-bool IsQuick(const Index& /*index*/, const v1::CostMatrixRequest& /*request*/) { return false; }
+Work EstimateWork(const Index& index, const v1::CostMatrixRequest& request) {
+  return MatrixWork(index, request.starts_size(), request.goals_size());
+}
 
 absl::Status Answer(const Query& query, const v1::CostMatrixRequest& request,
                     v1::CostMatrixResponse& reply) {

@@ -9,11 +9,11 @@ namespace signpost {
 
 absl::Status Describe(const Registry& registry, const v1::ListMapsRequest& request,
                       v1::ListMapsResponse& reply) {
-  constexpr int kMostMapsInAPage = 1'000;
+  constexpr int kMaxMapsPerPage = 1'000;
   if (request.page_size() < 0)
     return Invalid("page_size is {}; it must not be negative", request.page_size());
   const size_t size =
-      request.page_size() == 0 ? kMostMapsInAPage : std::min(request.page_size(), kMostMapsInAPage);
+      request.page_size() == 0 ? kMaxMapsPerPage : std::min(request.page_size(), kMaxMapsPerPage);
   std::vector<MapStatus> maps = registry.List(request.page_token(), size + 1);
   if (maps.size() > size) {
     maps.pop_back();

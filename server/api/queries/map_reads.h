@@ -1,6 +1,8 @@
-// The calls of MapService that only list maps or edits.
+// The logic of the MapService calls that change nothing and need no index, apart from any
+// transport.
 #pragma once
 
+#include "server/api/messages/messages.h"
 #include "server/maps/registry.h"
 #include "signpost/v1/map_service.pb.h"
 
@@ -12,5 +14,12 @@ absl::Status Describe(const Registry& registry, const v1::ListEditsRequest& requ
                       v1::ListEditsResponse& reply);
 absl::Status Describe(const Registry& registry, const v1::ReadPickListRequest& request,
                       v1::ReadPickListResponse& reply);
+
+// Fills in the reply of GetMap or WatchMap.
+template <class Reply>
+void DescribeMap(const MapStatus& status, Reply& reply) {
+  ToMessage(status, /*with_report=*/true, *reply.mutable_map());
+  reply.set_revision(reply.map().revision());
+}
 
 }  // namespace signpost

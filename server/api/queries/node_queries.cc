@@ -11,10 +11,11 @@ namespace {
 constexpr size_t kMaxListedEdges = 10'000;
 constexpr size_t kMaxListedAliases = 1'000;
 
-// `must_reach` takes a lookup for each node that the search passes.
+// With must_reach, the search takes a lookup for each node that it passes, so it is never quick.
 template <class Request>
-bool IsQuickSnap(const Request& request) {
-  return !request.has_must_reach();
+Work ClosestWork(const Index& index, const Request& request) {
+  return request.has_must_reach() ? WholeMapSearch(index)
+                                  : std::max(request.count(), 1) * PlaceWork(index);
 }
 
 template <class Request, class Matches>
@@ -39,7 +40,11 @@ absl::StatusOr<Matches> Nearest(const Query& query, const Request& request,
 }  // namespace
 
 bool IsQuick(const Index& /*index*/, const v1::ClosestNodeRequest& request) {
-  return IsQuickSnap(request);
+  return !request.has_must_reach();
+}
+
+Work EstimateWork(const Index& index, const v1::ClosestNodeRequest& request) {
+  return ClosestWork(index, request);
 }
 
 absl::Status Answer(const Query& query, const v1::ClosestNodeRequest& request,
@@ -54,7 +59,11 @@ absl::Status Answer(const Query& query, const v1::ClosestNodeRequest& request,
 }
 
 bool IsQuick(const Index& /*index*/, const v1::ClosestEdgeRequest& request) {
-  return IsQuickSnap(request);
+  return !request.has_must_reach();
+}
+
+Work EstimateWork(const Index& index, const v1::ClosestEdgeRequest& request) {
+  return ClosestWork(index, request);
 }
 
 absl::Status Answer(const Query& query, const v1::ClosestEdgeRequest& request,
@@ -74,10 +83,14 @@ bool IsQuick(const Index& index, const v1::GetNodeRequest& request) {
   return LocatesQuickly(index) || !request.node().has_position();
 }
 
+Work EstimateWork(const Index& index, const v1::GetNodeRequest& /*request*/) {
+  return PlaceWork(index);
+}
+
 absl::Status Answer(const Query& query, const v1::GetNodeRequest& request,
                     v1::GetNodeResponse& reply) {
   SP_ASSIGN_OR_RETURN(const NodeIndex node, query.ResolveKnown("node", request.node()));
-  if (!Spend(query.work, query.graph().arcs(node).size() * kStepsAMessage))
+  if (!Spend(query.work, query.graph().arcs(node).size() * kStepsPerMessage))
     return query.CheckWanted();
   ToMessage(query.graph(), node, *reply.mutable_node());
   for (const Alias& alias : query.graph().aliases(node) | std::views::take(kMaxListedAliases))

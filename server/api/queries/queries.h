@@ -1,108 +1,81 @@
-// The logic of each PathService call, apart from any transport. Query explains the two functions.
+// The logic of each call that reads one snapshot, apart from any transport. A type of request has
+// up to three functions, which call_table.cc finds by that type:
+//
+// - Answer() fills in everything but the reply's revision.
+// - EstimateWork() chooses the call's lane. It looks only at the sizes of the request and the map,
+//   so it takes constant time. It never changes an answer.
+// - IsQuick() says whether the work is likely to be small enough to try on a network thread. If the
+//   call then uses up Query::work, its reply is discarded and it starts again in a lane.
 #pragma once
 
 #include "server/api/queries/query.h"
+#include "server/api/queries/work_estimates.h"
 #include "signpost/v1/map_service.pb.h"
 
 namespace signpost {
 
+// A call without an overload of its own is never quick.
+inline bool IsQuick(const Index&, const google::protobuf::Message&) { return false; }
+
 // In route_queries.cc.
-bool IsQuick(const Index& index, const v1::NextHopRequest& request);
-absl::Status Answer(const Query& query, const v1::NextHopRequest& request,
-                    v1::NextHopResponse& reply);
-bool IsQuick(const Index& index, const v1::FullPathRequest& request);
-absl::Status Answer(const Query& query, const v1::FullPathRequest& request,
-                    v1::FullPathResponse& reply);
+absl::Status Answer(const Query&, const v1::NextHopRequest&, v1::NextHopResponse&);
+Work EstimateWork(const Index&, const v1::NextHopRequest&);
+bool IsQuick(const Index&, const v1::NextHopRequest&);
+
+absl::Status Answer(const Query&, const v1::FullPathRequest&, v1::FullPathResponse&);
+Work EstimateWork(const Index&, const v1::FullPathRequest&);
+bool IsQuick(const Index&, const v1::FullPathRequest&);
 
 // In batch_queries.cc.
-bool IsQuick(const Index& index, const v1::BatchNextHopRequest& request);
-absl::Status Answer(const Query& query, const v1::BatchNextHopRequest& request,
-                    v1::BatchNextHopResponse& reply);
-bool IsQuick(const Index& index, const v1::SteerRequest& request);
-absl::Status Answer(const Query& query, const v1::SteerRequest& request, v1::SteerResponse& reply);
+absl::Status Answer(const Query&, const v1::BatchNextHopRequest&, v1::BatchNextHopResponse&);
+Work EstimateWork(const Index&, const v1::BatchNextHopRequest&);
+bool IsQuick(const Index&, const v1::BatchNextHopRequest&);
+
+absl::Status Answer(const Query&, const v1::SteerRequest&, v1::SteerResponse&);
+Work EstimateWork(const Index&, const v1::SteerRequest&);
+bool IsQuick(const Index&, const v1::SteerRequest&);
 
 // In node_queries.cc.
-bool IsQuick(const Index& index, const v1::ClosestNodeRequest& request);
-absl::Status Answer(const Query& query, const v1::ClosestNodeRequest& request,
-                    v1::ClosestNodeResponse& reply);
-bool IsQuick(const Index& index, const v1::ClosestEdgeRequest& request);
-absl::Status Answer(const Query& query, const v1::ClosestEdgeRequest& request,
-                    v1::ClosestEdgeResponse& reply);
-bool IsQuick(const Index& index, const v1::GetNodeRequest& request);
-absl::Status Answer(const Query& query, const v1::GetNodeRequest& request,
-                    v1::GetNodeResponse& reply);
+absl::Status Answer(const Query&, const v1::ClosestNodeRequest&, v1::ClosestNodeResponse&);
+Work EstimateWork(const Index&, const v1::ClosestNodeRequest&);
+bool IsQuick(const Index&, const v1::ClosestNodeRequest&);
 
-// A flow field, to be sent a chunk at a time.
-class FlowFieldChunks {
- public:
-  void set_revision(Revision revision) { revision_ = revision; }
-  // Returns false once all have been taken.
-  bool Take(v1::FlowFieldResponse& chunk);
+absl::Status Answer(const Query&, const v1::ClosestEdgeRequest&, v1::ClosestEdgeResponse&);
+Work EstimateWork(const Index&, const v1::ClosestEdgeRequest&);
+bool IsQuick(const Index&, const v1::ClosestEdgeRequest&);
 
- private:
-  friend absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request,
-                             FlowFieldChunks& reply);
-
-  struct Row {
-    NodeIndex node;
-    NodeIndex next;
-    double cost;
-  };
-
-  Revision revision_ = 0;
-  std::shared_ptr<const Graph> graph_;
-  std::vector<Row> rows_;
-  std::shared_ptr<Reservation> memory_;
-  size_t taken_ = 0;
-};
+absl::Status Answer(const Query&, const v1::GetNodeRequest&, v1::GetNodeResponse&);
+Work EstimateWork(const Index&, const v1::GetNodeRequest&);
+bool IsQuick(const Index&, const v1::GetNodeRequest&);
 
 // In field_queries.cc.
-bool IsQuick(const Index& index, const v1::FlowFieldRequest& request);
-absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request,
-                    FlowFieldChunks& reply);
-bool IsQuick(const Index& index, const v1::NearestGoalRequest& request);
-absl::Status Answer(const Query& query, const v1::NearestGoalRequest& request,
-                    v1::NearestGoalResponse& reply);
-bool IsQuick(const Index& index, const v1::ReachableRequest& request);
-absl::Status Answer(const Query& query, const v1::ReachableRequest& request,
-                    v1::ReachableResponse& reply);
-bool IsQuick(const Index& index, const v1::CostMatrixRequest& request);
-absl::Status Answer(const Query& query, const v1::CostMatrixRequest& request,
-                    v1::CostMatrixResponse& reply);
+absl::Status Answer(const Query&, const v1::FlowFieldRequest&, Chunks&);
+Work EstimateWork(const Index&, const v1::FlowFieldRequest&);
+
+absl::Status Answer(const Query&, const v1::NearestGoalRequest&, v1::NearestGoalResponse&);
+Work EstimateWork(const Index&, const v1::NearestGoalRequest&);
+bool IsQuick(const Index&, const v1::NearestGoalRequest&);
+
+absl::Status Answer(const Query&, const v1::ReachableRequest&, v1::ReachableResponse&);
+Work EstimateWork(const Index&, const v1::ReachableRequest&);
+
+absl::Status Answer(const Query&, const v1::CostMatrixRequest&, v1::CostMatrixResponse&);
+Work EstimateWork(const Index&, const v1::CostMatrixRequest&);
 
 // In tour_query.cc.
-bool IsQuick(const Index& index, const v1::PlanTourRequest& request);
-absl::Status Answer(const Query& query, const v1::PlanTourRequest& request,
-                    v1::PlanTourResponse& reply);
+absl::Status Answer(const Query&, const v1::PlanTourRequest&, v1::PlanTourResponse&);
+Work EstimateWork(const Index&, const v1::PlanTourRequest&);
 
 // In drawing_query.cc.
-bool IsQuick(const Index& index, const v1::GetDrawingRequest& request);
-absl::Status Answer(const Query& query, const v1::GetDrawingRequest& request,
-                    v1::GetDrawingResponse& reply);
+absl::Status Answer(const Query&, const v1::GetDrawingRequest&, v1::GetDrawingResponse&);
+Work EstimateWork(const Index&, const v1::GetDrawingRequest&);
 
 // In search_query.cc.
-bool IsQuick(const Index& index, const v1::SearchRequest& request);
-absl::Status Answer(const Query& query, const v1::SearchRequest& request,
-                    v1::SearchResponse& reply);
+absl::Status Answer(const Query&, const v1::SearchRequest&, v1::SearchResponse&);
+Work EstimateWork(const Index&, const v1::SearchRequest&);
 
-// A map's file, to be sent a chunk at a time. It is in export_query.cc.
-class ExportChunks {
- public:
-  void set_revision(Revision revision) { revision_ = revision; }
-  // Returns false once all have been taken.
-  bool Take(v1::ExportMapResponse& chunk);
-
- private:
-  friend absl::Status Answer(const Query& query, const v1::ExportMapRequest& request,
-                             ExportChunks& reply);
-
-  Revision revision_ = 0;
-  std::string json_;
-  std::shared_ptr<Reservation> memory_;
-  size_t taken_ = 0;
-};
-
-bool IsQuick(const Index& index, const v1::ExportMapRequest& request);
-absl::Status Answer(const Query& query, const v1::ExportMapRequest& request, ExportChunks& reply);
+// In export_query.cc.
+absl::Status Answer(const Query&, const v1::ExportMapRequest&, Chunks&);
+Work EstimateWork(const Index&, const v1::ExportMapRequest&);
 
 }  // namespace signpost

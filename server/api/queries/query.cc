@@ -8,7 +8,7 @@ namespace signpost {
 namespace {
 
 // Looking for a similar name takes about this much work.
-constexpr size_t kStepsAHint = 20'000;
+constexpr size_t kStepsPerHint = 20'000;
 
 std::string WhyOffTheMap(const Query& query, const Position& position) {
   const Extent& extent = query.spatial.extent();
@@ -66,8 +66,9 @@ absl::StatusOr<Query::Locations> Query::LocateEnds(const v1::Place& start, const
   // One end is a position, and the other the alias.
   Locations best = ends;
   double least = kNoRoute;
+  Location& alias_end = start.has_position() ? ends.goal : ends.start;
   for (const NodeIndex node : start.has_position() ? goals : starts) {
-    (start.has_position() ? ends.goal : ends.start) = Location::AtNode(graph(), node);
+    alias_end = Location::AtNode(graph(), node);
     const double cost = FindTripHop(terrain(), ends.start, ends.goal).remaining_cost;
     if (cost < least) std::tie(best, least) = std::pair(ends, cost);
   }
@@ -141,7 +142,7 @@ Outcome Query::OutcomeAtOneNode(const v1::Place& start, const v1::Place& goal) c
 std::string Query::WhyUnknown(std::string_view field, const v1::Place& place) const {
   if (place.has_name())
     return fmt::format("{}: no node is named {}{}", field, Quote(place.name()),
-                       Spend(work, kStepsAHint) ? graph().NameHint(place.name()) : "");
+                       Spend(work, kStepsPerHint) ? graph().NameHint(place.name()) : "");
   if (place.has_position())
     return fmt::format("{}: {}", field, WhyOffTheMap(*this, *CheckedPosition(place.position())));
   if (const std::optional<Grid>& grid = graph().grid(); grid && grid->HasCell(place.id())) {
@@ -164,9 +165,9 @@ v1::Outcome Query::Tally(Outcome outcome) const {
 }
 
 absl::Status Query::CheckItemCount(std::string_view field, size_t count) const {
-  if (count <= most_items) return absl::OkStatus();
+  if (count <= max_items) return absl::OkStatus();
   return OverLimit("{} has {}; the limit is {} (--max-batch-items)", field, Count(count, "item"),
-                   Count(most_items, "item"));
+                   Count(max_items, "item"));
 }
 
 absl::Status CheckNotNegative(std::string_view field, double value) {

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -27,23 +28,24 @@ struct Caller {
   Clock::time_point deadline = Clock::time_point::max();
 };
 
+inline absl::Status CallCancelled() { return absl::CancelledError("the call was cancelled"); }
+
+// An answer that is sent as a stream. Each call returns the next message, or null at the end.
+using Chunks = std::function<std::unique_ptr<google::protobuf::Message>()>;
+
 // The work that a call may do on a network thread: a millisecond or two.
 inline constexpr size_t kQuickSteps = 100'000;
-// Of that, for each node or edge that a reply describes.
-inline constexpr size_t kStepsAMessage = 16;
+// The steps that a reply takes for each node or edge that it describes.
+inline constexpr size_t kStepsPerMessage = 16;
 
-// About the most that one lookup takes of that. A hop from labels tries each of the node's arcs.
+// About the most steps that one lookup takes. A hop from labels tries each of the node's arcs.
 inline size_t StepsPerLookup(const Index& index) {
   const size_t arcs = index.table ? 0 : index.graph->max_degree();
   return (16 + arcs / 2) * (index.has_partial_labels() ? 16 : 1);
 }
 
-// One PathService call on one snapshot and profile, with the steps that such calls share.
-//
-// Each kind of request has two functions. IsQuick(index, request) says whether the work is likely
-// to be small, so that it may be tried on a network thread. If it then runs through `work`, its
-// reply is discarded, and it starts again on a worker. Answer(query, request, reply) fills in
-// everything but the reply's revision.
+// One try at answering a call on one snapshot and profile, with the steps that such calls share.
+// It refers to the snapshot and the call, and lasts only for the try. Not thread-safe.
 struct Query {
   const Graph& graph() const { return *index.graph; }
   Terrain terrain() const { return {index, spatial, work}; }
@@ -53,7 +55,8 @@ struct Query {
   // Returns an unknown location for a place that is well formed but not on the map.
   absl::StatusOr<Location> Locate(std::string_view field, const v1::Place& place,
                                   NearestLimits limits = {}) const;
-  // Locates both. An alias of several nodes stands for the one with the cheapest route.
+  // Locates both ends of a trip. An alias of several nodes stands for the one with the cheapest
+  // route.
   struct Locations {
     Location start;
     Location goal;
@@ -83,6 +86,15 @@ struct Query {
   // Says, for people, why `place` is not on the map.
   std::string WhyUnknown(std::string_view field, const v1::Place& place) const;
 
+  // Fills in a reply's outcome, such as kUnknownStart, and says why `place` is not on the map.
+  template <class Reply>
+  absl::Status AnswerUnknown(Outcome outcome, std::string_view field, const v1::Place& place,
+                             Reply& reply) const {
+    reply.set_outcome(Tally(outcome));
+    reply.set_detail(WhyUnknown(field, place));
+    return absl::OkStatus();
+  }
+
   absl::Status CheckItemCount(std::string_view field, size_t count) const;
   // Counts the outcome for the metrics.
   v1::Outcome Tally(Outcome outcome) const;
@@ -93,12 +105,12 @@ struct Query {
   absl::Status ReserveSearch() const { return Reserve(kSearchBytesANode * graph().node_count()); }
   // Fails once the caller has gone, or the call has run through its work.
   absl::Status CheckWanted() const {
-    return Spend(work, 0) && !abandoned() ? absl::OkStatus()
-                                          : absl::CancelledError("the call was cancelled");
+    return Spend(work, 0) && !abandoned() ? absl::OkStatus() : CallCancelled();
   }
   // Spends the work of so many lookups in the index. Returns false once there is none left.
   bool SpendOnLookups(size_t count) const { return Spend(work, count * StepsPerLookup(index)); }
 
+  Revision revision;
   const SpatialIndex& spatial;
   const Index& index;
   const Edits& edits;
@@ -107,7 +119,7 @@ struct Query {
   const std::function<bool()>& abandoned;
   Caller::Clock::time_point deadline;
   std::shared_ptr<Reservation> scratch;  // Null for a quick call.
-  size_t most_items;                     // In a batch or a list.
+  size_t max_items;                      // In a batch or a list.
   WorkLimit* work = nullptr;
 };
 

@@ -58,6 +58,10 @@ bool IsQuick(const Index& index, const v1::NextHopRequest& request) {
   return IsQuickRoute(index, request);
 }
 
+Work EstimateWork(const Index& index, const v1::NextHopRequest& /*request*/) {
+  return 2 * PlaceWork(index) + LookupWork(index);
+}
+
 absl::Status Answer(const Query& query, const v1::NextHopRequest& request,
                     v1::NextHopResponse& reply) {
   SP_ASSIGN_OR_RETURN(const Query::Locations ends, EndsOf(query, request));
@@ -76,6 +80,10 @@ bool IsQuick(const Index& index, const v1::FullPathRequest& request) {
   const Graph& graph = *index.graph;
   return IsQuickRoute(index, request) && graph.node_count() <= kMaxNodesOfQuickPaths &&
          !index.has_partial_labels() && !request.allow_partial() && !request.smooth();
+}
+
+Work EstimateWork(const Index& index, const v1::FullPathRequest& request) {
+  return PathWork(index) + (request.allow_partial() ? WholeMapSearch(index) : Work());
 }
 
 absl::Status Answer(const Query& query, const v1::FullPathRequest& request,
@@ -100,7 +108,7 @@ absl::Status Answer(const Query& query, const v1::FullPathRequest& request,
 
   const bool has_details =
       request.include_positions() || request.include_names() || request.include_edges();
-  if (!Spend(query.work, trip.legs.size() * (has_details ? kStepsAMessage : 1)))
+  if (!Spend(query.work, trip.legs.size() * (has_details ? kStepsPerMessage : 1)))
     return query.CheckWanted();
   Shorten(query, request, trip);
   if (trip.first != kNoNode) AddLegs(query, trip.first, trip.legs, request, reply);

@@ -72,20 +72,20 @@ void AddTrace(const Graph& graph, const SearchResult& result, bool with_position
 
 }  // namespace
 
-bool IsQuick(const Index& /*index*/, const v1::SearchRequest& /*request*/) { return false; }
+Work EstimateWork(const Index& index, const v1::SearchRequest& request) {
+  if (request.max_expansions() <= 0) return WholeMapSearch(index);
+  return BoundedSearch(index, static_cast<double>(request.max_expansions()));
+}
 
 absl::Status Answer(const Query& query, const v1::SearchRequest& request,
                     v1::SearchResponse& reply) {
   SP_ASSIGN_OR_RETURN(SearchOptions options, OptionsOf(query, request));
   SP_ASSIGN_OR_RETURN(const NodeIndex start, query.Resolve("start", request.start()));
   SP_ASSIGN_OR_RETURN(const NodeIndex goal, query.Resolve("goal", request.goal()));
-  if (start == kNoNode || goal == kNoNode) {
-    reply.set_outcome(
-        query.Tally(start == kNoNode ? Outcome::kUnknownStart : Outcome::kUnknownGoal));
-    reply.set_detail(start == kNoNode ? query.WhyUnknown("start", request.start())
-                                      : query.WhyUnknown("goal", request.goal()));
-    return absl::OkStatus();
-  }
+  if (start == kNoNode)
+    return query.AnswerUnknown(Outcome::kUnknownStart, "start", request.start(), reply);
+  if (goal == kNoNode)
+    return query.AnswerUnknown(Outcome::kUnknownGoal, "goal", request.goal(), reply);
   if (query.IsClosedBin(request.goal())) {
     reply.set_outcome(query.Tally(Outcome::kUnreachable));
     return absl::OkStatus();

@@ -10,7 +10,7 @@ namespace {
 using Obstacle = Tour::Obstacle;
 
 constexpr size_t kMaxTourSteps = 2'000'000;
-constexpr size_t kBytesAStep = 256;  // In the reply, with everything included.
+constexpr size_t kBytesPerStep = 256;  // In the reply, with everything included.
 
 absl::StatusOr<Choices> ChoicesOf(const Query& query, std::string_view field,
                                   const v1::Place& place) {
@@ -78,10 +78,11 @@ absl::Status AddTour(const Query& query, const v1::PlanTourRequest& request, con
   for (const Tour::Walk& walk : tour.legs) {
     std::vector<Leg> legs = LegsOf(query.index, walk.path);
     if (request.drop_collinear()) legs = DropCollinear(query.graph(), walk.from, legs);
-    if (steps += legs.size(); steps > kMaxTourSteps)
+    steps += legs.size();
+    if (steps > kMaxTourSteps)
       return OverLimit("the tour has more than {}; set drop_collinear, or split the list",
                        Count(kMaxTourSteps, "step"));
-    SP_RETURN_IF_ERROR(query.Reserve(legs.size() * kBytesAStep));
+    SP_RETURN_IF_ERROR(query.Reserve(legs.size() * kBytesPerStep));
     AddLegs(query, walk.from, legs, request, *reply.add_legs());
   }
   return absl::OkStatus();
@@ -89,7 +90,11 @@ absl::Status AddTour(const Query& query, const v1::PlanTourRequest& request, con
 
 }  // namespace
 
-bool IsQuick(const Index& /*index*/, const v1::PlanTourRequest& /*request*/) { return false; }
+// The search for the order takes about 4 ms for 15 stops, and 150 ms for 100.
+Work EstimateWork(const Index& index, const v1::PlanTourRequest& request) {
+  const double stops = request.stops_size();
+  return MatrixWork(index, stops, stops) + stops * PathWork(index) + stops * stops * Work(15);
+}
 
 absl::Status Answer(const Query& query, const v1::PlanTourRequest& request,
                     v1::PlanTourResponse& reply) {
@@ -113,14 +118,10 @@ absl::Status Answer(const Query& query, const v1::PlanTourRequest& request,
         ChoicesOf(query, fmt::format("stops[{}].place", asked.stops.size()), each.place()));
     asked.stops.push_back({std::move(nodes), each.group(), query.IsClosedBin(each.place())});
   }
-  if (asked.start.empty() || (request.has_end() && asked.end.empty())) {
-    reply.set_outcome(
-        query.Tally(asked.start.empty() ? Outcome::kUnknownStart : Outcome::kUnknownGoal));
-    reply.set_detail(asked.start.empty() ? query.WhyUnknown("start", request.start())
-                                         : query.WhyUnknown("end", request.end()));
-    return absl::OkStatus();
-  }
-
+  if (asked.start.empty())
+    return query.AnswerUnknown(Outcome::kUnknownStart, "start", request.start(), reply);
+  if (request.has_end() && asked.end.empty())
+    return query.AnswerUnknown(Outcome::kUnknownGoal, "end", request.end(), reply);
   if (query.IsClosedBin(request.end())) {
     reply.set_outcome(query.Tally(Outcome::kUnreachable));
     reply.set_detail("end: the bin is closed");

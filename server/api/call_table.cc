@@ -1,0 +1,161 @@
+#include "server/api/call_table.h"
+
+#include <algorithm>
+#include <cassert>
+
+#include "server/api/changes/map_changes.h"
+#include "server/api/queries/map_reads.h"
+#include "server/api/queries/queries.h"
+
+namespace signpost {
+namespace {
+
+using Kind = Method::Kind;
+
+template <class Request>
+MapFields MapFieldsOf(const ProtoMessage& message) {
+  const auto& request = static_cast<const Request&>(message);
+  static const std::string kNone;
+  const std::string* map = &kNone;
+  const std::string* profile = &kNone;
+  Revision min_revision = 0;
+  if constexpr (requires { request.map(); }) map = &request.map();
+  if constexpr (requires { request.profile(); }) profile = &request.profile();
+  if constexpr (requires { request.min_revision(); }) min_revision = request.min_revision();
+  return {*map, *profile, min_revision};
+}
+
+// The functions that end in "Row" each make one row. They find its logic among the overloads for
+// the request's type. This one adds no logic.
+template <class Request, class Reply>
+Method Row(const std::string& name, Right right, Kind kind, MethodOptions options = {}) {
+  const std::string service(Request::descriptor()->file()->service(0)->full_name());
+  return {.name = name,
+          .service = service,
+          .path = fmt::format("/{}/{}", service, name),
+          .right = right,
+          .kind = kind,
+          .options = options,
+          .request_prototype = Request::default_instance(),
+          .reply_prototype = Reply::default_instance(),
+          .map_fields = MapFieldsOf<Request>};
+}
+
+template <class Request, class Reply, Kind kind = Kind::kQuery>
+Method QueryRow(const std::string& name, Right right, MethodOptions options = {}) {
+  Method row = Row<Request, Reply>(name, right, kind, options);
+  row.is_quick = [](const Index& index, const ProtoMessage& request) {
+    return IsQuick(index, static_cast<const Request&>(request));
+  };
+  row.estimate_work = [](const Index& index, const ProtoMessage& request) {
+    return EstimateWork(index, static_cast<const Request&>(request));
+  };
+  row.answer = [](const Query& query, const ProtoMessage& request, ReplyPointer out) {
+    if constexpr (kind == Kind::kChunkedQuery) {
+      return Answer(query, static_cast<const Request&>(request), *std::get<Chunks*>(out));
+    } else {
+      auto& reply = static_cast<Reply&>(*std::get<ProtoMessage*>(out));
+      reply = Reply();  // This may be a second try.
+      reply.set_revision(query.revision);
+      return Answer(query, static_cast<const Request&>(request), reply);
+    }
+  };
+  return row;
+}
+
+template <class Request, class Reply>
+Method ReadRow(const std::string& name, Right right) {
+  Method row = Row<Request, Reply>(name, right, Kind::kRead);
+  row.run = [](Registry& registry, const ProtoMessage& request, ProtoMessage& reply) {
+    return Describe(registry, static_cast<const Request&>(request), static_cast<Reply&>(reply));
+  };
+  return row;
+}
+
+template <class Request, class Reply>
+Method ChangeRow(const std::string& name, Right right, MethodOptions options = {}) {
+  Method row = Row<Request, Reply>(name, right, Kind::kChange, options);
+  row.run = [](Registry& registry, const ProtoMessage& request, ProtoMessage& reply) {
+    return Change(registry, static_cast<const Request&>(request), static_cast<Reply&>(reply));
+  };
+  return row;
+}
+
+template <class Request, class Reply>
+Method ReportRow(const std::string& name, Right right, Kind kind = Kind::kReport) {
+  Method row = Row<Request, Reply>(name, right, kind);
+  row.report = [](const MapStatus& status, ProtoMessage& reply) {
+    DescribeMap(status, static_cast<Reply&>(reply));
+  };
+  return row;
+}
+
+std::vector<Method> TableRows() {
+  using namespace v1;  // NOLINT(google-build-using-namespace): it keeps a row to a line.
+  using enum Right;
+  constexpr MethodOptions kUrgent{.need = Need::kUrgent};
+  constexpr MethodOptions kUncompiled{.answers_uncompiled = true};
+  return {
+      QueryRow<NextHopRequest, NextHopResponse>("NextHop", kQuery, kUrgent),
+      QueryRow<BatchNextHopRequest, BatchNextHopResponse>("BatchNextHop", kQuery, kUrgent),
+      QueryRow<FullPathRequest, FullPathResponse>("FullPath", kQuery, kUrgent),
+      QueryRow<ClosestNodeRequest, ClosestNodeResponse>("ClosestNode", kQuery, kUrgent),
+      QueryRow<ClosestEdgeRequest, ClosestEdgeResponse>("ClosestEdge", kQuery, kUrgent),
+      QueryRow<GetNodeRequest, GetNodeResponse>("GetNode", kQuery, kUrgent),
+      QueryRow<SteerRequest, SteerResponse>("Steer", kQuery, kUrgent),
+      QueryRow<NearestGoalRequest, NearestGoalResponse>("NearestGoal", kQuery, kUrgent),
+      QueryRow<ReachableRequest, ReachableResponse>("Reachable", kQuery),
+      QueryRow<CostMatrixRequest, CostMatrixResponse>("CostMatrix", kQuery),
+      QueryRow<PlanTourRequest, PlanTourResponse>("PlanTour", kQuery),
+      QueryRow<GetDrawingRequest, GetDrawingResponse>("GetDrawing", kQuery, kUncompiled),
+      QueryRow<SearchRequest, SearchResponse>("Search", kQuery, kUncompiled),
+      QueryRow<FlowFieldRequest, FlowFieldResponse, Kind::kChunkedQuery>("FlowField", kQuery),
+      QueryRow<ExportMapRequest, ExportMapResponse, Kind::kChunkedQuery>("ExportMap", kQuery),
+      Row<StreamBatchesRequest, StreamBatchesResponse>("StreamBatches", kQuery, Kind::kBatches),
+
+      ReportRow<GetMapRequest, GetMapResponse>("GetMap", kQuery),
+      ReportRow<WatchMapRequest, WatchMapResponse>("WatchMap", kQuery, Kind::kWatch),
+      ReadRow<ListMapsRequest, ListMapsResponse>("ListMaps", kQuery),
+      ReadRow<ListEditsRequest, ListEditsResponse>("ListEdits", kQuery),
+      ReadRow<ReadPickListRequest, ReadPickListResponse>("ReadPickList", kQuery),
+
+      Row<UploadMapRequest, UploadMapResponse>("UploadMap", kAdmin, Kind::kUpload),
+      ChangeRow<EditMapRequest, EditMapResponse>("EditMap", kAdmin, kUrgent),
+      ChangeRow<AmendMapRequest, AmendMapResponse>("AmendMap", kAdmin, {.has_own_queue = true}),
+      ChangeRow<ForkMapRequest, ForkMapResponse>("ForkMap", kAdmin),
+      ChangeRow<DeleteMapRequest, DeleteMapResponse>("DeleteMap", kAdmin, {.catches_up = false}),
+  };
+}
+
+struct CallTable {
+  CallTable() {
+    for (Method& method : methods) {
+      // A watch is not counted, and each batch of a stream counts as the call that it holds.
+      if (method.kind == Kind::kWatch || method.kind == Kind::kBatches) continue;
+      method.label = labels.size();
+      labels.push_back(method.name);
+    }
+  }
+
+  std::vector<Method> methods = TableRows();
+  std::vector<std::string> labels = {"refused"};
+};
+
+const CallTable& TheCallTable() {
+  static const CallTable kTable;
+  return kTable;
+}
+
+}  // namespace
+
+std::span<const Method> AllMethods() { return TheCallTable().methods; }
+
+const Method& MethodNamed(std::string_view name) {
+  const auto found = std::ranges::find(AllMethods(), name, &Method::name);
+  assert(found != AllMethods().end());
+  return *found;
+}
+
+std::vector<std::string> MethodLabels() { return TheCallTable().labels; }
+
+}  // namespace signpost
