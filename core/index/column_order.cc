@@ -6,6 +6,7 @@
 namespace signpost {
 namespace {
 
+// Works out a ColumnOrder. The header explains hosts and guests.
 class Arranger {
  public:
   Arranger(const Adjacency& adjacency, const EliminationTree& tree)
@@ -77,9 +78,8 @@ class Arranger {
     tree_.ForEachChild(rank, [&](Rank child) { children.emplace_back(0, child); });
     // The largest child's pull is what is left of a balance, so it need not be counted. That keeps
     // the work at O(edges x log nodes) however lopsided the tree is.
-    const auto largest = std::ranges::max_element(children, {}, [&](const auto& child) {
-      return Raw(child.second) - Raw(tree_.first_descendant(child.second));
-    });
+    const auto largest = std::ranges::max_element(
+        children, {}, [&](const auto& child) { return tree_.subtree_size(child.second); });
     for (auto& [pull, child] : children) {
       if (children.size() > 1 && child != largest->second) pull = Pull(child, rank);
     }

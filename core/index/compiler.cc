@@ -1,5 +1,8 @@
 #include "core/index/compiler.h"
 
+#include <algorithm>
+#include <cassert>
+
 #include "core/base/text.h"
 #include "core/index/index_file.h"
 #include "core/index/labels.h"
@@ -12,42 +15,47 @@ namespace signpost {
 namespace {
 
 // Counting shortcuts takes about a second a billion, and their indexes are 32 bits wide.
-constexpr size_t kMostShortcuts = 1'500'000'000;
-// However little room there is, so that the reason can say how much is needed.
+constexpr size_t kMaxShortcuts = 1'500'000'000;
+// This many are counted however little room there is, so that the reason can say what is needed.
 constexpr size_t kAlwaysCounted = 50'000'000;
 
-// With a wider gap, labels are hardly faster than the hierarchy.
+// The gaps that are tried, from all labels to few; see Labels. With a wider gap, labels are hardly
+// faster than the hierarchy.
 constexpr std::array<uint32_t, 22> kLabelGaps = {0,  1,  2,  3,  4,  6,   8,   11,  16,  20,  25,
                                                  32, 40, 50, 64, 90, 128, 180, 256, 360, 512, 1024};
 
 // Reports a step as the part of its layer's progress between `from` and `to`.
-Progress Part(const CompileOptions& options, LayerKind kind, double from = 0, double to = 1) {
+Progress ProgressOf(const CompileOptions& options, LayerKind kind, double from = 0, double to = 1) {
   return [=, &options](double fraction) {
     return options.progress(kind, from + fraction * (to - from));
   };
 }
 
+// Orders the nodes, counts the shortcuts, and builds their shape if it fits.
 absl::StatusOr<std::shared_ptr<const Hierarchy>> BuildHierarchy(const Graph& graph,
                                                                 const CompileOptions& options) {
   SP_ASSIGN_OR_RETURN(const auto scratch,
                       ReserveLayer(Need::kOptional, OrderingBytes(graph), 0, options));
   const Adjacency adjacency = Adjacency::Of(graph);
-  SP_ASSIGN_OR_RETURN(const std::vector<int32_t> order,
-                      DissectionOrder(adjacency, Part(options, LayerKind::kHierarchy, 0, 0.7)));
+  SP_ASSIGN_OR_RETURN(
+      const std::vector<int32_t> order,
+      DissectionOrder(adjacency, ProgressOf(options, LayerKind::kHierarchy, 0, 0.7)));
   EliminationTree tree(adjacency, order);
   options.scratch_freed(scratch->bytes());
   scratch->Resize(adjacency.bytes());
 
-  constexpr size_t kLeastBytesEach = sizeof(Rank) + sizeof(uint32_t);
-  const size_t most = std::clamp(RoomFor(Need::kOptional, options) / kLeastBytesEach,
-                                 kAlwaysCounted, kMostShortcuts);
-  const std::optional<HierarchyPlan> plan = PlanHierarchy(adjacency, tree, most);
-  if (!plan && most == kMostShortcuts)
-    return OverLimit("would have over {}", Count(most, "shortcut"));
-  if (!plan) return NoRoom(Need::kOptional, "more than", (most + 1) * kLeastBytesEach, options);
+  constexpr size_t kMinBytesPerShortcut = sizeof(Rank) + sizeof(uint32_t);
+  const size_t max_shortcuts = std::clamp(RoomFor(Need::kOptional, options) / kMinBytesPerShortcut,
+                                          kAlwaysCounted, kMaxShortcuts);
+  const std::optional<HierarchyPlan> plan = PlanHierarchy(adjacency, tree, max_shortcuts);
+  if (!plan && max_shortcuts == kMaxShortcuts)
+    return OverLimit("would have over {}", Count(max_shortcuts, "shortcut"));
+  if (!plan)
+    return NoRoom(Need::kOptional, "more than", (max_shortcuts + 1) * kMinBytesPerShortcut,
+                  options);
   SP_ASSIGN_OR_RETURN(
       const auto room,
-      ReserveLayer(Need::kOptional, tree.bytes() + plan->shortcuts * kLeastBytesEach,
+      ReserveLayer(Need::kOptional, tree.bytes() + plan->shortcuts * kMinBytesPerShortcut,
                    plan->triangles, options));
   return std::make_shared<Hierarchy>(adjacency, std::move(tree), *plan);
 }
@@ -61,8 +69,8 @@ void ReserveCosts(Index& index, const CompileOptions& options) {
   index.costs_memory = memory;
 }
 
-// An index with no layers yet.
-absl::StatusOr<Index> BareIndex(std::shared_ptr<const Costs> costs, const CompileOptions& options) {
+absl::StatusOr<Index> IndexWithoutLayers(std::shared_ptr<const Costs> costs,
+                                         const CompileOptions& options) {
   SP_ASSIGN_OR_RETURN(const TickScale scale, TickScale::Choose(*costs));
   Index index(std::move(costs), scale);
   ReserveCosts(index, options);
@@ -79,24 +87,25 @@ void UseSearch(Index& index) {
   index.search = MakeBidirectionalSearch(index.costs, index.scale);
 }
 
+// Skips every layer for the reason `why`, and answers by live search.
 Index WithSearch(Index index, const absl::Status& why) {
   SkipLayer(index, LayerKind::kHierarchy, why);
   UseSearch(index);
   return index;
 }
 
-// `shape_bytes` is the Hierarchy's size, or 0 if another index accounts for it.
+// `hierarchy_bytes` is the Hierarchy's size, or 0 if another index accounts for it.
 template <class Word>
 void SetShortcuts(Index& index, std::shared_ptr<const Shortcuts<Word>> shortcuts,
-                  size_t shape_bytes, const std::shared_ptr<Reservation>& memory,
+                  size_t hierarchy_bytes, const std::shared_ptr<Reservation>& memory,
                   const CompileOptions& options) {
-  memory->Resize(shape_bytes + shortcuts->bytes());
+  memory->Resize(hierarchy_bytes + shortcuts->bytes());
   index.layer(LayerKind::kHierarchy) = {shortcuts, memory};
   memory->AskForSpare(options.headroom.bytes(index));
   index.typed = Index::Typed<Word>{std::move(shortcuts), nullptr};
 }
 
-// Adds the labels that make(shortcuts, gap) returns, with the narrowest gap that can be afforded.
+// Adds the labels that make(shortcuts, gap) returns, with the narrowest gap that fits.
 template <class Word, class Make>
 absl::Status AddLabels(Index& index, const CompileOptions& options, const Make& make) {
   auto& typed = std::get<Index::Typed<Word>>(index.typed);
@@ -106,18 +115,24 @@ absl::Status AddLabels(Index& index, const CompileOptions& options, const Make& 
     const auto estimate = Labels<Word>::EstimateFor(*typed.shortcuts, gap);
     if (estimate.nodes == 0) break;
     const auto memory = ReserveLayer(Need::kCache, estimate.bytes, estimate.work, options, spare);
-    if (gap == 0 || MustWait(memory.status())) why_not_all = memory.status();
-    if (MustWait(why_not_all)) break;
+    if (MustWait(memory.status())) {  // Waiting for more labels beats settling for fewer.
+      SkipLayer(index, LayerKind::kLabels, memory.status());
+      return absl::OkStatus();
+    }
+    if (gap == 0) why_not_all = memory.status();
     if (!memory.ok()) continue;
+
     SP_ASSIGN_OR_RETURN(typed.labels, make(typed.shortcuts, gap));
-    index.layer(LayerKind::kLabels) = {typed.labels, *memory};
+    Layer& layer = index.layer(LayerKind::kLabels);
+    layer = {typed.labels, *memory};
     index.layer(LayerKind::kTable) = {};
-    if (gap == 0) return absl::OkStatus();
-    index.layer(LayerKind::kLabels).reason =
-        fmt::format("kept for {} of {}; the whole layer {}", FormatCount(estimate.nodes),
-                    Count(index.graph->node_count(), "node"), MessageOf(why_not_all));
-    index.layer(LayerKind::kLabels).wanted_bytes = WantedBytes(why_not_all);
-    index.Skip(LayerKind::kTable, "needs all of the labels");
+    if (gap > 0) {
+      layer.reason =
+          fmt::format("kept for {} of {}; the whole layer {}", FormatCount(estimate.nodes),
+                      Count(index.graph->node_count(), "node"), MessageOf(why_not_all));
+      layer.wanted_bytes = WantedBytes(why_not_all);
+      index.Skip(LayerKind::kTable, "needs all of the labels");
+    }
     return absl::OkStatus();
   }
   SkipLayer(index, LayerKind::kLabels, why_not_all);
@@ -127,31 +142,37 @@ absl::Status AddLabels(Index& index, const CompileOptions& options, const Make& 
 template <class Word>
 absl::Status BuildLabels(Index& index, const CompileOptions& options) {
   return AddLabels<Word>(index, options, [&](const auto& shortcuts, uint32_t gap) {
-    return Labels<Word>::Build(shortcuts, gap, options.threads, Part(options, LayerKind::kLabels));
+    return Labels<Word>::Build(shortcuts, gap, options.threads,
+                               ProgressOf(options, LayerKind::kLabels));
   });
 }
 
 template <class Word>
-absl::StatusOr<Index> AddLayersAs(Index index, size_t shape_bytes, const CompileOptions& options) {
-  const size_t bytes = shape_bytes + Shortcuts<Word>::EstimateBytes(*index.costs, *index.hierarchy);
+absl::StatusOr<Index> AddLayersAs(Index index, size_t hierarchy_bytes,
+                                  const CompileOptions& options) {
+  const size_t bytes =
+      hierarchy_bytes + Shortcuts<Word>::EstimateBytes(*index.costs, *index.hierarchy);
   SP_ASSIGN_OR_RETURN(const auto memory, ReserveLayer(Need::kOptional, bytes, 0, options));
   SP_ASSIGN_OR_RETURN(auto shortcuts,
                       Shortcuts<Word>::Build(*index.costs, index.hierarchy, index.scale,
-                                             Part(options, LayerKind::kHierarchy, 0.7, 1)));
-  SetShortcuts(index, std::move(shortcuts), shape_bytes, memory, options);
+                                             ProgressOf(options, LayerKind::kHierarchy, 0.7, 1)));
+  SetShortcuts(index, std::move(shortcuts), hierarchy_bytes, memory, options);
   SP_RETURN_IF_ERROR(BuildLabels<Word>(index, options));
   return index;
 }
 
-// `bare` has its Hierarchy.
-absl::StatusOr<Index> AddLayers(Index bare, size_t shape_bytes, const CompileOptions& options) {
+// Adds the shortcuts and the labels to an index that has only its Hierarchy.
+absl::StatusOr<Index> AddLayers(Index bare, size_t hierarchy_bytes, const CompileOptions& options) {
+  assert(bare.hierarchy != nullptr);
   // A bound on the longest route would be far too cautious, so try each width in turn.
-  absl::StatusOr<Index> index = AddLayersAs<uint32_t>(bare, shape_bytes, options);
-  if (absl::IsOutOfRange(index.status())) index = AddLayersAs<uint64_t>(bare, shape_bytes, options);
-  if (absl::IsOutOfRange(index.status())) index = AddLayersAs<Ticks>(bare, shape_bytes, options);
+  absl::StatusOr<Index> index = AddLayersAs<uint32_t>(bare, hierarchy_bytes, options);
+  if (IsWordTooNarrow(index.status()))
+    index = AddLayersAs<uint64_t>(bare, hierarchy_bytes, options);
+  if (IsWordTooNarrow(index.status())) index = AddLayersAs<Ticks>(bare, hierarchy_bytes, options);
   return DoesNotFit(index.status()) ? WithSearch(std::move(bare), index.status()) : index;
 }
 
+// Puts the repaired router in `layer`, and reserves the rows that edits have replaced.
 void SetRepairs(Layer& layer, std::shared_ptr<const Router> repaired, size_t bytes, Need need,
                 const CompileOptions& options) {
   const auto memory = std::make_shared<Reservation>(options.budget, need);
@@ -204,7 +225,7 @@ void SetTable(Index& index, std::shared_ptr<const FirstMoveTable> table,
 
 template <class Word>
 absl::Status BuildTable(Index& index, const Labels<Word>& labels, const CompileOptions& options) {
-  const Progress progress = Part(options, LayerKind::kTable);
+  const Progress progress = ProgressOf(options, LayerKind::kTable);
   const size_t spare = SpareBytes(index, options);
   // The plan and the threads' state, which the spare room may hold.
   const size_t scratch_bytes =
@@ -217,7 +238,7 @@ absl::Status BuildTable(Index& index, const Labels<Word>& labels, const CompileO
                       ReserveLayer(Need::kCache, estimate.bytes, estimate.work, options,
                                    spare - std::min(spare, scratch_bytes)));
   auto rows = builder.Build(options.threads, progress, [&](size_t bytes) {
-    // A table that is still being built gives way like any other.
+    // A table that is still being built gives way to an overdraft, as a finished one does.
     return options.budget->overdraft() == 0 &&
            (bytes <= memory->bytes() || memory->TryResize(bytes));
   });
@@ -237,30 +258,29 @@ std::optional<Index> LoadLayersAs(Index index, IndexFileReader& file,
   if (!memory.ok()) return std::nullopt;
   auto hierarchy = std::make_shared<Hierarchy>();
   hierarchy->Load(file);
-  const size_t shape_bytes = index.hierarchy ? 0 : hierarchy->bytes();
+  const size_t hierarchy_bytes = index.hierarchy ? 0 : hierarchy->bytes();
   if (!index.hierarchy) index.hierarchy = hierarchy;
   if (index.hierarchy->tree() != hierarchy->tree()) return std::nullopt;
   auto shortcuts = Shortcuts<Word>::Load(index.graph, index.hierarchy, file);
   if (!shortcuts) return std::nullopt;
-  SetShortcuts(index, std::move(shortcuts), shape_bytes, *memory, options);
-  const absl::Status status = AddLabels<Word>(
-      index, options,
+  SetShortcuts(index, std::move(shortcuts), hierarchy_bytes, *memory, options);
+  const auto load_labels =
       [&](const auto& loaded, uint32_t gap) -> absl::StatusOr<std::shared_ptr<const Labels<Word>>> {
-        if (auto labels = Labels<Word>::Load(loaded, gap, file)) return labels;
-        // Their share moves with the other maps' sizes, which is no reason to order the nodes
-        // again.
-        if (gap > 0)
-          return Labels<Word>::Build(loaded, gap, options.threads,
-                                     Part(options, LayerKind::kLabels));
-        return absl::NotFoundError("the file has no such labels");
-      });
-  return status.ok() ? std::optional(index) : std::nullopt;
+    if (auto labels = Labels<Word>::Load(loaded, gap, file)) return labels;
+    if (gap == 0) return absl::NotFoundError("the file has no such labels");
+    // The gap moves with the other maps' sizes, which is no reason to order the nodes again.
+    return Labels<Word>::Build(loaded, gap, options.threads,
+                               ProgressOf(options, LayerKind::kLabels));
+  };
+  if (!AddLabels<Word>(index, options, load_labels).ok()) return std::nullopt;
+  return index;
 }
 
 }  // namespace
 
 absl::StatusOr<Index> Compile(std::shared_ptr<const Graph> graph, const CompileOptions& options) {
-  SP_ASSIGN_OR_RETURN(Index index, BareIndex(std::make_shared<Costs>(std::move(graph)), options));
+  SP_ASSIGN_OR_RETURN(Index index,
+                      IndexWithoutLayers(std::make_shared<Costs>(std::move(graph)), options));
   const auto hierarchy = BuildHierarchy(*index.graph, options);
   if (DoesNotFit(hierarchy.status())) return WithSearch(std::move(index), hierarchy.status());
   SP_ASSIGN_OR_RETURN(index.hierarchy, hierarchy);
@@ -269,7 +289,7 @@ absl::StatusOr<Index> Compile(std::shared_ptr<const Graph> graph, const CompileO
 
 absl::StatusOr<Index> CompileBeside(const Index& first, std::shared_ptr<const Costs> costs,
                                     const CompileOptions& options) {
-  SP_ASSIGN_OR_RETURN(Index index, BareIndex(std::move(costs), options));
+  SP_ASSIGN_OR_RETURN(Index index, IndexWithoutLayers(std::move(costs), options));
   if (!first.hierarchy) {
     index.layers = first.layers;
     UseSearch(index);
@@ -280,15 +300,16 @@ absl::StatusOr<Index> CompileBeside(const Index& first, std::shared_ptr<const Co
 }
 
 absl::StatusOr<Index> Resume(Index index, const CompileOptions& options) {
+  assert(index.layer(LayerKind::kHierarchy).ready());
   index.postponed = false;
   const absl::Status status = std::visit(
       [&]<class Word>(const Index::Typed<Word>&) { return BuildLabels<Word>(index, options); },
       index.typed);
-  if (absl::IsOutOfRange(status)) {
-    SP_ASSIGN_OR_RETURN(Index bare, BareIndex(index.costs, options));
+  if (IsWordTooNarrow(status)) {
+    SP_ASSIGN_OR_RETURN(Index bare, IndexWithoutLayers(index.costs, options));
     bare.hierarchy = index.hierarchy;
-    return AddLayers(std::move(bare),
-                     index.costs->profile().name.empty() ? index.hierarchy->bytes() : 0, options);
+    const bool owns_hierarchy = index.costs->profile().name.empty();
+    return AddLayers(std::move(bare), owns_hierarchy ? index.hierarchy->bytes() : 0, options);
   }
   SP_RETURN_IF_ERROR(status);
   return index;
@@ -326,17 +347,14 @@ absl::StatusOr<Index> AddTable(Index index, const CompileOptions& options) {
   if (!index.table_pending()) return index;
   const absl::Status status = std::visit(
       [&](const auto& typed) { return BuildTable(index, *typed.labels, options); }, index.typed);
-  if (DoesNotFit(status)) {
-    SkipLayer(index, LayerKind::kTable, status);
-  } else {
-    SP_RETURN_IF_ERROR(status);
-  }
+  if (!status.ok() && !DoesNotFit(status)) return status;
+  if (!status.ok()) SkipLayer(index, LayerKind::kTable, status);
   return index;
 }
 
 absl::StatusOr<Index> SearchOnlyIndex(std::shared_ptr<const Costs> costs, const std::string& reason,
                                       const CompileOptions& options) {
-  SP_ASSIGN_OR_RETURN(Index index, BareIndex(std::move(costs), options));
+  SP_ASSIGN_OR_RETURN(Index index, IndexWithoutLayers(std::move(costs), options));
   return WithSearch(std::move(index), absl::ResourceExhaustedError(reason));
 }
 
@@ -369,9 +387,9 @@ std::optional<Index> LoadIndex(std::shared_ptr<const Costs> costs,
                                const std::filesystem::path& path, const std::string& key,
                                const CompileOptions& options, const Index* first) {
   IndexFileReader file(path, "index " + key, options.threads);
-  const uint64_t width = file.ReadNumber();
+  const uint64_t width = file.ReadNumber();  // Which alternative of Index::typed was saved.
   if (!file.ok() || (first != nullptr && !first->hierarchy)) return std::nullopt;
-  absl::StatusOr<Index> bare = BareIndex(std::move(costs), options);
+  absl::StatusOr<Index> bare = IndexWithoutLayers(std::move(costs), options);
   if (!bare.ok()) return std::nullopt;
   if (first != nullptr) bare->hierarchy = first->hierarchy;
   if (width == 0) return LoadLayersAs<uint32_t>(*bare, file, options);

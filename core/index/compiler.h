@@ -3,6 +3,9 @@
 //
 //   SP_ASSIGN_OR_RETURN(Index index, Compile(graph, {}));  // Ready to serve.
 //   SP_ASSIGN_OR_RETURN(index, AddTable(index, {}));       // Slower to build, fastest to ask.
+//
+// No function changes an index that it is given, so queries may go on meanwhile. All are
+// thread-safe. Compiling touches neither the program's rand() nor the settings of its allocator.
 #pragma once
 
 #include <filesystem>
@@ -52,10 +55,10 @@ inline size_t OrderingBytes(const Graph& graph) {
   return 80 * graph.node_count() + 56 * graph.edges().size();
 }
 
-// Builds the hierarchy and the labels.
+// Builds the hierarchy and the labels, for the default profile and no edits.
 absl::StatusOr<Index> Compile(std::shared_ptr<const Graph> graph, const CompileOptions& options);
 
-// The same for other costs on the same graph, such as a profile's. It shares the hierarchy.
+// Compiles other costs on the graph of `first`, such as a profile's, and shares its node order.
 absl::StatusOr<Index> CompileBeside(const Index& first, std::shared_ptr<const Costs> costs,
                                     const CompileOptions& options);
 
@@ -63,10 +66,10 @@ absl::StatusOr<Index> CompileBeside(const Index& first, std::shared_ptr<const Co
 // again.
 absl::StatusOr<Index> Resume(Index index, const CompileOptions& options);
 
-// The index under other edits. It repairs the hierarchy and the labels, sharing all that stays the
-// same, and leaves the table pending if any cost changed. It compiles them anew if that is quicker,
-// or if the new costs need another scale or word. Lack of memory costs it layers, and never fails
-// it.
+// The index under `edits`, in place of any that it had. The hierarchy and the labels are repaired,
+// and share all that stays the same; the table is left pending if any cost changed. They are
+// compiled anew if that is quicker, or if the new costs need another scale or word. Lack of memory
+// makes the result lose layers, and never fails the call.
 absl::StatusOr<Index> ApplyEdits(Index index, const Edits& edits, const CompileOptions& options);
 
 // The index without a layer and those that need it, to make room. Its answers stay the same.

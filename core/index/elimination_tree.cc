@@ -58,17 +58,18 @@ EliminationTree::EliminationTree(const Adjacency& adjacency, const std::vector<i
 }
 
 EliminationTree::Split EliminationTree::SplitForThreads() const {
-  const size_t most = std::clamp<size_t>(size() / 8, 2'048, 65'536);
+  const size_t max_forest = std::clamp<size_t>(size() / 8, 2'048, 65'536);
   Split split;
   Rank first{0};
   for (const Rank rank : ranks()) {
-    if (subtree_size(rank) > most) {
+    if (subtree_size(rank) > max_forest) {
       if (first < rank) split.forests.emplace_back(first, rank);
       split.crown.push_back(rank);
       first = Next(rank);
-    } else if (parent(rank) == kNoRank || subtree_size(parent(rank)) > most) {
-      if (Raw(Next(rank)) - Raw(first) < most / 2 && Raw(Next(rank)) < size()) continue;
-      split.forests.emplace_back(std::exchange(first, Next(rank)), Next(rank));
+    } else if (parent(rank) == kNoRank || subtree_size(parent(rank)) > max_forest) {
+      if (Raw(Next(rank)) - Raw(first) < max_forest / 2 && Raw(Next(rank)) < size()) continue;
+      split.forests.emplace_back(first, Next(rank));
+      first = Next(rank);
     }
   }
   return split;
@@ -80,7 +81,8 @@ void EliminationTree::Derive() {
   first_descendants_.assign(size(), kNoRank);
   for (const Rank rank : ranks()) {
     ranks_[nodes_[rank]] = rank;
-    const Rank first = first_descendants_[rank] = std::min(first_descendants_[rank], rank);
+    const Rank first = std::min(first_descendants_[rank], rank);
+    first_descendants_[rank] = first;
     if (const Rank up = parent(rank); up != kNoRank) {
       first_descendants_[up] = std::min(first_descendants_[up], first);
     }

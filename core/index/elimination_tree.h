@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <cstdint>
 #include <vector>
 
@@ -17,6 +18,8 @@ inline constexpr Rank kNoRank{UINT32_MAX};
 // The forest that contracting nodes in a given order produces. Its key property: every edge joins a
 // node to one of its own ancestors. So the highest node of any path is a common ancestor of the
 // path's ends, and the path stays inside that node's subtree.
+//
+// Immutable and thread-safe.
 class EliminationTree {
  public:
   EliminationTree() = default;
@@ -48,6 +51,7 @@ class EliminationTree {
   // How many ancestors two different nodes share, counting each as its own ancestor. They are
   // those at the depths below this count.
   uint32_t CommonAncestors(Rank a, Rank b) const {
+    assert(a != b);
     // The shallowest node between them in postorder is a child of their lowest common ancestor.
     return least_depth_.Of(Raw(std::min(a, b)), Raw(std::max(a, b)) - 1);
   }

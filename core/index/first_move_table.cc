@@ -1,6 +1,7 @@
 #include "core/index/first_move_table.h"
 
 #include <array>
+#include <cassert>
 
 #include "core/index/index_file.h"
 
@@ -59,11 +60,13 @@ void FirstMoveTable::FirstArcs(std::span<const NodeIndex> starts, std::span<cons
   };
   constexpr size_t kBlock = 64;
   const uint32_t move_mask = (1U << move_bits_) - 1;
+  assert(goals.size() == starts.size() && arcs.size() >= starts.size());
   if (rows_.runs.empty()) return Router::FirstArcs(starts, goals, arcs);
   std::array<Search, kBlock> block;
   for (size_t first = 0; first < starts.size(); first += kBlock) {
     const std::span searches(block.data(), std::min(kBlock, starts.size() - first));
     uint32_t longest = 0;
+    // Start each search at its whole row.
     for (size_t i = first; Search & search : searches) {
       const Start& row = rows_.starts[starts[i]];
       search = {rows_.runs.data() + row.first_run, row.run_count,
@@ -71,6 +74,7 @@ void FirstMoveTable::FirstArcs(std::span<const NodeIndex> starts, std::span<cons
       longest = std::max(longest, row.run_count);
       Prefetch(search.run + search.count / 2);
     }
+    // Halve every search, without a branch on the data, until the longest is down to one run.
     for (; longest > 1; longest -= longest / 2) {
       for (Search& search : searches) {
         const uint32_t half = search.count / 2;
@@ -79,6 +83,7 @@ void FirstMoveTable::FirstArcs(std::span<const NodeIndex> starts, std::span<cons
         Prefetch(search.run + search.count / 2);
       }
     }
+    // Read the moves. A start without a row, or a goal in another component, takes the slow way.
     for (size_t i = first; const Search& search : searches) {
       const Start& row = rows_.starts[starts[i]];
       const bool plain = row.run_count > 0 && row.component == rows_.goals[goals[i]].component;

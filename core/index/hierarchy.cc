@@ -26,11 +26,12 @@ bool ForEachShortcut(const Adjacency& adjacency, const EliminationTree& tree, co
 }  // namespace
 
 std::optional<HierarchyPlan> PlanHierarchy(const Adjacency& adjacency, const EliminationTree& tree,
-                                           size_t most_shortcuts) {
+                                           size_t max_shortcuts) {
   HierarchyPlan plan{Array<Rank, uint32_t>(tree.size(), 0)};
   const bool fits = ForEachShortcut(adjacency, tree, [&](Rank lower, Rank) {
     ++plan.upward_counts[lower];
-    return ++plan.shortcuts <= most_shortcuts;
+    ++plan.shortcuts;
+    return plan.shortcuts <= max_shortcuts;
   });
   if (!fits) return std::nullopt;
   for (const double count : plan.upward_counts) plan.triangles += count * (count - 1) / 2;

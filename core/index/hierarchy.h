@@ -16,9 +16,9 @@ struct HierarchyPlan {
   double triangles = 0;  // The steps that giving costs to the shortcuts will take.
 };
 
-// Gives up, returning nullopt, once the count passes `most_shortcuts`.
+// Gives up, returning nullopt, once the count passes `max_shortcuts`.
 std::optional<HierarchyPlan> PlanHierarchy(const Adjacency& adjacency, const EliminationTree& tree,
-                                           size_t most_shortcuts);
+                                           size_t max_shortcuts);
 
 // The shape of a customizable contraction hierarchy. A shortcut joins a node to an ancestor, its
 // upward neighbour, if some path between them runs only through nodes below both. It depends on
@@ -41,11 +41,12 @@ class Hierarchy {
   std::span<const Rank> upward(Rank rank) const {
     return heads_[Range(firsts_[rank], firsts_[Next(rank)])];
   }
-  // The place of `upper` in upward(lower). Requires that it is there.
+  // The place of `upper` in upward(lower). If it is not there, the place where it would be.
   uint32_t Place(Rank lower, Rank upper) const {
     const std::span<const Rank> heads = upward(lower);
     return std::ranges::lower_bound(heads, upper) - heads.begin();
   }
+  // Like Place(), but nullopt if there is no such shortcut.
   std::optional<uint32_t> Find(Rank lower, Rank upper) const {
     const uint32_t place = Place(lower, upper);
     if (place == upward(lower).size() || upward(lower)[place] != upper) return std::nullopt;

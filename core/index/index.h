@@ -1,3 +1,4 @@
+// A compiled map. compiler.h makes and changes indexes, and core/query/routes.h asks them.
 #pragma once
 
 #include <array>
@@ -18,7 +19,7 @@ class Shortcuts;
 class FirstMoveTable;
 class Hierarchy;
 
-// From slowest to fastest. Each needs the one before it.
+// The layers, from slowest to fastest. Each needs the one before it.
 enum class LayerKind : uint8_t { kHierarchy, kLabels, kTable };
 inline constexpr std::array<LayerKind, 3> kLayerKinds = {LayerKind::kHierarchy, LayerKind::kLabels,
                                                          LayerKind::kTable};
@@ -38,7 +39,7 @@ struct Layer {
   std::shared_ptr<const Reservation> memory{};
   std::shared_ptr<const Reservation> repairs{};
   std::string reason{};  // Why it is skipped, or ready only in part.
-  // If that is for lack of memory: how much must be free for another try to be worthwhile.
+  // If the reason is lack of memory: how much must be free for another try to be worthwhile.
   size_t wanted_bytes = 0;
 };
 
@@ -73,6 +74,7 @@ struct Index {
   bool has_partial_labels() const {
     return answers_by_lookup() && !layer(LayerKind::kLabels).reason.empty();
   }
+  // Whether AddTable() has a table to build.
   bool table_pending() const {
     return !layer(LayerKind::kTable).ready() && !layer(LayerKind::kTable).skipped();
   }
@@ -89,7 +91,7 @@ struct Index {
     if (first == LayerKind::kHierarchy) typed = {};
   }
 
-  // Beside the graph.
+  // The memory of the costs and the layers. The graph is not counted.
   size_t bytes() const {
     size_t total = costs_memory->bytes();
     for (const Layer& each : layers) total += each.bytes() + each.repair_bytes();
@@ -100,8 +102,8 @@ struct Index {
   std::shared_ptr<const Costs> costs;
   TickScale scale;
   std::array<Layer, 3> layers;
-  std::shared_ptr<const Router> search;  // Only if the hierarchy was skipped.
-  // After edits, only the costs that they replaced.
+  std::shared_ptr<const Router> search;  // Live search; set only if the hierarchy was skipped.
+  // Reserves the costs; after edits, only those that the edits replaced.
   std::shared_ptr<const Reservation> costs_memory;
   std::shared_ptr<const Hierarchy> hierarchy;
   std::variant<Typed<uint32_t>, Typed<uint64_t>, Typed<Ticks>> typed;

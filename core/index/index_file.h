@@ -1,5 +1,5 @@
 // Compiled files: a header naming their contents, then arrays, each with its own checksum. They are
-// a cache in this machine's byte order, so a reader that dislikes anything just reports failure.
+// a cache in this machine's byte order, so a reader reports any mismatch as a plain failure.
 #pragma once
 
 #include <cstdint>
@@ -43,6 +43,7 @@ class IndexFileWriter {
   uint64_t checksum_ = 0;
 };
 
+// Reads what IndexFileWriter wrote, in the same order. Not thread-safe.
 class IndexFileReader {
  public:
   IndexFileReader(const std::filesystem::path& path, const std::string& key, unsigned threads);

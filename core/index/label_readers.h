@@ -1,10 +1,14 @@
-// Two ways to read labels, with the same results. Each has:
-//   Between(start, goal): the ticks of an optimal route; kInfinite if there is none;
-//   FindTop(start, goal): the same with its highest node;
-//   TicksUp(rank, depth): one entry of a kUp label.
+// Two ways to read labels: StoredLabels where every node has one, and DerivedLabels where only the
+// top of the tree has. They give the same results through the same three methods:
+//   Between(start, goal)  the ticks of an optimal route, or kInfinite if there is none;
+//   FindTop(start, goal)  the same, with the route's highest node;
+//   TicksUp(rank, depth)  one entry of a node's kUp label.
+// The labels must outlive their reader.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cassert>
 #include <vector>
 
 #include "core/index/labels.h"
@@ -12,8 +16,8 @@
 
 namespace signpost {
 
-// The highest node of an optimal route. Of several this is the highest, which then stays the top at
-// every step up to it.
+// The highest node of an optimal route. If several routes are optimal, the highest of their tops is
+// taken, which then stays the top at every step up to it.
 template <class Word>
 struct Top {
   static Top Of(const Word* up, const Word* down, uint32_t common) {
@@ -25,7 +29,7 @@ struct Top {
   Word ticks = kInfinite<Word>;  // Of the whole route.
 };
 
-// For when every node has its label.
+// Reads labels that every node has. Thread-safe.
 template <class Word>
 class StoredLabels {
  public:
@@ -45,15 +49,88 @@ class StoredLabels {
   const Labels<Word>& labels_;
 };
 
-// Works out what it needs of a missing label. The node lies in a small subtree without labels, its
-// patch. Every way out of that leads through an exit on its border, and exits have labels.
-//
-// Holds scratch; use one for each call.
+// A node without a label lies in a *patch*: a small subtree without labels. Every way out of a
+// patch leads through an *exit*, an upward neighbour of the patch's root, and exits have labels.
+
+// Works out single entries of missing kUp labels. A node's entry follows from those of its upward
+// neighbours, so this computes the entries of the whole path from the patch's root down to the
+// node. It remembers that path, since the nodes along a route share most of it. Not thread-safe.
+template <class Word>
+class PatchPath {
+ public:
+  explicit PatchPath(const Labels<Word>& labels)
+      : labels_(labels), shortcuts_(labels.shortcuts()), tree_(labels.tree()) {}
+
+  // The ticks from `rank` up to its ancestor at `target_depth`.
+  Word TicksUp(Rank rank, uint32_t target_depth) {
+    assert(!labels_.has_label(rank));
+    const uint32_t own_depth = tree_.depth(rank);
+    if (own_depth >= path_.size()) path_.resize(own_depth + 16);
+    if (target_depth != target_depth_) known_end_ = 0;
+    target_depth_ = target_depth;
+    for (uint32_t depth = TraceUpFrom(rank); depth <= own_depth; ++depth) {
+      ComputeEntry(depth);
+      known_end_ = depth + 1;
+    }
+    return path_[own_depth].ticks;
+  }
+
+ private:
+  struct Entry {
+    Rank rank = kNoRank;
+    Word ticks = 0;
+  };
+
+  // Notes `rank` and its ancestors in the path, up to one whose entry is known, or else to the root
+  // of the patch. Returns the least depth whose entry has to be computed.
+  uint32_t TraceUpFrom(Rank rank) {
+    for (uint32_t depth = tree_.depth(rank);; rank = tree_.parent(rank), --depth) {
+      if (depth >= known_begin_ && depth < known_end_ && path_[depth].rank == rank)
+        return depth + 1;
+      path_[depth].rank = rank;
+      if (labels_.is_patch_root(rank)) {
+        known_begin_ = depth;
+        ReadExitsOf(rank);
+        return depth;
+      }
+    }
+  }
+
+  void ReadExitsOf(Rank root) {
+    for (const Rank exit : shortcuts_.hierarchy().upward(root)) {
+      const uint32_t depth = tree_.depth(exit);
+      path_[depth].ticks =
+          depth < target_depth_ ? kInfinite<Word> : labels_.label(kUp, exit)[target_depth_];
+    }
+  }
+
+  // Requires the entries of the exits, and of the path above `depth`.
+  void ComputeEntry(uint32_t depth) {
+    Word best = depth == target_depth_ ? 0 : kInfinite<Word>;
+    const Word* ticks = shortcuts_.ticks(kUp, path_[depth].rank);
+    for (const Rank upper : shortcuts_.hierarchy().upward(path_[depth].rank))
+      best = Min<Word>(best, *ticks++ + path_[tree_.depth(upper)].ticks);
+    path_[depth].ticks = best;
+  }
+
+  const Labels<Word>& labels_;
+  const Shortcuts<Word>& shortcuts_;
+  const EliminationTree& tree_;
+  // By depth. The entries in [known_begin_, known_end_) are those of the remembered path, towards
+  // target_depth_. The exits' entries lie above them.
+  std::vector<Entry> path_;
+  uint32_t known_begin_ = 0;
+  uint32_t known_end_ = 0;
+  uint32_t target_depth_ = 0;
+};
+
+// Reads labels of which some are missing, and works out what it needs of those from the exits'.
+// It remembers the last start and goal. Not thread-safe; make one for each call.
 template <class Word>
 class DerivedLabels {
  public:
   explicit DerivedLabels(const Labels<Word>& labels)
-      : labels_(labels), shortcuts_(labels.shortcuts()), tree_(labels.tree()) {}
+      : labels_(labels), shortcuts_(labels.shortcuts()), tree_(labels.tree()), path_(labels) {}
 
   Word Between(Rank start, Rank goal) { return FindTop(start, goal).ticks; }
 
@@ -61,49 +138,22 @@ class DerivedLabels {
     for (const auto& [direction, rank] : {std::pair(kUp, start), {kDown, goal}}) {
       if (ends_[direction].rank != rank) PrefetchClimb(direction, rank);
     }
-    Prepare(kUp, start);
-    Prepare(kDown, goal);
+    if (ends_[kUp].rank != start) SetEnd(kUp, start);
+    if (ends_[kDown].rank != goal) SetEnd(kDown, goal);
     const uint32_t common = tree_.CommonAncestors(start, goal);
     const uint32_t labelled = std::min({common, ends_[kUp].labelled, ends_[kDown].labelled});
     Top<Word> top =
         labelled > 0 ? Vectorized<Word>([&] { return TopAmongLabelled(labelled); }) : Top<Word>();
-    for (uint32_t depth = labelled; depth < common; ++depth) {  // The two share a patch.
-      if (const Word ticks = ends_[kUp].climb[depth] + ends_[kDown].climb[depth]; ticks < top.ticks)
-        top = {depth, ticks};
+    // If the two ends share a patch, the top may be inside it.
+    for (uint32_t depth = labelled; depth < common; ++depth) {
+      const Word ticks = ends_[kUp].climb[depth] + ends_[kDown].climb[depth];
+      if (ticks < top.ticks) top = {depth, ticks};
     }
     return top;
   }
 
-  // Fills in the entry for the node's border, then for its ancestors in the patch from the top
-  // down. Neighbours share most of that.
   Word TicksUp(Rank rank, uint32_t depth) {
-    if (labels_.has_label(rank)) return labels_.label(kUp, rank)[depth];
-    const uint32_t own_depth = tree_.depth(rank);
-    if (own_depth >= path_.size()) path_.resize(own_depth + 16);
-    if (std::exchange(path_towards_, depth) != depth) path_end_ = 0;
-
-    uint32_t first = own_depth + 1;  // Of those that are not known.
-    for (Rank node = rank;
-         first > path_end_ || first <= path_begin_ || path_[first - 1].rank != node;
-         node = tree_.parent(node)) {
-      path_[--first].rank = node;
-      if (!IsPatchRoot(node)) continue;
-      path_begin_ = first;
-      for (const Rank exit : shortcuts_.hierarchy().upward(node)) {
-        const uint32_t exit_depth = tree_.depth(exit);
-        path_[exit_depth].ticks =
-            exit_depth < depth ? kInfinite<Word> : labels_.label(kUp, exit)[depth];
-      }
-      break;
-    }
-    for (; first <= own_depth; path_end_ = ++first) {
-      Word best = first == depth ? 0 : kInfinite<Word>;
-      const Word* ticks = shortcuts_.ticks(kUp, path_[first].rank);
-      for (const Rank upper : shortcuts_.hierarchy().upward(path_[first].rank))
-        best = Min<Word>(best, *ticks++ + path_[tree_.depth(upper)].ticks);
-      path_[first].ticks = best;
-    }
-    return path_[own_depth].ticks;
+    return labels_.has_label(rank) ? labels_.label(kUp, rank)[depth] : path_.TicksUp(rank, depth);
   }
 
  private:
@@ -111,31 +161,25 @@ class DerivedLabels {
     const Word* label;
     uint32_t depth;
     Word ticks;       // Between the end and the exit, the way that the route goes.
-    Word round_trip;  // At least kInfinite if there is none.
+    Word round_trip;  // There and back; at least kInfinite if there is no such trip.
   };
-  // A start or a goal. One with a label is its own exit.
+  // A start or a goal. An end that has a label is its own exit.
   struct End {
     Rank rank = kNoRank;
-    uint32_t labelled = 0;  // How many of its ancestors have labels.
-    std::vector<Exit> exits;
-    std::vector<Word> climb;  // By depth: the ways that stay in the patch.
-  };
-  struct OnPath {
-    Rank rank = kNoRank;
-    Word ticks = 0;
+    uint32_t labelled = 0;    // How many of its ancestors have labels.
+    std::vector<Exit> exits;  // Deepest first.
+    std::vector<Word> climb;  // By depth: the ticks of the best way that stays in the patch.
   };
 
-  bool IsPatchRoot(Rank rank) const {
-    return tree_.parent(rank) == kNoRank || labels_.has_label(tree_.parent(rank));
-  }
-
-  void Prepare(Direction direction, Rank rank) {
+  // Makes `rank` the start (kUp) or the goal (kDown), and finds the ticks to each of its exits.
+  void SetEnd(Direction direction, Rank rank) {
     End& end = ends_[direction];
-    if (std::exchange(end.rank, rank) == rank) return;
+    end.rank = rank;
     end.exits.clear();
     if (labels_.has_label(rank)) {
       end.labelled = tree_.depth(rank) + 1;
-      return end.exits.push_back({labels_.label(direction, rank), tree_.depth(rank), 0, 0});
+      end.exits.push_back({labels_.label(direction, rank), tree_.depth(rank), 0, 0});
+      return;
     }
     const Rank root = Climb(direction, rank, end.climb);
     if (!shortcuts_.symmetric()) Climb(Opposite(direction), rank, way_back_);
@@ -157,24 +201,28 @@ class DerivedLabels {
     }
   }
 
-  // Returns the root of the patch.
+  // Sets out[depth] to the ticks between `rank` and its ancestor at that depth, over the shortcuts
+  // of the patch. Returns the root of the patch.
   Rank Climb(Direction direction, Rank rank, std::vector<Word>& out) const {
     uint32_t depth = tree_.depth(rank);
     out.assign(depth + 1, kInfinite<Word>);
-    for (out[depth] = 0;; rank = tree_.parent(rank), --depth) {
+    out[depth] = 0;
+    for (;; rank = tree_.parent(rank), --depth) {
       const Word here = out[depth];
       const Word* ticks = shortcuts_.ticks(direction, rank);
       for (const Rank upper : shortcuts_.hierarchy().upward(rank)) {
         Word& best = out[tree_.depth(upper)];
         best = Min<Word>(best, here + *ticks++);
       }
-      if (IsPatchRoot(rank)) return rank;
+      if (labels_.is_patch_root(rank)) return rank;
     }
   }
 
+  // The best top among the first `count` ancestors, which all have labels.
+  //
   // Reading the label of every exit would take most of the time, so this reads only the nearest
   // exit's in full. That differs from the end's own by no more than the round trip between them,
-  // which rules out all but a few stretches of ancestors.
+  // which rules out all but a few vectors of ancestors: the candidates.
   Top<Word> TopAmongLabelled(uint32_t count) {
     const Exit& up = NearestExit(kUp, count);
     const Exit& down = NearestExit(kDown, count);
@@ -183,29 +231,30 @@ class DerivedLabels {
     const bool bounded = up.round_trip < kTickLimit<Word> && down.round_trip < kTickLimit<Word>;
     const Word least = MinPlus(up.label, down.label, count);
     if (bounded && least == kInfinite<Word>) return {};
-    const Word most = bounded ? least + up.round_trip + down.round_trip : ~Word{0};
+    const Word bound = bounded ? least + up.round_trip + down.round_trip : ~Word{0};
 
-    stretches_.clear();
-    stretches_.reserve(count / kLaneCount<Word> + 1);
+    candidates_.clear();
+    candidates_.reserve(count / kLaneCount<Word> + 1);
     for (uint32_t first = 0; first < count; first += kLaneCount<Word>) {
-      if (Any(LoadLanes(up.label + first) + LoadLanes(down.label + first) <= most))
-        stretches_.push_back(first);
+      if (Any(LoadLanes(up.label + first) + LoadLanes(down.label + first) <= bound))
+        candidates_.push_back(first);
     }
     for (const End& end : ends_) {
       for (const Exit& exit : end.exits) {
-        for (const uint32_t first : stretches_) Prefetch(exit.label + std::min(first, exit.depth));
+        for (const uint32_t first : candidates_) Prefetch(exit.label + std::min(first, exit.depth));
       }
     }
     Top<Word> top;
-    for (const uint32_t first : stretches_) {
-      const Top<Word> best = Top<Word>::Of(Stretch(kUp, first).data(), Stretch(kDown, first).data(),
-                                           std::min(count - first, kLaneCount<Word>));
+    for (const uint32_t first : candidates_) {
+      const Top<Word> best =
+          Top<Word>::Of(VectorOfLabel(kUp, first).data(), VectorOfLabel(kDown, first).data(),
+                        std::min(count - first, kLaneCount<Word>));
       if (best.ticks < top.ticks) top = {first + best.depth, best.ticks};
     }
     return top;
   }
 
-  // Of those whose labels have `count` entries. The first always has.
+  // The nearest of the exits whose labels have `count` entries, as the first exit's always has.
   const Exit& NearestExit(Direction direction, uint32_t count) const {
     const Exit* nearest = ends_[direction].exits.data();
     for (const Exit& exit : ends_[direction].exits) {
@@ -214,8 +263,8 @@ class DerivedLabels {
     return *nearest;
   }
 
-  // One vector of an end's label.
-  std::array<Word, kLaneCount<Word>> Stretch(Direction direction, uint32_t first) const {
+  // One vector of the label that an end would have, from depth `first` on.
+  std::array<Word, kLaneCount<Word>> VectorOfLabel(Direction direction, uint32_t first) const {
     std::array<Word, kLaneCount<Word>> ticks;
     ticks.fill(kInfinite<Word>);
     for (const Exit& exit : ends_[direction].exits) {
@@ -230,14 +279,8 @@ class DerivedLabels {
   const EliminationTree& tree_;
   std::array<End, 2> ends_;  // By Direction.
   std::vector<Word> way_back_;
-  std::vector<uint32_t> stretches_;
-
-  // By depth, from path_begin_ up to path_end_: the way down a patch to the last node given to
-  // TicksUp, with each node's entry for the depth path_towards_. Above that are those of the exits.
-  std::vector<OnPath> path_;
-  uint32_t path_begin_ = 0;
-  uint32_t path_end_ = 0;
-  uint32_t path_towards_ = 0;
+  std::vector<uint32_t> candidates_;  // The first depth of each.
+  PatchPath<Word> path_;
 };
 
 }  // namespace signpost

@@ -4,7 +4,7 @@
 
 #include "core/base/parallel.h"
 #include "core/index/index_file.h"
-#include "core/index/label_queries.h"
+#include "core/index/label_walk.h"
 #include "core/index/min_plus.h"
 
 namespace signpost {
@@ -34,6 +34,31 @@ struct LabelChange {
   uint32_t first = 0;  // The entries that differ lie from here to `last`.
   uint32_t last = 0;
 };
+
+// How far the changes to its ancestors' labels concern a node.
+enum class Impact : uint8_t {
+  kNone,     // No upward neighbour changed, so the whole subtree is unaffected.
+  kSubtree,  // The node's own label stands, but labels below it may not.
+  kLabel,    // The node's label must be recomputed.
+};
+
+// `changes` holds the latest change at each depth.
+template <class Word>
+Impact ImpactOn(const Labels<Word>& labels, Direction direction, Rank rank,
+                const std::vector<LabelChange<Word>>& changes) {
+  Impact impact = Impact::kNone;
+  if (!labels.has_label(rank)) return impact;
+  const std::span<const Rank> upward = labels.shortcuts().hierarchy().upward(rank);
+  for (uint32_t place = 0; place < upward.size(); ++place) {
+    const LabelChange<Word>& change = changes[labels.tree().depth(upward[place])];
+    if (change.rank != upward[place]) continue;
+    if (change.Affects(labels.label(direction, rank),
+                       labels.shortcuts().ticks(direction, rank)[place]))
+      return Impact::kLabel;
+    impact = Impact::kSubtree;
+  }
+  return impact;
+}
 
 }  // namespace
 
@@ -71,16 +96,18 @@ absl::StatusOr<std::shared_ptr<const Labels<Word>>> Labels<Word>::Build(
   for (const Direction direction : StoredDirections(shortcuts->symmetric()))
     blocks[direction].resize(words);
   auto labels = std::make_shared<Labels>(std::move(shortcuts), gap, std::move(blocks));
-  if (!labels->CanCrossGap()) return NeedsWiderWord();
+  if (!labels->CanCrossGap()) return WordTooNarrow();
 
-  // Ancestors come first.
+  // Ranks are filled in descending order, so that ancestors come first.
+  constexpr size_t kNodesPerReport = 256;
   std::atomic<size_t> done = 0;
   const auto fill = [&](const auto& ranks, unsigned thread) {
     for (size_t left = ranks.size(); left > 0; --left) {
-      if (left % 256 == 0) done += 256;
-      if ((ranks.size() - left) % 256 == 0 && thread == 0)
+      if (left % kNodesPerReport == 0) done += kNodesPerReport;
+      if ((ranks.size() - left) % kNodesPerReport == 0 && thread == 0)
         SP_RETURN_IF_ERROR(Advance(progress, done, tree.size()));
-      if (labels->has_label(ranks[left - 1])) SP_RETURN_IF_ERROR(labels->Fill(ranks[left - 1]));
+      const Rank rank = ranks[left - 1];
+      if (labels->has_label(rank)) SP_RETURN_IF_ERROR(labels->Fill(rank));
     }
     return absl::OkStatus();
   };
@@ -101,23 +128,23 @@ absl::Status Labels<Word>::Fill(Rank rank) {
       Compute(direction, rank, label, [](uint32_t) {});
       return AnyReaches(label, tree().depth(rank), limit());
     });
-    if (overflows) return NeedsWiderWord();
+    if (overflows) return WordTooNarrow();
   }
   return absl::OkStatus();
 }
 
 template <class Word>
 absl::StatusOr<std::shared_ptr<const Labels<Word>>> Labels<Word>::Repaired(
-    const typename Shortcuts<Word>::Repair& repair, size_t most_bytes) const {
+    const typename Shortcuts<Word>::Repair& repair, size_t max_bytes) const {
   auto labels = std::make_shared<Labels>(*this);
   labels->shortcuts_ = repair.shortcuts;
-  if (!labels->CanCrossGap()) return NeedsWiderWord();
+  if (!labels->CanCrossGap()) return WordTooNarrow();
   if (!repair.shortcuts->symmetric()) labels->ticks_.SplitDirections();
   std::vector<Rank> changed = repair.changed;
   std::erase_if(changed, [this](Rank rank) { return !has_label(rank); });
   for (const Direction direction : StoredDirections(repair.shortcuts->symmetric())) {
     SP_RETURN_IF_ERROR(
-        Vectorized<Word>([&] { return labels->RepairDirection(direction, changed, most_bytes); }));
+        Vectorized<Word>([&] { return labels->RepairDirection(direction, changed, max_bytes); }));
   }
   return labels;
 }
@@ -128,43 +155,38 @@ absl::StatusOr<std::shared_ptr<const Labels<Word>>> Labels<Word>::Repaired(
 template <class Word>
 absl::Status Labels<Word>::RepairDirection(Direction direction,
                                            const std::vector<Rank>& changed_shortcuts,
-                                           size_t& most_bytes) {
+                                           size_t& max_bytes) {
   std::vector<LabelChange<Word>> changes(tree().height());  // By depth.
   std::vector<Word> fresh(Padded<Word>(tree().height()));
-  auto next_changed = changed_shortcuts.rbegin();
+  // The nodes with changed shortcuts that are still to be visited, with the next one last.
+  std::span<const Rank> pending = changed_shortcuts;
+  Rank end = kNoRank;    // All ranks from this one up are done.
   Rank reach = kNoRank;  // No label below this rank has a changed ancestor.
-  for (Rank end = kNoRank; end > reach || next_changed != changed_shortcuts.rend();) {
-    const Rank rank = end > reach ? Rank{Raw(end) - 1} : *next_changed;
-    bool stale = next_changed != changed_shortcuts.rend() && *next_changed == rank;
-    if (stale) ++next_changed;
-    bool border_changed = stale;
-    const Word* old = label(direction, rank);
-    const std::span<const Rank> upward =
-        has_label(rank) ? shortcuts_->hierarchy().upward(rank) : std::span<const Rank>();
-    for (uint32_t place = 0; place < upward.size() && !stale; ++place) {
-      const LabelChange<Word>& change = changes[tree().depth(upward[place])];
-      if (change.rank != upward[place]) continue;
-      border_changed = true;
-      stale = change.Affects(old, shortcuts_->ticks(direction, rank)[place]);
-    }
+  while (end > reach || !pending.empty()) {
+    const Rank rank = end > reach ? Rank{Raw(end) - 1} : pending.back();
+    const bool shortcuts_changed = !pending.empty() && pending.back() == rank;
+    if (shortcuts_changed) pending = pending.first(pending.size() - 1);
+    const Impact impact =
+        shortcuts_changed ? Impact::kLabel : ImpactOn(*this, direction, rank, changes);
     end = rank;
-    if (!border_changed) {
+    if (impact == Impact::kNone) {  // Pass over the subtree, as far as its next changed shortcuts.
       end = tree().first_descendant(rank);
-      if (next_changed != changed_shortcuts.rend()) end = std::max(end, Next(*next_changed));
+      if (!pending.empty()) end = std::max(end, Next(pending.back()));
     }
-    if (!stale) continue;
+    if (impact != Impact::kLabel) continue;
 
+    const Word* old = label(direction, rank);
     const uint32_t depth = tree().depth(rank);
     Compute(direction, rank, fresh.data(), [](uint32_t) {});
-    if (AnyReaches(fresh.data(), depth, limit())) return NeedsWiderWord();
+    if (AnyReaches(fresh.data(), depth, limit())) return WordTooNarrow();
     const uint32_t first = std::mismatch(old, old + depth, fresh.begin()).first - old;
     if (first == depth) continue;
     uint32_t last = depth - 1;
     while (old[last] == fresh[last]) --last;
     // A row that an earlier edit replaced is held twice until the old labels go.
     const size_t bytes = (depth + 1) * sizeof(Word);
-    if (bytes > most_bytes) return absl::ResourceExhaustedError("the repair outgrew its memory");
-    most_bytes -= bytes;
+    if (bytes > max_bytes) return absl::ResourceExhaustedError("the repair outgrew its memory");
+    max_bytes -= bytes;
     ticks_[direction].Replace(rank, std::span(fresh).first(Padded<Word>(depth + 1)));
     changes[depth] = {rank, old, label(direction, rank), first, last};
     reach = std::min(reach, tree().first_descendant(rank));
@@ -203,6 +225,70 @@ std::vector<uint32_t> Labels<Word>::NeededShortcutsDownTo(Rank rank) const {
     });
   });
   return needed;
+}
+
+template <class Word>
+template <class Ask>
+auto Labels<Word>::Walk(const Ask& ask) const {
+  if (gap_ == 0)
+    return Vectorized<Word>([&] { return ask(LabelWalk<Word, StoredLabels<Word>>(*this)); });
+  return ask(LabelWalk<Word, DerivedLabels<Word>>(*this));
+}
+
+template <class Word>
+std::optional<Ticks> Labels<Word>::Distance(NodeIndex start, NodeIndex goal) const {
+  const Word ticks =
+      Walk([&](auto walk) { return walk.Between(tree().rank(start), tree().rank(goal)); });
+  return ticks < kInfinite<Word> ? std::optional<Ticks>(ticks) : std::nullopt;
+}
+
+template <class Word>
+void Labels<Word>::Distances(NodeIndex start, std::span<const NodeIndex> goals,
+                             std::span<Ticks> ticks) const {
+  Walk([&](auto walk) {
+    for (size_t i = 0; i < goals.size(); ++i) {
+      const Word word = goals[i] == kNoNode
+                            ? kInfinite<Word>
+                            : walk.Between(tree().rank(start), tree().rank(goals[i]));
+      ticks[i] = word < kInfinite<Word> ? word : kInfinite<Ticks>;
+    }
+  });
+}
+
+template <class Word>
+Router::Step Labels<Word>::FirstStep(NodeIndex start, NodeIndex goal) const {
+  if (gap_ == 0) {
+    Step step{};
+    step.distance = Vectorized<Word>(
+        [&] { return FirstArcsOfBlock(*this, {&start, 1}, {&goal, 1}, {&step.arc, 1}); });
+    return step;
+  }
+  LabelWalk<Word, DerivedLabels<Word>> walk(*this);
+  const Top<Word> top = walk.FindTop(tree().rank(start), tree().rank(goal));
+  return {walk.ArcFrom(tree().rank(start), tree().rank(goal), top), top.ticks};
+}
+
+template <class Word>
+ArcIndex Labels<Word>::FirstArc(NodeIndex start, NodeIndex goal) const {
+  return FirstStep(start, goal).arc;
+}
+
+template <class Word>
+void Labels<Word>::FirstArcs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
+                             std::span<ArcIndex> arcs) const {
+  if (gap_ > 0) return Router::FirstArcs(starts, goals, arcs);
+  Vectorized<Word>([&] {
+    for (size_t first = 0; first < starts.size(); first += kLabelBlock) {
+      const size_t count = std::min(kLabelBlock, starts.size() - first);
+      FirstArcsOfBlock(*this, starts.subspan(first, count), goals.subspan(first, count),
+                       arcs.subspan(first, count));
+    }
+  });
+}
+
+template <class Word>
+std::vector<ArcIndex> Labels<Word>::Route(NodeIndex start, NodeIndex goal) const {
+  return Walk([&](auto walk) { return walk.Route(tree().rank(start), tree().rank(goal)); });
 }
 
 template <class Word>

@@ -19,22 +19,22 @@ namespace signpost {
 template <class Word>
 class Labels final : public Router {
  public:
-  // Fails with OUT_OF_RANGE if the ticks need a wider word.
+  // Fails with WordTooNarrow() if some ticks do not fit in a Word.
   static absl::StatusOr<std::shared_ptr<const Labels>> Build(
       std::shared_ptr<const Shortcuts<Word>> shortcuts, uint32_t gap, unsigned threads,
       const Progress& progress);
   // The labels of repaired shortcuts. They share all that is the same with these. Fails likewise,
-  // or with RESOURCE_EXHAUSTED if the changed rows take more than `most_bytes`.
+  // or with RESOURCE_EXHAUSTED if the changed rows take more than `max_bytes`.
   absl::StatusOr<std::shared_ptr<const Labels>> Repaired(
-      const typename Shortcuts<Word>::Repair& repair, size_t most_bytes) const;
+      const typename Shortcuts<Word>::Repair& repair, size_t max_bytes) const;
   // Returns null if the file has no labels with this gap.
   static std::shared_ptr<const Labels> Load(std::shared_ptr<const Shortcuts<Word>> shortcuts,
                                             uint32_t gap, IndexFileReader& file);
-  // Not for repaired labels.
+  // Requires labels that were built or loaded, and not repaired.
   void Save(IndexFileWriter& file) const;
 
   struct Estimate {
-    size_t nodes = 0;  // Those with a label.
+    size_t nodes = 0;  // How many nodes have a label.
     size_t bytes = 0;
     double work = 0;  // An upper bound on the vector steps that Build takes.
   };
@@ -44,7 +44,12 @@ class Labels final : public Router {
   const Shortcuts<Word>& shortcuts() const { return *shortcuts_; }
   const EliminationTree& tree() const { return shortcuts_->tree(); }
   bool has_label(Rank rank) const { return gap_ == 0 || tree().subtree_size(rank) > gap_; }
-  // Has depth(rank) + 1 entries, then kInfinite up to a whole number of vectors.
+  // Whether `rank`, which has no label, is the highest node of a subtree without labels.
+  bool is_patch_root(Rank rank) const {
+    return tree().parent(rank) == kNoRank || has_label(tree().parent(rank));
+  }
+  // Requires has_label(rank). A label has depth(rank) + 1 entries, then kInfinite up to a whole
+  // number of vectors.
   const Word* label(Direction direction, Rank rank) const { return ticks_[direction][rank]; }
 
   // The places, among the upward neighbours of `rank`, of the shortcuts down to it that optimal
@@ -52,7 +57,6 @@ class Labels final : public Router {
   // Requires every label.
   std::vector<uint32_t> NeededShortcutsDownTo(Rank rank) const;
 
-  // In label_queries.h.
   std::optional<Ticks> Distance(NodeIndex start, NodeIndex goal) const override;
   ArcIndex FirstArc(NodeIndex start, NodeIndex goal) const override;
   Step FirstStep(NodeIndex start, NodeIndex goal) const override;
@@ -68,11 +72,12 @@ class Labels final : public Router {
  private:
   // Stored ticks stay below this. With a gap, they leave half of the range for the way across it.
   Word limit() const { return gap_ == 0 ? kTickLimit<Word> : kTickLimit<Word> / 2; }
-  bool CanCrossGap() const { return shortcuts_->dearest_arc() < limit() / (gap_ + 1); }
+  bool CanCrossGap() const { return shortcuts_->max_arc_ticks() < limit() / (gap_ + 1); }
 
+  // Computes the labels of one node, whose ancestors' labels are final.
   absl::Status Fill(Rank rank);
   absl::Status RepairDirection(Direction direction, const std::vector<Rank>& changed_shortcuts,
-                               size_t& most_bytes);
+                               size_t& max_bytes);
   template <class Used>
   void Compute(Direction direction, Rank rank, Word* out, const Used& used) const;
   // Calls ask(the LabelWalk that suits these labels).

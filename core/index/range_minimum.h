@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -34,8 +35,9 @@ class RangeMinimum {
     }
   }
 
-  // Both ends are included; requires first <= last.
+  // Both ends are included.
   uint32_t Of(uint32_t first, uint32_t last) const {
+    assert(first <= last);
     const uint32_t first_whole = first / kBlock + 1;
     const uint32_t last_block = last / kBlock;
     if (first_whole > last_block) {

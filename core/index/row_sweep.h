@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 #include <span>
 #include <vector>
 
@@ -15,9 +16,12 @@ namespace signpost {
 // How a lane holds the optimal first moves towards a goal. In both forms 0 is no move, and all
 // ones is "any move will do", for a goal that cannot be reached.
 
+// In both forms, Either() joins the moves of two equally good ways, and Both() keeps the moves that
+// suit two goals.
+
 // One bit a move. Keeping every optimal move lets runs grow far longer where routes tie.
 struct MoveSets {
-  static constexpr size_t kMostMoves = 32;
+  static constexpr size_t kMaxMoves = 32;
 
   static uint32_t Only(uint32_t move) { return 1U << move; }
   static uint32_t Pick(uint32_t moves) { return std::countr_zero(moves); }
@@ -57,7 +61,7 @@ struct SingleMoves {
 template <class Word>
 class RowSweep {
  public:
-  static constexpr uint32_t kMostStarts = kLaneCount<Word>;
+  static constexpr uint32_t kMaxStarts = kLaneCount<Word>;
 
   RowSweep(const Labels<Word>& labels, const SweepPlan<Word>& plan)
       : labels_(labels),
@@ -67,11 +71,12 @@ class RowSweep {
         seed_of_(plan.steps.size(), 0),
         seeds_(1),
         ancestors_(tree_.height()),
-        climb_(tree_.height() / kMostStarts + 1) {}
+        climb_(tree_.height() / kMaxStarts + 1) {}
 
   // Afterwards, row(i) is the row of starts[i].
   template <class Moves>
   void Run(std::span<const NodeIndex> starts) {
+    assert(starts.size() <= kMaxStarts);
     for (uint32_t lane = 0; lane < starts.size(); ++lane) Seed<Moves>(lane, starts[lane]);
     for (auto& row : rows_) row.clear();
     run_moves_ = ~Vector{};
@@ -80,7 +85,7 @@ class RowSweep {
     for (const uint32_t step : seeded_steps_) {
       if (plan_.steps[step].depth == 0) SweepTree<Moves>(step);
     }
-    for (uint32_t lane = 0; lane < kMostStarts; ++lane) EndRun<Moves>(lane);
+    for (uint32_t lane = 0; lane < kMaxStarts; ++lane) EndRun<Moves>(lane);
     for (const uint32_t step : seeded_steps_) seed_of_[step] = 0;
     seeded_steps_.clear();
     seeds_.resize(1);
@@ -121,40 +126,44 @@ class RowSweep {
     return seeds_[seed_of_[step]];
   }
 
+  // Gives each ancestor of a start or of its neighbours the best way up to it, in the start's lane.
   template <class Moves>
   void Seed(uint32_t lane, NodeIndex node) {
     const Graph& graph = labels_.shortcuts().graph();
     const Rank start = tree_.rank(node);
     // Here the lanes of climb_ run along the start's ancestors instead.
-    std::fill_n(climb_.begin(), tree_.depth(start) / kMostStarts + 1, Best{});
+    std::fill_n(climb_.begin(), tree_.depth(start) / kMaxStarts + 1, Best{});
     for (uint32_t move = 0; move < graph.arcs(node).size(); ++move) {
       const Word step = labels_.shortcuts().ticks(graph.arcs(node)[move]);
       if (step == kInfinite<Word>) continue;
       const Rank head = tree_.rank(graph.head(graph.arcs(node)[move]));
       const Word* label = labels_.label(kUp, head);
       const uint32_t shared_depth = std::min(tree_.depth(head), tree_.depth(start));
-      for (uint32_t i = 0; i <= shared_depth; i += kMostStarts) {
-        climb_[i / kMostStarts].template Offer<Moves>(LoadLanes(label + i) + step,
-                                                      Broadcast<Word>(Moves::Only(move)));
+      for (uint32_t i = 0; i <= shared_depth; i += kMaxStarts) {
+        climb_[i / kMaxStarts].template Offer<Moves>(LoadLanes(label + i) + step,
+                                                     Broadcast<Word>(Moves::Only(move)));
       }
+      // A neighbour that lies below the start has ancestors that the start does not.
       for (Rank below = head; below < start; below = tree_.parent(below)) {
         Vector ticks = Best{}.ticks;
         ticks[lane] = label[tree_.depth(below)] + step;
         SeedAt(below).best.template Offer<Moves>(ticks, Broadcast<Word>(Moves::Only(move)));
       }
-      work_ += tree_.depth(head) - shared_depth + shared_depth / kMostStarts;
+      work_ += tree_.depth(head) - shared_depth + shared_depth / kMaxStarts;
     }
     SeedAt(start).is_start[lane] = ~Word{0};
     uint32_t depth = tree_.depth(start);
     work_ += depth;
     for (Rank above = tree_.parent(start); above != kNoRank; above = tree_.parent(above)) {
-      const Best& climbed = climb_[--depth / kMostStarts];
+      --depth;
+      const Best& climbed = climb_[depth / kMaxStarts];
       Best& seed = SeedAt(above).best;
-      seed.ticks[lane] = climbed.ticks[depth % kMostStarts];
-      seed.moves[lane] = climbed.moves[depth % kMostStarts];
+      seed.ticks[lane] = climbed.ticks[depth % kMaxStarts];
+      seed.moves[lane] = climbed.moves[depth % kMaxStarts];
     }
   }
 
+  // Visits one tree of the forest from its root down, and emits its columns in order.
   template <class Moves>
   void SweepTree(uint32_t root) {
     const typename SweepPlan<Word>::Step* steps = plan_.steps.data();
@@ -186,6 +195,7 @@ class RowSweep {
     return true;
   }
 
+  // Finds the best ways to one node: its seed, or a shortcut down from an ancestor.
   template <class Moves, class Step>
   void Finish(const Step& step, const Step& next, const SeedState& seed) {
     Best best = seed.best;
@@ -205,7 +215,7 @@ class RowSweep {
   SP_LANES_INLINE void Emit(uint32_t column, const Vector& moves) {
     Vector common = Moves::Both(run_moves_, moves);
     if (Any(common == 0)) {
-      for (uint32_t lane = 0; lane < kMostStarts; ++lane) {
+      for (uint32_t lane = 0; lane < kMaxStarts; ++lane) {
         if (common[lane] != 0) continue;
         EndRun<Moves>(lane);
         run_columns_[lane] = column;
@@ -233,8 +243,8 @@ class RowSweep {
   std::vector<Best> climb_;
 
   Vector run_moves_ = {};
-  std::array<uint32_t, kMostStarts> run_columns_{};
-  std::array<std::vector<FirstMoveTable::Run>, kMostStarts> rows_;
+  std::array<uint32_t, kMaxStarts> run_columns_{};
+  std::array<std::vector<FirstMoveTable::Run>, kMaxStarts> rows_;
   uint64_t work_ = 0;
 };
 

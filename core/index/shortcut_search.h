@@ -10,6 +10,7 @@
 namespace signpost {
 
 // One query on Shortcuts: climbs the tree from both ends and meets at the best common ancestor.
+// The constructor does the search. The shortcuts must outlive the object.
 template <class Word>
 class ShortcutSearch {
  public:
@@ -31,8 +32,9 @@ class ShortcutSearch {
     return best_ < kInfinite<Sum> ? std::optional<Ticks>(best_) : std::nullopt;
   }
 
-  // The first `most` arcs of the route.
-  std::vector<ArcIndex> Unpack(size_t most) const {
+  // The first `max_arcs` arcs of the route. Each shortcut is either an arc, or is replaced by the
+  // two shortcuts through the lower node that gave it its ticks.
+  std::vector<ArcIndex> Unpack(size_t max_arcs) const {
     std::vector<ArcIndex> arcs;
     if (!Distance()) return arcs;
     // The nodes still to be visited, with the next one last.
@@ -40,7 +42,7 @@ class ShortcutSearch {
     std::ranges::reverse(ahead);
     const std::vector<Rank> ascent = Descent(kUp);
     ahead.insert(ahead.end(), ascent.begin() + 1, ascent.end());
-    while (ahead.size() > 1 && arcs.size() < most) {
+    while (ahead.size() > 1 && arcs.size() < max_arcs) {
       const Rank from = ahead.back();
       const Rank to = ahead[ahead.size() - 2];
       const auto [lower, upper] = std::minmax(from, to);
@@ -50,7 +52,7 @@ class ShortcutSearch {
         arcs.push_back(arc);
         ahead.pop_back();
       } else {
-        ahead.insert(ahead.end() - 1, Waypoint(from, to, ticks));
+        ahead.insert(ahead.end() - 1, NodeBetween(from, to, ticks));
       }
     }
     return arcs;
@@ -62,7 +64,7 @@ class ShortcutSearch {
   struct Ancestor {
     Sum ticks = kInfinite<Sum>;
     Rank rank = kNoRank;
-    uint32_t reached_from = 0;  // A depth.
+    uint32_t reached_from = 0;  // The depth of the node before it on the climb.
   };
 
   // The best ticks between `origin` and each of its ancestors, by depth.
@@ -98,6 +100,7 @@ class ShortcutSearch {
     return ranks;
   }
 
+  // An arc between the two nodes that has exactly these ticks, or kNoArc.
   ArcIndex DirectArc(Rank from, Rank to, Word ticks) const {
     for (const ArcIndex arc : shortcuts_.graph().arcs(tree_.node(from))) {
       if (shortcuts_.graph().head(arc) == tree_.node(to) && shortcuts_.ticks(arc) == ticks)
@@ -107,16 +110,16 @@ class ShortcutSearch {
   }
 
   // The lower node through which the shortcut between `from` and `to` got its ticks.
-  Rank Waypoint(Rank from, Rank to, Word ticks) const {
-    Rank waypoint = kNoRank;
+  Rank NodeBetween(Rank from, Rank to, Word ticks) const {
+    Rank between = kNoRank;
     shortcuts_.hierarchy().ForEachTriangleBelow(
         std::min(from, to), std::max(from, to), [&](Rank lowest, uint32_t lower, uint32_t upper) {
-          waypoint = lowest;
-          return shortcuts_.ticks(kDown, lowest)[from < to ? lower : upper] +
-                     shortcuts_.ticks(kUp, lowest)[from < to ? upper : lower] !=
-                 ticks;
+          between = lowest;
+          const Word down = shortcuts_.ticks(kDown, lowest)[from < to ? lower : upper];
+          const Word up = shortcuts_.ticks(kUp, lowest)[from < to ? upper : lower];
+          return down + up != ticks;
         });
-    return waypoint;
+    return between;
   }
 
   const Shortcuts<Word>& shortcuts_;

@@ -17,7 +17,7 @@ absl::StatusOr<std::shared_ptr<const Shortcuts<Word>>> Shortcuts<Word>::Build(
   Array<size_t, Word> arcs(costs.graph().arc_count());
   for (const ArcIndex arc : costs.graph().heads().keys()) {
     const std::optional<Word> ticks = ArcTicks<Word>(costs, scale, arc);
-    if (!ticks) return NeedsWiderWord();
+    if (!ticks) return WordTooNarrow();
     arcs[Raw(arc)] = *ticks;
   }
   auto shortcuts = std::make_shared<Shortcuts>(costs.shared_graph(), std::move(hierarchy));
@@ -29,11 +29,13 @@ absl::StatusOr<std::shared_ptr<const Shortcuts<Word>>> Shortcuts<Word>::Build(
 
 template <class Word>
 void Shortcuts<Word>::SetArcs(Array<size_t, Word> arcs) {
-  for (const Word ticks : arcs)
-    dearest_arc_ = std::max<Word>(dearest_arc_, ticks == kInfinite<Word> ? 0 : ticks);
+  for (const Word ticks : arcs) {
+    if (ticks != kInfinite<Word>) max_arc_ticks_ = std::max(max_arc_ticks_, ticks);
+  }
   arcs_ = SharedArray<ArcIndex, Word>(std::move(arcs));
 }
 
+// Gives each shortcut the ticks of the best arc between its ends, or kInfinite if there is none.
 template <class Word>
 void Shortcuts<Word>::SeedFromArcs(bool mirrored) {
   typename DirectedRows<Word>::Blocks blocks;
@@ -45,8 +47,8 @@ void Shortcuts<Word>::SeedFromArcs(bool mirrored) {
       const Rank to = tree().rank(graph_->head(arc));
       if (mirrored && to < from) continue;
       const auto [lower, upper] = std::minmax(from, to);
-      Word& ticks = blocks[from < to ? kUp : kDown]
-                          [hierarchy_->first_shortcut(lower) + hierarchy_->Place(lower, upper)];
+      const size_t shortcut = hierarchy_->first_shortcut(lower) + hierarchy_->Place(lower, upper);
+      Word& ticks = blocks[from < to ? kUp : kDown][shortcut];
       ticks = std::min(ticks, arcs_[arc]);
     }
   }
@@ -68,8 +70,8 @@ absl::Status Shortcuts<Word>::RelaxTriangles(const Progress& progress) {
   const size_t size = tree().size();
   Array<Rank, Rank> first_waiting(size, kNoRank);
   Array<Rank, Rank> next_waiting(size);
-  Array<Rank, uint32_t> waiting_at(size);
-  Array<Rank, uint32_t> places(size);  // Of each upward neighbour of the current node.
+  Array<Rank, uint32_t> waiting_at(size);  // The place of the neighbour that each node waits for.
+  Array<Rank, uint32_t> places(size);      // Of each upward neighbour of the current node.
   const auto wait = [&](Rank lowest, uint32_t place) {
     const std::span<const Rank> upward = hierarchy_->upward(lowest);
     if (place + 1 >= upward.size()) return;  // Its last neighbour is the middle of no triangle.
@@ -90,14 +92,15 @@ absl::Status Shortcuts<Word>::RelaxTriangles(const Progress& progress) {
     });
     for (const Direction direction : StoredDirections(symmetric())) {
       const std::span<const Word> row(ticks(direction, middle), upward.size());
-      if (std::ranges::any_of(row, Overflows<Word>)) return NeedsWiderWord();
+      if (std::ranges::any_of(row, Overflows<Word>)) return WordTooNarrow();
     }
     wait(middle, 0);
   }
   return absl::OkStatus();
 }
 
-// `middle` is at `place` among the upward neighbours of `lowest`.
+// Lowers the shortcuts from `middle` to each higher neighbour of `lowest`, where the way through
+// `lowest` is better. `middle` is at `place` among the upward neighbours of `lowest`.
 template <class Word>
 void Shortcuts<Word>::RelaxThrough(Rank lowest, uint32_t place, Rank middle,
                                    const Array<Rank, uint32_t>& places) {

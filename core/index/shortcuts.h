@@ -25,20 +25,21 @@ class Shortcuts final : public Router {
     std::vector<Rank> changed;  // The nodes whose shortcuts differ, ascending.
   };
 
-  // These two fail with OUT_OF_RANGE if the ticks need a wider word.
+  // Build and Repaired fail with WordTooNarrow() if some ticks do not fit in a Word.
   static absl::StatusOr<std::shared_ptr<const Shortcuts>> Build(
       const Costs& costs, std::shared_ptr<const Hierarchy> hierarchy, const TickScale& scale,
       const Progress& progress);
   // The shortcuts after a change of costs. They share all that is the same with these.
   absl::StatusOr<Repair> Repaired(const Costs::Changed& change, const TickScale& scale) const;
 
+  // Returns null if the file is damaged.
   static std::shared_ptr<const Shortcuts> Load(std::shared_ptr<const Graph> graph,
                                                std::shared_ptr<const Hierarchy> hierarchy,
                                                IndexFileReader& file);
-  // Not for repaired shortcuts.
+  // Requires shortcuts that were built or loaded, and not repaired.
   void Save(IndexFileWriter& file) const;
 
-  // None of these counts the Hierarchy.
+  // The sizes leave out the Hierarchy, which may be shared.
   static size_t EstimateBytes(const Costs& costs, const Hierarchy& hierarchy) {
     const size_t directions = costs.IsMirrored() ? 1 : 2;
     return costs.graph().arc_count() * sizeof(Word) +
@@ -54,7 +55,7 @@ class Shortcuts final : public Router {
   bool symmetric() const { return ticks_.symmetric(); }
   Word ticks(ArcIndex arc) const { return arcs_[arc]; }
   // No open arc has more ticks than this.
-  Word dearest_arc() const { return dearest_arc_; }
+  Word max_arc_ticks() const { return max_arc_ticks_; }
   void PrefetchTicks(ArcIndex arc) const { Prefetch(&arcs_[arc]); }
   // Parallel to hierarchy().upward(rank).
   const Word* ticks(Direction direction, Rank rank) const { return ticks_[direction][rank]; }
@@ -78,12 +79,12 @@ class Shortcuts final : public Router {
   std::shared_ptr<const Graph> graph_;
   std::shared_ptr<const Hierarchy> hierarchy_;
   SharedArray<ArcIndex, Word> arcs_;
-  Word dearest_arc_ = 0;
+  Word max_arc_ticks_ = 0;
   DirectedRows<Word> ticks_;
 };
 
-inline absl::Status NeedsWiderWord() {
-  return absl::OutOfRangeError("the ticks need a wider word");
-}
+// The error of a build or a repair whose ticks overflow. The compiler then tries a wider word.
+inline absl::Status WordTooNarrow() { return absl::OutOfRangeError("the ticks need a wider word"); }
+inline bool IsWordTooNarrow(const absl::Status& status) { return absl::IsOutOfRange(status); }
 
 }  // namespace signpost

@@ -42,10 +42,10 @@ struct PointVisitor {
     return true;
   }
   // Asked at each box and leaf. Nothing is within a negative reach, which ends the search.
-  double worstDist() const { return Spend(work, kStepsABox) ? squared_reach : -1; }
+  double worstDist() const { return Spend(work, kStepsPerBox) ? squared_reach : -1; }
   bool full() const { return true; }
 
-  static constexpr size_t kStepsABox = 2;
+  static constexpr size_t kStepsPerBox = 2;
 
   const Points& points;
   const double& squared_reach;
@@ -111,7 +111,9 @@ class SpatialIndex::PointTree {
     Query query{{position.x, position.y, position.z}};
     for (size_t axis = 0; axis < query.point.size(); ++axis) {
       const auto [low, high] = tree_.root_bbox[axis];
-      if (low == high) query.off_plane += std::pow(std::exchange(query.point[axis], low) - low, 2);
+      if (low != high) continue;
+      query.off_plane += std::pow(query.point[axis] - low, 2);
+      query.point[axis] = low;
     }
     return query;
   }
@@ -210,10 +212,9 @@ class SpatialIndex::EdgeTree {
       return;
     }
     const std::array halves = {arcs.first(arcs.size() / 2), arcs.subspan(arcs.size() / 2)};
-    const size_t nearer = boxes_[2 * index + 2].SquaredDistance(position) <
-                                  boxes_[2 * index + 1].SquaredDistance(position)
-                              ? 1
-                              : 0;
+    const Box* children = &boxes_[2 * index + 1];
+    const size_t nearer =
+        children[1].SquaredDistance(position) < children[0].SquaredDistance(position) ? 1 : 0;
     for (const size_t half : {nearer, 1 - nearer})
       Descend(2 * index + 1 + half, halves[half], position, limits, reach, visit);
   }

@@ -24,7 +24,7 @@ struct NearbyEdge {
 
 struct NearestLimits {
   size_t count = 1;
-  // Both are inclusive. The second is along the map's up axis.
+  // Both limits are inclusive. Height is measured along the map's up axis.
   double max_distance = std::numeric_limits<double>::infinity();
   double max_height_difference = std::numeric_limits<double>::infinity();
   WorkLimit* work = nullptr;

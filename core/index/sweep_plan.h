@@ -32,9 +32,10 @@ struct SweepPlan {
     SweepPlan plan;
     plan.step_of.resize(tree.size());
     for (const Rank rank : order.preorder) {
-      const uint32_t step = plan.step_of[rank] = plan.steps.size();
+      const uint32_t step = plan.steps.size();
+      plan.step_of[rank] = step;
       if (step % 1024 == 0) SP_RETURN_IF_ERROR(Advance(progress, 0, 1));
-      const uint32_t subtree_size = Raw(rank) - Raw(tree.first_descendant(rank)) + 1;
+      const uint32_t subtree_size = tree.subtree_size(rank);
       plan.AddStep(tree.depth(rank), step + subtree_size, order.first_columns[step]);
       const std::span<const Rank> upward = shortcuts.hierarchy().upward(rank);
       for (const uint32_t place : labels.NeededShortcutsDownTo(rank)) {
@@ -42,8 +43,8 @@ struct SweepPlan {
       }
       // A border is much the same as its parent's unless the tree forks there.
       const Rank parent = tree.parent(rank);
-      if (parent == kNoRank || subtree_size == 1) continue;
-      if (Raw(parent) - Raw(tree.first_descendant(parent)) == subtree_size) continue;
+      if (parent == kNoRank || subtree_size == 1 || tree.subtree_size(parent) == subtree_size + 1)
+        continue;
       for (const Rank upper : upward) plan.borders.push_back(tree.depth(upper));
     }
     plan.AddStep(0, 0, tree.size());

@@ -10,7 +10,7 @@
 namespace signpost {
 namespace {
 
-constexpr size_t kGroupsInATask = 8;
+constexpr size_t kGroupsPerTask = 8;
 constexpr size_t kSampledGroups = 48;
 
 }  // namespace
@@ -64,7 +64,7 @@ class TableBuilder<Word>::Worker {
   uint64_t work() const { return sweep_.work(); }
 
  private:
-  static constexpr size_t kRunsInABlock = size_t{1} << 19;  // One huge page.
+  static constexpr size_t kRunsPerBlock = size_t{1} << 19;  // One huge page.
 
   struct Block {
     std::vector<std::pair<NodeIndex, uint32_t>> rows;  // Each start, and how many runs it has.
@@ -72,8 +72,8 @@ class TableBuilder<Word>::Worker {
   };
 
   void Keep(NodeIndex start, const std::vector<FirstMoveTable::Run>& row) {
-    if (blocks_.empty() || blocks_.back().runs.size() + row.size() > kRunsInABlock) {
-      blocks_.emplace_back().runs.reserve(kRunsInABlock);
+    if (blocks_.empty() || blocks_.back().runs.size() + row.size() > kRunsPerBlock) {
+      blocks_.emplace_back().runs.reserve(kRunsPerBlock);
     }
     blocks_.back().rows.emplace_back(start, row.size());
     blocks_.back().runs.insert(blocks_.back().runs.end(), row.begin(), row.end());
@@ -88,15 +88,16 @@ template <class Word>
 TableBuilder<Word>::TableBuilder(const Labels<Word>& labels, SweepPlan<Word> plan)
     : labels_(labels), plan_(std::move(plan)) {
   const Graph& graph = labels.shortcuts().graph();
-  const size_t most_arcs = size_t{1} << FirstMoveTable::MoveBits(graph.node_count());
+  const size_t max_arcs = size_t{1} << FirstMoveTable::MoveBits(graph.node_count());
   for (const bool many_arcs : {false, true}) {
     bool group_is_open = false;
     for (const NodeIndex start : plan_.goals) {  // Column order keeps a group's starts close.
       const size_t arcs = graph.arcs(start).size();
-      if (arcs == 0 || arcs > most_arcs || many_arcs != (arcs > MoveSets::kMostMoves)) continue;
+      if (arcs == 0 || arcs > max_arcs || many_arcs != (arcs > MoveSets::kMaxMoves)) continue;
       if (!group_is_open) groups_.push_back({static_cast<uint32_t>(starts_.size()), 0, many_arcs});
       starts_.push_back(start);
-      group_is_open = ++groups_.back().count < RowSweep<Word>::kMostStarts;
+      ++groups_.back().count;
+      group_is_open = groups_.back().count < RowSweep<Word>::kMaxStarts;
     }
   }
 }
@@ -124,11 +125,11 @@ absl::StatusOr<FirstMoveTable::Rows> TableBuilder<Word>::Build(
         run_count <= UINT32_MAX && may_grow(FirstMoveTable::Bytes(plan_.goals.size(), run_count));
     return fits ? absl::OkStatus() : absl::ResourceExhaustedError("the table outgrew its memory");
   };
-  const size_t tasks = (groups_.size() + kGroupsInATask - 1) / kGroupsInATask;
+  const size_t tasks = (groups_.size() + kGroupsPerTask - 1) / kGroupsPerTask;
   std::vector<Worker> workers(std::clamp<size_t>(tasks, 1, std::max(threads, 1U)), Worker(*this));
   SP_RETURN_IF_ERROR(ParallelFor(tasks, threads, [&](size_t task, unsigned thread) {
-    const size_t first = task * kGroupsInATask;
-    for (size_t i = first; i < std::min(first + kGroupsInATask, groups_.size()); ++i)
+    const size_t first = task * kGroupsPerTask;
+    for (size_t i = first; i < std::min(first + kGroupsPerTask, groups_.size()); ++i)
       run_count += workers[thread].Build(groups_[i]);
     if (thread != 0) return absl::OkStatus();
     SP_RETURN_IF_ERROR(check_size());

@@ -9,6 +9,7 @@
 namespace signpost {
 
 // Estimates and builds the first-move table. The result does not depend on the number of threads.
+// The labels must be whole, and must outlive the builder.
 template <class Word>
 class TableBuilder {
  public:

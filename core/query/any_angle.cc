@@ -1,12 +1,13 @@
 #include "core/query/any_angle.h"
 
+#include <cassert>
 #include <map>
 
 #include "core/map/geometry.h"
 #include "core/query/clear_walk.h"
+#include "core/query/edge_parts.h"
 #include "core/query/floor_search.h"
 #include "core/query/many_goals.h"
-#include "core/query/stretches.h"
 
 namespace signpost {
 namespace {
@@ -19,6 +20,7 @@ struct Approach {
   ArcIndex listed_arc = kNoArc;
 };
 
+// A start or a goal, with the best approach to each waypoint near it.
 struct End {
   void Offer(NodeIndex waypoint, const Approach& approach) {
     Approach& best = waypoints.try_emplace(waypoint, approach).first->second;
@@ -70,6 +72,7 @@ End EndInCell(const Costs& costs, NodeId cell, const Position& point, WorkLimit*
   return end;
 }
 
+// Finds one route as steps between cells and waypoints, and then pulls it taut.
 class AnyAngleRouter {
  public:
   AnyAngleRouter(const Index& index, const Extent& extent, WorkLimit* work)
@@ -91,7 +94,7 @@ class AnyAngleRouter {
     }
     if (!ConnectByWaypoints(start, goal) && !ConnectByCells(start, goal))
       return {Outcome::kUnreachable};
-    return Pulled();
+    return PullTaut();
   }
 
  private:
@@ -135,23 +138,18 @@ class AnyAngleRouter {
     steps_.push_back({{point, node, arc, costs_[arc]}, !graph_.edge(arc).is_link});
   }
 
-  End EndOf(const Location& location, const Stretches& along_edges) const {
+  End EndOf(const Location& location, const EdgeParts& along_edges) const {
     End end = location.cell ? EndInCell(costs_, *location.cell, location.point, work_)
                             : End{std::nullopt, location.point};
-    for (const Stretch& stretch : along_edges)
-      end.Offer(stretch.node, {stretch.Cost(costs_), std::nullopt, stretch.arc});
+    for (const EdgePart& part : along_edges)
+      end.Offer(part.node, {part.Cost(costs_), std::nullopt, part.arc});
     return end;
   }
 
-  // The ways without a waypoint: straight, round one corner, or along one listed edge.
-  struct Shortcut {
-    double cost = kNoRoute;
-    std::optional<NodeId> corner{};
-    ArcIndex listed_arc = kNoArc;
-  };
-  Shortcut BestShortcut(const Location& start, const End& from, const Location& goal,
-                        const End& to) const {
-    Shortcut best;
+  // The best way without a waypoint: straight, round one corner, or along one listed edge.
+  Approach BestDirectWay(const Location& start, const End& from, const Location& goal,
+                         const End& to) const {
+    Approach best{kNoRoute};
     if (from.cell && to.cell &&
         (from.cell == to.cell || IsPlain(At(*from.cell), At(*to.cell)) ||
          IsPlain(from.point, to.point)))
@@ -162,31 +160,32 @@ class AnyAngleRouter {
         best = {cost + other->second, corner};
     }
     for (const NearbyEdge& edge : start.edges) {
-      const std::optional<Stretch> whole = AlongOneEdge(costs_, edge, goal);
+      const std::optional<EdgePart> whole = AlongOneEdge(costs_, edge, goal);
       if (whole && whole->Cost(costs_) < best.cost)
         best = {whole->Cost(costs_), std::nullopt, whole->arc};
     }
     return best;
   }
 
-  // These two add the steps of the cheapest way, or return false.
+  // Adds the steps of the cheapest way over waypoints, or returns false.
   bool ConnectByWaypoints(const Location& start, const Location& goal) {
     const End from = EndOf(start, DeparturesFrom(index_, extent_, start, work_));
     const End to = EndOf(goal, ArrivalsAt(costs_, extent_, goal));
-    const Shortcut shortcut = BestShortcut(start, from, goal, to);
+    const Approach direct_way = BestDirectWay(start, from, goal, to);
 
     std::vector<NodeIndex> exits;
     exits.reserve(to.waypoints.size());
     for (const auto& [node, approach] : to.waypoints) exits.push_back(node);
     std::vector<double> costs(exits.size());
     // Ticks are rounded, and must not make a bend of a straight line.
-    double best = shortcut.cost * (1 - 1e-6);
+    double best = direct_way.cost * (1 - 1e-6);
     std::optional<Ends> ends;
     for (const auto& [entry, approach] : from.waypoints) {
       CostsToGoals(index_, entry, exits, costs);
       for (size_t i = 0; i < exits.size(); ++i) {
         const double total = approach.cost + costs[i] + to.waypoints.at(exits[i]).cost;
-        if (total < best) std::tie(best, ends) = std::pair(total, Ends{entry, exits[i]});
+        if (total < best) ends = Ends{entry, exits[i]};
+        best = std::min(best, total);
       }
     }
     if (best == kNoRoute) return false;
@@ -195,17 +194,19 @@ class AnyAngleRouter {
       Depart(from, ends->start);
       for (const ArcIndex arc : FindPath(index_, ends->start, ends->goal).arcs) Take(arc);
       Arrive(to, to.waypoints.at(ends->goal), goal.node);
-    } else if (shortcut.listed_arc != kNoArc) {
-      Arrive(to, {shortcut.cost, std::nullopt, shortcut.listed_arc}, goal.node);
-    } else if (from.cell == to.cell || (!shortcut.corner && IsPlain(from.point, to.point))) {
+    } else if (direct_way.listed_arc != kNoArc) {
+      Arrive(to, direct_way, goal.node);
+    } else if (from.cell == to.cell || (!direct_way.corner && IsPlain(from.point, to.point))) {
       WalkTo(goal.point, goal.node);
     } else {
       WalkTo(*from.cell);
-      Arrive(to, {0, shortcut.corner}, goal.node);
+      Arrive(to, {0, direct_way.corner}, goal.node);
     }
     return true;
   }
 
+  // Adds the steps of the cheapest way from cell to cell, or returns false. Only a closed waypoint
+  // can leave such a way where the waypoints have none.
   bool ConnectByCells(const Location& start, const Location& goal) {
     if (costs_.barred_count() == 0 || !start.cell || !goal.cell ||
         costs_.floor_regions().AreApart(*start.cell, *goal.cell))
@@ -260,7 +261,7 @@ class AnyAngleRouter {
   }
 
   // From each point, goes straight to the last of the following ones that it sees for no more cost.
-  AnyAnglePath Pulled() const {
+  AnyAnglePath PullTaut() const {
     AnyAnglePath path{Outcome::kFound, {steps_[0].bend}, 0};
     for (size_t from = 0, to = 1; to < steps_.size(); from = to++) {
       const Position& start = steps_[from].bend.point;
@@ -298,6 +299,7 @@ class AnyAngleRouter {
 
 AnyAnglePath FindAnyAnglePath(const Index& index, const Extent& extent, const Location& start,
                               const Location& goal, WorkLimit* work) {
+  assert(index.graph->open_floor() && start.known() && goal.known());
   return AnyAngleRouter(index, extent, work).Find(start, goal);
 }
 

@@ -27,7 +27,7 @@ struct AnyAnglePath {
 AnyAnglePath FindAnyAnglePath(const Index& index, const Extent& extent, const Location& start,
                               const Location& goal, WorkLimit* work = nullptr);
 
-// The one that is the shortest walk away from an open cell, or kNoNode.
+// The waypoint that is the shortest walk away from an open cell, or kNoNode.
 NodeIndex NearestWaypoint(const Index& index, NodeId cell);
 
 }  // namespace signpost

@@ -4,20 +4,20 @@
 
 namespace signpost {
 
-Steering SteerOnFloor(const Terrain& terrain, const Location& agent, const Location& goal,
+Steering SteerOnFloor(const MapView& map, const Location& agent, const Location& goal,
                       double radius) {
-  const Graph& graph = terrain.graph();
-  const Walker walker(terrain, agent, radius);
-  const Steering arrived{.outcome = Outcome::kArrived, .next = goal.NearerNode(graph)};
+  const Graph& graph = map.graph();
+  const Walker walker(map, agent, radius);
+  const Steering arrived = ArrivedAt(graph, goal);
   if (walker.IsInCellOf(goal.point) && walker.HasArrived(goal, goal.point)) return arrived;
-  const AnyAnglePath path =
-      FindAnyAnglePath(terrain.index, terrain.extent(), agent, goal, terrain.work);
+  const AnyAnglePath path = FindAnyAnglePath(map.index, map.extent(), agent, goal, map.work);
   if (path.outcome != Outcome::kFound) return {path.outcome};
 
   const auto go_to = [](const Bend& bend) {
     return Steering{Outcome::kFound, bend.point, bend.node, bend.node != kNoNode, bend.arc};
   };
   if (agent.cell && !agent.is_exact) return go_to(path.bends[0]);
+  // Pass over the bends that the agent is at already, as long as it can walk on from each.
   for (size_t i = 1;; ++i) {
     const Bend& bend = path.bends[i];
     const bool is_last = i + 1 == path.bends.size();

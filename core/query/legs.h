@@ -8,6 +8,7 @@
 
 namespace signpost {
 
+// One leg for each step of the path, with its way out first.
 std::vector<Leg> LegsOf(const Index& index, const Path& path);
 
 // Joins legs that run on in one direction. An edge with a name, tags or a width keeps both its

@@ -1,6 +1,7 @@
 #include "core/query/many_goals.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "core/map/geometry.h"
 #include "core/search/flood.h"
@@ -30,7 +31,8 @@ NodeIndex ClosestInSteps(const Graph& graph, const Flood& reachable, NodeIndex g
     if (!seen[Raw(node)]) ring.push_back(node);
     seen[Raw(node)] = true;
   };
-  for (add(goal); !ring.empty();) {
+  add(goal);
+  while (!ring.empty()) {
     const NodeIndex best =
         std::ranges::min(ring, {}, [&](NodeIndex node) { return reachable.cost(node); });
     if (!std::isinf(reachable.cost(best))) return best;
@@ -42,7 +44,7 @@ NodeIndex ClosestInSteps(const Graph& graph, const Flood& reachable, NodeIndex g
   return kNoNode;
 }
 
-// Over open arcs alone.
+// CostsToGoals over open arcs alone, without ways out of closures.
 void OpenCostsToGoals(const Index& index, NodeIndex start, std::span<const NodeIndex> goals,
                       std::span<double> costs) {
   std::ranges::fill(costs, kNoRoute);
@@ -66,7 +68,11 @@ void OpenCostsToGoals(const Index& index, NodeIndex start, std::span<const NodeI
 
 void CostsToGoals(const Index& index, NodeIndex start, std::span<const NodeIndex> goals,
                   std::span<double> costs, WorkLimit* work) {
-  if (start == kNoNode) return void(std::ranges::fill(costs, kNoRoute));
+  assert(costs.size() >= goals.size());
+  if (start == kNoNode) {
+    std::ranges::fill(costs, kNoRoute);
+    return;
+  }
   OpenCostsToGoals(index, start, goals, costs);
   for (const WayOut& way : FindWaysOut(*index.costs, start, work)) {
     if (!Spend(work, goals.size())) return;

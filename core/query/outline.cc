@@ -8,7 +8,7 @@ namespace {
 using LineKind = OutlineLine::Kind;
 
 // A hub has no "straight on" that is worth the search.
-constexpr size_t kMostArcsFollowed = 16;
+constexpr size_t kMaxArcsFollowed = 16;
 
 class Outliner {
  public:
@@ -23,7 +23,7 @@ class Outliner {
 
   // The line through `arc`, unless it has been drawn or is better drawn along another arc.
   std::optional<OutlineLine> Take(ArcIndex arc) {
-    if (!IsDue(arc)) return std::nullopt;
+    if (!NeedsDrawing(arc)) return std::nullopt;
     drawn_[Raw(graph_.edge_index(arc))] = true;
     OutlineLine line{graph_.tail(arc), graph_.head(arc), KindOf(arc)};
     while (Extend(line, graph_.arcs(line.to), /*forwards=*/true)) {
@@ -37,7 +37,7 @@ class Outliner {
   LineKind KindOf(ArcIndex arc) const {
     // Two one-way edges may make one two-way lane.
     if (const Range<ArcIndex> onward = graph_.arcs(graph_.head(arc));
-        graph_.edge(arc).one_way && costs_.open(arc) && onward.size() <= kMostArcsFollowed) {
+        graph_.edge(arc).one_way && costs_.open(arc) && onward.size() <= kMaxArcsFollowed) {
       for (const ArcIndex back : onward) {
         if (graph_.head(back) == graph_.tail(arc) && costs_.open(back)) return LineKind::kTwoWay;
       }
@@ -46,7 +46,7 @@ class Outliner {
                       LineKind::kTwoWay}[open_arcs_[graph_.edge_index(arc)]];
   }
 
-  bool IsDue(ArcIndex arc) const {
+  bool NeedsDrawing(ArcIndex arc) const {
     return !graph_.is_grid_step(arc) && !drawn_[Raw(graph_.edge_index(arc))] &&
            graph_.has_position(graph_.tail(arc)) && graph_.has_position(graph_.head(arc)) &&
            (costs_.open(arc) || KindOf(arc) == LineKind::kClosed);
@@ -54,14 +54,15 @@ class Outliner {
 
   template <class Arcs>
   bool Extend(OutlineLine& line, const Arcs& arcs, bool forwards) {
-    if (arcs.size() > kMostArcsFollowed) return false;
+    if (arcs.size() > kMaxArcsFollowed) return false;
     const Position along = graph_.position(line.to) - graph_.position(line.from);
     for (const ArcIndex arc : arcs) {
-      if (!IsDue(arc) || KindOf(arc) != line.kind) continue;
+      if (!NeedsDrawing(arc) || KindOf(arc) != line.kind) continue;
       const Position step = graph_.position(graph_.head(arc)) - graph_.position(graph_.tail(arc));
       if (Dot(along, step) <= (1 - 1e-9) * std::sqrt(Dot(along, along) * Dot(step, step))) continue;
       drawn_[Raw(graph_.edge_index(arc))] = true;
-      (forwards ? line.to : line.from) = forwards ? graph_.head(arc) : graph_.tail(arc);
+      if (forwards) line.to = graph_.head(arc);
+      if (!forwards) line.from = graph_.tail(arc);
       return true;
     }
     return false;
@@ -75,12 +76,12 @@ class Outliner {
 
 }  // namespace
 
-std::optional<std::vector<OutlineLine>> Outline(const Costs& costs, size_t most) {
+std::optional<std::vector<OutlineLine>> Outline(const Costs& costs, size_t max_lines) {
   Outliner outliner(costs);
   std::vector<OutlineLine> lines;
   for (const ArcIndex arc : costs.graph().heads().keys()) {
     if (const std::optional<OutlineLine> line = outliner.Take(arc)) lines.push_back(*line);
-    if (lines.size() > most) return std::nullopt;
+    if (lines.size() > max_lines) return std::nullopt;
   }
   return lines;
 }

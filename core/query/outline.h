@@ -17,7 +17,7 @@ struct OutlineLine {
 };
 
 // The listed edges between nodes with positions. Those of one kind that run straight on are joined.
-// Returns nullopt if there would be more than `most` lines.
-std::optional<std::vector<OutlineLine>> Outline(const Costs& costs, size_t most);
+// Returns nullopt if there would be more than `max_lines` lines.
+std::optional<std::vector<OutlineLine>> Outline(const Costs& costs, size_t max_lines);
 
 }  // namespace signpost

@@ -2,17 +2,19 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 
 namespace signpost {
 namespace {
 
-// The outcome, as far as it is known without routing: kFound stands for "ask the router".
-Outcome Screen(NodeIndex start, NodeIndex goal) {
+// The outcome that these ends have if there is a route between them.
+Outcome ExpectedOutcome(NodeIndex start, NodeIndex goal) {
   if (start == kNoNode) return Outcome::kUnknownStart;
   if (goal == kNoNode) return Outcome::kUnknownGoal;
   return start == goal ? Outcome::kArrived : Outcome::kFound;
 }
 
+// A way out of a closure, for a start that is shut in.
 struct Escape {
   WayOut way;
   double ticks;  // All the way to the goal.
@@ -35,7 +37,7 @@ std::optional<Escape> BestEscape(const Index& index, NodeIndex start, NodeIndex 
 }  // namespace
 
 Hop FindHop(const Index& index, NodeIndex start, NodeIndex goal, WorkLimit* work) {
-  const Outcome outcome = Screen(start, goal);
+  const Outcome outcome = ExpectedOutcome(start, goal);
   if (outcome == Outcome::kArrived) return {outcome, start, kNoArc, 0};
   if (outcome != Outcome::kFound) return {outcome, start};
   if (index.answers_by_lookup()) {
@@ -56,21 +58,25 @@ Hop FindHop(const Index& index, NodeIndex start, NodeIndex goal, WorkLimit* work
 void FindHops(const Index& index, std::span<const NodeIndex> starts,
               std::span<const NodeIndex> goals, std::span<Outcome> outcomes,
               std::span<NodeIndex> nexts, WorkLimit* work) {
+  assert(goals.size() >= starts.size() && outcomes.size() >= starts.size() &&
+         nexts.size() >= starts.size());
   constexpr size_t kBlock = 512;
   std::array<NodeIndex, kBlock> asked_starts;
   std::array<NodeIndex, kBlock> asked_goals;
   std::array<ArcIndex, kBlock> arcs;
   for (size_t first = 0; first < starts.size(); first += kBlock) {
     const Range<size_t> items(first, std::min(first + kBlock, starts.size()));
+    // Gather the pairs that need the router, without a branch on the data.
     size_t asked = 0;
     for (const size_t item : items) {
-      outcomes[item] = Screen(starts[item], goals[item]);
+      outcomes[item] = ExpectedOutcome(starts[item], goals[item]);
       asked_starts[asked] = starts[item];
       asked_goals[asked] = goals[item];
       asked += outcomes[item] == Outcome::kFound ? 1 : 0;
     }
     index.router().FirstArcs(std::span(asked_starts).first(asked),
                              std::span(asked_goals).first(asked), arcs);
+    // Hand the answers out. A start with no route may still have a way out of a closure.
     size_t answered = 0;
     for (const size_t item : items) {
       const ArcIndex arc = outcomes[item] == Outcome::kFound ? arcs[answered++] : kNoArc;
@@ -86,7 +92,7 @@ void FindHops(const Index& index, std::span<const NodeIndex> starts,
 }
 
 Path FindPath(const Index& index, NodeIndex start, NodeIndex goal, WorkLimit* work) {
-  const Outcome outcome = Screen(start, goal);
+  const Outcome outcome = ExpectedOutcome(start, goal);
   if (outcome == Outcome::kArrived) return {outcome, {}, 0};
   if (outcome != Outcome::kFound) return {outcome};
   Path path{outcome, index.router().Route(start, goal), 0};

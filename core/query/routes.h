@@ -41,7 +41,7 @@ struct Hop {
 // Following it always arrives. With labels or a table, it walks exactly the legs of FindPath.
 Hop FindHop(const Index& index, NodeIndex start, NodeIndex goal, WorkLimit* work = nullptr);
 
-// FindHop for many pairs, without the costs. All four spans have one length.
+// FindHop for many pairs, without the costs. The other spans are at least as long as `starts`.
 void FindHops(const Index& index, std::span<const NodeIndex> starts,
               std::span<const NodeIndex> goals, std::span<Outcome> outcomes,
               std::span<NodeIndex> nexts, WorkLimit* work = nullptr);

@@ -28,28 +28,28 @@ Location LocateForSteering(const SpatialIndex& spatial, const Position& position
                  .edge_reach = std::min(options.arrive_radius, 0.5)});
 }
 
-Steering Steer(const Terrain& terrain, const Location& agent, const Location& goal,
+Steering Steer(const MapView& map, const Location& agent, const Location& goal,
                double arrive_radius, NodeIndex heading) {
-  const Graph& graph = terrain.graph();
+  const Graph& graph = map.graph();
   if (!agent.known()) return {Outcome::kUnknownStart};
   if (!goal.known() || (goal.node != kNoNode && !graph.has_position(goal.node)))
     return {Outcome::kUnknownGoal};
-  if (terrain.extent().Coincide(agent.given, goal.given))
-    return {.outcome = Outcome::kArrived, .next = goal.NearerNode(graph)};
+  if (map.extent().Coincide(agent.given, goal.given)) return ArrivedAt(graph, goal);
   const Steering steering = graph.open_floor()
-                                ? SteerOnFloor(terrain, agent, goal, arrive_radius)
-                                : SteerOnGraph(terrain, agent, goal, arrive_radius, heading);
+                                ? SteerOnFloor(map, agent, goal, arrive_radius)
+                                : SteerOnGraph(map, agent, goal, arrive_radius, heading);
   const std::optional<Position> beyond = PointBeyond(graph, goal);
   if (!beyond || steering.outcome == Outcome::kUnreachable) return steering;
 
-  const Walker walker(terrain, agent, arrive_radius);
+  // The goal lies beside the edges, so the route ends with a straight line from goal.point to it.
+  const Walker walker(map, agent, arrive_radius);
   const auto go_to = [&](const Position& point) {
     return Steering{Outcome::kFound, point, goal.NearerNode(graph)};
   };
   const bool is_on_last_line = walker.IsOn(goal.point) || IsOnLastLine(walker, goal.point, *beyond);
   if (!is_on_last_line && steering.outcome != Outcome::kArrived) return steering;
   if (walker.IsAt(*beyond) && (is_on_last_line || walker.CanWalkTo(*beyond, Body::kMiddle)))
-    return {.outcome = Outcome::kArrived, .next = goal.NearerNode(graph)};
+    return ArrivedAt(graph, goal);
   if (is_on_last_line) return go_to(*beyond);
   // It joins the line within its radius of the last point, where no other edge leads it away.
   const Position on_line =

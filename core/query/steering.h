@@ -1,3 +1,5 @@
+// Steering: where an agent that moves freely between ticks should walk next. It keeps no state, so
+// it is thread-safe.
 #pragma once
 
 #include "core/query/trips.h"
@@ -32,7 +34,7 @@ Location LocateForSteering(const SpatialIndex& spatial, const Position& position
 //
 // `heading` is the node that the agent was last sent to, if any. While it is within arrive_radius
 // of an edge to that node, it is on that edge even if another is nearer.
-Steering Steer(const Terrain& terrain, const Location& agent, const Location& goal,
+Steering Steer(const MapView& map, const Location& agent, const Location& goal,
                double arrive_radius, NodeIndex heading = kNoNode);
 
 // Whether a game must hear that an agent takes the edge: it has a name or tags, or is a leap.

@@ -9,29 +9,29 @@ namespace {
 
 // How a trip begins and ends. If the departure has no node, it is the whole trip.
 struct Plan {
-  Stretch departure;
-  Stretch arrival;
+  EdgePart departure;
+  EdgePart arrival;
 };
 
-// The outcome, as far as it is known without routing: kFound stands for "go on".
-Outcome ScreenTrip(const Terrain& terrain, const Location& start, const Location& goal) {
+// The outcome that these ends have if there is a route between them.
+Outcome ExpectedOutcome(const MapView& map, const Location& start, const Location& goal) {
   if (!start.known()) return Outcome::kUnknownStart;
   if (!goal.known()) return Outcome::kUnknownGoal;
-  return IsAtGoal(terrain.spatial, start, goal) ? Outcome::kArrived : Outcome::kFound;
+  return IsAtGoal(map.spatial, start, goal) ? Outcome::kArrived : Outcome::kFound;
 }
 
-bool RunsAtAnyAngle(const Terrain& terrain, const Location& start, const Location& goal) {
-  return terrain.graph().open_floor() && (start.node == kNoNode || goal.node == kNoNode);
+bool RunsAtAnyAngle(const MapView& map, const Location& start, const Location& goal) {
+  return map.graph().open_floor() && (start.node == kNoNode || goal.node == kNoNode);
 }
 
 // A plan of nodes alone is not checked, so it may have no route.
-std::optional<Plan> BestPlan(const Terrain& terrain, const Location& start, const Location& goal) {
-  const Index& index = terrain.index;
+std::optional<Plan> BestPlan(const MapView& map, const Location& start, const Location& goal) {
+  const Index& index = map.index;
   // The two stand for one node, which an agent there need not leave even if it is closed.
   if (start.node != kNoNode && start.node == goal.node) return Plan{{start.node}, {goal.node}};
-  const Stretches departures = DeparturesFrom(index, terrain.extent(), start, terrain.work);
-  const Stretches arrivals = ArrivalsAt(terrain.costs(), terrain.extent(), goal);
-  const auto is_node = [](const Stretches& ends) {
+  const EdgeParts departures = DeparturesFrom(index, map.extent(), start, map.work);
+  const EdgeParts arrivals = ArrivalsAt(map.costs(), map.extent(), goal);
+  const auto is_node = [](const EdgeParts& ends) {
     return ends.size() == 1 && ends[0].arc == kNoArc;
   };
   if (is_node(departures) && is_node(arrivals)) return Plan{departures[0], arrivals[0]};
@@ -39,19 +39,19 @@ std::optional<Plan> BestPlan(const Terrain& terrain, const Location& start, cons
   std::optional<Plan> best;
   double least = kNoRoute;
   const auto offer = [&](const Plan& plan, double ticks) {
-    if (ticks < least) std::tie(best, least) = std::pair(plan, ticks);
+    if (ticks < least) best = plan;
+    least = std::min(least, ticks);
   };
   for (const NearbyEdge& edge : start.edges) {
     if (start.node != kNoNode) break;
-    if (const std::optional<Stretch> whole = AlongOneEdge(terrain.costs(), edge, goal))
+    if (const std::optional<EdgePart> whole = AlongOneEdge(map.costs(), edge, goal))
       offer({*whole, {}}, whole->TicksIn(index));
   }
-  for (const Stretch& departure : departures) {
-    for (const Stretch& arrival : arrivals) {
-      if (terrain.costs().barred(arrival.node) && arrival.node != start.node) continue;
-      offer({departure, arrival},
-            departure.TicksIn(index) + arrival.TicksIn(index) +
-                TicksBetween(index, departure.node, arrival.node, terrain.work));
+  for (const EdgePart& departure : departures) {
+    for (const EdgePart& arrival : arrivals) {
+      if (map.costs().barred(arrival.node) && arrival.node != start.node) continue;
+      offer({departure, arrival}, departure.TicksIn(index) + arrival.TicksIn(index) +
+                                      TicksBetween(index, departure.node, arrival.node, map.work));
     }
   }
   return best;
@@ -90,64 +90,63 @@ void DrawLine(const Graph& graph, Trip& trip) {
   if (trip.last_part.arc != kNoArc) trip.line.push_back(trip.last_part.point);
 }
 
-Trip FindTrip(const Terrain& terrain, const Location& start, const Location& goal, bool any_angle) {
-  const Graph& graph = terrain.graph();
-  const Outcome outcome = ScreenTrip(terrain, start, goal);
-  any_angle = (any_angle && graph.open_floor()) || RunsAtAnyAngle(terrain, start, goal);
+Trip FindTrip(const MapView& map, const Location& start, const Location& goal, bool any_angle) {
+  const Graph& graph = map.graph();
+  const Outcome outcome = ExpectedOutcome(map, start, goal);
+  any_angle = (any_angle && graph.open_floor()) || RunsAtAnyAngle(map, start, goal);
   if (outcome == Outcome::kArrived) {
     Trip trip{outcome, 0, start.node};
     if (any_angle || start.node == kNoNode) trip.line = {start.point};
     return trip;
   }
   if (outcome != Outcome::kFound) return {outcome};
-  if (any_angle)
-    return TripOf(FindAnyAnglePath(terrain.index, terrain.extent(), start, goal, terrain.work));
+  if (any_angle) return TripOf(FindAnyAnglePath(map.index, map.extent(), start, goal, map.work));
 
-  const std::optional<Plan> plan = BestPlan(terrain, start, goal);
+  const std::optional<Plan> plan = BestPlan(map, start, goal);
   if (!plan) return {Outcome::kUnreachable};
   const auto& [departure, arrival] = *plan;
-  const double parts = departure.Cost(terrain.costs()) + arrival.Cost(terrain.costs());
+  const double parts = departure.Cost(map.costs()) + arrival.Cost(map.costs());
   if (departure.node == kNoNode)
     return {.outcome = outcome,
             .cost = parts,
             .first_part = departure,
             .line = {start.point, departure.point}};
-  const Path path = FindPath(terrain.index, departure.node, arrival.node, terrain.work);
+  const Path path = FindPath(map.index, departure.node, arrival.node, map.work);
   if (!HasRoute(path.outcome)) return {path.outcome};
 
-  Trip trip{outcome, parts + path.cost, departure.node, LegsOf(terrain.index, path)};
+  Trip trip{outcome, parts + path.cost, departure.node, LegsOf(map.index, path)};
   trip.last_part = arrival;
   if (start.node == kNoNode) {
     trip.first_part = departure;
   } else if (departure.arc != kNoArc) {  // A whole step, out of a closed cell.
     trip.first = start.node;
     trip.legs.insert(trip.legs.begin(),
-                     {departure.node, departure.Cost(terrain.costs()), departure.arc});
+                     {departure.node, departure.Cost(map.costs()), departure.arc});
   }
   DrawLine(graph, trip);
   return trip;
 }
 
-Trip FindPartialTrip(const Terrain& terrain, const Location& start, const Location& goal,
+Trip FindPartialTrip(const MapView& map, const Location& start, const Location& goal,
                      bool any_angle, const std::function<bool()>& abandoned) {
-  const Graph& graph = terrain.graph();
+  const Graph& graph = map.graph();
   std::vector<NodeIndex> starts;
-  for (const Stretch& departure : DeparturesFrom(terrain.index, terrain.extent(), start, nullptr))
+  for (const EdgePart& departure : DeparturesFrom(map.index, map.extent(), start, nullptr))
     starts.push_back(departure.node);
-  if (starts.empty()) starts.push_back(NodeOf(terrain.index, start));
+  if (starts.empty()) starts.push_back(NodeOf(map.index, start));
   if (starts.front() == kNoNode) return {Outcome::kUnreachable};
   const bool is_somewhere = goal.node == kNoNode || graph.has_position(goal.node);
   const NodeIndex closest =
-      ClosestReachable(terrain.index, starts, goal.node,
+      ClosestReachable(map.index, starts, goal.node,
                        is_somewhere ? std::optional(goal.point) : std::nullopt, abandoned);
-  Trip trip = FindTrip(terrain, start, Location::AtNode(graph, closest), any_angle);
+  Trip trip = FindTrip(map, start, Location::AtNode(graph, closest), any_angle);
   if (HasRoute(trip.outcome)) trip.outcome = Outcome::kPartial;
   return trip;
 }
 
-TripHop FindTripHop(const Terrain& terrain, const Location& start, const Location& goal) {
-  const Index& index = terrain.index;
-  const Outcome outcome = ScreenTrip(terrain, start, goal);
+TripHop FindTripHop(const MapView& map, const Location& start, const Location& goal) {
+  const Index& index = map.index;
+  const Outcome outcome = ExpectedOutcome(map, start, goal);
   const auto stay = [&](Outcome why) {
     return TripHop{why, start.node, start.point, NodeOf(index, start),
                    why == Outcome::kArrived ? 0 : kNoRoute};
@@ -157,8 +156,8 @@ TripHop FindTripHop(const Terrain& terrain, const Location& start, const Locatio
   };
   if (outcome != Outcome::kFound) return stay(outcome);
 
-  if (RunsAtAnyAngle(terrain, start, goal)) {
-    const AnyAnglePath path = FindAnyAnglePath(index, terrain.extent(), start, goal, terrain.work);
+  if (RunsAtAnyAngle(map, start, goal)) {
+    const AnyAnglePath path = FindAnyAnglePath(index, map.extent(), start, goal, map.work);
     if (path.outcome != Outcome::kFound) return stay(path.outcome);
     const Bend& next = path.bends[1];
     const auto ahead = std::find_if(path.bends.begin() + 1, path.bends.end(),
@@ -169,16 +168,16 @@ TripHop FindTripHop(const Terrain& terrain, const Location& start, const Locatio
             ahead != path.bends.end() ? ahead->node : NodeOf(index, goal), path.cost};
   }
 
-  if (const std::optional<Position> beyond = PointBeyond(terrain.graph(), goal);
-      beyond && terrain.extent().Coincide(start.point, goal.point))
+  if (const std::optional<Position> beyond = PointBeyond(map.graph(), goal);
+      beyond && map.extent().Coincide(start.point, goal.point))
     return {outcome, kNoNode, *beyond, NodeOf(index, goal), 0};
-  const std::optional<Plan> plan = BestPlan(terrain, start, goal);
+  const std::optional<Plan> plan = BestPlan(map, start, goal);
   if (!plan) return stay(Outcome::kUnreachable);
   const auto& [departure, arrival] = *plan;
-  double cost = departure.Cost(terrain.costs()) + arrival.Cost(terrain.costs());
+  double cost = departure.Cost(map.costs()) + arrival.Cost(map.costs());
   if (departure.node == kNoNode)
-    return {outcome, kNoNode, departure.point, terrain.graph().head(departure.arc), cost};
-  const Hop hop = FindHop(index, departure.node, arrival.node, terrain.work);
+    return {outcome, kNoNode, departure.point, map.graph().head(departure.arc), cost};
+  const Hop hop = FindHop(index, departure.node, arrival.node, map.work);
   if (!HasRoute(hop.outcome)) return stay(hop.outcome);
   cost += hop.remaining_cost;
   if (departure.arc != kNoArc) return go_to(departure.node, cost);

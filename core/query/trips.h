@@ -1,12 +1,13 @@
 // Routes between any two locations. Unlike those of routes.h, they may begin and end between nodes.
 #pragma once
 
-#include "core/query/stretches.h"
+#include "core/query/edge_parts.h"
 
 namespace signpost {
 
-// What a question about locations is asked of.
-struct Terrain {
+// What a question about locations is asked of: one profile's index, the spatial index of the same
+// graph, and an optional limit on work. It owns none of them.
+struct MapView {
   const Graph& graph() const { return *index.graph; }
   const Costs& costs() const { return *index.costs; }
   const Extent& extent() const { return spatial.extent(); }
@@ -16,6 +17,7 @@ struct Terrain {
   WorkLimit* work = nullptr;
 };
 
+// A whole route between two locations.
 struct Trip {
   Outcome outcome;
   double cost = kNoRoute;
@@ -24,19 +26,20 @@ struct Trip {
   std::vector<Leg> legs{};
   // The parts of edges before the first node and after the last, where the arcs are not kNoArc.
   // A trip along one edge has only the first.
-  Stretch first_part{};
-  Stretch last_part{};
+  EdgePart first_part{};
+  EdgePart last_part{};
   // Only if an end lies between nodes, or the trip runs at any angle: all of it, with both ends.
   std::vector<Position> line{};
 };
 
-// On a map of waypoints it runs at any angle, unless both ends are nodes and `any_angle` is false.
-Trip FindTrip(const Terrain& terrain, const Location& start, const Location& goal,
+// Finds the cheapest trip. On a map of waypoints it runs at any angle, unless both ends are nodes
+// and `any_angle` is false.
+Trip FindTrip(const MapView& map, const Location& start, const Location& goal,
               bool any_angle = false);
 
 // For a goal that cannot be reached: the trip to the reachable node that is closest to it, in a
 // straight line, or without positions in steps over any edges. Its outcome is kPartial.
-Trip FindPartialTrip(const Terrain& terrain, const Location& start, const Location& goal,
+Trip FindPartialTrip(const MapView& map, const Location& start, const Location& goal,
                      bool any_angle, const std::function<bool()>& abandoned);
 
 // For a trip with a part of an edge: makes its line follow its legs, as after they were changed.
@@ -52,6 +55,7 @@ struct TripHop {
   NodeIndex towards = kNoNode;
   double remaining_cost = kNoRoute;  // As in Hop.
 };
-TripHop FindTripHop(const Terrain& terrain, const Location& start, const Location& goal);
+// Finds only where the cheapest trip goes first, and what it costs.
+TripHop FindTripHop(const MapView& map, const Location& start, const Location& goal);
 
 }  // namespace signpost

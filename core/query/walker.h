@@ -9,7 +9,7 @@
 
 namespace signpost {
 
-inline constexpr size_t kStepsALookup = 8;  // Of a WorkLimit.
+inline constexpr size_t kStepsPerLookup = 8;  // What one lookup spends from a WorkLimit.
 
 // Whether the game must hear of the step to `node`, so that no radius may pass over it.
 inline bool MustBeReported(const Graph& graph, ArcIndex arc, NodeIndex node) {
@@ -17,11 +17,17 @@ inline bool MustBeReported(const Graph& graph, ArcIndex arc, NodeIndex node) {
          (node != kNoNode && !graph.note(node).tags.empty());
 }
 
-// An agent's body, and what it can be said to have reached.
+// The answer for an agent that has reached `goal`.
+inline Steering ArrivedAt(const Graph& graph, const Location& goal) {
+  return {.outcome = Outcome::kArrived, .next = goal.NearerNode(graph)};
+}
+
+// An agent's body, and what it can be said to have reached. The map and the location must outlive
+// it.
 class Walker {
  public:
-  Walker(const Terrain& terrain, const Location& location, double radius)
-      : terrain_(terrain),
+  Walker(const MapView& map, const Location& location, double radius)
+      : map_(map),
         location_(location),
         // Height does not matter to an agent on its way over a grid.
         place_(location.cell && location.is_exact ? location.point : location.given),
@@ -30,23 +36,24 @@ class Walker {
   const Position& place() const { return place_; }
   double radius() const { return radius_; }
 
-  bool IsOn(const Position& point) const { return terrain_.extent().Coincide(place_, point); }
+  // An agent is *on* a point that coincides with its place, and *at* any point within its radius.
+  bool IsOn(const Position& point) const { return map_.extent().Coincide(place_, point); }
   bool IsAt(const Position& point) const {
     return IsOn(point) || Distance(place_, point) <= radius_;
   }
   bool CanWalkTo(const Position& point, Body body = Body::kWhole) const {
-    Spend(terrain_.work, kStepsALookup + static_cast<size_t>(std::min(radius_, 1e6)));
-    return IsClearWalk(terrain_.costs(), place_, point, body);
+    Spend(map_.work, kStepsPerLookup + static_cast<size_t>(std::min(radius_, 1e6)));
+    return IsClearWalk(map_.costs(), place_, point, body);
   }
   bool IsInCellOf(const Position& point) const {
     return location_.cell && location_.is_exact &&
-           terrain_.graph().source_grid()->CellAround(point) == location_.cell;
+           map_.graph().source_grid()->CellAround(point) == location_.cell;
   }
 
-  // For an agent whose route has nothing left but the straight line to `end`.
+  // Whether an agent has arrived, when its route has nothing left but the straight line to `end`.
   bool HasArrived(const Location& goal, const Position& end) const {
     const auto is_near = [&](const Position& point) {
-      return terrain_.extent().Coincide(location_.given, point) ||
+      return map_.extent().Coincide(location_.given, point) ||
              Distance(location_.given, point) <= radius_;
     };
     if (IsInCellOf(end)) return is_near(end) || (goal.is_exact && is_near(goal.given));
@@ -54,16 +61,17 @@ class Walker {
   }
 
  private:
-  const Terrain& terrain_;
+  const MapView& map_;
   const Location& location_;
   const Position place_;
   const double radius_;
 };
 
-// These two take known locations. The first is for graphs and grids, the second for waypoints.
-Steering SteerOnGraph(const Terrain& terrain, const Location& agent, const Location& goal,
+// SteerOnGraph is for graphs and grids, and SteerOnFloor for maps of waypoints. Both require known
+// locations.
+Steering SteerOnGraph(const MapView& map, const Location& agent, const Location& goal,
                       double radius, NodeIndex heading);
-Steering SteerOnFloor(const Terrain& terrain, const Location& agent, const Location& goal,
+Steering SteerOnFloor(const MapView& map, const Location& agent, const Location& goal,
                       double radius);
 
 }  // namespace signpost

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <mutex>
 
+#include "core/base/mutex.h"
 #include "core/search/frontier.h"
 
 namespace signpost {
@@ -12,24 +12,29 @@ namespace {
 using Frontiers = std::array<Frontier, 2>;
 
 // Setting up a frontier takes a pass over all nodes, so they are reused. The few that are kept
-// between searches are shared by all maps and threads, and never large.
-std::shared_ptr<Frontiers> BorrowFrontiers() {
-  constexpr size_t kMostKeptBytes = size_t{32} << 20;
-  static std::mutex mutex;
-  static std::vector<std::unique_ptr<Frontiers>> kept;
-  const auto give_back = [](Frontiers* used) {
-    std::unique_ptr<Frontiers> frontiers(used);
-    const std::scoped_lock lock(mutex);
-    size_t bytes = (*used)[0].bytes() + (*used)[1].bytes();
-    for (const auto& other : kept) bytes += (*other)[0].bytes() + (*other)[1].bytes();
-    if (bytes <= kMostKeptBytes) kept.push_back(std::move(frontiers));
-  };
-  const std::scoped_lock lock(mutex);
-  if (kept.empty()) return {new Frontiers, give_back};
-  Frontiers* frontiers = kept.back().release();
-  kept.pop_back();
-  return {frontiers, give_back};
-}
+// between searches are shared by all maps and threads, and never large. Thread-safe.
+class FrontierPool {
+ public:
+  std::unique_ptr<Frontiers> Take() {
+    const MutexLock lock(mutex_);
+    if (kept_.empty()) return std::make_unique<Frontiers>();
+    std::unique_ptr<Frontiers> frontiers = std::move(kept_.back());
+    kept_.pop_back();
+    return frontiers;
+  }
+
+  void GiveBack(std::unique_ptr<Frontiers> frontiers) {
+    constexpr size_t kMaxKeptBytes = size_t{32} << 20;
+    const MutexLock lock(mutex_);
+    size_t bytes = (*frontiers)[0].bytes() + (*frontiers)[1].bytes();
+    for (const auto& other : kept_) bytes += (*other)[0].bytes() + (*other)[1].bytes();
+    if (bytes <= kMaxKeptBytes) kept_.push_back(std::move(frontiers));
+  }
+
+ private:
+  Mutex mutex_;
+  std::vector<std::unique_ptr<Frontiers>> kept_ SP_GUARDED_BY(mutex_);
+};
 
 class BidirectionalSearch final : public Router {
  public:
@@ -50,7 +55,8 @@ class BidirectionalSearch final : public Router {
   }
 
   std::vector<ArcIndex> Route(NodeIndex start, NodeIndex goal) const override {
-    const std::shared_ptr<Frontiers> frontiers = BorrowFrontiers();
+    static FrontierPool pool;
+    std::unique_ptr<Frontiers> frontiers = pool.Take();
     Frontier& forward = (*frontiers)[0];
     Frontier& backward = (*frontiers)[1];
     forward.Restart(*costs_, scale_, Heading::kFromOrigins, {&start, 1});
@@ -59,21 +65,22 @@ class BidirectionalSearch final : public Router {
     Ticks best = Frontier::kUnreached;
     NodeIndex meeting = kNoNode;
     while (forward.Radius() + backward.Radius() < best) {
-      (forward.reached_count() <= backward.reached_count() ? forward : backward)
-          .Settle([&](NodeIndex node) {
-            if (const Ticks through = forward.distance(node) + backward.distance(node);
-                through < best) {
-              best = through;
-              meeting = node;
-            }
-          });
+      Frontier& smaller = forward.reached_count() <= backward.reached_count() ? forward : backward;
+      smaller.Settle([&](NodeIndex node) {
+        const Ticks through = forward.distance(node) + backward.distance(node);
+        if (through >= best) return;
+        best = through;
+        meeting = node;
+      });
     }
 
     std::vector<ArcIndex> route;
-    if (meeting == kNoNode) return route;
-    forward.Trace(meeting, route);
-    std::ranges::reverse(route);
-    backward.Trace(meeting, route);
+    if (meeting != kNoNode) {
+      forward.Trace(meeting, route);
+      std::ranges::reverse(route);
+      backward.Trace(meeting, route);
+    }
+    pool.GiveBack(std::move(frontiers));
     return route;
   }
 

@@ -7,7 +7,6 @@
 namespace signpost {
 
 // Dijkstra's algorithm from both ends: the router for a map whose hierarchy is too big to build.
-
 std::shared_ptr<const Router> MakeBidirectionalSearch(std::shared_ptr<const Costs> costs,
                                                       const TickScale& scale);
 

@@ -12,6 +12,7 @@
 namespace signpost {
 
 // The optimal routes between every node and the nearest of some origins, from one traversal.
+// The constructor does the work; afterwards the flood is immutable and thread-safe.
 class Flood {
  public:
   struct Origin {
@@ -56,7 +57,7 @@ class Flood {
     }
   }
 
-  // Those within the limits, nearest first.
+  // The nodes within the limits, nearest first.
   const std::vector<NodeIndex>& nodes() const { return nodes_; }
   // Whether max_nodes left some out.
   bool truncated() const { return truncated_; }

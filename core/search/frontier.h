@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <functional>
 #include <queue>
 #include <vector>
@@ -12,10 +13,10 @@ namespace signpost {
 enum class Heading : uint8_t { kFromOrigins, kToOrigins };
 
 // About the most that a search or a flood, with its result, takes for each node of the map.
-inline constexpr size_t kSearchBytesANode = 64;
+inline constexpr size_t kSearchBytesPerNode = 64;
 
 // The state of one run of Dijkstra's algorithm. It can be reused, and then resets only what the
-// last run touched. Takes 20 bytes a node.
+// last run touched. Takes 20 bytes a node. Not thread-safe.
 class Frontier {
  public:
   static constexpr Ticks kUnreached = kInfinite<Ticks>;
@@ -36,7 +37,7 @@ class Frontier {
     for (const NodeIndex origin : origins) Offer(origin, 0, kNoArc);
   }
 
-  // One more origin, which starts this far along. Returns whether it is nearer so than before.
+  // Adds an origin that starts at `distance`. Returns whether that is nearer than it was.
   bool AddOrigin(NodeIndex origin, Ticks distance) { return Offer(origin, distance, kNoArc); }
 
   // The distance of the nearest unsettled node; kUnreached once there is none.
@@ -45,10 +46,11 @@ class Frontier {
     return queue_.empty() ? kUnreached : queue_.top().first;
   }
 
-  // Settles that node, calling improved(other) for each node that it brings closer. Call Radius
-  // first.
+  // Settles the nearest node and returns it, calling improved(other) for each node that it brings
+  // closer. Requires that Radius() has just found such a node.
   template <class Improved>
   NodeIndex Settle(const Improved& improved) {
+    assert(!queue_.empty());
     const auto [distance, node] = queue_.top();
     queue_.pop();
     const Graph& graph = costs_->graph();

@@ -27,7 +27,7 @@ class Estimator {
  public:
   Estimator(const Costs& costs, Heuristic heuristic, std::span<const NodeIndex> goals);
 
-  // Whether it never overestimates.
+  // Whether the estimate never exceeds the true cost.
   bool admissible() const { return admissible_; }
   // Whether a node that A* has expanded may still be reached more cheaply, though it is admissible.
   bool needs_reopening() const { return admissible_ && heuristic_ == Heuristic::kSmallerAxis; }

@@ -8,11 +8,12 @@ namespace signpost {
 namespace {
 
 // Clearing the marks of a large map would take longer than most searches, so a thread keeps them.
-constexpr size_t kMostMarksKept = size_t{1} << 20;
+constexpr size_t kMaxMarksKept = size_t{1} << 20;
 
+// What a search knows of a node. A mark with an earlier stamp is left over from another search.
 struct Mark {
-  double g;
-  ArcIndex arc;
+  double g;            // The cost from the start.
+  ArcIndex arc;        // The arc by which the node was reached.
   uint32_t stamp = 0;  // The search's own while the node is open, and one more once it is closed.
 };
 
@@ -41,7 +42,7 @@ class Searcher {
                  options.algorithm == Algorithm::kAStar),
         max_cost_(options.max_cost * (1 + 1e-12)),
         marks_(marks.of),
-        open_(marks.last_stamp += 2) {
+        open_(marks.last_stamp) {
     // Sums of whole costs are exact, and must not be rounded into ties.
     if (by_cost_ && !costs.all_whole()) tie_mask_ = (uint64_t{1} << 20) - 1;
     if (options.avoid.empty()) return;
@@ -63,8 +64,8 @@ class Searcher {
       }
       Expand(node);
     }
-    // A node that was too dear by one way may have been reached by another.
-    if (std::ranges::any_of(too_dear_,
+    // A node that was over max_cost by one way may have been reached by another.
+    if (std::ranges::any_of(over_max_cost_,
                             [this](NodeIndex node) { return marks_[node].stamp < open_; }))
       result_.ending = SearchResult::Ending::kCutOff;
     return std::move(result_);
@@ -75,7 +76,7 @@ class Searcher {
     const double g = marks_[node].g;
     ++marks_[node].stamp;
     ++result_.expanded;
-    if (options_.most_trace_entries > 0) Record(node, true, g);
+    if (options_.max_trace_entries > 0) Record(node, true, g);
     for (const auto& [arc, via] : BetterArcs(node, g)) {
       const Mark& mark = marks_[graph_.head(arc)];
       const bool beaten =
@@ -110,7 +111,10 @@ class Searcher {
 
   [[gnu::always_inline]] void Open(NodeIndex node, double g, ArcIndex arc) {
     const double h = estimate_(node);
-    if (g + (estimate_.admissible() ? h : 0) > max_cost_) return too_dear_.push_back(node);
+    if (g + (estimate_.admissible() ? h : 0) > max_cost_) {
+      over_max_cost_.push_back(node);
+      return;
+    }
     marks_[node] = {g, arc, open_};
     if (const Range<ArcIndex> onward = graph_.arcs(node); !onward.empty()) {
       for (const ArcIndex end : {onward[0], onward[onward.size() - 1]}) {
@@ -118,9 +122,12 @@ class Searcher {
         Prefetch(costs_.RunFrom(end, 1).data());
       }
     }
-    if (options_.most_trace_entries > 0) Record(node, false, g);
-    if (options_.algorithm == Algorithm::kBreadthFirst) return list_.Push(opened_++, node);
-    list_.Push(KeyOf(by_cost_ ? g + h : h, h), node);
+    if (options_.max_trace_entries > 0) Record(node, false, g);
+    if (options_.algorithm == Algorithm::kBreadthFirst) {
+      list_.Push(opened_++, node);
+    } else {
+      list_.Push(KeyOf(by_cost_ ? g + h : h, h), node);
+    }
   }
 
   // Priorities that differ only by rounding are ties, and the node nearer to the goal wins those.
@@ -130,7 +137,7 @@ class Searcher {
   }
 
   void Record(NodeIndex node, bool closes, double g) {
-    result_.trace_truncated |= result_.trace.size() == options_.most_trace_entries;
+    result_.trace_truncated |= result_.trace.size() == options_.max_trace_entries;
     if (!result_.trace_truncated) result_.trace.push_back({node, closes, g, estimate_(node)});
   }
 
@@ -151,12 +158,12 @@ class Searcher {
   const bool by_cost_;
   const double max_cost_;
   Array<NodeIndex, Mark>& marks_;
-  const uint32_t open_;
+  const uint32_t open_;  // This search's stamp.
   uint64_t tie_mask_ = 0;
   uint64_t opened_ = 0;
   OpenList list_;
   std::vector<bool> avoided_;  // By arc.
-  std::vector<NodeIndex> too_dear_;
+  std::vector<NodeIndex> over_max_cost_;
   std::vector<Step> better_;  // Scratch for BetterArcs.
   SearchResult result_;
 };
@@ -167,10 +174,11 @@ SearchResult Search(const Costs& costs, std::span<const NodeIndex> starts,
                     std::span<const NodeIndex> goals, const SearchOptions& options) {
   thread_local Marks kept;
   Marks own;
-  Marks& marks = costs.graph().node_count() <= kMostMarksKept ? kept : own;
+  Marks& marks = costs.graph().node_count() <= kMaxMarksKept ? kept : own;
   if (marks.last_stamp > UINT32_MAX - 8) marks = {};
   if (marks.of.size() < costs.graph().node_count())
     marks.of.resize(costs.graph().node_count(), {0, kNoArc});
+  marks.last_stamp += 2;
   return Searcher(costs, goals, options, marks).Run(starts);
 }
 

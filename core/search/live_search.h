@@ -17,7 +17,7 @@ struct SearchOptions {
   size_t max_expansions = SIZE_MAX;
   double max_cost = std::numeric_limits<double>::infinity();  // Inclusive.
   Coverage avoid{};                                           // In any order.
-  size_t most_trace_entries = 0;
+  size_t max_trace_entries = 0;
   // Polled now and then. Once it is true the search stops, as at a cutoff.
   std::function<bool()> abandoned = [] { return false; };
 };
@@ -33,15 +33,15 @@ struct SearchResult {
   };
 
   Ending ending = Ending::kExhausted;
-  NodeIndex start = kNoNode;  // The one that the route leaves from.
+  NodeIndex start = kNoNode;  // The start that the route leaves from.
   std::vector<ArcIndex> arcs;
-  size_t expanded = 0;   // The goal is not.
-  bool optimal = false;  // Whether this algorithm and heuristic guarantee that, on this map.
+  size_t expanded = 0;   // The goal does not count as expanded.
+  bool optimal = false;  // Whether this algorithm and heuristic guarantee that on this map.
   std::vector<TraceEntry> trace;
   bool trace_truncated = false;
 };
 
-// From any of `starts` to any of `goals`.
+// Searches from any of `starts` to any of `goals`. Thread-safe.
 SearchResult Search(const Costs& costs, std::span<const NodeIndex> starts,
                     std::span<const NodeIndex> goals, const SearchOptions& options);
 

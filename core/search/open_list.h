@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -27,15 +28,18 @@ class WideHeap {
   }
 
   NodeIndex Pop() {
+    assert(!empty());
     const NodeIndex first = heap_[0].node;
     const Entry last = std::exchange(heap_[--size_], {UINT64_MAX, kNoNode});
     if (size_ == 0) return first;
+    // Move the hole down to a leaf along the least children, then raise the last entry from there.
     size_t hole = 0;
     for (size_t child = 1; child < size_; child = 4 * hole + 1) {
       const size_t left = child + (heap_[child + 1].key < heap_[child].key ? 1 : 0);
       const size_t right = child + 2 + (heap_[child + 3].key < heap_[child + 2].key ? 1 : 0);
       child = heap_[right].key < heap_[left].key ? right : left;
-      heap_[std::exchange(hole, child)] = heap_[child];
+      heap_[hole] = heap_[child];
+      hole = child;
     }
     Raise(hole, last);
     return first;
@@ -57,7 +61,11 @@ class WideHeap {
 class OpenList {
  public:
   void Push(uint64_t key, NodeIndex node) {
-    key <= last_near_ ? near_.Push(key, node) : far_.push_back({key, node});
+    if (key <= last_near_) {
+      near_.Push(key, node);
+    } else {
+      far_.push_back({key, node});
+    }
   }
 
   // The first node that is still `open`, or kNoNode.
@@ -70,7 +78,8 @@ class OpenList {
   }
 
  private:
-  // Moves up to the least of a few samples, which is about an eighth of the entries.
+  // Moves about an eighth of the far entries into the heap: those up to the least of a few samples.
+  // Returns false if no entry is left.
   template <class IsOpen>
   bool Refill(const IsOpen& open) {
     constexpr size_t kSamples = 7;
@@ -90,7 +99,7 @@ class OpenList {
   }
 
   WideHeap near_;
-  std::vector<WideHeap::Entry> far_;  // All with greater keys than this:
+  std::vector<WideHeap::Entry> far_;  // Their keys are all greater than last_near_.
   uint64_t last_near_ = 0;
 };
 

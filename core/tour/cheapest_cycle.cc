@@ -9,32 +9,34 @@ namespace signpost {
 namespace {
 
 // Subsets times last points, over all groups: one group of 15, or a few milliseconds.
-constexpr size_t kMostStates = 600'000;
-constexpr int kLargestGroup = 15;
+constexpr size_t kMaxStates = 600'000;
+constexpr int kMaxGroupSize = 15;
 
 // For each subset of a group and each point in it: the cheapest way through all earlier groups and
 // then that subset, ending at that point.
-class GroupTable {
+class GroupCosts {
  public:
   // `before` is null for the first group.
-  GroupTable(const CycleCosts& costs, const GroupTable* before, int size)
+  GroupCosts(const CycleCosts& costs, const GroupCosts* before, int size)
       : costs_(costs),
         before_(before),
         first_(before != nullptr ? before->first_ + before->size_ : 1),
         size_(size),
-        table_((size_t{1} << size) * size) {
+        cheapest_((size_t{1} << size) * size) {
     for (uint32_t subset = 1; subset <= all(); ++subset) {
       for (uint32_t rest = subset; rest != 0; rest &= rest - 1) {
         const int last = std::countr_zero(rest);
-        table_[subset * size_ + last] = BestStep(subset ^ (1U << last), first_ + last).cost;
+        cheapest_[subset * size_ + last] = BestStep(subset ^ (1U << last), first_ + last).cost;
       }
     }
   }
 
   // Puts the group's points before those of `backwards`, as they are best walked towards `next`.
   void Retrace(int next, Cycle& backwards) const {
-    for (uint32_t subset = all(); subset != 0; subset ^= 1U << (next - first_))
-      next = backwards.emplace_back(BestStep(subset, next).from);
+    for (uint32_t subset = all(); subset != 0; subset ^= 1U << (next - first_)) {
+      next = BestStep(subset, next).from;
+      backwards.push_back(next);
+    }
   }
 
  private:
@@ -52,7 +54,7 @@ class GroupTable {
     for (uint32_t rest = visited; rest != 0; rest &= rest - 1) {
       const int last = std::countr_zero(rest);
       // Among equals the later point goes last, which keeps the order of the list.
-      if (const int64_t cost = table_[visited * size_ + last] + costs_(first_ + last, to);
+      if (const int64_t cost = cheapest_[visited * size_ + last] + costs_(first_ + last, to);
           cost <= best.cost)
         best = {cost, first_ + last};
     }
@@ -60,10 +62,10 @@ class GroupTable {
   }
 
   const CycleCosts& costs_;
-  const GroupTable* before_;
+  const GroupCosts* before_;
   int first_;
   int size_;
-  std::vector<int64_t> table_;
+  std::vector<int64_t> cheapest_;
 };
 
 }  // namespace
@@ -72,20 +74,20 @@ std::optional<Cycle> CheapestCycle(const CycleCosts& costs, std::span<const int>
                                    const OutOfTime& out_of_time) {
   size_t states = 0;
   for (const int size : group_sizes) {
-    if (size > kLargestGroup) return std::nullopt;
+    if (size > kMaxGroupSize) return std::nullopt;
     states += (size_t{1} << size) * size;
   }
-  if (states > kMostStates) return std::nullopt;
+  if (states > kMaxStates) return std::nullopt;
 
-  std::vector<GroupTable> tables;
-  tables.reserve(group_sizes.size());  // They point to each other.
+  std::vector<GroupCosts> groups;
+  groups.reserve(group_sizes.size());  // They point to each other.
   for (const int size : group_sizes) {
     if (size > 8 && out_of_time()) return std::nullopt;
-    tables.emplace_back(costs, tables.empty() ? nullptr : &tables.back(), size);
+    groups.emplace_back(costs, groups.empty() ? nullptr : &groups.back(), size);
   }
   Cycle cycle;
-  for (; !tables.empty(); tables.pop_back())
-    tables.back().Retrace(cycle.empty() ? 0 : cycle.back(), cycle);
+  for (; !groups.empty(); groups.pop_back())
+    groups.back().Retrace(cycle.empty() ? 0 : cycle.back(), cycle);
   std::ranges::reverse(cycle);
   return cycle;
 }

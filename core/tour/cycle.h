@@ -13,8 +13,8 @@ namespace signpost {
 // both its start and its end: its row holds the costs from the one, its column those to the other.
 class CycleCosts {
  public:
-  static constexpr int kMostPoints = 1'000;
-  static constexpr int64_t kMostCost = int64_t{1} << 42;
+  static constexpr int kMaxPoints = 1'000;
+  static constexpr int64_t kMaxCost = int64_t{1} << 42;
   // More than any cycle of allowed steps, yet a cycle of these does not overflow.
   static constexpr int64_t kForbidden = int64_t{1} << 52;
 

@@ -2,6 +2,7 @@
 // keep the result unless it is much worse. All of it is in integers, from a fixed seed.
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <numeric>
 #include <random>
 
@@ -11,11 +12,11 @@ namespace signpost {
 namespace {
 
 constexpr int kNeighbors = 16;
-constexpr int kLongestShake = 30;  // Points in each of the stretches that change places.
+constexpr int kMaxShakeLength = 30;  // Points in each of the stretches that change places.
 // Each round starts from the best cycle, and accepts less and less of a loss as it goes on.
 constexpr int kRounds = 4;
 
-int ShakesARound(int points) { return std::clamp(25 * points, 500, 6'000); }
+int ShakesPerRound(int points) { return std::clamp(25 * points, 500, 6'000); }
 
 // A cycle, with what it takes to price a move in constant time. Places count from any one point.
 class Ring {
@@ -46,7 +47,7 @@ class Ring {
 
   // Lays out the stretches, which must cover the places from 1 to some last one, in this order.
   void Rearrange(int origin, std::initializer_list<Stretch> stretches) {
-    std::array<int, CycleCosts::kMostPoints> next;
+    std::array<int, CycleCosts::kMaxPoints> next;
     const int* from = &order_[places_[origin]];
     int* end = std::copy_n(from, 1, next.data());
     for (const auto& [first, last, reversed] : stretches)
@@ -101,7 +102,7 @@ class CycleSearch {
   Cycle Run(const OutOfTime& out_of_time) {
     Descend();
     Ring best = ring_;
-    const int shakes = size_ < 5 ? 0 : ShakesARound(size_);
+    const int shakes = size_ < 5 ? 0 : ShakesPerRound(size_);
     for (int round = 0; round < kRounds; ++round) {
       Ring current = best;
       const int64_t mean_step = best.cost() / size_;
@@ -147,13 +148,14 @@ class CycleSearch {
 
   // A double bridge, which no single move below undoes.
   void Shake() {
-    const int longest = std::min(kLongestShake, (size_ - 1) / 3);
+    const int longest = std::min(kMaxShakeLength, (size_ - 1) / 3);
     const int a = 1 + Below(longest);
     const int b = a + 1 + Below(longest);
     const int c = b + 1 + Below(longest);
     Move(Below(size_), {{b + 1, c}, {a + 1, b}, {1, a}});
   }
 
+  // Makes gaining moves until no point is due for another look.
   void Descend() {
     while (!due_.empty()) {
       const int point = due_.back();
@@ -172,8 +174,10 @@ class CycleSearch {
       if (gain <= 0) return;
       const int at_b1 = ring_.Offset(a, b1);
       const int b2 = ring_.At(a, at_b1 + 1);
-      if (gain + costs_(b1, b2) - costs_(a1, b2) > ring_.Turning(a, 1, at_b1))
-        return Move(a, {{1, at_b1, true}});
+      if (gain + costs_(b1, b2) - costs_(a1, b2) > ring_.Turning(a, 1, at_b1)) {
+        Move(a, {{1, at_b1, true}});
+        return;
+      }
       if (TrySwap(a, at_b1, gain + costs_(ring_.At(a, at_b1 - 1), b1))) return;
     }
   }
@@ -215,6 +219,7 @@ class CycleSearch {
 }  // namespace
 
 Cycle ImproveCycle(const CycleCosts& costs, const Cycle& first, const OutOfTime& out_of_time) {
+  assert(costs.points() <= CycleCosts::kMaxPoints);
   return CycleSearch(costs, first).Run(out_of_time);
 }
 

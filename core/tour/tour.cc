@@ -1,6 +1,7 @@
 #include "core/tour/tour.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <map>
 #include <numeric>
@@ -13,25 +14,28 @@ namespace signpost {
 namespace {
 
 // With choices of nodes, the order and the choices are improved in turn, at most this often.
-constexpr int kMostTurns = 4;
+constexpr int kMaxTurns = 4;
 
-// One call at a place, for all the stops of one group that are there.
+// All the stops of one group that are at the same place.
 struct Visit {
   std::vector<int> choices;  // Places in Planner::nodes_.
   int group = 0;
   std::vector<size_t> stops{};
 };
 
+// Plans one tour. It gathers the stops into visits, drops those that cannot be made, and then
+// improves their order and the choice of nodes in turn. A *call* is the node chosen for the start,
+// a visit or the end, as a place in nodes_.
 class Planner {
  public:
   Planner(const Index& index, const TourRequest& request) : index_(index), request_(request) {}
 
   absl::StatusOr<Tour> Run() && {
-    Gather();
-    SP_RETURN_IF_ERROR(Measure());
+    GatherVisits();
+    SP_RETURN_IF_ERROR(MeasureCosts());
     KeepReachable();
     KeepLongestChain();
-    std::vector<int> calls = Choose(visits_);
+    std::vector<int> calls = ChooseNodes(visits_);
     if (calls.empty()) LeaveOutAll();
     std::ranges::sort(tour_.left_out, {}, &Tour::LeftOut::stop);
     if (calls.empty() || (!tour_.left_out.empty() && !request_.skip)) {
@@ -40,24 +44,25 @@ class Planner {
         tour_.outcome = Outcome::kUnknownGoal;
       return std::move(tour_);
     }
-    for (int turn = 0; turn < kMostTurns; ++turn) {
+    for (int turn = 0; turn < kMaxTurns; ++turn) {
       const bool exact = Reorder(calls);
       tour_.proven_optimal = exact && !has_choices_;
-      if (std::exchange(calls, Choose(visits_)) == calls || !has_choices_) break;
+      const std::vector<int> before = std::exchange(calls, ChooseNodes(visits_));
+      if (calls == before || !has_choices_) break;
     }
-    SP_RETURN_IF_ERROR(Walk(calls));
+    SP_RETURN_IF_ERROR(TraceLegs(calls));
     return std::move(tour_);
   }
 
  private:
   double Cost(int from, int to) const { return costs_[from * nodes_.size() + to]; }
-  bool Leads(const Visit& from, const Visit& to) const {
+  bool HasWay(const Visit& from, const Visit& to) const {
     return std::ranges::any_of(from.choices, [&](int a) {
       return std::ranges::any_of(to.choices, [&](int b) { return Cost(a, b) < kNoRoute; });
     });
   }
   bool has_end() const { return !request_.end.empty(); }
-  absl::Status CheckWanted() const {
+  absl::Status CheckNotAbandoned() const {
     return request_.abandoned() ? absl::CancelledError("the call was cancelled") : absl::OkStatus();
   }
 
@@ -68,7 +73,7 @@ class Planner {
     for (const Visit& visit : visits_) LeaveOut(visit, Tour::Obstacle::kConflict);
   }
 
-  void Gather() {
+  void GatherVisits() {
     std::map<NodeIndex, int> places;
     const auto visit_of = [&](const Choices& nodes, int group) {
       Visit visit{{}, group};
@@ -95,26 +100,27 @@ class Planner {
     }
   }
 
-  absl::Status Measure() {
+  absl::Status MeasureCosts() {
     const size_t size = nodes_.size();
     if (size > kMaxTourNodes)
       return OverLimit("the stops stand for {}; the limit is {}", Count(size, "node"),
                        Count(kMaxTourNodes, "node"));
     costs_.resize(size * size);
     for (size_t row = 0; row < size; ++row) {
-      SP_RETURN_IF_ERROR(CheckWanted());
+      SP_RETURN_IF_ERROR(CheckNotAbandoned());
       CostsToGoals(index_, nodes_[row], nodes_, std::span(costs_).subspan(row * size, size));
     }
     return absl::OkStatus();
   }
 
+  // Drops the choices that the start cannot reach, or that cannot reach the end.
   void KeepReachable() {
     for (Visit& visit : std::exchange(visits_, {})) {
       Tour::Obstacle why = Tour::Obstacle::kUnknown;
       if (!visit.choices.empty()) why = Tour::Obstacle::kNoWayThere;
-      std::erase_if(visit.choices, [&](int node) { return !Leads(start_, {{node}}); });
+      std::erase_if(visit.choices, [&](int node) { return !HasWay(start_, {{node}}); });
       if (!visit.choices.empty()) why = Tour::Obstacle::kNoWayOn;
-      std::erase_if(visit.choices, [&](int node) { return has_end() && !Leads({{node}}, end_); });
+      std::erase_if(visit.choices, [&](int node) { return has_end() && !HasWay({{node}}, end_); });
       if (visit.choices.empty()) {
         LeaveOut(visit, why);
       } else {
@@ -150,20 +156,21 @@ class Planner {
   // several times, so those only break ties.
   void KeepLongestChain() {
     const std::vector<std::pair<size_t, int>> calls = CallsInOrder();
-    std::vector<size_t> most(calls.size() + 1);  // The weight of the best chain from each.
+    std::vector<size_t> weight(calls.size() + 1);  // Of the best chain from each call.
     std::vector<size_t> next(calls.size(), calls.size());
     for (size_t i = calls.size(); i-- > 0;) {
       for (size_t j = i + 1; j < calls.size(); ++j) {
-        if (most[j] > most[next[i]] && Cost(calls[i].second, calls[j].second) < kNoRoute)
+        if (weight[j] > weight[next[i]] && Cost(calls[i].second, calls[j].second) < kNoRoute)
           next[i] = j;
       }
       const bool only_call =
           std::ranges::count(calls, calls[i].first, &std::pair<size_t, int>::first) == 1;
-      most[i] =
-          most[next[i]] + visits_[calls[i].first].stops.size() * (only_call ? kMaxTourNodes : 1);
+      weight[i] =
+          weight[next[i]] + visits_[calls[i].first].stops.size() * (only_call ? kMaxTourNodes : 1);
     }
     std::vector<Visit> rest = std::exchange(visits_, {});
-    for (size_t i = std::ranges::max_element(most) - most.begin(); i < calls.size(); i = next[i]) {
+    for (size_t i = std::ranges::max_element(weight) - weight.begin(); i < calls.size();
+         i = next[i]) {
       if (Visit& visit = rest[calls[i].first]; !visit.stops.empty())
         visits_.push_back(std::exchange(visit, {}));
     }
@@ -171,10 +178,11 @@ class Planner {
   }
 
   // The cheapest node for the start, each visit in turn and any end. Empty if there is no way.
-  std::vector<int> Choose(std::vector<Visit> visits) const {
+  std::vector<int> ChooseNodes(std::vector<Visit> visits) const {
     visits.insert(visits.begin(), start_);
     if (has_end()) visits.push_back(end_);
-    std::vector<std::vector<std::pair<double, size_t>>> best(visits.size());  // And from which.
+    std::vector<std::vector<std::pair<double, size_t>>> best(
+        visits.size());  // The cost, and the choice before.
     best[0].resize(start_.choices.size());
     for (size_t i = 1; i < visits.size(); ++i) {
       for (const int to : visits[i].choices) {
@@ -194,11 +202,11 @@ class Planner {
 
   // A step to a lower group is forbidden, which is all that it takes to keep the groups in order.
   CycleCosts CycleCostsOf(const std::vector<int>& calls) const {
-    double dearest = 0;
-    for (const double cost : costs_) dearest = std::max(dearest, cost < kNoRoute ? cost : 0);
+    double max_cost = 0;
+    for (const double cost : costs_) max_cost = std::max(max_cost, cost < kNoRoute ? cost : 0);
     // By a power of two, so that whole costs stay exact.
     const int shift =
-        dearest == 0 ? 0 : std::ilogb(CycleCosts::kMostCost) - std::ilogb(dearest) - 1;
+        max_cost == 0 ? 0 : std::ilogb(CycleCosts::kMaxCost) - std::ilogb(max_cost) - 1;
     CycleCosts costs(static_cast<int>(visits_.size()) + 1);
     for (int from = 0; from < costs.points(); ++from) {
       for (int to = 0; to < costs.points(); ++to) {
@@ -221,7 +229,8 @@ class Planner {
       ++group_sizes.back();
     }
     const OutOfTime out_of_time = [this] {
-      return tour_.stopped_early |= request_.out_of_time() || request_.abandoned();
+      if (request_.out_of_time() || request_.abandoned()) tour_.stopped_early = true;
+      return tour_.stopped_early;
     };
     const std::optional<Cycle> cheapest = CheapestCycle(costs, group_sizes, out_of_time);
     Cycle cycle(visits_.size());
@@ -237,7 +246,8 @@ class Planner {
     return cheapest.has_value();
   }
 
-  absl::Status Walk(const std::vector<int>& calls) {
+  // Finds the path of each leg, and the cost of the same stops in their listed order.
+  absl::Status TraceLegs(const std::vector<int>& calls) {
     NodeIndex here = nodes_[calls.front()];
     const auto walk_to = [&](int call) {
       tour_.legs.push_back({here, FindPath(index_, here, nodes_[call])});
@@ -246,7 +256,7 @@ class Planner {
     };
     std::vector<Visit> listed;
     for (size_t i = 0; i < visits_.size(); ++i) {
-      SP_RETURN_IF_ERROR(CheckWanted());
+      SP_RETURN_IF_ERROR(CheckNotAbandoned());
       for (const size_t stop : visits_[i].stops) {
         tour_.order.push_back(stop);
         walk_to(calls[i + 1]);
@@ -258,10 +268,10 @@ class Planner {
 
     std::ranges::sort(listed, {},
                       [](const Visit& visit) { return std::pair(visit.group, visit.stops[0]); });
-    const std::vector<int> listed_calls = Choose(std::move(listed));
+    const std::vector<int> listed_calls = ChooseNodes(std::move(listed));
     if (listed_calls.empty()) tour_.listed_cost = kNoRoute;
     for (size_t i = 1; i < listed_calls.size(); ++i) {
-      SP_RETURN_IF_ERROR(CheckWanted());
+      SP_RETURN_IF_ERROR(CheckNotAbandoned());
       tour_.listed_cost +=
           FindPath(index_, nodes_[listed_calls[i - 1]], nodes_[listed_calls[i]]).cost;
     }
@@ -308,6 +318,7 @@ absl::Status CheckStopCount(size_t stops) {
 
 absl::StatusOr<Tour> PlanTour(const Index& index, const TourRequest& request) {
   SP_RETURN_IF_ERROR(CheckStopCount(request.stops.size()));
+  assert(!request.start.empty());
   if (!request.round_trip) return Planner(index, request).Run();
   const auto rank = [](const Tour& tour) {
     return std::tuple(tour.legs.empty(), tour.left_out.size(), tour.cost);

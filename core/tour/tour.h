@@ -1,4 +1,4 @@
-// The best order in which to visit many stops.
+// Finds the best order in which to visit many stops. PlanTour() is thread-safe.
 #pragma once
 
 #include <functional>
@@ -14,6 +14,7 @@ inline constexpr size_t kMaxTourStops = 500;
 inline constexpr size_t kMaxTourNodes = 1'000;  // Of all the stops' choices together.
 inline constexpr size_t kTourScratchBytes = size_t{12} << 20;  // At most, beside the legs.
 
+// Fails with RESOURCE_EXHAUSTED if a tour may not have so many stops.
 absl::Status CheckStopCount(size_t stops);
 
 // The nodes at any one of which a place can be visited. None, if the place is unknown.
@@ -62,7 +63,7 @@ struct Tour {
   std::vector<size_t> order;
   std::vector<Walk> legs;  // To each stop in `order`, then to the end if there is one.
   double cost = 0;
-  // Of the same stops as listed, group by group. Infinite if they cannot be walked so.
+  // The cost of the same stops as listed, group by group. Infinite if they cannot be walked so.
   double listed_cost = 0;
   bool proven_optimal = false;
   bool stopped_early = false;

@@ -20,7 +20,7 @@ struct Arena {
   }
   void Close(NodeId id) { Apply({{EditTarget::Kind::kNodeId, id}, true}); }
 
-  Terrain terrain() const { return {index, spatial}; }
+  MapView terrain() const { return {index, spatial}; }
   Location At(const Position& position) const { return Locate(spatial, position); }
   Location Named(const std::string& name) const {
     return Location::AtNode(*graph, graph->FindName(name));

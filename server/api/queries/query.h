@@ -48,7 +48,7 @@ inline size_t StepsPerLookup(const Index& index) {
 // It refers to the snapshot and the call, and lasts only for the try. Not thread-safe.
 struct Query {
   const Graph& graph() const { return *index.graph; }
-  Terrain terrain() const { return {index, spatial, work}; }
+  MapView terrain() const { return {index, spatial, work}; }
 
   // Fails if the map has no positions, or the position is not finite.
   absl::StatusOr<Position> CheckedPosition(const v1::Position& message) const;
@@ -102,7 +102,7 @@ struct Query {
   absl::Status Reserve(size_t bytes) const {
     return scratch->Require(scratch->bytes() + bytes, "the call");
   }
-  absl::Status ReserveSearch() const { return Reserve(kSearchBytesANode * graph().node_count()); }
+  absl::Status ReserveSearch() const { return Reserve(kSearchBytesPerNode * graph().node_count()); }
   // Fails once the caller has gone, or the call has run through its work.
   absl::Status CheckWanted() const {
     return Spend(work, 0) && !abandoned() ? absl::OkStatus() : CallCancelled();

@@ -47,7 +47,7 @@ void Shorten(const Query& query, const v1::FullPathRequest& request, Trip& trip)
   DrawLine(query.graph(), trip);
 }
 
-void SetPart(const Costs& costs, const Stretch& part, v1::Edge& out) {
+void SetPart(const Costs& costs, const EdgePart& part, v1::Edge& out) {
   ToMessage(costs, part.arc, out);
   out.set_cost(part.Cost(costs));
 }

@@ -42,7 +42,7 @@ absl::StatusOr<SearchOptions> OptionsOf(const Query& query, const v1::SearchRequ
   if (request.max_trace_entries() > kMaxTraceEntries)
     return OverLimit("max_trace_entries is {}; the limit is {}", request.max_trace_entries(),
                      kMaxTraceEntries);
-  SearchOptions options{.most_trace_entries = static_cast<size_t>(request.max_trace_entries()),
+  SearchOptions options{.max_trace_entries = static_cast<size_t>(request.max_trace_entries()),
                         .abandoned = query.abandoned};
   if (request.algorithm() != v1::ALGORITHM_UNSPECIFIED)
     options.algorithm = static_cast<Algorithm>(request.algorithm() - 1);
@@ -91,7 +91,7 @@ absl::Status Answer(const Query& query, const v1::SearchRequest& request,
     return absl::OkStatus();
   }
   SP_RETURN_IF_ERROR(query.ReserveSearch());
-  SP_RETURN_IF_ERROR(query.Reserve(128 * options.most_trace_entries));
+  SP_RETURN_IF_ERROR(query.Reserve(128 * options.max_trace_entries));
   // A start that is shut in takes its way out, and the search begins there.
   const std::span<const NodeIndex> goals = query.Choices(request.goal(), goal);
   std::vector<WayOut> ways_out = FindWaysOut(*query.index.costs, start);
@@ -109,7 +109,7 @@ absl::Status Answer(const Query& query, const v1::SearchRequest& request,
 
   reply.set_expanded(static_cast<int64_t>(result.expanded));
   reply.set_guaranteed_optimal(result.optimal);
-  if (options.most_trace_entries > 0)
+  if (options.max_trace_entries > 0)
     AddTrace(query.graph(), result, request.include_positions(), *reply.mutable_trace());
   if (result.ending != SearchResult::Ending::kFound) {
     reply.set_outcome(query.Tally(result.ending == SearchResult::Ending::kCutOff

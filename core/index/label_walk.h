@@ -1,13 +1,16 @@
-// The queries of Labels. Only labels.cc includes this.
+// Turns labels into arcs and routes. These are the inner loops of Labels' queries.
 #pragma once
 
 #include <array>
+#include <cassert>
 
 #include "core/index/label_readers.h"
 
 namespace signpost {
 
-// Finds routes from labels, however they are read.
+// Finds routes from labels. `Reader` is StoredLabels or DerivedLabels.
+//
+// The labels must outlive the walk. Not thread-safe; make one for each call.
 template <class Word, class Reader>
 class LabelWalk {
  public:
@@ -30,15 +33,17 @@ class LabelWalk {
       const Word step = shortcuts_.ticks(arc);
       const Rank head = tree_.rank(graph_.head(arc));
       if (step > left || tree_.depth(head) < top.depth) continue;
-      if (step + (climbing ? reader_.TicksUp(head, top.depth) : Between(head, goal)) == left)
-        return arc;
+      const Word rest = climbing ? reader_.TicksUp(head, top.depth) : Between(head, goal);
+      if (step + rest == left) return arc;
     }
     return kNoArc;
   }
 
+  // The top stays the same while the route climbs, so it is looked up again only on the way down.
   std::vector<ArcIndex> Route(Rank here, Rank goal) {
     std::vector<ArcIndex> route;
-    for (Top<Word> top = FindTop(here, goal); here != goal && top.ticks < kInfinite<Word>;) {
+    Top<Word> top = FindTop(here, goal);
+    while (here != goal && top.ticks < kInfinite<Word>) {
       const bool at_top = top.depth == tree_.depth(here);
       route.push_back(ArcFrom(here, goal, top));
       here = tree_.rank(graph_.head(route.back()));
@@ -74,13 +79,16 @@ Word FirstArcsOfBlock(const Labels<Word>& labels, std::span<const NodeIndex> sta
   };
   const Graph& graph = labels.shortcuts().graph();
   const EliminationTree& tree = labels.tree();
+  assert(!starts.empty() && starts.size() <= kLabelBlock);
   std::array<Lookup, kLabelBlock> block;
   const std::span lookups(block.data(), starts.size());
+  // Find the ranks.
   for (size_t i = 0; i < lookups.size(); ++i) {
     lookups[i].start = tree.rank(starts[i]);
     lookups[i].goal = tree.rank(goals[i]);
     lookups[i].arcs = graph.arcs(starts[i]);
   }
+  // Find the two labels.
   for (Lookup& each : lookups) {
     each.up = labels.label(kUp, each.start);
     each.down = labels.label(kDown, each.goal);
@@ -88,12 +96,14 @@ Word FirstArcsOfBlock(const Labels<Word>& labels, std::span<const NodeIndex> sta
     Prefetch(graph.heads()[each.arcs].data());
     if (!each.arcs.empty()) labels.shortcuts().PrefetchTicks(each.arcs.front());
   }
+  // Find how much of them is shared, and fetch that part.
   for (Lookup& each : lookups) {
     each.common = tree.CommonAncestors(each.start, each.goal);
     Prefetch(each.up, each.common);
     Prefetch(each.down, each.common);
     if (!each.arcs.empty()) tree.PrefetchRank(graph.head(each.arcs.front()));
   }
+  // Find the top, and fetch each neighbour's entry for it.
   for (Lookup& each : lookups) {
     each.top = Top<Word>::Of(each.up, each.down, each.common);
     const std::span<const NodeIndex> heads = graph.heads()[each.arcs];
@@ -106,70 +116,6 @@ Word FirstArcsOfBlock(const Labels<Word>& labels, std::span<const NodeIndex> sta
   for (size_t i = 0; i < lookups.size(); ++i)
     arcs[i] = walk.ArcFrom(lookups[i].start, lookups[i].goal, lookups[i].top);
   return lookups[0].top.ticks;
-}
-
-template <class Word>
-template <class Ask>
-auto Labels<Word>::Walk(const Ask& ask) const {
-  if (gap_ == 0)
-    return Vectorized<Word>([&] { return ask(LabelWalk<Word, StoredLabels<Word>>(*this)); });
-  return ask(LabelWalk<Word, DerivedLabels<Word>>(*this));
-}
-
-template <class Word>
-std::optional<Ticks> Labels<Word>::Distance(NodeIndex start, NodeIndex goal) const {
-  const Word ticks =
-      Walk([&](auto walk) { return walk.Between(tree().rank(start), tree().rank(goal)); });
-  return ticks < kInfinite<Word> ? std::optional<Ticks>(ticks) : std::nullopt;
-}
-
-template <class Word>
-void Labels<Word>::Distances(NodeIndex start, std::span<const NodeIndex> goals,
-                             std::span<Ticks> ticks) const {
-  Walk([&](auto walk) {
-    for (size_t i = 0; i < goals.size(); ++i) {
-      const Word word = goals[i] == kNoNode
-                            ? kInfinite<Word>
-                            : walk.Between(tree().rank(start), tree().rank(goals[i]));
-      ticks[i] = word < kInfinite<Word> ? word : kInfinite<Ticks>;
-    }
-  });
-}
-
-template <class Word>
-Router::Step Labels<Word>::FirstStep(NodeIndex start, NodeIndex goal) const {
-  if (gap_ == 0) {
-    Step step{};
-    step.distance = Vectorized<Word>(
-        [&] { return FirstArcsOfBlock(*this, {&start, 1}, {&goal, 1}, {&step.arc, 1}); });
-    return step;
-  }
-  LabelWalk<Word, DerivedLabels<Word>> walk(*this);
-  const Top<Word> top = walk.FindTop(tree().rank(start), tree().rank(goal));
-  return {walk.ArcFrom(tree().rank(start), tree().rank(goal), top), top.ticks};
-}
-
-template <class Word>
-ArcIndex Labels<Word>::FirstArc(NodeIndex start, NodeIndex goal) const {
-  return FirstStep(start, goal).arc;
-}
-
-template <class Word>
-void Labels<Word>::FirstArcs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
-                             std::span<ArcIndex> arcs) const {
-  if (gap_ > 0) return Router::FirstArcs(starts, goals, arcs);
-  Vectorized<Word>([&] {
-    for (size_t first = 0; first < starts.size(); first += kLabelBlock) {
-      const size_t count = std::min(kLabelBlock, starts.size() - first);
-      FirstArcsOfBlock(*this, starts.subspan(first, count), goals.subspan(first, count),
-                       arcs.subspan(first, count));
-    }
-  });
-}
-
-template <class Word>
-std::vector<ArcIndex> Labels<Word>::Route(NodeIndex start, NodeIndex goal) const {
-  return Walk([&](auto walk) { return walk.Route(tree().rank(start), tree().rank(goal)); });
 }
 
 }  // namespace signpost

@@ -1,4 +1,4 @@
-#include "core/query/stretches.h"
+#include "core/query/edge_parts.h"
 
 #include <algorithm>
 #include <array>
@@ -29,7 +29,7 @@ std::array<EdgeEnd, 2> EndsOf(const Graph& graph, const Extent& extent, const Ne
 
 // For an agent on an edge that it cannot walk either way.
 void AddNearerEnd(const Costs& costs, const NearbyEdge& edge, const std::array<EdgeEnd, 2>& ends,
-                  WorkLimit* work, Stretches& departures) {
+                  WorkLimit* work, EdgeParts& departures) {
   const bool is_aisle = IsAisle(costs.graph(), edge.arc);
   const bool both_barred = costs.barred(ends[0].node) && costs.barred(ends[1].node);
   std::array<double, 2> lengths{};
@@ -48,12 +48,12 @@ void AddNearerEnd(const Costs& costs, const NearbyEdge& edge, const std::array<E
 }
 
 // The location's own node, and any other that is at the same point.
-Stretches NodesAt(const Graph& graph, const Extent& extent, const Location& location) {
-  Stretches nodes = {{.node = location.node, .point = location.point}};
+EdgeParts NodesAt(const Graph& graph, const Extent& extent, const Location& location) {
+  EdgeParts nodes = {{.node = location.node, .point = location.point}};
   if (location.cell) return nodes;
   for (const NearbyEdge& edge : location.edges) {
     for (const EdgeEnd& end : EndsOf(graph, extent, edge)) {
-      if (end.is_here && std::ranges::count(nodes, end.node, &Stretch::node) == 0)
+      if (end.is_here && std::ranges::count(nodes, end.node, &EdgePart::node) == 0)
         nodes.push_back({.node = end.node, .point = edge.point});
     }
   }
@@ -63,7 +63,7 @@ Stretches NodesAt(const Graph& graph, const Extent& extent, const Location& loca
 }  // namespace
 
 void AddDepartures(const Index& index, const Extent& extent, const NearbyEdge& edge,
-                   WorkLimit* work, Stretches& departures) {
+                   WorkLimit* work, EdgeParts& departures) {
   const Costs& costs = *index.costs;
   const std::array<EdgeEnd, 2> ends = EndsOf(costs.graph(), extent, edge);
   const size_t before = departures.size();
@@ -77,7 +77,7 @@ void AddDepartures(const Index& index, const Extent& extent, const NearbyEdge& e
   if (departures.size() == before) AddNearerEnd(costs, edge, ends, work, departures);
 }
 
-Stretches StepsOutOfCell(const Costs& costs, const Extent& extent, NodeIndex cell,
+EdgeParts StepsOutOfCell(const Costs& costs, const Extent& extent, NodeIndex cell,
                          const Position& agent, WorkLimit* work) {
   const Graph& graph = costs.graph();
   std::vector<Leg> steps;
@@ -87,7 +87,7 @@ Stretches StepsOutOfCell(const Costs& costs, const Extent& extent, NodeIndex cel
   const bool is_deep_inside = steps.empty();
   if (is_deep_inside) steps = StepsThroughClosure(costs, cell);
 
-  Stretches best;
+  EdgeParts best;
   double least_depth = kNoRoute;
   double least_distance = kNoRoute;
   for (const Leg& step : steps) {
@@ -105,21 +105,21 @@ Stretches StepsOutOfCell(const Costs& costs, const Extent& extent, NodeIndex cel
   return best;
 }
 
-Stretches DeparturesFrom(const Index& index, const Extent& extent, const Location& start,
+EdgeParts DeparturesFrom(const Index& index, const Extent& extent, const Location& start,
                          WorkLimit* work) {
   const Graph& graph = *index.graph;
   if (start.node != kNoNode && graph.is_cell(start.node) && index.costs->barred(start.node) &&
       !extent.Coincide({start.given.x, start.given.y}, graph.position(start.node)))
     return StepsOutOfCell(*index.costs, extent, start.node, start.given, work);
   if (start.node != kNoNode) return NodesAt(graph, extent, start);
-  Stretches departures;
+  EdgeParts departures;
   for (const NearbyEdge& edge : start.edges) AddDepartures(index, extent, edge, work, departures);
   return departures;
 }
 
-Stretches ArrivalsAt(const Costs& costs, const Extent& extent, const Location& goal) {
+EdgeParts ArrivalsAt(const Costs& costs, const Extent& extent, const Location& goal) {
   if (goal.node != kNoNode) return NodesAt(costs.graph(), extent, goal);
-  Stretches arrivals;
+  EdgeParts arrivals;
   for (const NearbyEdge& edge : goal.edges) {
     for (const EdgeEnd& end : EndsOf(costs.graph(), extent, edge)) {
       if (end.away != kNoArc && costs.edge_open(end.away))
@@ -129,8 +129,8 @@ Stretches ArrivalsAt(const Costs& costs, const Extent& extent, const Location& g
   return arrivals;
 }
 
-std::optional<Stretch> AlongOneEdge(const Costs& costs, const NearbyEdge& edge,
-                                    const Location& goal) {
+std::optional<EdgePart> AlongOneEdge(const Costs& costs, const NearbyEdge& edge,
+                                     const Location& goal) {
   if (goal.node != kNoNode) return std::nullopt;
   const Graph& graph = costs.graph();
   for (const NearbyEdge& target : goal.edges) {
@@ -138,7 +138,7 @@ std::optional<Stretch> AlongOneEdge(const Costs& costs, const NearbyEdge& edge,
     const double there = target.arc == edge.arc ? target.fraction : 1 - target.fraction;
     const ArcIndex arc = there >= edge.fraction ? edge.arc : graph.reverse(edge.arc);
     if (arc != kNoArc && costs.edge_open(arc))
-      return Stretch{kNoNode, arc, std::abs(there - edge.fraction), target.point};
+      return EdgePart{kNoNode, arc, std::abs(there - edge.fraction), target.point};
   }
   return std::nullopt;
 }

@@ -8,8 +8,8 @@
 
 namespace signpost {
 
-// A part of one edge.
-struct Stretch {
+// A part of one edge, at the beginning or the end of a route.
+struct EdgePart {
   double Cost(const Costs& costs) const {
     return arc == kNoArc ? 0 : share * costs.IgnoringClosures(arc);
   }
@@ -26,26 +26,26 @@ struct Stretch {
   double share = 0;  // Of the edge's length.
   Position point{};  // Its other end; the goal, if it is the whole route.
 };
-using Stretches = absl::InlinedVector<Stretch, 4>;
+using EdgeParts = absl::InlinedVector<EdgePart, 4>;
 
 // From a point of one edge to the ends that an agent may make for. It keeps to the edge's
 // direction. From an edge that has closed, it leaves by the nearer end.
 void AddDepartures(const Index& index, const Extent& extent, const NearbyEdge& edge,
-                   WorkLimit* work, Stretches& departures);
+                   WorkLimit* work, EdgeParts& departures);
 
 // For an agent in a barred cell of a grid: the steps that begin its shortest way out, to the
-// nearest of the cells that they could lead to. The stretches are whole steps.
-Stretches StepsOutOfCell(const Costs& costs, const Extent& extent, NodeIndex cell,
+// nearest of the cells that they could lead to. The parts are whole steps.
+EdgeParts StepsOutOfCell(const Costs& costs, const Extent& extent, NodeIndex cell,
                          const Position& agent, WorkLimit* work);
 
 // The ways in which a route can begin at a location, and end at one. At a node, that is the node.
-Stretches DeparturesFrom(const Index& index, const Extent& extent, const Location& start,
+EdgeParts DeparturesFrom(const Index& index, const Extent& extent, const Location& start,
                          WorkLimit* work);
-Stretches ArrivalsAt(const Costs& costs, const Extent& extent, const Location& goal);
+EdgeParts ArrivalsAt(const Costs& costs, const Extent& extent, const Location& goal);
 
 // The way from a point of an edge to `goal` without leaving that edge, if there is one.
-std::optional<Stretch> AlongOneEdge(const Costs& costs, const NearbyEdge& edge,
-                                    const Location& goal);
+std::optional<EdgePart> AlongOneEdge(const Costs& costs, const NearbyEdge& edge,
+                                     const Location& goal);
 
 // The node that a location stands for in calls that take only nodes: the nearer end of its edge,
 // or the other if that one is barred; on a map of waypoints, the one that is the shortest walk
