@@ -6,9 +6,10 @@ find_package(spdlog CONFIG REQUIRED GLOBAL)
 find_package(SQLite3 REQUIRED GLOBAL)
 
 # The store and the registry stay free of gRPC, so that ThreadSanitizer can check them.
-signpost_library(runtime PUBLIC signpost_base PRIVATE spdlog::spdlog)
-signpost_library(store PUBLIC signpost_index PRIVATE PostgreSQL::PostgreSQL SQLite::SQLite3 spdlog::spdlog)
-signpost_library(maps PUBLIC signpost_runtime signpost_store signpost::core Threads::Threads PRIVATE spdlog::spdlog)
+signpost_library(runtime PUBLIC signpost_base Threads::Threads PRIVATE spdlog::spdlog)
+signpost_library(store PUBLIC signpost_base PRIVATE signpost_map PostgreSQL::PostgreSQL SQLite::SQLite3 spdlog::spdlog)
+signpost_library(compile PUBLIC signpost_runtime signpost_store signpost::core PRIVATE spdlog::spdlog)
+signpost_library(maps PUBLIC signpost_compile PRIVATE spdlog::spdlog)
 signpost_library(metrics PUBLIC signpost_maps prometheus-cpp::core PRIVATE spdlog::spdlog)
 signpost_library(access PUBLIC signpost_base PRIVATE absl::strings OpenSSL::SSL)
 signpost_library(api/messages PUBLIC signpost_maps signpost_protobuf)

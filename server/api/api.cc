@@ -5,6 +5,7 @@
 #include <ctime>
 
 #include "server/api/map_wait.h"
+#include "server/runtime/guarded.h"
 
 namespace signpost {
 namespace {
@@ -31,7 +32,7 @@ Api::Api(Registry& registry, Metrics& metrics)
       metrics_(metrics),
       call_log_(limits().slow_call),
       lanes_(limits()),
-      uploads_({.threads = 4, .niceness = 5, .most_waiting = limits().queue_depth}),
+      uploads_({.threads = 4, .niceness = 5, .max_waiting = limits().queue_depth}),
       changes_(/*threads=*/8, limits().queue_depth) {}
 
 void Api::Start(Call call) {
@@ -45,7 +46,8 @@ std::optional<absl::Status> Api::CheckRevision(const Call& call) const {
   const Revision revision = call.fields.min_revision;
   if (revision == 0) return absl::OkStatus();
   if (revision < 0) return Invalid("min_revision is {}; it must not be negative", revision);
-  const absl::StatusOr<std::shared_ptr<const Snapshot>> pinned = registry_.Pin(call.fields.map);
+  const absl::StatusOr<std::shared_ptr<const Snapshot>> pinned =
+      registry_.catalog().Pin(call.fields.map);
   if (pinned.ok() && (*pinned)->Includes(revision)) return absl::OkStatus();
   // Another replica may have made the map only just now.
   const bool may_come = pinned.ok() || absl::IsUnavailable(pinned.status()) ||
@@ -64,7 +66,7 @@ void Api::AwaitRevision(const SharedCall& call) {
     --awaiting_revisions_;
     return End(*call, Busy());
   }
-  WaitForMap(registry_.watchers(), call->fields.map, full_priority_, [this, call] {
+  WaitForMap(registry_.catalog().watchers(), call->fields.map, full_priority_, [this, call] {
     const std::optional<absl::Status> served = CheckRevision(*call);
     if (!served) return false;
     --awaiting_revisions_;
@@ -83,7 +85,8 @@ void Api::Dispatch(Call& call, const absl::Status& served) {
 }
 
 void Api::StartQuery(Call& call) {
-  const absl::StatusOr<std::shared_ptr<const Snapshot>> pinned = registry_.Pin(call.fields.map);
+  const absl::StatusOr<std::shared_ptr<const Snapshot>> pinned =
+      registry_.catalog().Pin(call.fields.map);
   if (call.method.options.answers_uncompiled && absl::IsUnavailable(pinned.status()))
     return QueueQuery(Shared(call), nullptr, lanes_.large());
   if (!pinned.ok()) return End(call, pinned.status());
@@ -114,7 +117,7 @@ void Api::QueueQuery(const SharedCall& call, std::shared_ptr<const Snapshot> sna
     WorkLimit work(kQuickSteps, [&] { return ThreadTime() - began < overflow.after; });
     const absl::Status status = Guarded([&]() -> absl::Status {
       if (!snapshot) {
-        SP_ASSIGN_OR_RETURN(snapshot, registry_.PinUncompiled(call->fields.map));
+        SP_ASSIGN_OR_RETURN(snapshot, registry_.snapshots().PinUncompiled(call->fields.map));
       }
       SP_ASSIGN_OR_RETURN(const Index* index, snapshot->IndexFor(call->fields.profile));
       return RunQuery(*call, *snapshot, *index, scratch, work);
@@ -173,7 +176,7 @@ void Api::QueueChange(const SharedCall& call) {
     if (call->caller.abandoned()) return CallCancelled();
     const Caller::Clock::time_point give_up = call->record.start + kMaxRevisionWait;
     if (call->method.options.catches_up)
-      SP_RETURN_IF_ERROR(registry_.CatchUpAndServe(call->fields.map, give_up));
+      SP_RETURN_IF_ERROR(registry_.sync().CatchUpAndServe(call->fields.map, give_up));
     return call->method.run(registry_, call->request, ReplyOf(*call));
   };
   std::string queue = call->fields.map;

@@ -1,5 +1,7 @@
 #include "server/api/report_queue.h"
 
+#include "server/runtime/guarded.h"
+
 namespace signpost {
 namespace {
 
@@ -28,7 +30,7 @@ absl::StatusOr<MapStatus> WithReportMade(const Registry& registry,
 }  // namespace
 
 void ReportQueue::WhenReported(const std::string& map, Then then) {
-  if (absl::StatusOr<MapStatus> status = registry_.Get(map);
+  if (absl::StatusOr<MapStatus> status = registry_.catalog().Get(map);
       !status.ok() || HasQuickReport(*status))
     return then(WithReportMade(registry_, std::move(status)));
   {
@@ -45,7 +47,7 @@ void ReportQueue::WhenReported(const std::string& map, Then then) {
 void ReportQueue::MakeReportOf(const std::string& map) {
   // The calls are taken first, so that the map is at least as new as any of them saw it.
   const std::vector<Then> waiting = TakeWaiting(map);
-  const absl::StatusOr<MapStatus> status = WithReportMade(registry_, registry_.Get(map));
+  const absl::StatusOr<MapStatus> status = WithReportMade(registry_, registry_.catalog().Get(map));
   for (const Then& then : waiting) then(status);
 }
 

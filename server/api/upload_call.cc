@@ -12,8 +12,9 @@ UploadCall::UploadCall(Api& api, std::function<bool()> gave_up)
 
 absl::Status UploadCall::Commit(v1::UploadMapResponse& reply) {
   SP_ASSIGN_OR_RETURN(auto graph, assembler_->Finish());
-  SP_ASSIGN_OR_RETURN(const Registry::Accepted accepted,
-                      api_.registry().Upload(assembler_->map(), std::move(graph), sender_));
+  SP_ASSIGN_OR_RETURN(
+      const MapWriter::Accepted accepted,
+      api_.registry().writer().Upload(assembler_->map(), std::move(graph), sender_));
   ToMessage(accepted, reply);
   const Account& account = assembler_->account();
   if (!account.format().empty()) ToMessage(account, *reply.mutable_account());

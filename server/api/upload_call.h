@@ -29,7 +29,7 @@ class UploadCall {
   Api& api_;
   const Metrics::InFlight in_flight_{api_.metrics()};
   const CallRecord record_{MethodNamed("UploadMap").label};
-  Registry::Sender sender_;
+  MapWriter::Sender sender_;
   std::unique_ptr<UploadAssembler> assembler_;
 };
 

@@ -145,8 +145,9 @@ absl::StatusOr<std::shared_ptr<const Graph>> Dungeon() {
 absl::Status AddIfAbsent(Registry& registry, const std::string& name,
                          const absl::StatusOr<std::shared_ptr<const Graph>>& graph) {
   SP_RETURN_IF_ERROR(graph.status());
-  return !registry.Holds(name) || registry.Get(name).ok() ? absl::OkStatus()
-                                                          : registry.Upload(name, *graph).status();
+  return !registry.catalog().Holds(name) || registry.catalog().Get(name).ok()
+             ? absl::OkStatus()
+             : registry.writer().Upload(name, *graph).status();
 }
 
 }  // namespace

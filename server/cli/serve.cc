@@ -185,10 +185,10 @@ class Server {
     const std::vector<std::string> bad = FindBadMaps();
     if (!turns_ready) return;
     SetReady(true);
-    spdlog::info("ready, with {} in {}{}", Count(registry_->List().size(), "map"),
+    spdlog::info("ready, with {} in {}{}", Count(registry_->catalog().List().size(), "map"),
                  registry_->store().shared() ? "PostgreSQL" : options_.data,
                  bad.empty() ? "" : Printable(fmt::format("; failed: {}", fmt::join(bad, ", "))));
-    if (options_.demo && registry_->Holds("demo-level")) SuggestCommands();
+    if (options_.demo && registry_->catalog().Holds("demo-level")) SuggestCommands();
   }
 
   void SetReady(bool ready) {
@@ -230,7 +230,7 @@ class Server {
   // Whether each map has come to serve, or has failed and so is not worth waiting for. Only the
   // first sight of a map counts, or a stream of uploads would keep a new replica unready.
   bool AllSettled() {
-    const std::vector<MapStatus> maps = registry_->List();
+    const std::vector<MapStatus> maps = registry_->catalog().List();
     if (!awaited_) {
       awaited_.emplace();
       for (const MapStatus& map : maps) (*awaited_)[map.name] = map.newest.revision;
@@ -244,7 +244,7 @@ class Server {
   // It takes a pass over every map, which is too long for the thread that answers /readyz.
   std::vector<std::string> FindBadMaps() {
     std::vector<std::string> names = folder_ ? folder_->BadMaps() : std::vector<std::string>();
-    for (const MapStatus& map : registry_->List()) {
+    for (const MapStatus& map : registry_->catalog().List()) {
       if (map.state() == MapState::kFailed && std::ranges::count(names, map.name) == 0)
         names.push_back(map.name);
     }

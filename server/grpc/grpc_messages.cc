@@ -3,6 +3,7 @@
 #include <grpcpp/impl/codegen/proto_utils.h>
 
 #include "server/grpc/grpc_status.h"
+#include "server/runtime/guarded.h"
 
 namespace signpost {
 namespace {

@@ -7,6 +7,7 @@
 #include "server/api/upload_call.h"
 #include "server/grpc/grpc_messages.h"
 #include "server/grpc/grpc_status.h"
+#include "server/runtime/guarded.h"
 
 namespace signpost {
 namespace {
@@ -176,13 +177,15 @@ class WatchReactor final : public WriteReactor {
   void Start(const absl::Status& parsed) {
     if (!parsed.ok()) return Advance(Event::kIdle, parsed);
     Registry& registry = api_.registry();
-    subscription_ = registry.watchers().Add(request_->map(), [this] { Advance(Event::kChanged); });
-    const bool behind = registry.store().shared() &&
-                        registry.Get(request_->map()).value_or(MapStatus()).newest.revision <
-                            request_->min_revision();
+    subscription_ =
+        registry.catalog().watchers().Add(request_->map(), [this] { Advance(Event::kChanged); });
+    const bool behind =
+        registry.store().shared() &&
+        registry.catalog().Get(request_->map()).value_or(MapStatus()).newest.revision <
+            request_->min_revision();
     if (!behind) return Advance(Event::kIdle);
     const auto catch_up = [this, &registry] {
-      Advance(Event::kIdle, Guarded([&] { return registry.CatchUp(request_->map()); }));
+      Advance(Event::kIdle, Guarded([&] { return registry.sync().CatchUp(request_->map()); }));
     };
     if (!api_.uploads().Post(catch_up)) Advance(Event::kIdle, Api::Busy());
   }
@@ -290,7 +293,7 @@ class BatchReactor final : public BidiReactor {
 
 void Streams::EndWatches() {
   closing = true;
-  api.registry().watchers().NotifyAll();
+  api.registry().catalog().watchers().NotifyAll();
 }
 
 WriteReactor* NewChunkReactor(const OpenStream& stream, const grpc::ByteBuffer* request) {

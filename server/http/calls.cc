@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "server/http/connect.h"
+#include "server/runtime/guarded.h"
 
 namespace signpost {
 namespace {

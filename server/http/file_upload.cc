@@ -7,6 +7,7 @@
 #include "server/api/messages/messages.h"
 #include "server/api/upload_call.h"
 #include "server/http/connect.h"
+#include "server/runtime/guarded.h"
 
 namespace signpost {
 namespace {
@@ -82,13 +83,13 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
     upload_.End(status);
     if (!status.ok()) return client_.respond(ErrorReply(status));
     if (!wait_) return client_.respond(Encode(Codec::kJson, reply_));
-    WaitForMap(api_.registry().watchers(), map_, api_.full_priority(),
+    WaitForMap(api_.registry().catalog().watchers(), map_, api_.full_priority(),
                std::bind_front(&FileUpload::RespondIfSettled, shared_from_this()));
   }
 
   // Returns false, and does nothing, while the upload is compiling and the client still waits.
   bool RespondIfSettled() {
-    const absl::StatusOr<MapStatus> map = api_.registry().Get(map_);
+    const absl::StatusOr<MapStatus> map = api_.registry().catalog().Get(map_);
     const bool serves = map.ok() && map->serving && map->serving->Includes(reply_.revision());
     const bool compiling = map.ok() && !serves && map->compiling;
     if (compiling && !client_.gone()) return false;

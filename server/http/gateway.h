@@ -48,7 +48,7 @@ class Gateway {
   const Options options_;
   // Scrapes are apart from the threads of calls, so that an overloaded server can still be
   // observed.
-  WorkerPool scrapes_{{.threads = 2, .most_waiting = 4'096}};
+  WorkerPool scrapes_{{.threads = 2, .max_waiting = 4'096}};
 };
 
 }  // namespace signpost

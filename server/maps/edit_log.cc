@@ -49,17 +49,16 @@ absl::StatusOr<std::string> ReadEarlier(const StoredEdits& stored, Store& store)
 }  // namespace
 
 EditLog::Changed EditLog::Of(Edits edits) {
-  Changed changed;
-  std::string bytes = EncodeEdits(edits.History());
+  const auto log = std::make_shared<EditLog>();
+  log->edits_ = std::move(edits);
+  std::string bytes = EncodeEdits(log->edits_.History());
   if (bytes.size() <= kShortListBytes / 2) {
-    changed.log.stored_.recent = std::move(bytes);
-  } else {
-    changed.log.stored_.earlier_hash = Sha256Hex(bytes);
-    changed.log.earlier_ = edits;
-    changed.earlier_bytes = std::move(bytes);
+    log->stored_.recent = std::move(bytes);
+    return {log};
   }
-  changed.log.edits_ = std::move(edits);
-  return changed;
+  log->stored_.earlier_hash = Sha256Hex(bytes);
+  log->earlier_ = log->edits_;
+  return {log, std::move(bytes)};
 }
 
 absl::StatusOr<EditLog> EditLog::Load(const StoredEdits& stored, const Graph& graph, Store& store,
@@ -98,17 +97,17 @@ absl::StatusOr<std::vector<Edit>> EditLog::ReadHistory(const StoredEdits& stored
 }
 
 EditLog::Changed EditLog::Append(std::span<const Edit> added, Edits after) const {
-  Changed changed{*this};
-  changed.log.stored_.recent += EncodeEdits(added);
-  const size_t recent_bytes = changed.log.stored_.recent.size();
-  changed.log.rewritten_bytes_ += recent_bytes;
+  const auto log = std::make_shared<EditLog>(*this);
+  log->stored_.recent += EncodeEdits(added);
+  const size_t recent_bytes = log->stored_.recent.size();
+  log->rewritten_bytes_ += recent_bytes;
   // The short list grows until rewriting it has cost about as much as a new long part does.
-  const bool is_worth_it = changed.log.rewritten_bytes_ > after.size() * kRewrittenBytesPerEdit;
+  const bool is_worth_it = log->rewritten_bytes_ > after.size() * kRewrittenBytesPerEdit;
   // Forks do not share it when they are loaded, so it stays a small part of the whole.
   const bool is_long = recent_bytes > 2 * after.size();
   if (recent_bytes > kShortListBytes && (is_worth_it || is_long)) return Of(std::move(after));
-  changed.log.edits_ = std::move(after);
-  return changed;
+  log->edits_ = std::move(after);
+  return {log};
 }
 
 std::vector<Edit> WithoutTargetsOf(std::span<const Edit> edits, std::span<const Edit> others) {

@@ -43,8 +43,10 @@ class EditLog {
   size_t rewritten_bytes_ = 0;  // Of the short list, summed over all its writes.
 };
 
+using EditLogPtr = std::shared_ptr<const EditLog>;
+
 struct EditLog::Changed {
-  EditLog log;
+  EditLogPtr log;
   std::string earlier_bytes{};  // To be stored with it, if the long part is new.
 };
 

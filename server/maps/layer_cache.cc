@@ -1,20 +1,20 @@
 #include "server/maps/layer_cache.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <set>
 #include <tuple>
 #include <unordered_map>
 
 #include "core/index/compiler.h"
+#include "server/runtime/allocator.h"
+#include "server/runtime/guarded.h"
 
 namespace signpost {
 namespace {
 
-using std::chrono_literals::operator""ms;
-using std::chrono_literals::operator""s;
-using std::chrono_literals::operator""min;
-using ServingMap = LayerCache::ServingMap;
-using TimePoint = LayerCache::Clock::time_point;
+using namespace std::chrono_literals;
 
 constexpr auto kPaymentInterval = 10ms;
 constexpr auto kRestoreInterval = 500ms;
@@ -24,7 +24,25 @@ constexpr auto kInUse = 1s;
 constexpr auto kIdle = 10s;
 // Maps that are not in use get back nothing for this long after memory was short.
 constexpr auto kCalm = 2s;
-constexpr auto kLongestRetry = 10min;
+constexpr auto kMaxRetryDelay = 10min;
+
+struct ServingMap {
+  std::string name;
+  std::shared_ptr<const Snapshot> snapshot;
+  MapClock::time_point last_used;
+  bool takes_table;
+  bool compiling;
+};
+
+std::vector<ServingMap> ListServing(const Catalog& catalog) {
+  std::vector<ServingMap> maps;
+  catalog.ForEach([&](const MapEntry& map) {
+    if (map.serving)
+      maps.push_back(
+          {map.row->name, map.serving, map.last_used, map.takes_table(), !map.lifecycle.idle()});
+  });
+  return maps;
+}
 
 // One reservation of a layer, and the maps that keep it alive.
 struct Holding {
@@ -36,7 +54,7 @@ struct Holding {
   std::shared_ptr<const Reservation> memory;
   LayerKind kind;
   bool is_repair;
-  TimePoint last_used{};
+  MapClock::time_point last_used{};
   std::vector<size_t> holders{};
 };
 
@@ -81,9 +99,9 @@ class Stripper {
     // Maps that shared a base go on sharing one.
     std::shared_ptr<const Compiled>& base = bases_[snapshot.base.get()];
     if (!base) {
-      Compiled stripped = *snapshot.base;
-      base =
-          Strip(stripped.indexes) ? std::make_shared<Compiled>(std::move(stripped)) : snapshot.base;
+      Indexes indexes = snapshot.base->indexes;
+      base = Strip(indexes) ? std::make_shared<Compiled>(snapshot.base->source, std::move(indexes))
+                            : snapshot.base;
     }
     snapshot.base = base;
     Strip(snapshot.indexes);
@@ -112,10 +130,10 @@ class Stripper {
 };
 
 // The first layer that the map lacks, or has only in part, for want of memory.
-const Layer* WantedLayer(const ServingMap& map) {
+const Layer* WantedLayer(const Snapshot& snapshot, bool takes_table) {
   for (const LayerKind kind : kLayerKinds) {
-    if (kind == LayerKind::kTable && !map.takes_table) break;
-    for (const Index& index : map.snapshot->indexes) {
+    if (kind == LayerKind::kTable && !takes_table) break;
+    for (const Index& index : snapshot.indexes) {
       if (index.layer(kind).wanted_bytes > 0) return &index.layer(kind);
     }
   }
@@ -124,8 +142,16 @@ const Layer* WantedLayer(const ServingMap& map) {
 
 }  // namespace
 
-LayerCache::LayerCache(std::shared_ptr<MemoryBudget> budget, Maps maps)
-    : budget_(std::move(budget)), maps_(std::move(maps)) {
+LayerCache::LayerCache(Catalog& catalog, SharedCompiles& compiles, MapObserver& observer,
+                       std::shared_ptr<MemoryBudget> budget, WorkerPool& memory_thread,
+                       WorkerPool& restore_pool, Restore restore)
+    : catalog_(catalog),
+      compiles_(compiles),
+      observer_(observer),
+      budget_(std::move(budget)),
+      memory_thread_(memory_thread),
+      restore_pool_(restore_pool),
+      restore_(std::move(restore)) {
   budget_->OnOverdraft([this] { OnOverdraft(); });
   RestoreLater();
 }
@@ -133,19 +159,17 @@ LayerCache::LayerCache(std::shared_ptr<MemoryBudget> budget, Maps maps)
 void LayerCache::Stop() {
   stopping_ = true;
   budget_->OnOverdraft(nullptr);
-  restorer_.Stop();
-  payer_.Stop();
 }
 
 bool LayerCache::MakeRoom(size_t bytes) {
-  last_pressure_ = Clock::now();
-  return GiveUp({bytes, Clock::now() - kInUse}) > 0;
+  last_pressure_ = MapClock::now();
+  return GiveUpAndWait({bytes, MapClock::now() - kInUse}) > 0;
 }
 
 void LayerCache::OnOverdraft() {
   if (payment_due_.exchange(true)) return;
-  const Clock::duration wait = last_payment_.load() + kPaymentInterval - Clock::now();
-  payer_.Post([this] { PayOverdraft(); }, std::max(wait, Clock::duration()));
+  const MapClock::duration wait = last_payment_.load() + kPaymentInterval - MapClock::now();
+  memory_thread_.Post([this] { PayOverdraft(); }, std::max(wait, MapClock::duration()));
 }
 
 void LayerCache::PayOverdraft() {
@@ -153,66 +177,80 @@ void LayerCache::PayOverdraft() {
   const size_t overdraft = budget_->overdraft();
   const size_t lingering = LingeringBytes();
   if (overdraft > lingering) {
-    last_pressure_ = Clock::now();
+    last_pressure_ = MapClock::now();
     // A little more than is owed, so that the next small need does not start another round.
     const size_t owed = overdraft - lingering;
-    const size_t paid = GiveUp({owed + budget_->limit() / 128});
+    size_t paid = GiveUp({owed + budget_->limit() / 128});
     const size_t tolerated = budget_->limit() / 32;
-    if (owed > paid + tolerated) GiveUp({.bytes = owed - paid - tolerated, .last_resort = true});
+    if (owed > paid + tolerated)
+      paid += GiveUp({.bytes = owed - paid - tolerated, .last_resort = true});
+    if (paid > 0) memory_thread_.Post(ReturnFreedMemory);  // It follows the snapshots' freeing.
   }
-  last_payment_ = Clock::now();
+  last_payment_ = MapClock::now();
 }
 
 size_t LayerCache::GiveUp(const Demand& demand) {
-  const std::scoped_lock lock(giving_up_);
+  const MutexLock lock(giving_up_);
+  const std::vector<ServingMap> maps = ListServing(catalog_);
   size_t total = 0;
-  {
-    const std::vector<ServingMap> maps = maps_.list();
-    std::set<const Reservation*> doomed;
-    std::set<size_t> holders;
-    std::vector<std::weak_ptr<const Reservation>> leaving;
-    for (const Holding& holding : ListHoldings(maps, demand.last_resort)) {
-      if (total >= demand.bytes || holding.last_used > demand.unused_since) break;
-      if (demand.only != nullptr && demand.only != holding.memory.get()) continue;
-      total += holding.memory->bytes();
-      doomed.insert(holding.memory.get());
-      holders.insert(holding.holders.begin(), holding.holders.end());
-      leaving.push_back(holding.memory);
-    }
-    if (demand.all_or_nothing && total < demand.bytes) return 0;
-
-    Stripper stripper(std::move(doomed));
-    bool all_exchanged = true;
-    for (const size_t holder : holders) {
-      const ServingMap& map = maps[holder];
-      const Snapshot stripped = stripper.Strip(*map.snapshot);
-      if (!maps_.exchange(map, stripped)) {
-        all_exchanged = false;
-        continue;
-      }
-      for (const LayerKind kind : kLayerKinds) {
-        for (size_t i = 0; i < stripped.indexes.size(); ++i) {
-          if (map.snapshot->indexes[i].layer(kind).ready() &&
-              !stripped.indexes[i].layer(kind).ready())
-            maps_.given_up(map.name, kind);
-        }
-      }
-    }
-    // A map that changed meanwhile may still hold its layers, so another round must look again.
-    if (all_exchanged) {
-      lingering_.insert(lingering_.end(), leaving.begin(), leaving.end());
-    } else {
-      OnOverdraft();
-    }
+  std::set<const Reservation*> doomed;
+  std::set<size_t> holders;
+  std::vector<std::weak_ptr<const Reservation>> leaving;
+  for (const Holding& holding : ListHoldings(maps, demand.last_resort)) {
+    if (total >= demand.bytes || holding.last_used > demand.unused_since) break;
+    if (demand.only != nullptr && demand.only != holding.memory.get()) continue;
+    total += holding.memory->bytes();
+    doomed.insert(holding.memory.get());
+    holders.insert(holding.holders.begin(), holding.holders.end());
+    leaving.push_back(holding.memory);
   }
-  if (total > 0) maps_.await_freeing();
+  if (demand.all_or_nothing && total < demand.bytes) return 0;
+
+  Stripper stripper(std::move(doomed));
+  bool all_exchanged = true;
+  for (const size_t holder : holders) {
+    const ServingMap& map = maps[holder];
+    all_exchanged &= Exchange(map.name, *map.snapshot, stripper.Strip(*map.snapshot));
+  }
+  // A map that changed meanwhile may still hold its layers, so another round must look again.
+  if (all_exchanged) {
+    lingering_.insert(lingering_.end(), leaving.begin(), leaving.end());
+  } else {
+    OnOverdraft();
+  }
   return total;
 }
 
+size_t LayerCache::GiveUpAndWait(const Demand& demand) {
+  const size_t total = GiveUp(demand);
+  if (total > 0) AwaitFreeing();
+  return total;
+}
+
+bool LayerCache::Exchange(const std::string& name, const Snapshot& before,
+                          const Snapshot& stripped) {
+  if (!catalog_.Exchange(name, before, stripped)) return false;
+  compiles_.Replace(*before.base, stripped.base);
+  for (const LayerKind kind : kLayerKinds) {
+    for (size_t i = 0; i < stripped.indexes.size(); ++i) {
+      if (!before.indexes[i].layer(kind).ready() || stripped.indexes[i].layer(kind).ready())
+        continue;
+      spdlog::debug("map {}: gave up the {} to make room", name, NameOf(kind));
+      observer_.LayerGivenUp(name, kind);
+    }
+  }
+  return true;
+}
+
+void LayerCache::AwaitFreeing() const {
+  catalog_.AwaitFreeing();
+  ReturnFreedMemory();  // Other threads allocate from other arenas, and would not reuse it.
+}
+
 size_t LayerCache::LingeringBytes() {
-  const std::scoped_lock lock(giving_up_);
+  const MutexLock lock(giving_up_);
   // An edit that was under way may have put some back into service, so none counts for long.
-  if (Clock::now() > last_pressure_.load() + kRestoreInterval) lingering_.clear();
+  if (MapClock::now() > last_pressure_.load() + kRestoreInterval) lingering_.clear();
   std::erase_if(lingering_, [](const auto& memory) { return memory.expired(); });
   size_t bytes = 0;
   for (const auto& each : lingering_) {
@@ -222,7 +260,7 @@ size_t LayerCache::LingeringBytes() {
 }
 
 void LayerCache::RestoreLater() {
-  restorer_.Post(
+  restore_pool_.Post(
       [this] {
         if (budget_->overdraft() > 0) OnOverdraft();
         RestoreWhatFits();
@@ -233,13 +271,13 @@ void LayerCache::RestoreLater() {
 
 void LayerCache::RestoreWhatFits() {
   // Only names are kept, since a snapshot would keep its layers from being freed.
-  std::vector<std::pair<TimePoint, std::string>> wanting;
+  std::vector<std::pair<MapClock::time_point, std::string>> wanting;
   std::map<std::string, Retry> retries;
-  for (const ServingMap& map : maps_.list()) {
-    if (WantedLayer(map) == nullptr && !map.compiling) continue;
+  for (const ServingMap& map : ListServing(catalog_)) {
+    if (WantedLayer(*map.snapshot, map.takes_table) == nullptr && !map.compiling) continue;
     const auto retry = retries_.find(map.name);
     if (retry != retries_.end()) retries.insert(*retry);
-    if (!map.compiling && (retry == retries_.end() || retry->second.due <= Clock::now()))
+    if (!map.compiling && (retry == retries_.end() || retry->second.due <= MapClock::now()))
       wanting.emplace_back(map.last_used, map.name);
   }
   retries_ = std::move(retries);
@@ -247,20 +285,23 @@ void LayerCache::RestoreWhatFits() {
   for (const auto& [last_used, name] : wanting) {
     if (stopping_) return;
     if (!FindRoomFor(name)) continue;
-    maps_.restore(name);
-    maps_.await_freeing();
+    const absl::Status status = Guarded([this, &map = name] { return restore_(map); });
+    if (!status.ok() && !absl::IsCancelled(status))
+      spdlog::warn("map {}: cannot make its layers again: {}", name, MessageOf(status));
+    AwaitFreeing();
     // This stands only if the map is found wanting again.
     Retry& retry = retries_.try_emplace(name, Retry{{}, kRestoreInterval}).first->second;
-    retry.delay = std::min<Clock::duration>(2 * retry.delay, kLongestRetry);
-    retry.due = Clock::now() + retry.delay;
+    retry.delay = std::min<MapClock::duration>(2 * retry.delay, kMaxRetryDelay);
+    retry.due = MapClock::now() + retry.delay;
   }
 }
 
 bool LayerCache::FindRoomFor(const std::string& name) {
-  std::optional<ServingMap> map = maps_.find(name);
-  const Layer* layer = map ? WantedLayer(*map) : nullptr;
+  std::optional<MapEntry> map = catalog_.Find(name);
+  const Layer* layer =
+      map && map->serving ? WantedLayer(*map->serving, map->takes_table()) : nullptr;
   if (layer == nullptr) return false;
-  const Clock::time_point now = Clock::now();
+  const MapClock::time_point now = MapClock::now();
   const bool in_use = map->last_used > now - kInUse;
   if (!in_use && now < last_pressure_.load() + kCalm) return false;
   // Labels that are kept in part make way for the whole.
@@ -269,13 +310,13 @@ bool LayerCache::FindRoomFor(const std::string& name) {
   map.reset();
 
   if (const size_t free = FreeBytes(); in_use && wanted > free)
-    GiveUp({.bytes = wanted + Shortfall() - free,
-            .unused_since = now - kIdle,
-            .all_or_nothing = true});
+    GiveUpAndWait({.bytes = wanted + Shortfall() - free,
+                   .unused_since = now - kIdle,
+                   .all_or_nothing = true});
   // For a map in use, labels in part are better than none.
   const bool settles_for_part = in_use && partial == nullptr;
   if (FreeBytes() < (settles_for_part ? wanted / 4 : wanted) || FreeBytes() == 0) return false;
-  if (partial != nullptr) GiveUp({.bytes = 1, .only = partial});
+  if (partial != nullptr) GiveUpAndWait({.bytes = 1, .only = partial});
   return true;
 }
 

@@ -4,13 +4,11 @@
 #include <chrono>
 #include <functional>
 #include <map>
-#include <mutex>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "server/maps/snapshot.h"
-#include "server/runtime/worker_pool.h"
+#include "server/compile/shared_compiles.h"
+#include "server/maps/catalog.h"
 
 namespace signpost {
 
@@ -21,61 +19,50 @@ namespace signpost {
 // Thread-safe.
 class LayerCache {
  public:
-  using Clock = std::chrono::steady_clock;
+  // Makes again what the map lacks, as far as there is room.
+  using Restore = std::function<absl::Status(const std::string& map)>;
 
-  struct ServingMap {
-    std::string name;
-    std::shared_ptr<const Snapshot> snapshot;
-    Clock::time_point last_used;
-    bool takes_table;
-    bool compiling;
-  };
-  // What the cache needs of whoever holds the maps. It calls these from its own threads.
-  struct Maps {
-    std::function<std::vector<ServingMap>()> list;
-    std::function<std::optional<ServingMap>(const std::string& map)> find;
-    // Serves `with` in place of the map's snapshot, unless that is no longer the one listed.
-    std::function<bool(const ServingMap&, Snapshot with)> exchange;
-    // Tells of a layer that the map has lost.
-    std::function<void(const std::string& map, LayerKind)> given_up;
-    // Returns once the snapshots that have gone out of service, and that no call holds, are freed.
-    std::function<void()> await_freeing;
-    // Makes again what the map lacks, as far as there is room.
-    std::function<void(const std::string& map)> restore;
-  };
-
-  LayerCache(std::shared_ptr<MemoryBudget> budget, Maps maps);
-  ~LayerCache() { Stop(); }
+  // Layers are given up on `memory_thread`, which must be the catalog's, and `restore` is called on
+  // `restore_pool`. Both must be stopped after Stop(), and before the cache is destroyed.
+  LayerCache(Catalog& catalog, SharedCompiles& compiles, MapObserver& observer,
+             std::shared_ptr<MemoryBudget> budget, WorkerPool& memory_thread,
+             WorkerPool& restore_pool, Restore restore);
 
   // For the labels that an edit changes: gives up about this much that is not in use. Returns
   // whether there was any.
   bool MakeRoom(size_t bytes);
 
-  // After this, it calls nothing of `maps` unless MakeRoom() is called.
+  // Starts no more work of its own.
   void Stop();
 
  private:
   // Which holdings may be given up, and how much of them.
   struct Demand {
     size_t bytes;
-    Clock::time_point unused_since = Clock::time_point::max();
+    MapClock::time_point unused_since = MapClock::time_point::max();
     bool all_or_nothing = false;
     // The shortcuts that edits changed may go too, which leaves those maps to live search.
     bool last_resort = false;
     const Reservation* only = nullptr;
   };
   struct Retry {
-    Clock::time_point due;
-    Clock::duration delay;
+    MapClock::time_point due;
+    MapClock::duration delay;
   };
 
   void OnOverdraft();
   void PayOverdraft();
-  // Returns how much was given up.
-  size_t GiveUp(const Demand& demand);
+  // Returns how much was given up. The memory thread frees it afterwards.
+  size_t GiveUp(const Demand& demand) SP_EXCLUDES(giving_up_);
+  // The same, and waits until it is freed. Not for the memory thread.
+  size_t GiveUpAndWait(const Demand& demand);
+  // Serves `stripped` in place of `before`. Returns false if the map has changed meanwhile.
+  bool Exchange(const std::string& name, const Snapshot& before, const Snapshot& stripped);
+  void AwaitFreeing() const;
   // What has been given up, but is still held by calls under way.
   size_t LingeringBytes();
 
+  // What is worth restoring depends on how lately maps were used, so this runs on a timer.
   void RestoreLater();
   void RestoreWhatFits();
   // Returns whether there is room now for what the map lacks.
@@ -84,17 +71,21 @@ class LayerCache {
   size_t FreeBytes() const;
   size_t Shortfall() const;
 
+  Catalog& catalog_;
+  SharedCompiles& compiles_;
+  MapObserver& observer_;
   const std::shared_ptr<MemoryBudget> budget_;
-  const Maps maps_;
+  WorkerPool& memory_thread_;
+  WorkerPool& restore_pool_;
+  const Restore restore_;
   std::atomic<bool> payment_due_ = false;
-  std::atomic<Clock::time_point> last_payment_{};
-  std::atomic<Clock::time_point> last_pressure_{};
+  std::atomic<MapClock::time_point> last_payment_{};
+  std::atomic<MapClock::time_point> last_pressure_{};
   std::atomic<bool> stopping_ = false;
-  std::mutex giving_up_;                                     // One round at a time.
-  std::vector<std::weak_ptr<const Reservation>> lingering_;  // Under giving_up_.
-  std::map<std::string, Retry> retries_;                     // Only for the restorer's thread.
-  WorkerPool payer_{{}};
-  WorkerPool restorer_{{.niceness = 10}};
+  Mutex giving_up_;  // One round at a time.
+  std::vector<std::weak_ptr<const Reservation>> lingering_ SP_GUARDED_BY(giving_up_);
+  std::map<std::string, Retry>
+      retries_;  // Only for RestoreWhatFits(), of which one runs at a time.
 };
 
 }  // namespace signpost

@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "core/formats/map_files.h"
+#include "server/runtime/guarded.h"
 
 namespace signpost {
 
@@ -46,7 +47,8 @@ absl::StatusOr<std::map<std::string, MapFolder::Files>> MapFolder::Scan() const 
     const std::string name = MapNameOf(path);
     struct stat state{};
     // Editors keep their swap and lock files under names that start with these.
-    if (name.starts_with('.') || name.starts_with('~') || name.empty() || !registry_.Holds(name))
+    if (name.starts_with('.') || name.starts_with('~') || name.empty() ||
+        !registry_.catalog().Holds(name))
       continue;
     if (stat(path.c_str(), &state) != 0 || !S_ISREG(state.st_mode)) continue;
     maps[name].push_back(
@@ -62,7 +64,7 @@ absl::StatusOr<std::map<std::string, MapFolder::Files>> MapFolder::Scan() const 
 
 absl::Status MapFolder::Upload(const std::string& name, const Files& files) {
   SP_RETURN_IF_ERROR(CheckMapName(name));
-  const Registry::Sender sender{.is_folder = true, .memory = registry_.Reserve()};
+  const MapWriter::Sender sender{.is_folder = true, .memory = registry_.Reserve()};
   std::vector<fs::path> paths;
   paths.reserve(files.size());
   for (const FileState& file : files) {
@@ -71,7 +73,7 @@ absl::Status MapFolder::Upload(const std::string& name, const Files& files) {
                                               "reading the file"));
   }
   SP_ASSIGN_OR_RETURN(auto graph, ReadMapAt(paths, {}, sender.memory.get()));
-  return registry_.Upload(name, std::move(graph), sender).status();
+  return registry_.writer().Upload(name, std::move(graph), sender).status();
 }
 
 }  // namespace signpost

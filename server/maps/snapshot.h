@@ -1,4 +1,4 @@
-// What the registry hands out. All of it is immutable, and safe to read from any thread.
+// What the catalog hands out. All of it is immutable, and safe to read from any thread.
 #pragma once
 
 #include <algorithm>
@@ -8,43 +8,10 @@
 #include <optional>
 #include <string>
 
-#include "core/build/report.h"
-#include "core/index/index.h"
-#include "core/index/spatial_index.h"
+#include "server/compile/compiled.h"
 #include "server/maps/edit_log.h"
-#include "server/runtime/allocator.h"
 
 namespace signpost {
-
-// An upload, with everything about it that needs no compile.
-struct Source {
-  // Takes over the reservation under which the graph was read.
-  Source(std::shared_ptr<const Graph> uploaded, std::string its_hash,
-         std::shared_ptr<Reservation> its_memory)
-      : graph(std::move(uploaded)),
-        hash(std::move(its_hash)),
-        reports(MakeReports(graph)),
-        spatial(graph),
-        memory(std::move(its_memory)) {
-    if (memory->bytes() > kWorthReturning) ReturnFreedMemory();
-    memory->Resize(graph->bytes() + spatial.bytes());
-  }
-
-  std::shared_ptr<const Graph> graph;
-  std::string hash;
-  Reports reports;
-  SpatialIndex spatial;
-  std::shared_ptr<Reservation> memory;
-};
-
-// An index for each profile: first the empty one, then those of the graph in their order.
-using Indexes = std::vector<Index>;
-
-// An upload compiled without edits. All maps and forks with its hash share it.
-struct Compiled {
-  std::shared_ptr<const Source> source;
-  Indexes indexes;
-};
 
 // The reports under a revision's edits, which are made when they are first asked for.
 struct EditedReports {
@@ -83,7 +50,7 @@ struct Snapshot {
 
   Revision revision;
   std::shared_ptr<const Compiled> base;
-  std::shared_ptr<const EditLog> log;
+  EditLogPtr log;
   Indexes indexes;                   // The base's, under the edits.
   std::vector<Revision> unserved{};  // As in StoredMap.
   // Copies share it, since they differ only in their layers.
@@ -103,17 +70,13 @@ struct MapStatus {
   // Whether the newest upload serves, under these edits or some earlier ones.
   bool newest_graph_serves() const { return serving && serving->source().hash == newest.hash; }
   bool reports_pending() const { return newest_graph_serves() && serving->reports_pending(); }
-  bool is_fork() const { return !fork.parent.empty(); }
+  bool is_fork() const { return fork.is_fork(); }
   // What it adds to the server's memory.
   size_t bytes() const {
     if (!serving) return 0;
     return shares_parents_base ? serving->edited_bytes() : serving->bytes();
   }
-  bool builds_tables() const { return !is_fork() || fork.build_table; }
-  // Any fork shares the upload's table until it is edited.
-  bool takes_table() const {
-    return builds_tables() || (serving && serving->edits().changes_nothing());
-  }
+  bool builds_tables() const { return fork.builds_tables(); }
   MapState state() const {
     if (!compiling) return error.empty() ? MapState::kReady : MapState::kFailed;
     return serving ? MapState::kUpdating : MapState::kStarting;
@@ -125,7 +88,7 @@ struct MapStatus {
   std::shared_ptr<const Source> newest_source;  // Null until it has been read from the store.
   ForkTerms fork;
   bool shares_parents_base = false;  // It is a fork, and its parent still serves the same upload.
-  bool compiling = false;
+  bool compiling = false;            // An upload or a table.
   Progress progress;
   std::string error;
 };

@@ -3,8 +3,9 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
+
+#include "core/base/mutex.h"
 
 namespace signpost {
 
@@ -16,27 +17,27 @@ class Watchers {
 
   // `on_change` must be quick, and must not add or release a subscription.
   Subscription Add(const std::string& map, std::function<void()> on_change) {
-    const std::scoped_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     const auto place = callbacks_.emplace(map, std::move(on_change));
     return {this, [place](Watchers* self) {
-              const std::scoped_lock release_lock(self->mutex_);
+              const MutexLock release_lock(self->mutex_);
               self->callbacks_.erase(place);
             }};
   }
 
   void Notify(const std::string& map) {
-    const std::scoped_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     for (auto [each, end] = callbacks_.equal_range(map); each != end; ++each) each->second();
   }
 
   void NotifyAll() {
-    const std::scoped_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     for (const auto& [map, on_change] : callbacks_) on_change();
   }
 
  private:
-  std::mutex mutex_;
-  std::multimap<std::string, std::function<void()>> callbacks_;
+  Mutex mutex_;
+  std::multimap<std::string, std::function<void()>> callbacks_ SP_GUARDED_BY(mutex_);
 };
 
 }  // namespace signpost

@@ -147,7 +147,7 @@ void AddMaps(const Registry& registry, Scrape& scrape) {
   };
   std::map<std::string, Totals> families;
   std::set<const Source*> counted;
-  for (const MapStatus& status : registry.List()) {
+  for (const MapStatus& status : registry.catalog().List()) {
     Totals& totals = families[status.is_fork() ? status.fork.parent : status.name];
     if (status.is_fork()) ++totals.forks;
     if (!status.is_fork()) AddStatus(status, scrape);

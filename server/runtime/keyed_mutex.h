@@ -1,40 +1,57 @@
 #pragma once
 
-#include <atomic>
-#include <chrono>
-#include <condition_variable>
-#include <memory>
-#include <mutex>
 #include <set>
+#include <stop_token>
 #include <string>
+
+#include "core/base/mutex.h"
 
 namespace signpost {
 
-// A mutex for every string, at no cost for those that are not locked.
+// A mutex for every string, at no cost for those that are not locked. Thread-safe.
+//
+// Each `Owner` has a type of lock of its own. A function that needs a key to be held takes the lock
+// as an argument, so the compiler refuses a call without one.
+template <class Owner>
 class KeyedMutex {
  public:
-  // Holds the key until it is released.
-  using Turn = std::shared_ptr<void>;
+  // Holds one key until it goes out of scope.
+  class Lock {
+   public:
+    // Holds nothing.
+    Lock() = default;
+    // Holds nothing if a stop is requested first, so that abandoned work gives its thread back.
+    Lock(KeyedMutex& keys, std::string key, const std::stop_token& stop = {})
+        : key_(std::move(key)), keys_(keys.Take(key_, stop) ? &keys : nullptr) {}
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+    ~Lock() {
+      if (held()) keys_->Release(key_);
+    }
 
-  // Returns null if `cancelled` is set first, so that abandoned work gives its thread back.
-  Turn LockUnless(const std::string& key, const std::atomic<bool>& cancelled) {
-    std::unique_lock lock(mutex_);
-    while (!cancelled && held_.contains(key))
-      released_.wait_for(lock, std::chrono::milliseconds(10));
-    if (cancelled) return nullptr;
-    return {this, [place = held_.insert(key).first](KeyedMutex* self) {
-              const std::scoped_lock release_lock(self->mutex_);
-              self->held_.erase(place);
-              self->released_.notify_all();
-            }};
-  }
+    bool held() const { return keys_ != nullptr; }
+    const std::string& key() const { return key_; }
 
-  Turn Lock(const std::string& key) { return LockUnless(key, std::atomic<bool>(false)); }
+   private:
+    std::string key_;
+    KeyedMutex* keys_ = nullptr;
+  };
 
  private:
-  std::mutex mutex_;
-  std::condition_variable released_;
-  std::set<std::string> held_;
+  bool Take(const std::string& key, const std::stop_token& stop) {
+    MutexLock lock(mutex_);
+    released_.wait(lock, stop, [&]() SP_REQUIRES(mutex_) { return !held_.contains(key); });
+    return !stop.stop_requested() && held_.insert(key).second;
+  }
+  void Release(const std::string& key) {
+    const MutexLock lock(mutex_);
+    held_.erase(key);
+    released_.notify_all();
+  }
+
+  Mutex mutex_;
+  std::condition_variable_any released_;
+  std::set<std::string> held_ SP_GUARDED_BY(mutex_);
 };
 
 }  // namespace signpost

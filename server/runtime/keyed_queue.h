@@ -3,7 +3,6 @@
 #include <deque>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <string>
 
 #include "server/runtime/worker_pool.h"
@@ -14,13 +13,13 @@ namespace signpost {
 // never holds up the others. Thread-safe.
 class KeyedQueue {
  public:
-  KeyedQueue(unsigned threads, size_t most_waiting)
-      : most_waiting_(most_waiting), pool_({.threads = threads}) {}
+  KeyedQueue(unsigned threads, size_t max_waiting)
+      : max_waiting_(max_waiting), pool_({.threads = threads}) {}
 
   // Returns false, and drops the task, if too many are waiting.
   bool Post(const std::string& key, std::function<void()> task) {
-    const std::scoped_lock lock(mutex_);
-    if (waiting_ == most_waiting_) return false;
+    const MutexLock lock(mutex_);
+    if (waiting_ == max_waiting_) return false;
     ++waiting_;
     const auto [queue, first] = queues_.try_emplace(key);
     queue->second.push_back(std::move(task));
@@ -30,7 +29,7 @@ class KeyedQueue {
 
   // How many tasks have not begun.
   size_t waiting() const {
-    const std::scoped_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     return waiting_;
   }
 
@@ -41,25 +40,25 @@ class KeyedQueue {
   using Queues = std::map<std::string, std::deque<std::function<void()>>>;
 
   void Drain(Queues::iterator queue) {
-    std::unique_lock lock(mutex_);
+    MutexLock lock(mutex_);
     do {
       const std::function<void()> task = std::move(queue->second.front());
       queue->second.pop_front();
       --waiting_;
-      lock.unlock();
+      lock.Unlock();
       task();
-      lock.lock();
+      lock.Lock();
       // The rest goes to the back of the pool's queue, unless the pool is stopping.
       if (!queue->second.empty() && pool_.Post([this, queue] { Drain(queue); })) return;
     } while (!queue->second.empty());
     queues_.erase(queue);
   }
 
-  const size_t most_waiting_;
-  mutable std::mutex mutex_;
-  Queues queues_;
-  size_t waiting_ = 0;
-  WorkerPool pool_;
+  const size_t max_waiting_;
+  mutable Mutex mutex_;
+  Queues queues_ SP_GUARDED_BY(mutex_);
+  size_t waiting_ SP_GUARDED_BY(mutex_) = 0;
+  WorkerPool pool_;  // Last, so that it stops first.
 };
 
 }  // namespace signpost

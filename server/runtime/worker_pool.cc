@@ -2,6 +2,9 @@
 
 #include <sys/resource.h>
 
+#include <latch>
+#include <memory>
+
 namespace signpost {
 namespace {
 
@@ -9,7 +12,7 @@ thread_local bool has_low_priority = false;
 
 }  // namespace
 
-WorkerPool::WorkerPool(const Options& options) : most_waiting_(options.most_waiting) {
+WorkerPool::WorkerPool(const Options& options) : max_waiting_(options.max_waiting) {
   threads_.reserve(options.threads);
   for (unsigned i = 0; i < options.threads; ++i) {
     threads_.emplace_back([this, niceness = options.niceness] { Work(niceness); });
@@ -18,17 +21,22 @@ WorkerPool::WorkerPool(const Options& options) : most_waiting_(options.most_wait
 
 bool WorkerPool::Post(std::function<void()> task, Clock::duration delay) {
   {
-    const std::scoped_lock lock(mutex_);
-    if (stopping_ || tasks_.size() >= most_waiting_) return false;
+    const MutexLock lock(mutex_);
+    if (stopping_ || tasks_.size() >= max_waiting_) return false;
     tasks_.emplace(Clock::now() + delay, std::move(task));
   }
   wake_.notify_one();
   return true;
 }
 
+void WorkerPool::Flush() {
+  const auto reached = std::make_shared<std::latch>(1);
+  if (Post([reached] { reached->count_down(); })) reached->wait();
+}
+
 void WorkerPool::Stop() {
   {
-    const std::scoped_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     stopping_ = true;
   }
   wake_.notify_all();
@@ -36,7 +44,7 @@ void WorkerPool::Stop() {
 }
 
 size_t WorkerPool::waiting() const {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   return tasks_.size();
 }
 
@@ -48,7 +56,7 @@ void WorkerPool::Work(int niceness) {
   if (niceness > 0) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
 #endif
   for (;;) {
-    std::unique_lock lock(mutex_);
+    MutexLock lock(mutex_);
     while (tasks_.empty() || tasks_.begin()->first > Clock::now()) {
       if (stopping_) return;
       wake_.wait_until(lock, tasks_.empty() ? Clock::now() + std::chrono::hours(1)
@@ -56,7 +64,7 @@ void WorkerPool::Work(int niceness) {
     }
     const std::function<void()> task = std::move(tasks_.extract(tasks_.begin()).mapped());
     if (!tasks_.empty()) wake_.notify_one();  // Another thread takes over watching the clock.
-    lock.unlock();
+    lock.Unlock();
     task();
   }
 }

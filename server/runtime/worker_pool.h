@@ -1,14 +1,14 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <thread>
 #include <vector>
+
+#include "core/base/mutex.h"
 
 namespace signpost {
 
@@ -20,7 +20,7 @@ class WorkerPool {
   struct Options {
     unsigned threads = 1;
     int niceness = 0;  // Added to the process's, for these threads and any that they start.
-    size_t most_waiting = SIZE_MAX;
+    size_t max_waiting = SIZE_MAX;
   };
 
   explicit WorkerPool(const Options& options);
@@ -28,6 +28,8 @@ class WorkerPool {
 
   // Returns false, and drops the task, if the queue is full or the pool has stopped.
   bool Post(std::function<void()> task, Clock::duration delay = {});
+  // For a pool of one thread, from another thread: returns once the tasks that are due have run.
+  void Flush();
   // Refuses new tasks, and returns once those that are due have run. The others are dropped.
   void Stop();
 
@@ -39,11 +41,12 @@ class WorkerPool {
  private:
   void Work(int niceness);
 
-  const size_t most_waiting_;
-  mutable std::mutex mutex_;
-  std::condition_variable wake_;
-  std::multimap<Clock::time_point, std::function<void()>> tasks_;  // By when they are due.
-  bool stopping_ = false;
+  const size_t max_waiting_;
+  mutable Mutex mutex_;
+  CondVar wake_;
+  // By when they are due.
+  std::multimap<Clock::time_point, std::function<void()>> tasks_ SP_GUARDED_BY(mutex_);
+  bool stopping_ SP_GUARDED_BY(mutex_) = false;
   std::vector<std::jthread> threads_;
 };
 

@@ -13,7 +13,7 @@ namespace signpost {
 namespace {
 
 // The longest silence within a statement. The commit of a large map may take some seconds.
-constexpr int kPatienceMs = 20'000;
+constexpr int kMaxSilenceMs = 20'000;
 constexpr Oid kBytea = 17;
 constexpr Oid kBigint = 20;
 constexpr Oid kText = 25;
@@ -213,7 +213,7 @@ absl::Status Postgres::AwaitResult() {
        unsent = PQflush(connection)) {
     pollfd socket{PQsocket(connection),
                   static_cast<int16_t>(unsent != 0 ? POLLIN | POLLOUT : POLLIN), 0};
-    if (unsent >= 0 && poll(&socket, 1, kPatienceMs) == 0)
+    if (unsent >= 0 && poll(&socket, 1, kMaxSilenceMs) == 0)
       return Lost("PostgreSQL does not answer");
     if (unsent < 0 || PQconsumeInput(connection) == 0) return Lost(PQerrorMessage(connection));
   }

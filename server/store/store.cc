@@ -6,10 +6,10 @@
 
 #include <cerrno>
 #include <random>
-#include <thread>
 
 #include "core/base/text.h"
 #include "core/map/hash.h"
+#include "server/runtime/pause.h"
 #include "server/store/postgres.h"
 #include "server/store/sqlite.h"
 #include "server/store/tables.h"
@@ -153,60 +153,52 @@ Store::~Store() {
   if (lock_file_ >= 0) close(lock_file_);
 }
 
-absl::Status Store::Use(const std::function<absl::Status(Database&)>& work, bool even_if_silent) {
+template <class Task>
+std::invoke_result_t<Task, Database&> Store::Use(const Task& task, bool even_if_silent) {
   if (silent_ && !even_if_silent)
     return absl::UnavailableError("the store cannot be reached: PostgreSQL does not answer");
-  std::unique_lock lock(mutex_);
-  returned_.wait(lock, [this] { return !idle_.empty(); });
+  MutexLock lock(mutex_);
+  while (idle_.empty()) returned_.wait(lock);
   std::unique_ptr<Database> database = std::move(idle_.back());
   idle_.pop_back();
-  lock.unlock();
-  const std::shared_ptr<void> give_back(nullptr, [&](void*) {
-    lock.lock();
+  lock.Unlock();
+  const absl::Cleanup give_back = [&] {
+    const MutexLock returning(mutex_);
     idle_.push_back(std::move(database));
     returned_.notify_one();
-  });
+  };
   if (!database || !database->IsAlive()) {
     SP_ASSIGN_OR_RETURN(database, Postgres::Open(url_, /*create=*/false));
   }
-  return work(*database);
+  return task(*database);
 }
 
 absl::StatusOr<std::vector<StoredMap>> Store::List() {
-  absl::StatusOr<std::vector<StoredMap>> maps;
-  SP_RETURN_IF_ERROR(Use([&](Database& database) {
-    return (maps = SelectMaps(database, "hash != ?1", "")).status();
-  }));
-  return maps;
+  return Use([](Database& database) { return SelectMaps(database, "hash != ?1", ""); });
 }
 
 absl::StatusOr<std::map<std::string, int64_t>> Store::ListStamps() {
   std::map<std::string, int64_t> stamps;
+  const auto add = [&](const Database::Row& row) {
+    stamps[std::string(row.Bytes(0))] = row.Integer(1);
+  };
+  const auto select = [&](Database& database) {
+    return database.Run("SELECT name, stamp FROM maps WHERE hash != ''", {}, add);
+  };
   const auto slow = std::chrono::steady_clock::now() + std::chrono::seconds(2);
-  const absl::Status status = Use(
-      [&](Database& database) {
-        return database.Run(
-            "SELECT name, stamp FROM maps WHERE hash != ''", {},
-            [&](const Database::Row& row) { stamps[std::string(row.Bytes(0))] = row.Integer(1); });
-      },
-      /*even_if_silent=*/true);
+  const absl::Status status = Use(select, /*even_if_silent=*/true);
   silent_ = !status.ok() && std::chrono::steady_clock::now() > slow;
   SP_RETURN_IF_ERROR(status);
   return stamps;
 }
 
 absl::StatusOr<StoredMap> Store::Read(const std::string& name) {
-  absl::StatusOr<StoredMap> map;
-  SP_RETURN_IF_ERROR(
-      Use([&](Database& database) { return (map = SelectMap(database, name)).status(); }));
-  return map;
+  return Use([&](Database& database) { return SelectMap(database, name); });
 }
 
 absl::StatusOr<std::string> Store::ReadSource(const std::string& hash) {
-  absl::StatusOr<std::string> source;
-  SP_RETURN_IF_ERROR(
-      Use([&](Database& database) { return (source = SelectSource(database, hash)).status(); }));
-  SP_RETURN_IF_ERROR(CheckSource(*source, hash));
+  auto source = Use([&](Database& database) { return SelectSource(database, hash); });
+  if (source.ok()) SP_RETURN_IF_ERROR(CheckSource(*source, hash));
   return source;
 }
 
@@ -233,13 +225,18 @@ absl::StatusOr<Store::Copied> Store::CopyFrom(Store& other) {
   return copied;
 }
 
-std::set<std::string> Store::AwaitChanges(std::chrono::milliseconds wait) {
+absl::Status Store::MakeOneFile() {
+  return Use([](Database& database) { return database.Run("PRAGMA journal_mode = DELETE"); });
+}
+
+std::set<std::string> Store::AwaitChanges(std::chrono::milliseconds wait,
+                                          const std::stop_token& stop) {
   if (!listener_) {
     listener_ = Postgres::Open(url_, /*create=*/false).value_or(nullptr);
     if (listener_) listener_->Listen().IgnoreError();  // Polling makes up for it.
   }
   if (!listener_) {
-    std::this_thread::sleep_for(wait);
+    Pause(wait, stop);
     return {};
   }
   std::set<std::string> maps = listener_->TakeAnnounced(wait);

@@ -1,16 +1,16 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <cstdint>
 #include <filesystem>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <set>
+#include <stop_token>
 #include <string>
 #include <vector>
 
+#include "core/base/mutex.h"
 #include "server/store/database.h"
 
 namespace signpost {
@@ -27,6 +27,9 @@ struct Version {
 
 // What sets a fork apart from other maps.
 struct ForkTerms {
+  bool is_fork() const { return !parent.empty(); }
+  bool builds_tables() const { return !is_fork() || build_table; }
+
   std::string parent;         // Empty if the map is no fork.
   int64_t expires_at_ms = 0;  // Since 1970; 0 for never.
   bool build_table = false;
@@ -114,26 +117,26 @@ class Store {
   absl::StatusOr<Copied> CopyFrom(Store& other);
 
   // For a backup in SQLite: folds its log in, so that the file stands alone.
-  absl::Status MakeOneFile() {
-    return Use([](Database& database) { return database.Run("PRAGMA journal_mode = DELETE"); });
-  }
+  absl::Status MakeOneFile();
 
   // The maps that any server has changed, as soon as there are some or `wait` has passed. It may
   // miss some. For one thread, and a shared store.
-  std::set<std::string> AwaitChanges(std::chrono::milliseconds wait);
+  std::set<std::string> AwaitChanges(std::chrono::milliseconds wait,
+                                     const std::stop_token& stop = {});
 
  private:
   Store(std::string url, std::unique_ptr<Database> first);
 
-  // Runs `work` on a connection that nothing else is using.
-  absl::Status Use(const std::function<absl::Status(Database&)>& work, bool even_if_silent = false);
+  // Runs `task` on a connection that nothing else is using, and returns its Status or StatusOr.
+  template <class Task>
+  std::invoke_result_t<Task, Database&> Use(const Task& task, bool even_if_silent = false);
 
   const std::string url_;
   int lock_file_ = -1;
   std::atomic<bool> silent_ = false;
-  std::mutex mutex_;
-  std::condition_variable returned_;
-  std::vector<std::unique_ptr<Database>> idle_;  // Null for one that is not connected.
+  Mutex mutex_;
+  CondVar returned_;
+  std::vector<std::unique_ptr<Database>> idle_ SP_GUARDED_BY(mutex_);  // Null if not connected.
   std::unique_ptr<Postgres> listener_;
 };
 

@@ -21,21 +21,22 @@ class LayerCacheTest : public ::testing::Test {
         {.data_folder = folder_.path(), .memory_budget = kBudget, .limits = {.budget_floor = 0}}));
   }
   void Serve(const std::string& map, unsigned seed) {
-    Must(registry_->Upload(map, GraphFrom(RandomGridText(40, seed))));
+    Must(registry_->writer().Upload(map, GraphFrom(RandomGridText(40, seed))));
     ASSERT_TRUE(Eventually([&] { return Has(map, LayerKind::kTable); }));
   }
   // Does not count as a use of the map.
   bool Has(const std::string& map, LayerKind layer) const {
-    const MapStatus status = Must(registry_->Get(map));
+    const MapStatus status = Must(registry_->catalog().Get(map));
     return status.serving && status.serving->indexes[0].layer(layer).ready();
   }
   double CostAlongTheTop(const std::string& map) const {
-    const Index index = Must(registry_->Pin(map))->indexes[0];
+    const Index index = Must(registry_->catalog().Pin(map))->indexes[0];
     return FindPath(index, index.graph->FindId(0), index.graph->FindId(39)).cost;
   }
   // Makes the last step along the top cost this much, and so any route to its end.
   absl::Status Price(const std::string& map, double factor) {
-    return registry_->ApplyEdits(map, {{{{EditTarget::Kind::kNodeId, 39}, std::nullopt, factor}}})
+    return registry_->writer()
+        .ApplyEdits(map, {{{{EditTarget::Kind::kNodeId, 39}, std::nullopt, factor}}})
         .status();
   }
   const MemoryBudget& budget() const { return registry_->budget(); }
@@ -50,7 +51,7 @@ TEST_F(LayerCacheTest, GivesUpTheLeastUsedFirstAndMakesThemAgain) {
   CostAlongTheTop("idle");
   CostAlongTheTop("busy");
   const size_t idle_labels =
-      Must(registry_->Get("idle")).serving->indexes[0].layer(LayerKind::kLabels).bytes();
+      Must(registry_->catalog().Get("idle")).serving->indexes[0].layer(LayerKind::kLabels).bytes();
   std::shared_ptr<Reservation> upload = registry_->Reserve();
   Must(upload->Require(kBudget - budget().used() + idle_labels * 3 / 4, "an upload"));
   ASSERT_TRUE(Eventually([&] { return budget().overdraft() == 0; }));
@@ -67,13 +68,13 @@ TEST_F(LayerCacheTest, GivesUpTheLeastUsedFirstAndMakesThemAgain) {
   EXPECT_TRUE(
       Eventually([&] { return Has("idle", LayerKind::kTable) && Has("busy", LayerKind::kTable); }));
   EXPECT_NEAR(CostAlongTheTop("busy"), 43, 1e-9);
-  EXPECT_EQ(Must(registry_->Pin("busy"))->revision, 2);
+  EXPECT_EQ(Must(registry_->catalog().Pin("busy"))->revision, 2);
 }
 
 TEST_F(LayerCacheTest, EditsCountOnceHoweverManyForksShareThem) {
   Serve("m", 1);
-  Registry::EditRequest crowd;
-  const std::shared_ptr<const Graph> graph = Must(registry_->Pin("m"))->source().graph;
+  MapWriter::EditRequest crowd;
+  const std::shared_ptr<const Graph> graph = Must(registry_->catalog().Pin("m"))->source().graph;
   for (const NodeIndex node : graph->nodes())
     crowd.edits.push_back({{EditTarget::Kind::kNodeId, graph->id(node)}, std::nullopt, 2});
   const auto used_without_layers = [&] {
@@ -81,16 +82,17 @@ TEST_F(LayerCacheTest, EditsCountOnceHoweverManyForksShareThem) {
   };
   const size_t list_bytes = crowd.edits.size() * sizeof(Edit);
   const size_t unedited = used_without_layers();
-  Must(registry_->ApplyEdits("m", crowd));
+  Must(registry_->writer().ApplyEdits("m", crowd));
   EXPECT_GT(used_without_layers(), unedited + 2 * list_bytes);
   const size_t edited = used_without_layers();
-  for (const char* fork : {"a", "b", "c"}) Must(registry_->Fork("m", fork));
+  for (const char* fork : {"a", "b", "c"}) Must(registry_->writer().Fork("m", fork));
   EXPECT_TRUE(Eventually([&] { return used_without_layers() < edited + list_bytes; }));
 
   const std::shared_ptr<Reservation> others = registry_->Reserve();
   others->Resize(2 * kBudget);
-  EXPECT_THAT(registry_->ApplyEdits("a", {{{{EditTarget::Kind::kNodeId, 0}, true}}}).status(),
-              IsError(Code::kResourceExhausted, "no map may go past 100 edits"));
+  EXPECT_THAT(
+      registry_->writer().ApplyEdits("a", {{{{EditTarget::Kind::kNodeId, 0}, true}}}).status(),
+      IsError(Code::kResourceExhausted, "no map may go past 100 edits"));
   Must(Price("a", 3));
 }
 
@@ -101,24 +103,25 @@ TEST_F(LayerCacheTest, OnlyANewForkIsEverRefusedAndARestartBringsAllBack) {
   others->Resize(kBudget * 3 / 4);
   int forks = 0;
   const auto name = [](int fork) { return fmt::format("f{}", fork); };
-  for (; registry_->Fork("m", name(forks)).ok(); ++forks) {
+  for (; registry_->writer().Fork("m", name(forks)).ok(); ++forks) {
     ASSERT_LT(forks, 5'000);
-    Registry::EditRequest buildings;
+    MapWriter::EditRequest buildings;
     for (NodeId cell = 85 + forks % 100; cell < 1'600; cell += 157) {
-      if (Must(registry_->Pin("m"))->graph().FindId(cell) != kNoNode)
+      if (Must(registry_->catalog().Pin("m"))->graph().FindId(cell) != kNoNode)
         buildings.edits.push_back({{EditTarget::Kind::kNodeId, cell}, true});
     }
-    Must(registry_->ApplyEdits(name(forks), buildings));
+    Must(registry_->writer().ApplyEdits(name(forks), buildings));
   }
   EXPECT_GT(forks, 10);
-  EXPECT_THAT(registry_->Fork("m", "more").status(), IsError(Code::kResourceExhausted, "fork:"));
+  EXPECT_THAT(registry_->writer().Fork("m", "more").status(),
+              IsError(Code::kResourceExhausted, "fork:"));
   for (int fork = 0; fork < forks; ++fork) Must(Price(name(fork), 2 + fork));
   EXPECT_TRUE(Eventually([&] { return budget().overdraft() <= kBudget / 16; }));
 
   others.reset();
   Restart();
   for (int fork = 0; fork < forks; ++fork) {
-    ASSERT_TRUE(Eventually([&] { return registry_->Pin(name(fork)).ok(); }));
+    ASSERT_TRUE(Eventually([&] { return registry_->catalog().Pin(name(fork)).ok(); }));
     ASSERT_NEAR(CostAlongTheTop(name(fork)), 40 + fork, 1e-9);
   }
 }

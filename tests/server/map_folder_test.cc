@@ -23,7 +23,7 @@ TEST_F(MapFolderTest, FollowsEditsAndOutlivesBadOnes) {
   maps_.Write("README.md", "not a map");
   maps_.Write(".hidden.json", "not a map");
   Must(follower_->Poll());
-  EXPECT_EQ(registry_->List().size(), 2);
+  EXPECT_EQ(registry_->catalog().List().size(), 2);
   EXPECT_TRUE(Settled("roads").serving->graph().has_positions());
 
   maps_.Write("m.json", MapText(22));

@@ -174,22 +174,23 @@ class ModelTest : public ::testing::TestWithParam<std::string> {
     }
   }
 
-  void Record(const Registry::Accepted& accepted, std::optional<Level> level, NodeId marker) {
-    ASSERT_EQ(accepted.verdict, Registry::Verdict::kStored);
+  void Record(const MapWriter::Accepted& accepted, std::optional<Level> level, NodeId marker) {
+    ASSERT_EQ(accepted.verdict, MapWriter::Verdict::kStored);
     const std::scoped_lock lock(history_.mutex);
     history_.versions[accepted.revision] = {
         accepted.hash, level, marker, accepted.status.newest_source->graph, accepted.dropped_edits};
   }
   void Upload(size_t number) {
     const Level level{number};
-    const Registry::Sender sender;
+    const MapWriter::Sender sender;
     const auto graph = level.ToGraph();
-    Record(Must(Persist([&] { return Replica(number).Upload("m", graph, sender); })), level, 0);
+    Record(Must(Persist([&] { return Replica(number).writer().Upload("m", graph, sender); })),
+           level, 0);
   }
   void Amend(size_t number) {
     const NodeId marker = 1'000 + static_cast<NodeId>(number);
     const auto amendment = [&](const Source&) { return Amendment{{}, {{.id = marker}}, {}}; };
-    const auto accepted = Persist([&] { return Replica(number).Amend("m", amendment); });
+    const auto accepted = Persist([&] { return Replica(number).writer().Amend("m", amendment); });
     if (!absl::IsResourceExhausted(accepted.status())) Record(Must(accepted), std::nullopt, marker);
   }
   void ApplyEdit(size_t number, std::mt19937& random) {
@@ -203,21 +204,21 @@ class ModelTest : public ::testing::TestWithParam<std::string> {
     } else {
       edit.closed = random() % 2 == 0;
     }
-    const auto edited = Persist([&] { return Replica(number).ApplyEdits("m", {{edit}}); });
+    const auto edited = Persist([&] { return Replica(number).writer().ApplyEdits("m", {{edit}}); });
     if (absl::IsInvalidArgument(edited.status())) return;  // The door is missing.
     const std::scoped_lock lock(history_.mutex);
     history_.edits.push_back({Must(edited).revision, edit, !edited->dropped_edits.empty()});
   }
   void Fork(size_t number) {
     const std::string name = fmt::format("fork{}", number);
-    const auto fork = Persist([&] { return Replica(number).Fork("m", name); });
+    const auto fork = Persist([&] { return Replica(number).writer().Fork("m", name); });
     if (absl::IsResourceExhausted(fork.status())) return;
     const Sight sight = Sight::Of(*Must(fork).serving);
     const std::scoped_lock lock(history_.mutex);
     history_.forks[name] = sight;
   }
   void Look(size_t turn) {
-    const auto snapshot = Replica(turn).Pin("m");
+    const auto snapshot = Replica(turn).catalog().Pin("m");
     if (!snapshot.ok()) return;
     const Sight sight = Sight::Of(**snapshot);
     const std::scoped_lock lock(history_.mutex);
@@ -251,10 +252,10 @@ class ModelTest : public ::testing::TestWithParam<std::string> {
   Sight Settled(Registry& registry, const std::string& map) {
     const Revision newest = Must(registry.store().Read(map)).newest.revision;
     EXPECT_TRUE(Eventually([&] {
-      const auto snapshot = registry.Pin(map);
+      const auto snapshot = registry.catalog().Pin(map);
       return snapshot.ok() && (*snapshot)->revision == newest;
     }));
-    return Sight::Of(*Must(registry.Pin(map)));
+    return Sight::Of(*Must(registry.catalog().Pin(map)));
   }
 
   TempFolder folder_;
@@ -299,7 +300,7 @@ TEST_P(ModelTest, EachAnswerIsRightForItsRevisionAndNothingAcknowledgedIsLost) {
     for (const auto& [name, sight] : history_.forks) EXPECT_TRUE(Settled(*replica, name) == sight);
   }
   // A fork is what its parent was at some revision.
-  const Revision newest = Must(Replica(0).Pin("m"))->revision;
+  const Revision newest = Must(Replica(0).catalog().Pin("m"))->revision;
   for (const auto& [name, sight] : history_.forks) {
     Revision revision = history_.RevisionOf(sight.hash);
     while (revision <= newest && history_.Expected(revision, sight.hash) != sight) ++revision;

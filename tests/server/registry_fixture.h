@@ -82,12 +82,16 @@ class RegistryTest : public ::testing::Test {
     registry_.reset();
     registry_ = Open();
   }
-  Registry::Accepted Upload(int64_t cost, const std::string& map = "m") {
-    return Must(registry_->Upload(map, GraphFrom(MapText(cost))));
+  MapWriter::Accepted Upload(int64_t cost, const std::string& map = "m") {
+    return Must(registry_->writer().Upload(map, GraphFrom(MapText(cost))));
   }
   MapStatus Settled(const std::string& map = "m") {
-    EXPECT_TRUE(Eventually([&] { return !Must(registry_->Get(map)).compiling; }));
-    return Must(registry_->Get(map));
+    registry_->catalog().Await(
+        map, [](const MapEntry& entry) { return entry.lifecycle.idle(); },
+        MapClock::now() + std::chrono::minutes(1));
+    MapStatus status = Must(registry_->catalog().Get(map));
+    EXPECT_FALSE(status.compiling);
+    return status;
   }
   MapStatus Serve(int64_t cost) {
     Upload(cost);
@@ -98,7 +102,7 @@ class RegistryTest : public ::testing::Test {
     Upload(cost);
     gate_.AwaitArrival();
   }
-  double Cost(const std::string& map = "m") { return CostOn(*Must(registry_->Pin(map))); }
+  double Cost(const std::string& map = "m") { return CostOn(*Must(registry_->catalog().Pin(map))); }
   std::filesystem::path CachePath(int64_t cost, const std::string& suffix) const {
     return folder_ / "data/compiled" / (HashOf(*GraphFrom(MapText(cost))) + suffix);
   }

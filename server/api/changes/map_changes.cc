@@ -17,9 +17,9 @@ std::optional<Revision> ExpectedRevision(const Request& request) {
 }
 
 template <class Reply>
-void SetAccepted(const Registry::Accepted& accepted, Reply& out) {
+void SetAccepted(const MapWriter::Accepted& accepted, Reply& out) {
   ToMessage(accepted.status, /*with_report=*/true, *out.mutable_map());
-  out.set_unchanged(accepted.verdict == Registry::Verdict::kUnchanged);
+  out.set_unchanged(accepted.verdict == MapWriter::Verdict::kUnchanged);
   out.set_revision(accepted.revision);
   out.set_hash(accepted.hash);
   for (const Edit& edit : accepted.dropped_edits) ToMessage(edit, *out.add_dropped_edits());
@@ -31,12 +31,12 @@ absl::Status CheckChangeCount(std::string_view field, size_t count) {
                                         Count(kMaxEdits, "item"));
 }
 
-absl::StatusOr<Registry::EditRequest> EditsFor(const v1::EditMapRequest& request,
-                                               const Source& source) {
+absl::StatusOr<MapWriter::EditRequest> EditsFor(const v1::EditMapRequest& request,
+                                                const Source& source) {
   if (request.edits().empty() && !request.clear_edits())
     return Invalid("edits is empty; give some, or set clear_edits");
   SP_RETURN_IF_ERROR(CheckChangeCount("edits", request.edits_size()));
-  Registry::EditRequest edits{{}, request.clear_edits(), ExpectedRevision(request)};
+  MapWriter::EditRequest edits{{}, request.clear_edits(), ExpectedRevision(request)};
   for (const v1::Edit& message : request.edits()) {
     const absl::StatusOr<EditTarget> target = TargetOf(*source.graph, source.spatial, message);
     if (!target.ok()) return At(fmt::format("edits[{}]", edits.edits.size()), target.status());
@@ -79,7 +79,8 @@ absl::StatusOr<Amendment> AmendmentFor(const v1::AmendMapRequest& request, const
 absl::Status Change(Registry& registry, const v1::EditMapRequest& request,
                     v1::EditMapResponse& reply) {
   const auto edits = [&](const Source& source) { return EditsFor(request, source); };
-  SP_ASSIGN_OR_RETURN(const Registry::Edited edited, registry.ApplyEdits(request.map(), edits));
+  SP_ASSIGN_OR_RETURN(const MapWriter::Edited edited,
+                      registry.writer().ApplyEdits(request.map(), edits));
   reply.set_revision(edited.revision);
   for (const Edit& edit : edited.dropped_edits) ToMessage(edit, *reply.add_dropped_edits());
   LogChange(request, reply);
@@ -89,8 +90,8 @@ absl::Status Change(Registry& registry, const v1::EditMapRequest& request,
 absl::Status Change(Registry& registry, const v1::AmendMapRequest& request,
                     v1::AmendMapResponse& reply) {
   const auto amendment = [&](const Source& source) { return AmendmentFor(request, source); };
-  SP_ASSIGN_OR_RETURN(const Registry::Accepted accepted,
-                      registry.Amend(request.map(), amendment, ExpectedRevision(request)));
+  SP_ASSIGN_OR_RETURN(const MapWriter::Accepted accepted,
+                      registry.writer().Amend(request.map(), amendment, ExpectedRevision(request)));
   SetAccepted(accepted, reply);
   LogChange(request, reply);
   return absl::OkStatus();
@@ -109,7 +110,8 @@ absl::Status Change(Registry& registry, const v1::ForkMapRequest& request,
         ttl_ms + std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
   }
 
-  SP_ASSIGN_OR_RETURN(const MapStatus status, registry.Fork(request.map(), request.fork(), terms));
+  SP_ASSIGN_OR_RETURN(const MapStatus status,
+                      registry.writer().Fork(request.map(), request.fork(), terms));
   ToMessage(status, /*with_report=*/false, *reply.mutable_map());
   reply.set_revision(reply.map().revision());
   return absl::OkStatus();
@@ -117,14 +119,14 @@ absl::Status Change(Registry& registry, const v1::ForkMapRequest& request,
 
 absl::Status Change(Registry& registry, const v1::DeleteMapRequest& request,
                     v1::DeleteMapResponse& reply) {
-  SP_ASSIGN_OR_RETURN(const Revision revision, registry.Delete(request.map()));
+  SP_ASSIGN_OR_RETURN(const Revision revision, registry.writer().Delete(request.map()));
   reply.set_revision(revision);
   return absl::OkStatus();
 }
 
-void ToMessage(const Registry::Accepted& accepted, v1::UploadMapResponse& out) {
+void ToMessage(const MapWriter::Accepted& accepted, v1::UploadMapResponse& out) {
   SetAccepted(accepted, out);
-  out.set_superseded(accepted.verdict == Registry::Verdict::kSuperseded);
+  out.set_superseded(accepted.verdict == MapWriter::Verdict::kSuperseded);
 }
 
 }  // namespace signpost

@@ -15,6 +15,6 @@ absl::Status Change(Registry& registry, const v1::ForkMapRequest& request,
 absl::Status Change(Registry& registry, const v1::DeleteMapRequest& request,
                     v1::DeleteMapResponse& reply);
 
-void ToMessage(const Registry::Accepted& accepted, v1::UploadMapResponse& out);
+void ToMessage(const MapWriter::Accepted& accepted, v1::UploadMapResponse& out);
 
 }  // namespace signpost

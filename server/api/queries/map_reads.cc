@@ -14,7 +14,7 @@ absl::Status Describe(const Registry& registry, const v1::ListMapsRequest& reque
     return Invalid("page_size is {}; it must not be negative", request.page_size());
   const size_t size =
       request.page_size() == 0 ? kMaxMapsPerPage : std::min(request.page_size(), kMaxMapsPerPage);
-  std::vector<MapStatus> maps = registry.List(request.page_token(), size + 1);
+  std::vector<MapStatus> maps = registry.catalog().List(request.page_token(), size + 1);
   if (maps.size() > size) {
     maps.pop_back();
     reply.set_next_page_token(maps.back().name);
@@ -25,7 +25,7 @@ absl::Status Describe(const Registry& registry, const v1::ListMapsRequest& reque
 
 absl::Status Describe(const Registry& registry, const v1::ListEditsRequest& request,
                       v1::ListEditsResponse& reply) {
-  SP_ASSIGN_OR_RETURN(const auto snapshot, registry.Pin(request.map()));
+  SP_ASSIGN_OR_RETURN(const auto snapshot, registry.catalog().Pin(request.map()));
   reply.set_revision(snapshot->revision);
   for (const Edit& edit : snapshot->edits().List()) ToMessage(edit, *reply.add_edits());
   return absl::OkStatus();

@@ -2,11 +2,11 @@
 
 #include <filesystem>
 #include <map>
-#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
 
+#include "core/base/mutex.h"
 #include "core/index/compiler.h"
 
 namespace signpost {
@@ -21,12 +21,12 @@ class CompiledCache {
 
   // Marks a compile as under way, on disk. If the process dies, the mark stays. Compiles of one
   // hash that overlap, as those of its forks do, share one mark.
-  class Attempt {
+  class CrashMark {
    public:
-    Attempt(const CompiledCache& cache, const std::string& hash, Part part);
-    Attempt(const Attempt&) = delete;
-    Attempt& operator=(const Attempt&) = delete;
-    ~Attempt();
+    CrashMark(const CompiledCache& cache, const std::string& hash, Part part);
+    CrashMark(const CrashMark&) = delete;
+    CrashMark& operator=(const CrashMark&) = delete;
+    ~CrashMark();
 
    private:
     const CompiledCache& cache_;
@@ -48,9 +48,9 @@ class CompiledCache {
   // Removes the files of every other hash.
   void KeepOnly(const std::set<std::string>& hashes) const;
 
-  // How many attempts in a row have ended with the death of the process.
-  size_t Deaths(const std::string& hash, Part part) const;
-  void ForgetDeaths(const std::string& hash) const;
+  // How many compiles in a row have ended with a crash of the process.
+  size_t CountCrashes(const std::string& hash, Part part) const;
+  void ForgetCrashes(const std::string& hash) const;
 
  private:
   std::filesystem::path PathOf(const std::string& key, Part part) const;
@@ -58,8 +58,9 @@ class CompiledCache {
   void RemoveIf(const std::function<bool(const std::string& name)>& doomed) const;
 
   std::filesystem::path folder_;
-  mutable std::mutex mutex_;
-  mutable std::map<std::filesystem::path, size_t> under_way_;  // Attempts, by their file of marks.
+  mutable Mutex mutex_;
+  // How many compiles are under way, by their file of marks.
+  mutable std::map<std::filesystem::path, size_t> under_way_ SP_GUARDED_BY(mutex_);
 };
 
 }  // namespace signpost

@@ -1,4 +1,4 @@
-#include "server/store/compiled_cache.h"
+#include "server/compile/compiled_cache.h"
 
 #include <spdlog/spdlog.h>
 
@@ -24,17 +24,17 @@ void WarnIfThere(const fs::path& path) {
 }  // namespace
 
 // The file of marks grows by a byte for each process that leaves it behind.
-CompiledCache::Attempt::Attempt(const CompiledCache& cache, const std::string& hash, Part part)
+CompiledCache::CrashMark::CrashMark(const CompiledCache& cache, const std::string& hash, Part part)
     : cache_(cache), path_(cache.MarksOf(hash, part)) {
-  const std::scoped_lock lock(cache_.mutex_);
+  const MutexLock lock(cache_.mutex_);
   if (++cache_.under_way_[path_] > 1) return;
   std::error_code ignored;
   fs::create_directories(cache.folder_, ignored);
   std::ofstream(path_, std::ios::app) << '.';
 }
 
-CompiledCache::Attempt::~Attempt() {
-  const std::scoped_lock lock(cache_.mutex_);
+CompiledCache::CrashMark::~CrashMark() {
+  const MutexLock lock(cache_.mutex_);
   if (--cache_.under_way_[path_] > 0) return;
   cache_.under_way_.erase(path_);
   std::error_code ignored;
@@ -80,15 +80,15 @@ void CompiledCache::KeepOnly(const std::set<std::string>& hashes) const {
   });
 }
 
-size_t CompiledCache::Deaths(const std::string& hash, Part part) const {
-  const std::scoped_lock lock(mutex_);
+size_t CompiledCache::CountCrashes(const std::string& hash, Part part) const {
+  const MutexLock lock(mutex_);
   std::error_code error;
   const size_t marks = fs::file_size(MarksOf(hash, part), error);
   // One of them may be this process's own.
   return error ? 0 : marks - std::min(marks, under_way_.count(MarksOf(hash, part)));
 }
 
-void CompiledCache::ForgetDeaths(const std::string& hash) const {
+void CompiledCache::ForgetCrashes(const std::string& hash) const {
   std::error_code ignored;
   for (const Part part : {Part::kIndex, Part::kTable}) fs::remove(MarksOf(hash, part), ignored);
 }

@@ -1,15 +1,17 @@
-#include "server/maps/compile_steps.h"
+#include "server/compile/compile_steps.h"
 
 #include <spdlog/spdlog.h>
+
+#include "server/runtime/guarded.h"
 
 namespace signpost {
 namespace {
 
 using Part = CompiledCache::Part;
 
-std::string DeathNotice() {
+std::string CrashNotice() {
   return fmt::format("the server died {} times while compiling this; upload it again to retry",
-                     CompileSteps::kMostDeaths);
+                     CompileSteps::kMaxCrashes);
 }
 
 void LogMissingLayers(const std::string& map, const Indexes& indexes) {
@@ -23,19 +25,32 @@ void LogMissingLayers(const std::string& map, const Indexes& indexes) {
   }
 }
 
+size_t ProfileCount(const Source& source) { return 1 + source.graph->profiles().size(); }
+
+std::shared_ptr<const Costs> CostsOf(const Source& source, size_t profile) {
+  return std::make_shared<Costs>(source.graph,
+                                 profile == 0 ? Profile() : source.graph->profiles()[profile - 1]);
+}
+
 }  // namespace
 
-std::shared_ptr<const Costs> CompileSteps::CostsOf(size_t profile) const {
-  return std::make_shared<Costs>(source_.graph,
-                                 profile == 0 ? Profile() : source_.graph->profiles()[profile - 1]);
+absl::Status AddSearchOnly(const Source& source, const std::string& reason,
+                           const CompileOptions& options, Indexes& indexes) {
+  while (indexes.size() < ProfileCount(source)) {
+    SP_ASSIGN_OR_RETURN(Index index,
+                        SearchOnlyIndex(CostsOf(source, indexes.size()), reason, options));
+    indexes.push_back(std::move(index));
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<CompileSteps::Result> CompileSteps::MakeIndexes() const {
-  const size_t count = 1 + source_.graph->profiles().size();
+  const size_t count = ProfileCount(source_);
   Indexes loaded;
   while (loaded.size() < count) {
-    std::optional<Index> cached = cache_.Load(CostsOf(loaded.size()), source_.hash, loaded.size(),
-                                              loaded.empty() ? nullptr : loaded.data(), options_);
+    std::optional<Index> cached =
+        cache_.Load(CostsOf(source_, loaded.size()), source_.hash, loaded.size(),
+                    loaded.empty() ? nullptr : loaded.data(), options_);
     if (!cached) break;
     loaded.push_back(*std::move(cached));
   }
@@ -44,25 +59,21 @@ absl::StatusOr<CompileSteps::Result> CompileSteps::MakeIndexes() const {
     LogMissingLayers(map_, loaded);
     return Result{std::move(loaded)};
   }
-  if (cache_.Deaths(source_.hash, Part::kIndex) >= kMostDeaths) {
-    while (loaded.size() < count) {
-      SP_ASSIGN_OR_RETURN(Index index,
-                          SearchOnlyIndex(CostsOf(loaded.size()), DeathNotice(), options_));
-      loaded.push_back(std::move(index));
-    }
-    return Result{std::move(loaded), false, DeathNotice()};
+  if (cache_.CountCrashes(source_.hash, Part::kIndex) >= kMaxCrashes) {
+    SP_RETURN_IF_ERROR(AddSearchOnly(source_, CrashNotice(), options_, loaded));
+    return Result{std::move(loaded), false, CrashNotice()};
   }
-  return Attempt(
+  return RunMarked(
       Part::kIndex, [this](Indexes& indexes) { return CompileTheRest(indexes); },
       std::move(loaded));
 }
 
 absl::Status CompileSteps::CompileTheRest(Indexes& indexes) const {
-  while (indexes.size() < 1 + source_.graph->profiles().size()) {
-    SP_ASSIGN_OR_RETURN(Index index,
-                        indexes.empty()
-                            ? Compile(source_.graph, options_)
-                            : CompileBeside(indexes[0], CostsOf(indexes.size()), options_));
+  while (indexes.size() < ProfileCount(source_)) {
+    SP_ASSIGN_OR_RETURN(
+        Index index, indexes.empty()
+                         ? Compile(source_.graph, options_)
+                         : CompileBeside(indexes[0], CostsOf(source_, indexes.size()), options_));
     indexes.push_back(std::move(index));
   }
   return absl::OkStatus();
@@ -87,15 +98,15 @@ absl::StatusOr<CompileSteps::Result> CompileSteps::Resume(Indexes indexes) const
     }
     return CompileTheRest(each);
   };
-  return Attempt(Part::kIndex, resume, std::move(indexes));
+  return RunMarked(Part::kIndex, resume, std::move(indexes));
 }
 
 absl::StatusOr<CompileSteps::Result> CompileSteps::MakeTables(Indexes indexes) const {
-  if (cache_.Deaths(source_.hash, Part::kTable) >= kMostDeaths) {
+  if (cache_.CountCrashes(source_.hash, Part::kTable) >= kMaxCrashes) {
     for (Index& index : indexes) {
-      if (index.table_pending()) index.Skip(LayerKind::kTable, DeathNotice());
+      if (index.table_pending()) index.Skip(LayerKind::kTable, CrashNotice());
     }
-    return Result{std::move(indexes), false, DeathNotice()};
+    return Result{std::move(indexes), false, CrashNotice()};
   }
   const auto add_tables = [&](Indexes& each) -> absl::Status {
     for (Index& index : each) {
@@ -103,7 +114,7 @@ absl::StatusOr<CompileSteps::Result> CompileSteps::MakeTables(Indexes indexes) c
     }
     return absl::OkStatus();
   };
-  return Attempt(Part::kTable, add_tables, std::move(indexes));
+  return RunMarked(Part::kTable, add_tables, std::move(indexes));
 }
 
 void CompileSteps::Save(const Indexes& indexes, Part part) const {
@@ -111,9 +122,9 @@ void CompileSteps::Save(const Indexes& indexes, Part part) const {
     cache_.Save(indexes[profile], source_.hash, profile, part);
 }
 
-absl::StatusOr<CompileSteps::Result> CompileSteps::Attempt(
+absl::StatusOr<CompileSteps::Result> CompileSteps::RunMarked(
     Part part, const std::function<absl::Status(Indexes&)>& compile, Indexes indexes) const {
-  const CompiledCache::Attempt attempt(cache_, source_.hash, part);
+  const CompiledCache::CrashMark mark(cache_, source_.hash, part);
   const auto start = std::chrono::steady_clock::now();
   absl::Status status = Guarded([&] { return compile(indexes); });
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;

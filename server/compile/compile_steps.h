@@ -1,0 +1,71 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "server/compile/compiled.h"
+#include "server/compile/compiled_cache.h"
+
+namespace signpost {
+
+enum class CompileResult : uint8_t { kSucceeded, kFailed, kCancelled };
+
+// Hears what compiles do, on their threads. `map` is the name that the steps were given.
+class CompileObserver {
+ public:
+  virtual ~CompileObserver() = default;
+
+  virtual void Compiled(const std::string& /*map*/, CompiledCache::Part /*part*/,
+                        CompileResult /*result*/, std::chrono::duration<double> /*time*/) {}
+  virtual void LoadedFromCache(const std::string& /*map*/) {}
+};
+
+// Gives each profile that `indexes` lacks an index without layers, which answers by live search.
+absl::Status AddSearchOnly(const Source& source, const std::string& reason,
+                           const CompileOptions& options, Indexes& indexes);
+
+// The two slow steps in the life of an upload, with the cache, the guard against compiles that kill
+// the process, and the bookkeeping around them. They run on the caller's thread.
+class CompileSteps {
+ public:
+  // After this many crashes in a row, a step is skipped instead of tried again.
+  static constexpr size_t kMaxCrashes = 3;
+
+  struct Result {
+    Indexes indexes;
+    bool compiled = false;  // As opposed to loaded or skipped; so there is something to save.
+    std::string warning{};
+  };
+
+  CompileSteps(std::string map, const Source& source, const CompiledCache& cache,
+               CompileObserver& observer, CompileOptions options)
+      : map_(std::move(map)),
+        source_(source),
+        cache_(cache),
+        observer_(observer),
+        options_(std::move(options)) {}
+
+  // Indexes that can serve, without edits.
+  absl::StatusOr<Result> MakeIndexes() const;
+  // Adds the layers that were postponed, given up, or skipped for lack of memory. A table is loaded
+  // if it is cached, and otherwise left pending.
+  absl::StatusOr<Result> Resume(Indexes indexes) const;
+  absl::StatusOr<Result> MakeTables(Indexes indexes) const;
+  void Save(const Indexes& indexes, CompiledCache::Part part) const;
+
+ private:
+  // Runs `compile` on the indexes under a crash mark, and reports how it went.
+  absl::StatusOr<Result> RunMarked(CompiledCache::Part part,
+                                   const std::function<absl::Status(Indexes&)>& compile,
+                                   Indexes indexes) const;
+  absl::Status CompileTheRest(Indexes& indexes) const;
+
+  std::string map_;
+  const Source& source_;
+  const CompiledCache& cache_;
+  CompileObserver& observer_;
+  CompileOptions options_;
+};
+
+}  // namespace signpost

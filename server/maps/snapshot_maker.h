@@ -1,0 +1,50 @@
+#pragma once
+
+#include "server/maps/layer_cache.h"
+
+namespace signpost {
+
+// Puts compiled maps and their edits together into snapshots. It serves none of them, and writes
+// nothing to the store. Thread-safe.
+class SnapshotMaker {
+ public:
+  SnapshotMaker(const Catalog& catalog, Store& store, const SharedCompiles& compiles,
+                LayerCache& layers, std::shared_ptr<MemoryBudget> budget)
+      : catalog_(catalog),
+        store_(store),
+        compiles_(compiles),
+        layers_(layers),
+        budget_(std::move(budget)) {}
+
+  // Like Catalog::Pin(). While no revision serves, it returns the newest upload under its edits,
+  // with no layers and revision 0. That takes a pass over the graph.
+  absl::StatusOr<std::shared_ptr<const Snapshot>> PinUncompiled(const std::string& name) const;
+
+  // `from` under other edits. Its revision is not set. With `may_make_room`, its labels may take
+  // the place of other maps' that are not in use.
+  absl::StatusOr<Snapshot> WithEdits(const Snapshot& from, EditLogPtr log,
+                                     bool may_make_room = false) const;
+  // The same under the row's edits; `from` must be of the row's served upload. Fails with
+  // Store::Conflict() if the row is out of date.
+  absl::StatusOr<Snapshot> WithStoredEdits(const Snapshot& from, const StoredMap& row,
+                                           bool may_make_room = false) const;
+  // If the snapshot's edits change nothing, gives it the upload's own indexes, with any table that
+  // has been built by now, and returns true.
+  bool UseLatestBase(Snapshot& snapshot) const;
+
+  // The row's edits on the graph of a newer upload. Sets `dropped` to those that end.
+  absl::StatusOr<Edits> CarryEdits(const StoredMap& row, const Graph& graph,
+                                   std::vector<Edit>& dropped) const;
+
+ private:
+  // Returns a failure to read what a row refers to, or Store::Conflict() if the row has changed.
+  absl::Status UnlessOutdated(const StoredMap& row, const absl::Status& failure) const;
+
+  const Catalog& catalog_;
+  Store& store_;
+  const SharedCompiles& compiles_;
+  LayerCache& layers_;
+  const std::shared_ptr<MemoryBudget> budget_;
+};
+
+}  // namespace signpost
