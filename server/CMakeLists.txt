@@ -29,10 +29,11 @@ target_include_directories(signpost_web PUBLIC ${PROJECT_SOURCE_DIR})
 set_target_properties(signpost_web PROPERTIES UNITY_BUILD OFF)
 
 signpost_library(http PUBLIC signpost_api PRIVATE signpost_web Boost::headers nlohmann_json::nlohmann_json OpenSSL::SSL spdlog::spdlog)
-signpost_library(load PUBLIC signpost_base gRPC::grpc++)
+signpost_library(app PUBLIC signpost_grpc signpost_http PRIVATE signpost_web gRPC::grpc++ spdlog::spdlog)
+target_compile_definitions(signpost_app PUBLIC SIGNPOST_VERSION="${PROJECT_VERSION}")
+signpost_library(cli/load PUBLIC signpost_base gRPC::grpc++)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(signpost ${cli_sources})
 target_compile_options(signpost PRIVATE $<$<CONFIG:Release>:-O1>)  # Nothing here is hot.
-target_compile_definitions(signpost PRIVATE SIGNPOST_VERSION="${PROJECT_VERSION}")
-target_link_libraries(signpost PRIVATE signpost_grpc signpost_http signpost_load signpost_proto signpost_web CLI11::CLI11 spdlog::spdlog)
+target_link_libraries(signpost PRIVATE signpost_app signpost_load signpost_proto CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)

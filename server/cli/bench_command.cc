@@ -2,13 +2,13 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <random>
 
-#include "server/cli/connection.h"
+#include "server/cli/commands.h"
+#include "server/cli/load/load.h"
 #include "server/cli/requests.h"
-#include "server/load/load.h"
-#include "signpost/v1/map_service.grpc.pb.h"
-#include "signpost/v1/path_service.grpc.pb.h"
+#include "server/grpc/grpc_status.h"
 
 namespace signpost {
 namespace {
@@ -18,31 +18,58 @@ constexpr int kDistinctPairs = 200'000;
 constexpr std::array<std::pair<const char*, double>, 5> kPercentiles = {
     {{"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"p99.9", 0.999}, {"max", 1}}};
 
+struct BenchOptions : QueryOptions {
+  explicit BenchOptions(Flags& flags) : QueryOptions(flags) {
+    flags.Add("--call", "KIND", call, "What to ask for")
+        ->check(CLI::IsMember({"hop", "batch", "path", "matrix"}))
+        ->capture_default_str();
+    flags.Add("--size", "N", size, "Pairs in a batch (1000), or a matrix's side (100)")
+        ->check(Between(1, 100'000));
+    CLI::Option* rate_flag =
+        flags.Add("--rate", "N", rate, "Calls a second, evenly paced; without it, flat out")
+            ->check(Between(0.01, 1e6));
+    flags.Add("--callers", "N", callers, "Calls kept in flight when flat out")
+        ->check(Between(1, kMaxCallsInFlight))
+        ->capture_default_str()
+        ->excludes(rate_flag);
+    const auto read_duration = [this](const std::string& text) {
+      seconds = ParseSeconds(text).value_or(0);
+      if (seconds > 0 && seconds <= 86'400) return absl::OkStatus();
+      return Invalid("{} is not a time of up to a day; write it like 30s or 5m", Quote(text));
+    };
+    flags.AddChecked("--duration", "TIME", "How long to go on, up to a day", read_duration)
+        ->default_str("10s");
+    flags.SetFooter(
+        "A paced call's latency counts from when it was due, so a stall shows in full.\n\nExample, "
+        "200 bots at 10 Hz: signpost bench demo-dungeon --rate 2000");
+  }
+
+  std::string call = "hop";
+  std::optional<int> size;
+  double rate = 0;
+  int callers = 1;
+  double seconds = 10;
+};
+
 // The nodes with a route to `goal`.
 absl::StatusOr<std::vector<NodeId>> NodesReaching(const Connection& connection,
-                                                  const ClientOptions& options, NodeId goal) {
-  auto request = RequestFor<v1::FlowFieldRequest>(options);
+                                                  const BenchOptions& options, NodeId goal) {
+  auto request = options.NewRequest<v1::FlowFieldRequest>();
   request.add_goals()->set_id(goal);
-  v1::PathService::Stub stub(connection.channel());
-  const auto context = connection.TimedContext();
-  const auto stream = stub.FlowField(context.get(), request);
+  SP_ASSIGN_OR_RETURN(const auto field, connection.Call(&PathStub::FlowField, request));
   std::vector<NodeId> nodes;
-  for (v1::FlowFieldResponse chunk; stream->Read(&chunk);) {
-    for (int i = 0; i < chunk.node_ids_size(); ++i) {
-      if (!std::isinf(chunk.costs(i))) nodes.push_back(chunk.node_ids(i));
-    }
+  for (int i = 0; i < field.node_ids_size(); ++i) {
+    if (!std::isinf(field.costs(i))) nodes.push_back(field.node_ids(i));
   }
-  SP_RETURN_IF_ERROR(connection.Explain(stream->Finish()));
   return nodes;
 }
 
-// The most that one of the report's examples from the largest net gives, since a profile or an
-// edit may cut some of those off.
+// The nodes that can reach one of the report's examples from the largest net. Several examples are
+// tried, since a profile or an edit may cut some of them off.
 absl::StatusOr<std::vector<NodeId>> NodesToAskAbout(const Connection& connection,
-                                                    const ClientOptions& options) {
-  SP_ASSIGN_OR_RETURN(
-      const v1::GetMapResponse reply,
-      connection.Call(&v1::MapService::Stub::GetMap, RequestFor<v1::GetMapRequest>(options)));
+                                                    const BenchOptions& options) {
+  SP_ASSIGN_OR_RETURN(const v1::GetMapResponse reply,
+                      connection.Call(&MapStub::GetMap, options.NewRequest<v1::GetMapRequest>()));
   if (reply.map().report().nets().empty())
     return Invalid("map {} has no routes to ask for", Quote(options.map));
   const v1::Region& net = reply.map().report().nets(0);
@@ -62,7 +89,7 @@ absl::StatusOr<std::vector<NodeId>> NodesToAskAbout(const Connection& connection
 
 class RequestMaker {
  public:
-  RequestMaker(const ClientOptions& options, std::vector<NodeId> nodes)
+  RequestMaker(const BenchOptions& options, std::vector<NodeId> nodes)
       : options_(options), nodes_(std::move(nodes)) {}
 
   void Fill(Load& load) {
@@ -88,14 +115,14 @@ class RequestMaker {
 
   template <class Request>
   std::string Route() {
-    auto request = RequestFor<Request>(options_);
+    auto request = options_.NewRequest<Request>();
     request.mutable_start()->set_id(AnyNode());
     request.mutable_goal()->set_id(AnyNode());
     return request.SerializeAsString();
   }
 
   std::string Batch() {
-    auto request = RequestFor<v1::BatchNextHopRequest>(options_);
+    auto request = options_.NewRequest<v1::BatchNextHopRequest>();
     while (request.starts_size() < size()) {
       request.add_starts(AnyNode());
       request.add_goals(AnyNode());
@@ -104,7 +131,7 @@ class RequestMaker {
   }
 
   std::string Matrix() {
-    auto request = RequestFor<v1::CostMatrixRequest>(options_);
+    auto request = options_.NewRequest<v1::CostMatrixRequest>();
     while (request.starts_size() < size()) {
       request.add_starts()->set_id(AnyNode());
       request.add_goals()->set_id(AnyNode());
@@ -112,21 +139,21 @@ class RequestMaker {
     return request.SerializeAsString();
   }
 
-  const ClientOptions& options_;
+  const BenchOptions& options_;
   std::vector<NodeId> nodes_;
   std::mt19937_64 random_{1};
 };
 
 void PrintLoadAsJson(const Load& load, const LoadResult& result, int64_t items_each) {
-  std::vector<std::string> percentiles;
-  percentiles.reserve(kPercentiles.size());
+  nlohmann::ordered_json json = {{"method", load.method},
+                                 {"items_per_call", items_each},
+                                 {"calls", result.latencies.count()},
+                                 {"failures", result.failures},
+                                 {"seconds", result.seconds},
+                                 {"calls_per_second", result.calls_a_second()}};
   for (const auto& [name, fraction] : kPercentiles)
-    percentiles.push_back(fmt::format(R"("{}":{:.3g})", name, result.latencies.Quantile(fraction)));
-  fmt::print(
-      R"({{"method":"{}","items_per_call":{},"calls":{},"failures":{},"seconds":{:.3f},"calls_per_second":{:.1f},"latency_seconds":{{{}}}}})"
-      "\n",
-      load.method, items_each, result.latencies.count(), result.failures, result.seconds,
-      result.calls_a_second(), fmt::join(percentiles, ","));
+    json["latency_seconds"][name] = result.latencies.Quantile(fraction);
+  fmt::print("{}\n", json.dump());
 }
 
 void PrintLoad(const Load& load, const LoadResult& result, int64_t items_each) {
@@ -142,21 +169,24 @@ void PrintLoad(const Load& load, const LoadResult& result, int64_t items_each) {
     if (result.latencies.count() > 0)
       rows.push_back({name, fmt::format("{:.3f} ms", result.latencies.Quantile(fraction) * 1e3)});
   }
-  PrintTable(rows);
+  PrintColumns(rows);
 }
 
 }  // namespace
 
-absl::Status RunBench(const ClientOptions& options) {
+absl::Status RunBench(Flags& flags) {
+  BenchOptions options(flags);
+  flags.Parse();
+
   if (std::isnan(options.rate)) return Invalid("--rate must be a number");
   if (options.size && options.call != "batch" && options.call != "matrix")
     return Invalid("--size is only for --call batch and --call matrix");
   if (options.call == "matrix" && options.size > 2'000)
     return Invalid("--size is {}; for a matrix the limit is 2000", *options.size);
-  const Connection connection(options);
+  const Connection connection(options.connection);
   SP_ASSIGN_OR_RETURN(std::vector<NodeId> nodes, NodesToAskAbout(connection, options));
   Load load{
-      "", {}, options.rate, options.callers, options.duration_seconds, options.timeout_seconds};
+      "", {}, options.rate, options.callers, options.seconds, options.connection.timeout_seconds};
   const std::string pace = load.rate > 0 ? fmt::format("at {} calls a second", load.rate)
                                          : "flat out from " + Count(load.callers, "caller");
   fmt::print(stderr, "Asking about random pairs of {}, {}, for {} s.\n",
@@ -167,7 +197,8 @@ absl::Status RunBench(const ClientOptions& options) {
   const LoadResult result = RunLoad(connection.channel(), load);
   int64_t items_each = options.call == "batch" || options.call == "matrix" ? maker.size() : 1;
   if (options.call == "matrix") items_each *= items_each;
-  (options.json ? PrintLoadAsJson : PrintLoad)(load, result, items_each);
+  const auto print = options.json ? PrintLoadAsJson : PrintLoad;
+  print(load, result, items_each);
   if (result.failures == 0) return absl::OkStatus();
   return At(Count(result.failures, "call") + " failed; the first",
             connection.Explain(ToGrpc(result.first_failure)));

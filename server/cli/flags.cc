@@ -1,5 +1,10 @@
 #include "server/cli/flags.h"
 
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+#include <array>
+
 namespace signpost {
 namespace {
 
@@ -10,43 +15,82 @@ struct RuleFlag {
   const char* help;
 };
 
-void AddRuleFlag(CLI::App& command, const RuleFlag& flag, ClientOptions& options) {
-  const auto read = [&options, rule = flag.name](const std::string& text) {
-    return options.rules.Parse(rule, text);
+void AddRuleFlag(Flags& flags, const RuleFlag& flag, ReadRules& rules) {
+  const auto read = [&rules, rule = flag.name](const std::string& text) {
+    return rules.Parse(rule, text);
   };
-  AddChecked(command, std::string("--") + flag.name, flag.type, flag.help, read)
+  flags.AddChecked(std::string("--") + flag.name, flag.type, flag.help, read)
       ->trigger_on_parse()
       ->group(flag.group);
 }
 
 }  // namespace
 
-void AddConnectionFlags(CLI::App& command, ClientOptions& options) {
-  for (const auto& [name, value, type, help] :
-       {std::tuple("--server", &options.server, "ADDR", "The server's gRPC address"),
-        {"--token-file", &options.token_file, "FILE", "Send its token; or set SIGNPOST_TOKEN"},
-        {"--ca-file", &options.ca_file, "FILE", "Use TLS, and trust this authority"},
-        {"--cert-file", &options.cert_file, "FILE", "Use TLS, with this client certificate"},
-        {"--key-file", &options.key_file, "FILE", "and its key"}}) {
-    // Not by envname(): CLI11 would apply it for every command, over the flag of the one that is
-    // run.
-    if (const char* given = std::getenv(VariableOf(name).c_str())) *value = given;
-    command.add_option(name, *value, help)
-        ->type_name(type)
-        ->group("Connection (also as SIGNPOST_SERVER and so on)");
-  }
-  command.get_option("--server")->capture_default_str();
-  const char* tls = std::getenv("SIGNPOST_TLS");
-  options.tls = tls != nullptr && (Lower(tls) == "true" || Lower(tls) == "1");
-  command.add_flag("--tls", options.tls, "Use TLS, and trust the system's authorities")
-      ->group(command.get_option("--server")->get_group());
+CLI::Option* Flags::AddChecked(const std::string& name, const char* type, const std::string& help,
+                               const Reader& read) {
+  const auto take = [=](const std::string& text) {
+    if (const absl::Status status = read(text); !status.ok())
+      throw CLI::ValidationError(name, MessageOf(status));
+  };
+  return command_.add_option_function<std::string>(name, take, help)->type_name(type);
 }
 
-void AddFileFlags(CLI::App& command, ClientOptions& options) {
-  command
-      .add_option("FILE", options.files,
-                  "The map's files, in any of the formats of docs/formats.md")
-      ->type_name("")
+void Flags::AllowVariables(const std::string& group) {
+  for (CLI::Option* flag : command_.get_options()) {
+    if (flag->get_group() == group && flag->nonpositional() && flag != command_.get_help_ptr())
+      flag->envname("SIGNPOST" + UpperSnakeCase(flag->get_name().substr(1)));
+  }
+}
+
+void Flags::Parse() {
+  command_.get_parent()->parse(static_cast<int>(arguments_.size()), arguments_.data());
+  // CLI11 2.4 passes over a variable whose value fails a check, where a flag would be refused.
+  for (CLI::Option* flag : command_.get_options()) {
+    const char* value = std::getenv(flag->get_envname().c_str());
+    if (flag->empty() && value != nullptr && *value != '\0')
+      flag->add_result(value)->run_callback();
+  }
+}
+
+std::optional<Position> ParsePosition(std::string_view text) {
+  if (text.starts_with('(') && text.ends_with(')')) text = text.substr(1, text.size() - 2);
+  std::vector<std::string_view> parts;
+  SplitWords(text, ",", parts);
+  if (parts.size() < 2 || parts.size() > 3 ||
+      std::ranges::count(text, ',') + 1 != std::ssize(parts))
+    return std::nullopt;
+  parts.resize(3, "0");
+  const std::optional<double> x = ParseNumber(Trim(parts[0]));
+  const std::optional<double> y = ParseNumber(Trim(parts[1]));
+  const std::optional<double> z = ParseNumber(Trim(parts[2]));
+  if (!x || !y || !z) return std::nullopt;
+  return Position{*x, *y, *z};
+}
+
+std::optional<double> ParseSeconds(std::string_view text) {
+  double unit = 1;
+  for (const auto& [suffix, seconds] : {std::pair<std::string_view, double>("ms", 1e-3),
+                                        {"s", 1},
+                                        {"m", 60},
+                                        {"h", 3'600},
+                                        {"d", 86'400}}) {
+    if (!text.ends_with(suffix)) continue;
+    unit = seconds;
+    text.remove_suffix(suffix.size());
+    break;
+  }
+  const std::optional<double> number = ParseNumber(text);
+  if (!number || !(*number > 0 && *number < 1e9)) return std::nullopt;
+  return *number * unit;
+}
+
+std::string UpperSnakeCase(std::string word) {
+  std::ranges::replace(word, '-', '_');
+  return absl::AsciiStrToUpper(word);
+}
+
+void AddFileFlags(Flags& flags, std::vector<std::string>& files, ReadRules& rules) {
+  flags.Add("FILE", "", files, "The map's files, in any of the formats of docs/formats.md")
       ->required();
   constexpr std::array<RuleFlag, 16> kRules = {{
       {"Grids", "neighbors", "4|8", "Steps to 4 or 8 neighbours (default 8)"},
@@ -69,20 +113,20 @@ void AddFileFlags(CLI::App& command, ClientOptions& options) {
       {"Tables", "decimal", "MARK", "point or comma"},
       {"Tables", "non-rack-bins", "WHAT", "refuse (default) or skip a bin list's rows in no rack"},
   }};
-  for (const RuleFlag& flag : kRules) AddRuleFlag(command, flag, options);
-  AddTableFlags(command, "source=From", options);
-  command.add_flag("--case-sensitive", options.rules.case_sensitive,
-                   "Tags and names that differ only in letter case are meant to differ");
+  for (const RuleFlag& flag : kRules) AddRuleFlag(flags, flag, rules);
+  AddSheetFlags(flags, "source=From", rules);
+  flags.AddSwitch("--case-sensitive", rules.case_sensitive,
+                  "Tags and names that differ only in letter case are meant to differ");
 }
 
-void AddTableFlags(CLI::App& command, const std::string& example, ClientOptions& options) {
+void AddSheetFlags(Flags& flags, const std::string& example, ReadRules& rules) {
   const std::string column_help = "Which column is which, such as " + example;
   for (const RuleFlag& flag : std::initializer_list<RuleFlag>{
            {"Tables", "column", "ROLE=TITLE", column_help.c_str()},
            {"Tables", "sheet", "NAME", "Read this sheet of a workbook; give it once for each"},
            {"Tables", "hidden-rows", "WHAT", "skip or read a workbook's hidden rows"},
-           {"Options", "encoding", "NAME", "Of text that is not UTF-8, such as windows-1252"}})
-    AddRuleFlag(command, flag, options);
+           {kMainGroup, "encoding", "NAME", "Of text that is not UTF-8, such as windows-1252"}})
+    AddRuleFlag(flags, flag, rules);
 }
 
 }  // namespace signpost

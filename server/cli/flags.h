@@ -1,27 +1,59 @@
-// Declaring flags, and the larger groups of them.
+// How a command declares and reads its flags.
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
 
+#include "core/base/status.h"
 #include "core/base/text.h"
-#include "server/cli/options.h"
+#include "core/formats/map_files.h"
 
 namespace signpost {
 
-// A flag whose text `read` takes in, or refuses with the reason.
-inline CLI::Option* AddChecked(CLI::App& app, const std::string& name, const std::string& type,
-                               const std::string& help,
-                               const std::function<absl::Status(const std::string&)>& read) {
-  const auto take = [=](const std::string& text) {
-    if (const absl::Status status = read(text); !status.ok())
-      throw CLI::ValidationError(name, MessageOf(status));
-  };
-  return app.add_option_function<std::string>(name, take, help)->type_name(type);
-}
+// The flags of the one command that is being run. The command binds each flag to a variable of its
+// own, calls Parse(), and then uses the variables. A name without dashes is a positional argument.
+class Flags {
+ public:
+  // Takes in a flag's text, or refuses it with the reason.
+  using Reader = std::function<absl::Status(const std::string&)>;
 
+  Flags(CLI::App& command, std::span<char*> arguments) : command_(command), arguments_(arguments) {}
+
+  // `type` stands for the value in the help, as in "--count N".
+  template <class T>
+  CLI::Option* Add(const std::string& name, const char* type, T& value, const std::string& help) {
+    return command_.add_option(name, value, help)->type_name(type);
+  }
+  CLI::Option* AddSwitch(const std::string& name, bool& value, const std::string& help) {
+    return command_.add_flag(name, value, help);
+  }
+  CLI::Option* AddChecked(const std::string& name, const char* type, const std::string& help,
+                          const Reader& read);
+
+  // The flags that are added next are listed under this heading.
+  void StartGroup(const std::string& heading) { command_.option_defaults()->group(heading); }
+  void SetFooter(const std::string& text) { command_.footer(text); }
+  // Lets each flag of the group be given as a variable too: --max-maps as SIGNPOST_MAX_MAPS.
+  void AllowVariables(const std::string& group);
+
+  // Throws CLI::ParseError for wrong usage and for --help, which main() then prints.
+  void Parse();
+
+ private:
+  CLI::App& command_;
+  std::span<char*> arguments_;
+};
+
+// The heading of the flags that are in no other group.
+inline constexpr const char* kMainGroup = "Options";
+
+// A Reader that stores what `parse` makes of the text. `example` is shown if that is nullopt.
 template <class T>
-auto Into(T& target, auto parse, std::string example) {
-  return [&target, parse, example = std::move(example)](const std::string& text) {
+Flags::Reader Into(T& target, auto parse, const char* example) {
+  return [&target, parse, example](const std::string& text) {
     const auto value = parse(text);
     if (!value) return Invalid("cannot read {}; write it like {}", Quote(text), example);
     target = *value;  // NOLINT(bugprone-optional-value-conversion): only some targets are optional.
@@ -29,18 +61,21 @@ auto Into(T& target, auto parse, std::string example) {
   };
 }
 
-// "--max-maps" as "SIGNPOST_MAX_MAPS".
-inline std::string VariableOf(std::string flag) {
-  for (char& c : flag) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
-  return "SIGNPOST" + flag.substr(1);
+template <class T>
+CLI::Validator Between(T least, T most) {
+  return CLI::Range(least, most).description("");
 }
 
-// Each also has its environment variable.
-void AddServeFlags(CLI::App& serve, ServeOptions& options);
-void AddStoreFlags(CLI::App& command, ServeOptions& options);
-void AddConnectionFlags(CLI::App& command, ClientOptions& options);
+// Reads "x,y" and "x,y,z".
+std::optional<Position> ParsePosition(std::string_view text);
+// Reads "90", "500ms", "90s", "30m", "2h" and "1d".
+std::optional<double> ParseSeconds(std::string_view text);
+// "a-star" as "A_STAR".
+std::string UpperSnakeCase(std::string word);
+
 // A map's files, and how to read them.
-void AddFileFlags(CLI::App& command, ClientOptions& options);
-void AddTableFlags(CLI::App& command, const std::string& example, ClientOptions& options);
+void AddFileFlags(Flags& flags, std::vector<std::string>& files, ReadRules& rules);
+// Those of AddFileFlags that also apply to a pick list. `example` is a value of --column.
+void AddSheetFlags(Flags& flags, const std::string& example, ReadRules& rules);
 
 }  // namespace signpost

@@ -14,7 +14,7 @@
 namespace signpost {
 namespace {
 
-constexpr int kMostLines = 5;  // Of each kind of finding; --json has more.
+constexpr int kMaxLines = 5;  // Of each kind of finding; --json has more.
 
 size_t Width(std::string_view text) {
   return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
@@ -28,30 +28,30 @@ void PrintRegions(const std::string& title, int64_t count,
                   const google::protobuf::RepeatedPtrField<v1::Region>& regions) {
   if (count == 0) return;
   fmt::print("{}:\n", title);
-  for (int i = 0; i < std::min(regions.size(), kMostLines); ++i) {
+  for (int i = 0; i < std::min(regions.size(), kMaxLines); ++i) {
     const int64_t size = regions[i].node_count();
     fmt::print("  {}{} {}\n", Count(size, "node"), size == 1 ? ":" : ", such as",
                Describe(regions[i].examples(0)));
   }
-  PrintRest(count, kMostLines);
+  PrintRest(count, kMaxLines);
 }
 
 void PrintPassages(std::string_view change, int64_t count,
                    const google::protobuf::RepeatedPtrField<v1::Position>& cells) {
   if (count == 0) return;
   fmt::print("Coarsening {} {}:\n", change, Count(count, "passage"));
-  for (int i = 0; i < std::min(cells.size(), kMostLines); ++i)
+  for (int i = 0; i < std::min(cells.size(), kMaxLines); ++i)
     fmt::print("  at {}\n", Describe(cells[i]));
-  PrintRest(count, kMostLines);
+  PrintRest(count, kMaxLines);
 }
 
 void PrintFindings(const v1::Report& report) {
   if (report.unlinked_node_count() > 0)
     fmt::print("{}:\n", Count(report.unlinked_node_count(), "unlinked node"));
-  for (int i = 0; i < std::min(report.unlinked_nodes_size(), kMostLines); ++i) {
+  for (int i = 0; i < std::min(report.unlinked_nodes_size(), kMaxLines); ++i) {
     fmt::print("  {}\n", Describe(report.unlinked_nodes(i)));
   }
-  PrintRest(report.unlinked_node_count(), kMostLines);
+  PrintRest(report.unlinked_node_count(), kMaxLines);
   if (report.net_count() > 1)
     PrintRegions(Count(report.net_count(), "separate net"), report.net_count(), report.nets());
   PrintRegions(Count(report.trap_count(), "one-way trap") + " (a way in, but no way back)",
@@ -87,7 +87,7 @@ void PrintJson(const google::protobuf::Message& message) {
   fmt::print("{}\n", json);
 }
 
-void PrintTable(const std::vector<std::vector<std::string>>& rows) {
+void PrintColumns(const std::vector<std::vector<std::string>>& rows) {
   std::vector<size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
@@ -123,6 +123,19 @@ std::string Describe(const v1::Edge& edge) {
   const std::string tags =
       edge.tags().empty() ? "" : fmt::format(" [{}]", fmt::join(edge.tags(), ", "));
   return Printable(Trim(edge.name() + tags));
+}
+
+std::string Describe(const v1::Edit& edit) {
+  std::string target =
+      edit.node().has_id() ? std::to_string(edit.node().id()) : "name:" + edit.node().name();
+  if (edit.has_tag()) target = "tag:" + edit.tag();
+  if (edit.has_edge_name()) target = "edge:" + edit.edge_name();
+  if (edit.has_edge())
+    target = fmt::format("{}:{}..{}", edit.edge().one_way() ? "way" : "edge", edit.edge().source(),
+                         edit.edge().target());
+  if (edit.has_cost_factor())
+    return fmt::format("scale {} {}", Printable(target), FormatNumber(edit.cost_factor()));
+  return fmt::format("{} {}", edit.closed() ? "close" : "open", Printable(target));
 }
 
 std::string Describe(google::protobuf::Timestamp time) {
@@ -241,7 +254,7 @@ void PrintMap(const v1::Map& map) {
     if (layer.state() == v1::LAYER_STATE_SKIPPED) state = "skipped: " + Printable(layer.reason());
     rows.push_back({std::string(NameOf(layer.kind())), state});
   }
-  PrintTable(rows);
+  PrintColumns(rows);
   if (map.has_report()) PrintReport(map.report());
 }
 

@@ -12,7 +12,7 @@ namespace signpost {
 void PrintJson(const google::protobuf::Message& message);
 
 // Aligns the columns.
-void PrintTable(const std::vector<std::vector<std::string>>& rows);
+void PrintColumns(const std::vector<std::vector<std::string>>& rows);
 
 std::string FormatNumber(double number);
 std::string Describe(const v1::Position& position);
@@ -21,6 +21,8 @@ std::string Describe(google::protobuf::Timestamp time);
 std::string Describe(const v1::Node& node);
 // The name and the tags, if any.
 std::string Describe(const v1::Edge& edge);
+// Such as "close tag:door".
+std::string Describe(const v1::Edit& edit);
 
 std::string_view NameOf(v1::LayerKind kind);
 std::string DescribeSize(const v1::Map& map);

@@ -1,36 +1,12 @@
-// The commands that ask PathService.
-#include <fmt/format.h>
+// The commands that ask about routes and places.
+#include <cmath>
 
-#include "core/base/text.h"
-#include "server/cli/connection.h"
-#include "server/cli/output.h"
+#include "server/api/messages/messages.h"
+#include "server/cli/commands.h"
 #include "server/cli/requests.h"
-#include "signpost/v1/path_service.grpc.pb.h"
 
 namespace signpost {
 namespace {
-
-using PathStub = v1::PathService::Stub;
-
-// "No route" is an answer, but an unknown place is a failure.
-template <class Reply>
-absl::Status PrintRoute(const ClientOptions& options, const Reply& reply,
-                        void (*print_found)(const Reply&)) {
-  if (options.json) PrintJson(reply);
-  if (reply.outcome() == v1::OUTCOME_UNKNOWN_START || reply.outcome() == v1::OUTCOME_UNKNOWN_GOAL) {
-    return absl::NotFoundError(reply.detail());
-  }
-  if (options.json) return absl::OkStatus();
-  if (reply.outcome() == v1::OUTCOME_UNREACHABLE) {
-    fmt::print("Unreachable: there is no route (revision {}).\n", reply.revision());
-  } else if (reply.outcome() == v1::OUTCOME_ARRIVED &&
-             !std::is_same_v<Reply, v1::NearestGoalResponse>) {
-    fmt::print("Arrived: the start is the goal (revision {}).\n", reply.revision());
-  } else {
-    print_found(reply);
-  }
-  return absl::OkStatus();
-}
 
 const char* CostHeading(const v1::FullPathResponse& path) {
   return path.outcome() == v1::OUTCOME_PARTIAL ? "The goal is unreachable. This gets closest: cost"
@@ -76,7 +52,7 @@ void PrintPath(const v1::FullPathResponse& path) {
     add_row("-", "", Describe(*path.line().rbegin()),
             path.has_last_part() ? path.last_part() : path.first_part());
   }
-  PrintTable(rows);
+  PrintColumns(rows);
   fmt::print("{} {} in {} (revision {}).\n", CostHeading(path), FormatNumber(path.cost()),
              Count(rows.size() - 2, "step"), path.revision());
 }
@@ -122,47 +98,6 @@ void PrintSteering(const v1::SteerResponse& reply, const v1::Node& node) {
              Describe(link));
 }
 
-void PrintField(const v1::FlowFieldResponse& field) {
-  std::vector<std::vector<std::string>> rows = {{"ID", "NEXT", "COST"}};
-  for (int i = 0; i < field.node_ids_size(); ++i) {
-    rows.push_back({std::to_string(field.node_ids(i)), std::to_string(field.next_ids(i)),
-                    FormatNumber(field.costs(i))});
-  }
-  PrintTable(rows);
-}
-
-void PrintNearest(const v1::NearestGoalResponse& reply) {
-  for (const auto& match : reply.matches())
-    fmt::print("{}, at cost {}, by way of {}\n", Describe(match.node()), FormatNumber(match.cost()),
-               match.next_id());
-}
-
-void PrintReachable(const v1::ReachableResponse& reply) {
-  std::vector<std::vector<std::string>> rows = {{"ID", "COST"}};
-  for (int i = 0; i < reply.node_ids_size(); ++i)
-    rows.push_back({std::to_string(reply.node_ids(i)), FormatNumber(reply.costs(i))});
-  PrintTable(rows);
-  if (reply.truncated()) fmt::print(stderr, "More nodes are in range; these are the cheapest.\n");
-}
-
-void PrintMatrix(const ClientOptions& options, const v1::CostMatrixResponse& reply) {
-  std::vector<std::vector<std::string>> rows = {{"FROM \\ TO"}};
-  for (const std::string& goal : options.goals) rows[0].push_back(Printable(goal));
-  for (int cell = 0; const std::string& start : options.starts) {
-    rows.push_back({Printable(start)});
-    while (rows.back().size() < rows[0].size())
-      rows.back().push_back(FormatNumber(reply.costs(cell++)));
-  }
-  PrintTable(rows);
-}
-
-absl::Status CheckKnown(const google::protobuf::RepeatedField<int32_t>& unknown,
-                        const std::vector<std::string>& places) {
-  return unknown.empty() ? absl::OkStatus()
-                         : Error(absl::StatusCode::kNotFound, "{} is not on the map",
-                                 Quote(places[unknown[0]]));
-}
-
 void PrintNode(const v1::GetNodeResponse& reply) {
   const v1::Node& node = reply.node();
   fmt::print("{}\n", Describe(node));
@@ -179,51 +114,111 @@ void PrintNode(const v1::GetNodeResponse& reply) {
                     std::isinf(edge.cost()) ? "closed" : "cost " + FormatNumber(edge.cost()),
                     edge.one_way() ? "one-way" : "", Describe(edge)});
   }
-  PrintTable(rows);
+  PrintColumns(rows);
+}
+
+void AddPosition(Flags& flags, Position& position) {
+  flags.AddChecked("POSITION", "", "X,Y or X,Y,Z", Into(position, ParsePosition, "3,4 or 3,4,0"))
+      ->required();
 }
 
 }  // namespace
 
-absl::Status RunPath(const ClientOptions& options) {
-  auto request = RequestFor<v1::FullPathRequest>(options);
+absl::Status RunPath(Flags& flags) {
+  RouteOptions options(flags, "path");
+  bool partial = false, drop_collinear = false, smooth = false;
+  flags.AddSwitch("--partial", partial, "If the goal is unreachable, get as close as possible");
+  flags.AddSwitch("--drop-collinear", drop_collinear,
+                  "Leave out nodes where the path runs straight on");
+  flags.AddSwitch("--smooth", smooth, "Grids and waypoints: walk at any angle");
+  DistanceOptions distances(flags);
+  flags.Parse();
+
+  auto request = options.NewRequest<v1::FullPathRequest>();
+  distances.ApplyTo(request);
   request.set_include_positions(true);
   request.set_include_names(true);
   request.set_include_edges(true);
-  request.set_allow_partial(options.partial);
-  request.set_drop_collinear(options.drop_collinear);
-  request.set_smooth(options.smooth);
-  SP_ASSIGN_OR_RETURN(const auto reply, Connection(options).Call(&PathStub::FullPath, request));
-  return PrintRoute(options, reply, PrintPath);
+  request.set_allow_partial(partial);
+  request.set_drop_collinear(drop_collinear);
+  request.set_smooth(smooth);
+  return PrintRoute(options, Connection(options.connection).Call(&PathStub::FullPath, request),
+                    PrintPath);
 }
 
-absl::Status RunHop(const ClientOptions& options) {
-  SP_ASSIGN_OR_RETURN(
-      const auto reply,
-      Connection(options).Call(&PathStub::NextHop, RequestFor<v1::NextHopRequest>(options)));
-  return PrintRoute(options, reply, PrintHop);
+absl::Status RunHop(Flags& flags) {
+  RouteOptions options(flags, "hop");
+  DistanceOptions distances(flags);
+  flags.Parse();
+
+  auto request = options.NewRequest<v1::NextHopRequest>();
+  distances.ApplyTo(request);
+  return PrintRoute(options, Connection(options.connection).Call(&PathStub::NextHop, request),
+                    PrintHop);
 }
 
-absl::Status RunClosest(const ClientOptions& options) {
-  if (options.to_edge)
-    return AskAndPrint(options, &PathStub::ClosestEdge, RequestFor<v1::ClosestEdgeRequest>(options),
-                       PrintEdgeMatches);
-  return AskAndPrint(options, &PathStub::ClosestNode, RequestFor<v1::ClosestNodeRequest>(options),
-                     PrintMatches);
+absl::Status RunClosest(Flags& flags) {
+  QueryOptions options(flags);
+  Position position;
+  int count = 1;
+  std::string must_reach;
+  bool to_edge = false, include_closed = false;
+  AddPosition(flags, position);
+  flags.Add("--count", "N", count, "How many nodes")
+      ->check(Between(1, 1000))
+      ->capture_default_str();
+  DistanceOptions distances(flags);
+  flags.Add("--must-reach", "PLACE", must_reach, "Only those with a route to this place");
+  flags.AddSwitch("--edge", to_edge, "Find edges instead of nodes");
+  flags.AddSwitch("--include-closed", include_closed, "Count closed nodes too");
+  flags.SetFooter("Example: signpost closest demo-level 100,50,0 --count 3");
+  flags.Parse();
+
+  const auto ask = [&](auto method, auto request, auto print) {
+    distances.ApplyTo(request);
+    ToMessage(position, *request.mutable_position());
+    request.set_count(count);
+    request.set_include_closed(include_closed);
+    if (!must_reach.empty()) *request.mutable_must_reach() = ParsePlace(must_reach);
+    return options.Print(Connection(options.connection).Call(method, request), print);
+  };
+  if (to_edge)
+    return ask(&PathStub::ClosestEdge, options.NewRequest<v1::ClosestEdgeRequest>(),
+               PrintEdgeMatches);
+  return ask(&PathStub::ClosestNode, options.NewRequest<v1::ClosestNodeRequest>(), PrintMatches);
 }
 
-absl::Status RunNode(const ClientOptions& options) {
-  auto request = RequestFor<v1::GetNodeRequest>(options);
-  *request.mutable_node() = ParsePlace(options.start);
-  return AskAndPrint(options, &PathStub::GetNode, request, PrintNode);
+absl::Status RunNode(Flags& flags) {
+  QueryOptions options(flags);
+  std::string place;
+  flags.Add("PLACE", "", place, "A place")->required();
+  ExplainPlaces(flags, "node demo-level armory");
+  flags.Parse();
+
+  auto request = options.NewRequest<v1::GetNodeRequest>();
+  *request.mutable_node() = ParsePlace(place);
+  return options.Print(Connection(options.connection).Call(&PathStub::GetNode, request), PrintNode);
 }
 
-absl::Status RunSteer(const ClientOptions& options) {
-  const Connection connection(options);
-  auto request = RequestFor<v1::SteerRequest>(options);
-  AddPoint(options.position, *request.mutable_positions());
-  request.set_arrive_radius(options.arrive_radius);
-  auto lookup = RequestFor<v1::GetNodeRequest>(options);
-  *lookup.mutable_node() = ParsePlace(options.goal);
+absl::Status RunSteer(Flags& flags) {
+  QueryOptions options(flags);
+  Position position;
+  std::string goal_text;
+  double arrive_radius = 0;
+  AddPosition(flags, position);
+  flags.Add("GOAL", "", goal_text, "A place")->required();
+  flags.Add("--arrive-radius", "D", arrive_radius, "This close to a node is at it");
+  DistanceOptions distances(flags);
+  ExplainPlaces(flags, "steer demo-level 20,0 flag");
+  flags.Parse();
+
+  const Connection connection(options.connection);
+  auto request = options.NewRequest<v1::SteerRequest>();
+  AddPoint(position, *request.mutable_positions());
+  request.set_arrive_radius(arrive_radius);
+  distances.ApplyTo(request);
+  auto lookup = options.NewRequest<v1::GetNodeRequest>();
+  *lookup.mutable_node() = ParsePlace(goal_text);
   bool to_closed_alias = false;
   if (lookup.node().has_position()) {
     AddPoint(FromMessage(lookup.node().position()), *request.mutable_goal_positions());
@@ -252,43 +247,6 @@ absl::Status RunSteer(const ClientOptions& options) {
   lookup.mutable_node()->set_id(reply.next_ids(0));
   PrintSteering(reply,
                 connection.Call(&PathStub::GetNode, lookup).value_or(v1::GetNodeResponse()).node());
-  return absl::OkStatus();
-}
-
-absl::Status RunFlow(const ClientOptions& options) {
-  const Connection connection(options);
-  PathStub stub(connection.channel());
-  const auto context = connection.TimedContext();
-  const auto stream = stub.FlowField(context.get(), RequestFor<v1::FlowFieldRequest>(options));
-  v1::FlowFieldResponse field;
-  for (v1::FlowFieldResponse chunk; stream->Read(&chunk);) field.MergeFrom(chunk);
-  SP_RETURN_IF_ERROR(connection.Explain(stream->Finish()));
-  options.json ? PrintJson(field) : PrintField(field);
-  return absl::OkStatus();
-}
-
-absl::Status RunNearest(const ClientOptions& options) {
-  SP_ASSIGN_OR_RETURN(const auto reply,
-                      Connection(options).Call(&PathStub::NearestGoal,
-                                               RequestFor<v1::NearestGoalRequest>(options)));
-  SP_RETURN_IF_ERROR(PrintRoute(options, reply, PrintNearest));
-  return CheckKnown(reply.unknown_goals(), options.goals);
-}
-
-absl::Status RunReachable(const ClientOptions& options) {
-  SP_ASSIGN_OR_RETURN(
-      const auto reply,
-      Connection(options).Call(&PathStub::Reachable, RequestFor<v1::ReachableRequest>(options)));
-  return PrintRoute(options, reply, PrintReachable);
-}
-
-absl::Status RunMatrix(const ClientOptions& options) {
-  auto request = RequestFor<v1::CostMatrixRequest>(options);
-  for (const std::string& start : options.starts) *request.add_starts() = ParsePlace(start);
-  SP_ASSIGN_OR_RETURN(const auto reply, Connection(options).Call(&PathStub::CostMatrix, request));
-  SP_RETURN_IF_ERROR(CheckKnown(reply.unknown_starts(), options.starts));
-  SP_RETURN_IF_ERROR(CheckKnown(reply.unknown_goals(), options.goals));
-  options.json ? PrintJson(reply) : PrintMatrix(options, reply);
   return absl::OkStatus();
 }
 

@@ -1,14 +1,30 @@
 // The render command.
 #include <set>
 
-#include "server/cli/connection.h"
+#include "core/map/floor_plan.h"
+#include "server/cli/commands.h"
 #include "server/cli/requests.h"
 #include "server/cli/svg.h"
-#include "signpost/v1/map_service.grpc.pb.h"
-#include "signpost/v1/path_service.grpc.pb.h"
 
 namespace signpost {
 namespace {
+
+struct RenderOptions : QueryOptions {
+  explicit RenderOptions(Flags& flags) : QueryOptions(flags) {
+    CLI::Option* from = flags.Add("--from", "PLACE", start, "Show the route from here");
+    from->needs(flags.Add("--to", "PLACE", goal, "to here")->needs(from));
+    flags.AddSwitch("--smooth", smooth, "at any angle")->needs(from);
+    flags.AddSwitch("--report", with_report, "Ring what is unlinked, cut off or a trap");
+    flags.Add("--floor", "NAME", floor, "Of a floor plan (by default the first), or else a height");
+    flags.SetFooter("Example: signpost render demo-dungeon --from 2,2 --to 45,21 > route.svg");
+  }
+
+  std::string start;
+  std::string goal;
+  bool smooth = false;
+  bool with_report = false;
+  std::string floor;
+};
 
 void AddReport(const v1::Report& report, SvgExtras& extras) {
   extras.caption.push_back(fmt::format(
@@ -31,7 +47,7 @@ void AddReport(const v1::Report& report, SvgExtras& extras) {
   }
 }
 
-// Each is named by its height.
+// Gives a map without a floor plan one floor for each height, named by that height.
 void AddFloorsByHeight(v1::GetDrawingResponse& drawing) {
   const int up =
       drawing.up_axis() == v1::UP_AXIS_X ? 0 : (drawing.up_axis() == v1::UP_AXIS_Y ? 1 : 2);
@@ -45,13 +61,15 @@ void AddFloorsByHeight(v1::GetDrawingResponse& drawing) {
   }
 }
 
-absl::Status AddRoute(const Connection& connection, const ClientOptions& options,
+absl::Status AddRoute(const Connection& connection, const RenderOptions& options,
                       SvgExtras& extras) {
-  auto request = RequestFor<v1::FullPathRequest>(options);
+  auto request = options.NewRequest<v1::FullPathRequest>();
+  *request.mutable_start() = ParsePlace(options.start);
+  *request.mutable_goal() = ParsePlace(options.goal);
   request.set_include_positions(true);
   request.set_smooth(options.smooth);
   SP_ASSIGN_OR_RETURN(const v1::FullPathResponse path,
-                      connection.Call(&v1::PathService::Stub::FullPath, request));
+                      connection.Call(&PathStub::FullPath, request));
   if (!path.detail().empty()) return absl::NotFoundError(path.detail());
   const auto& points = path.line().empty() ? path.positions() : path.line();
   extras.route.assign(points.begin(), points.end());
@@ -64,15 +82,17 @@ absl::Status AddRoute(const Connection& connection, const ClientOptions& options
 
 }  // namespace
 
-absl::Status RunRender(const ClientOptions& options) {
-  const Connection connection(options);
-  SP_ASSIGN_OR_RETURN(
-      const v1::GetMapResponse state,
-      connection.Call(&v1::MapService::Stub::GetMap, RequestFor<v1::GetMapRequest>(options)));
-  auto request = RequestFor<v1::GetDrawingRequest>(options);
+absl::Status RunRender(Flags& flags) {
+  RenderOptions options(flags);
+  flags.Parse();
+
+  const Connection connection(options.connection);
+  SP_ASSIGN_OR_RETURN(const v1::GetMapResponse state,
+                      connection.Call(&MapStub::GetMap, options.NewRequest<v1::GetMapRequest>()));
+  auto request = options.NewRequest<v1::GetDrawingRequest>();
   request.set_include_nodes(true);
   SP_ASSIGN_OR_RETURN(v1::GetDrawingResponse drawing,
-                      connection.Call(&v1::PathService::Stub::GetDrawing, request));
+                      connection.Call(&PathStub::GetDrawing, request));
   if (!state.map().has_positions())
     return Invalid("the map has no positions, so there is nothing to draw");
   if (drawing.too_large()) return OverLimit("the map is too large to draw");

@@ -1,10 +1,12 @@
 // The backup and restore commands. They go to the store itself, and need no server.
+#include "server/cli/store_commands.h"
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include "core/base/text.h"
-#include "server/cli/options.h"
+#include "server/cli/commands.h"
 #include "server/runtime/private_files.h"
 #include "server/store/store.h"
 
@@ -12,33 +14,51 @@ namespace signpost {
 namespace {
 
 absl::Status PrintCopied(const char* done, const Store::Copied& copied, const char* way,
-                         const ServeOptions& options) {
+                         const StoreOptions& options) {
   fmt::print(
       "{} {} {} {}.\n", done, Count(copied.maps, "map"), way,
-      options.store.empty() ? Printable(Store::FileIn(options.data).string()) : "PostgreSQL");
+      options.url.empty() ? Printable(Store::FileIn(options.data_folder).string()) : "PostgreSQL");
   if (copied.damaged.empty()) return absl::OkStatus();
   return Error(absl::StatusCode::kDataLoss,
                "the others are whole, but these were already damaged, so upload them again: {}",
                Printable(fmt::to_string(fmt::join(copied.damaged, ", "))));
 }
 
-absl::StatusOr<Store::Copied> WriteBackup(const ServeOptions& options,
+absl::StatusOr<Store::Copied> WriteBackup(const StoreOptions& options,
                                           const std::filesystem::path& path) {
-  SP_ASSIGN_OR_RETURN(
-      const auto store,
-      options.store.empty()
-          ? Store::OpenFile(Store::FileIn(options.data), /*create=*/false)
-          : Store::OpenUrl(options.store, /*create=*/false, Database::Intent::kRead));
+  SP_ASSIGN_OR_RETURN(const auto store,
+                      options.url.empty()
+                          ? Store::OpenFile(Store::FileIn(options.data_folder), /*create=*/false)
+                          : Store::OpenUrl(options.url, /*create=*/false, Database::Intent::kRead));
   SP_ASSIGN_OR_RETURN(const auto backup, Store::OpenFile(path, /*create=*/true));
   SP_ASSIGN_OR_RETURN(Store::Copied maps, backup->CopyFrom(*store));
   SP_RETURN_IF_ERROR(backup->MakeOneFile());
   return maps;
 }
 
+// Returns the backup's file.
+std::string ParseBackupFlags(Flags& flags, StoreOptions& options) {
+  std::string file;
+  flags.Add("FILE", "", file, "The backup")->required();
+  AddStoreFlags(flags, options);
+  flags.AllowVariables(kMainGroup);
+  flags.Parse();
+  return file;
+}
+
 }  // namespace
 
-// A file of the backup's name is always a whole one.
-absl::Status RunBackup(const ServeOptions& options, const std::string& file) {
+void AddStoreFlags(Flags& flags, StoreOptions& options) {
+  flags.Add("--data", "DIR", options.data_folder, "The folder for the store and compiled files")
+      ->capture_default_str();
+  flags.Add("--store", "URL", options.url,
+            "Keep the store in PostgreSQL instead: postgresql://...");
+}
+
+// The copy is renamed only once it is complete, so a file of the backup's name is always whole.
+absl::Status RunBackup(Flags& flags) {
+  StoreOptions options;
+  const std::string file = ParseBackupFlags(flags, options);
   MakeNewFilesPrivate();
   std::error_code error;
   if (std::filesystem::exists(file, error))
@@ -61,12 +81,14 @@ absl::Status RunBackup(const ServeOptions& options, const std::string& file) {
   return PrintCopied("Backed up", *maps, "from", options);
 }
 
-absl::Status RunRestore(const ServeOptions& options, const std::string& file) {
+absl::Status RunRestore(Flags& flags) {
+  StoreOptions options;
+  const std::string file = ParseBackupFlags(flags, options);
   MakeNewFilesPrivate();
   SP_ASSIGN_OR_RETURN(const auto backup, Store::OpenFile(file, /*create=*/false));
-  SP_ASSIGN_OR_RETURN(const auto store, options.store.empty()
-                                            ? Store::Open(options.data)
-                                            : Store::OpenUrl(options.store, /*create=*/true));
+  SP_ASSIGN_OR_RETURN(const auto store, options.url.empty()
+                                            ? Store::Open(options.data_folder)
+                                            : Store::OpenUrl(options.url, /*create=*/true));
   SP_ASSIGN_OR_RETURN(const Store::Copied maps, store->CopyFrom(*backup));
   return PrintCopied("Restored", maps, "to", options);
 }

@@ -2,26 +2,51 @@
 #include "core/formats/map_files.h"
 #include "core/formats/readers/pick_list.h"
 #include "core/tour/tour.h"
-#include "server/cli/connection.h"
+#include "server/api/messages/messages.h"
+#include "server/cli/commands.h"
 #include "server/cli/requests.h"
-#include "signpost/v1/map_service.grpc.pb.h"
-#include "signpost/v1/path_service.grpc.pb.h"
 
 namespace signpost {
 namespace {
 
+struct TourOptions : QueryOptions {
+  explicit TourOptions(Flags& flags) : QueryOptions(flags) {
+    flags
+        .Add("LIST", "", list,
+             "A file of bins, one a line, or a CSV or .xlsx table; - for standard input")
+        ->required();
+    flags.Add("--start", "PLACE", start, "Where to start; by default the map's first depot");
+    CLI::Option* end_flag =
+        flags.Add("--end", "PLACE", end, "Where to end; by default at the start");
+    flags.AddSwitch("--end-anywhere", end_anywhere, "End at the last stop")->excludes(end_flag);
+    flags.AddSwitch("--skip", skip, "Leave out stops that are unknown or cannot be reached");
+    AddSheetFlags(flags, "bin=Location", rules);
+    flags.SetFooter(
+        "A table's columns are bin, and optionally group (lower first), quantity, unit, item, "
+        "order and tote.\n\nExample: signpost tour demo-warehouse "
+        "client_examples/warehouse/picks.csv");
+  }
+
+  std::string list;
+  std::string start;
+  std::string end;
+  bool end_anywhere = false;
+  bool skip = false;
+  ReadRules rules;
+};
+
 // A list's entries are names, since a bin may well be called 1001 or "3,4". Only those that are not
 // are taken for ids or positions.
-absl::StatusOr<v1::Place> PlaceOf(const Connection& connection, const ClientOptions& options,
+absl::StatusOr<v1::Place> PlaceOf(const Connection& connection, const TourOptions& options,
                                   const std::string& text) {
   v1::Place parsed = ParsePlace(text);
   if (parsed.has_name()) return parsed;
-  auto request = RequestFor<v1::GetNodeRequest>(options);
+  auto request = options.NewRequest<v1::GetNodeRequest>();
   v1::Place named;
   named.set_name(text);
   for (const v1::Place& place : {named, parsed}) {
     *request.mutable_node() = place;
-    absl::Status found = connection.Call(&v1::PathService::Stub::GetNode, request).status();
+    absl::Status found = connection.Call(&PathStub::GetNode, request).status();
     if (found.ok()) return place;
     if (!absl::IsNotFound(found)) return found;
   }
@@ -29,16 +54,16 @@ absl::StatusOr<v1::Place> PlaceOf(const Connection& connection, const ClientOpti
 }
 
 absl::StatusOr<v1::PlanTourRequest> TourRequestFor(const Connection& connection,
-                                                   const ClientOptions& options,
+                                                   const TourOptions& options,
                                                    const std::string& start,
                                                    const std::vector<Pick>& picks) {
-  auto request = RequestFor<v1::PlanTourRequest>(options);
+  auto request = options.NewRequest<v1::PlanTourRequest>();
   SP_ASSIGN_OR_RETURN(*request.mutable_start(), PlaceOf(connection, options, start));
-  if (!options.goal.empty()) {
-    SP_ASSIGN_OR_RETURN(*request.mutable_end(), PlaceOf(connection, options, options.goal));
+  if (!options.end.empty()) {
+    SP_ASSIGN_OR_RETURN(*request.mutable_end(), PlaceOf(connection, options, options.end));
   }
-  request.set_round_trip(options.goal.empty() && !options.end_anywhere);
-  request.set_allow_partial(options.partial);
+  request.set_round_trip(options.end.empty() && !options.end_anywhere);
+  request.set_allow_partial(options.skip);
   for (const Pick& pick : picks) {
     v1::PlanTourRequest::Stop& stop = *request.add_stops();
     stop.set_group(pick.group);
@@ -66,7 +91,7 @@ void PrintTour(const v1::PlanTourResponse& tour, const std::vector<Pick>& picks,
       if (!rows.back()[column + 2].empty()) rows.front()[column + 2] = kIfAny[column];
     }
   }
-  PrintTable(rows);
+  PrintColumns(rows);
   const char* quality = tour.stopped_early() ? "the best found in time" : "the best found";
   fmt::print("Cost {:.6g} for {}, {} (revision {}).\n", tour.cost(),
              Count(tour.order_size(), "stop"), tour.proven_optimal() ? "proven optimal" : quality,
@@ -79,26 +104,26 @@ void PrintTour(const v1::PlanTourResponse& tour, const std::vector<Pick>& picks,
 
 }  // namespace
 
-absl::Status RunTour(const ClientOptions& options) {
-  SP_ASSIGN_OR_RETURN(MapFile file,
-                      LoadMapFile(options.files[0] == "-" ? "/dev/stdin" : options.files[0]));
+absl::Status RunTour(Flags& flags) {
+  TourOptions options(flags);
+  flags.Parse();
+
+  SP_ASSIGN_OR_RETURN(MapFile file, LoadMapFile(options.list == "-" ? "/dev/stdin" : options.list));
   file.encoding = options.rules.encoding;
   Reservation unlimited;
   Account account;
   SP_ASSIGN_OR_RETURN(const std::vector<Pick> picks,
                       ReadPickList(std::move(file), options.rules.table, unlimited, account));
   SP_RETURN_IF_ERROR(CheckStopCount(picks.size()));
-  const Connection connection(options);
-  SP_ASSIGN_OR_RETURN(
-      const v1::GetMapResponse state,
-      connection.Call(&v1::MapService::Stub::GetMap, RequestFor<v1::GetMapRequest>(options)));
+  const Connection connection(options.connection);
+  SP_ASSIGN_OR_RETURN(const v1::GetMapResponse state,
+                      connection.Call(&MapStub::GetMap, options.NewRequest<v1::GetMapRequest>()));
   if (options.start.empty() && state.map().depots().empty())
     return Invalid("the map has no depot; say where to start with --start");
   const std::string start = options.start.empty() ? state.map().depots(0) : options.start;
   SP_ASSIGN_OR_RETURN(const v1::PlanTourRequest request,
                       TourRequestFor(connection, options, start, picks));
-  SP_ASSIGN_OR_RETURN(v1::PlanTourResponse tour,
-                      connection.Call(&v1::PathService::Stub::PlanTour, request));
+  SP_ASSIGN_OR_RETURN(v1::PlanTourResponse tour, connection.Call(&PathStub::PlanTour, request));
 
   for (const Pick& pick : picks) ToMessage(pick, *tour.add_picks());
   ToMessage(account, *tour.mutable_account());
@@ -110,8 +135,7 @@ absl::Status RunTour(const ClientOptions& options) {
                Printable(problem.detail().substr(problem.detail().find(':') + 1)));
   }
   if (options.json) PrintJson(tour);
-  if (has_tour && !options.json)
-    PrintTour(tour, picks, options.goal.empty() ? start : options.goal);
+  if (has_tour && !options.json) PrintTour(tour, picks, options.end.empty() ? start : options.end);
   if (has_tour) return absl::OkStatus();
   if (!tour.detail().starts_with("stops")) return Invalid("{}", tour.detail());
   return Invalid("{} cannot be visited; mend the list, or leave {} out with --skip",

@@ -1,7 +1,7 @@
 // Small calls beside very large ones, on the real server.
 #include <thread>
 
-#include "server/load/load.h"
+#include "server/cli/load/load.h"
 #include "tests/bench/bench.h"
 #include "tests/support/moving_ai.h"
 #include "tests/support/server/test_server.h"

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "core/base/text.h"
-#include "server/load/load.h"
+#include "server/cli/load/load.h"
 #include "tests/bench/bench.h"
 #include "tests/support/moving_ai.h"
 #include "tests/support/server/test_server.h"

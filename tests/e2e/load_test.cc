@@ -1,5 +1,5 @@
 // The load generator.
-#include "server/load/load.h"
+#include "server/cli/load/load.h"
 
 #include <csignal>
 #include <nlohmann/json.hpp>

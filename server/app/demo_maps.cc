@@ -1,4 +1,4 @@
-#include "server/cli/demo_maps.h"
+#include "server/app/demo_maps.h"
 
 #include <array>
 #include <map>

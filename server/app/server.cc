@@ -1,18 +1,19 @@
-// The serve command: puts the server together, and takes it from start to shutdown.
+#include "server/app/server.h"
+
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <csignal>
 
 #include "core/base/array.h"
+#include "core/base/mutex.h"
 #include "core/base/text.h"
-#include "server/access/certificates.h"
 #include "server/access/loopback.h"
 #include "server/api/api.h"
-#include "server/cli/demo_maps.h"
-#include "server/cli/logging.h"
-#include "server/cli/options.h"
+#include "server/app/demo_maps.h"
+#include "server/app/logging.h"
+#include "server/app/secrets.h"
+#include "server/app/stop_signals.h"
 #include "server/grpc/grpc_server.h"
 #include "server/http/gateway.h"
 #include "server/maps/folder_follower.h"
@@ -29,30 +30,7 @@ namespace {
 using std::chrono_literals::operator""ms;
 
 constexpr auto kReadinessInterval = 10ms;
-constexpr auto kLongestTeardown = 5'000ms;
-
-// Blocks SIGINT and SIGTERM in every thread started later, and waits for them instead. A handler
-// would not do: METIS replaces the one for SIGTERM while it runs.
-class StopSignals {
- public:
-  StopSignals() {
-    sigemptyset(&signals_);
-    sigaddset(&signals_, SIGINT);
-    sigaddset(&signals_, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
-    std::signal(SIGPIPE, SIG_IGN);
-    std::signal(SIGHUP, SIG_IGN);   // Renewal scripts send it, but files are followed anyway.
-    std::signal(SIGXFSZ, SIG_IGN);  // A quota on file sizes then fails the write, like a full disk.
-  }
-
-  bool ArriveWithin(std::chrono::nanoseconds time) const {
-    const timespec limit{time.count() / 1'000'000'000, time.count() % 1'000'000'000};
-    return sigtimedwait(&signals_, nullptr, &limit) > 0;
-  }
-
- private:
-  sigset_t signals_{};
-};
+constexpr auto kMaxTeardown = 5'000ms;
 
 // The usual soft limit is 1,024 files, which a few hundred tablets would use up.
 void AllowManyConnections() {
@@ -62,10 +40,10 @@ void AllowManyConnections() {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
-absl::Status CheckOptions(const ServeOptions& options) {
+absl::Status CheckOptions(const ServerOptions& options) {
   if (std::error_code error;
-      !options.maps.empty() && !std::filesystem::is_directory(options.maps, error))
-    return Invalid("--maps: {} is not a folder", Quote(options.maps));
+      !options.maps_folder.empty() && !std::filesystem::is_directory(options.maps_folder, error))
+    return Invalid("--maps: {} is not a folder", Quote(options.maps_folder));
   for (const auto& [variable, file] : {std::pair("SIGNPOST_ADMIN_TOKEN", options.admin_token_file),
                                        {"SIGNPOST_QUERY_TOKEN", options.query_token_file}}) {
     if (std::getenv(variable) != nullptr && file.empty())
@@ -87,13 +65,13 @@ absl::Status CheckOptions(const ServeOptions& options) {
   return absl::OkStatus();
 }
 
-bool AnyoneMayQuery(const ServeOptions& options) {
+bool AnyoneMayQuery(const ServerOptions& options) {
   return options.allow_no_query_token ||
          (IsLoopback(Lower(options.listen.host)) && IsLoopback(Lower(options.http.host)));
 }
 
 // Fills in the threads and the memory budget, and logs them.
-ServeOptions FitToMachine(ServeOptions options) {
+ServerOptions FitToMachine(ServerOptions options) {
   const Resources resources =
       ChooseResources(Machine::Detect(), options.threads, options.memory_budget);
   spdlog::info("using {}", resources.Describe());
@@ -107,63 +85,27 @@ ServeOptions FitToMachine(ServeOptions options) {
   return options;
 }
 
-// Tokens and certificates, which follow their files.
-class Secrets {
- public:
-  explicit Secrets(const ServeOptions& options)
-      : tokens_(options.admin_token_file, options.query_token_file, AnyoneMayQuery(options)) {
-    if (!options.tls.chain.empty()) tls_.emplace(options.tls);
-  }
-
-  absl::Status Load() {
-    SP_RETURN_IF_ERROR(tokens_.Reload().status());
-    return tls_ ? tls_->Reload().status() : absl::OkStatus();
-  }
-  void Reload() {
-    Note("tokens", tokens_.Reload(), token_trouble_);
-    if (tls_) Note("TLS files", tls_->Reload(), tls_trouble_);
-    bad_files_ = (token_trouble_.ok() ? 0 : 1) + (tls_trouble_.ok() ? 0 : 1);
-  }
-
-  const Tokens& tokens() const { return tokens_; }
-  const Certificates* tls() const { return tls_ ? &*tls_ : nullptr; }
-  size_t bad_files() const { return bad_files_; }
-
- private:
-  static void Note(const char* what, const absl::StatusOr<bool>& changed, absl::Status& last) {
-    if (changed.ok() && (*changed || !last.ok())) spdlog::info("now using the new {}", what);
-    if (!changed.ok() && changed.status() != last)
-      spdlog::error("{}; keeping the old {}", MessageOf(changed.status()), what);
-    last = changed.status();
-  }
-
-  Tokens tokens_;
-  std::optional<Certificates> tls_;
-  absl::Status token_trouble_;
-  absl::Status tls_trouble_;
-  std::atomic<size_t> bad_files_ = 0;
-};
-
 class Server {
  public:
-  explicit Server(const ServeOptions& options)
-      : options_(FitToMachine(options)), secrets_(options) {}
+  explicit Server(const ServerOptions& options)
+      : options_(FitToMachine(options)), secrets_(options, AnyoneMayQuery(options)) {}
 
   absl::Status Start() {
     SP_RETURN_IF_ERROR(secrets_.Load());
     const size_t budget = *options_.memory_budget;
-    SP_ASSIGN_OR_RETURN(registry_, Registry::Open({options_.data, budget, &metrics_, options_.store,
-                                                   options_.map_prefixes, options_.limits}));
+    SP_ASSIGN_OR_RETURN(
+        registry_, Registry::Open({options_.store.data_folder, budget, &metrics_,
+                                   options_.store.url, options_.map_prefixes, options_.limits}));
     // The program itself, its threads and caches, and the messages of calls in flight.
     overhead_ = registry_->Reserve();
     overhead_->Resize(std::min<size_t>(budget / 3, (size_t{64} << 20) + budget / 64));
     if (options_.demo) SP_RETURN_IF_ERROR(AddDemoMaps(*registry_));
     if (registry_->store().shared()) replication_.emplace(*registry_);
     if (std::error_code error;
-        replication_ && std::filesystem::exists(Store::FileIn(options_.data), error))
+        replication_ && std::filesystem::exists(Store::FileIn(options_.store.data_folder), error))
       spdlog::warn("the maps in {} are not used, since --store is set",
-                   Store::FileIn(options_.data).string());
-    if (!options_.maps.empty()) folder_.emplace(options_.maps, *registry_);
+                   Store::FileIn(options_.store.data_folder).string());
+    if (!options_.maps_folder.empty()) folder_.emplace(options_.maps_folder, *registry_);
     api_.emplace(*registry_, metrics_);
     gateway_.emplace(
         *api_, secrets_.tokens(),
@@ -177,7 +119,7 @@ class Server {
   bool ready() const { return ready_; }
 
   // Called often until the server is ready, and then once a second.
-  void Tend() {
+  void CheckFilesAndMaps() {
     secrets_.Reload();
     // After a burst of large calls, malloc keeps what they used.
     if (ready_ && ResidentBytes() > registry_->budget().used()) ReturnFreedMemory();
@@ -186,7 +128,7 @@ class Server {
     if (!turns_ready) return;
     SetReady(true);
     spdlog::info("ready, with {} in {}{}", Count(registry_->catalog().List().size(), "map"),
-                 registry_->store().shared() ? "PostgreSQL" : options_.data,
+                 registry_->store().shared() ? "PostgreSQL" : options_.store.data_folder,
                  bad.empty() ? "" : Printable(fmt::format("; failed: {}", fmt::join(bad, ", "))));
     if (options_.demo && registry_->catalog().Holds("demo-level")) SuggestCommands();
   }
@@ -241,20 +183,21 @@ class Server {
     });
   }
 
-  // It takes a pass over every map, which is too long for the thread that answers /readyz.
+  // Finding them takes a pass over every map, which is too long for the thread that answers
+  // /readyz.
   std::vector<std::string> FindBadMaps() {
     std::vector<std::string> names = folder_ ? folder_->BadMaps() : std::vector<std::string>();
     for (const MapStatus& map : registry_->catalog().List()) {
       if (map.state() == MapState::kFailed && std::ranges::count(names, map.name) == 0)
         names.push_back(map.name);
     }
-    const std::scoped_lock lock(bad_maps_mutex_);
+    const MutexLock lock(bad_maps_mutex_);
     bad_maps_ = names;
     return names;
   }
 
   std::vector<std::string> LastBadMaps() {
-    const std::scoped_lock lock(bad_maps_mutex_);
+    const MutexLock lock(bad_maps_mutex_);
     return bad_maps_;
   }
 
@@ -273,19 +216,19 @@ class Server {
     fmt::print(
         "\nTry this in another terminal:\n  {0} path demo-level spawn flag{1}\n  {0} path "
         "demo-dungeon 2,2 45,21{1}\nOr open the viewer, {2}/, or the picker page, {2}/picker\n\n",
-        program_invocation_name, server == ClientOptions().server ? "" : " --server " + server,
+        program_invocation_name, server == kDefaultAddress ? "" : " --server " + server,
         fmt::format("{}://{}:{}", secrets_.tls() != nullptr ? "https" : "http", options_.http.host,
                     http_->port()));
     std::fflush(stdout);
   }
 
   // Each part may use those above it.
-  const ServeOptions options_;
+  const ServerOptions options_;
   Secrets secrets_;
   Metrics metrics_{MethodLabels()};
   std::atomic<bool> ready_ = false;
-  std::mutex bad_maps_mutex_;
-  std::vector<std::string> bad_maps_;
+  Mutex bad_maps_mutex_;
+  std::vector<std::string> bad_maps_ SP_GUARDED_BY(bad_maps_mutex_);
   std::optional<std::map<std::string, Revision>> awaited_;
   std::unique_ptr<Registry> registry_;
   std::shared_ptr<Reservation> overhead_;
@@ -297,7 +240,9 @@ class Server {
   std::unique_ptr<HttpServer> http_;
 };
 
-absl::Status ServeUntilStopped(const ServeOptions& options) {
+}  // namespace
+
+absl::Status ServeUntilStopped(const ServerOptions& options) {
   const StopSignals stop_signals;
   SetUpLogging(options.log_level, options.log_format);
   AllowManyConnections();
@@ -309,7 +254,7 @@ absl::Status ServeUntilStopped(const ServeOptions& options) {
   Server server(options);
   SP_RETURN_IF_ERROR(server.Start());
   do {
-    server.Tend();
+    server.CheckFilesAndMaps();
   } while (!stop_signals.ArriveWithin(server.ready() ? 1'000ms : kReadinessInterval));
 
   spdlog::info("shutting down");
@@ -320,18 +265,9 @@ absl::Status ServeUntilStopped(const ServeOptions& options) {
         spdlog::warn("some work would not stop; exiting without it");
         std::_Exit(0);
       },
-      options.drain_timeout + kLongestTeardown);
+      options.drain_timeout + kMaxTeardown);
   server.Drain();
   return absl::OkStatus();
-}
-
-}  // namespace
-
-absl::Status RunServe(const ServeOptions& options) {
-  absl::Status status = ServeUntilStopped(options);
-  if (status.ok() || options.log_format != "json") return status;
-  spdlog::error("{}", MessageOf(status));
-  std::_Exit(1);  // Or main would say it again, as plain text.
 }
 
 }  // namespace signpost

@@ -4,7 +4,8 @@
 
 namespace signpost {
 
-// Adds demo-level and demo-dungeon. A map that already has one of these names is left alone.
+// Adds demo-level, demo-dungeon and demo-warehouse. A map that already has one of these names is
+// left alone.
 absl::Status AddDemoMaps(Registry& registry);
 
 }  // namespace signpost

@@ -1,4 +1,4 @@
-#include "server/load/load.h"
+#include "server/cli/load/load.h"
 
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/grpcpp.h>
@@ -108,7 +108,7 @@ class Generator {
   grpc::GenericStub stub_;
   grpc::CompletionQueue queue_;
   std::vector<grpc::ByteBuffer> requests_;
-  std::counting_semaphore<> room_{kMostCallsInFlight};
+  std::counting_semaphore<> room_{kMaxCallsInFlight};
   size_t sent_ = 0;
   LoadResult result_;
 };

@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "core/base/status.h"
-#include "server/load/latencies.h"
+#include "server/cli/load/latencies.h"
 
 namespace signpost {
 
 // A paced load waits once this many calls have no answer. The wait counts as latency.
-inline constexpr int kMostCallsInFlight = 2'000;
+inline constexpr int kMaxCallsInFlight = 2'000;
 
 struct Load {
   std::string method;                 // Of PathService, such as "NextHop".

@@ -1,15 +1,13 @@
-// The CLI's channel to a server, and the health command.
-#include "server/cli/channel.h"
+#include "server/cli/connection.h"
 
 #include <grpc/support/log.h>
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/support/client_interceptor.h>
 
-#include "grpc/health/v1/health.grpc.pb.h"
 #include "server/access/loopback.h"
 #include "server/access/secret_file.h"
 #include "server/access/tokens.h"
-#include "server/cli/connection.h"
+#include "server/grpc/grpc_status.h"
 
 namespace signpost {
 namespace {
@@ -34,7 +32,7 @@ class TokenSender final : public grpc::experimental::ClientInterceptorFactoryInt
   const std::string header_;
 };
 
-absl::StatusOr<std::string> TokenOf(const ClientOptions& options) {
+absl::StatusOr<std::string> TokenOf(const ConnectionOptions& options) {
   SP_ASSIGN_OR_RETURN(const std::vector<std::string> tokens,
                       ReadTokenFile("--token-file", options.token_file));
   if (!tokens.empty()) return tokens[0];
@@ -54,9 +52,7 @@ bool IsThisMachine(const std::string& target) {
   return IsLoopback(address) || address.starts_with("0.0.0.0:") || address.starts_with("[::]:");
 }
 
-}  // namespace
-
-absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const ClientOptions& options) {
+absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const ConnectionOptions& options) {
   if (std::getenv("GRPC_VERBOSITY") == nullptr) gpr_set_log_function([](gpr_log_func_args*) {});
   if (options.cert_file.empty() != options.key_file.empty())
     return Invalid("give both --cert-file and --key-file");
@@ -79,19 +75,58 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const ClientOptions& 
   if (IsThisMachine(options.server)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   return grpc::experimental::CreateCustomChannelWithInterceptors(
       options.server,
-      UsesTls(options) ? grpc::SslCredentials(tls) : grpc::InsecureChannelCredentials(), arguments,
-      std::move(interceptors));
+      options.uses_tls() ? grpc::SslCredentials(tls) : grpc::InsecureChannelCredentials(),
+      arguments, std::move(interceptors));
 }
 
-absl::Status RunHealth(const ClientOptions& options) {
-  namespace health = grpc::health::v1;
-  SP_ASSIGN_OR_RETURN(
-      const health::HealthCheckResponse reply,
-      Connection(options).Call(&health::Health::Stub::Check, health::HealthCheckRequest()));
-  if (reply.status() != health::HealthCheckResponse::SERVING)
-    return absl::UnavailableError("the server is not ready");
-  fmt::print("{}\n", options.json ? R"({"status": "SERVING"})" : "The server is ready.");
-  return absl::OkStatus();
+}  // namespace
+
+ConnectionOptions::ConnectionOptions(Flags& flags) {
+  flags.StartGroup("Connection");
+  flags.Add("--server", "ADDR", server, "The server's gRPC address")->capture_default_str();
+  flags.Add("--token-file", "FILE", token_file, "Send its token; or set SIGNPOST_TOKEN");
+  flags.Add("--ca-file", "FILE", ca_file, "Use TLS, and trust this authority");
+  flags.Add("--cert-file", "FILE", cert_file, "Use TLS, with this client certificate");
+  flags.Add("--key-file", "FILE", key_file, "and its key");
+  flags.AddSwitch("--tls", tls, "Use TLS, and trust the system's authorities");
+  flags.AllowVariables("Connection");
+  flags.StartGroup(kMainGroup);
+}
+
+Connection::Connection(const ConnectionOptions& options) : options_(options) {
+  absl::StatusOr<std::shared_ptr<grpc::Channel>> channel = OpenChannel(options);
+  if (!channel.ok()) throw std::runtime_error(MessageOf(channel.status()));
+  channel_ = *std::move(channel);
+}
+
+std::unique_ptr<grpc::ClientContext> Connection::TimedContext() const {
+  auto context = std::make_unique<grpc::ClientContext>();
+  context->set_deadline(
+      std::chrono::system_clock::now() +
+      std::chrono::milliseconds(static_cast<int64_t>(options_.timeout_seconds * 1000)));
+  return context;
+}
+
+absl::Status Connection::Explain(const grpc::Status& status) const {
+  if (status.error_code() == grpc::UNAVAILABLE && channel_->GetState(false) != GRPC_CHANNEL_READY) {
+    return Error(absl::StatusCode::kUnavailable, "cannot reach a Signpost server at {}; {}",
+                 options_.server,
+                 options_.uses_tls()
+                     ? "it may be down, or have no TLS; its certificate may not bear that name "
+                       "or be trusted (--ca-file); or it may want yours (--cert-file)"
+                     : "start one with \"signpost serve\", or give its gRPC address with "
+                       "--server. If it uses TLS, add --tls or --ca-file");
+  }
+  if (status.error_code() == grpc::UNAUTHENTICATED)
+    return Error(absl::StatusCode::kUnauthenticated,
+                 "{}; give one with --token-file or SIGNPOST_TOKEN",
+                 status.error_message().substr(0, status.error_message().find(';')));
+  if (status.error_code() == grpc::DEADLINE_EXCEEDED &&
+      status.error_message().find("--stall") == std::string::npos) {
+    return Error(absl::StatusCode::kDeadlineExceeded, "{} did not answer within {} s",
+                 options_.server, options_.timeout_seconds);
+  }
+  return FromGrpc(status);
 }
 
 }  // namespace signpost

@@ -1,4 +1,4 @@
-#include "server/cli/logging.h"
+#include "server/app/logging.h"
 
 #include <grpc/support/log.h>
 #include <spdlog/pattern_formatter.h>
