@@ -23,15 +23,14 @@ add_custom_command(
   DEPENDS ${protos}
   COMMENT "Generating the C++ and Python stubs")
 
-# gRPC serves health without its descriptors, which reflection and the health command need.
-find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATHS /usr/share/grpc-proto /usr/local/share/grpc-proto REQUIRED)
 set(health pb.h pb.cc grpc.pb.h grpc.pb.cc)
-list(TRANSFORM health PREPEND ${generated}/grpc/health/v1/health.)
+list(TRANSFORM health PREPEND ${generated}/server/grpc/health.)
 add_custom_command(
   OUTPUT ${health}
-  COMMAND protobuf::protoc -I ${GRPC_PROTO_DIR} grpc/health/v1/health.proto
+  COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR} server/grpc/health.proto
           --cpp_out=${generated} --grpc_out=${generated}
-          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>
+  DEPENDS ${PROJECT_SOURCE_DIR}/server/grpc/health.proto)
 list(APPEND outputs ${health})
 add_custom_target(signpost_stubs DEPENDS ${outputs})
 

@@ -20,7 +20,7 @@ signpost_library(api PUBLIC signpost_access signpost_changes signpost_queries)
 signpost_library(grpc PUBLIC signpost_api gRPC::grpc++ PRIVATE gRPC::grpc++_reflection spdlog::spdlog)
 
 # The pages, and the layout of the demo warehouse.
-file(GLOB embedded CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
 list(APPEND embedded ${PROJECT_SOURCE_DIR}/client_examples/warehouse/layout.yaml)
 add_custom_command(OUTPUT embedded.cc DEPENDS ${embedded} web/embed.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=embedded.cc "-DFILES=${embedded}" -P ${CMAKE_CURRENT_SOURCE_DIR}/web/embed.cmake)

@@ -1,9 +1,9 @@
 // The commands that list, fork and delete maps; and health.
 #include <cmath>
 
-#include "grpc/health/v1/health.grpc.pb.h"
 #include "server/cli/commands.h"
 #include "server/cli/requests.h"
+#include "server/grpc/health.grpc.pb.h"
 
 namespace signpost {
 namespace {

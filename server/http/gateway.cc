@@ -52,8 +52,8 @@ HttpExchange WithHeaders(HttpExchange inner, const Headers& headers) {
 }
 
 std::optional<HttpReply> Page(const std::string& path) {
-  std::string name = path == "/picker" ? "picker.html" : path.substr(1);
-  if (path == "/") name = "viewer.html";
+  std::string name = path == "/picker" ? "picker/picker.html" : path.substr(1);
+  if (path == "/") name = "viewer/viewer.html";
   for (const auto& [extension, type] : {std::pair(".html", "text/html"),
                                         {".css", "text/css"},
                                         {".js", "text/javascript"},

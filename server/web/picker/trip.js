@@ -1,7 +1,7 @@
 // One picker's way through one list. It is kept in the browser, so that a reload loses nothing.
-import { call } from "./gateway.js";
+import { call } from "../gateway.js";
 
-/** @import {Leg, Place, Problem, TourReply} from "./gateway.js" */
+/** @import {Leg, Place, Problem, TourReply} from "../gateway.js" */
 /** @import {Pick} from "./pick_list.js" */
 /** @typedef {{map: string, profile: string, start: string, end: string}} Terms An empty end is anywhere. */
 /** @typedef {{picks: number[], leg: Leg | null}} Stop With no picks, it is the end. */

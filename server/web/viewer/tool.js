@@ -1,9 +1,9 @@
 // What the viewer's tools share.
-import { byId, make } from "./dom.js";
+import { byId, make } from "../dom.js";
 
-/** @import {Place, Position} from "./gateway.js" */
+/** @import {Place, Position} from "../gateway.js" */
 /** @import {MapView} from "./map_view.js" */
-/** @import {Point, Scene} from "./scene.js" */
+/** @import {Point, Scene} from "../scene.js" */
 /**
  * @typedef {object} Stage
  * @property {MapView} view

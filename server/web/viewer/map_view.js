@@ -1,9 +1,9 @@
 // The viewer's view: a map with its nodes and nets, and whatever the chosen tool paints over it.
-import { netColour } from "./cell_image.js";
-import { COLOURS, PlanView } from "./plan_view.js";
-import { linesThrough } from "./scene.js";
+import { netColour } from "../cell_image.js";
+import { COLOURS, PlanView } from "../plan_view.js";
+import { linesThrough } from "../scene.js";
 
-/** @import {Point, Scene, SceneNode} from "./scene.js" */
+/** @import {Point, Scene, SceneNode} from "../scene.js" */
 
 const MOST_ROUND_DOTS = 5000;
 const MOST_NAMES = 150;

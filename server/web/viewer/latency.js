@@ -1,6 +1,6 @@
 // The viewer: the server's own p50 and p99 for a map's queries, from its Prometheus histogram.
-import { byId } from "./dom.js";
-import { ask } from "./gateway.js";
+import { byId } from "../dom.js";
+import { ask } from "../gateway.js";
 import { formatTime } from "./tool.js";
 
 const WINDOW_MS = 30000;

@@ -1,5 +1,5 @@
 // What was scanned or pasted, as the server reads it.
-import { call } from "./gateway.js";
+import { call } from "../gateway.js";
 
 /** @typedef {{bin: string, group: number, about: string}} Pick */
 

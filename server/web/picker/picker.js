@@ -1,8 +1,8 @@
 // The picker page: ties the form, the trip and the floor plan together, and follows the map.
-import { byId, makeButton, showText } from "./dom.js";
-import { FloorView } from "./floor_view.js";
-import { call, Unavailable } from "./gateway.js";
-import { Scene } from "./scene.js";
+import { byId, makeButton, showText } from "../dom.js";
+import { FloorView } from "../floor_view.js";
+import { call, Unavailable } from "../gateway.js";
+import { Scene } from "../scene.js";
 import { SetupForm } from "./setup_form.js";
 import { Trip } from "./trip.js";
 import { showTrip } from "./trip_panel.js";

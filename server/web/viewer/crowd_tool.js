@@ -1,11 +1,11 @@
 // The viewer: bots that walk to random goals on one batch a tick, and doors to shut on them.
-import { byId, showText } from "./dom.js";
-import { call } from "./gateway.js";
-import { COLOURS } from "./plan_view.js";
+import { byId, showText } from "../dom.js";
+import { call } from "../gateway.js";
+import { COLOURS } from "../plan_view.js";
 import { formatNumber, formatTime, showFacts } from "./tool.js";
 
 /** @import {PrivateCopy} from "./private_copy.js" */
-/** @import {Point, Scene} from "./scene.js" */
+/** @import {Point, Scene} from "../scene.js" */
 /** @import {Stage, Tool} from "./tool.js" */
 /** @typedef {{from: string, to: string, goal: string, aside: number[]}} Bot */
 

@@ -1,21 +1,21 @@
 // The viewer: follows the chosen map, and hands clicks and painting to the chosen tool.
 import { crowdTool } from "./crowd_tool.js";
-import { byId, showText } from "./dom.js";
+import { byId, showText } from "../dom.js";
 import { flowTool } from "./flow_tool.js";
-import { call } from "./gateway.js";
+import { call } from "../gateway.js";
 import { showLatency } from "./latency.js";
 import { showReport, showState } from "./map_panel.js";
 import { MapView } from "./map_view.js";
-import { ALL_FLOORS } from "./plan_view.js";
+import { ALL_FLOORS } from "../plan_view.js";
 import { PrivateCopy } from "./private_copy.js";
 import { routeTool } from "./route_tool.js";
-import { Scene } from "./scene.js";
+import { Scene } from "../scene.js";
 import { searchTool } from "./search_tool.js";
 import { Latest, placeIn } from "./tool.js";
 
-/** @import {Position} from "./gateway.js" */
+/** @import {Position} from "../gateway.js" */
 /** @import {MapDetails, MapNode} from "./map_panel.js" */
-/** @import {Point} from "./scene.js" */
+/** @import {Point} from "../scene.js" */
 /** @import {Tool} from "./tool.js" */
 
 const POLL_MS = 1000;

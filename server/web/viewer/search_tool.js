@@ -1,11 +1,11 @@
 // The viewer: replays a live search, one expansion at a time.
-import { byId } from "./dom.js";
-import { call } from "./gateway.js";
-import { COLOURS } from "./plan_view.js";
+import { byId } from "../dom.js";
+import { call } from "../gateway.js";
+import { COLOURS } from "../plan_view.js";
 import { formatNumber, formatTime, Latest, placeIn, showFacts } from "./tool.js";
 
-/** @import {Position} from "./gateway.js" */
-/** @import {Point, Scene} from "./scene.js" */
+/** @import {Position} from "../gateway.js" */
+/** @import {Point, Scene} from "../scene.js" */
 /** @import {Stage, Tool} from "./tool.js" */
 /** @typedef {{nodeIds: string[], closes: boolean[], g: number[], h: number[], points: number[], truncated: boolean}} Trace */
 /** @typedef {{outcome: string, cost: number, expanded: string, guaranteedOptimal: boolean, positions: Position[], trace: Trace}} Reply */

@@ -1,8 +1,8 @@
 // The viewer: a map's size, layers, compile progress and report.
-import { byId, make, makeButton } from "./dom.js";
+import { byId, make, makeButton } from "../dom.js";
 import { formatNumber, showFacts } from "./tool.js";
 
-/** @import {Position} from "./gateway.js" */
+/** @import {Position} from "../gateway.js" */
 /** @typedef {{id: string, name: string, position?: Position}} MapNode */
 /** @typedef {{nodeCount: string, examples: MapNode[]}} Region */
 /**

@@ -1,5 +1,5 @@
 // The viewer shuts doors in a fork of its own, so that looking at a live map never changes it.
-import { call } from "./gateway.js";
+import { call } from "../gateway.js";
 
 const TIME_TO_LIVE = "3600s";
 

@@ -1,10 +1,10 @@
 // The form in which a picker chooses a map and enters a list.
-import { byId, make, makeButton, showText } from "./dom.js";
-import { call } from "./gateway.js";
+import { byId, make, makeButton, showText } from "../dom.js";
+import { call } from "../gateway.js";
 import { readPickList } from "./pick_list.js";
 import { Trip } from "./trip.js";
 
-/** @import {MapState, Problem} from "./gateway.js" */
+/** @import {MapState, Problem} from "../gateway.js" */
 /** @import {Pick} from "./pick_list.js" */
 
 const STORAGE_KEY = "signpost.picker.form.1";

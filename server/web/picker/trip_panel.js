@@ -1,5 +1,5 @@
 // Shows the next bin, and the list.
-import { byId, make, showText } from "./dom.js";
+import { byId, make, showText } from "../dom.js";
 
 /** @import {State, Stop} from "./trip.js" */
 

@@ -1,11 +1,11 @@
 // The viewer: the compiled route between two places.
-import { byId, make } from "./dom.js";
-import { call } from "./gateway.js";
-import { COLOURS } from "./plan_view.js";
+import { byId, make } from "../dom.js";
+import { call } from "../gateway.js";
+import { COLOURS } from "../plan_view.js";
 import { formatNumber, formatTime, Latest, placeIn, showFacts } from "./tool.js";
 
-/** @import {Position} from "./gateway.js" */
-/** @import {Scene} from "./scene.js" */
+/** @import {Position} from "../gateway.js" */
+/** @import {Scene} from "../scene.js" */
 /** @import {Stage, Tool} from "./tool.js" */
 
 const MOST_STEPS_LISTED = 200;

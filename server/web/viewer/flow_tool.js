@@ -1,9 +1,9 @@
 // The viewer: each node's next hop towards one goal. It asks only for as many as the screen can show.
-import { call } from "./gateway.js";
-import { COLOURS } from "./plan_view.js";
+import { call } from "../gateway.js";
+import { COLOURS } from "../plan_view.js";
 import { formatNumber, formatTime, Latest, placeIn, showFacts } from "./tool.js";
 
-/** @import {Line, Scene} from "./scene.js" */
+/** @import {Line, Scene} from "../scene.js" */
 /** @import {Stage, Tool} from "./tool.js" */
 
 const PIXELS_APART = 16;
