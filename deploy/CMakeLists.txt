@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-set(core_parts base map graph build warehouse text sheets readers formats search index query tour core)
+set(core_parts base map graph build embree warehouse text sheets readers formats search index query tour core)
 list(TRANSFORM core_parts PREPEND signpost_)
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/signpost)
 install(TARGETS ${core_parts} EXPORT signpost-targets COMPONENT core

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "core/map/map_draft.h"
 #include "core/map/validation.h"
 
 namespace signpost {
@@ -16,12 +17,9 @@ struct Directions {
 
 class Amender {
  public:
-  Amender(const Graph& graph, Reservation* memory)
-      : graph_(graph),
-        grid_(graph.source_grid() != nullptr ? std::optional(*graph.source_grid()) : std::nullopt),
-        node_gone_(graph.node_count()),
-        builder_("", memory) {
-    builder_.SetStored();
+  Amender(const BuiltMap& graph, Reservation* memory)
+      : graph_(graph), node_gone_(graph.node_count()), draft_(memory) {
+    if (graph.authored_grid() != nullptr) grid_ = *graph.authored_grid();
   }
 
   absl::Status Remove(const EditTarget& target) {
@@ -30,8 +28,8 @@ class Amender {
       node_gone_[Raw(node)] = true;
       if (grid_ && grid_->HasCell(graph_.id(node))) grid_->cells[graph_.id(node)] = Grid::kWall;
     }
-    constexpr size_t kBytesARemovedArc = 64;  // In edges_left_.
-    SP_RETURN_IF_ERROR(builder_.reader_memory().Add(kBytesARemovedArc * coverage.arcs.size()));
+    constexpr size_t kBytesPerRemovedArc = 64;  // In edges_left_.
+    SP_RETURN_IF_ERROR(draft_.reader_memory().Add(kBytesPerRemovedArc * coverage.arcs.size()));
     bool removed_any = !coverage.nodes.empty();
     for (const ArcIndex arc : coverage.arcs) {
       if (graph_.is_grid_step(arc) || graph_.edge(arc).is_link) continue;
@@ -64,39 +62,29 @@ class Amender {
       }
     }
     added_names_.insert(node.note.name);
-    return builder_.AddNode(node);
+    return draft_.AddNode(node);
   }
 
-  absl::Status AddEdge(const EdgeSpec& edge) { return builder_.AddEdge(edge); }
+  absl::Status AddEdge(const EdgeSpec& edge) { return draft_.AddEdge(edge); }
 
   // What is kept comes after what is added, so that errors number the added items from 0.
-  absl::StatusOr<std::shared_ptr<const Graph>> Build() && {
-    for (const NodeIndex node : graph_.nodes()) {
-      if (node_gone_[Raw(node)] || graph_.is_implied(node)) continue;
-      NodeSpec kept{
-          .id = graph_.id(node), .move_mod = graph_.move_mod(node), .note = graph_.note(node)};
-      kept.position = moved_.contains(node) ? moved_[node] : graph_.source_position(node);
-      for (const Alias& alias : graph_.aliases(node)) kept.aliases.push_back(alias.name);
-      SP_RETURN_IF_ERROR(builder_.AddNode(std::move(kept)));
-    }
+  absl::StatusOr<std::shared_ptr<const BuiltMap>> Build() && {
+    absl::Status status;
+    graph_.ForEachNode([&](const CanonicalMap::NodeView& node) {
+      if (status.ok()) status = Keep(node);
+    });
+    SP_RETURN_IF_ERROR(status);
     for (const Edge& edge : graph_.listed_edges()) SP_RETURN_IF_ERROR(Keep(edge));
-    for (const Profile& profile : graph_.profiles())
-      SP_RETURN_IF_ERROR(builder_.AddProfile(profile));
-    builder_.SetUpAxis(graph_.up_axis());
-    if (graph_.geographic()) builder_.SetGeographic();
-    if (graph_.link_rule()) SP_RETURN_IF_ERROR(builder_.SetLinkRule(*graph_.link_rule()));
-    if (graph_.open_floor()) builder_.MakeWaypoints(graph_.open_floor()->agent_width());
-    FloorPlan plan = graph_.floor_plan();
-    std::erase_if(plan.depots, [this](const std::string& depot) {
+    draft_.parts() = graph_.parts();
+    std::erase_if(draft_.parts().floor_plan.depots, [this](const std::string& depot) {
       return node_gone_[Raw(graph_.FindName(depot))] && !added_names_.contains(depot);
     });
-    SP_RETURN_IF_ERROR(builder_.SetFloorPlan(std::move(plan)));
     if (grid_) {
       grid_->changed_passages.clear();
       grid_->DropUnusedTerrains();
-      builder_.SetGrid(*std::move(grid_));
     }
-    return std::move(builder_).Build();
+    draft_.spec().grid = std::move(grid_);
+    return BuildMap(draft_, {.ray_caster = graph_.ray_caster(), .is_stored = true});
   }
 
  private:
@@ -108,6 +96,15 @@ class Amender {
     return {rounded(cell.x), rounded(cell.y), rounded(cell.z)};
   }
 
+  absl::Status Keep(const CanonicalMap::NodeView& node) {
+    const NodeIndex index = graph_.FindId(node.id);
+    if (node_gone_[Raw(index)]) return absl::OkStatus();
+    NodeSpec kept{node.id, node.position, node.move_mod, node.note};
+    if (moved_.contains(index)) kept.position = moved_[index];
+    for (const Alias& alias : node.aliases) kept.aliases.push_back(alias.name);
+    return draft_.AddNode(std::move(kept));
+  }
+
   absl::Status Keep(const Edge& edge) {
     const auto found = edges_left_.find(&edge);
     Directions left = found == edges_left_.end() ? Directions() : found->second;
@@ -115,26 +112,27 @@ class Amender {
     if (edge.is_link || node_gone_[Raw(edge.source)] || node_gone_[Raw(edge.target)] ||
         (!left.forward && !left.backward))
       return absl::OkStatus();
-    return builder_.AddEdge({.source = graph_.id(left.forward ? edge.source : edge.target),
-                             .target = graph_.id(left.forward ? edge.target : edge.source),
-                             .cost = edge.cost,
-                             .one_way = left.forward != left.backward,
-                             .note = graph_.note(edge)});
+    return draft_.AddEdge({.source = graph_.id(left.forward ? edge.source : edge.target),
+                           .target = graph_.id(left.forward ? edge.target : edge.source),
+                           .cost = edge.cost,
+                           .one_way = left.forward != left.backward,
+                           .note = graph_.note(edge)});
   }
 
-  const Graph& graph_;
+  const BuiltMap& graph_;
   std::optional<Grid> grid_;
   std::vector<bool> node_gone_;
   std::map<NodeIndex, Position> moved_;
   std::set<std::string> added_names_;
   std::map<const Edge*, Directions> edges_left_;
-  GraphBuilder builder_;
+  MapDraft draft_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<const Graph>> Amend(const Graph& graph, const Amendment& amendment,
-                                                   Reservation* memory) {
+absl::StatusOr<std::shared_ptr<const BuiltMap>> Amend(const BuiltMap& graph,
+                                                      const Amendment& amendment,
+                                                      Reservation* memory) {
   // The grid is copied, and it may be far larger than the nodes on it.
   if (const Grid* grid = graph.source_grid(); grid != nullptr && memory != nullptr)
     SP_RETURN_IF_ERROR(memory->Require(memory->bytes() + grid->cells.size(), "the map"));

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/build/builder.h"
+#include "core/build/built_map.h"
 #include "core/graph/edits.h"
 
 namespace signpost {
@@ -22,7 +22,8 @@ struct Amendment {
 };
 
 // The same graph as an upload of the amended map would give. Errors name the item.
-absl::StatusOr<std::shared_ptr<const Graph>> Amend(const Graph& graph, const Amendment& amendment,
-                                                   Reservation* memory = nullptr);
+absl::StatusOr<std::shared_ptr<const BuiltMap>> Amend(const BuiltMap& graph,
+                                                      const Amendment& amendment,
+                                                      Reservation* memory = nullptr);
 
 }  // namespace signpost

@@ -8,8 +8,8 @@
 namespace signpost {
 namespace {
 
-size_t MostListed(const Costs& costs) {
-  return costs.profile().name.empty() ? Report::kMostListed : Report::kMostListedForAProfile;
+size_t MaxListed(const Costs& costs) {
+  return costs.profile().name.empty() ? Report::kMaxListed : Report::kMaxListedForAProfile;
 }
 
 std::vector<uint32_t> Sizes(const Components& components) {
@@ -37,7 +37,7 @@ Report::Regions Describe(const Components& components, const std::vector<bool>& 
   for (size_t i = 0; i < listed.size(); ++i) region_of[listed[i]] = &regions.largest[i];
   for (const NodeIndex node : components.of_node.keys()) {
     Report::Region* region = region_of[components.of_node[node]];
-    if (region != nullptr && region->size++ < Report::kMostExamples) {
+    if (region != nullptr && region->size++ < Report::kMaxExamples) {
       region->examples.push_back(node);
     }
   }
@@ -85,8 +85,8 @@ void FindOneWayParts(const Costs& costs, const Components& nets, Report& report)
     trap[part] = entered[part] && !reaches_main[part];
     no_entry[part] = !trap[part] && !is_main[part];
   }
-  report.traps = Describe(parts, trap, MostListed(costs));
-  report.no_entry = Describe(parts, no_entry, MostListed(costs));
+  report.traps = Describe(parts, trap, MaxListed(costs));
+  report.no_entry = Describe(parts, no_entry, MaxListed(costs));
 }
 
 }  // namespace
@@ -103,11 +103,11 @@ Report MakeReport(const Costs& costs) {
       ++report.closed_count;
     } else if (graph.arcs(node).size() + graph.incoming(node).size() > 0) {
       is_net[nets.of_node[node]] = true;
-    } else if (report.unlinked_count++ < MostListed(costs)) {
+    } else if (report.unlinked_count++ < MaxListed(costs)) {
       report.unlinked.push_back(node);
     }
   }
-  report.nets = Describe(nets, is_net, MostListed(costs));
+  report.nets = Describe(nets, is_net, MaxListed(costs));
   // An edit can close one direction of a two-way edge.
   if (costs.edits().changes_arcs() || std::ranges::any_of(graph.listed_edges(), &Edge::one_way))
     FindOneWayParts(costs, nets, report);

@@ -9,9 +9,9 @@ namespace signpost {
 // How a map hangs together for one kind of agent. What is closed, or barred to it, is left out.
 struct Report {
   // Of each list; the counts are complete. Profiles list fewer, since there may be many of them.
-  static constexpr size_t kMostListed = 100;
-  static constexpr size_t kMostListedForAProfile = 10;
-  static constexpr size_t kMostExamples = 5;
+  static constexpr size_t kMaxListed = 100;
+  static constexpr size_t kMaxListedForAProfile = 10;
+  static constexpr size_t kMaxExamples = 5;
 
   struct Region {
     size_t size = 0;

@@ -4,63 +4,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/base/text.h"
-
 namespace signpost {
 namespace {
 
-std::string Quoted(const std::string& text) { return nlohmann::json(text).dump(); }
+using Json = nlohmann::ordered_json;
 
-// JavaScript and many tools round larger numbers.
-std::string IdText(NodeId id) {
-  return id > -(NodeId{1} << 53) && id < NodeId{1} << 53 ? std::to_string(id)
-                                                         : fmt::format("\"{}\"", id);
-}
-
-// An object on one line, without the members that are at their defaults.
-class JsonObject {
- public:
-  JsonObject& Raw(std::string_view key, std::string_view json) {
-    fmt::format_to(std::back_inserter(members_), "{}\"{}\": {}", members_.empty() ? "" : ", ", key,
-                   json);
-    return *this;
-  }
-  JsonObject& Always(std::string_view key, double value) {
-    return Raw(key, fmt::format("{}", value));
-  }
-  JsonObject& Number(std::string_view key, double value) {
-    return value == 0 ? *this : Always(key, value);
-  }
-  JsonObject& Text(std::string_view key, const std::string& text) {
-    return text.empty() ? *this : Raw(key, Quoted(text));
-  }
-  JsonObject& List(std::string_view key, const std::vector<std::string>& items,
-                   std::string_view between = ", ") {
-    return items.empty() ? *this : Raw(key, fmt::format("[{}]", fmt::join(items, between)));
-  }
-  JsonObject& Texts(std::string_view key, std::vector<std::string> texts,
-                    std::string_view between = ", ") {
-    for (std::string& text : texts) text = Quoted(text);
-    return List(key, texts, between);
-  }
-  JsonObject& Numbers(std::string_view key, const std::map<std::string, double>& numbers) {
-    std::vector<std::string> members;
-    members.reserve(numbers.size());
-    for (const auto& [name, number] : numbers)
-      members.push_back(fmt::format("{}: {}", Quoted(name), number));
-    return members.empty() ? *this : Raw(key, fmt::format("{{{}}}", fmt::join(members, ", ")));
-  }
-  JsonObject& Of(const Note& note) {
-    return Text("name", note.name).Texts("tags", note.tags).Number("width", note.width);
-  }
-
-  std::string str() const { return "{" + members_ + "}"; }
-
- private:
-  std::string members_;
-};
-
-std::string GridJson(const Grid& grid) {
+Json GridJson(const Grid& grid) {
   constexpr std::string_view kPlain = ".123456789abcdefghijklmnopqrstuvwxyz";
   std::vector<std::string> symbols = {"#"};
   std::map<std::string, double> legend;
@@ -74,121 +23,125 @@ std::string GridJson(const Grid& grid) {
   std::vector<std::string> rows(grid.height);
   for (size_t cell = 0; cell < grid.cells.size(); ++cell)
     rows[cell / grid.width] += symbols[grid.cells[cell]];
-  JsonObject rules;
-  rules.Always("neighbors", grid.diagonals ? 8 : 4).Numbers("terrain_costs", legend);
-  rules.Text("corner_cutting", std::array{"", "CORNER_CUTTING_ONE_SIDE",
-                                          "CORNER_CUTTING_ALWAYS"}[Raw(grid.corner_cutting)]);
-  JsonObject json;
+  Json json = {{"rules", {{"neighbors", grid.diagonals ? 8 : 4}, {"terrain_costs", legend}}}};
+  if (grid.corner_cutting != CornerCutting::kNever) {
+    json["rules"]["corner_cutting"] = grid.corner_cutting == CornerCutting::kOneSide
+                                          ? "CORNER_CUTTING_ONE_SIDE"
+                                          : "CORNER_CUTTING_ALWAYS";
+  }
   if (const std::optional<Grid::Frame>& frame = grid.frame)
-    json.Raw("frame", JsonObject()
-                          .Always("x", frame->x)
-                          .Always("y", frame->y)
-                          .Number("yaw", frame->yaw)
-                          .Always("resolution", frame->resolution)
-                          .str());
-  return json.Raw("rules", rules.str()).Texts("rows", std::move(rows), ",\n  ").str();
+    json["frame"] = {
+        {"x", frame->x}, {"y", frame->y}, {"yaw", frame->yaw}, {"resolution", frame->resolution}};
+  for (std::string& row : rows) json["rows"].push_back(std::move(row));
+  return json;
 }
 
-std::string LinkJson(const LinkRule& rule) {
+Json LinkJson(const LinkRule& rule) {
   std::string obj;
   for (const Position& vertex : rule.mesh.vertices)
     fmt::format_to(std::back_inserter(obj), "v {} {} {}\n", vertex.x, vertex.y, vertex.z);
   for (const auto& [a, b, c] : rule.mesh.triangles)
     fmt::format_to(std::back_inserter(obj), "f {} {} {}\n", a + 1, b + 1, c + 1);
-  JsonObject json;
-  json.Always("radius", rule.radius)
-      .Always("max_slope_degrees", rule.max_slope_degrees)
-      .Number("eye_height", rule.eye_height)
-      .Always("tile_size", rule.tile_size);
-  if (rule.walls) json.Raw("grid", GridJson(*rule.walls));
-  return json.Text("mesh_obj", obj).str();
+  Json json = {{"radius", rule.radius},
+               {"max_slope_degrees", rule.max_slope_degrees},
+               {"eye_height", rule.eye_height},
+               {"tile_size", rule.tile_size}};
+  if (rule.walls) json["grid"] = GridJson(*rule.walls);
+  if (!obj.empty()) json["mesh_obj"] = std::move(obj);
+  return json;
 }
 
-std::string PlanJson(const FloorPlan& plan) {
-  std::vector<std::string> floors;
-  floors.reserve(plan.floors.size());
+Json PlanJson(const FloorPlan& plan) {
+  Json json = {{"depots", plan.depots}};
   for (const FloorPlan::Floor& floor : plan.floors) {
-    std::vector<std::string> racks(floor.racks.size());
-    std::vector<std::string> labels(floor.labels.size());
-    std::ranges::transform(floor.racks, racks.begin(), [](const FloorPlan::Rack& rack) {
-      return JsonObject()
-          .Always("x", rack.x)
-          .Always("y", rack.y)
-          .Always("size_x", rack.size_x)
-          .Always("size_y", rack.size_y)
-          .str();
-    });
-    std::ranges::transform(floor.labels, labels.begin(), [](const FloorPlan::Label& label) {
-      return JsonObject().Text("text", label.text).Always("x", label.x).Always("y", label.y).str();
-    });
-    floors.push_back(JsonObject()
-                         .Text("name", floor.name)
-                         .Always("z", floor.z)
-                         .List("racks", racks, ",\n  ")
-                         .List("labels", labels, ",\n  ")
-                         .str());
+    Json item = {{"name", floor.name}, {"z", floor.z}};
+    for (const auto& [x, y, size_x, size_y] : floor.racks)
+      item["racks"].push_back({{"x", x}, {"y", y}, {"size_x", size_x}, {"size_y", size_y}});
+    for (const auto& [text, x, y] : floor.labels)
+      item["labels"].push_back({{"text", text}, {"x", x}, {"y", y}});
+    json["floors"].push_back(std::move(item));
   }
-  return JsonObject().Texts("depots", plan.depots).List("floors", floors, ",\n ").str();
+  return json;
 }
 
-std::string NodeJson(const Graph& graph, NodeIndex node) {
-  JsonObject json;
-  json.Raw("id", IdText(graph.id(node)))
-      .Of(graph.note(node))
-      .Number("move_mod", graph.move_mod(node));
-  if (const std::optional<Position> position = graph.source_position(node))
-    json.Raw("position", JsonObject()
-                             .Always("x", position->x)
-                             .Always("y", position->y)
-                             .Number("z", position->z)
-                             .str());
-  std::vector<std::string> aliases;
-  for (const Alias& alias : graph.aliases(node)) aliases.push_back(alias.name);
-  return json.Texts("aliases", std::move(aliases)).str();
+Json ProfilesJson(const std::vector<Profile>& profiles) {
+  Json json = Json::array();
+  for (const auto& [name, avoid_tags, tag_factors, width] : profiles)
+    json.push_back({{"name", name},
+                    {"avoid_tags", avoid_tags},
+                    {"tag_factors", tag_factors},
+                    {"width", width}});
+  return json;
+}
+
+// A map may have millions of nodes and edges, and a tree for each would be several times slower.
+// So the functions below append them to the text, and use the library only to quote strings.
+
+// JavaScript and many tools round large numbers, so such ids are quoted.
+void AppendId(std::string_view before, NodeId id, std::string& out) {
+  const bool is_exact = id > -(NodeId{1} << 53) && id < NodeId{1} << 53;
+  out += before;
+  out += is_exact ? std::to_string(id) : fmt::format("\"{}\"", id);
+}
+
+// Leaves out a member that is 0.
+void AppendNumber(std::string_view key, double value, std::string& out) {
+  if (value != 0) fmt::format_to(std::back_inserter(out), ", \"{}\": {}", key, value);
+}
+
+void AppendNote(const Note& note, std::string& out) {
+  if (!note.name.empty()) out += ", \"name\": " + Json(note.name).dump();
+  if (!note.tags.empty()) out += ", \"tags\": " + Json(note.tags).dump();
+  AppendNumber("width", note.width, out);
+}
+
+void AppendNode(const CanonicalMap::NodeView& node, std::string& out) {
+  AppendId(out.back() == '[' ? "\n  {\"id\": " : ",\n  {\"id\": ", node.id, out);
+  AppendNote(node.note, out);
+  AppendNumber("move_mod", node.move_mod, out);
+  if (const std::optional<Position>& position = node.position) {
+    out += fmt::format(R"(, "position": {{"x": {}, "y": {})", position->x, position->y);
+    AppendNumber("z", position->z, out);
+    out += '}';
+  }
+  Json aliases;
+  for (const Alias& alias : node.aliases) aliases.push_back(alias.name);
+  if (!aliases.empty()) out += ", \"aliases\": " + aliases.dump();
+  out += '}';
+}
+
+void AppendEdge(const CanonicalMap::EdgeView& edge, std::string& out) {
+  AppendId(out.back() == '[' ? "\n  {\"source\": " : ",\n  {\"source\": ", edge.source, out);
+  AppendId(", \"target\": ", edge.target, out);
+  out += fmt::format(", \"cost\": {}", edge.cost);
+  AppendNote(edge.note, out);
+  out += edge.one_way ? ", \"one_way\": true}" : "}";
 }
 
 }  // namespace
 
-std::string WriteJsonMap(const Graph& graph) {
-  std::string json = "{\"nodes\": [";
-  const auto add_item = [&](const std::string& item) {
-    json.append(json.back() == '[' ? "\n  " : ",\n  ").append(item);
+std::string WriteJsonMap(const CanonicalMap& map) {
+  std::string out = "{\"nodes\": [";
+  map.ForEachNode([&out](const CanonicalMap::NodeView& node) { AppendNode(node, out); });
+  out += "],\n \"edges\": [";
+  map.ForEachEdge([&out](const CanonicalMap::EdgeView& edge) { AppendEdge(edge, out); });
+  out += "]";
+
+  constexpr int kRowALine = 1;  // As an indent. The default puts the whole value on one line.
+  const auto add = [&out](std::string_view key, const Json& value, int indent = -1) {
+    out.append(",\n \"").append(key).append("\": ").append(value.dump(indent));
   };
-  const auto add_member = [&](std::string_view key, const std::string& value) {
-    json += fmt::format(",\n \"{}\": {}", key, value);
-  };
-  for (const NodeIndex node : graph.nodes()) {
-    if (!graph.is_implied(node)) add_item(NodeJson(graph, node));
-  }
-  json += "],\n \"edges\": [";
-  for (const Edge& edge : graph.listed_edges()) {
-    if (edge.is_link) continue;
-    JsonObject item;
-    item.Raw("source", IdText(graph.id(edge.source)))
-        .Raw("target", IdText(graph.id(edge.target)))
-        .Always("cost", edge.cost)
-        .Of(graph.note(edge));
-    add_item((edge.one_way ? item.Raw("one_way", "true") : item).str());
-  }
-  json += "],\n \"profiles\": [";
-  for (const Profile& profile : graph.profiles())
-    add_item(JsonObject()
-                 .Text("name", profile.name)
-                 .Texts("avoid_tags", profile.avoid_tags)
-                 .Numbers("tag_factors", profile.tag_factors)
-                 .Number("width", profile.width)
-                 .str());
-  json += "]";
-  if (graph.up_axis() != UpAxis::kZ)
-    add_member("up_axis", graph.up_axis() == UpAxis::kX ? "\"UP_AXIS_X\"" : "\"UP_AXIS_Y\"");
-  if (graph.geographic()) add_member("geographic", "true");
-  if (graph.link_rule()) add_member("link", LinkJson(*graph.link_rule()));
-  if (graph.open_floor())
-    add_member("waypoints",
-               JsonObject().Always("agent_width", graph.open_floor()->agent_width()).str());
-  if (graph.source_grid() != nullptr) add_member("grid", GridJson(*graph.source_grid()));
-  if (!graph.floor_plan().empty()) add_member("floor_plan", PlanJson(graph.floor_plan()));
-  return json += "}\n";
+  const MapParts& parts = map.parts();
+  add("profiles", ProfilesJson(parts.profiles));
+  if (parts.up_axis != UpAxis::kZ)
+    add("up_axis", parts.up_axis == UpAxis::kX ? "UP_AXIS_X" : "UP_AXIS_Y");
+  if (parts.geographic) add("geographic", true);
+  if (parts.link_rule) add("link", LinkJson(*parts.link_rule), kRowALine);
+  if (parts.waypoint_width) add("waypoints", {{"agent_width", *parts.waypoint_width}});
+  if (const Grid* grid = map.authored_grid()) add("grid", GridJson(*grid), kRowALine);
+  if (!parts.floor_plan.empty()) add("floor_plan", PlanJson(parts.floor_plan));
+  out += "}\n";
+  return out;
 }
 
 }  // namespace signpost

@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "core/graph/graph.h"
+#include "core/map/map_spec.h"
 
 namespace signpost {
 
 // The native JSON of a map, one node or edge a line. Reading it gives the same hash.
-std::string WriteJsonMap(const Graph& graph);
+std::string WriteJsonMap(const CanonicalMap& map);
 
 }  // namespace signpost

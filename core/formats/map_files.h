@@ -1,18 +1,20 @@
-// The front door for map files of every format.
+// Reads maps from files of every format; docs/formats.md lists them. Errors name the file and the
+// line. All of these functions are thread-safe.
 #pragma once
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/base/memory_budget.h"
+#include "core/build/built_map.h"
 #include "core/formats/sheets/table_rules.h"
 #include "core/formats/text/text_file.h"
-#include "core/graph/graph.h"
 #include "core/map/account.h"
 #include "core/map/grid_drawing.h"
-#include "core/map/net_rules.h"
 
 namespace signpost {
 
@@ -21,7 +23,28 @@ inline constexpr size_t kMaxUploadBytes = size_t{1} << 30;
 // A file is in memory up to this many times while it is gathered and decoded.
 inline constexpr size_t kFileCopies = 3;
 
-// Each is an error for a format that it does not apply to.
+// How to make a navigation net of what was uploaded. What is set overrides the map's own.
+struct NetRules {
+  bool asks_for_links() const { return radius || max_slope_degrees || eye_height || tile_size; }
+  void ApplyTo(LinkRule& rule) const {
+    rule.radius = radius.value_or(rule.radius);
+    rule.max_slope_degrees = max_slope_degrees.value_or(rule.max_slope_degrees);
+    rule.eye_height = eye_height.value_or(rule.eye_height);
+    rule.tile_size = tile_size.value_or(rule.tile_size);
+  }
+
+  bool operator==(const NetRules&) const = default;
+
+  std::optional<double> radius;
+  std::optional<double> max_slope_degrees;
+  std::optional<double> eye_height;
+  std::optional<double> tile_size;
+  std::optional<double> waypoint_width;  // Of the agent.
+  std::optional<UpAxis> up_axis;
+};
+
+// What a user says of files that their contents do not. Each is an error for a format that it does
+// not apply to.
 struct ReadRules {
   GridRules grid{};
   TableRules table{};
@@ -41,16 +64,20 @@ absl::StatusOr<MapFile> LoadMapFile(const std::filesystem::path& path);
 std::string MapNameOf(const std::filesystem::path& path);
 
 // Reads the files of one map, in any order. The format is told from the contents. `memory`, if
-// given, grows with the map, as in GraphBuilder; the files themselves are for the caller to count.
+// given, grows with the map, as in BuildMap; the files themselves are for the caller to count.
 // `account`, if given, is told how they were read.
-absl::StatusOr<std::shared_ptr<const Graph>> ReadMap(std::vector<MapFile> files,
-                                                     const ReadRules& rules = {},
-                                                     Reservation* memory = nullptr,
-                                                     Account* account = nullptr);
+absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadMap(std::vector<MapFile> files,
+                                                        const ReadRules& rules = {},
+                                                        Reservation* memory = nullptr,
+                                                        Account* account = nullptr);
 
 // LoadMapFile for each path, then ReadMap.
-absl::StatusOr<std::shared_ptr<const Graph>> ReadMapAt(
+absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadMapAt(
     const std::vector<std::filesystem::path>& paths, const ReadRules& rules = {},
     Reservation* memory = nullptr, Account* account = nullptr);
+
+// Builds a map from the bytes that EncodeMap() gave. Fails with DATA_LOSS if they are damaged.
+absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadStoredMap(std::string_view bytes,
+                                                              Reservation* memory = nullptr);
 
 }  // namespace signpost

@@ -1,7 +1,11 @@
 #include "core/graph/costs.h"
 
 #include <algorithm>
+#include <array>
+#include <mutex>
 
+#include "core/graph/floor_regions.h"
+#include "core/graph/pace.h"
 #include "core/map/geometry.h"
 
 namespace signpost {
@@ -28,10 +32,17 @@ int64_t FootprintOf(const Graph& graph, const Profile& profile) {
 
 }  // namespace
 
+struct Costs::MadeOnDemand {
+  std::array<std::pair<std::once_flag, Pace>, kNormCount> paces;
+  std::pair<std::once_flag, FloorRegions> floor_regions;
+  std::pair<std::once_flag, Depths> closure_depths;
+};
+
 Costs::Costs(std::shared_ptr<const Graph> graph, Profile profile)
     : graph_(std::move(graph)),
       profile_(std::move(profile)),
-      footprint_(FootprintOf(*graph_, profile_)) {
+      footprint_(FootprintOf(*graph_, profile_)),
+      on_demand_(std::make_shared<MadeOnDemand>()) {
   Array<size_t, Bar> bars(graph_->node_count());
   for (const NodeIndex node : graph_->nodes()) bars[Raw(node)] = BarOf(node);
   barred_count_ = bars.size() - std::ranges::count(bars, Bar::kNone);

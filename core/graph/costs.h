@@ -1,17 +1,21 @@
+// What walking costs one kind of agent on one revision of a map.
 #pragma once
 
-#include <array>
+#include <absl/container/flat_hash_map.h>
+
 #include <memory>
-#include <mutex>
+#include <span>
 #include <vector>
 
 #include "core/base/shared_array.h"
 #include "core/graph/edits.h"
-#include "core/graph/floor_regions.h"
 #include "core/graph/graph.h"
-#include "core/graph/pace.h"
 
 namespace signpost {
+
+class FloorRegions;
+enum class Norm : uint8_t;
+struct Pace;
 
 // What each arc of a graph costs one kind of agent, under a set of edits. This is all that routing
 // knows of move_mod, profiles, widths and closures.
@@ -111,12 +115,8 @@ class Costs {
   SharedArray<ArcIndex, double> arcs_;
   size_t barred_count_ = 0;
   size_t fraction_count_ = 0;  // Of arcs whose cost is not a whole number.
-  struct MadeOnDemand {
-    std::array<std::pair<std::once_flag, Pace>, kNormCount> paces;
-    std::pair<std::once_flag, FloorRegions> floor_regions;
-    std::pair<std::once_flag, Depths> closure_depths;
-  };
-  std::shared_ptr<MadeOnDemand> on_demand_ = std::make_shared<MadeOnDemand>();
+  struct MadeOnDemand;
+  std::shared_ptr<MadeOnDemand> on_demand_;
 };
 
 struct Costs::Changed {

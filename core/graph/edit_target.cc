@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/graph/layout_names.h"
+#include "core/graph/note_index.h"
 
 namespace signpost {
 namespace {
@@ -30,9 +32,8 @@ absl::Status CoverEdge(const Graph& graph, const EditTarget& target, Coverage& c
 
 absl::Status CoverByText(const Graph& graph, const EditTarget& target, Coverage& coverage) {
   const bool by_tag = target.kind == EditTarget::Kind::kTag;
-  const NoteIndex::Parts& parts =
+  coverage =
       by_tag ? graph.note_index().WithTag(target.text) : graph.note_index().EdgesNamed(target.text);
-  coverage = {parts.nodes, parts.arcs};
   if (coverage.empty() && !by_tag) {
     SP_ASSIGN_OR_RETURN(coverage.arcs, FindWholeAisle(graph, target.text));
   }
@@ -61,7 +62,7 @@ std::optional<NodeId> IdOn(const Graph& graph, NodeId id, const EditTarget::Said
     return graph.source_grid()->CellAround(*position);
   }
   if (const auto* crossing = std::get_if<Crossing>(&said)) {
-    const std::optional<std::string> name = crossing->NodeNameOn(graph);
+    const std::optional<std::string> name = NodeNameOf(graph, *crossing);
     return name ? std::optional(graph.id(graph.FindName(*name))) : std::nullopt;
   }
   return id;
@@ -69,7 +70,7 @@ std::optional<NodeId> IdOn(const Graph& graph, NodeId id, const EditTarget::Said
 
 std::optional<Crossing> CrossingWithId(const Graph& graph, NodeId id) {
   const NodeIndex node = graph.FindId(id);
-  return node == kNoNode ? std::nullopt : Crossing::OfNodeName(graph, graph.note(node).name);
+  return node == kNoNode ? std::nullopt : CrossingOfNode(graph, graph.note(node).name);
 }
 
 }  // namespace
@@ -77,8 +78,8 @@ std::optional<Crossing> CrossingWithId(const Graph& graph, NodeId id) {
 EditTarget EditTarget::WithCrossings(const Graph& graph) const {
   const bool has_ends = kind == Kind::kEdge || kind == Kind::kEdgeDirection;
   std::optional<Crossing> first;
-  if (kind == Kind::kEdgeName) first = Crossing::OfEdgeName(graph, text);
-  if (kind == Kind::kNodeName) first = Crossing::OfNodeName(graph, text);
+  if (kind == Kind::kEdgeName) first = CrossingOfEdges(graph, text);
+  if (kind == Kind::kNodeName) first = CrossingOfNode(graph, text);
   if (kind == Kind::kNodeId || has_ends) first = CrossingWithId(graph, source);
   const std::optional<Crossing> second = has_ends ? CrossingWithId(graph, target) : std::nullopt;
   EditTarget remembering = *this;
@@ -91,7 +92,7 @@ std::optional<EditTarget> EditTarget::On(const Graph& graph) const {
   const auto* crossing = std::get_if<Crossing>(&said.front());
   if (crossing != nullptr && (kind == Kind::kEdgeName || kind == Kind::kNodeName)) {
     const std::optional<std::string> name =
-        kind == Kind::kEdgeName ? crossing->EdgeNameOn(graph) : crossing->NodeNameOn(graph);
+        kind == Kind::kEdgeName ? EdgeNameOf(graph, *crossing) : NodeNameOf(graph, *crossing);
     if (!name) return std::nullopt;
     return EditTarget{.kind = kind, .text = *name, .said = said};
   }

@@ -9,9 +9,17 @@
 
 #include "core/base/status.h"
 #include "core/graph/graph.h"
-#include "core/graph/layout_names.h"
 
 namespace signpost {
+
+// A warehouse's cross-aisle, or one of its junctions, in terms that outlive its number. The numbers
+// count from the front, so they change when a cross-aisle is added, but the bay behind each stays.
+struct Crossing {
+  bool operator==(const Crossing&) const = default;
+
+  std::string stem;      // The name without its number, such as "main cross ".
+  std::string next_bay;  // The label of the first bay behind it.
+};
 
 // Some nodes or edges, in terms that outlive a re-upload.
 struct EditTarget {

@@ -6,6 +6,7 @@
 #include <map>
 #include <tuple>
 
+#include "core/graph/layout_names.h"
 #include "core/map/validation.h"
 
 namespace signpost {

@@ -132,4 +132,9 @@ class Edits {
   std::array<std::array<uint32_t, EditTarget::kKindCount>, 2> counts_{};
 };
 
+// The bytes in which edits are stored beside a map. They are no part of its hash. Decoding fails
+// with DATA_LOSS if they are damaged.
+std::string EncodeEdits(std::span<const Edit> edits);
+absl::StatusOr<std::vector<Edit>> DecodeEdits(std::string_view bytes);
+
 }  // namespace signpost

@@ -3,10 +3,17 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/graph/note_index.h"
 #include "core/map/geometry.h"
+#include "core/map/projection.h"
 #include "core/map/validation.h"
 
 namespace signpost {
+
+Graph::Graph() = default;
+Graph::~Graph() = default;
+
+Position Graph::ToDegrees(const Position& metres) const { return projection_->ToDegrees(metres); }
 
 absl::StatusOr<Position> Graph::FromGiven(const Position& given) const {
   SP_RETURN_IF_ERROR(CheckPosition(given));
@@ -22,15 +29,6 @@ absl::StatusOr<Position> Graph::FromGiven(const Position& given) const {
 double Graph::Length(NodeIndex a, NodeIndex b) const {
   return geographic() ? MetresBetween(degrees_[a], degrees_[b])
                       : unit() * Distance(positions_[a], positions_[b]);
-}
-
-bool Graph::is_implied(NodeIndex node) const {
-  return is_on_floor(node) && note(node).empty() && move_mod(node) == 0 && aliases(node).empty();
-}
-
-std::optional<Position> Graph::source_position(NodeIndex node) const {
-  if (!has_position(node) || is_on_floor(node)) return std::nullopt;
-  return geographic() ? degrees_[node] : positions_[node];
 }
 
 NodeIndex Graph::FindName(std::string_view name) const {
@@ -60,7 +58,7 @@ ArcIndex Graph::reverse(ArcIndex arc) const {
 }
 
 const NoteIndex& Graph::note_index() const {
-  std::call_once(note_index_made_, [this] { note_index_.emplace(*this); });
+  std::call_once(note_index_made_, [this] { note_index_ = std::make_unique<NoteIndex>(*this); });
   return *note_index_;
 }
 
@@ -74,15 +72,13 @@ size_t Graph::bytes() const {
     for (const std::string& tag : note.tags) total += sizeof(std::string) + tag.size();
   }
   for (const Alias& alias : aliases_) total += sizeof(Alias) + alias.name.size();
-  total += floor_plan_.shape_count() * sizeof(FloorPlan::Label);
   if (open_floor_) total += open_floor_->bytes();
-  if (link_sight_) total += link_sight_->bytes();
-  if (link_rule_) {
-    total += link_rule_->mesh.vertices.size() * sizeof(Position) +
-             link_rule_->mesh.triangles.size() * 12 +
-             (link_rule_->walls ? link_rule_->walls->cells.size() : 0);
-  }
   return total + (grid_ ? grid_->cells.size() : 0);
+}
+
+size_t Graph::BytesToRebuild() const {
+  return std::max(PeakBytes(node_count(), grid_edge_count_, listed_edges().size()),
+                  bytes() * 3 / 2);
 }
 
 void Graph::BuildArcs() {

@@ -1,7 +1,9 @@
+// The nodes and arcs on which routes are found.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cmath>
-#include <functional>
 #include <limits>
 #include <memory>
 #include <mutex>
@@ -12,17 +14,16 @@
 #include <vector>
 
 #include "core/base/array.h"
-#include "core/build/link_sight.h"
-#include "core/graph/id_lookup.h"
+#include "core/base/status.h"
 #include "core/graph/names.h"
-#include "core/graph/note_index.h"
 #include "core/graph/open_floor.h"
-#include "core/map/floor_plan.h"
 #include "core/map/grid.h"
-#include "core/map/projection.h"
 #include "core/map/types.h"
 
 namespace signpost {
+
+class NoteIndex;
+class Projection;
 
 struct Edge {
   NodeIndex source;  // On a two-way edge, the lower end.
@@ -33,14 +34,74 @@ struct Edge {
   bool is_link = false;  // It follows from a link rule, or joins two waypoints.
 };
 
-// A validated map in canonical order: nodes by id, edges by their ends. Two uploads of the same
-// map give the same Graph whatever their row order, so everything compiled from it is the same.
+// What the walls of a link rule hide, so that snapping and steering do not pass through them.
+// Implementations are immutable and thread-safe.
+class LinkSight {
+ public:
+  virtual ~LinkSight() = default;
+
+  // Whether no wall stands between two places on the floor, at the height of the rule's eyes.
+  virtual bool Sees(const Position& a, const Position& b) const = 0;
+  // The position itself; or if it is in a wall of the rule's grid, the middle of the nearest open
+  // tile beside that one, if there is any.
+  virtual Position OutOfWall(const Position& position) const = 0;
+};
+
+// What edits need to know of the names on a map that has a floor plan. See layout_names.h.
+struct LayoutNames {
+  std::vector<std::string_view> depots;
+  std::vector<std::string_view> labels;  // Among them, those of the aisles.
+  size_t max_cross_aisles = 0;
+};
+
+// Finds a node's index from its id: by a plain array where ids are dense, as on grids and in most
+// files, and by hashing otherwise.
+class IdLookup {
+ public:
+  IdLookup() = default;
+  // `ids` must be ascending and not empty.
+  explicit IdLookup(const Array<NodeIndex, NodeId>& ids) : lowest_(ids.front()) {
+    if (const uint64_t span = Offset(ids.back()); span < 16 * ids.size() + 1024) {
+      dense_.assign(span + 1, kNoNode);
+      for (const NodeIndex node : ids.keys()) dense_[Offset(ids[node])] = node;
+    } else {
+      sparse_.reserve(ids.size());
+      for (const NodeIndex node : ids.keys()) sparse_.emplace(ids[node], node);
+    }
+  }
+
+  // Returns kNoNode for an unknown id.
+  NodeIndex Find(NodeId id) const {
+    return Offset(id) < dense_.size() ? dense_[Offset(id)] : FindSparse(id);
+  }
+
+  size_t bytes() const { return dense_.bytes() + sparse_.capacity() * 17; }
+
+ private:
+  // Out of line, so that Find is small enough to be inlined in a batch's loop.
+  [[gnu::noinline]] NodeIndex FindSparse(NodeId id) const {
+    const auto found = sparse_.find(id);
+    return found == sparse_.end() ? kNoNode : found->second;
+  }
+  uint64_t Offset(NodeId id) const {
+    return static_cast<uint64_t>(id) - static_cast<uint64_t>(lowest_);
+  }
+
+  NodeId lowest_ = 0;
+  Array<uint64_t, NodeIndex> dense_;
+  absl::flat_hash_map<NodeId, NodeIndex> sparse_;
+};
+
+// What routing needs of a map, validated and in canonical order: nodes by id, edges by their ends.
+// Two uploads of one map give the same Graph whatever their row order, so everything compiled from
+// it is the same. Ids and names may be anything; a NodeIndex or an ArcIndex must be of this graph.
 //
-// Made by GraphBuilder. Immutable and thread-safe.
+// BuildMap() in core/build/built_map.h makes one. Immutable and thread-safe.
 class Graph {
  public:
   Graph(const Graph&) = delete;
   Graph& operator=(const Graph&) = delete;
+  virtual ~Graph();
 
   size_t node_count() const { return ids_.size(); }
   Range<NodeIndex> nodes() const { return ids_.keys(); }
@@ -62,13 +123,13 @@ class Graph {
 
   // Users give and get positions as longitude and latitude on a geographic map, and in the world on
   // a grid with a frame. These convert.
-  bool geographic() const { return projection_.has_value(); }
+  bool geographic() const { return projection_ != nullptr; }
   Position given_position(NodeIndex node) const {
     return geographic() ? degrees_[node] : AsGiven(positions_[node]);
   }
   Position AsGiven(const Position& position) const {
     if (frame_) return frame_->ToWorld(position);
-    return projection_ ? projection_->ToDegrees(position) : position;
+    return geographic() ? ToDegrees(position) : position;
   }
   const std::optional<Grid::Frame>& frame() const { return frame_; }
   // What a distance of 1 between positions is to users.
@@ -140,30 +201,32 @@ class Graph {
   }
   // For a map of waypoints. It then has no grid().
   const std::optional<OpenFloor>& open_floor() const { return open_floor_; }
-  const std::optional<LinkRule>& link_rule() const { return link_rule_; }
-  // Null unless the link rule has walls.
+  // Null unless the map has a link rule with walls.
   const LinkSight* link_sight() const { return link_sight_.get(); }
 
-  // These three say what the map was made from. The grid is that of its cells or its waypoints.
+  // The grid of the cells or of the waypoints. Null if the map has neither.
   const Grid* source_grid() const {
     return open_floor_ ? &open_floor_->grid() : (grid_ ? &*grid_ : nullptr);
   }
-  // Whether the grid says all that there is to say of the node.
-  bool is_implied(NodeIndex node) const;
-  // As its file has it; nullopt if it has none, or the grid gives it.
-  std::optional<Position> source_position(NodeIndex node) const;
 
   UpAxis up_axis() const { return up_axis_; }
   const std::vector<Profile>& profiles() const { return profiles_; }
-  const FloorPlan& floor_plan() const { return floor_plan_; }
+  // Absent unless the map has floors, as one made from a warehouse layout does.
+  const std::optional<LayoutNames>& layout() const { return layout_; }
 
-  size_t bytes() const;
+  // About how much memory the map holds.
+  virtual size_t bytes() const;
+  // About the most memory that it takes to build such a map and to put it into service.
+  size_t BytesToRebuild() const;
+
+ protected:
+  Graph();
 
  private:
   friend class GraphBuilder;
 
-  Graph() = default;
   void BuildArcs();
+  Position ToDegrees(const Position& metres) const;
 
   Array<NodeIndex, NodeId> ids_;
   // Each of these three is empty if no node has a value.
@@ -172,11 +235,11 @@ class Graph {
   Array<NodeIndex, uint32_t> node_notes_;
   std::vector<Note> notes_;  // The first is empty.
   mutable std::once_flag note_index_made_;
-  mutable std::optional<NoteIndex> note_index_;
+  mutable std::unique_ptr<const NoteIndex> note_index_;
   IdLookup id_lookup_;
   std::vector<Alias> aliases_;
   Names names_;  // Points into notes_ and aliases_.
-  std::optional<Projection> projection_;
+  std::unique_ptr<const Projection> projection_;
   Array<NodeIndex, Position> degrees_;
 
   Array<EdgeIndex, Edge> edges_;
@@ -191,11 +254,10 @@ class Graph {
   std::optional<Grid> grid_;
   std::optional<Grid::Frame> frame_;
   std::optional<OpenFloor> open_floor_;
-  std::optional<LinkRule> link_rule_;
-  std::unique_ptr<const LinkSight> link_sight_;  // Points into link_rule_.
+  std::unique_ptr<const LinkSight> link_sight_;
   UpAxis up_axis_ = UpAxis::kZ;
   std::vector<Profile> profiles_;
-  FloorPlan floor_plan_;
+  std::optional<LayoutNames> layout_;
 };
 
 }  // namespace signpost

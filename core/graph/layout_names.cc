@@ -4,12 +4,11 @@
 #include <set>
 
 #include "core/base/text.h"
+#include "core/graph/note_index.h"
 #include "core/map/geometry.h"
 
 namespace signpost {
 namespace {
-
-bool IsFromLayout(const Graph& graph) { return !graph.floor_plan().floors.empty(); }
 
 // "3" for the stop "A bay 3". Empty for any other node.
 std::string_view BayOf(const Graph& graph, NodeIndex node) {
@@ -41,20 +40,15 @@ std::string_view BayBehind(const Graph& graph, NodeIndex junction) {
 }
 
 // The name with `crossing`'s stem that `describe` finds to be that crossing. An amendment may have
-// removed some numbers, but there are never more cross-aisles than a plan has racks.
+// removed some numbers, so all that the layout could have are tried.
 std::optional<std::string> FindNumbered(const Graph& graph, const Crossing& crossing,
-                                        decltype(Crossing::OfEdgeName) describe) {
-  for (size_t number = 1; number <= graph.floor_plan().shape_count(); ++number) {
+                                        decltype(CrossingOfEdges) describe) {
+  if (!graph.layout()) return std::nullopt;
+  for (size_t number = 1; number <= graph.layout()->max_cross_aisles; ++number) {
     std::string name = crossing.stem + std::to_string(number);
     if (describe(graph, name) == crossing) return name;
   }
   return std::nullopt;
-}
-
-bool HasPlanLabel(const Graph& graph, std::string_view text) {
-  return std::ranges::any_of(graph.floor_plan().floors, [&](const FloorPlan::Floor& floor) {
-    return std::ranges::count(floor.labels, text, &FloorPlan::Label::text) > 0;
-  });
 }
 
 bool AreInOneLine(const Graph& graph, const std::vector<ArcIndex>& arcs) {
@@ -71,24 +65,24 @@ bool AreInOneLine(const Graph& graph, const std::vector<ArcIndex>& arcs) {
 }  // namespace
 
 bool IsBin(const Graph& graph, std::string_view name) {
-  if (!IsFromLayout(graph)) return false;
+  if (!graph.layout()) return false;
   const std::span<const NodeIndex> nodes = graph.names().Find(name);
   return nodes.size() == 1 && graph.note(nodes.front()).name != name &&
          !BayOf(graph, nodes.front()).empty() &&
-         std::ranges::count(graph.floor_plan().depots, name) == 0;
+         std::ranges::count(graph.layout()->depots, name) == 0;
 }
 
 std::string_view FindBinLike(const Graph& graph, std::string_view typed) {
-  if (!IsFromLayout(graph)) return {};
+  if (!graph.layout()) return {};
   const std::string_view name = graph.names().FindAlike(typed);
   return IsBin(graph, name) ? name : std::string_view();
 }
 
 absl::StatusOr<std::vector<ArcIndex>> FindWholeAisle(const Graph& graph, std::string_view name) {
   std::vector<ArcIndex> arcs;
-  if (!name.starts_with(kAisleWord)) return arcs;
+  if (!graph.layout() || !name.starts_with(kAisleWord)) return arcs;
   const std::string_view label = name.substr(kAisleWord.size());
-  if (!HasPlanLabel(graph, label)) return arcs;
+  if (std::ranges::count(graph.layout()->labels, label) == 0) return arcs;
   const std::string ending = " " + std::string(label);
   std::set<std::string_view> parts;
   for (const Note& note : graph.notes()) {
@@ -102,9 +96,9 @@ absl::StatusOr<std::vector<ArcIndex>> FindWholeAisle(const Graph& graph, std::st
                  Quote(*parts.rbegin()));
 }
 
-std::optional<Crossing> Crossing::OfEdgeName(const Graph& graph, std::string_view name) {
+std::optional<Crossing> CrossingOfEdges(const Graph& graph, std::string_view name) {
   const std::string_view stem = StemOf(name);
-  if (!IsFromLayout(graph) || stem.empty()) return std::nullopt;
+  if (!graph.layout() || stem.empty()) return std::nullopt;
   for (const ArcIndex arc : graph.note_index().EdgesNamed(name).arcs) {
     const std::string_view bay = BayBehind(graph, graph.head(arc));
     if (!bay.empty()) return Crossing{std::string(stem), std::string(bay)};
@@ -112,9 +106,9 @@ std::optional<Crossing> Crossing::OfEdgeName(const Graph& graph, std::string_vie
   return std::nullopt;
 }
 
-std::optional<Crossing> Crossing::OfNodeName(const Graph& graph, std::string_view name) {
+std::optional<Crossing> CrossingOfNode(const Graph& graph, std::string_view name) {
   const std::string_view stem = StemOf(name);
-  if (!IsFromLayout(graph) || stem.empty()) return std::nullopt;
+  if (!graph.layout() || stem.empty()) return std::nullopt;
   const NodeIndex junction = graph.FindName(name);
   if (junction == kNoNode) return std::nullopt;
   const std::string_view bay = BayBehind(graph, junction);
@@ -122,12 +116,12 @@ std::optional<Crossing> Crossing::OfNodeName(const Graph& graph, std::string_vie
   return Crossing{std::string(stem), std::string(bay)};
 }
 
-std::optional<std::string> Crossing::EdgeNameOn(const Graph& graph) const {
-  return FindNumbered(graph, *this, OfEdgeName);
+std::optional<std::string> EdgeNameOf(const Graph& graph, const Crossing& crossing) {
+  return FindNumbered(graph, crossing, CrossingOfEdges);
 }
 
-std::optional<std::string> Crossing::NodeNameOn(const Graph& graph) const {
-  return FindNumbered(graph, *this, OfNodeName);
+std::optional<std::string> NodeNameOf(const Graph& graph, const Crossing& crossing) {
+  return FindNumbered(graph, crossing, CrossingOfNode);
 }
 
 }  // namespace signpost

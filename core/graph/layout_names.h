@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/base/status.h"
+#include "core/graph/edit_target.h"
 #include "core/graph/graph.h"
 
 namespace signpost {
@@ -31,21 +32,12 @@ std::string_view FindBinLike(const Graph& graph, std::string_view typed);
 // south A". Empty if no block has it. Fails if they are not in one line, and so are two aisles.
 absl::StatusOr<std::vector<ArcIndex>> FindWholeAisle(const Graph& graph, std::string_view name);
 
-// A cross-aisle, or one of its junctions, in terms that outlive its number. The numbers count from
-// the front, so they change when a cross-aisle is added, but the bay behind each stays.
-struct Crossing {
-  // These return nullopt for anything that is no numbered cross-aisle or junction.
-  static std::optional<Crossing> OfEdgeName(const Graph& graph, std::string_view name);
-  static std::optional<Crossing> OfNodeName(const Graph& graph, std::string_view name);
+// These return nullopt for a name that is no numbered cross-aisle or junction.
+std::optional<Crossing> CrossingOfEdges(const Graph& graph, std::string_view name);
+std::optional<Crossing> CrossingOfNode(const Graph& graph, std::string_view name);
 
-  // These return nullopt if `graph` has no cross-aisle in front of that bay.
-  std::optional<std::string> EdgeNameOn(const Graph& graph) const;
-  std::optional<std::string> NodeNameOn(const Graph& graph) const;
-
-  bool operator==(const Crossing&) const = default;
-
-  std::string stem;      // The name without its number, such as "main cross ".
-  std::string next_bay;  // The label of the first bay behind it.
-};
+// The reverse of those. They return nullopt if `graph` has no cross-aisle in front of that bay.
+std::optional<std::string> EdgeNameOf(const Graph& graph, const Crossing& crossing);
+std::optional<std::string> NodeNameOf(const Graph& graph, const Crossing& crossing);
 
 }  // namespace signpost

@@ -10,9 +10,9 @@ namespace signpost {
 namespace {
 
 // A suggestion is a courtesy, and not worth holding a query thread or a compile for long.
-constexpr size_t kMostCompared = 5'000;
-constexpr size_t kMostSuggestible = 4'000'000;
-constexpr size_t kLongestSuggestible = 32;
+constexpr size_t kMaxCompared = 5'000;
+constexpr size_t kMaxSuggestible = 4'000'000;
+constexpr size_t kMaxSuggestibleLength = 32;
 
 bool IsSeparator(char c) { return static_cast<unsigned char>(c) < 0x80 && !absl::ascii_isalnum(c); }
 
@@ -96,7 +96,7 @@ bool Names::Add(std::string_view name, NodeIndex node, bool share) {
 }
 
 void Names::PrepareSuggestions() {
-  if (texts_.size() > kMostSuggestible) return;
+  if (texts_.size() > kMaxSuggestible) return;
   loose_.reserve(2 * texts_.size());
   for (uint32_t entry = 0; entry < texts_.size(); ++entry) {
     loose_.push_back(HighHash(Squashed(texts_[entry])) | entry);
@@ -134,7 +134,7 @@ std::string_view Names::Suggest(std::string_view typed) const {
     if (const std::string_view name = FindLoosely(key); !name.empty()) return name;
   }
   if (const std::string_view name = FindOneSlipAway(squashed);
-      !name.empty() || texts_.size() > kMostCompared)
+      !name.empty() || texts_.size() > kMaxCompared)
     return name;
   SpellingHint hint(typed);
   for (const std::string_view name : texts_) hint.Consider(name);
@@ -158,7 +158,7 @@ std::string_view Names::FindLoosely(std::string_view key) const {
 
 // From the end, since a slip there leaves the most of what was typed standing.
 std::string_view Names::FindOneSlipAway(const std::string& key) const {
-  if (key.size() < 3 || key.size() > kLongestSuggestible) return {};
+  if (key.size() < 3 || key.size() > kMaxSuggestibleLength) return {};
   std::string_view found;
   const auto consider = [&](const std::string& other) {
     if (found.empty()) found = FindLoosely(other);

@@ -12,15 +12,6 @@
 
 namespace signpost {
 
-// A further name of a node, such as the code of a bin that is picked from there. Nodes may share
-// one, which then stands for whichever of them is best: a station with two ways in.
-struct Alias {
-  NodeIndex node;
-  std::string name;
-
-  auto operator<=>(const Alias&) const = default;
-};
-
 // With a space for each no-break space, typographic dash or invisible mark, as pasted text has.
 std::string WithPlainSeparators(std::string_view text);
 

@@ -16,8 +16,8 @@ NoteIndex::NoteIndex(const Graph& graph) {
   }
 }
 
-const NoteIndex::Parts& NoteIndex::Find(const PartsByText& parts, std::string_view text) {
-  static const Parts kNone;
+const Coverage& NoteIndex::Find(const PartsByText& parts, std::string_view text) {
+  static const Coverage kNone;
   const auto found = parts.find(text);
   return found == parts.end() ? kNone : found->second;
 }

@@ -10,10 +10,10 @@ namespace signpost {
 namespace {
 
 // Leaving out a corner with more would add more links than it saves.
-constexpr size_t kMostNeighborsPruned = 6;
-constexpr double kTerrainSamplesACell = 8;
-constexpr size_t kMostCellsScanned = 1'000'000'000;  // About 15 seconds' work.
-constexpr size_t kBytesANeighbor = 128;
+constexpr size_t kMaxNeighborsPruned = 6;
+constexpr double kTerrainSamplesPerCell = 8;
+constexpr size_t kMaxCellsScanned = 1'000'000'000;  // About 15 seconds' work.
+constexpr size_t kBytesPerNeighbor = 128;
 
 // Makes a wall of each cell that has one within `before` and `after` cells along one axis.
 void Erode(Grid& grid, int64_t before, int64_t after, int64_t dx, int64_t dy) {
@@ -57,7 +57,7 @@ void OpenFloor::AddStop(NodeId cell) {
 double OpenFloor::CostOf(const Position& a, const Position& b) const {
   const double length = Distance(a, b);
   if (grid_.terrain_costs.size() == 1) return length * grid_.terrain_costs[0];
-  const double samples = std::ceil(length * kTerrainSamplesACell);
+  const double samples = std::ceil(length * kTerrainSamplesPerCell);
   double cost = 0;
   for (int64_t sample = 0; static_cast<double>(sample) < samples; ++sample) {
     const Position point = Between(a, b, (static_cast<double>(sample) + 0.5) / samples);
@@ -144,14 +144,14 @@ absl::StatusOr<OpenFloor::Net> OpenFloor::MakeNet(
     const auto [y, x] = std::div(cell, NodeId{room_.width});
     if (!is_waypoint && (room_.IsOpenAt(x - 1, y) || room_.IsOpenAt(x, y - 1))) continue;
     const std::vector<NodeId> direct = Neighbors(cell, work);
-    if (work > kMostCellsScanned)
+    if (work > kMaxCellsScanned)
       return OverLimit(
           "the grid has too many corners in sight of each other; serve it as a grid, or coarsen "
           "it");
     // A closed rectangular room has no corner to walk round, and gets its first cell instead.
     if (!is_waypoint && !direct.empty()) continue;
     std::set<NodeId>& own = neighbors[cell];
-    SP_RETURN_IF_ERROR(reserve(kBytesANeighbor * (direct.size() + 2)));
+    SP_RETURN_IF_ERROR(reserve(kBytesPerNeighbor * (direct.size() + 2)));
     for (const NodeId other : direct) {
       own.insert(other);
       neighbors[other].insert(cell);
@@ -161,7 +161,7 @@ absl::StatusOr<OpenFloor::Net> OpenFloor::MakeNet(
   Net net;
   std::set<NodeId> pruned;
   for (const auto& [cell, around] : neighbors) {
-    bool needed = wanted(cell) || around.empty() || around.size() > kMostNeighborsPruned;
+    bool needed = wanted(cell) || around.empty() || around.size() > kMaxNeighborsPruned;
     std::vector<std::pair<NodeId, NodeId>> bypasses;
     for (auto a = around.begin(); !needed && a != around.end(); ++a) {
       needed = pruned.contains(*a);

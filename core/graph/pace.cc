@@ -7,7 +7,7 @@
 namespace signpost {
 
 Pace Pace::Of(const Costs& costs, Norm norm) {
-  constexpr size_t kMostOutliers = 32;  // A heuristic looks at each of them for every node.
+  constexpr size_t kMaxOutliers = 32;  // A heuristic looks at each of them for every node.
   const Graph& graph = costs.graph();
   std::priority_queue<std::pair<double, ArcIndex>> lowest;
   for (const NodeIndex node : graph.nodes()) {
@@ -15,10 +15,10 @@ Pace Pace::Of(const Costs& costs, Norm norm) {
     for (const ArcIndex arc : graph.arcs(node)) {
       const double pace =
           costs[arc] / Measure(norm, graph.position(graph.head(arc)) - graph.position(node));
-      if (!std::isfinite(pace) || (lowest.size() > kMostOutliers && pace >= lowest.top().first))
+      if (!std::isfinite(pace) || (lowest.size() > kMaxOutliers && pace >= lowest.top().first))
         continue;
       lowest.emplace(pace, arc);
-      if (lowest.size() > kMostOutliers + 1) lowest.pop();
+      if (lowest.size() > kMaxOutliers + 1) lowest.pop();
     }
   }
   Pace result;

@@ -6,6 +6,13 @@
 
 namespace signpost {
 
+bool Grid::IsWellFormed() const {
+  const auto is_cost = [](double cost) { return cost >= 0 && cost <= kMaxCost; };
+  return !cells.empty() && cells.size() == uint64_t{width} * height &&
+         std::ranges::max(cells) <= terrain_costs.size() &&
+         std::ranges::all_of(terrain_costs, is_cost);
+}
+
 bool Grid::Open(NodeId id) {
   const auto place = std::ranges::lower_bound(terrain_costs, 1.0);
   const auto plain = static_cast<uint8_t>(place - terrain_costs.begin() + 1);

@@ -18,7 +18,7 @@ enum class CornerCutting : uint8_t {
   kAlways,   // Even between two walls.
 };
 
-// A tile map. Each open cell is a node with id `y * width + x` at (x, y, 0).
+// A tile map. Each open cell is a node with id `y * width + x` at (x, y, 0). A plain value.
 struct Grid {
   static constexpr uint8_t kWall = 0;
 
@@ -48,6 +48,9 @@ struct Grid {
   std::optional<Frame> frame{};
   // By the coarsening that made this grid. They are not stored.
   std::vector<Passage> changed_passages{};
+
+  // Whether there is a cell for each place, and a valid cost for each cell's terrain.
+  bool IsWellFormed() const;
 
   bool HasCell(NodeId id) const { return id >= 0 && static_cast<size_t>(id) < cells.size(); }
   bool IsOpen(NodeId id) const { return HasCell(id) && cells[id] != kWall; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/base/reader_memory.h"
 #include "core/base/text.h"
 #include "core/map/coarsening.h"
 #include "core/map/validation.h"
@@ -10,7 +11,7 @@
 namespace signpost {
 namespace {
 
-constexpr size_t kMostLegendEntries = 200;
+constexpr size_t kMaxLegendEntries = 200;
 
 GridRules DefaultRules() {
   GridRules rules{8, CornerCutting::kNever, {}};
@@ -46,9 +47,9 @@ absl::Status Check(const GridRules& rules) {
   if (rules.neighbors && rules.neighbors != 4 && rules.neighbors != 8) {
     return Invalid("neighbors is {}; it must be 4 or 8", *rules.neighbors);
   }
-  if (rules.legend.size() > kMostLegendEntries) {
+  if (rules.legend.size() > kMaxLegendEntries) {
     return OverLimit("the legend has {} entries; the limit is {}", rules.legend.size(),
-                     kMostLegendEntries);
+                     kMaxLegendEntries);
   }
   for (const auto& [character, cost] : rules.legend) {
     if (character.empty() || Utf8Length(character) != character.size()) {
@@ -134,9 +135,9 @@ absl::StatusOr<GridDrawing> GridDrawing::Start(const GridRules& rules) {
   SP_RETURN_IF_ERROR(Check(rules));
   GridRules all = DefaultRules();
   all.Override(rules);
-  if (rules.coarsen < 0 || rules.coarsen > GridRules::kMostCoarsening)
+  if (rules.coarsen < 0 || rules.coarsen > GridRules::kMaxCoarsening)
     return Invalid("coarsen is {}; it must be from 2 to {}", rules.coarsen,
-                   GridRules::kMostCoarsening);
+                   GridRules::kMaxCoarsening);
   if (rules.coarsen < 2 && (rules.threshold || !rules.tile_values.empty()))
     return Invalid("a threshold and tile values need a size to coarsen by");
   if (rules.threshold && !(*rules.threshold > 0 && *rules.threshold <= 1))

@@ -1,3 +1,4 @@
+// Grids as people draw them: rows of characters, and a legend.
 #pragma once
 
 #include <array>
@@ -7,11 +8,12 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/reader_memory.h"
 #include "core/base/status.h"
 #include "core/map/grid.h"
 
 namespace signpost {
+
+class ReaderMemory;
 
 // How to read a drawing of a grid. What is unset has a default: eight neighbours, no corner
 // cutting, `.`, `G` and `S` open at cost 1, and `#`, `@`, `O`, `T` and `W` walls.
@@ -25,7 +27,7 @@ struct GridRules {
 
   // For Coarsen. A size of 0 or 1 leaves the grid as it is.
   static constexpr double kUsualThreshold = 0.5;
-  static constexpr int64_t kMostCoarsening = 64;
+  static constexpr int64_t kMaxCoarsening = 64;
   int64_t coarsen = 0;
   std::optional<double> threshold{};
   std::map<std::string, double> tile_values{};  // By character.

@@ -1,4 +1,4 @@
-// The vocabulary of a map, and its limits.
+// The vocabulary of a map, and its limits. All of these types are plain values.
 #pragma once
 
 #include <compare>
@@ -41,6 +41,15 @@ struct Note {
   auto operator<=>(const Note&) const = default;
 };
 
+// A further name of a node, such as the code of a bin that is picked from there. Nodes may share
+// one, which then stands for whichever of them is best: a station with two ways in.
+struct Alias {
+  NodeIndex node;
+  std::string name;
+
+  auto operator<=>(const Alias&) const = default;
+};
+
 // A kind of agent.
 struct Profile {
   std::string name;
@@ -58,10 +67,20 @@ inline constexpr size_t kMaxProfiles = 32;
 inline constexpr size_t kMaxAliases = 4'000'000;
 inline constexpr size_t kMaxNodesOfAnAlias = 32;
 inline constexpr size_t kMaxWaypoints = 1'000'000;
+inline constexpr size_t kMaxTriangles = 10'000'000;
+inline constexpr size_t kMaxFloors = 100;
+inline constexpr size_t kMaxDepots = 100;
+inline constexpr size_t kMaxPlanShapes = 50'000;  // Racks and labels.
 inline constexpr double kMaxCost = 1e18;
 inline constexpr double kMinCostFactor = 1e-6;
 inline constexpr double kMaxCostFactor = 1e6;
 inline constexpr double kMaxAgentCells = 32;  // The width of a profile on a grid.
 inline constexpr double kMaxCoordinate = 1e15;
+
+// About the most memory that it takes to build a map of this size and to put it into service: the
+// graph, its costs and its encoding; or before those, the spec's arrays while they grow.
+constexpr size_t PeakBytes(size_t nodes, size_t grid_steps, size_t listed_edges) {
+  return 112 * nodes + 66 * grid_steps + 104 * listed_edges;
+}
 
 }  // namespace signpost

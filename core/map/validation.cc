@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "core/base/text.h"
 
@@ -105,11 +106,36 @@ absl::Status CheckFloorPlan(const FloorPlan& plan) {
   return absl::OkStatus();
 }
 
-absl::Status CheckFrame(const Grid::Frame& frame) {
+absl::Status CheckLinkRule(const LinkRule& rule) {
+  for (const auto& [name, value, least, most] :
+       {std::tuple("radius", rule.radius, 1e-3, kMaxCoordinate),
+        {"max_slope_degrees", rule.max_slope_degrees, 0, 90},
+        {"eye_height", rule.eye_height, 0, kMaxCoordinate},
+        {"tile_size", rule.tile_size, 1e-3, kMaxCoordinate}}) {
+    if (!(value >= least && value <= most))
+      return Invalid("{} is {}; it must be from {:g} to {:g}", name, value, least, most);
+  }
+  for (const Position& vertex : rule.mesh.vertices)
+    SP_RETURN_IF_ERROR(At("mesh", CheckPosition(vertex)));
+  for (const auto& corners : rule.mesh.triangles) {
+    if (std::ranges::max(corners) >= rule.mesh.vertices.size())
+      return Invalid("a triangle of the mesh has a corner that is no vertex");
+  }
+  if (rule.walls && rule.walls->frame) return Invalid("a grid with a frame cannot block sight");
+  return rule.walls ? CheckGrid(*rule.walls) : absl::OkStatus();
+}
+
+absl::Status CheckGrid(const Grid& grid) {
+  if (!grid.IsWellFormed()) return Invalid("the grid's cells do not match its size and terrains");
+  const Grid::Frame frame = grid.frame.value_or(Grid::Frame());
   if (CheckPosition({frame.x, frame.y, frame.yaw}).ok() && frame.resolution >= 1e-6 &&
       frame.resolution <= 1e9)
     return absl::OkStatus();
-  return Invalid("x, y and yaw must be finite, and resolution from 1e-06 to 1e+09");
+  return Invalid("frame: x, y and yaw must be finite, and resolution from 1e-06 to 1e+09");
+}
+
+absl::Status TooMany(size_t limit, std::string_view noun) {
+  return OverLimit("the map has more than {}, which is the limit", Count(limit, noun));
 }
 
 }  // namespace signpost

@@ -4,9 +4,7 @@
 #include <string_view>
 
 #include "core/base/status.h"
-#include "core/map/floor_plan.h"
-#include "core/map/grid.h"
-#include "core/map/types.h"
+#include "core/map/map_spec.h"
 
 namespace signpost {
 
@@ -22,7 +20,10 @@ absl::Status CheckAndNormalize(Profile& profile);
 // Text that must not be empty. `what` is such as "a tag".
 absl::Status CheckWord(std::string_view what, std::string_view text);
 absl::Status CheckFloorPlan(const FloorPlan& plan);
+absl::Status CheckLinkRule(const LinkRule& rule);
+absl::Status CheckGrid(const Grid& grid);
 
-absl::Status CheckFrame(const Grid::Frame& frame);
+// The error for a map with more than `limit` of `noun`, such as "node".
+absl::Status TooMany(size_t limit, std::string_view noun);
 
 }  // namespace signpost

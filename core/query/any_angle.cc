@@ -3,6 +3,7 @@
 #include <cassert>
 #include <map>
 
+#include "core/graph/floor_regions.h"
 #include "core/map/geometry.h"
 #include "core/query/clear_walk.h"
 #include "core/query/edge_parts.h"

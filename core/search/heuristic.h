@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/graph/costs.h"
+#include "core/graph/pace.h"
 
 namespace signpost {
 

@@ -9,7 +9,7 @@
 namespace signpost {
 namespace {
 
-constexpr size_t kLongestValue = 16;  // Of one field of a code.
+constexpr size_t kMaxValueLength = 16;  // Of one field of a code.
 
 bool IsNumber(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, absl::ascii_isdigit);
@@ -151,7 +151,7 @@ void CodePattern::Match(std::string_view code,
     // Where two numbers touch, only their widths can part them.
     const bool touches = (index > 0 && fixed.empty()) ||
                          (index + 1 < parts_.size() && parts_[index + 1].before.empty());
-    for (size_t size = 1; size <= std::min(rest.size(), kLongestValue); ++size) {
+    for (size_t size = 1; size <= std::min(rest.size(), kMaxValueLength); ++size) {
       const std::string_view value = values[part.field] = rest.substr(0, size);
       const bool too_short = touches && IsNumber(value) && size < part.digits;
       if (!too_short && fits(part.field, value))

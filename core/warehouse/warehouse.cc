@@ -88,8 +88,8 @@ absl::Status AddWay(const Warehouse::Way& way, Site& site) {
 
 }  // namespace
 
-absl::Status BuildWarehouse(const Warehouse& warehouse, GraphBuilder& builder) {
-  Site site(builder);
+absl::Status BuildWarehouse(const Warehouse& warehouse, MapDraft& draft) {
+  Site site(draft);
   site.widest_profile = warehouse.widest_profile;
   const auto each = [&](const auto& items, const auto& add) -> absl::Status {
     for (const auto& item : items) SP_RETURN_IF_ERROR(At(item.source, add(item, site)));

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/build/builder.h"
+#include "core/map/map_draft.h"
 #include "core/warehouse/bin_codes.h"
 
 namespace signpost {
@@ -99,6 +99,6 @@ struct Warehouse {
   double widest_profile = 0;        // A width that had to be assumed is reported if it bars this.
 };
 
-absl::Status BuildWarehouse(const Warehouse& warehouse, GraphBuilder& builder);
+absl::Status BuildWarehouse(const Warehouse& warehouse, MapDraft& draft);
 
 }  // namespace signpost

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/base/text.h"
+#include "core/graph/names.h"
 #include "core/map/geometry.h"
 #include "core/warehouse/warehouse_site.h"
 

@@ -101,7 +101,7 @@ absl::Status Site::AddAlias(Spot spot, std::string name) {
 
 absl::Status Site::Link(Spot from, Spot to, const Note& note, bool one_way,
                         std::optional<double> cost) {
-  return builder_.AddEdge(
+  return draft_.AddEdge(
       {.source = *nodes_[from].id,
        .target = *nodes_[to].id,
        .cost = cost.value_or(Tidy(Distance(*nodes_[from].position, *nodes_[to].position))),
@@ -110,8 +110,9 @@ absl::Status Site::Link(Spot from, Spot to, const Note& note, bool one_way,
 }
 
 absl::Status Site::Finish() && {
-  for (NodeSpec& node : nodes_) SP_RETURN_IF_ERROR(builder_.AddNode(std::move(node)));
-  return builder_.SetFloorPlan(std::move(plan));
+  for (NodeSpec& node : nodes_) SP_RETURN_IF_ERROR(draft_.AddNode(std::move(node)));
+  draft_.parts().floor_plan = std::move(plan);
+  return absl::OkStatus();
 }
 
 }  // namespace signpost

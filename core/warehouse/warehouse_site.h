@@ -45,13 +45,13 @@ class Site {
     Spot NearestStop(const Position& position) const;
   };
 
-  explicit Site(GraphBuilder& builder) : builder_(builder) {}
+  explicit Site(MapDraft& draft) : draft_(draft) {}
 
   // Asks the budget for memory that is held until the warehouse has been laid out.
-  absl::Status Reserve(size_t bytes) { return builder_.reader_memory().Add(bytes); }
+  absl::Status Reserve(size_t bytes) { return draft_.reader_memory().Add(bytes); }
   // Counts comparisons of walks with racks, and fails once a layout has asked for too many.
   absl::Status Spend(size_t comparisons);
-  Account& account() { return builder_.account(); }
+  Account& account() { return draft_.account(); }
 
   // An empty name means the first floor.
   absl::StatusOr<size_t> FindFloor(std::string_view name) const;
@@ -80,7 +80,7 @@ class Site {
  private:
   absl::Status Claim(const std::string& name, Spot spot);
 
-  GraphBuilder& builder_;
+  MapDraft& draft_;
   std::vector<NodeSpec> nodes_;
   absl::flat_hash_map<std::string, Spot> spots_;
   std::map<std::array<double, 3>, Spot> junctions_;

@@ -132,6 +132,7 @@ void Api::QueueQuery(const SharedCall& call, std::shared_ptr<const Snapshot> sna
 absl::Status Api::RunQuery(Call& call, const Snapshot& snapshot, const Index& index,
                            const std::shared_ptr<Reservation>& scratch, WorkLimit& work) const {
   const Query query{.revision = snapshot.revision,
+                    .map = *snapshot.source().graph,
                     .spatial = snapshot.source().spatial,
                     .index = index,
                     .edits = snapshot.edits(),

@@ -3,7 +3,7 @@
 #include <array>
 #include <map>
 
-#include "core/build/builder.h"
+#include "core/build/built_map.h"
 #include "core/formats/map_files.h"
 #include "core/formats/readers/grid_reader.h"
 #include "server/web/embedded.h"
@@ -70,7 +70,7 @@ constexpr std::array<std::array<std::string_view, 2 * kRows - 1>, 3> kFloors = {
 
 NodeId IdAt(int floor, int row, int column) { return (floor * kRows + row) * kColumns + column; }
 
-absl::Status AddWaypoint(int floor, size_t row, size_t column, GraphBuilder& builder) {
+absl::Status AddWaypoint(int floor, size_t row, size_t column, MapSpec& spec) {
   static const std::map<char, std::string> kNames = {
       {'S', "spawn"}, {'A', "armory"}, {'M', "medkit"}, {'F', "flag"}, {'B', "balcony"}};
   const auto& plan = kFloors[floor];
@@ -85,18 +85,18 @@ absl::Status AddWaypoint(int floor, size_t row, size_t column, GraphBuilder& bui
     node.note.tags = {"lava"};
   }
   if (column + 1 < kColumns && plan[2 * row][2 * column + 1] == '-')
-    SP_RETURN_IF_ERROR(builder.AddEdge({id, id + 1}));
+    SP_RETURN_IF_ERROR(spec.AddEdge({id, id + 1}));
   if (row + 1 < kRows && plan[2 * row + 1][2 * column] == '|')
-    SP_RETURN_IF_ERROR(builder.AddEdge({id, id + kColumns}));
-  return builder.AddNode(node);
+    SP_RETURN_IF_ERROR(spec.AddEdge({id, id + kColumns}));
+  return spec.AddNode(node);
 }
 
-absl::StatusOr<std::shared_ptr<const Graph>> Level() {
-  GraphBuilder builder;
+absl::StatusOr<std::shared_ptr<const BuiltMap>> Level() {
+  MapSpec spec;
   for (int floor = 0; floor < std::ssize(kFloors); ++floor) {
     for (size_t row = 0; row < kRows; ++row) {
       for (size_t column = 0; column < kColumns; ++column)
-        SP_RETURN_IF_ERROR(AddWaypoint(floor, row, column, builder));
+        SP_RETURN_IF_ERROR(AddWaypoint(floor, row, column, spec));
     }
   }
   const std::vector<EdgeSpec> between_floors = {
@@ -121,29 +121,28 @@ absl::StatusOr<std::shared_ptr<const Graph>> Level() {
        .one_way = true,
        .note = {"teleporter", {"teleporter"}}},
   };
-  for (const EdgeSpec& edge : between_floors) SP_RETURN_IF_ERROR(builder.AddEdge(edge));
-  SP_RETURN_IF_ERROR(
-      builder.AddProfile({"cart", {"stairs", "jump", "teleporter"}, {{"lava", 10}}}));
-  return std::move(builder).Build();
+  for (const EdgeSpec& edge : between_floors) SP_RETURN_IF_ERROR(spec.AddEdge(edge));
+  SP_RETURN_IF_ERROR(spec.AddProfile({"cart", {"stairs", "jump", "teleporter"}, {{"lava", 10}}}));
+  return BuildMap(std::move(spec));
 }
 
-absl::StatusOr<std::shared_ptr<const Graph>> Dungeon() {
+absl::StatusOr<std::shared_ptr<const BuiltMap>> Dungeon() {
   SP_ASSIGN_OR_RETURN(const TextFile file, TextFile::Decode("demo-dungeon", kDungeon));
   SP_ASSIGN_OR_RETURN(Grid grid, ReadGridFile(file, {}));
-  GraphBuilder builder;
-  builder.SetGrid(std::move(grid));
+  MapSpec spec;
+  spec.grid = std::move(grid);
   // Each is on a loop, so that there is a way round while it is shut.
   for (const auto& [name, position] : {std::pair("north door", Position{28, 3}),
                                        {"west door", Position{4, 8}},
                                        {"south door", Position{26, 20}}}) {
-    SP_RETURN_IF_ERROR(builder.AddNode({.position = position, .note = {name, {"door"}}}));
+    SP_RETURN_IF_ERROR(spec.AddNode({.position = position, .note = {name, {"door"}}}));
   }
-  SP_RETURN_IF_ERROR(builder.AddProfile({"ogre", {}, {}, 2}));
-  return std::move(builder).Build();
+  SP_RETURN_IF_ERROR(spec.AddProfile({"ogre", {}, {}, 2}));
+  return BuildMap(std::move(spec));
 }
 
 absl::Status AddIfAbsent(Registry& registry, const std::string& name,
-                         const absl::StatusOr<std::shared_ptr<const Graph>>& graph) {
+                         const absl::StatusOr<std::shared_ptr<const BuiltMap>>& graph) {
   SP_RETURN_IF_ERROR(graph.status());
   return !registry.catalog().Holds(name) || registry.catalog().Get(name).ok()
              ? absl::OkStatus()

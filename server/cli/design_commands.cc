@@ -1,5 +1,5 @@
 // The commands for those who design maps: check, search and export.
-#include "core/build/encoding.h"
+#include "core/map/encoding.h"
 #include "core/map/hash.h"
 #include "server/api/messages/messages.h"
 #include "server/cli/commands.h"
@@ -43,7 +43,7 @@ absl::Status RunCheck(Flags& flags) {
                       ReadMapAt({files.begin(), files.end()}, rules, nullptr, &account));
   v1::Map map;
   ToMessage(account, *map.mutable_account());
-  map.set_hash(Sha256Hex(EncodeGraph(*graph)));
+  map.set_hash(Sha256Hex(EncodeMap(*graph)));
   ToMessage(*graph, map);
   ToMessage(*graph, MakeReports(graph), *map.mutable_report());
   if (json) {

@@ -1,7 +1,7 @@
 // The render command.
 #include <set>
 
-#include "core/map/floor_plan.h"
+#include "core/map/map_spec.h"
 #include "server/cli/commands.h"
 #include "server/cli/requests.h"
 #include "server/cli/svg.h"

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/build/built_map.h"
 #include "core/build/report.h"
 #include "core/index/index.h"
 #include "core/index/spatial_index.h"
@@ -16,7 +17,7 @@ namespace signpost {
 // An upload, with everything about it that needs no compile.
 struct Source {
   // Takes over the reservation under which the graph was read.
-  Source(std::shared_ptr<const Graph> uploaded, std::string its_hash,
+  Source(std::shared_ptr<const BuiltMap> uploaded, std::string its_hash,
          std::shared_ptr<Reservation> its_memory)
       : graph(std::move(uploaded)),
         hash(std::move(its_hash)),
@@ -27,7 +28,7 @@ struct Source {
     memory->Resize(graph->bytes() + spatial.bytes());
   }
 
-  std::shared_ptr<const Graph> graph;
+  std::shared_ptr<const BuiltMap> graph;
   std::string hash;
   Reports reports;
   SpatialIndex spatial;

@@ -1,6 +1,6 @@
 #include "server/compile/shared_compiles.h"
 
-#include "core/build/encoding.h"
+#include "core/formats/map_files.h"
 
 namespace signpost {
 
@@ -10,7 +10,7 @@ absl::StatusOr<std::shared_ptr<const Source>> SharedCompiles::LoadSource(const H
   lock.Unlock();
   const auto memory = std::make_shared<Reservation>(budget_);
   SP_ASSIGN_OR_RETURN(const std::string bytes, store_.ReadSource(hash.key()));
-  SP_ASSIGN_OR_RETURN(auto graph, DecodeGraph(bytes, memory.get()));
+  SP_ASSIGN_OR_RETURN(auto graph, ReadStoredMap(bytes, memory.get()));
   auto source = std::make_shared<const Source>(std::move(graph), hash.key(), memory);
   lock.Lock();
   sources_[hash.key()] = source;

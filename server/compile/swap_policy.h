@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "core/build/builder.h"
 #include "core/index/compiler.h"
 #include "server/runtime/allocator.h"
 
@@ -22,8 +21,7 @@ inline size_t NextUploadBytes(const Index& index) {
   const size_t each_profile = index.costs->bytes() + hierarchy;
   const size_t compiling =
       graph.bytes() + index.costs->bytes() + std::max(hierarchy * 9 / 8, OrderingBytes(graph));
-  return std::max(GraphBuilder::PeakBytesOf(graph),
-                  compiling + graph.profiles().size() * each_profile);
+  return std::max(graph.BytesToRebuild(), compiling + graph.profiles().size() * each_profile);
 }
 
 // The options that every compile and repair in the server starts from. `outgoing_bytes` is the size

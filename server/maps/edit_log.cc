@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/build/encoding.h"
+#include "core/graph/edits.h"
 #include "core/map/hash.h"
 
 namespace signpost {

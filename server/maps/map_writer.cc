@@ -3,7 +3,8 @@
 #include <spdlog/spdlog.h>
 
 #include "core/base/text.h"
-#include "core/build/encoding.h"
+#include "core/graph/edits.h"
+#include "core/map/encoding.h"
 #include "core/map/hash.h"
 
 namespace signpost {
@@ -44,7 +45,7 @@ absl::Status CheckRevision(std::optional<Revision> expected, Revision actual) {
 }
 
 absl::StatusOr<MapWriter::Accepted> MapWriter::Upload(const std::string& name,
-                                                      std::shared_ptr<const Graph> graph,
+                                                      std::shared_ptr<const BuiltMap> graph,
                                                       const Sender& sender) {
   SP_RETURN_IF_ERROR(catalog_.CheckHeld(name));
   SP_ASSIGN_OR_RETURN(const Prepared upload, Prepare(std::move(graph), sender));
@@ -91,7 +92,7 @@ absl::StatusOr<MapWriter::Accepted> MapWriter::Amend(const std::string& name,
   return Store::Conflict();
 }
 
-absl::StatusOr<MapWriter::Prepared> MapWriter::Prepare(std::shared_ptr<const Graph> graph,
+absl::StatusOr<MapWriter::Prepared> MapWriter::Prepare(std::shared_ptr<const BuiltMap> graph,
                                                        const Sender& sender) const {
   for (const auto& [count, limit, noun] : {std::tuple(graph->node_count(), limits_.nodes, "node"),
                                            {graph->edges().size(), limits_.edges, "edge"}}) {
@@ -99,7 +100,7 @@ absl::StatusOr<MapWriter::Prepared> MapWriter::Prepare(std::shared_ptr<const Gra
       return OverLimit("the map has {}; the limit is {} (--max-{}s)", Count(count, noun),
                        FormatCount(limit), noun);
   }
-  std::string bytes = EncodeGraph(*graph);
+  std::string bytes = EncodeMap(*graph);
   const auto memory = sender.memory ? sender.memory : std::make_shared<Reservation>(budget_);
   auto source = std::make_shared<const Source>(std::move(graph), Sha256Hex(bytes), memory);
   return Prepared{std::move(source), std::move(bytes)};

@@ -62,9 +62,9 @@ class MapWriter {
         limits_(limits) {}
 
   // Returns once the map is durable. Its compile follows, and cancels any older one.
-  absl::StatusOr<Accepted> Upload(const std::string& name, std::shared_ptr<const Graph> graph,
+  absl::StatusOr<Accepted> Upload(const std::string& name, std::shared_ptr<const BuiltMap> graph,
                                   const Sender& sender);
-  absl::StatusOr<Accepted> Upload(const std::string& name, std::shared_ptr<const Graph> graph) {
+  absl::StatusOr<Accepted> Upload(const std::string& name, std::shared_ptr<const BuiltMap> graph) {
     return Upload(name, std::move(graph), Sender());
   }
   // Uploads the newest version with a few changes.
@@ -88,7 +88,8 @@ class MapWriter {
     std::string bytes;
   };
 
-  absl::StatusOr<Prepared> Prepare(std::shared_ptr<const Graph> graph, const Sender& sender) const;
+  absl::StatusOr<Prepared> Prepare(std::shared_ptr<const BuiltMap> graph,
+                                   const Sender& sender) const;
   absl::StatusOr<Accepted> Accept(const WriteLock& map, const StoredMap& row,
                                   const Prepared& upload, const Sender& sender);
   absl::StatusOr<Edited> EditOn(const WriteLock& map, const StoredMap& row,

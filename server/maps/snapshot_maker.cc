@@ -1,6 +1,7 @@
 #include "server/maps/snapshot_maker.h"
 
-#include "core/build/encoding.h"
+#include "core/formats/map_files.h"
+#include "core/graph/edits.h"
 #include "server/compile/compile_steps.h"
 #include "server/compile/swap_policy.h"
 
@@ -11,7 +12,7 @@ namespace {
 // If that layout is damaged, the upload that replaces it must still serve.
 void NameCrossings(const StoredMap& row, Store& store, std::vector<Edit>& edits) {
   const absl::StatusOr<std::string> source = store.ReadSource(row.served.hash);
-  const auto layout = source.ok() ? DecodeGraph(*source) : source.status();
+  const auto layout = source.ok() ? ReadStoredMap(*source) : source.status();
   if (!layout.ok()) return;
   for (Edit& edit : edits) edit.target = edit.target.WithCrossings(**layout);
 }
@@ -73,7 +74,7 @@ absl::StatusOr<Edits> SnapshotMaker::CarryEdits(const StoredMap& row, const Grap
     absl::StatusOr<std::vector<Edit>> read = EditLog::ReadHistory(row.edits, store_);
     if (!read.ok()) return UnlessOutdated(row, read.status());
     history = *std::move(read);
-    if (!graph.floor_plan().floors.empty() && !history.empty()) NameCrossings(row, store_, history);
+    if (graph.layout() && !history.empty()) NameCrossings(row, store_, history);
     listed = history;
     std::erase_if(listed, IsReset);
   }

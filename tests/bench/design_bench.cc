@@ -1,7 +1,7 @@
 // Live search, linking and waypoints, in process.
 #include <thread>
 
-#include "core/build/builder.h"
+#include "core/build/built_map.h"
 #include "core/formats/map_files.h"
 #include "core/search/live_search.h"
 #include "tests/bench/baselines.h"

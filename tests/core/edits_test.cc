@@ -1,6 +1,7 @@
 // Edits, repairs, profiles and amendments.
+#include "core/graph/edits.h"
+
 #include "core/build/amendment.h"
-#include "core/build/encoding.h"
 #include "core/index/compiler.h"
 #include "core/query/routes.h"
 #include "tests/support/label_gap.h"

@@ -2,12 +2,13 @@
 #include <cmath>
 #include <set>
 
-#include "core/build/builder.h"
-#include "core/build/encoding.h"
+#include "core/build/built_map.h"
 #include "core/build/report.h"
+#include "core/formats/map_files.h"
 #include "core/graph/components.h"
 #include "core/graph/costs.h"
 #include "core/index/spatial_index.h"
+#include "core/map/encoding.h"
 #include "core/map/hash.h"
 #include "tests/support/matchers.h"
 #include "tests/support/oracle.h"
@@ -68,37 +69,37 @@ TEST(Hash, NeverChanges) {
 }
 
 TEST(Encoding, RoundTrips) {
-  const std::string bytes = EncodeGraph(*GraphFrom(kEveryFeature));
-  EXPECT_EQ(EncodeGraph(*Must(DecodeGraph(bytes))), bytes);
+  const std::string bytes = EncodeMap(*GraphFrom(kEveryFeature));
+  EXPECT_EQ(EncodeMap(*Must(ReadStoredMap(bytes))), bytes);
 }
 
 TEST(Encoding, NeverTakesDamagedBytesForTheSameMap) {
-  const std::string bytes = EncodeGraph(*GraphFrom(kEveryFeature));
+  const std::string bytes = EncodeMap(*GraphFrom(kEveryFeature));
   for (size_t bit = 0; bit < bytes.size() * 8; ++bit) {
     std::string damaged = bytes;
     damaged[bit / 8] = static_cast<char>(damaged[bit / 8] ^ (1 << bit % 8));
     for (const std::string& input : {damaged, bytes.substr(0, bit / 8)}) {
-      const auto graph = DecodeGraph(input);
+      const auto graph = ReadStoredMap(input);
       // The sign of a zero is the one bit that carries nothing.
-      EXPECT_TRUE(!graph.ok() || EncodeGraph(**graph) != bytes || bit % 8 == 7) << bit;
+      EXPECT_TRUE(!graph.ok() || EncodeMap(**graph) != bytes || bit % 8 == 7) << bit;
     }
   }
 }
 
 TEST(Builder, TakesAnyInt64AsAnId) {
-  GraphBuilder builder;
-  for (const NodeId id : {INT64_MAX, NodeId{0}, INT64_MIN}) Must(builder.AddNode({.id = id}));
-  const auto graph = Must(DecodeGraph(EncodeGraph(*Must(std::move(builder).Build()))));
+  MapSpec spec;
+  for (const NodeId id : {INT64_MAX, NodeId{0}, INT64_MIN}) Must(spec.AddNode({.id = id}));
+  const auto graph = Must(ReadStoredMap(EncodeMap(*Must(BuildMap(std::move(spec))))));
   for (const NodeId id : {INT64_MAX, NodeId{0}, INT64_MIN})
     EXPECT_EQ(graph->id(graph->FindId(id)), id);
   EXPECT_EQ(graph->FindId(1), kNoNode);
 }
 
 TEST(Builder, RefusesADerivedIdThatIsTaken) {
-  GraphBuilder builder;
-  Must(builder.AddNode({.id = IdFromName("dock")}));
-  Must(builder.AddNode({.note = {"dock", {}}}));
-  EXPECT_THAT(std::move(builder).Build().status(), IsInvalid("derived from the name \"dock\""));
+  MapSpec spec;
+  Must(spec.AddNode({.id = IdFromName("dock")}));
+  Must(spec.AddNode({.note = {"dock", {}}}));
+  EXPECT_THAT(BuildMap(std::move(spec)).status(), IsInvalid("derived from the name \"dock\""));
 }
 
 TEST(Builder, CostsAnEdgeByLengthAndMoveMod) {
@@ -109,11 +110,11 @@ TEST(Builder, CostsAnEdgeByLengthAndMoveMod) {
 }
 
 TEST(Builder, StatesItsLimitsOnText) {
-  GraphBuilder builder;
-  EXPECT_TRUE(builder.AddNode({.note = {std::string(kMaxTextBytes, 'a'), {}}}).ok());
-  EXPECT_THAT(builder.AddNode({.note = {std::string(kMaxTextBytes + 1, 'a'), {}}}),
+  MapSpec spec;
+  EXPECT_TRUE(spec.AddNode({.note = {std::string(kMaxTextBytes, 'a'), {}}}).ok());
+  EXPECT_THAT(spec.AddNode({.note = {std::string(kMaxTextBytes + 1, 'a'), {}}}),
               IsError(Code::kResourceExhausted, "the limit is 256"));
-  EXPECT_THAT(builder.AddNode({.note = {"\xff\n", {}}}), IsInvalid("\"\\xff\\x0a\" is not UTF-8"));
+  EXPECT_THAT(spec.AddNode({.note = {"\xff\n", {}}}), IsInvalid("\"\\xff\\x0a\" is not UTF-8"));
 }
 
 TEST(Components, StrongOnesAreExactlyTheMutuallyReachable) {
@@ -192,13 +193,13 @@ TEST(SpatialIndex, AgreesWithBruteForce) {
   const auto coordinate = [&] {
     return static_cast<double>(random() % 12) / 2;
   };  // Coarse, for many ties.
-  GraphBuilder builder;
+  MapSpec spec;
   for (NodeId id = 0; id < 800; ++id) {
     NodeSpec node{.id = id, .move_mod = id % 7 == 0 ? 1.0 : 0.0};
     if (id % 10 != 0) node.position = Position{coordinate(), coordinate(), coordinate()};
-    Must(builder.AddNode(node));
+    Must(spec.AddNode(node));
   }
-  const auto graph = Must(std::move(builder).Build());
+  const auto graph = Must(BuildMap(std::move(spec)));
   const SpatialIndex index(graph);
   for (int round = 0; round < 300; ++round) {
     const Position from{coordinate(), coordinate() - 2, coordinate()};

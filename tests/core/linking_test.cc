@@ -120,7 +120,7 @@ TEST(Linking, LooksPastAGridAndFollowsNodesThatMove) {
   EXPECT_EQ(HashOf(*moved), HashOf(*level(20)));
 }
 
-std::shared_ptr<const Graph> ReadWith(
+std::shared_ptr<const BuiltMap> ReadWith(
     const std::string& text, const std::vector<std::pair<std::string, std::string>>& flags) {
   ReadRules rules;
   for (const auto& [name, value] : flags) Must(rules.Parse(name, value));

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/build/builder.h"
+#include "core/build/built_map.h"
 #include "tests/support/matchers.h"
 #include "tests/support/oracle.h"
 #include "tests/support/sketch.h"
@@ -24,19 +24,19 @@ double CostFound(const Costs& costs, const SearchResult& result) {
 // Most edges cost their length or more, so that heuristics have something to go by.
 std::shared_ptr<const Graph> WithPositions(PlainMap& map, std::mt19937& random,
                                            unsigned one_cheap_in) {
-  GraphBuilder builder;
+  MapSpec spec;
   std::vector<Position> positions;
   for (NodeId id = 0; const double move_mod : map.move_mods) {
     positions.push_back({1.0 * (random() % 50), 1.0 * (random() % 50), 1.0 * (random() % 3)});
-    Must(builder.AddNode({.id = id++, .position = positions.back(), .move_mod = move_mod}));
+    Must(spec.AddNode({.id = id++, .position = positions.back(), .move_mod = move_mod}));
   }
   for (PlainMap::Link& link : map.links) {
     if (random() % one_cheap_in != 0)
       link.cost += Distance(positions[link.source], positions[link.target]);
-    Must(builder.AddEdge({static_cast<NodeId>(link.source), static_cast<NodeId>(link.target),
-                          link.cost, link.one_way}));
+    Must(spec.AddEdge({static_cast<NodeId>(link.source), static_cast<NodeId>(link.target),
+                       link.cost, link.one_way}));
   }
-  return Must(std::move(builder).Build());
+  return Must(BuildMap(std::move(spec)));
 }
 
 TEST(LiveSearch, IsOptimalWheneverItSaysSo) {

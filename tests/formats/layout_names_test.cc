@@ -1,7 +1,8 @@
 // What edits and calls mean by a layout's bins, aisles and cross-aisles.
 #include "core/graph/layout_names.h"
 
-#include "core/build/encoding.h"
+#include "core/graph/edits.h"
+#include "core/graph/note_index.h"
 #include "tests/support/matchers.h"
 #include "tests/support/sketch.h"
 
@@ -10,15 +11,15 @@ namespace {
 
 using TargetKind = EditTarget::Kind;
 
-std::shared_ptr<const Graph> GuideLayout(const std::string& fields = "",
-                                         const std::string& code = "A-01-03") {
+std::shared_ptr<const BuiltMap> GuideLayout(const std::string& fields = "",
+                                            const std::string& code = "A-01-03") {
   return GraphFrom("code: '" + code +
                    "'\ndepots: [{name: desk, at: A bay 1}]\nblocks: [{aisles: A-F, aisle_pitch: 4, "
                    "bays: 24, bay_pitch: 1.2, levels: 4, " +
                    fields + "}]");
 }
 
-std::shared_ptr<const Graph> TwoBlocks(const std::string& origin) {
+std::shared_ptr<const BuiltMap> TwoBlocks(const std::string& origin) {
   return GraphFrom(R"(blocks:
   - {name: front, aisles: A-F, aisle_pitch: 4, bays: 16, bay_pitch: 1.2}
   - {name: rear, aisles: A-C, aisle_pitch: 4, bays: 17-40, bay_pitch: 1.2, origin: )" +

@@ -39,11 +39,11 @@ bool CutsThrough(const Position& a, const Position& b, const FloorPlan::Rack& ra
 }
 
 // Empty if no edge crosses a rack.
-std::string EdgeThroughARack(const Graph& graph) {
+std::string EdgeThroughARack(const BuiltMap& graph) {
   for (const Edge& edge : graph.edges()) {
     const Position& a = graph.position(edge.source);
     const Position& b = graph.position(edge.target);
-    for (const FloorPlan::Floor& floor : graph.floor_plan().floors) {
+    for (const FloorPlan::Floor& floor : graph.parts().floor_plan.floors) {
       if (a.z != floor.z || b.z != floor.z) continue;
       for (const FloorPlan::Rack& rack : floor.racks) {
         if (CutsThrough(a, b, rack))

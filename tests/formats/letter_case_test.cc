@@ -1,6 +1,6 @@
 // Tags and names that differ only in letter case.
-#include "core/build/encoding.h"
 #include "core/formats/map_files.h"
+#include "core/map/encoding.h"
 #include "tests/support/matchers.h"
 #include "tests/support/named_routes.h"
 
@@ -56,7 +56,7 @@ TEST(LetterCase, TheFlagKeepsThemApartAndSoDoesTheStore) {
   EXPECT_THAT(rules.Parse("case-sensitive", "maybe"), IsInvalid("neither true nor false"));
   Must(rules.Parse("case-sensitive", "true"));
   const auto stored = [&](const MapFile& file) {
-    return Must(DecodeGraph(EncodeGraph(*Must(ReadMap({file}, rules)))));
+    return Must(ReadStoredMap(EncodeMap(*Must(ReadMap({file}, rules)))));
   };
   EXPECT_EQ(CostBetween(stored({"e.csv", kTwoStagings}), "Dock", "Cold"), 90);
   EXPECT_EQ(CostBetween(stored({"m.json", kTwoStairs}), "A", "B", "forklift"), 5);

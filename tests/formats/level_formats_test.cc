@@ -1,7 +1,7 @@
 // Waypoint tables, Nav2's files and meshes; and writing any map back as JSON.
-#include "core/build/encoding.h"
 #include "core/formats/json_writer.h"
 #include "core/formats/map_files.h"
+#include "core/map/encoding.h"
 #include "tests/support/files.h"
 #include "tests/support/matchers.h"
 #include "tests/support/named_routes.h"
@@ -20,8 +20,8 @@ std::vector<MapFile> PublicFiles(const std::string& name) {
   return files;
 }
 
-void ExpectToSurviveExportAndStore(const Graph& graph) {
-  for (const auto& copy : {GraphFrom(WriteJsonMap(graph)), Must(DecodeGraph(EncodeGraph(graph)))}) {
+void ExpectToSurviveExportAndStore(const BuiltMap& graph) {
+  for (const auto& copy : {GraphFrom(WriteJsonMap(graph)), Must(ReadStoredMap(EncodeMap(graph)))}) {
     EXPECT_EQ(HashOf(*copy), HashOf(graph));
     EXPECT_EQ(copy->arc_count(), graph.arc_count());
   }

@@ -42,8 +42,8 @@ std::string LifEdge(const std::string& start, const std::string& end,
       start, end, types);
 }
 
-std::shared_ptr<const Graph> LifGraph(const std::string& nodes, const std::string& edges,
-                                      Account& account) {
+std::shared_ptr<const BuiltMap> LifGraph(const std::string& nodes, const std::string& edges,
+                                         Account& account) {
   const std::string text = fmt::format(
       R"({{"layouts": [{{"layoutId": "L", "nodes": [{}], "edges": [{}]}}]}})", nodes, edges);
   return Must(ReadMap({{"a.json", text}}, {}, nullptr, &account));
@@ -85,8 +85,8 @@ TEST(Lif, EachMapIdIsAFloor) {
   EXPECT_EQ(graph->position(graph->FindName("G")).z, 0);
   EXPECT_EQ(graph->position(graph->FindName("H")).z, 0);
   EXPECT_EQ(graph->position(graph->FindName("U")).z, 1);
-  ASSERT_EQ(graph->floor_plan().floors.size(), 2);
-  EXPECT_EQ(graph->floor_plan().floors[1].name, "upper");
+  ASSERT_EQ(graph->parts().floor_plan.floors.size(), 2);
+  EXPECT_EQ(graph->parts().floor_plan.floors[1].name, "upper");
 }
 
 TEST(Lif, AControlPointMayWeighNothing) {
@@ -122,7 +122,7 @@ TEST(Lif, RefusesMistakesByLine) {
 
 TEST(Lif, LoadsEveryPublicExample) {
   REQUIRE_PUBLIC_MAPS();
-  std::map<std::string, std::shared_ptr<const Graph>> graphs;
+  std::map<std::string, std::shared_ptr<const BuiltMap>> graphs;
   for (const auto& file : std::filesystem::directory_iterator(DataFolder() / "lif")) {
     const auto graph = graphs[file.path().stem()] = Must(ReadMapAt({file.path()}));
     const std::string text = ReadFile(file.path());
@@ -134,7 +134,7 @@ TEST(Lif, LoadsEveryPublicExample) {
   EXPECT_EQ(graphs.size(), 20);
   EXPECT_NEAR(CostBetween(graphs["vdma-example-10-14"], "N1", "N101", "Vehicle_Type_1"),
               11 + std::hypot(1.4, 3.4) + 0.4, 1e-9);
-  EXPECT_EQ(graphs["vdma-example-10-14"]->floor_plan().floors.size(), 2);
+  EXPECT_EQ(graphs["vdma-example-10-14"]->parts().floor_plan.floors.size(), 2);
   EXPECT_NEAR(CostBetween(graphs["vdma-example-10-15"], "N2", "Shelf on Level B"), 2, 1e-9);
   EXPECT_EQ(graphs["vdma-example-10-10"]->names().Find("Complicated handover station").size(), 3);
   EXPECT_EQ(CostBetween(graphs["vdma-example-10-10"], "N1", "NSL", "Vehicle_Type_2"), INFINITY);

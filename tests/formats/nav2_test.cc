@@ -19,8 +19,8 @@ std::string RouteLine(int start, int end, const std::string& more = "") {
 }
 
 // Each feature is on a line of its own, from line 1.
-absl::StatusOr<std::shared_ptr<const Graph>> ReadFeatures(const std::vector<std::string>& features,
-                                                          Account* account = nullptr) {
+absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadFeatures(
+    const std::vector<std::string>& features, Account* account = nullptr) {
   std::string list;
   for (const std::string& feature : features)
     list.append(list.empty() ? "" : ",\n").append(feature);
@@ -28,8 +28,8 @@ absl::StatusOr<std::shared_ptr<const Graph>> ReadFeatures(const std::vector<std:
 }
 
 // The edge comes first, and is 10 long in the plane.
-absl::StatusOr<std::shared_ptr<const Graph>> ReadRouteEdge(const std::string& properties,
-                                                           Account* account = nullptr) {
+absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadRouteEdge(const std::string& properties,
+                                                              Account* account = nullptr) {
   return ReadFeatures(
       {RouteLine(1, 2, properties), RoutePoint(1, "0, 0"), RoutePoint(2, "6, 8, 3")}, account);
 }
@@ -94,8 +94,8 @@ TEST(RouteGraph, PassesOverOtherFeatures) {
                           HasSubstr("g.geojson:5: a feature with no geometry")));
 }
 
-std::shared_ptr<const Graph> OccupancyRow(const std::string& pixels, const std::string& settings,
-                                          Account* account = nullptr) {
+std::shared_ptr<const BuiltMap> OccupancyRow(const std::string& pixels, const std::string& settings,
+                                             Account* account = nullptr) {
   const std::string yaml =
       "image: m.pgm\nresolution: 1\norigin: [0, 0, 0]\noccupied_thresh: 0.65\n";
   return Must(ReadMap({{"m.pgm", "P2 3 1 255\n" + pixels}, {"m.yaml", yaml + settings}}, {},

@@ -1,5 +1,4 @@
 // Tables whose columns could be misread: each loads with its right costs, or gets a question.
-#include "core/build/encoding.h"
 #include "core/formats/map_files.h"
 #include "core/formats/readers/pick_list.h"
 #include "tests/support/matchers.h"
@@ -18,9 +17,9 @@ constexpr const char* kGmnsNodes = "node_id,x_coord,y_coord\n1,0,0\n2,1000,0\n3,
 constexpr const char* kGmnsLinks = "link_id,from_node_id,to_node_id,directed";
 constexpr const char* kGmnsConfig = "dataset_name,long_length,crs\nt,mile,4326\n";
 
-absl::StatusOr<std::shared_ptr<const Graph>> ReadTables(const Texts& texts,
-                                                        Account* account = nullptr,
-                                                        const ReadRules& rules = {}) {
+absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadTables(const Texts& texts,
+                                                           Account* account = nullptr,
+                                                           const ReadRules& rules = {}) {
   std::vector<MapFile> files;
   for (const std::string& text : texts)
     files.push_back({fmt::format("t{}.csv", files.size()), text});

@@ -1,8 +1,8 @@
 // Tables of nodes and edges, and pick lists, as people save them.
-#include "core/build/encoding.h"
 #include "core/build/report.h"
 #include "core/formats/map_files.h"
 #include "core/formats/readers/pick_list.h"
+#include "core/map/encoding.h"
 #include "core/map/geometry.h"
 #include "tests/support/files.h"
 #include "tests/support/matchers.h"
@@ -11,8 +11,8 @@
 namespace signpost::testing {
 namespace {
 
-absl::StatusOr<std::shared_ptr<const Graph>> Edges(const std::string& text,
-                                                   const TableRules& rules = {}) {
+absl::StatusOr<std::shared_ptr<const BuiltMap>> Edges(const std::string& text,
+                                                      const TableRules& rules = {}) {
   return ReadMap({{"edges.csv", text}}, {.table = rules});
 }
 
@@ -99,7 +99,7 @@ TEST(Tables, LongitudeAndLatitudeAreMeasuredInMetres) {
   EXPECT_NEAR(Distance(graph->position(graph->FindId(1)), graph->position(node)), 111'195, 200);
   EXPECT_EQ(graph->given_position(node), (Position{-179.5, 0, 0}));
   EXPECT_NEAR(graph->AsGiven(graph->position(node)).x, -179.5, 1e-9);
-  EXPECT_EQ(HashOf(*Must(DecodeGraph(EncodeGraph(*graph)))), HashOf(*graph));
+  EXPECT_EQ(HashOf(*Must(ReadStoredMap(EncodeMap(*graph)))), HashOf(*graph));
   EXPECT_THAT(ReadMap({{"e.csv", "from,to\n1,1\n"}, {"n.csv", "id,lat,lon\n1,120,40\n"}}).status(),
               IsInvalid("n.csv:2"));
   EXPECT_FALSE(

@@ -1,7 +1,7 @@
 // Layout files, bin lists, and the names that bins give to stops.
 #include "core/build/amendment.h"
-#include "core/build/encoding.h"
 #include "core/formats/map_files.h"
+#include "core/map/encoding.h"
 #include "core/warehouse/bin_codes.h"
 #include "tests/support/files.h"
 #include "tests/support/matchers.h"
@@ -17,8 +17,8 @@ std::string SmallLayout(const std::string& block = "", const std::string& rest =
          block + "}\n" + rest;
 }
 
-absl::StatusOr<std::shared_ptr<const Graph>> WithBins(const std::string& list,
-                                                      const std::string& layout = SmallLayout()) {
+absl::StatusOr<std::shared_ptr<const BuiltMap>> WithBins(
+    const std::string& list, const std::string& layout = SmallLayout()) {
   return ReadMap({{"bins.csv", list}, {"w.yaml", layout}});
 }
 
@@ -43,11 +43,11 @@ TEST(Layout, JsonYamlAndTheStoredFormAreOneMap) {
       "aisles": ["A", "B", "C"], "aislePitch": 3, "bays": "1-4", "bay_pitch": 1, "levels": 2}]})";
   EXPECT_EQ(HashOf(*GraphFrom(json)), HashOf(*graph));
   const auto demo = Must(ReadMapAt({SIGNPOST_SOURCE_DIR "/client_examples/warehouse/layout.yaml"}));
-  EXPECT_EQ(HashOf(*Must(DecodeGraph(EncodeGraph(*demo)))), HashOf(*demo));
+  EXPECT_EQ(HashOf(*Must(ReadStoredMap(EncodeMap(*demo)))), HashOf(*demo));
   EXPECT_EQ(HashOf(*Must(Amend(*demo, {}))), HashOf(*demo));
   const auto without =
       Must(Amend(*demo, {{{EditTarget::Kind::kNodeName, 0, 0, "packing"}}, {}, {}}));
-  EXPECT_THAT(without->floor_plan().depots, ElementsAre("goods in"));
+  EXPECT_THAT(without->parts().floor_plan.depots, ElementsAre("goods in"));
 }
 
 TEST(Layout, OneWayAislesCrossAislesAndClosedEnds) {

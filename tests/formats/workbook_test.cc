@@ -53,7 +53,7 @@ WorkbookParts EdgeWorkbook(const std::string& cells, const std::string& format =
                                "</row></sheetData></worksheet>"}};
 }
 
-absl::StatusOr<std::shared_ptr<const Graph>> ReadParts(const WorkbookParts& parts) {
+absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadParts(const WorkbookParts& parts) {
   return ReadMap({{"b.xlsx", Zipped(parts)}});
 }
 

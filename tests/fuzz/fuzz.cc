@@ -5,11 +5,12 @@
 #include <cstdlib>
 #include <map>
 
-#include "core/build/encoding.h"
 #include "core/formats/json_writer.h"
 #include "core/formats/map_files.h"
 #include "core/formats/readers/pick_list.h"
+#include "core/graph/edits.h"
 #include "core/index/compiler.h"
+#include "core/map/encoding.h"
 #include "core/query/routes.h"
 #include "tests/support/files.h"
 #include "tests/support/sketch.h"
@@ -44,9 +45,9 @@ void Read(std::vector<MapFile> files, const ReadRules& rules = {}) {
   Reservation memory(std::make_shared<MemoryBudget>(size_t{16} << 20, 0));
   const auto graph = ReadMap(std::move(files), rules, &memory);
   if (!graph.ok()) return;
-  const std::string bytes = EncodeGraph(**graph);
-  for (const auto& copy : {Must(DecodeGraph(bytes)), GraphFrom(WriteJsonMap(**graph))}) {
-    if (EncodeGraph(*copy) != bytes) throw std::runtime_error("the map changed");
+  const std::string bytes = EncodeMap(**graph);
+  for (const auto& copy : {Must(ReadStoredMap(bytes)), GraphFrom(WriteJsonMap(**graph))}) {
+    if (EncodeMap(*copy) != bytes) throw std::runtime_error("the map changed");
   }
 }
 
@@ -147,10 +148,10 @@ std::map<std::string, FuzzTarget> FuzzTargets() {
           ReadPickList({"p.csv", input}, {}, memory, account).IgnoreError();
         }}},
       {"source",
-       {EncodeGraph(*GraphFrom(kJson)),
+       {EncodeMap(*GraphFrom(kJson)),
         [](const std::string& input) {
           Reservation memory(std::make_shared<MemoryBudget>(size_t{16} << 20, 0));
-          DecodeGraph(input, &memory).IgnoreError();
+          ReadStoredMap(input, &memory).IgnoreError();
           DecodeEdits(input).IgnoreError();
         }}},
       {"index", Compiled(/*table=*/false)},

@@ -44,19 +44,19 @@ struct Level {
     return map;
   }
 
-  std::shared_ptr<const Graph> ToGraph() const {
-    GraphBuilder builder;
-    for (NodeId id = 0; std::cmp_less(id, kFirstDoor); ++id) Must(builder.AddNode({.id = id}));
+  std::shared_ptr<const BuiltMap> ToGraph() const {
+    MapSpec spec;
+    for (NodeId id = 0; std::cmp_less(id, kFirstDoor); ++id) Must(spec.AddNode({.id = id}));
     for (size_t door = 0; door < kDoors; ++door) {
       const Note note{fmt::format("door{}", door), {IsWet(door) ? "wet" : "dry"}};
-      if (HasDoor(door)) Must(builder.AddNode({.id = kFirstDoor + door, .note = note}));
+      if (HasDoor(door)) Must(spec.AddNode({.id = kFirstDoor + door, .note = note}));
     }
-    Must(builder.AddNode({.id = -1, .note = {"pond", {"wet"}}}));
+    Must(spec.AddNode({.id = -1, .note = {"pond", {"wet"}}}));
     for (const PlainMap::Link& link : Plain().links) {
-      Must(builder.AddEdge({static_cast<NodeId>(link.source), static_cast<NodeId>(link.target),
-                            link.cost, link.one_way}));
+      Must(spec.AddEdge({static_cast<NodeId>(link.source), static_cast<NodeId>(link.target),
+                         link.cost, link.one_way}));
     }
-    return Must(std::move(builder).Build());
+    return Must(BuildMap(std::move(spec)));
   }
 
   size_t number;
@@ -85,7 +85,7 @@ struct History {
     std::string hash;
     std::optional<Level> level;  // Absent for an amendment, which adds the node `marker`.
     NodeId marker = 0;
-    std::shared_ptr<const Graph> graph;
+    std::shared_ptr<const BuiltMap> graph;
     std::vector<Edit> dropped;
   };
   struct Edited {

@@ -2,7 +2,8 @@
 
 #include <thread>
 
-#include "core/build/encoding.h"
+#include "core/formats/map_files.h"
+#include "core/graph/edits.h"
 #include "core/map/hash.h"
 #include "server/maps/edit_log.h"
 #include "server/store/postgres.h"
@@ -254,7 +255,7 @@ TEST_F(SqliteStore, OpensFormat1) {
   EXPECT_TRUE(maps[1].fork.build_table);
   EXPECT_EQ(maps[1].edits, maps[0].edits);
   EXPECT_EQ(maps[0].served, maps[0].newest);
-  const auto graph = Must(DecodeGraph(Must(store->ReadSource(maps[0].newest.hash))));
+  const auto graph = Must(ReadStoredMap(Must(store->ReadSource(maps[0].newest.hash))));
   EXPECT_EQ(HashOf(*graph), maps[0].newest.hash);
   EXPECT_EQ(HashOf(*GraphFrom(ReadFile(fixtures / "store-format-1/kept.json"))),
             maps[0].newest.hash);
@@ -268,7 +269,7 @@ TEST_F(SqliteStore, OpensFormat2) {
   const std::vector<StoredMap> maps = Must(store->List());
   ASSERT_EQ(maps.size(), 2);
   EXPECT_EQ(maps[1].edits.earlier_hash, maps[0].edits.earlier_hash) << "the fork shares them";
-  const auto graph = Must(DecodeGraph(Must(store->ReadSource(maps[0].newest.hash))));
+  const auto graph = Must(ReadStoredMap(Must(store->ReadSource(maps[0].newest.hash))));
   const std::vector<Edit> edits =
       Must(EditLog::Load(maps[0].edits, *graph, *store, {})).edits().List();
   ASSERT_EQ(edits.size(), 302);
@@ -289,7 +290,7 @@ TEST_P(EitherStore, RestoresABackupOfFormat1) {
   Must(store->CopyFrom(*Must(Store::OpenFile(folder_ / "backup.db", false))));
   std::vector<std::string> maps;
   for (const StoredMap& map : Must(store->List())) {
-    const auto graph = Must(DecodeGraph(Must(store->ReadSource(map.newest.hash))));
+    const auto graph = Must(ReadStoredMap(Must(store->ReadSource(map.newest.hash))));
     EXPECT_EQ(HashOf(*graph), map.newest.hash);
     maps.push_back(fmt::format("{} {} {}", map.name, graph->node_count(), graph->edges().size()));
   }

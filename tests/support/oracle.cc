@@ -6,7 +6,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "core/build/builder.h"
+#include "core/build/built_map.h"
 #include "tests/support/sketch.h"
 
 namespace signpost::testing {
@@ -46,16 +46,16 @@ PlainMap PlainMap::FromDimacs(const std::filesystem::path& path) {
   return map;
 }
 
-std::shared_ptr<const Graph> PlainMap::ToGraph() const {
-  GraphBuilder builder;
+std::shared_ptr<const BuiltMap> PlainMap::ToGraph() const {
+  MapSpec spec;
   for (size_t node = 0; node < move_mods.size(); ++node) {
-    Must(builder.AddNode({.id = static_cast<NodeId>(node), .move_mod = move_mods[node]}));
+    Must(spec.AddNode({.id = static_cast<NodeId>(node), .move_mod = move_mods[node]}));
   }
   for (const Link& link : links) {
-    Must(builder.AddEdge({static_cast<NodeId>(link.source), static_cast<NodeId>(link.target),
-                          link.cost, link.one_way}));
+    Must(spec.AddEdge({static_cast<NodeId>(link.source), static_cast<NodeId>(link.target),
+                       link.cost, link.one_way}));
   }
-  return Must(std::move(builder).Build());
+  return Must(BuildMap(std::move(spec)));
 }
 
 PlainMap RandomMap(std::mt19937& random, size_t most_nodes, CostKind kind) {

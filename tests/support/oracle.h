@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/graph/graph.h"
+#include "core/build/built_map.h"
 
 namespace signpost::testing {
 
@@ -23,7 +23,7 @@ struct PlainMap {
   // Reads the "a" lines of a DIMACS file.
   static PlainMap FromDimacs(const std::filesystem::path& path);
 
-  std::shared_ptr<const Graph> ToGraph() const;
+  std::shared_ptr<const BuiltMap> ToGraph() const;
 
   std::vector<double> move_mods;  // One a node.
   std::vector<Link> links;

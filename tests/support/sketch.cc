@@ -6,8 +6,8 @@
 #include <random>
 
 #include "core/base/text.h"
-#include "core/build/encoding.h"
 #include "core/formats/map_files.h"
+#include "core/map/encoding.h"
 #include "core/map/hash.h"
 
 namespace signpost::testing {
@@ -44,15 +44,15 @@ std::string SketchJson(const std::string& sketch) {
                      fmt::join(edges, ",\n"));
 }
 
-std::shared_ptr<const Graph> Sketch(const std::string& sketch) {
+std::shared_ptr<const BuiltMap> Sketch(const std::string& sketch) {
   return GraphFrom(SketchJson(sketch));
 }
 
-std::shared_ptr<const Graph> GraphFrom(const std::string& text, const std::string& name) {
+std::shared_ptr<const BuiltMap> GraphFrom(const std::string& text, const std::string& name) {
   return Must(ReadMap({{name, text}}));
 }
 
-std::string HashOf(const Graph& graph) { return Sha256Hex(EncodeGraph(graph)); }
+std::string HashOf(const BuiltMap& graph) { return Sha256Hex(EncodeMap(graph)); }
 
 std::string RandomGridText(int side, unsigned seed) {
   std::mt19937 random(seed);

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "core/base/status.h"
-#include "core/graph/graph.h"
+#include "core/build/built_map.h"
 
 namespace signpost::testing {
 
@@ -32,11 +32,11 @@ constexpr unsigned Rounds(unsigned count) { return SIGNPOST_SANITIZED ? count / 
 
 // As a native map file.
 std::string SketchJson(const std::string& sketch);
-std::shared_ptr<const Graph> Sketch(const std::string& sketch);
+std::shared_ptr<const BuiltMap> Sketch(const std::string& sketch);
 
 // From the text of a file of any format.
-std::shared_ptr<const Graph> GraphFrom(const std::string& text, const std::string& name = "map");
-std::string HashOf(const Graph& graph);
+std::shared_ptr<const BuiltMap> GraphFrom(const std::string& text, const std::string& name = "map");
+std::string HashOf(const BuiltMap& graph);
 
 // A drawing of a square grid, with about a tenth of its cells walls but never the top row.
 std::string RandomGridText(int side, unsigned seed);

@@ -14,7 +14,7 @@ namespace {
 using Words = std::vector<std::string_view>;
 
 // A slot of the table of nodes, which may be less than half full.
-constexpr size_t kBytesAListedNode = 96;
+constexpr size_t kBytesPerListedNode = 96;
 
 // Splits on semicolons or commas too, where a spreadsheet saved the line and it has no spaces.
 void SplitRecord(std::string_view line, Words& words) {
@@ -71,7 +71,7 @@ absl::Status ForEachRecord(LineReader& lines, const Read& read) {
 
 class DimacsReader {
  public:
-  explicit DimacsReader(GraphBuilder& builder) : builder_(builder) {}
+  explicit DimacsReader(MapDraft& draft) : draft_(draft) {}
 
   absl::Status ReadArcs(const TextFile& file) {
     LineReader lines(file);
@@ -111,7 +111,7 @@ class DimacsReader {
 
   absl::Status AddNodes() {
     for (const auto& [id, position] : nodes_) {
-      SP_RETURN_IF_ERROR(builder_.AddNode({.id = id, .position = position}));
+      SP_RETURN_IF_ERROR(draft_.AddNode({.id = id, .position = position}));
     }
     return absl::OkStatus();
   }
@@ -129,7 +129,7 @@ class DimacsReader {
                        Count(kMaxNodes, "node"));
     }
     declared_nodes_ = nodes;
-    SP_RETURN_IF_ERROR(builder_.reader_memory().Add(kBytesAListedNode * nodes));
+    SP_RETURN_IF_ERROR(draft_.reader_memory().Add(kBytesPerListedNode * nodes));
     nodes_.reserve(nodes);
     return absl::OkStatus();
   }
@@ -137,7 +137,7 @@ class DimacsReader {
   // While the table grows, the old one is there beside the new.
   absl::Status ListUndeclared(NodeId id) {
     if (!nodes_.try_emplace(id).second) return absl::OkStatus();
-    return builder_.reader_memory().Add(kBytesAListedNode * 3 / 2);
+    return draft_.reader_memory().Add(kBytesPerListedNode * 3 / 2);
   }
 
   absl::Status ReadArc(const Words& words) {
@@ -160,7 +160,7 @@ class DimacsReader {
       }
     }
     ++arc_count_;
-    return builder_.AddEdge({.source = source, .target = target, .cost = cost, .one_way = true});
+    return draft_.AddEdge({.source = source, .target = target, .cost = cost, .one_way = true});
   }
 
   absl::Status ReadPosition(const Words& words) {
@@ -179,7 +179,7 @@ class DimacsReader {
     return absl::OkStatus();
   }
 
-  GraphBuilder& builder_;
+  MapDraft& draft_;
   absl::flat_hash_map<NodeId, std::optional<Position>> nodes_;
   std::optional<int64_t> declared_nodes_;
   int64_t declared_arcs_ = 0;
@@ -188,8 +188,8 @@ class DimacsReader {
 
 }  // namespace
 
-absl::Status ReadDimacs(const TextFile& arcs, const TextFile* coordinates, GraphBuilder& builder) {
-  DimacsReader reader(builder);
+absl::Status ReadDimacs(const TextFile& arcs, const TextFile* coordinates, MapDraft& draft) {
+  DimacsReader reader(draft);
   SP_RETURN_IF_ERROR(reader.ReadArcs(arcs));
   if (coordinates != nullptr) SP_RETURN_IF_ERROR(reader.ReadCoordinates(*coordinates));
   return reader.AddNodes();

@@ -6,7 +6,7 @@
 #include "core/formats/readers/obj_reader.h"
 #include "core/formats/text/json_fields.h"
 #include "core/map/grid_drawing.h"
-#include "core/map/net_rules.h"
+#include "core/map/validation.h"
 
 namespace signpost {
 namespace {
@@ -83,8 +83,7 @@ absl::StatusOr<GridRules> ReadGridRules(const JsonValue& value) {
   return rules;
 }
 
-absl::StatusOr<Grid> ReadGrid(const JsonValue& value, ReaderMemory& memory,
-                              bool blocks_sight = false) {
+absl::StatusOr<Grid> ReadGrid(const JsonValue& value, ReaderMemory& memory, bool blocks_sight) {
   JsonFields fields(value, kGridFields);
   const std::vector<std::string> rows = fields.Texts("rows");
   SP_RETURN_IF_ERROR(fields.status());
@@ -102,17 +101,25 @@ absl::StatusOr<Grid> ReadGrid(const JsonValue& value, ReaderMemory& memory,
   return DrawGrid(rows, rules, memory, frame);
 }
 
+absl::StatusOr<Grid> ReadFloorGrid(const JsonValue& value, ReaderMemory& memory) {
+  return ReadGrid(value, memory, /*blocks_sight=*/false);
+}
+
+absl::StatusOr<double> ReadWaypointWidth(const JsonValue& value) {
+  JsonFields fields(value, Fields("agent_width"));
+  const double width = fields.Number("agent_width").value_or(0);
+  SP_RETURN_IF_ERROR(fields.status());
+  return width;
+}
+
 absl::StatusOr<LinkRule> ReadLink(const JsonValue& value, ReaderMemory& memory) {
   JsonFields fields(
       value, Fields("radius", "max_slope_degrees", "eye_height", "tile_size", "mesh_obj", "grid"));
   LinkRule rule;
-  NetRules{fields.Number("radius"),
-           fields.Number("max_slope_degrees"),
-           fields.Number("eye_height"),
-           fields.Number("tile_size"),
-           {},
-           {}}
-      .ApplyTo(rule);
+  rule.radius = fields.Number("radius").value_or(rule.radius);
+  rule.max_slope_degrees = fields.Number("max_slope_degrees").value_or(rule.max_slope_degrees);
+  rule.eye_height = fields.Number("eye_height").value_or(rule.eye_height);
+  rule.tile_size = fields.Number("tile_size").value_or(rule.tile_size);
   std::string obj = fields.Text("mesh_obj");
   SP_RETURN_IF_ERROR(fields.status());
   if (!obj.empty()) {
@@ -122,6 +129,7 @@ absl::StatusOr<LinkRule> ReadLink(const JsonValue& value, ReaderMemory& memory) 
   if (const JsonValue* grid = fields.Find("grid")) {
     SP_ASSIGN_OR_RETURN(rule.walls, ReadGrid(*grid, memory, /*blocks_sight=*/true));
   }
+  SP_RETURN_IF_ERROR(CheckLinkRule(rule));
   return rule;
 }
 
@@ -149,6 +157,7 @@ absl::StatusOr<FloorPlan> ReadFloorPlan(const JsonValue& value) {
     fields.Fail(floor.status());
   }
   SP_RETURN_IF_ERROR(fields.status());
+  SP_RETURN_IF_ERROR(CheckFloorPlan(plan));
   return plan;
 }
 
@@ -163,7 +172,7 @@ absl::StatusOr<UpAxis> ReadUpAxis(const JsonValue& value) {
 
 class MapReader {
  public:
-  MapReader(const TextFile& file, GraphBuilder& builder) : file_(file), builder_(builder) {}
+  MapReader(const TextFile& file, MapDraft& draft) : file_(file), draft_(draft) {}
 
   absl::Status ReadItem(const JsonValue& list, size_t index, const JsonValue& item) {
     if (index == 0) {
@@ -171,20 +180,20 @@ class MapReader {
       SP_RETURN_IF_ERROR(At(file_.Place(list.line), name.status()));
       list_ = *name;
     }
-    const auto add = [&](auto read, auto add_to_builder) {
+    const auto add = [&](auto read, auto& to, auto add_part) {
       auto part = read(item);
-      if (part.ok()) return (builder_.*add_to_builder)(*std::move(part));
+      if (part.ok()) return (to.*add_part)(*std::move(part));
       return At(fmt::format("{}: {}[{}]", file_.Place(item.line), list_, index), part.status());
     };
-    if (list_ == "nodes") return add(ReadNode, &GraphBuilder::AddNode);
-    if (list_ == "edges") return add(ReadEdge, &GraphBuilder::AddEdge);
-    if (list_ == "profiles") return add(ReadJsonProfile, &GraphBuilder::AddProfile);
+    if (list_ == "nodes") return add(ReadNode, draft_, &MapDraft::AddNode);
+    if (list_ == "edges") return add(ReadEdge, draft_, &MapDraft::AddEdge);
+    if (list_ == "profiles") return add(ReadJsonProfile, draft_.spec(), &MapSpec::AddProfile);
     return absl::OkStatus();  // ReadRest objects to a list here.
   }
 
   absl::Status ReadRest(const JsonValue& root) {
     JsonFields fields(root, kMapFields);
-    if (fields.Flag("geographic")) builder_.SetGeographic();
+    if (fields.Flag("geographic")) draft_.parts().geographic = true;
     for (const JsonValue& member : root.children) {
       if (member.key.empty() || member.key == "$schema") continue;
       SP_RETURN_IF_ERROR(
@@ -197,37 +206,31 @@ class MapReader {
       return Invalid("{}: {} is {}; it must be a list", file_.Place(list->line), name,
                      list->Describe());
     }
-    if (const JsonValue* value = fields.Find("grid")) {
-      absl::StatusOr<Grid> grid = ReadGrid(*value, builder_.reader_memory());
-      SP_RETURN_IF_ERROR(At(file_.Place(value->line) + ": grid", grid.status()));
-      builder_.SetGrid(*std::move(grid));
-    }
-    if (const JsonValue* value = fields.Find("link")) {
-      absl::StatusOr<LinkRule> rule = ReadLink(*value, builder_.reader_memory());
-      SP_RETURN_IF_ERROR(At(file_.Place(value->line) + ": link", rule.status()));
-      SP_RETURN_IF_ERROR(At(file_.Place(value->line), builder_.SetLinkRule(*std::move(rule))));
-    }
-    if (const JsonValue* value = fields.Find("waypoints")) {
-      JsonFields waypoints(*value, Fields("agent_width"));
-      builder_.MakeWaypoints(waypoints.Number("agent_width").value_or(0));
-      SP_RETURN_IF_ERROR(At(file_.Place(value->line) + ": waypoints", waypoints.status()));
-    }
-    if (const JsonValue* value = fields.Find("floor_plan")) {
-      absl::StatusOr<FloorPlan> plan = ReadFloorPlan(*value);
-      SP_RETURN_IF_ERROR(At(file_.Place(value->line) + ": floor_plan", plan.status()));
-      SP_RETURN_IF_ERROR(At(file_.Place(value->line), builder_.SetFloorPlan(*std::move(plan))));
-    }
+    // Stores what `read` makes of the member `name`, if there is one.
+    const auto read_part = [&](const std::string& name, auto& part, auto read, auto&... arguments) {
+      const JsonValue* value = fields.Find(name);
+      if (value == nullptr) return absl::OkStatus();
+      auto result = read(*value, arguments...);
+      if (result.ok()) part = *std::move(result);
+      return At(file_.Place(value->line) + ": " + name, result.status());
+    };
+    MapParts& parts = draft_.parts();
+    ReaderMemory& memory = draft_.reader_memory();
+    SP_RETURN_IF_ERROR(read_part("grid", draft_.spec().grid, ReadFloorGrid, memory));
+    SP_RETURN_IF_ERROR(read_part("link", parts.link_rule, ReadLink, memory));
+    SP_RETURN_IF_ERROR(read_part("waypoints", parts.waypoint_width, ReadWaypointWidth));
+    SP_RETURN_IF_ERROR(read_part("floor_plan", parts.floor_plan, ReadFloorPlan));
     if (const JsonValue* value = fields.Find("up_axis")) {
       const absl::StatusOr<UpAxis> axis = ReadUpAxis(*value);
       SP_RETURN_IF_ERROR(At(file_.Place(value->line), axis.status()));
-      builder_.SetUpAxis(*axis);
+      parts.up_axis = *axis;
     }
     return absl::OkStatus();
   }
 
  private:
   const TextFile& file_;
-  GraphBuilder& builder_;
+  MapDraft& draft_;
   std::string_view list_;
 };
 
@@ -255,8 +258,8 @@ absl::StatusOr<Profile> ReadJsonProfile(const JsonValue& value) {
 }
 
 absl::StatusOr<Additions> ReadJsonAdditions(const TextFile& file) {
-  GraphBuilder unused;
-  SP_ASSIGN_OR_RETURN(const JsonValue root, ParseJson(file, unused.reader_memory()));
+  ReaderMemory unlimited;
+  SP_ASSIGN_OR_RETURN(const JsonValue root, ParseJson(file, unlimited));
   JsonFields fields(root, Fields("nodes", "edges"));
   Additions additions;
   const auto read_all = [&](std::string_view list, auto read, auto& parts) -> absl::Status {
@@ -275,11 +278,11 @@ absl::StatusOr<Additions> ReadJsonAdditions(const TextFile& file) {
                  MessageOf(fields.status()));
 }
 
-absl::Status ReadJsonMap(const TextFile& file, GraphBuilder& builder) {
-  MapReader reader(file, builder);
+absl::Status ReadJsonMap(const TextFile& file, MapDraft& draft) {
+  MapReader reader(file, draft);
   SP_ASSIGN_OR_RETURN(
       const JsonValue root,
-      StreamJson(file, std::bind_front(&MapReader::ReadItem, &reader), builder.reader_memory()));
+      StreamJson(file, std::bind_front(&MapReader::ReadItem, &reader), draft.reader_memory()));
   return reader.ReadRest(root);
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "core/build/builder.h"
 #include "core/formats/text/json_stream.h"
 #include "core/formats/text/text_file.h"
+#include "core/map/map_draft.h"
 
 namespace signpost {
 
 // Reads the native format: the JSON form of the signpost.v1.Graph message.
-absl::Status ReadJsonMap(const TextFile& file, GraphBuilder& builder);
+absl::Status ReadJsonMap(const TextFile& file, MapDraft& draft);
 
 // The same, for a file that has only nodes and edges, to be added to a map.
 struct Additions {

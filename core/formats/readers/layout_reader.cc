@@ -142,7 +142,7 @@ class LayoutReader {
   LayoutReader(const TextFile& file, Warehouse& warehouse, ReaderMemory& memory)
       : file_(file), warehouse_(warehouse), memory_(memory) {}
 
-  absl::Status Read(const JsonValue& root, GraphBuilder& builder) {
+  absl::Status Read(const JsonValue& root, MapDraft& draft) {
     JsonFields fields(root, kLayoutFields);
     Require(fields, {"blocks"});
     code_ = ReadCode(fields);
@@ -170,7 +170,7 @@ class LayoutReader {
       const absl::StatusOr<Profile> profile = ReadJsonProfile(item);
       SP_RETURN_IF_ERROR(At(file_.Place(item.line), profile.status()));
       SP_RETURN_IF_ERROR(At(file_.Place(item.line), CheckTags(*profile)));
-      SP_RETURN_IF_ERROR(builder.AddProfile(*profile));
+      SP_RETURN_IF_ERROR(draft.spec().AddProfile(*profile));
       warehouse_.widest_profile = std::max(warehouse_.widest_profile, profile->width);
     }
     return absl::OkStatus();
@@ -348,15 +348,15 @@ class LayoutReader {
 }  // namespace
 
 absl::Status ReadLayout(const TextFile& file, const JsonValue& root, std::vector<MapFile> bin_lists,
-                        const TableRules& rules, Reservation& memory, GraphBuilder& builder) {
+                        const TableRules& rules, Reservation& memory, MapDraft& draft) {
   Warehouse warehouse;
-  SP_RETURN_IF_ERROR(LayoutReader(file, warehouse, builder.reader_memory()).Read(root, builder));
+  SP_RETURN_IF_ERROR(LayoutReader(file, warehouse, draft.reader_memory()).Read(root, draft));
   warehouse.skip_non_rack_bins = rules.skip_non_rack_bins;
   if (!bin_lists.empty()) {
     SP_ASSIGN_OR_RETURN(warehouse.bin_list,
-                        ReadBinLists(std::move(bin_lists), rules, memory, builder.account()));
+                        ReadBinLists(std::move(bin_lists), rules, memory, draft.account()));
   }
-  return BuildWarehouse(warehouse, builder);
+  return BuildWarehouse(warehouse, draft);
 }
 
 }  // namespace signpost

@@ -41,7 +41,7 @@ Position ReadPlanePosition(JsonFields& fields) {
 
 class LifReader {
  public:
-  LifReader(const TextFile& file, GraphBuilder& builder) : file_(file), builder_(builder) {}
+  LifReader(const TextFile& file, MapDraft& draft) : file_(file), draft_(draft) {}
 
   absl::Status Read(const JsonValue& root) && {
     JsonFields fields = FieldsOf(root);
@@ -62,9 +62,10 @@ class LifReader {
         node.aliases.push_back(name);
     }
     for (const auto& [id, node] : nodes_) Label(node, id);
-    for (auto& [id, node] : nodes_) SP_RETURN_IF_ERROR(builder_.AddNode(std::move(node)));
-    SP_RETURN_IF_ERROR(kinds_.AddProfiles(builder_));
-    return builder_.SetFloorPlan(std::move(plan_));
+    for (auto& [id, node] : nodes_) SP_RETURN_IF_ERROR(draft_.AddNode(std::move(node)));
+    SP_RETURN_IF_ERROR(kinds_.AddProfiles(draft_));
+    draft_.parts().floor_plan = std::move(plan_);
+    return absl::OkStatus();
   }
 
  private:
@@ -106,9 +107,9 @@ class LifReader {
   // reading their files so would leave no map at all.
   void RemarkOnMissingTypes() {
     if (!nodes_list_types_)
-      builder_.account().Assume("any vehicle may use any node, since no node lists a vehicle type");
+      draft_.account().Assume("any vehicle may use any node, since no node lists a vehicle type");
     if (!edges_list_types_ && has_edges_)
-      builder_.account().Assume("any vehicle may use any edge, since no edge lists a vehicle type");
+      draft_.account().Assume("any vehicle may use any edge, since no edge lists a vehicle type");
   }
 
   // Adds the profiles that the property admits. A type's own profile is for either state of load.
@@ -120,7 +121,7 @@ class LifReader {
         const bool barred = loads.Find(state) != nullptr && !loads.Flag(state);
         if (const JsonValue* sets = loads.Find("loadSetNames");
             sets != nullptr && !sets->children.empty())
-          builder_.account().PassOver("loadSetNames, so a loaded vehicle may carry any load");
+          draft_.account().PassOver("loadSetNames, so a loaded vehicle may carry any load");
         property.Fail(loads.status());
         if (barred) continue;
       }
@@ -185,11 +186,10 @@ class LifReader {
       if (nodes_list_types_) node.note.tags = kinds_.TagsForOnly(allowed);
       if (nodes_list_types_ && allowed.empty()) {
         node.move_mod = 1;
-        builder_.account().Assume(
-            fmt::format("{}: node {} is closed, since it lists no vehicle type",
-                        file_.Place(fields.line()), Quote(id)));
+        draft_.account().Assume(fmt::format("{}: node {} is closed, since it lists no vehicle type",
+                                            file_.Place(fields.line()), Quote(id)));
       }
-      fields.Fail(builder_.reader_memory().Add(BytesOf(node.note.tags)));
+      fields.Fail(draft_.reader_memory().Add(BytesOf(node.note.tags)));
       ++name_uses_[shown_names_[id] = fields.Text("nodeName")];
       if (!nodes_.emplace(id, std::move(node)).second)
         fields.Fail(Invalid("two nodes have the nodeId {}", Quote(id)));
@@ -207,8 +207,8 @@ class LifReader {
 
   // Where labels would overlap, a page shows the first; so stations come before nodes.
   void Label(const NodeSpec& node, const std::string& text) {
-    constexpr size_t kMostLabels = 5'000;
-    if (plan_.shape_count() < kMostLabels && !text.empty())
+    constexpr size_t kMaxLabels = 5'000;
+    if (plan_.shape_count() < kMaxLabels && !text.empty())
       plan_.floors[static_cast<size_t>(node.position->z)].labels.push_back(
           {text, node.position->x, node.position->y});
   }
@@ -221,7 +221,7 @@ class LifReader {
       for (const std::string& id : station.Texts("interactionNodeIds")) {
         NodeSpec* node = FindNode(station, "interactionNodeIds:", id);
         // Each of its nodes gets its names, as aliases and as a label.
-        station.Fail(builder_.reader_memory().Add(2 * (names[0].size() + names[1].size())));
+        station.Fail(draft_.reader_memory().Add(2 * (names[0].size() + names[1].size())));
         if (node == nullptr || !station.status().ok()) break;
         Label(*node, names[names[1].empty() ? 0 : 1]);
         for (const std::string& name : names) {
@@ -255,7 +255,7 @@ class LifReader {
     // Exporters may give both directions of a lane the same curve.
     if (trace && (leads(from, to) || leads(to, from)))
       return std::max(trace->length, Distance(from, to));
-    builder_.account().PassOver(
+    draft_.account().PassOver(
         fmt::format("{}: a trajectory that {}, so its edge costs the straight line",
                     file_.Place(trajectory->line),
                     trace ? "does not join its edge's nodes" : "is not a well-formed NURBS curve"));
@@ -281,27 +281,27 @@ class LifReader {
       std::erase_if(by_length, [](const auto& each) { return each.second.empty(); });
       if (!edges_list_types_) by_length[Distance(from, to)] = kinds_.all;
       if (by_length.empty()) {
-        builder_.account().PassOver(fmt::format("{}: edge {}, which no vehicle may use",
-                                                file_.Place(edge.line()),
-                                                Quote(edge.Text("edgeId"))));
+        draft_.account().PassOver(fmt::format("{}: edge {}, which no vehicle may use",
+                                              file_.Place(edge.line()),
+                                              Quote(edge.Text("edgeId"))));
       } else if (start->position->z != end->position->z) {
-        builder_.account().Assume("an edge between floors costs only its length in the plane");
+        draft_.account().Assume("an edge between floors costs only its length in the plane");
       }
       for (const auto& [length, allowed] : by_length) {
         SP_RETURN_IF_ERROR(
-            builder_.AddEdge({.source = start->note.name,
-                              .target = end->note.name,
-                              .cost = length,
-                              .one_way = true,
-                              .note = {edge.Text("edgeId"), kinds_.TagsForOnly(allowed)},
-                              .line = edge.line()}));
+            draft_.AddEdge({.source = start->note.name,
+                            .target = end->note.name,
+                            .cost = length,
+                            .one_way = true,
+                            .note = {edge.Text("edgeId"), kinds_.TagsForOnly(allowed)},
+                            .line = edge.line()}));
       }
       return absl::OkStatus();
     });
   }
 
   const TextFile& file_;
-  GraphBuilder& builder_;
+  MapDraft& draft_;
   VehicleKinds kinds_;
   FloorPlan plan_;
   bool nodes_list_types_ = false;  // Whether any does.
@@ -315,8 +315,8 @@ class LifReader {
 
 }  // namespace
 
-absl::Status ReadLif(const TextFile& file, const JsonValue& root, GraphBuilder& builder) {
-  return LifReader(file, builder).Read(root);
+absl::Status ReadLif(const TextFile& file, const JsonValue& root, MapDraft& draft) {
+  return LifReader(file, draft).Read(root);
 }
 
 }  // namespace signpost

@@ -69,7 +69,7 @@ class RouteFeature {
 
 class RouteGraphReader {
  public:
-  RouteGraphReader(const TextFile& file, GraphBuilder& builder) : file_(file), builder_(builder) {}
+  RouteGraphReader(const TextFile& file, MapDraft& draft) : file_(file), draft_(draft) {}
 
   absl::Status Read(std::span<const JsonValue> features) && {
     // An edge's cost depends on its nodes, which may come after it.
@@ -79,7 +79,7 @@ class RouteGraphReader {
       if (feature.is_node()) {
         SP_RETURN_IF_ERROR(AddNode(feature, value.line));
       } else if (!feature.is_edge()) {
-        builder_.account().PassOver(fmt::format(
+        draft_.account().PassOver(fmt::format(
             "{}: a feature {}, which is neither a Point nor a line", file_.Place(value.line),
             feature.type().empty() ? "with no geometry" : "of the type " + Quote(feature.type())));
       }
@@ -89,7 +89,7 @@ class RouteGraphReader {
       if (feature.is_edge()) SP_RETURN_IF_ERROR(AddEdge(feature, value.line));
     }
     if (!frame_.empty() && frame_ != "map")
-      builder_.account().Assume(fmt::format("positions are in the frame {}", Quote(frame_)));
+      draft_.account().Assume(fmt::format("positions are in the frame {}", Quote(frame_)));
     return absl::OkStatus();
   }
 
@@ -103,9 +103,9 @@ class RouteGraphReader {
     const absl::StatusOr<Position> position =
         ReadJsonPosition(*feature.geometry().Find("coordinates"));
     SP_RETURN_IF_ERROR(At(file_.Place(line), position.status()));
-    SP_RETURN_IF_ERROR(builder_.reader_memory().Add(4 * sizeof(*plane_positions_.begin())));
+    SP_RETURN_IF_ERROR(draft_.reader_memory().Add(4 * sizeof(*plane_positions_.begin())));
     plane_positions_[id] = {position->x, position->y};
-    return builder_.AddNode({.id = id, .position = *position, .line = line});
+    return draft_.AddNode({.id = id, .position = *position, .line = line});
   }
 
   // Nav2 moves nodes into one frame by transforms that only the running robot has. To it, a node
@@ -137,7 +137,7 @@ class RouteGraphReader {
                   .note = {NameOfEdge(properties), {}},
                   .line = line};
     SP_RETURN_IF_ERROR(At(file_.Place(line), feature.status()));
-    return builder_.AddEdge(std::move(edge));
+    return draft_.AddEdge(std::move(edge));
   }
 
   // Its id, which a GIS may have saved as 7.0.
@@ -157,9 +157,9 @@ class RouteGraphReader {
     return cost;
   }
 
-  // As Nav2's DistanceScorer. Nullopt if an end is no node, which the builder will refuse.
+  // As Nav2's DistanceScorer. Nullopt if an end is no node, which the build will refuse.
   std::optional<double> ScoredCost(RouteFeature& feature, NodeId start, NodeId end) {
-    Account& account = builder_.account();
+    Account& account = draft_.account();
     JsonFields& properties = feature.properties();
     if (properties.Find("cost") != nullptr && properties.Number("cost") != 0.0)
       account.PassOver("the \"cost\" of edges without \"overridable\": false, as in Nav2");
@@ -185,7 +185,7 @@ class RouteGraphReader {
   }
 
   const TextFile& file_;
-  GraphBuilder& builder_;
+  MapDraft& draft_;
   absl::flat_hash_map<NodeId, Position> plane_positions_;
   std::string frame_;  // Of the nodes so far.
 };
@@ -251,11 +251,11 @@ class PgmReader {
 
 }  // namespace
 
-absl::Status ReadRouteGraph(const TextFile& file, const JsonValue& root, GraphBuilder& builder) {
+absl::Status ReadRouteGraph(const TextFile& file, const JsonValue& root, MapDraft& draft) {
   JsonFields fields(root, Fields("features"), JsonFields::Others::kIgnored);
   const std::span<const JsonValue> features = fields.Items("features");
   SP_RETURN_IF_ERROR(At(file.Place(fields.line()), fields.status()));
-  return RouteGraphReader(file, builder).Read(features);
+  return RouteGraphReader(file, draft).Read(features);
 }
 
 bool IsPgm(std::string_view bytes) {

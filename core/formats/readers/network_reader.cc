@@ -70,20 +70,20 @@ std::optional<double> StreetWidthOf(std::string_view text) {
 class EdgeReader {
  public:
   EdgeReader(const NetworkTables& network, const NodeKeys& keys, const NodesRead& nodes,
-             const Unit& width_unit, GraphBuilder& builder)
+             const Unit& width_unit, MapDraft& draft)
       : network_(network),
         edges_(*network.edges),
         keys_(keys),
         nodes_(nodes),
         width_unit_(nodes.unit.value_or(width_unit)),
-        builder_(builder),
-        account_(builder.account()) {}
+        draft_(draft),
+        account_(draft.account()) {}
 
   absl::Status Read(const TableRules& rules) {
     SP_RETURN_IF_ERROR(AccountForCosts(rules));
     if (!edges_.Has("reverse_cost")) {
       SP_ASSIGN_OR_RETURN(directions_,
-                          EdgeDirections::Of(network_, rules, builder_.reader_memory(), account_));
+                          EdgeDirections::Of(network_, rules, draft_.reader_memory(), account_));
     }
     SP_RETURN_IF_ERROR(edges_.ForEachRow([this](Table::Row& row) {
       kinds_.all.merge(UsesOf(row));
@@ -91,7 +91,7 @@ class EdgeReader {
                  ? absl::OkStatus()
                  : row.Here(OverLimit("there are more than {} uses", kMaxProfiles));
     }));
-    SP_RETURN_IF_ERROR(kinds_.AddProfiles(builder_));
+    SP_RETURN_IF_ERROR(kinds_.AddProfiles(draft_));
     return edges_.ForEachRow(std::bind_front(&EdgeReader::ReadEdge, this));
   }
 
@@ -196,7 +196,7 @@ class EdgeReader {
     const Way way = directions_.WayOf(row);
     edge.one_way = way != Way::kBoth;
     if (way == Way::kBackwards) std::swap(edge.source, edge.target);
-    return builder_.AddEdge(std::move(edge));
+    return draft_.AddEdge(std::move(edge));
   }
 
   absl::Status AddBothWays(Table::Row& row, EdgeSpec edge) {
@@ -210,11 +210,11 @@ class EdgeReader {
     if (*edge.cost < 0 || *back < 0)
       account_.Assume("a negative cost means no way, as in pgRouting");
     edge.one_way = edge.cost != back;
-    if (*edge.cost >= 0) SP_RETURN_IF_ERROR(builder_.AddEdge(edge));
+    if (*edge.cost >= 0) SP_RETURN_IF_ERROR(draft_.AddEdge(edge));
     if (*back < 0 || !edge.one_way) return absl::OkStatus();
     std::swap(edge.source, edge.target);
     edge.cost = back;
-    return builder_.AddEdge(std::move(edge));
+    return draft_.AddEdge(std::move(edge));
   }
 
   const NetworkTables& network_;
@@ -222,7 +222,7 @@ class EdgeReader {
   const NodeKeys& keys_;
   const NodesRead& nodes_;
   const Unit width_unit_;
-  GraphBuilder& builder_;
+  MapDraft& draft_;
   Account& account_;
   EdgeDirections directions_;
   VehicleKinds kinds_;
@@ -231,11 +231,9 @@ class EdgeReader {
 
 }  // namespace
 
-bool LooksLikeNetworkTable(const TextFile& file) { return NetworkTables::HasHeader(file); }
-
 absl::Status ReadNetworkTables(std::vector<MapFile> files, const TableRules& rules,
-                               bool needs_edges, Reservation& memory, GraphBuilder& builder) {
-  Account& account = builder.account();
+                               bool needs_edges, Reservation& memory, MapDraft& draft) {
+  Account& account = draft.account();
   SP_ASSIGN_OR_RETURN(NetworkTables network,
                       NetworkTables::Read(std::move(files), rules, memory, account));
   if (!network.edges && needs_edges) {
@@ -245,8 +243,8 @@ absl::Status ReadNetworkTables(std::vector<MapFile> files, const TableRules& rul
         network.nodes->DescribeHeader());
   }
   if (network.is_gmns()) account.SetFormat("GMNS tables");
-  builder.SetFileNames((network.nodes ? network.nodes : network.edges)->name(),
-                       (network.edges ? network.edges : network.nodes)->name());
+  draft.spec().node_file = (network.nodes ? network.nodes : network.edges)->name();
+  draft.spec().edge_file = (network.edges ? network.edges : network.nodes)->name();
   SP_RETURN_IF_ERROR(UseNodeColumns(network, rules));
   if (network.edges) SP_RETURN_IF_ERROR(UseEdgeColumns(*network.edges, rules));
 
@@ -255,7 +253,7 @@ absl::Status ReadNetworkTables(std::vector<MapFile> files, const TableRules& rul
   const Unit width_unit =
       network.edges && network.edges->UnitOf("cost") == feet ? *feet : Unit::Metre();
   SP_ASSIGN_OR_RETURN(const NodeKeys keys, NodeKeys::Of(network, account));
-  SP_ASSIGN_OR_RETURN(const NodesRead nodes, ReadNodes(network, keys, rules, width_unit, builder));
+  SP_ASSIGN_OR_RETURN(const NodesRead nodes, ReadNodes(network, keys, rules, width_unit, draft));
   for (const std::optional<Table>* table : {&network.nodes, &network.edges}) {
     const Unit unit = nodes.unit.value_or(width_unit);
     if (*table && (*table)->UnitOf("width").value_or(unit) != unit)
@@ -263,7 +261,7 @@ absl::Status ReadNetworkTables(std::vector<MapFile> files, const TableRules& rul
           fmt::format("widths are turned into {}, so give a profile's in those", unit.name));
   }
   if (!network.edges) return absl::OkStatus();
-  return EdgeReader(network, keys, nodes, width_unit, builder).Read(rules);
+  return EdgeReader(network, keys, nodes, width_unit, draft).Read(rules);
 }
 
 }  // namespace signpost

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/formats/sheets/written_number.h"
 #include "core/map/geometry.h"
+#include "core/map/projection.h"
 
 namespace signpost {
 namespace {
@@ -42,12 +43,12 @@ std::optional<bool> IsInDegrees(std::string_view crs) {
 
 std::string_view KeyRoleOf(const Table& nodes) { return nodes.Has("id") ? "id" : "name"; }
 
-absl::Status ImplyNodes(const Table& edges, const NodeKeys& keys, GraphBuilder& builder) {
+absl::Status ImplyNodes(const Table& edges, const NodeKeys& keys, MapDraft& draft) {
   absl::flat_hash_set<std::string_view, std::hash<std::string_view>> seen;
   return edges.ForEachRow([&](Table::Row& row) -> absl::Status {
     for (const std::string_view key : {keys.Read(row, "source"), keys.Read(row, "target")}) {
       if (!seen.insert(key).second) continue;
-      SP_RETURN_IF_ERROR(builder.AddNode(
+      SP_RETURN_IF_ERROR(draft.AddNode(
           {.id = AsId(key), .note = {AsId(key) ? "" : std::string(key), {}}, .line = row.line()}));
     }
     return absl::OkStatus();
@@ -56,12 +57,12 @@ absl::Status ImplyNodes(const Table& edges, const NodeKeys& keys, GraphBuilder& 
 
 class NodeReader {
  public:
-  NodeReader(const NetworkTables& network, const NodeKeys& keys, GraphBuilder& builder)
-      : network_(network), nodes_(*network.nodes), keys_(keys), builder_(builder) {}
+  NodeReader(const NetworkTables& network, const NodeKeys& keys, MapDraft& draft)
+      : network_(network), nodes_(*network.nodes), keys_(keys), draft_(draft) {}
 
   absl::StatusOr<NodesRead> Read(const TableRules& rules, const Unit& width_unit) {
     SP_ASSIGN_OR_RETURN(const bool in_degrees, AreInDegrees(rules));
-    if (in_degrees) builder_.SetGeographic();
+    if (in_degrees) draft_.parts().geographic = true;
     NodesRead read{.unit = in_degrees ? Unit::Metre() : nodes_.UnitOf(x_role_)};
 
     // A name that is also a key counts as too common to be used.
@@ -71,7 +72,7 @@ class NodeReader {
       if (const std::string_view key = keys_.Read(row, key_role_); nodes_.Has("name") && !AsId(key))
         uses[key] += kMaxNodesOfAnAlias;
       ++uses[row.Text("name")];
-      return builder_.reader_memory().Add(kBytesPerKey * (uses.size() - known));
+      return draft_.reader_memory().Add(kBytesPerKey * (uses.size() - known));
     }));
     SP_RETURN_IF_ERROR(nodes_.ForEachRow([&](Table::Row& row) {
       const std::string_view key = keys_.Read(row, key_role_);
@@ -87,7 +88,7 @@ class NodeReader {
       if (!name.empty() && name != node.note.name && uses[name] <= kMaxNodesOfAnAlias)
         node.aliases.emplace_back(name);
       read.has_positions |= node.position.has_value();
-      return builder_.AddNode(std::move(node));
+      return draft_.AddNode(std::move(node));
     }));
     return read;
   }
@@ -117,7 +118,7 @@ class NodeReader {
           "{}: {} and {} could be longitude and latitude; say which with --coordinates degrees or "
           "--coordinates plane",
           nodes_.name(), Quote(nodes_.TitleOf("x")), Quote(nodes_.TitleOf("y")));
-    builder_.account().Assume(
+    draft_.account().Assume(
         "x and y are degrees, as the edges' lengths show; if not, give --coordinates plane");
     return true;
   }
@@ -152,7 +153,7 @@ class NodeReader {
     SP_RETURN_IF_ERROR(nodes_.ForEachRow([&](Table::Row& row) {
       if (const std::optional<Position> position = PositionOf(row))
         positions[keys_.Read(row, key_role_)] = *position;
-      return builder_.reader_memory().Add(kBytesPerKey);
+      return draft_.reader_memory().Add(kBytesPerKey);
     }));
     double lengths = 0;
     double apart = 0;
@@ -174,7 +175,7 @@ class NodeReader {
   const NetworkTables& network_;
   const Table& nodes_;
   const NodeKeys& keys_;
-  GraphBuilder& builder_;
+  MapDraft& draft_;
   const std::string_view key_role_ = KeyRoleOf(nodes_);
   const std::string_view x_role_ = nodes_.Has("longitude") ? "longitude" : "x";
   const std::string_view y_role_ = nodes_.Has("longitude") ? "latitude" : "y";
@@ -259,9 +260,9 @@ absl::Status UseNodeColumns(NetworkTables& network, const TableRules& rules) {
 
 absl::StatusOr<NodesRead> ReadNodes(const NetworkTables& network, const NodeKeys& keys,
                                     const TableRules& rules, const Unit& width_unit,
-                                    GraphBuilder& builder) {
-  if (network.nodes) return NodeReader(network, keys, builder).Read(rules, width_unit);
-  SP_RETURN_IF_ERROR(ImplyNodes(*network.edges, keys, builder));
+                                    MapDraft& draft) {
+  if (network.nodes) return NodeReader(network, keys, draft).Read(rules, width_unit);
+  SP_RETURN_IF_ERROR(ImplyNodes(*network.edges, keys, draft));
   return NodesRead();
 }
 

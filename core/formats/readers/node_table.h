@@ -1,8 +1,8 @@
 // The nodes of a network, from its table of nodes or else from its edges.
 #pragma once
 
-#include "core/build/builder.h"
 #include "core/formats/readers/network_tables.h"
+#include "core/map/map_draft.h"
 
 namespace signpost {
 
@@ -29,6 +29,6 @@ absl::Status UseNodeColumns(NetworkTables& network, const TableRules& rules);
 // `width_unit` is for widths, if the positions have no unit of their own.
 absl::StatusOr<NodesRead> ReadNodes(const NetworkTables& network, const NodeKeys& keys,
                                     const TableRules& rules, const Unit& width_unit,
-                                    GraphBuilder& builder);
+                                    MapDraft& draft);
 
 }  // namespace signpost

@@ -7,13 +7,13 @@
 namespace signpost {
 namespace {
 
-constexpr size_t kMostDegree = 10;
+constexpr size_t kMaxDegree = 10;
 constexpr int kChordsASpan = 128;  // A quarter circle comes out 0.001% short.
 
 // De Boor's algorithm, for a `t` from knots[span] to the next knot. Here z is the weight.
 // Returns nullopt where only control points of weight 0 bear on the curve.
 std::optional<Position> Evaluate(const Nurbs& curve, size_t span, double t) {
-  std::array<Position, kMostDegree + 1> blend;
+  std::array<Position, kMaxDegree + 1> blend;
   const size_t first = span - curve.degree;
   for (size_t i = 0; i <= curve.degree; ++i) {
     const Nurbs::Point& point = curve.points[first + i];
@@ -34,7 +34,7 @@ std::optional<Position> Evaluate(const Nurbs& curve, size_t span, double t) {
 }  // namespace
 
 std::optional<Nurbs::Trace> Nurbs::Measure() const {
-  if (degree < 1 || degree > kMostDegree || knots.size() != points.size() + degree + 1 ||
+  if (degree < 1 || degree > kMaxDegree || knots.size() != points.size() + degree + 1 ||
       !std::ranges::is_sorted(knots) ||
       std::ranges::any_of(points, [](const Point& point) { return !(point.weight >= 0); }))
     return std::nullopt;

@@ -11,7 +11,7 @@
 namespace signpost {
 namespace {
 
-constexpr size_t kMostCornersOfAFace = 256;
+constexpr size_t kMaxCornersOfAFace = 256;
 
 // Cuts off one ear after another, since a fan would cover the notch of a concave face.
 void AddFace(std::vector<uint32_t> corners, Mesh& mesh) {
@@ -59,8 +59,8 @@ absl::Status ReadObjLine(std::span<const std::string_view> words, Mesh& mesh,
     return absl::ascii_isalpha(kind[0])
                ? absl::OkStatus()
                : Invalid("{} is not a statement of an OBJ file", Quote(words[0]));
-  if (words.size() < 4 || words.size() > kMostCornersOfAFace + 1)
-    return Invalid("a face needs from 3 to {} corners; this has {}", kMostCornersOfAFace,
+  if (words.size() < 4 || words.size() > kMaxCornersOfAFace + 1)
+    return Invalid("a face needs from 3 to {} corners; this has {}", kMaxCornersOfAFace,
                    words.size() - 1);
   std::vector<uint32_t> corners;
   for (const std::string_view word : words.subspan(1)) {

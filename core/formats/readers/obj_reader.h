@@ -2,7 +2,7 @@
 
 #include "core/base/reader_memory.h"
 #include "core/formats/text/text_file.h"
-#include "core/map/link_rule.h"
+#include "core/map/map_spec.h"
 
 namespace signpost {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/build/builder.h"
+#include "core/map/map_draft.h"
 
 namespace signpost {
 
@@ -19,9 +19,9 @@ struct VehicleKinds {
     return tags;
   }
 
-  absl::Status AddProfiles(GraphBuilder& builder) const {
+  absl::Status AddProfiles(MapDraft& draft) const {
     for (const std::string& kind : all)
-      SP_RETURN_IF_ERROR(builder.AddProfile({kind, {"not:" + kind}, {}}));
+      SP_RETURN_IF_ERROR(draft.spec().AddProfile({kind, {"not:" + kind}, {}}));
     return absl::OkStatus();
   }
 

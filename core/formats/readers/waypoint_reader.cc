@@ -33,8 +33,8 @@ char WaypointDelimiter(const TextFile& file) {
 
 bool LooksLikeWaypointTable(const TextFile& file) { return WaypointDelimiter(file) != 0; }
 
-absl::Status ReadWaypointTable(const TextFile& file, GraphBuilder& builder) {
-  SP_RETURN_IF_ERROR(builder.reader_memory().Add(32 * file.text().size()));
+absl::Status ReadWaypointTable(const TextFile& file, MapDraft& draft) {
+  SP_RETURN_IF_ERROR(draft.reader_memory().Add(32 * file.text().size()));
   SP_ASSIGN_OR_RETURN(const Sheet sheet, ReadCsv(file, WaypointDelimiter(file)));
   const int64_t count = ParseInteger(sheet.cell(0, 0)).value_or(0);
   if (std::cmp_not_equal(count, sheet.row_count() - 1))
@@ -48,10 +48,10 @@ absl::Status ReadWaypointTable(const TextFile& file, GraphBuilder& builder) {
     const std::optional<Position> position = SpacedPosition(sheet.cell(row, 0));
     if (!position || sheet.cell(row, 2).empty())
       return Invalid("{}: a row needs \"x y z\", its neighbours and its type", sheet.Place(row));
-    SP_RETURN_IF_ERROR(builder.AddNode({.id = id,
-                                        .position = position,
-                                        .note = {"", {Lower(sheet.cell(row, 2))}},
-                                        .line = sheet.line(row)}));
+    SP_RETURN_IF_ERROR(draft.AddNode({.id = id,
+                                      .position = position,
+                                      .note = {"", {Lower(sheet.cell(row, 2))}},
+                                      .line = sheet.line(row)}));
     SplitWords(sheet.cell(row, 1), " ", neighbors);
     for (const std::string_view text : neighbors) {
       const NodeId neighbor = ParseInteger(text).value_or(-1);
@@ -64,7 +64,7 @@ absl::Status ReadWaypointTable(const TextFile& file, GraphBuilder& builder) {
   for (const auto& [ends, line] : arcs) {
     const bool both_ways = arcs.contains({ends.second, ends.first});
     if (both_ways && ends.first > ends.second) continue;
-    SP_RETURN_IF_ERROR(builder.AddEdge(
+    SP_RETURN_IF_ERROR(draft.AddEdge(
         {.source = ends.first, .target = ends.second, .one_way = !both_ways, .line = line}));
   }
   return absl::OkStatus();

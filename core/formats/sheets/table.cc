@@ -296,11 +296,11 @@ std::string_view Table::FindSpareColumn(const Spare& spare) const {
 bool Table::IsTotal(size_t row) const {
   constexpr std::string_view kWords =
       "total totals subtotal sum summe gesamtsumme zwischensumme gesamt totaal";
-  constexpr size_t kLongestLabel = 40;
+  constexpr size_t kMaxLabelLength = 40;
   size_t first = 0;
   while (sheet_.cell(row, first).empty() && first + 1 < sheet_.width(row)) ++first;
   const std::string_view label = sheet_.cell(row, first);
-  if (label.size() > kLongestLabel) return false;
+  if (label.size() > kMaxLabelLength) return false;
   const std::string lower = Lower(label);  // A quick look, since every row comes here.
   if (lower.find("tota") == lower.npos && lower.find("sum") == lower.npos &&
       lower.find("gesamt") == lower.npos)

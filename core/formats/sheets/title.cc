@@ -79,8 +79,8 @@ std::optional<Unit> Unit::Named(std::string_view word) {
 }
 
 Title::Title(std::string_view text) {
-  constexpr size_t kLongestTitle = 200;
-  text = text.substr(0, kLongestTitle);
+  constexpr size_t kMaxTitleLength = 200;
+  text = text.substr(0, kMaxTitleLength);
   const size_t bracket = std::min(text.find_first_of("([", 1), text.size());
   // "UoM" is one word, and its "M" no unit.
   words = WordsOf(bracket <= 3 ? Lower(text.substr(0, bracket)) : text.substr(0, bracket));

@@ -16,7 +16,7 @@
 namespace signpost {
 namespace {
 
-constexpr size_t kMostSheets = 100;
+constexpr size_t kMaxSheets = 100;
 constexpr size_t kEscapeSize = std::string_view("_x000D_").size();
 // The number of a day in 1930, in both of a workbook's calendars. What is typed as 1.5 or 1/2 may
 // become a date, but not one before that. A smaller number in such a format is a duration.
@@ -239,8 +239,8 @@ class WorkbookReader {
                           0, hidden);
       SP_RETURN_IF_ERROR(Reserve(3 * sizeof(Sheet) + sheets.back().name().size()));
       if (hidden) continue;
-      if (++visible_count > kMostSheets)
-        return OverLimit("{}: the workbook has more than {}", name_, Count(kMostSheets, "sheet"));
+      if (++visible_count > kMaxSheets)
+        return OverLimit("{}: the workbook has more than {}", name_, Count(kMaxSheets, "sheet"));
       const pugi::xml_attribute id = entry.find_attribute(
           [](pugi::xml_attribute each) { return LocalName(each.name()) == "id"; });
       SP_RETURN_IF_ERROR(ReadSheet(targets[id.value()], sheets.back()));

@@ -9,9 +9,9 @@
 namespace signpost {
 namespace {
 
-constexpr size_t kMostDepth = 16;
+constexpr size_t kMaxDepth = 16;
 // Of one item, or of all that is no item. The largest honest case is a grid's rows.
-constexpr size_t kMostHeldValues = 1'000'000;
+constexpr size_t kMaxHeldValues = 1'000'000;
 
 // The parser does not tell its handler where it is, so the input keeps count of the lines.
 struct LineCountingIterator {
@@ -115,8 +115,8 @@ class Handler final : public nlohmann::json_sax<nlohmann::json> {
   }
 
   bool Open(JsonKind kind) {
-    if (open_.size() == kMostDepth)
-      return Fail(Invalid("values are nested more than {} deep", kMostDepth));
+    if (open_.size() == kMaxDepth)
+      return Fail(Invalid("values are nested more than {} deep", kMaxDepth));
     if (open_.size() == 1) item_count_ = 0;
     open_.push_back({kind, line_, std::exchange(key_, {}), {}, {}});
     return true;
@@ -139,8 +139,8 @@ class Handler final : public nlohmann::json_sax<nlohmann::json> {
       held_in_item_ = 0;
       status_ = read_item_(open_[1], item_count_++, value);
       memory_.Remove(std::exchange(item_bytes_, 0));
-    } else if (read_item_ && ++(in_top_array ? held_in_item_ : held_elsewhere_) > kMostHeldValues) {
-      return Fail(OverLimit("one value holds more than {}", Count(kMostHeldValues, "other")));
+    } else if (read_item_ && ++(in_top_array ? held_in_item_ : held_elsewhere_) > kMaxHeldValues) {
+      return Fail(OverLimit("one value holds more than {}", Count(kMaxHeldValues, "other")));
     } else {
       if (const absl::Status room = memory_.Add(value.PeakBytes()); !room.ok()) return Fail(room);
       if (in_top_array) item_bytes_ += value.PeakBytes();
@@ -180,7 +180,7 @@ absl::StatusOr<JsonValue> ParseJson(const TextFile& file, ReaderMemory& memory) 
   return StreamJson(file, nullptr, memory);
 }
 
-std::string FirstKeyAmong(const TextFile& file, std::initializer_list<std::string_view> keys,
+std::string FirstKeyAmong(const TextFile& file, std::span<const std::string_view> keys,
                           ReaderMemory& memory) {
   const JsonItemReader no_reader;
   std::string found;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,7 +41,7 @@ absl::StatusOr<JsonValue> StreamJson(const TextFile& file, const JsonItemReader&
 absl::StatusOr<JsonValue> ParseJson(const TextFile& file, ReaderMemory& memory);
 
 // The first key of the top-level object that, folded, is among `keys`; or else empty.
-std::string FirstKeyAmong(const TextFile& file, std::initializer_list<std::string_view> keys,
+std::string FirstKeyAmong(const TextFile& file, std::span<const std::string_view> keys,
                           ReaderMemory& memory);
 
 }  // namespace signpost

@@ -10,10 +10,10 @@ namespace signpost {
 namespace {
 
 // Anchors can make a few lines stand for any number of values, or for a loop.
-constexpr size_t kMostYamlValues = 100'000;
-constexpr size_t kMostYamlText = size_t{16} << 20;
-constexpr size_t kMostYamlBytes = size_t{2} << 20;
-constexpr int kMostYamlDepth = 16;
+constexpr size_t kMaxYamlValues = 100'000;
+constexpr size_t kMaxYamlText = size_t{16} << 20;
+constexpr size_t kMaxYamlBytes = size_t{2} << 20;
+constexpr int kMaxYamlDepth = 16;
 
 class YamlCopier {
  public:
@@ -21,13 +21,13 @@ class YamlCopier {
 
   absl::Status Copy(const YAML::Node& node, int depth, JsonValue& out) {
     out.line = node.Mark().line + 1;
-    if (depth > kMostYamlDepth)
+    if (depth > kMaxYamlDepth)
       return Invalid("{}: values are nested more than {} deep", file_.Place(out.line),
-                     kMostYamlDepth);
+                     kMaxYamlDepth);
     text_bytes_ += out.key.size() + node.Scalar().size();
-    if (++values_ > kMostYamlValues || text_bytes_ > kMostYamlText)
+    if (++values_ > kMaxYamlValues || text_bytes_ > kMaxYamlText)
       return OverLimit("{}: the file holds more than {} or {} of text", file_.name(),
-                       Count(kMostYamlValues, "value"), FormatBytes(kMostYamlText));
+                       Count(kMaxYamlValues, "value"), FormatBytes(kMaxYamlText));
     out.text = node.IsNull() ? "null" : node.Scalar();
     SP_RETURN_IF_ERROR(memory_.Add(out.PeakBytes()));
     if (node.IsScalar()) out.kind = JsonKind::kString;
@@ -73,10 +73,10 @@ absl::StatusOr<JsonValue> ParseYaml(const TextFile& file, ReaderMemory& memory) 
     return std::ranges::count_if(file.text(),
                                  [&](char c) { return marks.find(c) != std::string_view::npos; });
   };
-  if (file.text().size() > kMostYamlBytes || count_of(",\n[{") > kMostYamlValues)
+  if (file.text().size() > kMaxYamlBytes || count_of(",\n[{") > kMaxYamlValues)
     return OverLimit(
         "{}: a YAML file may have up to {} and {}; put the bins in a list of their own",
-        file.name(), FormatBytes(kMostYamlBytes), Count(kMostYamlValues, "value"));
+        file.name(), FormatBytes(kMaxYamlBytes), Count(kMaxYamlValues, "value"));
   // The parser takes most of a kilobyte for each value, and any of these marks may start one.
   SP_RETURN_IF_ERROR(memory.Add(8 * file.text().size() + 768 * count_of(",:[{-?")));
   try {

@@ -1,6 +1,7 @@
 #include "server/api/changes/upload_assembler.h"
 
 #include "core/base/text.h"
+#include "core/build/embree/ray_caster.h"
 #include "core/formats/readers/obj_reader.h"
 #include "server/api/messages/messages.h"
 #include "server/maps/registry.h"
@@ -65,30 +66,29 @@ absl::Status UploadAssembler::AddHeader(const v1::UploadHeader& header) {
 }
 
 absl::Status UploadAssembler::AddChunk(const v1::Graph& chunk) {
-  for (const v1::Node& node : chunk.nodes())
-    SP_RETURN_IF_ERROR(builder_.AddNode(FromMessage(node)));
+  for (const v1::Node& node : chunk.nodes()) SP_RETURN_IF_ERROR(draft_.AddNode(FromMessage(node)));
   for (const v1::Edge& message : chunk.edges()) {
     absl::StatusOr<EdgeSpec> edge = FromMessage(message);
     if (!edge.ok()) return At(fmt::format("edges[{}]", edge_count_), edge.status());
-    SP_RETURN_IF_ERROR(builder_.AddEdge(*std::move(edge)));
+    SP_RETURN_IF_ERROR(draft_.AddEdge(*std::move(edge)));
     ++edge_count_;
   }
   for (const v1::Profile& profile : chunk.profiles())
-    SP_RETURN_IF_ERROR(builder_.AddProfile(FromMessage(profile)));
+    SP_RETURN_IF_ERROR(draft_.spec().AddProfile(FromMessage(profile)));
   if (chunk.up_axis() != v1::UP_AXIS_UNSPECIFIED) {
     if (!v1::UpAxis_IsValid(chunk.up_axis())) return Invalid("up_axis is not a known value");
     if (up_axis_ != v1::UP_AXIS_UNSPECIFIED && up_axis_ != chunk.up_axis())
       return Invalid("up_axis differs between chunks");
     up_axis_ = chunk.up_axis();
   }
-  if (chunk.geographic()) builder_.SetGeographic();
+  if (chunk.geographic()) draft_.parts().geographic = true;
   // Not by their size on the wire, where an empty row or rack takes two bytes.
   if (chunk.has_floor_plan()) SP_RETURN_IF_ERROR(CountText(chunk.floor_plan().SpaceUsedLong()));
   if (chunk.has_grid()) SP_RETURN_IF_ERROR(CountText(chunk.grid().SpaceUsedLong()));
   if (chunk.has_link()) SP_RETURN_IF_ERROR(CountText(chunk.link().SpaceUsedLong()));
   if (chunk.has_floor_plan()) rest_.mutable_floor_plan()->MergeFrom(chunk.floor_plan());
   if (chunk.has_grid()) rest_.mutable_grid()->MergeFrom(chunk.grid());
-  if (chunk.has_waypoints()) builder_.MakeWaypoints(chunk.waypoints().agent_width());
+  if (chunk.has_waypoints()) draft_.parts().waypoint_width = chunk.waypoints().agent_width();
   if (chunk.has_link()) {
     std::string mesh = std::move(*rest_.mutable_link()->mutable_mesh_obj());
     rest_.mutable_link()->MergeFrom(chunk.link());
@@ -104,16 +104,17 @@ absl::Status UploadAssembler::AddRest() {
   if (!rest_.has_grid() && !header_rules_.grid.empty())
     return Invalid("the header has grid_rules, but the map has no grid");
   if (rest_.has_grid()) {
-    absl::StatusOr<Grid> grid = GridOf(rest_.grid(), header_rules_.grid, builder_.reader_memory());
+    absl::StatusOr<Grid> grid = GridOf(rest_.grid(), header_rules_.grid, draft_.reader_memory());
     SP_RETURN_IF_ERROR(At("grid", grid.status()));
-    builder_.SetGrid(*std::move(grid));
+    draft_.spec().grid = *std::move(grid);
   }
   if (rest_.has_link()) {
-    absl::StatusOr<LinkRule> rule = LinkRuleOf(rest_.link(), builder_.reader_memory());
+    absl::StatusOr<LinkRule> rule = LinkRuleOf(rest_.link(), draft_.reader_memory());
     SP_RETURN_IF_ERROR(At("link", rule.status()));
-    SP_RETURN_IF_ERROR(builder_.SetLinkRule(*std::move(rule)));
+    draft_.parts().link_rule = *std::move(rule);
   }
-  return builder_.SetFloorPlan(FromMessage(rest_.floor_plan()));
+  draft_.parts().floor_plan = FromMessage(rest_.floor_plan());
+  return absl::OkStatus();
 }
 
 absl::Status UploadAssembler::AddFile(const v1::FileChunk& chunk) {
@@ -129,14 +130,14 @@ absl::Status UploadAssembler::AddFile(const v1::FileChunk& chunk) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::shared_ptr<const Graph>> UploadAssembler::Finish() {
+absl::StatusOr<std::shared_ptr<const BuiltMap>> UploadAssembler::Finish() {
   if (map_.empty()) return Invalid("the upload has no messages; send a header, then chunks");
   if (!files_.empty()) return ReadMap(std::move(files_), header_rules_, &memory_, &account_);
   SP_RETURN_IF_ERROR(AddRest());
-  if (!header_rules_.case_sensitive) builder_.QuestionLetterCase();
-  if (up_axis_ == v1::UP_AXIS_X) builder_.SetUpAxis(UpAxis::kX);
-  if (up_axis_ == v1::UP_AXIS_Y) builder_.SetUpAxis(UpAxis::kY);
-  return std::move(builder_).Build();
+  if (up_axis_ == v1::UP_AXIS_X) draft_.parts().up_axis = UpAxis::kX;
+  if (up_axis_ == v1::UP_AXIS_Y) draft_.parts().up_axis = UpAxis::kY;
+  return BuildMap(draft_,
+                  {CastRaysWithEmbree, /*check_letter_case=*/!header_rules_.case_sensitive});
 }
 
 }  // namespace signpost

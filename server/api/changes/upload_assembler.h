@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/build/builder.h"
 #include "core/formats/map_files.h"
+#include "core/map/map_draft.h"
 #include "signpost/v1/map_service.pb.h"
 
 namespace signpost {
@@ -15,11 +15,11 @@ class UploadAssembler {
  public:
   // `memory` grows with the upload, and must outlive the assembler.
   UploadAssembler(Reservation& memory, size_t most_bytes)
-      : most_bytes_(most_bytes), memory_(memory), builder_("", &memory) {}
+      : most_bytes_(most_bytes), memory_(memory), draft_(&memory) {}
 
   // After an error, drop the assembler.
   absl::Status Add(const v1::UploadMapRequest& message);
-  absl::StatusOr<std::shared_ptr<const Graph>> Finish();
+  absl::StatusOr<std::shared_ptr<const BuiltMap>> Finish();
 
   // For a transport that has a whole file at once, and has counted its memory.
   void AddWholeFile(MapFile file) { files_.push_back(std::move(file)); }
@@ -53,7 +53,7 @@ class UploadAssembler {
   Account account_;
 
   bool has_chunks_ = false;
-  GraphBuilder builder_;
+  MapDraft draft_;
   size_t edge_count_ = 0;
   v1::UpAxis up_axis_ = v1::UP_AXIS_UNSPECIFIED;
   // The parts that are read once all chunks have come.

@@ -195,7 +195,7 @@ void ToMessage(const Costs& costs, ArcIndex arc, v1::Edge& out) {
   SetNote(graph.note(graph.edge(arc)), out);
 }
 
-void ToMessage(const Graph& graph, v1::Map& out) {
+void ToMessage(const BuiltMap& graph, v1::Map& out) {
   out.set_node_count(static_cast<int64_t>(graph.node_count()));
   out.set_edge_count(std::ssize(graph.edges()));
   out.set_has_positions(graph.has_positions());
@@ -203,7 +203,8 @@ void ToMessage(const Graph& graph, v1::Map& out) {
   out.set_geographic(graph.geographic());
   out.set_has_waypoints(graph.open_floor().has_value());
   out.set_alias_count(std::ssize(graph.aliases()));
-  out.mutable_depots()->Assign(graph.floor_plan().depots.begin(), graph.floor_plan().depots.end());
+  const std::vector<std::string>& depots = graph.parts().floor_plan.depots;
+  out.mutable_depots()->Assign(depots.begin(), depots.end());
   if (const std::optional<Grid>& grid = graph.grid()) {
     out.set_grid_width(static_cast<int32_t>(grid->width));
     out.set_grid_height(static_cast<int32_t>(grid->height));
@@ -222,7 +223,7 @@ void ToMessage(const Graph& graph, const Reports& reports, v1::Report& out) {
     opened ? out.set_opened_passage_count(out.opened_passage_count() + 1)
            : out.set_closed_passage_count(out.closed_passage_count() + 1);
     auto& listed = *(opened ? out.mutable_opened_passages() : out.mutable_closed_passages());
-    if (std::cmp_less(listed.size(), Report::kMostListed))
+    if (std::cmp_less(listed.size(), Report::kMaxListed))
       ToMessage(graph.AsGiven(cell), *listed.Add());
   }
 }

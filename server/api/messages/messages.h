@@ -1,7 +1,7 @@
 // Conversion between protobuf messages and the types of core/ and the registry.
 #pragma once
 
-#include "core/build/builder.h"
+#include "core/build/built_map.h"
 #include "core/formats/map_files.h"
 #include "core/formats/readers/pick_list.h"
 #include "core/map/grid_drawing.h"
@@ -37,7 +37,7 @@ void ToMessage(const Graph& graph, NodeIndex node, v1::Node& out);
 // The edge in the direction of `arc`, at what walking it costs.
 void ToMessage(const Costs& costs, ArcIndex arc, v1::Edge& out);
 // Sets the sizes.
-void ToMessage(const Graph& graph, v1::Map& out);
+void ToMessage(const BuiltMap& graph, v1::Map& out);
 void ToMessage(const Graph& graph, const Reports& reports, v1::Report& out);
 // The report may take a pass over the map, unless `status` comes from a ReportQueue.
 void ToMessage(const MapStatus& status, bool with_report, v1::Map& out);

@@ -1,6 +1,7 @@
 #include "server/api/messages/targets.h"
 
 #include "core/base/text.h"
+#include "core/graph/layout_names.h"
 #include "core/query/location.h"
 #include "server/api/messages/messages.h"
 

@@ -133,10 +133,10 @@ absl::Status Answer(const Query& query, const v1::GetDrawingRequest& request,
   const DrawingLimits& limits = request.include_nodes() ? kFullDrawing : kPlainDrawing;
   SP_RETURN_IF_ERROR(query.Reserve(2 * graph.edges().size() +
                                    128 * std::min(graph.listed_edges().size(), limits.lines)));
-  ToMessage(graph.floor_plan(), *reply.mutable_floor_plan());
+  ToMessage(query.map.parts().floor_plan, *reply.mutable_floor_plan());
   reply.set_up_axis(ToMessage(graph.up_axis()));
   reply.set_geographic(graph.geographic());
-  const std::optional<LinkRule>& link = graph.link_rule();
+  const std::optional<LinkRule>& link = query.map.parts().link_rule;
   if (const Grid* grid = link && link->walls ? &*link->walls : graph.source_grid()) {
     reply.set_too_large(grid->cells.size() > limits.cells);
     if (!reply.too_large()) AddGridRows(query, *grid, reply);

@@ -16,7 +16,7 @@ absl::Status Answer(const Query& query, const v1::ExportMapRequest& /*request*/,
                                                       512 * graph.notes().size() +
                                                       256 * graph.listed_edges().size()
                                                 : 4 * graph.bytes()));
-  std::string text = WriteJsonMap(graph);
+  std::string text = WriteJsonMap(query.map);
   query.scratch->Resize(text.size());
   // The chunks keep the call's share of the budget for as long as they keep the text.
   reply = [revision = query.revision, memory = query.scratch, json = std::move(text),

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/build/built_map.h"
 #include "core/query/many_goals.h"
 #include "core/query/trips.h"
 #include "core/search/frontier.h"
@@ -111,6 +112,7 @@ struct Query {
   bool SpendOnLookups(size_t count) const { return Spend(work, count * StepsPerLookup(index)); }
 
   Revision revision;
+  const BuiltMap& map;
   const SpatialIndex& spatial;
   const Index& index;
   const Edits& edits;

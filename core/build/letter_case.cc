@@ -1,11 +1,11 @@
-// GraphBuilder: tags and names that differ only in letter case.
 #include <absl/container/flat_hash_set.h>
 
+#include <algorithm>
 #include <clocale>
 #include <cwctype>
 
 #include "core/base/text.h"
-#include "core/build/builder.h"
+#include "core/build/steps.h"
 
 namespace signpost {
 namespace {
@@ -83,65 +83,65 @@ class LabelRemark {
   bool said_ = false;
 };
 
-}  // namespace
-
-absl::Status GraphBuilder::CheckLetterCase() {
-  if (!questions_letter_case_) return absl::OkStatus();
-  SP_RETURN_IF_ERROR(CheckCaseOfTags());
-  SP_RETURN_IF_ERROR(CheckCaseOfNodeNames());
-
-  // The other names only label things, as those of streets and bins do. No edge depends on them.
-  LabelRemark node_names("names", account_);
-  for (const PendingNode& node : nodes_) node_names.Add(graph_->notes_[node.note].name);
-  for (const Alias& alias : graph_->aliases_) node_names.Add(alias.name);
-  LabelRemark edge_names("names of edges", account_);
-  for (const PendingEdge& edge : edges_) edge_names.Add(graph_->notes_[edge.note].name);
-  return absl::OkStatus();
-}
-
 // A profile or an edit that selects by one spelling would miss what has the other.
-absl::Status GraphBuilder::CheckCaseOfTags() const {
+absl::Status CheckCaseOfTags(const MapSpec& spec) {
   FirstSpellings spellings;
   const auto check = [&](std::string_view tag) {
     const std::optional<std::string_view> first = spellings.Add(tag);
     return first ? CaseClash("tags", *first, tag) : absl::OkStatus();
   };
-  for (size_t ordinal = 0; ordinal < graph_->profiles_.size(); ++ordinal) {
-    const Profile& profile = graph_->profiles_[ordinal];
+  for (size_t ordinal = 0; ordinal < spec.parts.profiles.size(); ++ordinal) {
+    const Profile& profile = spec.parts.profiles[ordinal];
     absl::Status status;
     for (const std::string& tag : profile.avoid_tags) status.Update(check(tag));
     for (const auto& [tag, factor] : profile.tag_factors) status.Update(check(tag));
-    SP_RETURN_IF_ERROR(At(Where("profiles", ordinal, 0), status));
+    SP_RETURN_IF_ERROR(At(spec.Where("profiles", ordinal, 0), status));
   }
   const auto check_note = [&](uint32_t index, std::string_view list, size_t ordinal,
                               uint32_t line) {
-    const Note& note = graph_->notes_[index];
+    const Note& note = spec.notes[index];
     absl::Status status;
     for (const std::string& tag : note.tags) status.Update(check(tag));
     if (status.ok()) return status;
     const std::string name = note.name.empty() ? "" : fmt::format(" ({})", Quote(note.name));
-    return At(Where(list, ordinal, line) + name, status);
+    return At(spec.Where(list, ordinal, line) + name, status);
   };
-  for (const PendingNode& node : nodes_)
+  for (const MapSpec::Node& node : spec.nodes)
     SP_RETURN_IF_ERROR(check_note(node.note, "nodes", node.ordinal, node.line));
-  for (const size_t ordinal : edges_.keys())
-    SP_RETURN_IF_ERROR(check_note(edges_[ordinal].note, "edges", ordinal, edges_[ordinal].line));
+  for (const size_t ordinal : spec.edges.keys())
+    SP_RETURN_IF_ERROR(
+        check_note(spec.edges[ordinal].note, "edges", ordinal, spec.edges[ordinal].line));
   return absl::OkStatus();
 }
 
 // Where a name is all that tells a node from another, a second spelling splits it in two.
-absl::Status GraphBuilder::CheckCaseOfNodeNames() const {
+absl::Status CheckCaseOfNodeNames(const MapSpec& spec, const Graph& graph) {
   FirstSpellings spellings;
-  for (const PendingNode& node : nodes_) {
-    const std::string& name = graph_->notes_[node.note].name;
-    if (name.empty() || (node.has_own_id && !end_name_indexes_.contains(name))) continue;
+  for (const MapSpec::Node& node : spec.nodes) {
+    const std::string& name = spec.notes[node.note].name;
+    if (name.empty() || (node.has_own_id && !spec.end_name_indexes.contains(name))) continue;
     const std::optional<std::string_view> other = spellings.Add(name);
     if (!other) continue;
-    // The nodes are in the order of their ids by now, so blame the one that came later.
-    const PendingNode& twin = nodes_[Raw(graph_->FindName(*other))];
-    if (twin.ordinal < node.ordinal) return At(Where(node), CaseClash("names", *other, name));
-    return At(Where(twin), CaseClash("names", name, *other));
+    // The nodes are in the order of their ids, so blame the one that came later.
+    const MapSpec::Node& twin = spec.nodes[Raw(graph.FindName(*other))];
+    if (twin.ordinal < node.ordinal) return At(spec.Where(node), CaseClash("names", *other, name));
+    return At(spec.Where(twin), CaseClash("names", name, *other));
   }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status CheckLetterCase(const MapSpec& spec, const Graph& graph, Account& account) {
+  SP_RETURN_IF_ERROR(CheckCaseOfTags(spec));
+  SP_RETURN_IF_ERROR(CheckCaseOfNodeNames(spec, graph));
+
+  // The other names only label things, as those of streets and bins do. No edge depends on them.
+  LabelRemark node_names("names", account);
+  for (const MapSpec::Node& node : spec.nodes) node_names.Add(spec.notes[node.note].name);
+  for (const Alias& alias : graph.aliases()) node_names.Add(alias.name);
+  LabelRemark edge_names("names of edges", account);
+  for (const MapSpec::Edge& edge : spec.edges) edge_names.Add(spec.notes[edge.note].name);
   return absl::OkStatus();
 }
 

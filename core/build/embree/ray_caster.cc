@@ -1,6 +1,14 @@
-#include "core/build/mesh_sight.h"
+#include "core/build/embree/ray_caster.h"
 
+#if SIGNPOST_EMBREE_VERSION == 4
+#include <embree4/rtcore.h>
+#else
 #include <embree3/rtcore.h>
+#endif
+
+#include <algorithm>
+#include <limits>
+#include <memory>
 
 #include "core/map/geometry.h"
 
@@ -25,15 +33,33 @@ bool Pierces(const Position& from, const Position& along, const Position& a, con
   return u >= -kGraze && v >= -kGraze && u + v <= 1 + kGraze && t > kGraze && t < 1 - kGraze;
 }
 
+// CastRay() sets ray.tfar below 0 if the ray is blocked. Embree hands `context` to Scene::Test().
+#if SIGNPOST_EMBREE_VERSION == 4
+using EmbreeContext = RTCRayQueryContext;
+
+void CastRay(RTCScene scene, EmbreeContext& context, RTCRay& ray) {
+  rtcInitRayQueryContext(&context);
+  RTCOccludedArguments arguments;
+  rtcInitOccludedArguments(&arguments);
+  arguments.context = &context;
+  rtcOccluded1(scene, &ray, &arguments);
+}
+#else
+using EmbreeContext = RTCIntersectContext;
+
+void CastRay(RTCScene scene, EmbreeContext& context, RTCRay& ray) {
+  rtcInitIntersectContext(&context);
+  rtcOccluded1(scene, &context, &ray);
+}
+#endif
+
 struct RayContext {
-  RTCIntersectContext embree;  // First, so that Embree's pointer to it is one to this.
+  EmbreeContext embree;  // First, so that Embree's pointer to it is one to this.
   Position from;
   Position along;
 };
 
-}  // namespace
-
-struct MeshSight::Scene {
+struct Scene {
   Position Scaled(const Position& position) const { return (position - middle) * scale; }
 
   static void Bound(const RTCBoundsFunctionArguments* arguments) {
@@ -65,12 +91,40 @@ struct MeshSight::Scene {
   std::unique_ptr<RTCSceneTy, decltype(&rtcReleaseScene)> scene{nullptr, rtcReleaseScene};
 };
 
-MeshSight::MeshSight() : scene_(std::make_unique<Scene>()) {}
-MeshSight::~MeshSight() = default;
+bool Sees(const Scene& scene, const Position& from, const Position& to) {
+  // Only the part near the mesh goes to Embree, since floats would blur a ray from far away.
+  const Position start = scene.Scaled(from);
+  const Position step = scene.Scaled(to) - start;
+  const double length = std::sqrt(Dot(step, step));
+  if (length == 0) return true;
+  const double nearest = ClosestFraction(start, start + step, {});
+  const double first = std::max(nearest - 2 / length, 0.0);
+  const Position origin = start + step * first;
+  if (Distance(origin, {}) > 4) return true;
 
-absl::StatusOr<std::unique_ptr<MeshSight>> MeshSight::Of(const Mesh& mesh) {
-  std::unique_ptr<MeshSight> sight(new MeshSight);
-  Scene& self = *sight->scene_;
+  RayContext context{{}, from, to - from};
+  const auto single = [](double value) { return static_cast<float>(value); };
+  RTCRay ray{single(origin.x),
+             single(origin.y),
+             single(origin.z),
+             0,
+             single(step.x / length),
+             single(step.y / length),
+             single(step.z / length),
+             0,
+             single(std::min((1 - first) * length, 8.0) + kBoxMargin),
+             UINT32_MAX,
+             0,
+             0};
+  CastRay(scene.scene.get(), context.embree, ray);
+  return ray.tfar >= 0;
+}
+
+}  // namespace
+
+absl::StatusOr<MeshSight> CastRaysWithEmbree(const Mesh& mesh) {
+  const auto scene = std::make_shared<Scene>();
+  Scene& self = *scene;
   if (!self.device) return absl::InternalError("Embree could not start");
   self.mesh = &mesh;
   self.middle = mesh.vertices.front();
@@ -90,37 +144,7 @@ absl::StatusOr<std::unique_ptr<MeshSight>> MeshSight::Of(const Mesh& mesh) {
   if (const RTCError error = rtcGetDeviceError(self.device.get()); error != RTC_ERROR_NONE)
     return Error(absl::StatusCode::kInternal, "Embree failed with code {}",
                  static_cast<int>(error));
-  return sight;
-}
-
-bool MeshSight::Sees(const Position& from, const Position& to) const {
-  // Only the part near the mesh goes to Embree, since floats would blur a ray from far away.
-  const Position start = scene_->Scaled(from);
-  const Position step = scene_->Scaled(to) - start;
-  const double length = std::sqrt(Dot(step, step));
-  if (length == 0) return true;
-  const double nearest = ClosestFraction(start, start + step, {});
-  const double first = std::max(nearest - 2 / length, 0.0);
-  const Position origin = start + step * first;
-  if (Distance(origin, {}) > 4) return true;
-
-  RayContext context{{}, from, to - from};
-  rtcInitIntersectContext(&context.embree);
-  const auto single = [](double value) { return static_cast<float>(value); };
-  RTCRay ray{single(origin.x),
-             single(origin.y),
-             single(origin.z),
-             0,
-             single(step.x / length),
-             single(step.y / length),
-             single(step.z / length),
-             0,
-             single(std::min((1 - first) * length, 8.0) + kBoxMargin),
-             UINT32_MAX,
-             0,
-             0};
-  rtcOccluded1(scene_->scene.get(), &context.embree, &ray);
-  return ray.tfar >= 0;
+  return [scene](const Position& from, const Position& to) { return Sees(*scene, from, to); };
 }
 
 }  // namespace signpost

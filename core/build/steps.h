@@ -1,0 +1,49 @@
+// The steps of BuildMap(), in the order in which it takes them. Each has a source file of its own.
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "core/graph/graph.h"
+#include "core/map/map_draft.h"
+
+namespace signpost {
+
+// Gives the id of a grid's cell to each node that has no id of its own and stands on that cell.
+void NameCellsByPosition(MapSpec& spec);
+
+struct Waypoints {
+  OpenFloor floor;
+  std::vector<std::pair<NodeId, NodeId>> links;
+};
+// Takes the grid out of a spec that asks for waypoints, and adds a node for each waypoint.
+absl::StatusOr<Waypoints> PlaceWaypoints(MapDraft& draft);
+
+// Adds a node for each open cell of the grid, sorts the nodes by id, and checks that ids are
+// unique. From then on, a node's place in spec.nodes is its NodeIndex.
+absl::Status OrderNodes(MapSpec& spec);
+
+// Indexes the names and the aliases, and checks that they are unique. It moves the spec's aliases
+// to `aliases`. `names` then points into those, and into spec.notes.
+absl::Status IndexNames(MapSpec& spec, std::vector<Alias>& aliases, Names& names);
+// The error for a name that the node with the ordinal `other` has too.
+absl::Status RepeatedName(std::string_view place, std::string_view name, uint32_t other);
+
+// Refuses tags, and names that identify nodes, which differ only in letter case. Remarks on other
+// such names in `account`. It needs only the names and aliases of `graph`.
+absl::Status CheckLetterCase(const MapSpec& spec, const Graph& graph, Account& account);
+
+// Returns the `grid_steps` steps of the grid, then the edges of the spec in their order, which it
+// frees. It needs only the nodes and the grid of `graph`.
+absl::StatusOr<Array<EdgeIndex, Edge>> ResolveEdges(MapSpec& spec, const Graph& graph,
+                                                    size_t grid_steps);
+
+// Adds to `edges` the links between waypoints, or those of `rule` unless it is absent. It needs
+// only the nodes, the floor and the link_sight() of `graph`. Links are not stored, so what this
+// gives is part of the stored format; see docs/storage.md.
+absl::Status AddLinks(const std::optional<LinkRule>& rule,
+                      const std::vector<std::pair<NodeId, NodeId>>& waypoint_links,
+                      const Graph& graph, MapDraft& draft, Array<EdgeIndex, Edge>& edges);
+
+}  // namespace signpost

@@ -1,0 +1,189 @@
+#include "core/formats/format_table.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/formats/readers/dimacs_reader.h"
+#include "core/formats/readers/grid_reader.h"
+#include "core/formats/readers/json_reader.h"
+#include "core/formats/readers/layout_reader.h"
+#include "core/formats/readers/lif_reader.h"
+#include "core/formats/readers/nav2_reader.h"
+#include "core/formats/readers/network_reader.h"
+#include "core/formats/readers/network_tables.h"
+#include "core/formats/readers/waypoint_reader.h"
+#include "core/formats/text/yaml_tree.h"
+
+namespace signpost {
+
+// What is looked at to tell the format of a file.
+struct FileClues {
+  bool HasLine(const std::string& start) const {
+    return text.starts_with(start) || text.find("\n" + start) != std::string_view::npos;
+  }
+
+  const TextFile& file;
+  std::string_view text;  // Trimmed.
+  std::string extension;  // In lower case.
+  const Format* by_extension;
+  bool is_json;
+};
+
+namespace {
+
+using Role = Format::Role;
+
+absl::Status ReadOccupancy(ReaderInput& in) {
+  ReaderMemory& memory = in.draft.reader_memory();
+  SP_ASSIGN_OR_RETURN(const JsonValue root, ParseYaml(*in.file, memory));
+  SP_RETURN_IF_ERROR(memory.Add(in.rules.grid.BytesToDraw(in.image->bytes.size())));
+  SP_ASSIGN_OR_RETURN(in.draft.spec().grid, ReadOccupancyMap(*in.file, root, *in.image,
+                                                             in.rules.grid, in.draft.account()));
+  return absl::OkStatus();
+}
+
+template <auto kParse>
+absl::Status ReadLayoutAs(ReaderInput& in) {
+  SP_ASSIGN_OR_RETURN(const JsonValue root, kParse(*in.file, in.draft.reader_memory()));
+  return ReadLayout(*in.file, root, std::move(in.tables), in.rules.table, in.memory, in.draft);
+}
+
+// For a reader that takes the whole tree of a JSON file.
+template <auto kRead>
+absl::Status ReadJsonTree(ReaderInput& in) {
+  SP_ASSIGN_OR_RETURN(const JsonValue root, ParseJson(*in.file, in.draft.reader_memory()));
+  return kRead(*in.file, root, in.draft);
+}
+
+absl::Status ReadGridMap(ReaderInput& in) {
+  if (Lower(in.file->text().substr(0, 8)) == "version ")
+    return Invalid("{}: this is a Moving AI scenario; give the .map file instead", in.file->name());
+  SP_ASSIGN_OR_RETURN(in.draft.spec().grid, ReadDrawnGrid(*in.file, in));
+  return absl::OkStatus();
+}
+
+const std::vector<Format>& Formats() {
+  using Clues = const FileClues&;
+  // clang-format off
+  static const std::vector<Format> kFormats = {
+      {.name = "an occupancy map",
+       .extensions = {".pgm"},
+       .is = [](Clues it) { return it.HasLine("image:") || it.HasLine("free_thresh:"); },
+       .companions = Format::kImage | Format::kGridRules,
+       .read = ReadOccupancy},
+      {.name = "a warehouse layout",
+       .extensions = {".yaml", ".yml"},
+       .is = [](Clues it) { return it.extension == ".yaml" || it.extension == ".yml"; },
+       .may_be = [](Clues it) { return it.HasLine("blocks:"); },
+       .companions = Format::kTables,
+       .read = ReadLayoutAs<ParseYaml>},
+      {.name = "a mesh",
+       .extensions = {".obj"},
+       .is = [](Clues it) {
+         return it.extension.empty() ? it.HasLine("v ") && it.HasLine("f ") : it.extension == ".obj";
+       },
+       .role = Role::kMesh},
+      {.name = "a Nav2 route graph",
+       .extensions = {".geojson"},
+       .json_keys = {"features"},
+       .is = [](Clues it) { return it.extension == ".geojson"; },
+       .read = ReadJsonTree<ReadRouteGraph>},
+      {.name = "LIF",
+       .extensions = {".lif"},
+       .json_keys = {"layouts", "metainformation"},
+       .read = ReadJsonTree<ReadLif>},
+      {.name = "a warehouse layout",
+       .json_keys = {"blocks"},
+       .companions = Format::kTables,
+       .read = ReadLayoutAs<ParseJson>},
+      {.name = "Signpost's JSON",
+       .extensions = {".json"},
+       .json_keys = {"nodes", "edges", "grid"},
+       .is = [](Clues it) { return it.is_json; },
+       .companions = Format::kWalls,
+       .read = [](ReaderInput& in) { return ReadJsonMap(*in.file, in.draft); }},
+      {.name = "Bot Warfare waypoints",
+       .is = [](Clues it) { return LooksLikeWaypointTable(it.file); },
+       .read = [](ReaderInput& in) { return ReadWaypointTable(*in.file, in.draft); }},
+      {.name = "tables of nodes and edges",
+       .extensions = {".csv", ".tsv", ".xlsx"},
+       .is = [](Clues it) { return it.by_extension == &TableFormat(); },
+       .may_be = [](Clues it) { return NetworkTables::HasHeader(it.file); },
+       .role = Role::kTable,
+       .companions = Format::kTables,
+       .read = [](ReaderInput& in) {
+         return ReadNetworkTables(std::move(in.tables), in.rules.table,
+                                  /*needs_edges=*/!in.is_linked, in.memory, in.draft);
+       }},
+      {.name = "DIMACS",
+       .extensions = {".gr"},
+       .is = [](Clues it) {
+         const char kind = DimacsKind(it.file);
+         return kind == 'a' || (kind == 0 && it.extension == ".gr");
+       },
+       .companions = Format::kCoordinates,
+       .read = [](ReaderInput& in) { return ReadDimacs(*in.file, in.coordinates, in.draft); }},
+      {.name = "DIMACS",
+       .extensions = {".co"},
+       .is = [](Clues it) { return DimacsKind(it.file) == 'v' || it.extension == ".co"; },
+       .role = Role::kCoordinates,
+       .read = [](ReaderInput& in) {
+         return Invalid("{}: this holds only coordinates; give its .gr file too", in.file->name());
+       }},
+      {.name = "a grid",  // It comes last, since any text may be one.
+       .extensions = {".map", ".txt", ".grid"},
+       .role = Role::kGrid,
+       .companions = Format::kGridRules,
+       .read = ReadGridMap},
+  };
+  // clang-format on
+  return kFormats;
+}
+
+// The first key of the file's top-level object that any format knows; or else empty.
+std::string FirstKnownKey(const TextFile& file, ReaderMemory& memory) {
+  std::vector<std::string_view> keys;
+  for (const Format& format : Formats())
+    keys.insert(keys.end(), format.json_keys.begin(), format.json_keys.end());
+  return FirstKeyAmong(file, keys, memory);
+}
+
+}  // namespace
+
+const Format& FormatOf(const TextFile& file, ReaderMemory& memory) {
+  const std::filesystem::path path = file.name();
+  const std::string_view text = Trim(file.text());
+  const Format* by_extension = FormatOfPath(path);
+  const bool is_json = text.starts_with('{') || text.starts_with("//") ||
+                       (by_extension != nullptr && !by_extension->json_keys.empty());
+  const FileClues clues{file, text, Lower(path.extension().string()), by_extension, is_json};
+  std::optional<std::string> key;
+  for (const Format& format : Formats()) {
+    if (is_json && !format.json_keys.empty()) {
+      if (!key) key = FirstKnownKey(file, memory);
+      if (std::ranges::count(format.json_keys, *key) > 0) return format;
+    }
+    if (format.is != nullptr && format.is(clues)) return format;
+  }
+  for (const Format& format : Formats()) {
+    if (format.may_be != nullptr && format.may_be(clues)) return format;
+  }
+  return Formats().back();
+}
+
+const Format* FormatOfPath(const std::filesystem::path& path) {
+  const std::string extension = Lower(path.extension().string());
+  for (const Format& format : Formats()) {
+    if (std::ranges::count(format.extensions, extension) > 0) return &format;
+  }
+  return nullptr;
+}
+
+const Format& TableFormat() { return *std::ranges::find(Formats(), Role::kTable, &Format::role); }
+
+absl::StatusOr<Grid> ReadDrawnGrid(const TextFile& file, ReaderInput& in) {
+  SP_RETURN_IF_ERROR(in.draft.reader_memory().Add(in.rules.grid.BytesToDraw(file.text().size())));
+  return ReadGridFile(file, in.rules.grid);
+}
+
+}  // namespace signpost

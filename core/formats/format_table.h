@@ -1,0 +1,66 @@
+// The formats in which a map can be read. To add one, write its reader, and give it a row in
+// format_table.cc.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/formats/map_files.h"
+#include "core/map/map_draft.h"
+
+namespace signpost {
+
+// What a reader is given. Of the other files, it gets only those that its format takes.
+struct ReaderInput {
+  const ReadRules& rules;
+  Reservation& memory;
+  MapDraft draft;
+  const TextFile* file = nullptr;  // Null if the map is only tables.
+  const TextFile* coordinates = nullptr;
+  std::vector<MapFile> tables{};
+  std::optional<MapFile> image{};
+  bool is_linked = false;  // A link rule gives the map edges, so its files need not.
+};
+
+struct FileClues;
+
+struct Format {
+  // What a file of this format is to a map. All but kMap can also go with another file.
+  enum class Role : uint8_t { kMap, kGrid, kTable, kCoordinates, kMesh };
+  // What may go with a file of this format.
+  enum Takes : uint8_t {
+    kGridRules = 1,
+    kTables = 2,  // And the rules for tables.
+    kImage = 4,
+    kCoordinates = 8,
+    kWalls = 16,  // A grid, which then blocks sight.
+  };
+
+  bool takes(Takes what) const { return (companions & what) != 0; }
+
+  std::string_view name;
+  std::vector<std::string_view> extensions{};  // Those that make a file in a folder a map.
+  // A file has the first format in the table that it `is`, or whose `json_keys` have its first
+  // known key. Failing that, it has the first that it `may_be`.
+  std::vector<std::string_view> json_keys{};
+  bool (*is)(const FileClues& file) = nullptr;
+  bool (*may_be)(const FileClues& file) = nullptr;
+  Role role = Role::kMap;
+  int companions = 0;  // Of Takes.
+  absl::Status (*read)(ReaderInput& in) = nullptr;
+};
+
+// The contents decide, and the extension only where they do not, so that errors are in the terms
+// of the format. The result is a row of the table; an earlier row has a lower address.
+const Format& FormatOf(const TextFile& file, ReaderMemory& memory);
+// By the extension alone. Null if no map has files with it.
+const Format* FormatOfPath(const std::filesystem::path& path);
+// Tables of nodes and edges, which may also be in a workbook.
+const Format& TableFormat();
+
+// The grid that `file` draws, under the rules and the memory of `in`.
+absl::StatusOr<Grid> ReadDrawnGrid(const TextFile& file, ReaderInput& in);
+
+}  // namespace signpost

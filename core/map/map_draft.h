@@ -1,0 +1,63 @@
+#pragma once
+
+#include <utility>
+
+#include "core/base/memory_budget.h"
+#include "core/base/reader_memory.h"
+#include "core/map/account.h"
+#include "core/map/map_spec.h"
+
+namespace signpost {
+
+// A MapSpec while it is read and built under a memory budget. As items are added, the draft grows a
+// reservation to what the map will need at its peak, or else fails. Not thread-safe.
+class MapDraft {
+ public:
+  // `memory` must outlive the draft. Without it, there is no limit.
+  explicit MapDraft(Reservation* memory = nullptr) : memory_(memory), reader_memory_(memory) {}
+
+  absl::Status AddNode(NodeSpec node) {
+    SP_RETURN_IF_ERROR(Reserve(0, 0));
+    return spec_.AddNode(std::move(node));
+  }
+  absl::Status AddEdge(EdgeSpec edge) {
+    SP_RETURN_IF_ERROR(Reserve(0, 0));
+    return spec_.AddEdge(std::move(edge));
+  }
+
+  // Reserves for a map with this many more nodes and grid steps than the spec lists.
+  absl::Status Reserve(size_t more_nodes, size_t grid_steps) {
+    constexpr size_t kStep = 64 << 10;  // So that small items do not each take the budget's lock.
+    const size_t bytes =
+        PeakBytes(spec_.nodes.size() + more_nodes, grid_steps, spec_.edges.size()) +
+        spec_.text_bytes + scratch_bytes_;
+    if (memory_ == nullptr || bytes <= reserved_) return absl::OkStatus();
+    const size_t growth = bytes - reserved_ + kStep;
+    SP_RETURN_IF_ERROR(memory_->Require(
+        memory_->bytes() + growth, more_nodes > 0 ? "the map" : "the part of the map read so far"));
+    reserved_ += growth;
+    return absl::OkStatus();
+  }
+  // The same, with `bytes` more for what the build holds beside nodes and edges.
+  absl::Status ReserveScratch(size_t bytes, size_t more_nodes = 0, size_t grid_steps = 0) {
+    scratch_bytes_ += bytes;
+    return Reserve(more_nodes, grid_steps);
+  }
+
+  MapSpec& spec() { return spec_; }
+  MapParts& parts() { return spec_.parts; }
+  // For what a reader holds while it adds to the draft, and has freed before the build.
+  ReaderMemory& reader_memory() { return reader_memory_; }
+  // What the readers say of how they read their files. It lasts through the build.
+  Account& account() { return account_; }
+
+ private:
+  MapSpec spec_;
+  Account account_;
+  Reservation* memory_;
+  ReaderMemory reader_memory_;
+  size_t scratch_bytes_ = 0;
+  size_t reserved_ = 0;
+};
+
+}  // namespace signpost
