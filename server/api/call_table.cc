@@ -63,20 +63,12 @@ Method QueryRow(const std::string& name, Right right, MethodOptions options = {}
   return row;
 }
 
+// For a read or a change, whose logic takes the whole registry.
 template <class Request, class Reply>
-Method ReadRow(const std::string& name, Right right) {
-  Method row = Row<Request, Reply>(name, right, Kind::kRead);
+Method MapRow(const std::string& name, Right right, Kind kind, MethodOptions options = {}) {
+  Method row = Row<Request, Reply>(name, right, kind, options);
   row.run = [](Registry& registry, const ProtoMessage& request, ProtoMessage& reply) {
-    return Describe(registry, static_cast<const Request&>(request), static_cast<Reply&>(reply));
-  };
-  return row;
-}
-
-template <class Request, class Reply>
-Method ChangeRow(const std::string& name, Right right, MethodOptions options = {}) {
-  Method row = Row<Request, Reply>(name, right, Kind::kChange, options);
-  row.run = [](Registry& registry, const ProtoMessage& request, ProtoMessage& reply) {
-    return Change(registry, static_cast<const Request&>(request), static_cast<Reply&>(reply));
+    return Answer(registry, static_cast<const Request&>(request), static_cast<Reply&>(reply));
   };
   return row;
 }
@@ -115,15 +107,17 @@ std::vector<Method> TableRows() {
 
       ReportRow<GetMapRequest, GetMapResponse>("GetMap", kQuery),
       ReportRow<WatchMapRequest, WatchMapResponse>("WatchMap", kQuery, Kind::kWatch),
-      ReadRow<ListMapsRequest, ListMapsResponse>("ListMaps", kQuery),
-      ReadRow<ListEditsRequest, ListEditsResponse>("ListEdits", kQuery),
-      ReadRow<ReadPickListRequest, ReadPickListResponse>("ReadPickList", kQuery),
+      MapRow<ListMapsRequest, ListMapsResponse>("ListMaps", kQuery, Kind::kRead),
+      MapRow<ListEditsRequest, ListEditsResponse>("ListEdits", kQuery, Kind::kRead),
+      MapRow<ReadPickListRequest, ReadPickListResponse>("ReadPickList", kQuery, Kind::kRead),
 
       Row<UploadMapRequest, UploadMapResponse>("UploadMap", kAdmin, Kind::kUpload),
-      ChangeRow<EditMapRequest, EditMapResponse>("EditMap", kAdmin, kUrgent),
-      ChangeRow<AmendMapRequest, AmendMapResponse>("AmendMap", kAdmin, {.has_own_queue = true}),
-      ChangeRow<ForkMapRequest, ForkMapResponse>("ForkMap", kAdmin),
-      ChangeRow<DeleteMapRequest, DeleteMapResponse>("DeleteMap", kAdmin, {.catches_up = false}),
+      MapRow<EditMapRequest, EditMapResponse>("EditMap", kAdmin, Kind::kChange, kUrgent),
+      MapRow<AmendMapRequest, AmendMapResponse>("AmendMap", kAdmin, Kind::kChange,
+                                                {.has_own_queue = true}),
+      MapRow<ForkMapRequest, ForkMapResponse>("ForkMap", kAdmin, Kind::kChange),
+      MapRow<DeleteMapRequest, DeleteMapResponse>("DeleteMap", kAdmin, Kind::kChange,
+                                                  {.catches_up = false}),
   };
 }
 

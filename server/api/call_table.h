@@ -1,8 +1,8 @@
 // The one table of the server's calls. gRPC and HTTP serve exactly its rows, each under the right
 // that the row names, and the metrics take their `method` labels from it.
 //
-// To add a unary RPC, declare it in its .proto, write its logic in queries/ or changes/, and add
-// one row in call_table.cc.
+// To add a unary RPC, declare it in its .proto, write its Answer() in queries/ or changes/, declare
+// that in queries.h, map_reads.h or map_changes.h, and add one row in call_table.cc.
 #pragma once
 
 #include <google/protobuf/message.h>

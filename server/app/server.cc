@@ -160,7 +160,7 @@ class Server {
         http_,
         HttpServer::Start(
             options_.http.host, options_.http.port, std::bind_front(&Gateway::Route, &*gateway_),
-            {limits.idle, limits.stall, limits.connections, limits.connection_age},
+            limits,
             tls != nullptr ? HttpServer::TlsSource([tls] { return tls->context(); }) : nullptr));
     fmt::print("Signpost is listening: gRPC on {}:{}, HTTP on {}:{}{}\n", options_.listen.host,
                grpc_->port(), options_.http.host, http_->port(),

@@ -18,12 +18,7 @@ constexpr size_t kBytesPerProtoBodyByte = 32;
 class HttpCall : public std::enable_shared_from_this<HttpCall> {
  public:
   HttpCall(const Method& method, Codec codec, Caller::Clock::time_point deadline, Api& api)
-      : method_(method),
-        codec_(codec),
-        deadline_(deadline),
-        api_(api),
-        request_(method.request_prototype.New()),
-        reply_(method.reply_prototype.New()) {}
+      : method_(method), codec_(codec), deadline_(deadline), api_(api) {}
 
   std::optional<HttpReply> Refuse(size_t bytes) {
     const size_t max_bytes = std::min(kMaxHttpCallBytes, api_.limits().message_bytes);
@@ -96,8 +91,8 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
   Api& api_;
   const Metrics::InFlight in_flight_{api_.metrics()};
   const std::shared_ptr<Reservation> memory_ = api_.registry().Reserve(method_.options.need);
-  std::unique_ptr<ProtoMessage> request_;
-  std::unique_ptr<ProtoMessage> reply_;
+  std::unique_ptr<ProtoMessage> request_{method_.request_prototype.New()};
+  std::unique_ptr<ProtoMessage> reply_{method_.reply_prototype.New()};
   HttpExchange::Client client_;
 };
 

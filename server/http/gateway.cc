@@ -12,8 +12,6 @@
 namespace signpost {
 namespace {
 
-using Headers = std::map<std::string, std::string>;
-
 HttpExchange WrongMethod(const std::string& allowed) {
   HttpReply reply =
       ErrorReply(Error(absl::StatusCode::kUnimplemented, "this path takes {}", allowed), 405);
@@ -30,25 +28,6 @@ bool IsForeign(const HttpRequest& request, bool on_loopback) {
   if (!origin.empty() && on_loopback && !IsLoopback(host)) return true;
   return !origin.empty() && origin != "http://" + host && origin != "https://" + host &&
          request.Header("sec-fetch-site") != "same-origin";
-}
-
-HttpExchange WithHeaders(HttpExchange inner, const Headers& headers) {
-  const auto add = [headers](HttpReply reply) {
-    reply.headers.insert(headers.begin(), headers.end());
-    return reply;
-  };
-  HttpExchange outer{[answer = std::move(inner.answer), add](std::string body,
-                                                             const HttpExchange::Client& client) {
-    answer(std::move(body), {client.gone, [respond = client.respond, add](HttpReply reply) {
-                               respond(add(std::move(reply)));
-                             }});
-  }};
-  if (!inner.refuse) return outer;
-  outer.refuse = [refuse = std::move(inner.refuse), add](size_t bytes) {
-    const std::optional<HttpReply> refusal = refuse(bytes);
-    return refusal ? add(*refusal) : refusal;
-  };
-  return outer;
 }
 
 std::optional<HttpReply> Page(const std::string& path) {
@@ -134,8 +113,10 @@ HttpExchange Gateway::Route(const HttpRequest& request) {
        {"Access-Control-Allow-Headers",
         "Authorization, Content-Type, Connect-Protocol-Version, Connect-Timeout-Ms, X-User-Agent"},
        {"Access-Control-Max-Age", "7200"}}};
-  return WithHeaders(request.method == "OPTIONS" ? HttpExchange::Of(preflight) : RouteCall(request),
-                     {{"Access-Control-Allow-Origin", origin}, {"Vary", "Origin"}});
+  HttpExchange exchange =
+      request.method == "OPTIONS" ? HttpExchange::Of(preflight) : RouteCall(request);
+  exchange.headers = {{"Access-Control-Allow-Origin", origin}, {"Vary", "Origin"}};
+  return exchange;
 }
 
 HttpExchange Gateway::RouteCall(const HttpRequest& request) {

@@ -43,7 +43,7 @@ struct Shared {
   }
 
   HttpServer::Router router;
-  HttpServer::Limits limits;
+  Limits limits;
   HttpServer::TlsSource tls;
   size_t connections = 0;
   Mutex mutex;
@@ -166,13 +166,14 @@ class Session : public std::enable_shared_from_this<Session> {
   void Write(HttpReply reply) {
     response_ = {};
     response_.result(reply.status);
-    const bool too_old = shared_.limits.age.count() > 0 &&
-                         std::chrono::steady_clock::now() - began_ > shared_.limits.age;
+    const bool too_old = shared_.limits.connection_age.count() > 0 &&
+                         std::chrono::steady_clock::now() - began_ > shared_.limits.connection_age;
     response_.keep_alive(parser_->is_done() && parser_->keep_alive() && !too_old &&
                          !shared_.draining);
     if (response_.keep_alive())
       response_.set(http::field::connection, "keep-alive");  // For HTTP/1.0.
     response_.set("X-Content-Type-Options", "nosniff");
+    reply.headers.merge(exchange_.headers);
     for (const auto& [name, value] : reply.headers) response_.set(name, value);
     if (reply.status != 204) {
       response_.set(http::field::content_type, reply.content_type);

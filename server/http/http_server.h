@@ -8,6 +8,7 @@
 #include <string>
 
 #include "core/base/status.h"
+#include "server/runtime/limits.h"
 
 struct ssl_ctx_st;
 
@@ -51,6 +52,8 @@ struct HttpExchange {
   std::function<void(std::string body, const Client& client)> answer;
   // Asked before the body is read, and as it grows; a reply refuses it. If absent, no body is read.
   std::function<std::optional<HttpReply>(size_t body_bytes)> refuse{};
+  // Added to whichever reply is sent.
+  std::map<std::string, std::string> headers{};
 };
 
 // HTTP/1.1 with keep-alive, for any number of connections on one thread of its own.
@@ -60,17 +63,9 @@ class HttpServer {
   // Asked for each new connection.
   using TlsSource = std::function<std::shared_ptr<ssl_ctx_st>()>;
 
-  struct Limits {
-    // For the whole head of the next request.
-    std::chrono::milliseconds idle = std::chrono::seconds(120);
-    // For each further piece of a body, sent or received.
-    std::chrono::milliseconds stall = std::chrono::seconds(30);
-    size_t connections = 10'000;
-    // A connection that is older ends with its next reply. Zero for any age.
-    std::chrono::milliseconds age{};
-  };
-
-  // Port 0 picks a free one.
+  // Port 0 picks a free one. Of the limits, `idle` is for the whole head of the next request, and
+  // `stall` for each further piece of a body, sent or received. A connection that is older than
+  // `connection_age` ends with its next reply.
   static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const std::string& host, int port,
                                                            Router router, const Limits& limits,
                                                            TlsSource tls = nullptr);

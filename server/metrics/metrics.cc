@@ -14,7 +14,8 @@ namespace signpost {
 namespace {
 
 using prometheus::MetricType;
-using LabelSet = std::vector<prometheus::ClientMetric::Label>;
+using Label = prometheus::ClientMetric::Label;
+using LabelSet = std::vector<Label>;
 
 // Each is in the order of its enum.
 constexpr std::array<const char*, kOutcomeCount> kOutcomeNames = {
@@ -110,15 +111,16 @@ class Scrape {
   std::map<const Family*, size_t> places_;
 };
 
-prometheus::ClientMetric::Label CodeLabel(size_t code) {
+Label CodeLabel(size_t code) {
   return {"code", absl::StatusCodeToString(static_cast<absl::StatusCode>(code))};
 }
 
+Label LayerLabel(LayerKind kind) { return {"layer", std::string(NameOf(kind))}; }
+
 void AddStatus(const MapStatus& status, Scrape& scrape) {
-  const prometheus::ClientMetric::Label map{"map", status.name};
-  for (size_t state = 0; state < kStateNames.size(); ++state) {
+  const Label map{"map", status.name};
+  for (size_t state = 0; state < kStateNames.size(); ++state)
     scrape.Add(kState, {map, {"state", kStateNames[state]}}, state == Raw(status.state()));
-  }
   scrape.Add(kRevision, {map}, status.serving ? status.serving->revision : 0);
   if (!status.serving) return;
   const Snapshot& snapshot = *status.serving;
@@ -130,7 +132,7 @@ void AddStatus(const MapStatus& status, Scrape& scrape) {
     for (const Index& index : snapshot.base->indexes) bytes += index.layer(kind).bytes();
     graph_bytes -= bytes;
     scrape.Add(kMemory, {map, {"part", std::string(NameOf(kind))}}, bytes);
-    scrape.Add(kLayerReady, {map, {"layer", std::string(NameOf(kind))}},
+    scrape.Add(kLayerReady, {map, LayerLabel(kind)},
                std::ranges::all_of(snapshot.indexes,
                                    [&](const Index& index) { return index.layer(kind).ready(); }));
   }
@@ -166,8 +168,7 @@ void AddMaps(const Registry& registry, Scrape& scrape) {
     scrape.Add(kForks, {{"map", name}}, totals.forks);
     scrape.Add(kMemory, {{"map", name}, {"part", "forks"}}, totals.fork_bytes);
     for (const LayerKind kind : kLayerKinds) {
-      scrape.Add(kLayersWanted, {{"map", name}, {"layer", std::string(NameOf(kind))}},
-                 totals.short_of[Raw(kind)]);
+      scrape.Add(kLayersWanted, {{"map", name}, LayerLabel(kind)}, totals.short_of[Raw(kind)]);
     }
   }
 }
@@ -190,21 +191,18 @@ class Metrics::MapSeries {
   explicit MapSeries(size_t method_count) : calls(method_count) {}
 
   void AddTo(Scrape& scrape, const std::string& name, std::span<const std::string> methods) const {
-    const prometheus::ClientMetric::Label map{"map", name};
-    for (size_t method = 0; method < calls.size(); ++method) {
+    const Label map{"map", name};
+    for (size_t method = 0; method < calls.size(); ++method)
       AddCalls(scrape, {map, {"method", methods[method]}}, calls[method]);
-    }
     scrape.Add(kFailures, {map}, failures.load());
     if (name.empty()) return;
     scrape.Add(kBatchItems, {map}, batch_items.load());
     scrape.Add(kCacheLoads, {map}, cache_loads.load());
     for (const LayerKind kind : kLayerKinds) {
-      scrape.Add(kLayersGivenUp, {map, {"layer", std::string(NameOf(kind))}},
-                 layers_given_up[Raw(kind)].load());
+      scrape.Add(kLayersGivenUp, {map, LayerLabel(kind)}, layers_given_up[Raw(kind)].load());
     }
-    for (size_t result = 0; result < compiles.size(); ++result) {
+    for (size_t result = 0; result < compiles.size(); ++result)
       scrape.Add(kCompiles, {map, {"result", kResultNames[result]}}, compiles[result].load());
-    }
     for (size_t part = 0; part < compile_times.size(); ++part) {
       scrape.Add(kCompileTime, {map, {"stage", kPartNames[part]}},
                  compile_times[part].duration.Collect());

@@ -200,7 +200,7 @@ TEST(HttpLimits, CloseIdleAndStalledConnectionsAndTurnAwayTooMany) {
   EXPECT_EQ(TcpClient(port(idle)).Receive(), "");
 
   const auto strict =
-      Must(HttpServer::Start("127.0.0.1", 0, router, {.stall = 500ms, .connections = 1}));
+      Must(HttpServer::Start("127.0.0.1", 0, router, {.connections = 1, .stall = 500ms}));
   TcpClient first(port(strict));
   EXPECT_THAT(TcpClient(port(strict)).Receive(), StartsWith("HTTP/1.1 503"));
   first.Send("POST / HTTP/1.1\r\nContent-Length: 5\r\n\r\nab");

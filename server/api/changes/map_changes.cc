@@ -26,9 +26,9 @@ void SetAccepted(const MapWriter::Accepted& accepted, Reply& out) {
 }
 
 absl::Status CheckChangeCount(std::string_view field, size_t count) {
-  return count <= kMaxEdits ? absl::OkStatus()
-                            : OverLimit("{} has {}; the limit is {}", field, Count(count, "item"),
-                                        Count(kMaxEdits, "item"));
+  if (count <= kMaxEdits) return absl::OkStatus();
+  return OverLimit("{} has {}; the limit is {}", field, Count(count, "item"),
+                   Count(kMaxEdits, "item"));
 }
 
 absl::StatusOr<MapWriter::EditRequest> EditsFor(const v1::EditMapRequest& request,
@@ -76,7 +76,7 @@ absl::StatusOr<Amendment> AmendmentFor(const v1::AmendMapRequest& request, const
 
 }  // namespace
 
-absl::Status Change(Registry& registry, const v1::EditMapRequest& request,
+absl::Status Answer(Registry& registry, const v1::EditMapRequest& request,
                     v1::EditMapResponse& reply) {
   const auto edits = [&](const Source& source) { return EditsFor(request, source); };
   SP_ASSIGN_OR_RETURN(const MapWriter::Edited edited,
@@ -87,7 +87,7 @@ absl::Status Change(Registry& registry, const v1::EditMapRequest& request,
   return absl::OkStatus();
 }
 
-absl::Status Change(Registry& registry, const v1::AmendMapRequest& request,
+absl::Status Answer(Registry& registry, const v1::AmendMapRequest& request,
                     v1::AmendMapResponse& reply) {
   const auto amendment = [&](const Source& source) { return AmendmentFor(request, source); };
   SP_ASSIGN_OR_RETURN(const MapWriter::Accepted accepted,
@@ -97,7 +97,7 @@ absl::Status Change(Registry& registry, const v1::AmendMapRequest& request,
   return absl::OkStatus();
 }
 
-absl::Status Change(Registry& registry, const v1::ForkMapRequest& request,
+absl::Status Answer(Registry& registry, const v1::ForkMapRequest& request,
                     v1::ForkMapResponse& reply) {
   ForkTerms terms{"", 0, request.build_table()};
   if (request.has_ttl()) {
@@ -117,16 +117,22 @@ absl::Status Change(Registry& registry, const v1::ForkMapRequest& request,
   return absl::OkStatus();
 }
 
-absl::Status Change(Registry& registry, const v1::DeleteMapRequest& request,
+absl::Status Answer(Registry& registry, const v1::DeleteMapRequest& request,
                     v1::DeleteMapResponse& reply) {
   SP_ASSIGN_OR_RETURN(const Revision revision, registry.writer().Delete(request.map()));
   reply.set_revision(revision);
   return absl::OkStatus();
 }
 
-void ToMessage(const MapWriter::Accepted& accepted, v1::UploadMapResponse& out) {
-  SetAccepted(accepted, out);
-  out.set_superseded(accepted.verdict == MapWriter::Verdict::kSuperseded);
+absl::Status CommitUpload(Registry& registry, UploadAssembler& upload,
+                          const MapWriter::Sender& sender, v1::UploadMapResponse& reply) {
+  SP_ASSIGN_OR_RETURN(auto graph, upload.Finish());
+  SP_ASSIGN_OR_RETURN(const MapWriter::Accepted accepted,
+                      registry.writer().Upload(upload.map(), std::move(graph), sender));
+  SetAccepted(accepted, reply);
+  reply.set_superseded(accepted.verdict == MapWriter::Verdict::kSuperseded);
+  if (!upload.account().format().empty()) ToMessage(upload.account(), *reply.mutable_account());
+  return absl::OkStatus();
 }
 
 }  // namespace signpost

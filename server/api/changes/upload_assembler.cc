@@ -9,8 +9,8 @@
 namespace signpost {
 namespace {
 
-constexpr size_t kMostFiles = 16;
-constexpr size_t kMostFileNameBytes = 1'024;
+constexpr size_t kMaxFiles = 16;
+constexpr size_t kMaxFileNameBytes = 1'024;
 
 absl::StatusOr<Grid> GridOf(const v1::Grid& message, const GridRules& overrides,
                             ReaderMemory& memory) {
@@ -37,25 +37,23 @@ absl::StatusOr<LinkRule> LinkRuleOf(const v1::LinkRule& message, ReaderMemory& m
 }  // namespace
 
 absl::Status UploadAssembler::Add(const v1::UploadMapRequest& message) {
-  if (message.has_header() != map_.empty()) {
+  if (message.has_header() != map_.empty())
     return Invalid("an upload has one header, which is its first message");
-  }
   if (message.has_header()) return AddHeader(message.header());
   if (!message.has_chunk() && !message.has_file())
     return Invalid("a message of the upload is empty");
   has_chunks_ |= message.has_chunk();
   if (has_chunks_ && (message.has_file() || !files_.empty()))
     return Invalid("an upload has graph chunks or files, not both");
-  SP_RETURN_IF_ERROR(CheckSize(bytes_ += message.has_chunk() ? message.chunk().ByteSizeLong()
-                                                             : message.file().data().size()));
+  bytes_ += message.has_chunk() ? message.chunk().ByteSizeLong() : message.file().data().size();
+  SP_RETURN_IF_ERROR(CheckSize(bytes_));
   return message.has_chunk() ? AddChunk(message.chunk()) : AddFile(message.file());
 }
 
 absl::Status UploadAssembler::CheckSize(size_t bytes) const {
-  return bytes <= most_bytes_
-             ? absl::OkStatus()
-             : OverLimit("the upload is larger than the limit of {} (--max-upload-size)",
-                         FormatBytes(most_bytes_));
+  if (bytes <= max_bytes_) return absl::OkStatus();
+  return OverLimit("the upload is larger than the limit of {} (--max-upload-size)",
+                   FormatBytes(max_bytes_));
 }
 
 absl::Status UploadAssembler::AddHeader(const v1::UploadHeader& header) {
@@ -82,7 +80,7 @@ absl::Status UploadAssembler::AddChunk(const v1::Graph& chunk) {
     up_axis_ = chunk.up_axis();
   }
   if (chunk.geographic()) draft_.parts().geographic = true;
-  // Not by their size on the wire, where an empty row or rack takes two bytes.
+  // These count by their size in memory. On the wire, an empty row or rack takes two bytes.
   if (chunk.has_floor_plan()) SP_RETURN_IF_ERROR(CountText(chunk.floor_plan().SpaceUsedLong()));
   if (chunk.has_grid()) SP_RETURN_IF_ERROR(CountText(chunk.grid().SpaceUsedLong()));
   if (chunk.has_link()) SP_RETURN_IF_ERROR(CountText(chunk.link().SpaceUsedLong()));
@@ -118,11 +116,11 @@ absl::Status UploadAssembler::AddRest() {
 }
 
 absl::Status UploadAssembler::AddFile(const v1::FileChunk& chunk) {
-  if (chunk.name().size() > kMostFileNameBytes)
-    return OverLimit("file.name is longer than {} bytes", kMostFileNameBytes);
+  if (chunk.name().size() > kMaxFileNameBytes)
+    return OverLimit("file.name is longer than {} bytes", kMaxFileNameBytes);
   if (files_.empty() || (!chunk.name().empty() && chunk.name() != files_.back().name)) {
-    if (files_.size() == kMostFiles)
-      return OverLimit("the upload has more than {} files", kMostFiles);
+    if (files_.size() == kMaxFiles)
+      return OverLimit("the upload has more than {} files", kMaxFiles);
     files_.push_back({chunk.name().empty() ? "upload" : chunk.name(), ""});
   }
   SP_RETURN_IF_ERROR(CountText(chunk.data().size()));

@@ -14,8 +14,8 @@ namespace signpost {
 class UploadAssembler {
  public:
   // `memory` grows with the upload, and must outlive the assembler.
-  UploadAssembler(Reservation& memory, size_t most_bytes)
-      : most_bytes_(most_bytes), memory_(memory), draft_(&memory) {}
+  UploadAssembler(Reservation& memory, size_t max_bytes)
+      : max_bytes_(max_bytes), memory_(memory), draft_(&memory) {}
 
   // After an error, drop the assembler.
   absl::Status Add(const v1::UploadMapRequest& message);
@@ -24,12 +24,13 @@ class UploadAssembler {
   // For a transport that has a whole file at once, and has counted its memory.
   void AddWholeFile(MapFile file) { files_.push_back(std::move(file)); }
 
-  // Empty until the header has come.
+  // The map's name, which is empty until the header has come.
   const std::string& map() const { return map_; }
 
-  // After Finish(). It has no format unless the upload was of files.
+  // How the files were read, once Finish() has run. It has no format if the upload had no files.
   const Account& account() const { return account_; }
 
+  // Fails if an upload of this size is over the limit.
   absl::Status CheckSize(size_t bytes) const;
 
  private:
@@ -43,7 +44,7 @@ class UploadAssembler {
                            "the part of the upload read so far");
   }
 
-  const size_t most_bytes_;
+  const size_t max_bytes_;
   size_t bytes_ = 0;  // Of the files, or of the chunks.
   Reservation& memory_;
   std::string map_;

@@ -220,8 +220,8 @@ void ToMessage(const Graph& graph, const Reports& reports, v1::Report& out) {
   }
   if (graph.source_grid() == nullptr) return;
   for (const auto& [cell, opened] : graph.source_grid()->changed_passages) {
-    opened ? out.set_opened_passage_count(out.opened_passage_count() + 1)
-           : out.set_closed_passage_count(out.closed_passage_count() + 1);
+    if (opened) out.set_opened_passage_count(out.opened_passage_count() + 1);
+    if (!opened) out.set_closed_passage_count(out.closed_passage_count() + 1);
     auto& listed = *(opened ? out.mutable_opened_passages() : out.mutable_closed_passages());
     if (std::cmp_less(listed.size(), Report::kMaxListed))
       ToMessage(graph.AsGiven(cell), *listed.Add());

@@ -20,15 +20,9 @@ absl::StatusOr<EdgeEnd> EndOf(std::string_view field, bool has_id, NodeId id,
                               const std::string& name);
 absl::StatusOr<EdgeSpec> FromMessage(const v1::Edge& edge);
 Profile FromMessage(const v1::Profile& profile);
-absl::StatusOr<GridRules> FromMessage(const v1::GridRules& rules);
-absl::StatusOr<TableRules> FromMessage(const v1::TableRules& rules);
 FloorPlan FromMessage(const v1::FloorPlan& plan);
 
 void ToMessage(const Position& position, v1::Position& out);
-void ToMessage(const GridRules& rules, v1::GridRules& out);
-void ToMessage(const ReadRules& rules, v1::UploadHeader& out);
-void ToMessage(const Account& account, v1::Account& out);
-void ToMessage(const Pick& pick, v1::Pick& out);
 void ToMessage(const NodeSpec& node, v1::Node& out);
 void ToMessage(const EdgeSpec& edge, v1::Edge& out);
 void ToMessage(const FloorPlan& plan, v1::FloorPlan& out);
@@ -36,7 +30,7 @@ v1::UpAxis ToMessage(UpAxis axis);
 void ToMessage(const Graph& graph, NodeIndex node, v1::Node& out);
 // The edge in the direction of `arc`, at what walking it costs.
 void ToMessage(const Costs& costs, ArcIndex arc, v1::Edge& out);
-// Sets the sizes.
+// Sets the fields that describe the upload itself, such as its sizes.
 void ToMessage(const BuiltMap& graph, v1::Map& out);
 void ToMessage(const Graph& graph, const Reports& reports, v1::Report& out);
 // The report may take a pass over the map, unless `status` comes from a ReportQueue.
@@ -46,12 +40,21 @@ void ToMessage(const MapStatus& status, bool with_report, v1::Map& out);
 inline void AddPoint(const Position& point, google::protobuf::RepeatedField<double>& packed) {
   for (const double coordinate : {point.x, point.y, point.z}) packed.Add(coordinate);
 }
+
+// The rest is about how to read an upload, and how it was read. It is in rule_messages.cc.
+
+absl::StatusOr<GridRules> FromMessage(const v1::GridRules& rules);
+absl::StatusOr<TableRules> FromMessage(const v1::TableRules& rules);
+// Takes the rule's numbers, without its mesh or grid.
+NetRules FromMessage(const v1::LinkRule& rule);
+absl::StatusOr<ReadRules> FromMessage(const v1::UploadHeader& header);
 inline Grid::Frame FromMessage(const v1::GridFrame& frame) {
   return {frame.x(), frame.y(), frame.yaw(), frame.resolution()};
 }
 void ToMessage(const Grid::Frame& frame, v1::GridFrame& out);
-// Its numbers, without its mesh or grid.
-NetRules FromMessage(const v1::LinkRule& rule);
-absl::StatusOr<ReadRules> FromMessage(const v1::UploadHeader& header);
+void ToMessage(const GridRules& rules, v1::GridRules& out);
+void ToMessage(const ReadRules& rules, v1::UploadHeader& out);
+void ToMessage(const Account& account, v1::Account& out);
+void ToMessage(const Pick& pick, v1::Pick& out);
 
 }  // namespace signpost

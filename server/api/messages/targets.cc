@@ -38,38 +38,10 @@ absl::StatusOr<EditTarget> CellTarget(const Graph& graph, const Position& given,
   return EditTarget{.kind = Kind::kNodeId, .source = *location.cell, .said = {middle}};
 }
 
-absl::StatusOr<EditTarget> NodeTarget(const Graph& graph, const SpatialIndex& spatial,
-                                      const v1::Place& place) {
-  if (const std::string_view bin = BinOf(graph, place); !bin.empty())
-    return EditTarget{.kind = Kind::kNodeName, .text = std::string(bin)};
-  if (place.has_id()) return EditTarget{Kind::kNodeId, place.id()};
-  if (place.has_name()) return EditTarget{.kind = Kind::kNodeName, .text = place.name()};
-  if (!place.has_position()) return Invalid("node: give an id, a name or a position");
-  if (!graph.has_positions()) return Invalid("the map has no positions; name nodes by id or name");
-  const Position given = FromMessage(place.position());
-  SP_ASSIGN_OR_RETURN(const Position position, graph.FromGiven(given));
-  const Location location = Locate(spatial, position);
-  if (!location.known()) {
-    return Invalid("({}, {}, {}) is {}", given.x, given.y, given.z,
-                   graph.source_grid() != nullptr ? "outside the grid" : "not on the map");
-  }
-  const NodeIndex node = location.NearerNode(graph);
-  if (location.cell && (node != kNoNode || !location.is_exact))
-    return CellTarget(graph, given, location);
-  if (node != kNoNode) return EditTarget{Kind::kNodeId, graph.id(node)};
-  // Closing some waypoint elsewhere would leave this cell open.
-  const Position nearest = graph.AsGiven(graph.position(
-      spatial.NearestNodes(position, {}, [](NodeIndex) { return true; }).front().node));
-  return Invalid(
-      "({}, {}) is no waypoint, and the nearest is at ({}, {}); to edit this cell, give it a name "
-      "or a tag in the map",
-      given.x, given.y, nearest.x, nearest.y);
-}
-
 template <class Message>
 absl::StatusOr<EditTarget> TargetOfMessage(const Graph& graph, const SpatialIndex& spatial,
                                            const Message& message) {
-  if (message.has_node()) return NodeTarget(graph, spatial, message.node());
+  if (message.has_node()) return TargetOf(graph, spatial, message.node());
   if (message.has_edge_name())
     return EditTarget{.kind = Kind::kEdgeName, .text = message.edge_name()};
   if (message.has_tag()) return EditTarget{.kind = Kind::kTag, .text = message.tag()};
@@ -124,8 +96,31 @@ absl::StatusOr<EditTarget> TargetOf(const Graph& graph, const SpatialIndex& spat
 }
 
 absl::StatusOr<EditTarget> TargetOf(const Graph& graph, const SpatialIndex& spatial,
-                                    const v1::Place& message) {
-  return NodeTarget(graph, spatial, message);
+                                    const v1::Place& place) {
+  if (const std::string_view bin = BinOf(graph, place); !bin.empty())
+    return EditTarget{.kind = Kind::kNodeName, .text = std::string(bin)};
+  if (place.has_id()) return EditTarget{Kind::kNodeId, place.id()};
+  if (place.has_name()) return EditTarget{.kind = Kind::kNodeName, .text = place.name()};
+  if (!place.has_position()) return Invalid("node: give an id, a name or a position");
+  if (!graph.has_positions()) return Invalid("the map has no positions; name nodes by id or name");
+  const Position given = FromMessage(place.position());
+  SP_ASSIGN_OR_RETURN(const Position position, graph.FromGiven(given));
+  const Location location = Locate(spatial, position);
+  if (!location.known()) {
+    return Invalid("({}, {}, {}) is {}", given.x, given.y, given.z,
+                   graph.source_grid() != nullptr ? "outside the grid" : "not on the map");
+  }
+  const NodeIndex node = location.NearerNode(graph);
+  if (location.cell && (node != kNoNode || !location.is_exact))
+    return CellTarget(graph, given, location);
+  if (node != kNoNode) return EditTarget{Kind::kNodeId, graph.id(node)};
+  // Closing some waypoint elsewhere would leave this cell open.
+  const Position nearest = graph.AsGiven(graph.position(
+      spatial.NearestNodes(position, {}, [](NodeIndex) { return true; }).front().node));
+  return Invalid(
+      "({}, {}) is no waypoint, and the nearest is at ({}, {}); to edit this cell, give it a name "
+      "or a tag in the map",
+      given.x, given.y, nearest.x, nearest.y);
 }
 
 }  // namespace signpost

@@ -1,4 +1,5 @@
-// What a request names, in terms that outlive a re-upload.
+// Conversion between the messages that name part of a map and EditTarget, whose terms outlive a
+// re-upload.
 #pragma once
 
 #include "core/graph/edits.h"
@@ -18,6 +19,6 @@ absl::StatusOr<EditTarget> TargetOf(const Graph& graph, const SpatialIndex& spat
 absl::StatusOr<EditTarget> TargetOf(const Graph& graph, const SpatialIndex& spatial,
                                     const v1::Target& message);
 absl::StatusOr<EditTarget> TargetOf(const Graph& graph, const SpatialIndex& spatial,
-                                    const v1::Place& message);
+                                    const v1::Place& place);
 
 }  // namespace signpost

@@ -217,7 +217,7 @@ absl::Status Answer(const Query& query, const v1::SteerRequest& request, v1::Ste
     const NodeIndex heading =
         request.last_next_ids().empty() ? kNoNode : graph.FindId(request.last_next_ids(item));
     AddSteering(query, item, given,
-                Steer(query.terrain(), agent, goal, options.arrive_radius, heading), reply);
+                Steer(query.view(), agent, goal, options.arrive_radius, heading), reply);
   }
   return absl::OkStatus();
 }

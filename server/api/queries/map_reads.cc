@@ -7,8 +7,8 @@
 
 namespace signpost {
 
-absl::Status Describe(const Registry& registry, const v1::ListMapsRequest& request,
-                      v1::ListMapsResponse& reply) {
+absl::Status Answer(const Registry& registry, const v1::ListMapsRequest& request,
+                    v1::ListMapsResponse& reply) {
   constexpr int kMaxMapsPerPage = 1'000;
   if (request.page_size() < 0)
     return Invalid("page_size is {}; it must not be negative", request.page_size());
@@ -23,16 +23,16 @@ absl::Status Describe(const Registry& registry, const v1::ListMapsRequest& reque
   return absl::OkStatus();
 }
 
-absl::Status Describe(const Registry& registry, const v1::ListEditsRequest& request,
-                      v1::ListEditsResponse& reply) {
+absl::Status Answer(const Registry& registry, const v1::ListEditsRequest& request,
+                    v1::ListEditsResponse& reply) {
   SP_ASSIGN_OR_RETURN(const auto snapshot, registry.catalog().Pin(request.map()));
   reply.set_revision(snapshot->revision);
   for (const Edit& edit : snapshot->edits().List()) ToMessage(edit, *reply.add_edits());
   return absl::OkStatus();
 }
 
-absl::Status Describe(const Registry& registry, const v1::ReadPickListRequest& request,
-                      v1::ReadPickListResponse& reply) {
+absl::Status Answer(const Registry& registry, const v1::ReadPickListRequest& request,
+                    v1::ReadPickListResponse& reply) {
   constexpr size_t kMaxPickListBytes = 256 << 10;
   if (request.text().size() > kMaxPickListBytes)
     return OverLimit("the list is larger than the limit of {}", FormatBytes(kMaxPickListBytes));

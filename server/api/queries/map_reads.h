@@ -8,12 +8,12 @@
 
 namespace signpost {
 
-absl::Status Describe(const Registry& registry, const v1::ListMapsRequest& request,
-                      v1::ListMapsResponse& reply);
-absl::Status Describe(const Registry& registry, const v1::ListEditsRequest& request,
-                      v1::ListEditsResponse& reply);
-absl::Status Describe(const Registry& registry, const v1::ReadPickListRequest& request,
-                      v1::ReadPickListResponse& reply);
+absl::Status Answer(const Registry& registry, const v1::ListMapsRequest& request,
+                    v1::ListMapsResponse& reply);
+absl::Status Answer(const Registry& registry, const v1::ListEditsRequest& request,
+                    v1::ListEditsResponse& reply);
+absl::Status Answer(const Registry& registry, const v1::ReadPickListRequest& request,
+                    v1::ReadPickListResponse& reply);
 
 // Fills in the reply of GetMap or WatchMap.
 template <class Reply>

@@ -69,7 +69,7 @@ absl::StatusOr<Query::Locations> Query::LocateEnds(const v1::Place& start, const
   Location& alias_end = start.has_position() ? ends.goal : ends.start;
   for (const NodeIndex node : start.has_position() ? goals : starts) {
     alias_end = Location::AtNode(graph(), node);
-    const double cost = FindTripHop(terrain(), ends.start, ends.goal).remaining_cost;
+    const double cost = FindTripHop(view(), ends.start, ends.goal).remaining_cost;
     if (cost < least) std::tie(best, least) = std::pair(ends, cost);
   }
   return best;
@@ -77,13 +77,13 @@ absl::StatusOr<Query::Locations> Query::LocateEnds(const v1::Place& start, const
 
 Trip Query::TripBetween(const Locations& ends, bool any_angle) const {
   if (ends.goal_is_closed_bin && ends.start.known()) return {Outcome::kUnreachable};
-  return FindTrip(terrain(), ends.start, ends.goal, any_angle);
+  return FindTrip(view(), ends.start, ends.goal, any_angle);
 }
 
 TripHop Query::HopBetween(const Locations& ends) const {
   if (ends.goal_is_closed_bin && ends.start.known())
     return {Outcome::kUnreachable, ends.start.node, ends.start.point, NodeOf(index, ends.start)};
-  return FindTripHop(terrain(), ends.start, ends.goal);
+  return FindTripHop(view(), ends.start, ends.goal);
 }
 
 bool Query::IsClosedBin(const v1::Place& place) const {

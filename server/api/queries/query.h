@@ -49,7 +49,7 @@ inline size_t StepsPerLookup(const Index& index) {
 // It refers to the snapshot and the call, and lasts only for the try. Not thread-safe.
 struct Query {
   const Graph& graph() const { return *index.graph; }
-  MapView terrain() const { return {index, spatial, work}; }
+  MapView view() const { return {index, spatial, work}; }
 
   // Fails if the map has no positions, or the position is not finite.
   absl::StatusOr<Position> CheckedPosition(const v1::Position& message) const;

@@ -99,8 +99,7 @@ absl::Status Answer(const Query& query, const v1::FullPathRequest& request,
   Trip trip = query.TripBetween(ends, request.smooth());
   if (trip.outcome == Outcome::kUnreachable && request.allow_partial()) {
     SP_RETURN_IF_ERROR(query.ReserveSearch());
-    trip =
-        FindPartialTrip(query.terrain(), ends.start, ends.goal, request.smooth(), query.abandoned);
+    trip = FindPartialTrip(query.view(), ends.start, ends.goal, request.smooth(), query.abandoned);
     SP_RETURN_IF_ERROR(query.CheckWanted());
   }
   SetOutcome(query, trip.outcome, ends, request, reply);
