@@ -3,6 +3,7 @@ project(signpost VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SIGNPOST_BUILD_SERVER "Build the server, the CLI and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SIGNPOST_BUILD_TESTS "Build the tests and benchmarks" ${SIGNPOST_BUILD_SERVER})
+option(SIGNPOST_WITH_READERS "Build signpost::core too, and not only signpost::routing; the server needs it" ON)
 option(SIGNPOST_WERROR "Treat warnings as errors" OFF)
 option(SIGNPOST_FUZZ "Build the fuzz targets; needs Clang" OFF)
 set(SIGNPOST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")

@@ -1,7 +1,7 @@
-# The library that a game can link: no gRPC, protobuf, SQL or Prometheus.
-find_library(CSV_LIBRARY csv REQUIRED)
-find_library(EMBREE_LIBRARY NAMES embree4 embree3 REQUIRED)
-find_library(ZIP_LIBRARY zip REQUIRED)
+# The libraries that a game can link. Neither uses gRPC, protobuf, SQL or Prometheus.
+#   signpost::routing  builds maps that are described in code, compiles them and finds routes.
+#   signpost::core     adds the readers of files, and Embree for linking nodes through a mesh.
+find_package(nlohmann_json CONFIG REQUIRED)
 find_library(METIS_LIBRARY metis REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp REQUIRED)
@@ -13,15 +13,6 @@ target_include_directories(signpost_base SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 signpost_library(map PUBLIC signpost_base absl::flat_hash_map PRIVATE OpenSSL::Crypto)
 signpost_library(graph PUBLIC signpost_map)
 signpost_library(build PUBLIC signpost_graph)
-signpost_library(build/embree PUBLIC signpost_build PRIVATE ${EMBREE_LIBRARY})
-# Embree's headers are in a folder that is named like its library.
-string(REGEX REPLACE ".*embree([34])[^/]*$" "\\1" embree_version ${EMBREE_LIBRARY})
-target_compile_definitions(signpost_embree PRIVATE SIGNPOST_EMBREE_VERSION=${embree_version})
-signpost_library(warehouse PUBLIC signpost_graph)
-signpost_library(formats/text PUBLIC signpost_map PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml yaml-cpp)
-signpost_library(formats/sheets PUBLIC signpost_text PRIVATE pugixml::pugixml ${CSV_LIBRARY} ${ZIP_LIBRARY})
-signpost_library(formats/readers PUBLIC signpost_sheets signpost_warehouse PRIVATE nlohmann_json::nlohmann_json)
-signpost_library(formats PUBLIC signpost_readers signpost_embree PRIVATE nlohmann_json::nlohmann_json)
 signpost_library(search PUBLIC signpost_graph)
 signpost_library(index PUBLIC signpost_graph
                  PRIVATE signpost_search ${METIS_LIBRARY} ${XXHASH_LIBRARY})
@@ -32,8 +23,27 @@ target_compile_options(signpost_index PRIVATE $<$<CONFIG:Release>:-O3>)
 target_compile_options(signpost_index PRIVATE $<$<CONFIG:Sanitize>:-O1>)  # Or its tests take too long.
 signpost_library(query PUBLIC signpost_index signpost_search)
 signpost_library(tour PUBLIC signpost_query)
+signpost_library(routing PUBLIC signpost_build signpost_tour)
+add_library(signpost::routing ALIAS signpost_routing)
+set_target_properties(signpost_routing PROPERTIES EXPORT_NAME routing)
+
+if(NOT SIGNPOST_WITH_READERS)
+  return()
+endif()
+find_library(CSV_LIBRARY csv REQUIRED)
+find_library(EMBREE_LIBRARY NAMES embree4 embree3 REQUIRED)
+find_library(ZIP_LIBRARY zip REQUIRED)
+signpost_library(build/embree PUBLIC signpost_build PRIVATE ${EMBREE_LIBRARY})
+# Embree's headers are in a folder that is named like its library.
+string(REGEX REPLACE ".*embree([34])[^/]*$" "\\1" embree_version ${EMBREE_LIBRARY})
+target_compile_definitions(signpost_embree PRIVATE SIGNPOST_EMBREE_VERSION=${embree_version})
+signpost_library(warehouse PUBLIC signpost_graph)
+signpost_library(formats/text PUBLIC signpost_map PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml yaml-cpp)
+signpost_library(formats/sheets PUBLIC signpost_text PRIVATE pugixml::pugixml ${CSV_LIBRARY} ${ZIP_LIBRARY})
+signpost_library(formats/readers PUBLIC signpost_sheets signpost_warehouse PRIVATE nlohmann_json::nlohmann_json)
+signpost_library(formats PUBLIC signpost_readers signpost_embree PRIVATE nlohmann_json::nlohmann_json)
 
 add_library(signpost_core INTERFACE)
-target_link_libraries(signpost_core INTERFACE signpost_formats signpost_tour)
+target_link_libraries(signpost_core INTERFACE signpost_formats signpost_routing)
 add_library(signpost::core ALIAS signpost_core)
 set_target_properties(signpost_core PROPERTIES EXPORT_NAME core)

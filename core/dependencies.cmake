@@ -1,8 +1,10 @@
-# Also installed, for projects that use find_package(signpost).
+# The packages that the libraries link. This file is also installed, for find_package(signpost).
 find_package(absl CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
-find_package(nlohmann_json CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
-find_package(pugixml CONFIG REQUIRED)
 find_package(Threads REQUIRED)
-find_package(yaml-cpp CONFIG REQUIRED)
+if(SIGNPOST_WITH_READERS)
+  find_package(nlohmann_json CONFIG REQUIRED)
+  find_package(pugixml CONFIG REQUIRED)
+  find_package(yaml-cpp CONFIG REQUIRED)
+endif()

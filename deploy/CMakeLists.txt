@@ -2,14 +2,34 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-set(core_parts base map graph build embree warehouse text sheets readers formats search index query tour core)
-list(TRANSFORM core_parts PREPEND signpost_)
+# The library's interface. It must be closed under inclusion, and have at most 35 headers.
+set(public_headers
+    routing/pathfinder.h
+    formats/map_files.h formats/sheets/table_rules.h formats/text/text_file.h
+    map/account.h map/grid.h map/grid_drawing.h map/map_spec.h map/types.h
+    build/built_map.h build/embree/ray_caster.h
+    graph/costs.h graph/edit_target.h graph/edits.h graph/graph.h graph/names.h graph/open_floor.h
+    graph/router.h graph/ticks.h
+    index/compiler.h index/index.h query/routes.h tour/tour.h
+    base/array.h base/memory_budget.h base/mutex.h base/shared_array.h base/shared_map.h
+    base/status.h base/work_limit.h)
+foreach(header ${public_headers})
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ../core/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/signpost/core/${folder} COMPONENT core)
+endforeach()
+
+# Installs signpost::<name> and the parts that follow it, as an export of their own.
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/signpost)
-install(TARGETS ${core_parts} EXPORT signpost-targets COMPONENT core
-        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/signpost)
-install(DIRECTORY ../core DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/signpost COMPONENT core
-        FILES_MATCHING PATTERN *.h)
-install(EXPORT signpost-targets NAMESPACE signpost:: DESTINATION ${config_folder} COMPONENT core)
+function(signpost_export name)
+  list(TRANSFORM ARGV PREPEND signpost_ OUTPUT_VARIABLE parts)
+  install(TARGETS ${parts} EXPORT signpost-${name} COMPONENT core
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/signpost)
+  install(EXPORT signpost-${name} NAMESPACE signpost:: DESTINATION ${config_folder} COMPONENT core)
+endfunction()
+signpost_export(routing base map graph build search index query tour)
+if(SIGNPOST_WITH_READERS)
+  signpost_export(core embree warehouse text sheets readers formats)
+endif()
 write_basic_package_version_file(signpost-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES signpost-config.cmake ../core/dependencies.cmake ${CMAKE_CURRENT_BINARY_DIR}/signpost-config-version.cmake
         DESTINATION ${config_folder} COMPONENT core)

@@ -37,16 +37,16 @@ struct LabelChange {
 
 // How far the changes to its ancestors' labels concern a node.
 enum class Impact : uint8_t {
-  kNone,     // No upward neighbour changed, so the whole subtree is unaffected.
-  kSubtree,  // The node's own label stands, but labels below it may not.
-  kLabel,    // The node's label must be recomputed.
+  kUntouched,  // No upward neighbour changed, so the whole subtree is unaffected.
+  kSubtree,    // The node's own label stands, but labels below it may not.
+  kLabel,      // The node's label must be recomputed.
 };
 
 // `changes` holds the latest change at each depth.
 template <class Word>
 Impact ImpactOn(const Labels<Word>& labels, Direction direction, Rank rank,
                 const std::vector<LabelChange<Word>>& changes) {
-  Impact impact = Impact::kNone;
+  Impact impact = Impact::kUntouched;
   if (!labels.has_label(rank)) return impact;
   const std::span<const Rank> upward = labels.shortcuts().hierarchy().upward(rank);
   for (uint32_t place = 0; place < upward.size(); ++place) {
@@ -169,7 +169,8 @@ absl::Status Labels<Word>::RepairDirection(Direction direction,
     const Impact impact =
         shortcuts_changed ? Impact::kLabel : ImpactOn(*this, direction, rank, changes);
     end = rank;
-    if (impact == Impact::kNone) {  // Pass over the subtree, as far as its next changed shortcuts.
+    if (impact ==
+        Impact::kUntouched) {  // Pass over the subtree, as far as its next changed shortcuts.
       end = tree().first_descendant(rank);
       if (!pending.empty()) end = std::max(end, Next(pending.back()));
     }

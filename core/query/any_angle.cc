@@ -9,6 +9,7 @@
 #include "core/query/edge_parts.h"
 #include "core/query/floor_search.h"
 #include "core/query/many_goals.h"
+#include "core/query/way_out.h"
 
 namespace signpost {
 namespace {

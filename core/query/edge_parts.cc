@@ -5,6 +5,7 @@
 
 #include "core/map/geometry.h"
 #include "core/query/any_angle.h"
+#include "core/query/way_out.h"
 
 namespace signpost {
 namespace {

@@ -4,6 +4,7 @@
 #include <cassert>
 
 #include "core/map/geometry.h"
+#include "core/query/way_out.h"
 #include "core/search/flood.h"
 
 namespace signpost {

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
+#include <string>
+
+#include "core/base/text.h"
+#include "core/query/way_out.h"
 
 namespace signpost {
 namespace {
@@ -119,6 +123,16 @@ Leg FirstLeg(const Index& index, NodeIndex start, NodeIndex goal, WorkLimit* wor
   if (arc != kNoArc) return {index.graph->head(arc), (*index.costs)[arc], arc};
   const std::optional<Escape> escape = BestEscape(index, start, goal, work);
   return escape ? escape->way.legs.front() : Leg{goal, kNoRoute, kNoArc};
+}
+
+absl::StatusOr<const Index*> FindIndex(std::span<const Index> indexes, std::string_view profile) {
+  for (const Index& index : indexes) {
+    if (index.costs->profile().name == profile) return &index;
+  }
+  std::string known;
+  for (const Profile& each : indexes.front().graph->profiles())
+    known += (known.empty() ? "; it has " : ", ") + Quote(each.name);
+  return Invalid("profile: the map has no profile {}{}", Quote(profile), known);
 }
 
 }  // namespace signpost

@@ -1,13 +1,21 @@
-// Route questions in terms of nodes and costs, answered by an index's fastest layer.
+// Route questions in terms of nodes and costs, answered by an index's fastest layer. All of the
+// functions are thread-safe, and none fails: what went wrong is in the Outcome.
 #pragma once
 
+#include <limits>
 #include <span>
+#include <string_view>
+#include <variant>
 #include <vector>
 
+#include "core/base/work_limit.h"
 #include "core/index/index.h"
-#include "core/query/way_out.h"
 
 namespace signpost {
+
+// Somewhere on a map, as a user says it: a node's id, a name or an alias, or a position. A place
+// does not own its name. Pathfinder takes places; the functions below take indexes of nodes.
+using Place = std::variant<std::monostate, NodeId, std::string_view, Position>;
 
 enum class Outcome : uint8_t {
   kFound,
@@ -15,8 +23,8 @@ enum class Outcome : uint8_t {
   kUnreachable,
   kUnknownStart,
   kUnknownGoal,
-  kPartial,
-  kBudgetExceeded
+  kPartial,         // The route leads as near to the goal as it can, or leaves some stops out.
+  kBudgetExceeded,  // A live search reached its limit first.
 };
 inline constexpr size_t kOutcomeCount = 7;
 
@@ -27,8 +35,17 @@ inline bool HasRoute(Outcome outcome) {
 // The cost where there is no route.
 inline constexpr double kNoRoute = std::numeric_limits<double>::infinity();
 
+// One step of a route.
+struct Leg {
+  NodeIndex to;
+  double cost;
+  // kNoArc if the leg stands for several edges, or for none. On the way out of a one-way aisle, it
+  // may run against the leg.
+  ArcIndex arc;
+};
+
 // Everywhere below, a start or goal may be kNoNode, which gives the matching "unknown" outcome. A
-// start that is shut in takes its way out first; see way_out.h. That search spends `work`.
+// start that is shut in by a closure takes its way out first. That search spends `work`.
 
 struct Hop {
   Outcome outcome;
@@ -38,7 +55,8 @@ struct Hop {
   double remaining_cost = kNoRoute;
 };
 
-// Following it always arrives. With labels or a table, it walks exactly the legs of FindPath.
+// The first step of an optimal route. Following hops always arrives. With labels or a table, they
+// walk exactly the legs of FindPath.
 Hop FindHop(const Index& index, NodeIndex start, NodeIndex goal, WorkLimit* work = nullptr);
 
 // FindHop for many pairs, without the costs. The other spans are at least as long as `starts`.
@@ -53,6 +71,7 @@ struct Path {
   std::vector<Leg> way_out{};  // These steps come before the arcs.
 };
 
+// An optimal route.
 Path FindPath(const Index& index, NodeIndex start, NodeIndex goal, WorkLimit* work = nullptr);
 
 // For comparing routes: the length in ticks, or kNoRoute. Each hop makes it less.
@@ -60,5 +79,8 @@ double TicksBetween(const Index& index, NodeIndex start, NodeIndex goal, WorkLim
 
 // The first step of a route that exists, between two different nodes.
 Leg FirstLeg(const Index& index, NodeIndex start, NodeIndex goal, WorkLimit* work = nullptr);
+
+// Of one map's indexes, the one for the profile with this name. The error lists the map's profiles.
+absl::StatusOr<const Index*> FindIndex(std::span<const Index> indexes, std::string_view profile);
 
 }  // namespace signpost

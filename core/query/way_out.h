@@ -7,21 +7,13 @@
 // door, which nobody passes.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "core/base/work_limit.h"
-#include "core/graph/costs.h"
+#include "core/query/routes.h"
 
 namespace signpost {
-
-// One step of a route.
-struct Leg {
-  NodeIndex to;
-  double cost;
-  // kNoArc if the leg stands for several edges, or for none. On the way out of a one-way aisle, it
-  // may run against the leg.
-  ArcIndex arc;
-};
 
 struct WayOut {
   NodeIndex exit() const { return legs.back().to; }

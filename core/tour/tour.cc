@@ -8,6 +8,7 @@
 
 #include "core/base/text.h"
 #include "core/query/many_goals.h"
+#include "core/query/way_out.h"
 #include "core/tour/cycle.h"
 
 namespace signpost {

@@ -1,6 +1,7 @@
 // The calls about many goals at once: FlowField, NearestGoal, Reachable and CostMatrix.
 #include "core/base/text.h"
 #include "core/query/many_goals.h"
+#include "core/query/way_out.h"
 #include "core/search/flood.h"
 #include "server/api/messages/messages.h"
 #include "server/api/queries/queries.h"

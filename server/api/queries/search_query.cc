@@ -1,4 +1,5 @@
 // Search.
+#include "core/query/way_out.h"
 #include "core/search/live_search.h"
 #include "server/api/messages/targets.h"
 #include "server/api/queries/path_message.h"
