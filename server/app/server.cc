@@ -16,7 +16,7 @@
 #include "server/app/stop_signals.h"
 #include "server/grpc/grpc_server.h"
 #include "server/http/gateway.h"
-#include "server/maps/folder_follower.h"
+#include "server/maps/map_folder.h"
 #include "server/maps/replication.h"
 #include "server/metrics/metrics.h"
 #include "server/runtime/allocator.h"
@@ -105,7 +105,7 @@ class Server {
         replication_ && std::filesystem::exists(Store::FileIn(options_.store.data_folder), error))
       spdlog::warn("the maps in {} are not used, since --store is set",
                    Store::FileIn(options_.store.data_folder).string());
-    if (!options_.maps_folder.empty()) folder_.emplace(options_.maps_folder, *registry_);
+    if (!options_.maps_folder.empty()) folder_.emplace(options_.maps_folder, *registry_).Follow();
     api_.emplace(*registry_, metrics_);
     gateway_.emplace(
         *api_, secrets_.tokens(),
@@ -233,7 +233,7 @@ class Server {
   std::unique_ptr<Registry> registry_;
   std::shared_ptr<Reservation> overhead_;
   std::optional<Replication> replication_;
-  std::optional<FolderFollower> folder_;
+  std::optional<MapFolder> folder_;
   std::optional<Api> api_;
   std::optional<Gateway> gateway_;
   std::unique_ptr<GrpcServer> grpc_;

@@ -101,12 +101,12 @@ fs::path CompiledCache::MarksOf(const std::string& hash, Part part) const {
   return PathOf(hash, part) += ".attempts";
 }
 
-void CompiledCache::RemoveIf(const std::function<bool(const std::string&)>& doomed) const {
+void CompiledCache::RemoveIf(const std::function<bool(const std::string&)>& unwanted) const {
   std::error_code error;
   for (fs::directory_iterator file(folder_, error); !error && file != fs::directory_iterator();
        file.increment(error)) {
     std::error_code ignored;
-    if (doomed(file->path().filename().string())) fs::remove(file->path(), ignored);
+    if (unwanted(file->path().filename().string())) fs::remove(file->path(), ignored);
   }
 }
 

@@ -55,7 +55,7 @@ class CompiledCache {
  private:
   std::filesystem::path PathOf(const std::string& key, Part part) const;
   std::filesystem::path MarksOf(const std::string& hash, Part part) const;
-  void RemoveIf(const std::function<bool(const std::string& name)>& doomed) const;
+  void RemoveIf(const std::function<bool(const std::string& name)>& unwanted) const;
 
   std::filesystem::path folder_;
   mutable Mutex mutex_;

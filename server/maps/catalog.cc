@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <spdlog/spdlog.h>
 
 #include "core/base/text.h"
 #include "server/runtime/allocator.h"
@@ -202,14 +203,21 @@ void Catalog::Swap(const WriteLock& map, Snapshot snapshot, const Change& change
   for (; lost_labels > 0; --lost_labels) observer_.LayerGivenUp(map.key(), LayerKind::kLabels);
 }
 
-bool Catalog::Exchange(const std::string& name, const Snapshot& expected, Snapshot with) {
-  std::shared_ptr<const Snapshot> serving = Share(std::move(with));
+bool Catalog::Exchange(const std::string& name, const Snapshot& expected, const Snapshot& with) {
+  std::shared_ptr<const Snapshot> serving = Share(with);
   MutexLock lock(mutex_);
   const auto found = entries_.find(name);
   if (found == entries_.end() || found->second.serving.get() != &expected) return false;
   found->second.serving.swap(serving);
   lock.Unlock();
   Notify(name);
+  for (const LayerKind kind : kLayerKinds) {
+    for (size_t i = 0; i < with.indexes.size(); ++i) {
+      if (!expected.indexes[i].layer(kind).ready() || with.indexes[i].layer(kind).ready()) continue;
+      spdlog::debug("map {}: gave up the {} to make room", name, NameOf(kind));
+      observer_.LayerGivenUp(name, kind);
+    }
+  }
   return true;
 }
 
@@ -234,8 +242,15 @@ MapStatus Catalog::StatusOf(const MapEntry& entry) const {
   const MapEntry* parent = row.fork.is_fork() ? Lookup(row.fork.parent) : nullptr;
   const bool shares_base = parent != nullptr && parent->serving && entry.serving &&
                            parent->serving->base->source == entry.serving->base->source;
-  return {row.name,    entry.serving,           row.newest,     entry.newest_source,    row.fork,
-          shares_base, !entry.lifecycle.idle(), entry.progress, entry.lifecycle.error()};
+  return {.name = row.name,
+          .serving = entry.serving,
+          .newest = row.newest,
+          .newest_source = entry.newest_source,
+          .fork = row.fork,
+          .shares_parents_base = shares_base,
+          .compiling = !entry.lifecycle.idle(),
+          .progress = entry.progress,
+          .error = entry.lifecycle.error()};
 }
 
 std::shared_ptr<const Snapshot> Catalog::Share(Snapshot snapshot) const {

@@ -32,13 +32,9 @@ class Catalog {
   using Change = std::function<void(MapEntry&)>;
   using Condition = std::function<bool(const MapEntry&)>;
 
-  // If there are any `prefixes`, only maps that start with one are held. Snapshots are freed on
-  // `memory_thread`, so that no query has to free one.
-  Catalog(std::vector<std::string> prefixes, MapObserver& observer,
-          std::shared_ptr<WorkerPool> memory_thread)
-      : prefixes_(std::move(prefixes)),
-        observer_(observer),
-        memory_thread_(std::move(memory_thread)) {}
+  // If there are any `prefixes`, only maps that start with one are held.
+  Catalog(std::vector<std::string> prefixes, MapObserver& observer)
+      : prefixes_(std::move(prefixes)), observer_(observer) {}
 
   // The serving revision. Fails with NOT_FOUND, or UNAVAILABLE while there is none.
   absl::StatusOr<std::shared_ptr<const Snapshot>> Pin(const std::string& name) const;
@@ -78,12 +74,13 @@ class Catalog {
   // Serves `with` in place of `expected`, unless another snapshot serves by now. The two must
   // differ only in their layers, so a writer loses nothing by not seeing the exchange. It needs no
   // write lock, whose holder may be the one who is waiting for the memory.
-  bool Exchange(const std::string& name, const Snapshot& expected, Snapshot with);
+  bool Exchange(const std::string& name, const Snapshot& expected, const Snapshot& with);
   // Cancels the map's job too. Returns the entry, if there was one.
   std::optional<MapEntry> Erase(const WriteLock& map);
 
-  // Returns once the snapshots that are out of service, and that no call holds, are freed.
-  void AwaitFreeing() const { memory_thread_->Flush(); }
+  // Frees the snapshots that are out of service and that no call holds, so that no query has to.
+  // Writers wait for this thread, so its other tasks must never wait for a writer.
+  WorkerPool& memory_thread() const { return *memory_thread_; }
 
  private:
   // Returns null if there is no such map.
@@ -95,7 +92,8 @@ class Catalog {
 
   const std::vector<std::string> prefixes_;
   MapObserver& observer_;
-  const std::shared_ptr<WorkerPool> memory_thread_;
+  const std::shared_ptr<WorkerPool> memory_thread_ =
+      std::make_shared<WorkerPool>(WorkerPool::Options{});
   mutable Watchers watchers_;
   KeyedMutex<Catalog> writers_;
   mutable Mutex mutex_;

@@ -93,7 +93,7 @@ std::vector<Holding> ListHoldings(const std::vector<ServingMap>& maps, bool with
 // Takes the layers that hold some reservations out of snapshots.
 class Stripper {
  public:
-  explicit Stripper(std::set<const Reservation*> doomed) : doomed_(std::move(doomed)) {}
+  explicit Stripper(std::set<const Reservation*> unwanted) : unwanted_(std::move(unwanted)) {}
 
   Snapshot Strip(Snapshot snapshot) {
     // Maps that shared a base go on sharing one.
@@ -115,8 +115,8 @@ class Stripper {
     for (Index& index : indexes) {
       for (const LayerKind kind : kLayerKinds) {
         const Layer& layer = index.layer(kind);
-        const bool whole = doomed_.contains(layer.memory.get());
-        if (!whole && !doomed_.contains(layer.repairs.get())) continue;
+        const bool whole = unwanted_.contains(layer.memory.get());
+        if (!whole && !unwanted_.contains(layer.repairs.get())) continue;
         const size_t wanted = (whole ? layer.bytes() : 0) + layer.repair_bytes();
         index = GiveUp(index, kind, wanted + wanted / 8);
         changed = true;
@@ -125,7 +125,7 @@ class Stripper {
     return changed;
   }
 
-  const std::set<const Reservation*> doomed_;
+  const std::set<const Reservation*> unwanted_;
   std::map<const Compiled*, std::shared_ptr<const Compiled>> bases_;
 };
 
@@ -142,14 +142,12 @@ const Layer* WantedLayer(const Snapshot& snapshot, bool takes_table) {
 
 }  // namespace
 
-LayerCache::LayerCache(Catalog& catalog, SharedCompiles& compiles, MapObserver& observer,
-                       std::shared_ptr<MemoryBudget> budget, WorkerPool& memory_thread,
-                       WorkerPool& restore_pool, Restore restore)
+LayerCache::LayerCache(Catalog& catalog, SharedCompiles& compiles,
+                       std::shared_ptr<MemoryBudget> budget, WorkerPool& restore_pool,
+                       Restore restore)
     : catalog_(catalog),
       compiles_(compiles),
-      observer_(observer),
       budget_(std::move(budget)),
-      memory_thread_(memory_thread),
       restore_pool_(restore_pool),
       restore_(std::move(restore)) {
   budget_->OnOverdraft([this] { OnOverdraft(); });
@@ -169,7 +167,9 @@ bool LayerCache::MakeRoom(size_t bytes) {
 void LayerCache::OnOverdraft() {
   if (payment_due_.exchange(true)) return;
   const MapClock::duration wait = last_payment_.load() + kPaymentInterval - MapClock::now();
-  memory_thread_.Post([this] { PayOverdraft(); }, std::max(wait, MapClock::duration()));
+  // The second post puts the round behind the freeing of all that the last round gave up.
+  const auto pay = [this] { catalog_.memory_thread().Post([this] { PayOverdraft(); }); };
+  catalog_.memory_thread().Post(pay, std::max(wait, MapClock::duration()));
 }
 
 void LayerCache::PayOverdraft() {
@@ -184,7 +184,7 @@ void LayerCache::PayOverdraft() {
     const size_t tolerated = budget_->limit() / 32;
     if (owed > paid + tolerated)
       paid += GiveUp({.bytes = owed - paid - tolerated, .last_resort = true});
-    if (paid > 0) memory_thread_.Post(ReturnFreedMemory);  // It follows the snapshots' freeing.
+    if (paid > 0) catalog_.memory_thread().Post(ReturnFreedMemory);  // Behind the freeing.
   }
   last_payment_ = MapClock::now();
 }
@@ -193,24 +193,27 @@ size_t LayerCache::GiveUp(const Demand& demand) {
   const MutexLock lock(giving_up_);
   const std::vector<ServingMap> maps = ListServing(catalog_);
   size_t total = 0;
-  std::set<const Reservation*> doomed;
+  std::set<const Reservation*> unwanted;
   std::set<size_t> holders;
   std::vector<std::weak_ptr<const Reservation>> leaving;
   for (const Holding& holding : ListHoldings(maps, demand.last_resort)) {
     if (total >= demand.bytes || holding.last_used > demand.unused_since) break;
     if (demand.only != nullptr && demand.only != holding.memory.get()) continue;
     total += holding.memory->bytes();
-    doomed.insert(holding.memory.get());
+    unwanted.insert(holding.memory.get());
     holders.insert(holding.holders.begin(), holding.holders.end());
     leaving.push_back(holding.memory);
   }
   if (demand.all_or_nothing && total < demand.bytes) return 0;
 
-  Stripper stripper(std::move(doomed));
+  Stripper stripper(std::move(unwanted));
   bool all_exchanged = true;
   for (const size_t holder : holders) {
     const ServingMap& map = maps[holder];
-    all_exchanged &= Exchange(map.name, *map.snapshot, stripper.Strip(*map.snapshot));
+    const Snapshot stripped = stripper.Strip(*map.snapshot);
+    const bool exchanged = catalog_.Exchange(map.name, *map.snapshot, stripped);
+    if (exchanged) compiles_.Replace(*map.snapshot->base, stripped.base);
+    all_exchanged &= exchanged;
   }
   // A map that changed meanwhile may still hold its layers, so another round must look again.
   if (all_exchanged) {
@@ -227,23 +230,8 @@ size_t LayerCache::GiveUpAndWait(const Demand& demand) {
   return total;
 }
 
-bool LayerCache::Exchange(const std::string& name, const Snapshot& before,
-                          const Snapshot& stripped) {
-  if (!catalog_.Exchange(name, before, stripped)) return false;
-  compiles_.Replace(*before.base, stripped.base);
-  for (const LayerKind kind : kLayerKinds) {
-    for (size_t i = 0; i < stripped.indexes.size(); ++i) {
-      if (!before.indexes[i].layer(kind).ready() || stripped.indexes[i].layer(kind).ready())
-        continue;
-      spdlog::debug("map {}: gave up the {} to make room", name, NameOf(kind));
-      observer_.LayerGivenUp(name, kind);
-    }
-  }
-  return true;
-}
-
 void LayerCache::AwaitFreeing() const {
-  catalog_.AwaitFreeing();
+  catalog_.memory_thread().Flush();
   ReturnFreedMemory();  // Other threads allocate from other arenas, and would not reuse it.
 }
 

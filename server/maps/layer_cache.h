@@ -22,10 +22,9 @@ class LayerCache {
   // Makes again what the map lacks, as far as there is room.
   using Restore = std::function<absl::Status(const std::string& map)>;
 
-  // Layers are given up on `memory_thread`, which must be the catalog's, and `restore` is called on
-  // `restore_pool`. Both must be stopped after Stop(), and before the cache is destroyed.
-  LayerCache(Catalog& catalog, SharedCompiles& compiles, MapObserver& observer,
-             std::shared_ptr<MemoryBudget> budget, WorkerPool& memory_thread,
+  // Layers are given up on the catalog's memory thread, and `restore` is called on `restore_pool`.
+  // Both must be stopped after Stop(), and before the cache is destroyed.
+  LayerCache(Catalog& catalog, SharedCompiles& compiles, std::shared_ptr<MemoryBudget> budget,
              WorkerPool& restore_pool, Restore restore);
 
   // For the labels that an edit changes: gives up about this much that is not in use. Returns
@@ -50,14 +49,14 @@ class LayerCache {
     MapClock::duration delay;
   };
 
+  // Has PayOverdraft() run soon. It may be called under the budget's lock.
   void OnOverdraft();
+  // Gives up as many layers as bring the budget back within its limit.
   void PayOverdraft();
   // Returns how much was given up. The memory thread frees it afterwards.
   size_t GiveUp(const Demand& demand) SP_EXCLUDES(giving_up_);
   // The same, and waits until it is freed. Not for the memory thread.
   size_t GiveUpAndWait(const Demand& demand);
-  // Serves `stripped` in place of `before`. Returns false if the map has changed meanwhile.
-  bool Exchange(const std::string& name, const Snapshot& before, const Snapshot& stripped);
   void AwaitFreeing() const;
   // What has been given up, but is still held by calls under way.
   size_t LingeringBytes();
@@ -73,9 +72,7 @@ class LayerCache {
 
   Catalog& catalog_;
   SharedCompiles& compiles_;
-  MapObserver& observer_;
   const std::shared_ptr<MemoryBudget> budget_;
-  WorkerPool& memory_thread_;
   WorkerPool& restore_pool_;
   const Restore restore_;
   std::atomic<bool> payment_due_ = false;

@@ -131,7 +131,7 @@ void MapCompiler::AwaitRelease(const MapJob& job,
     old.reset();
     Pause(std::chrono::minutes(1), either.get_token());
   }
-  catalog_.AwaitFreeing();
+  catalog_.memory_thread().Flush();
 }
 
 // The map's edits are read under the write lock, so that none made during the compile is missed.

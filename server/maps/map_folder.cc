@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/formats/map_files.h"
 #include "server/runtime/guarded.h"
+#include "server/runtime/pause.h"
 
 namespace signpost {
 
@@ -27,15 +28,28 @@ absl::Status MapFolder::Poll() {
                     MessageOf(reading.status));
   }
   last_scan_ = std::move(scan);
+  const MutexLock lock(mutex_);
+  bad_maps_.clear();
+  for (const auto& [name, reading] : readings_) {
+    if (!reading.status.ok()) bad_maps_.push_back(name);
+  }
   return absl::OkStatus();
 }
 
+void MapFolder::Follow() {
+  thread_ = std::jthread([this](const std::stop_token& stop) {
+    for (absl::Status last; !stop.stop_requested(); Pause(std::chrono::milliseconds(500), stop)) {
+      const absl::Status status = Poll();
+      if (!status.ok() && status != last) spdlog::error("{}", MessageOf(status));
+      last = status;
+      read_once_ = true;
+    }
+  });
+}
+
 std::vector<std::string> MapFolder::BadMaps() const {
-  std::vector<std::string> names;
-  for (const auto& [name, reading] : readings_) {
-    if (!reading.status.ok()) names.push_back(name);
-  }
-  return names;
+  const MutexLock lock(mutex_);
+  return bad_maps_;
 }
 
 absl::StatusOr<std::map<std::string, MapFolder::Files>> MapFolder::Scan() const {

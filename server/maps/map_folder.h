@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <map>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "server/maps/registry.h"
@@ -13,7 +15,7 @@ namespace signpost {
 // file, without the extension. A bad file is logged and the old revision serves on. Removing a file
 // does not delete its map.
 //
-// Not thread-safe.
+// BadMaps() and read_once() are thread-safe. The other methods are for one thread.
 class MapFolder {
  public:
   MapFolder(std::filesystem::path folder, Registry& registry)
@@ -22,8 +24,13 @@ class MapFolder {
   // Uploads what has changed. After the first call, a file must look the same on two calls in a
   // row, so that one that is still being written is left alone. Fails if the folder cannot be read.
   absl::Status Poll();
+  // Calls Poll() twice a second from now on. That takes a thread of its own, so that reading a
+  // large file delays nothing else.
+  void Follow();
 
-  // Those whose files were refused at their last reading.
+  // Whether Follow() has been through the folder yet.
+  bool read_once() const { return read_once_; }
+  // The maps whose files were refused at their last reading.
   std::vector<std::string> BadMaps() const;
 
  private:
@@ -46,6 +53,10 @@ class MapFolder {
   Registry& registry_;
   std::optional<std::map<std::string, Files>> last_scan_;
   std::map<std::string, Reading> readings_;
+  mutable Mutex mutex_;
+  std::vector<std::string> bad_maps_ SP_GUARDED_BY(mutex_);
+  std::atomic<bool> read_once_ = false;
+  std::jthread thread_;  // Last, so that it stops first.
 };
 
 }  // namespace signpost

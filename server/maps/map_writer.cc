@@ -36,13 +36,13 @@ absl::StatusOr<Edits> EditsAfter(const Snapshot& snapshot, const MapWriter::Edit
   return edits;
 }
 
-}  // namespace
-
 absl::Status CheckRevision(std::optional<Revision> expected, Revision actual) {
   if (expected.value_or(actual) == actual) return absl::OkStatus();
   return Error(absl::StatusCode::kAborted, "expected_revision is {}, but the map is at revision {}",
                expected.value_or(0), actual);
 }
+
+}  // namespace
 
 absl::StatusOr<MapWriter::Accepted> MapWriter::Upload(const std::string& name,
                                                       std::shared_ptr<const BuiltMap> graph,

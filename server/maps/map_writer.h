@@ -6,9 +6,6 @@
 
 namespace signpost {
 
-// Fails with ABORTED if another revision is expected.
-absl::Status CheckRevision(std::optional<Revision> expected, Revision actual);
-
 // Makes the changes that clients ask for: uploads, amendments, edits, forks and deletions. Each is
 // in the store before its call returns. Thread-safe; the writers of one map take turns.
 class MapWriter {
@@ -67,7 +64,8 @@ class MapWriter {
   absl::StatusOr<Accepted> Upload(const std::string& name, std::shared_ptr<const BuiltMap> graph) {
     return Upload(name, std::move(graph), Sender());
   }
-  // Uploads the newest version with a few changes.
+  // Uploads the newest version with a few changes. Fails with ABORTED if that has another revision
+  // than the expected one, and so does ApplyEdits().
   absl::StatusOr<Accepted> Amend(const std::string& name, const ChangeFor<Amendment>& amendment,
                                  std::optional<Revision> expected_revision = {});
   // Returns the revision that has the edits, once it is durable and serving.

@@ -93,7 +93,8 @@ absl::Status Publisher::BuildTable(MapJob& job, Revision revision) {
 
 absl::StatusOr<std::string> Publisher::AddTables(MapJob& job, MapClock::duration quiet_time,
                                                  Snapshot& snapshot) {
-  catalog_.AwaitFreeing();  // Revisions that are out of service may still hold some of the budget.
+  // Revisions that are out of service may still hold some of the budget.
+  catalog_.memory_thread().Flush();
   const MapClock::time_point lull_began = MapClock::now() - quiet_time;
   const CompileSteps steps = runner_.StepsFor(job, snapshot.source(), 0, snapshot.revision);
   const absl::StatusOr<CompileSteps::Result> result = steps.MakeTables(snapshot.indexes);

@@ -19,7 +19,7 @@ Registry::Registry(const Options& options, std::unique_ptr<Store> store)
       budget_(std::make_shared<MemoryBudget>(options.memory_budget, limits_.budget_floor,
                                              kBudgetAdvice)),
       compiles_(options.data_folder / "compiled", *store_, budget_),
-      catalog_(options.prefixes, observer_, memory_thread_) {}
+      catalog_(options.prefixes, observer_) {}
 
 // Every thread stops before any part is destroyed, since the parts call each other.
 Registry::~Registry() {
@@ -28,7 +28,7 @@ Registry::~Registry() {
   layers_.Stop();
   runner_.index_pool().Stop();
   runner_.table_pool().Stop();
-  memory_thread_->Stop();
+  catalog_.memory_thread().Stop();
 }
 
 }  // namespace signpost

@@ -50,18 +50,10 @@ class Registry {
   MapObserver& observer_;
   const std::unique_ptr<Store> store_;
   const std::shared_ptr<MemoryBudget> budget_;
-  // Frees old snapshots, and gives up layers when memory is short. It never waits for a writer.
-  const std::shared_ptr<WorkerPool> memory_thread_ =
-      std::make_shared<WorkerPool>(WorkerPool::Options{});
   SharedCompiles compiles_;
   Catalog catalog_;
   JobRunner runner_{catalog_, compiles_.files(), observer_, budget_, limits_.threads};
-  LayerCache layers_{catalog_,
-                     compiles_,
-                     observer_,
-                     budget_,
-                     *memory_thread_,
-                     runner_.index_pool(),
+  LayerCache layers_{catalog_, compiles_, budget_, runner_.index_pool(),
                      [this](const std::string& name) { return publisher_.RestoreLayers(name); }};
   SnapshotMaker snapshots_{catalog_, *store_, compiles_, layers_, budget_};
   Publisher publisher_{catalog_, compiles_, snapshots_, runner_};

@@ -13,7 +13,7 @@
 
 namespace signpost {
 
-// Of the tables, in either database. docs/storage.md describes it.
+// The version of the tables, in either database. docs/storage.md describes them.
 inline constexpr int64_t kStoreFormat = 2;
 
 class Database {
@@ -29,14 +29,14 @@ class Database {
    public:
     virtual ~Row() = default;
     virtual int64_t Integer(int column) const = 0;
-    // Of text or a blob.
+    // The column must hold text or a blob.
     virtual std::string_view Bytes(int column) const = 0;
   };
   using OnRow = std::function<void(const Row&)>;
 
   virtual ~Database() = default;
 
-  // It is older than kStoreFormat only in a database that was opened to be read.
+  // The format is older than kStoreFormat only in a database that was opened to be read.
   int64_t format() const { return format_; }
 
   // Runs one statement with `values` bound to ?1, ?2, ...
@@ -64,7 +64,7 @@ class Database {
     return absl::OkStatus();
   }
 
-  // These three are for a database with several writers.
+  // Lock(), Announce() and IsAlive() are for a database with several writers.
   // Holds `key` against other connections until the transaction ends.
   virtual absl::Status Lock(std::string_view /*key*/) { return absl::OkStatus(); }
   // Tells the listeners, at the commit, that a map has changed.

@@ -183,22 +183,22 @@ absl::Status Postgres::Execute(std::string_view sql, std::initializer_list<Value
 absl::Status Postgres::Send(std::string_view sql, std::initializer_list<Value> values) {
   std::string statement(sql);
   std::ranges::replace(statement, '?', '$');
-  std::vector<std::string> digits(values.size());
+  std::vector<std::string> digits(values.size());  // Integers are sent as text.
   std::vector<Oid> types;
   std::vector<const char*> starts;
   std::vector<int> lengths;
   std::vector<int> binary;
-  for (const Value& value : values) {
-    const auto* integer = std::get_if<int64_t>(&value);
-    const auto* blob = std::get_if<Blob>(&value);
-    std::string_view bytes = digits[types.size()] =
-        integer != nullptr ? std::to_string(*integer) : "";
-    if (integer == nullptr)
-      bytes = blob != nullptr ? blob->bytes : std::get<std::string_view>(value);
-    types.push_back(integer != nullptr ? kBigint : (blob != nullptr ? kBytea : kText));
+  const auto add = [&](Oid type, std::string_view bytes) {
+    types.push_back(type);
     starts.push_back(bytes.empty() ? "" : bytes.data());  // A null pointer would mean NULL.
     lengths.push_back(static_cast<int>(bytes.size()));
-    binary.push_back(integer != nullptr ? 0 : 1);
+    binary.push_back(type == kBigint ? 0 : 1);
+  };
+  for (const Value& value : values) {
+    if (const auto* text = std::get_if<std::string_view>(&value)) add(kText, *text);
+    if (const auto* blob = std::get_if<Blob>(&value)) add(kBytea, blob->bytes);
+    if (const auto* integer = std::get_if<int64_t>(&value))
+      add(kBigint, digits[types.size()].assign(std::to_string(*integer)));
   }
   if (PQsendQueryParams(connection_.get(), statement.c_str(), static_cast<int>(values.size()),
                         types.data(), starts.data(), lengths.data(), binary.data(), 1) == 0)

@@ -11,7 +11,8 @@ struct pg_conn;
 
 namespace signpost {
 
-// One connection. It never waits long for a database that has stopped answering.
+// One connection to PostgreSQL. It never waits long for a database that has stopped answering. Not
+// thread-safe.
 class Postgres final : public Database {
  public:
   // With `create`, makes the tables, or upgrades older ones. No error repeats the URL, which may
@@ -23,7 +24,7 @@ class Postgres final : public Database {
   absl::Status Lock(std::string_view key) override;
   absl::Status Announce(std::string_view map) override;
   bool IsAlive() override;
-  // As of the last read.
+  // Whether the connection was open at its last read.
   bool IsOpen() const;
 
   absl::Status Listen() { return Run("LISTEN signpost"); }
@@ -41,7 +42,7 @@ class Postgres final : public Database {
                        const OnRow& on_row) override;
   absl::Status Begin(Intent intent) override;
   absl::Status Send(std::string_view sql, std::initializer_list<Value> values);
-  // Until the next result has arrived.
+  // Waits until the next result has arrived.
   absl::Status AwaitResult();
   // Closes the connection.
   absl::Status Lost(std::string_view cause);

@@ -9,6 +9,7 @@ struct sqlite3;
 
 namespace signpost {
 
+// One connection to a store in a file. Not thread-safe.
 class Sqlite final : public Database {
  public:
   // Fails unless the file is a store. If `create` is set, a missing or empty one is made a store.

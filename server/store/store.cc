@@ -12,7 +12,7 @@
 #include "server/runtime/pause.h"
 #include "server/store/postgres.h"
 #include "server/store/sqlite.h"
-#include "server/store/tables.h"
+#include "server/store/statements.h"
 
 namespace signpost {
 namespace {
@@ -154,8 +154,8 @@ Store::~Store() {
 }
 
 template <class Task>
-std::invoke_result_t<Task, Database&> Store::Use(const Task& task, bool even_if_silent) {
-  if (silent_ && !even_if_silent)
+std::invoke_result_t<Task, Database&> Store::Use(const Task& task, bool even_if_unresponsive) {
+  if (unresponsive_ && !even_if_unresponsive)
     return absl::UnavailableError("the store cannot be reached: PostgreSQL does not answer");
   MutexLock lock(mutex_);
   while (idle_.empty()) returned_.wait(lock);
@@ -186,8 +186,8 @@ absl::StatusOr<std::map<std::string, int64_t>> Store::ListStamps() {
     return database.Run("SELECT name, stamp FROM maps WHERE hash != ''", {}, add);
   };
   const auto slow = std::chrono::steady_clock::now() + std::chrono::seconds(2);
-  const absl::Status status = Use(select, /*even_if_silent=*/true);
-  silent_ = !status.ok() && std::chrono::steady_clock::now() > slow;
+  const absl::Status status = Use(select, /*even_if_unresponsive=*/true);
+  unresponsive_ = !status.ok() && std::chrono::steady_clock::now() > slow;
   SP_RETURN_IF_ERROR(status);
   return stamps;
 }

@@ -79,7 +79,7 @@ class Store {
   // Locks the folder, and makes it if it is missing. The store is in it, unless there is a `url`.
   static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& folder,
                                                      const std::string& url = "");
-  // These two take no lock.
+  // OpenFile() and OpenUrl() lock no folder.
   static absl::StatusOr<std::unique_ptr<Store>> OpenFile(const std::filesystem::path& path,
                                                          bool create);
   static absl::StatusOr<std::unique_ptr<Store>> OpenUrl(
@@ -89,12 +89,13 @@ class Store {
   }
   ~Store();
 
-  // Whether other servers may be changing it.
+  // Whether other servers may be changing the store.
   bool shared() const { return !url_.empty(); }
 
-  // Those that exist, by name.
+  // The maps that exist, in the order of their names.
   absl::StatusOr<std::vector<StoredMap>> List();
-  // Of the same maps. While this finds a shared store silent, other calls fail at once.
+  // The stamps of the maps that exist. Once this call has waited in vain for a shared store, other
+  // calls fail at once, until this one gets an answer again.
   absl::StatusOr<std::map<std::string, int64_t>> ListStamps();
   absl::StatusOr<StoredMap> Read(const std::string& name);
   // A map's source, or its earlier edits. Checks the bytes against the hash.
@@ -129,11 +130,11 @@ class Store {
 
   // Runs `task` on a connection that nothing else is using, and returns its Status or StatusOr.
   template <class Task>
-  std::invoke_result_t<Task, Database&> Use(const Task& task, bool even_if_silent = false);
+  std::invoke_result_t<Task, Database&> Use(const Task& task, bool even_if_unresponsive = false);
 
   const std::string url_;
   int lock_file_ = -1;
-  std::atomic<bool> silent_ = false;
+  std::atomic<bool> unresponsive_ = false;
   Mutex mutex_;
   CondVar returned_;
   std::vector<std::unique_ptr<Database>> idle_ SP_GUARDED_BY(mutex_);  // Null if not connected.

@@ -71,6 +71,14 @@ TEST_F(LayerCacheTest, GivesUpTheLeastUsedFirstAndMakesThemAgain) {
   EXPECT_EQ(Must(registry_->catalog().Pin("busy"))->revision, 2);
 }
 
+TEST_F(LayerCacheTest, ATableIsNoLongerDueOnceTheLabelsUnderItAreGivenUp) {
+  Serve("m", 1);
+  Must(Price("m", 5));
+  const std::shared_ptr<Reservation> upload = registry_->Reserve();
+  upload->Resize(upload->available());
+  EXPECT_TRUE(Eventually([&] { return !Must(registry_->catalog().Get("m")).compiling; }));
+}
+
 TEST_F(LayerCacheTest, EditsCountOnceHoweverManyForksShareThem) {
   Serve("m", 1);
   MapWriter::EditRequest crowd;

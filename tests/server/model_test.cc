@@ -164,7 +164,7 @@ class ModelTest : public ::testing::TestWithParam<std::string> {
 
   // Tries again while the map is being loaded there.
   template <class Write>
-  static auto Persist(const Write& write) {
+  static auto Retrying(const Write& write) {
     for (int tries = 0;; ++tries, std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
       auto result = write();
       const absl::Status& status = result.status();
@@ -184,13 +184,13 @@ class ModelTest : public ::testing::TestWithParam<std::string> {
     const Level level{number};
     const MapWriter::Sender sender;
     const auto graph = level.ToGraph();
-    Record(Must(Persist([&] { return Replica(number).writer().Upload("m", graph, sender); })),
+    Record(Must(Retrying([&] { return Replica(number).writer().Upload("m", graph, sender); })),
            level, 0);
   }
   void Amend(size_t number) {
     const NodeId marker = 1'000 + static_cast<NodeId>(number);
     const auto amendment = [&](const Source&) { return Amendment{{}, {{.id = marker}}, {}}; };
-    const auto accepted = Persist([&] { return Replica(number).writer().Amend("m", amendment); });
+    const auto accepted = Retrying([&] { return Replica(number).writer().Amend("m", amendment); });
     if (!absl::IsResourceExhausted(accepted.status())) Record(Must(accepted), std::nullopt, marker);
   }
   void ApplyEdit(size_t number, std::mt19937& random) {
@@ -204,14 +204,15 @@ class ModelTest : public ::testing::TestWithParam<std::string> {
     } else {
       edit.closed = random() % 2 == 0;
     }
-    const auto edited = Persist([&] { return Replica(number).writer().ApplyEdits("m", {{edit}}); });
+    const auto edited =
+        Retrying([&] { return Replica(number).writer().ApplyEdits("m", {{edit}}); });
     if (absl::IsInvalidArgument(edited.status())) return;  // The door is missing.
     const std::scoped_lock lock(history_.mutex);
     history_.edits.push_back({Must(edited).revision, edit, !edited->dropped_edits.empty()});
   }
   void Fork(size_t number) {
     const std::string name = fmt::format("fork{}", number);
-    const auto fork = Persist([&] { return Replica(number).writer().Fork("m", name); });
+    const auto fork = Retrying([&] { return Replica(number).writer().Fork("m", name); });
     if (absl::IsResourceExhausted(fork.status())) return;
     const Sight sight = Sight::Of(*Must(fork).serving);
     const std::scoped_lock lock(history_.mutex);
@@ -286,7 +287,8 @@ TEST_P(ModelTest, EachAnswerIsRightForItsRevisionAndNothingAcknowledgedIsLost) {
   // Each amendment was made to the version just before it.
   std::set<NodeId> markers;
   for (const auto& [revision, version] : history_.versions) {
-    version.level ? markers.clear() : void(markers.insert(version.marker));
+    if (version.level) markers.clear();
+    if (!version.level) markers.insert(version.marker);
     std::set<NodeId> found;
     for (const NodeIndex node : version.graph->nodes()) {
       if (version.graph->id(node) >= 1'000) found.insert(version.graph->id(node));

@@ -1,4 +1,4 @@
-#include "server/store/tables.h"
+#include "server/store/statements.h"
 
 #include <fmt/format.h>
 

@@ -14,14 +14,15 @@ absl::Status WriteMap(Database& database, const StoredMap& before, const StoredM
 
 // The highest revision among the deleted maps whose rows have been removed.
 absl::StatusOr<Revision> SelectRevisionFloor(Database& database);
-// Writing a row for a new name needs this lock, and so do the two calls after it.
+// Writing a row for a new name needs this lock, and so do RaiseRevisionFloor() and
+// ForgetOldDeletions().
 absl::Status LockRevisionFloor(Database& database);
 absl::Status RaiseRevisionFloor(Database& database, Revision revision);
 // Keeps the rows of deleted maps to a bounded number.
 absl::Status ForgetOldDeletions(Database& database);
 
 absl::StatusOr<std::string> SelectSource(Database& database, const std::string& hash);
-// The three below need the hash's lock.
+// Writing, checking for and dropping a source each need Database::Lock() on its hash.
 absl::Status WriteSource(Database& database, const std::string& hash, std::string_view source);
 absl::StatusOr<bool> HasSource(Database& database, const std::string& hash);
 absl::Status DropSourceIfUnused(Database& database, const std::string& hash);
