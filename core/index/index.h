@@ -82,9 +82,9 @@ struct Index {
   // Marks `first` as skipped, and with it the layers that need it, and lets go of them. Without the
   // hierarchy, an index needs `search`.
   void Skip(LayerKind first, const std::string& reason, size_t wanted_bytes = 0) {
-    for (const LayerKind kind : kLayerKinds) {
-      if (kind > first) layer(kind) = {.reason = "needs the " + std::string(NameOf(first))};
-    }
+    const Layer dependent{.reason = "needs the " + std::string(NameOf(first))};
+    if (first == LayerKind::kHierarchy) layer(LayerKind::kLabels) = dependent;
+    layer(LayerKind::kTable) = dependent;
     layer(first) = {.reason = reason, .wanted_bytes = wanted_bytes};
     table = nullptr;
     if (first == LayerKind::kLabels) std::visit([](auto& each) { each.labels = nullptr; }, typed);

@@ -37,6 +37,8 @@ struct Points {
 
 template <class Visit>
 struct PointVisitor {
+  using DistanceType = double;
+
   bool addPoint(double squared_distance, uint32_t point) {
     visit(points.places[point], squared_distance);
     return true;
@@ -44,6 +46,7 @@ struct PointVisitor {
   // Asked at each box and leaf. Nothing is within a negative reach, which ends the search.
   double worstDist() const { return Spend(work, kStepsPerBox) ? squared_reach : -1; }
   bool full() const { return true; }
+  void sort() {}
 
   static constexpr size_t kStepsPerBox = 2;
 
@@ -110,7 +113,11 @@ class SpatialIndex::PointTree {
   Query QueryFrom(const Position& position) const {
     Query query{{position.x, position.y, position.z}};
     for (size_t axis = 0; axis < query.point.size(); ++axis) {
+#if NANOFLANN_VERSION >= 0x150  // The member was renamed.
+      const auto [low, high] = tree_.root_bbox_[axis];
+#else
       const auto [low, high] = tree_.root_bbox[axis];
+#endif
       if (low != high) continue;
       query.off_plane += std::pow(query.point[axis] - low, 2);
       query.point[axis] = low;
