@@ -1,17 +1,11 @@
 #include "server/maps/snapshot.h"
 
-#include "core/base/text.h"
+#include "core/query/routes.h"
 
 namespace signpost {
 
 absl::StatusOr<const Index*> Snapshot::IndexFor(const std::string& profile) const {
-  for (const Index& index : indexes) {
-    if (index.costs->profile().name == profile) return &index;
-  }
-  std::string known;
-  for (const Profile& each : graph().profiles())
-    known += (known.empty() ? "; it has " : ", ") + Quote(each.name);
-  return Invalid("profile: the map has no profile {}{}", Quote(profile), known);
+  return FindIndex(indexes, profile);
 }
 
 const Reports& Snapshot::reports() const {

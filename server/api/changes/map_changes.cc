@@ -1,6 +1,7 @@
 #include "server/api/changes/map_changes.h"
 
 #include "core/base/text.h"
+#include "core/query/places.h"
 #include "server/api/changes/change_log.h"
 #include "server/api/messages/messages.h"
 #include "server/api/messages/targets.h"
@@ -59,7 +60,7 @@ absl::StatusOr<Amendment> AmendmentFor(const v1::AmendMapRequest& request, const
   SP_RETURN_IF_ERROR(CheckChangeCount("move_nodes", request.move_nodes_size()));
   for (const v1::AmendMapRequest::Move& move : request.move_nodes()) {
     const absl::StatusOr<EditTarget> target =
-        move.has_position() ? TargetOf(*source.graph, source.spatial, move.node())
+        move.has_position() ? NodeTarget(source.spatial, FromMessage(move.node()))
                             : Invalid("position is required");
     if (!target.ok())
       return At(fmt::format("move_nodes[{}]", amendment.move.size()), target.status());

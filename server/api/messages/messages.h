@@ -5,6 +5,7 @@
 #include "core/formats/map_files.h"
 #include "core/formats/readers/pick_list.h"
 #include "core/map/grid_drawing.h"
+#include "core/query/routes.h"
 #include "server/maps/snapshot.h"
 #include "signpost/v1/graph.pb.h"
 #include "signpost/v1/map_service.pb.h"
@@ -13,6 +14,12 @@ namespace signpost {
 
 inline Position FromMessage(const v1::Position& position) {
   return {position.x(), position.y(), position.z()};
+}
+// The result refers to the message's name.
+inline Place FromMessage(const v1::Place& place) {
+  if (place.has_id()) return place.id();
+  if (place.has_name()) return std::string_view(place.name());
+  return place.has_position() ? Place(FromMessage(place.position())) : Place();
 }
 NodeSpec FromMessage(const v1::Node& node);
 // One end of an edge, from its pair of fields such as `source` and `source_name`.

@@ -10,15 +10,9 @@ namespace signpost {
 
 void ToMessage(const Edit& edit, v1::Edit& out);
 
-// The code of the layout's bin that `place` means, as the map spells it; or else empty. A node with
-// that very name or id comes first. An id counts, since a code of digits is easily sent as one.
-std::string_view BinOf(const Graph& graph, const v1::Place& place);
-
 absl::StatusOr<EditTarget> TargetOf(const Graph& graph, const SpatialIndex& spatial,
                                     const v1::Edit& message);
 absl::StatusOr<EditTarget> TargetOf(const Graph& graph, const SpatialIndex& spatial,
                                     const v1::Target& message);
-absl::StatusOr<EditTarget> TargetOf(const Graph& graph, const SpatialIndex& spatial,
-                                    const v1::Place& place);
 
 }  // namespace signpost

@@ -81,10 +81,9 @@ absl::Status AnswerByPlaces(const Query& query, const BatchColumn& starts, const
     if (item % 64 == 63 || !query.index.answers_by_lookup() || !Spend(query.work, 0))
       SP_RETURN_IF_ERROR(query.CheckWanted());
     const v1::Place& start = starts.place(item, start_scratch);
-    absl::StatusOr<Query::Locations> ends =
-        query.LocateEnds(start, goals.place(item, goal_scratch));
-    if (!ends.ok()) ends = Query::Locations{query.Locate("start", start).value_or(Location()), {}};
-    const TripHop hop = query.HopBetween(*ends);
+    absl::StatusOr<TripEnds> ends = query.LocateEnds(start, goals.place(item, goal_scratch));
+    if (!ends.ok()) ends = TripEnds{query.Locate("start", start).value_or(Location()), {}};
+    const TripHop hop = FindTripHop(query.view(), *ends);
     reply.set_outcomes(item, query.Tally(hop.outcome));
     reply.set_next_ids(
         item, hop.towards == kNoNode ? starts.given_id(item) : query.graph().id(hop.towards));

@@ -40,7 +40,7 @@ bool RunsOverFloor(const Query& query, const v1::Place& start, const v1::Place& 
 
 // For places that have been resolved, and so are well formed.
 TripHop HopOverFloor(const Query& query, const v1::Place& start, const v1::Place& goal) {
-  const Query::Locations ends = *query.LocateEnds(start, goal);
+  const TripEnds ends = *query.LocateEnds(start, goal);
   return FindTripHop(query.view(), ends.start, ends.goal);
 }
 

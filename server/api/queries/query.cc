@@ -2,7 +2,6 @@
 
 #include "core/base/text.h"
 #include "server/api/messages/messages.h"
-#include "server/api/messages/targets.h"
 
 namespace signpost {
 namespace {
@@ -31,77 +30,25 @@ std::string WhyOffTheMap(const Query& query, const Position& position) {
 }  // namespace
 
 absl::StatusOr<Position> Query::CheckedPosition(const v1::Position& message) const {
-  if (!graph().has_positions())
-    return Invalid("the map has no positions; name nodes by id or name");
-  return graph().FromGiven(FromMessage(message));
+  return signpost::CheckedPosition(graph(), FromMessage(message));
 }
 
-absl::StatusOr<Location> Query::Locate(std::string_view field, const v1::Place& place,
-                                       NearestLimits limits) const {
-  if (!place.has_position()) {
-    SP_ASSIGN_OR_RETURN(const NodeIndex node, Resolve(field, place));
-    return Location::AtNode(graph(), node);
-  }
-  const absl::StatusOr<Position> position = CheckedPosition(place.position());
-  if (!position.ok()) return At(std::string(field), position.status());
-  limits.work = work;
-  return signpost::Locate(spatial, *position, {limits});
+absl::StatusOr<Location> Query::Locate(std::string_view field, const v1::Place& place) const {
+  return LocatePlace(view(), field, FromMessage(place));
 }
 
-absl::StatusOr<Query::Locations> Query::LocateEnds(const v1::Place& start, const v1::Place& goal,
-                                                   const NearestLimits& limits) const {
-  Locations ends;
-  SP_ASSIGN_OR_RETURN(ends.start, Locate("start", start, limits));
-  SP_ASSIGN_OR_RETURN(ends.goal, Locate("goal", goal, limits));
-  ends.goal_is_closed_bin = IsClosedBin(goal);
-  const std::span<const NodeIndex> starts = Choices(start, ends.start.node);
-  const std::span<const NodeIndex> goals = Choices(goal, ends.goal.node);
-  if (starts.size() * goals.size() == 1 || !SpendOnLookups(starts.size() * goals.size()))
-    return ends;
-  if (!start.has_position() && !goal.has_position()) {
-    const Ends cheapest = CheapestEnds(index, starts, goals, work);
-    return Locations{Location::AtNode(graph(), cheapest.start),
-                     Location::AtNode(graph(), cheapest.goal), ends.goal_is_closed_bin};
-  }
-  // One end is a position, and the other the alias.
-  Locations best = ends;
-  double least = kNoRoute;
-  Location& alias_end = start.has_position() ? ends.goal : ends.start;
-  for (const NodeIndex node : start.has_position() ? goals : starts) {
-    alias_end = Location::AtNode(graph(), node);
-    const double cost = FindTripHop(view(), ends.start, ends.goal).remaining_cost;
-    if (cost < least) std::tie(best, least) = std::pair(ends, cost);
-  }
-  return best;
-}
-
-Trip Query::TripBetween(const Locations& ends, bool any_angle) const {
-  if (ends.goal_is_closed_bin && ends.start.known()) return {Outcome::kUnreachable};
-  return FindTrip(view(), ends.start, ends.goal, any_angle);
-}
-
-TripHop Query::HopBetween(const Locations& ends) const {
-  if (ends.goal_is_closed_bin && ends.start.known())
-    return {Outcome::kUnreachable, ends.start.node, ends.start.point, NodeOf(index, ends.start)};
-  return FindTripHop(view(), ends.start, ends.goal);
+absl::StatusOr<TripEnds> Query::LocateEnds(const v1::Place& start, const v1::Place& goal,
+                                           const NearestLimits& limits) const {
+  return signpost::LocateEnds(view(), edits, FromMessage(start), FromMessage(goal), limits,
+                              StepsPerLookup(index));
 }
 
 bool Query::IsClosedBin(const v1::Place& place) const {
-  return edits.closes_bins() && edits.closes_bin(BinOf(graph(), place));
+  return signpost::IsClosedBin(graph(), edits, FromMessage(place));
 }
 
 absl::StatusOr<NodeIndex> Query::Resolve(std::string_view field, const v1::Place& place) const {
-  if (place.has_id()) {
-    const NodeIndex node = graph().FindId(place.id());
-    return node != kNoNode ? node : graph().FindName(BinOf(graph(), place));
-  }
-  if (place.has_name()) {
-    const std::span<const NodeIndex> nodes = graph().names().Find(place.name());
-    if (nodes.empty()) return graph().FindName(BinOf(graph(), place));
-    return std::ranges::min(nodes, {},
-                            [this](NodeIndex node) { return index.costs->barred(node); });
-  }
-  if (!place.has_position()) return Invalid("{}: give an id, a name or a position", field);
+  if (place.has_id() || place.has_name()) return FindNode(*index.costs, FromMessage(place));
   SP_ASSIGN_OR_RETURN(const Location location, Locate(field, place));
   return NodeOf(index, location);
 }
@@ -126,15 +73,12 @@ absl::StatusOr<NodeIndex> Query::ResolveKnown(std::string_view field,
 }
 
 std::span<const NodeIndex> Query::Choices(const v1::Place& place, const NodeIndex& resolved) const {
-  if (resolved == kNoNode || !place.has_name() || !graph().names().any_shared())
-    return {&resolved, 1};
-  const std::span<const NodeIndex> nodes = graph().names().Find(place.name());
-  return nodes.empty() ? std::span(&resolved, 1) : nodes;
+  return NodesOf(graph(), FromMessage(place), resolved);
 }
 
 Outcome Query::OutcomeAtOneNode(const v1::Place& start, const v1::Place& goal) const {
   if (!start.has_position() && !goal.has_position()) return Outcome::kArrived;
-  const absl::StatusOr<Locations> ends = LocateEnds(start, goal);
+  const absl::StatusOr<TripEnds> ends = LocateEnds(start, goal);
   return ends.ok() && IsAtGoal(spatial, ends->start, ends->goal) ? Outcome::kArrived
                                                                  : Outcome::kFound;
 }

@@ -8,7 +8,7 @@
 
 #include "core/build/built_map.h"
 #include "core/query/many_goals.h"
-#include "core/query/trips.h"
+#include "core/query/places.h"
 #include "core/search/frontier.h"
 #include "server/maps/snapshot.h"
 #include "server/metrics/metrics.h"
@@ -51,24 +51,11 @@ struct Query {
   const Graph& graph() const { return *index.graph; }
   MapView view() const { return {index, spatial, work}; }
 
-  // Fails if the map has no positions, or the position is not finite.
+  // These four are the functions of core/query/places.h, for messages.
   absl::StatusOr<Position> CheckedPosition(const v1::Position& message) const;
-  // Returns an unknown location for a place that is well formed but not on the map.
-  absl::StatusOr<Location> Locate(std::string_view field, const v1::Place& place,
-                                  NearestLimits limits = {}) const;
-  // Locates both ends of a trip. An alias of several nodes stands for the one with the cheapest
-  // route.
-  struct Locations {
-    Location start;
-    Location goal;
-    bool goal_is_closed_bin = false;
-  };
-  absl::StatusOr<Locations> LocateEnds(const v1::Place& start, const v1::Place& goal,
-                                       const NearestLimits& limits = {}) const;
-  // As FindTrip() and FindTripHop(), except that a closed bin is unreachable.
-  Trip TripBetween(const Locations& ends, bool any_angle) const;
-  TripHop HopBetween(const Locations& ends) const;
-  // A closed bin's node is open, so the index cannot tell. Every call asks this of its goals.
+  absl::StatusOr<Location> Locate(std::string_view field, const v1::Place& place) const;
+  absl::StatusOr<TripEnds> LocateEnds(const v1::Place& start, const v1::Place& goal,
+                                      const NearestLimits& limits = {}) const;
   bool IsClosedBin(const v1::Place& place) const;
 
   // The rest is for calls that take only nodes.

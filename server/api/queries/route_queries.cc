@@ -17,14 +17,14 @@ bool IsQuickRoute(const Index& index, const Request& request) {
 }
 
 template <class Request>
-absl::StatusOr<Query::Locations> EndsOf(const Query& query, const Request& request) {
+absl::StatusOr<TripEnds> EndsOf(const Query& query, const Request& request) {
   SP_ASSIGN_OR_RETURN(const NearestLimits limits, LimitsOf(query, request));
   return query.LocateEnds(request.start(), request.goal(), limits);
 }
 
 template <class Request, class Reply>
-void SetOutcome(const Query& query, Outcome outcome, const Query::Locations& ends,
-                const Request& request, Reply& reply) {
+void SetOutcome(const Query& query, Outcome outcome, const TripEnds& ends, const Request& request,
+                Reply& reply) {
   reply.set_outcome(query.Tally(outcome));
   if (outcome == Outcome::kUnknownStart)
     reply.set_detail(query.WhyUnknown("start", request.start()));
@@ -64,8 +64,8 @@ Work EstimateWork(const Index& index, const v1::NextHopRequest& /*request*/) {
 
 absl::Status Answer(const Query& query, const v1::NextHopRequest& request,
                     v1::NextHopResponse& reply) {
-  SP_ASSIGN_OR_RETURN(const Query::Locations ends, EndsOf(query, request));
-  const TripHop hop = query.HopBetween(ends);
+  SP_ASSIGN_OR_RETURN(const TripEnds ends, EndsOf(query, request));
+  const TripHop hop = FindTripHop(query.view(), ends);
   SetOutcome(query, hop.outcome, ends, request, reply);
   if (hop.next != kNoNode) {
     ToMessage(query.graph(), hop.next, *reply.mutable_next());
@@ -91,12 +91,12 @@ absl::Status Answer(const Query& query, const v1::FullPathRequest& request,
   const Graph& graph = query.graph();
   if (request.smooth() && graph.source_grid() == nullptr)
     return Invalid("smooth: the map is not a grid");
-  SP_ASSIGN_OR_RETURN(const Query::Locations ends, EndsOf(query, request));
+  SP_ASSIGN_OR_RETURN(const TripEnds ends, EndsOf(query, request));
   for (const NodeIndex node : {ends.start.node, ends.goal.node}) {
     if (request.smooth() && graph.open_floor() && node != kNoNode && !graph.has_position(node))
       return Invalid("smooth: node {} has no position", graph.Describe(node));
   }
-  Trip trip = query.TripBetween(ends, request.smooth());
+  Trip trip = FindTrip(query.view(), ends, request.smooth());
   if (trip.outcome == Outcome::kUnreachable && request.allow_partial()) {
     SP_RETURN_IF_ERROR(query.ReserveSearch());
     trip = FindPartialTrip(query.view(), ends.start, ends.goal, request.smooth(), query.abandoned);
