@@ -35,7 +35,7 @@ signpost_tests(server signpost_maps)
 signpost_tests(e2e signpost_test_server signpost_grpc signpost_http signpost_load
                nlohmann_json::nlohmann_json)
 
-file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} web/*_test.py ops/*_test.py)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.py)
 foreach(script ${scripts})
   string(REGEX REPLACE "(.*)/(.*)_test.py" "\\1.\\2" name ${script})
   cmake_path(GET script PARENT_PATH folder)
