@@ -2,12 +2,13 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <numeric>
 #include <utility>
@@ -40,6 +41,16 @@ size_t EditDistance(std::string_view a, std::string_view b) {
     }
   }
   return row.back();
+}
+
+// "k", "ki" and "kib" are 1,024, and "kb" is 1,000. Larger units go likewise.
+std::optional<double> BytesOfUnit(std::string_view unit) {
+  if (unit.empty() || unit == "b") return 1;
+  const size_t power = std::string_view("kmgt").find(unit[0]) + 1;  // 0 for any other letter.
+  const std::string_view ending = unit.substr(1);
+  const bool is_binary = ending.empty() || ending == "i" || ending == "ib";
+  if (power == 0 || (!is_binary && ending != "b")) return std::nullopt;
+  return std::pow(is_binary ? 1024 : 1000, power);
 }
 
 }  // namespace
@@ -113,35 +124,11 @@ std::optional<int64_t> ParseInteger(std::string_view text) { return ParseWhole<i
 std::optional<double> ParseNumber(std::string_view text) { return ParseWhole<double>(text); }
 
 std::optional<uint64_t> ParseBytes(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, double>, 18> kUnits = {{
-      {"", 1},
-      {"b", 1},
-      {"k", 0x1p10},
-      {"ki", 0x1p10},
-      {"kib", 0x1p10},
-      {"kb", 1e3},
-      {"m", 0x1p20},
-      {"mi", 0x1p20},
-      {"mib", 0x1p20},
-      {"mb", 1e6},
-      {"g", 0x1p30},
-      {"gi", 0x1p30},
-      {"gib", 0x1p30},
-      {"gb", 1e9},
-      {"t", 0x1p40},
-      {"ti", 0x1p40},
-      {"tib", 0x1p40},
-      {"tb", 1e12},
-  }};
   const size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
   const std::optional<double> number = ParseNumber(text.substr(0, digits));
-  const std::string unit = Lower(Trim(text.substr(digits)));
-  for (const auto& [name, factor] : kUnits) {
-    if (number && name == unit && *number * factor < 0x1p62) {
-      return static_cast<uint64_t>(*number * factor);
-    }
-  }
-  return std::nullopt;
+  const std::optional<double> unit = BytesOfUnit(Lower(Trim(text.substr(digits))));
+  if (!number || !unit || *number * *unit >= 0x1p62) return std::nullopt;
+  return static_cast<uint64_t>(*number * *unit);
 }
 
 std::string FormatBytes(uint64_t bytes) {
@@ -153,11 +140,7 @@ std::string FormatBytes(uint64_t bytes) {
   return fmt::format("{:.1f} {}", size, kUnits[unit]);
 }
 
-std::string FormatCount(uint64_t count) {
-  std::string digits = std::to_string(count);
-  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
-  return digits;
-}
+std::string FormatCount(uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
 std::string Count(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", FormatCount(count), noun, count == 1 ? "" : "s");

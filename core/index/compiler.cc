@@ -105,9 +105,11 @@ void SetShortcuts(Index& index, std::shared_ptr<const Shortcuts<Word>> shortcuts
   index.typed = Index::Typed<Word>{std::move(shortcuts), nullptr};
 }
 
-// Adds the labels that make(shortcuts, gap) returns, with the narrowest gap that fits.
-template <class Word, class Make>
-absl::Status AddLabels(Index& index, const CompileOptions& options, const Make& make) {
+// Adds the labels with the narrowest gap that fits. With a `file`, it reads them from there, and
+// fails if the file lacks whole labels that would fit.
+template <class Word>
+absl::Status AddLabels(Index& index, const CompileOptions& options,
+                       IndexFileReader* file = nullptr) {
   auto& typed = std::get<Index::Typed<Word>>(index.typed);
   const size_t spare = SpareBytes(index, options);
   absl::Status why_not_all;
@@ -122,7 +124,14 @@ absl::Status AddLabels(Index& index, const CompileOptions& options, const Make& 
     if (gap == 0) why_not_all = memory.status();
     if (!memory.ok()) continue;
 
-    SP_ASSIGN_OR_RETURN(typed.labels, make(typed.shortcuts, gap));
+    typed.labels = file != nullptr ? Labels<Word>::Load(typed.shortcuts, gap, *file) : nullptr;
+    if (!typed.labels) {
+      // A gap moves with the other maps' sizes, which is no reason to order the nodes again.
+      if (file != nullptr && gap == 0) return absl::NotFoundError("the file has no such labels");
+      SP_ASSIGN_OR_RETURN(typed.labels,
+                          Labels<Word>::Build(typed.shortcuts, gap, options.threads,
+                                              ProgressOf(options, LayerKind::kLabels)));
+    }
     Layer& layer = index.layer(LayerKind::kLabels);
     layer = {typed.labels, *memory};
     index.layer(LayerKind::kTable) = {};
@@ -140,14 +149,6 @@ absl::Status AddLabels(Index& index, const CompileOptions& options, const Make& 
 }
 
 template <class Word>
-absl::Status BuildLabels(Index& index, const CompileOptions& options) {
-  return AddLabels<Word>(index, options, [&](const auto& shortcuts, uint32_t gap) {
-    return Labels<Word>::Build(shortcuts, gap, options.threads,
-                               ProgressOf(options, LayerKind::kLabels));
-  });
-}
-
-template <class Word>
 absl::StatusOr<Index> AddLayersAs(Index index, size_t hierarchy_bytes,
                                   const CompileOptions& options) {
   const size_t bytes =
@@ -157,7 +158,7 @@ absl::StatusOr<Index> AddLayersAs(Index index, size_t hierarchy_bytes,
                       Shortcuts<Word>::Build(*index.costs, index.hierarchy, index.scale,
                                              ProgressOf(options, LayerKind::kHierarchy, 0.7, 1)));
   SetShortcuts(index, std::move(shortcuts), hierarchy_bytes, memory, options);
-  SP_RETURN_IF_ERROR(BuildLabels<Word>(index, options));
+  SP_RETURN_IF_ERROR(AddLabels<Word>(index, options));
   return index;
 }
 
@@ -219,8 +220,7 @@ absl::Status RepairLayers(Index& index, Index::Typed<Word>& typed, const Costs::
 void SetTable(Index& index, std::shared_ptr<const FirstMoveTable> table,
               const std::shared_ptr<Reservation>& memory) {
   memory->Resize(table->bytes());
-  index.layer(LayerKind::kTable) = {table, memory};
-  index.table = std::move(table);
+  index.layer(LayerKind::kTable) = {std::move(table), memory};
 }
 
 template <class Word>
@@ -264,15 +264,7 @@ std::optional<Index> LoadLayersAs(Index index, IndexFileReader& file,
   auto shortcuts = Shortcuts<Word>::Load(index.graph, index.hierarchy, file);
   if (!shortcuts) return std::nullopt;
   SetShortcuts(index, std::move(shortcuts), hierarchy_bytes, *memory, options);
-  const auto load_labels =
-      [&](const auto& loaded, uint32_t gap) -> absl::StatusOr<std::shared_ptr<const Labels<Word>>> {
-    if (auto labels = Labels<Word>::Load(loaded, gap, file)) return labels;
-    if (gap == 0) return absl::NotFoundError("the file has no such labels");
-    // The gap moves with the other maps' sizes, which is no reason to order the nodes again.
-    return Labels<Word>::Build(loaded, gap, options.threads,
-                               ProgressOf(options, LayerKind::kLabels));
-  };
-  if (!AddLabels<Word>(index, options, load_labels).ok()) return std::nullopt;
+  if (!AddLabels<Word>(index, options, &file).ok()) return std::nullopt;
   return index;
 }
 
@@ -303,7 +295,7 @@ absl::StatusOr<Index> Resume(Index index, const CompileOptions& options) {
   assert(index.layer(LayerKind::kHierarchy).ready());
   index.postponed = false;
   const absl::Status status = std::visit(
-      [&]<class Word>(const Index::Typed<Word>&) { return BuildLabels<Word>(index, options); },
+      [&]<class Word>(const Index::Typed<Word>&) { return AddLabels<Word>(index, options); },
       index.typed);
   if (IsWordTooNarrow(status)) {
     SP_ASSIGN_OR_RETURN(Index bare, IndexWithoutLayers(index.costs, options));
@@ -330,8 +322,7 @@ absl::StatusOr<Index> ApplyEdits(Index index, const Edits& edits, const CompileO
     UseSearch(index);
     return index;
   }
-  index.table = nullptr;
-  if (index.layer(LayerKind::kTable).ready()) index.layer(LayerKind::kTable) = {};
+  if (index.has_table()) index.layer(LayerKind::kTable) = {};
   const absl::Status repaired = std::visit(
       [&](auto& typed) { return RepairLayers(index, typed, change, options); }, index.typed);
   return repaired.ok() ? index : CompileBeside(index, change.costs, options);
@@ -376,10 +367,11 @@ absl::Status SaveIndex(const Index& index, const std::filesystem::path& path,
 
 absl::Status SaveTable(const Index& index, const std::filesystem::path& path,
                        const std::string& key) {
-  if (!index.table) return absl::OkStatus();
+  if (!index.has_table()) return absl::OkStatus();
+  const auto& table = static_cast<const FirstMoveTable&>(*index.layer(LayerKind::kTable).router);
   IndexFileWriter file(path, "table " + key);
-  file.WriteNumber(index.table->bytes());
-  index.table->Save(file);
+  file.WriteNumber(table.bytes());
+  table.Save(file);
   return file.Commit();
 }
 

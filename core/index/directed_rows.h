@@ -6,6 +6,7 @@
 
 #include "core/base/shared_array.h"
 #include "core/index/elimination_tree.h"
+#include "core/index/index_file.h"
 
 namespace signpost {
 
@@ -56,8 +57,7 @@ class DirectedRows {
     return rows_[kUp].replaced_bytes() + rows_[kDown].replaced_bytes();
   }
 
-  template <class File>
-  void Save(File& file) const {
+  void Save(IndexFileWriter& file) const {
     const Array<size_t, Word> none;
     file.Write(rows_[kUp].block(), symmetric_ ? none : rows_[kDown].block());
   }

@@ -6,6 +6,7 @@
 
 #include "core/base/array.h"
 #include "core/index/adjacency.h"
+#include "core/index/index_file.h"
 #include "core/index/range_minimum.h"
 
 namespace signpost {
@@ -75,12 +76,8 @@ class EliminationTree {
 
   size_t bytes() const { return size() * 5 * sizeof(uint32_t) + least_depth_.bytes(); }
 
-  template <class File>
-  void Save(File& file) const {
-    file.Write(nodes_, parents_);
-  }
-  template <class File>
-  void Load(File& file) {
+  void Save(IndexFileWriter& file) const { file.Write(nodes_, parents_); }
+  void Load(IndexFileReader& file) {
     if (file.Read(nodes_, parents_)) Derive();
   }
 

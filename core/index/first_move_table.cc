@@ -3,8 +3,6 @@
 #include <array>
 #include <cassert>
 
-#include "core/index/index_file.h"
-
 namespace signpost {
 
 FirstMoveTable::FirstMoveTable(std::shared_ptr<const Graph> graph,

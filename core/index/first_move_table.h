@@ -4,11 +4,9 @@
 #include <memory>
 
 #include "core/graph/router.h"
+#include "core/index/index_file.h"
 
 namespace signpost {
-
-class IndexFileReader;
-class IndexFileWriter;
 
 // Layer 3: for each start, which of its arcs to take towards every goal, as a run-length row. A
 // lookup is a binary search in a row of a few dozen runs.

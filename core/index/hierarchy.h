@@ -1,11 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
 #include <optional>
 #include <span>
 
 #include "core/index/elimination_tree.h"
+#include "core/index/index_file.h"
 
 namespace signpost {
 
@@ -69,13 +69,11 @@ class Hierarchy {
 
   size_t bytes() const { return tree_.bytes() + firsts_.bytes() + heads_.bytes(); }
 
-  template <class File>
-  void Save(File& file) const {
+  void Save(IndexFileWriter& file) const {
     tree_.Save(file);
     file.Write(firsts_, heads_);
   }
-  template <class File>
-  void Load(File& file) {
+  void Load(IndexFileReader& file) {
     tree_.Load(file);
     file.Read(firsts_, heads_);
   }

@@ -16,7 +16,6 @@ template <class Word>
 class Labels;
 template <class Word>
 class Shortcuts;
-class FirstMoveTable;
 class Hierarchy;
 
 // The layers, from slowest to fastest. Each needs the one before it.
@@ -74,10 +73,9 @@ struct Index {
   bool has_partial_labels() const {
     return answers_by_lookup() && !layer(LayerKind::kLabels).reason.empty();
   }
+  bool has_table() const { return layer(LayerKind::kTable).ready(); }
   // Whether AddTable() has a table to build.
-  bool table_pending() const {
-    return !layer(LayerKind::kTable).ready() && !layer(LayerKind::kTable).skipped();
-  }
+  bool table_pending() const { return !has_table() && !layer(LayerKind::kTable).skipped(); }
 
   // Marks `first` as skipped, and with it the layers that need it, and lets go of them. Without the
   // hierarchy, an index needs `search`.
@@ -86,7 +84,6 @@ struct Index {
     if (first == LayerKind::kHierarchy) layer(LayerKind::kLabels) = dependent;
     layer(LayerKind::kTable) = dependent;
     layer(first) = {.reason = reason, .wanted_bytes = wanted_bytes};
-    table = nullptr;
     if (first == LayerKind::kLabels) std::visit([](auto& each) { each.labels = nullptr; }, typed);
     if (first == LayerKind::kHierarchy) typed = {};
   }
@@ -107,7 +104,6 @@ struct Index {
   std::shared_ptr<const Reservation> costs_memory;
   std::shared_ptr<const Hierarchy> hierarchy;
   std::variant<Typed<uint32_t>, Typed<uint64_t>, Typed<Ticks>> typed;
-  std::shared_ptr<const FirstMoveTable> table;
   // A layer was skipped only until CompileOptions::freed_later is freed. See Resume().
   bool postponed = false;
 };

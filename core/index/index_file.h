@@ -7,9 +7,7 @@
 #include <fstream>
 #include <span>
 #include <string>
-#include <type_traits>
 
-#include "core/base/array.h"
 #include "core/base/status.h"
 
 namespace signpost {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/parallel.h"
-#include "core/index/index_file.h"
 #include "core/index/label_walk.h"
 #include "core/index/min_plus.h"
 
@@ -169,8 +168,8 @@ absl::Status Labels<Word>::RepairDirection(Direction direction,
     const Impact impact =
         shortcuts_changed ? Impact::kLabel : ImpactOn(*this, direction, rank, changes);
     end = rank;
-    if (impact ==
-        Impact::kUntouched) {  // Pass over the subtree, as far as its next changed shortcuts.
+    if (impact == Impact::kUntouched) {
+      // Pass over the subtree, as far as its next changed shortcuts.
       end = tree().first_descendant(rank);
       if (!pending.empty()) end = std::max(end, Next(pending.back()));
     }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/index/index_file.h"
 #include "core/index/shortcuts.h"
 
 namespace signpost {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/index/index_file.h"
 #include "core/index/lanes.h"
 #include "core/index/shortcut_repairer.h"
 #include "core/index/shortcut_search.h"

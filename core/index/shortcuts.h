@@ -5,12 +5,10 @@
 #include "core/graph/router.h"
 #include "core/index/directed_rows.h"
 #include "core/index/hierarchy.h"
+#include "core/index/index_file.h"
 #include "core/index/progress.h"
 
 namespace signpost {
-
-class IndexFileReader;
-class IndexFileWriter;
 
 // Layer 1: a Hierarchy with costs. A shortcut's ticks are those of the best path between its ends
 // through lower nodes, so every optimal route can be told as shortcuts up, then shortcuts down.

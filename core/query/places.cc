@@ -30,9 +30,8 @@ absl::StatusOr<EditTarget> TargetAtPosition(const SpatialIndex& spatial, const P
     const Position nearest = graph.AsGiven(graph.position(
         spatial.NearestNodes(position, {}, [](NodeIndex) { return true; }).front().node));
     return Invalid(
-        "({}, {}) is no waypoint, and the nearest is at ({}, {}); to edit this cell, give it a "
-        "name "
-        "or a tag in the map",
+        "({}, {}) is no waypoint, and the nearest is at ({}, {}); to edit this cell, give it "
+        "a name or a tag in the map",
         given.x, given.y, nearest.x, nearest.y);
   }
   if (!location.cell) return EditTarget{TargetKind::kNodeId, graph.id(node)};

@@ -5,33 +5,23 @@
 namespace signpost {
 namespace {
 
-// Says which nodes have a route to a goal: by lookups, or by one flood where those are slow.
-class ReachTest {
- public:
-  ReachTest(const Index& index, NodeIndex goal) : index_(index), goal_(goal) {
-    if (goal != kNoNode && !index.answers_by_lookup()) {
-      flood_ = std::make_unique<Flood>(*index.costs, index.scale, Heading::kToOrigins,
-                                       std::vector<Flood::Origin>{{goal}}, Flood::Limits());
-    }
-  }
-
-  bool operator()(NodeIndex node) const {
-    if (goal_ == kNoNode || node == goal_) return true;
-    return flood_ ? !std::isinf(flood_->cost(node))
-                  : index_.router().Distance(node, goal_).has_value();
-  }
-
- private:
-  const Index& index_;
-  NodeIndex goal_;
-  std::unique_ptr<Flood> flood_;
-};
+// Says which nodes have a route to `goal`: by lookups, or by one flood where those are slow.
+auto ReachTest(const Index& index, NodeIndex goal) {
+  std::optional<Flood> flood;
+  if (goal != kNoNode && !index.answers_by_lookup())
+    flood = Flood(*index.costs, index.scale, Heading::kToOrigins, {{goal}}, {});
+  return [&index, goal, routes = std::move(flood)](NodeIndex node) {
+    if (goal == kNoNode || node == goal) return true;
+    if (routes) return !std::isinf(routes->cost(node));
+    return index.router().Distance(node, goal).has_value();
+  };
+}
 
 }  // namespace
 
 std::vector<NearbyNode> SnapToNodes(const Index& index, const SpatialIndex& spatial,
                                     const Position& position, const SnapOptions& options) {
-  const ReachTest reaches(index, options.must_reach);
+  const auto reaches = ReachTest(index, options.must_reach);
   const auto accept = [&](NodeIndex node) {
     return (options.include_closed || !index.costs->barred(node)) && reaches(node);
   };
@@ -41,7 +31,7 @@ std::vector<NearbyNode> SnapToNodes(const Index& index, const SpatialIndex& spat
 std::vector<NearbyEdge> SnapToEdges(const Index& index, const SpatialIndex& spatial,
                                     const Position& position, const SnapOptions& options) {
   const Graph& graph = *index.graph;
-  const ReachTest reaches(index, options.must_reach);
+  const auto reaches = ReachTest(index, options.must_reach);
   const auto usable = [&](ArcIndex arc) {
     return arc != kNoArc && (options.include_closed || index.costs->open(arc)) &&
            reaches(graph.head(arc));

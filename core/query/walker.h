@@ -67,11 +67,8 @@ class Walker {
   const double radius_;
 };
 
-// SteerOnGraph is for graphs and grids, and SteerOnFloor for maps of waypoints. Both require known
-// locations.
+// Steers on a graph or a grid. Requires two known locations.
 Steering SteerOnGraph(const MapView& map, const Location& agent, const Location& goal,
                       double radius, NodeIndex heading);
-Steering SteerOnFloor(const MapView& map, const Location& agent, const Location& goal,
-                      double radius);
 
 }  // namespace signpost

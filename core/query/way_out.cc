@@ -33,47 +33,6 @@ bool IsExit(const Costs& costs, NodeIndex node) {
   return (costs.graph().is_cell(node) && !costs.barred(node)) || HasOpenArc(costs, node);
 }
 
-}  // namespace
-
-bool IsAisle(const Graph& graph, ArcIndex arc) {
-  const Note& note = graph.note(graph.edge(arc));
-  const size_t word_length =
-      std::min(note.name.substr(0, 6).find_first_of(" -_"), note.name.size());
-  return absl::EqualsIgnoreCase({note.name.data(), word_length}, "aisle") ||
-         std::ranges::binary_search(note.tags, std::string_view("aisle"));
-}
-
-bool HasOpenArc(const Costs& costs, NodeIndex node) {
-  for (const ArcIndex arc : costs.graph().arcs(node)) {
-    if (costs.open(arc)) return true;
-  }
-  return false;
-}
-
-std::vector<Leg> StepsThroughClosure(const Costs& costs, NodeIndex node) {
-  const Graph& graph = costs.graph();
-  std::vector<Leg> steps;
-  const auto offer = [&](NodeIndex to, ArcIndex arc) {
-    // A closed node is a locked door to an agent that is not in a closed one already.
-    if (costs.closed(node) || !costs.closed(to))
-      steps.push_back({to, costs.IgnoringClosures(arc), arc});
-  };
-  for (const ArcIndex arc : graph.arcs(node)) {
-    const bool passable = graph.is_grid_step(arc)
-                              ? IsStraightStep(graph, arc) && costs.edge_open(arc)
-                              : IsAisle(graph, arc);
-    if (passable) offer(graph.head(arc), arc);
-  }
-  // No closure made a dead end out of a node that never had a way on.
-  if (graph.arcs(node).empty()) return steps;
-  for (const ArcIndex arc : graph.incoming(node)) {
-    if (graph.edge(arc).one_way && IsAisle(graph, arc)) offer(graph.tail(arc), arc);
-  }
-  return steps;
-}
-
-namespace {
-
 // For a crowd deep inside a large closure, which would search all of it for each agent and tick.
 const Costs::Depths& DepthsOf(const Costs& costs) {
   return costs.closure_depths([](const Costs& edited) {
@@ -155,6 +114,43 @@ bool SpendOnDepths(const Costs& costs, WorkLimit* work) {
 }
 
 }  // namespace
+
+bool IsAisle(const Graph& graph, ArcIndex arc) {
+  const Note& note = graph.note(graph.edge(arc));
+  const size_t word_length =
+      std::min(note.name.substr(0, 6).find_first_of(" -_"), note.name.size());
+  return absl::EqualsIgnoreCase({note.name.data(), word_length}, "aisle") ||
+         std::ranges::binary_search(note.tags, std::string_view("aisle"));
+}
+
+bool HasOpenArc(const Costs& costs, NodeIndex node) {
+  for (const ArcIndex arc : costs.graph().arcs(node)) {
+    if (costs.open(arc)) return true;
+  }
+  return false;
+}
+
+std::vector<Leg> StepsThroughClosure(const Costs& costs, NodeIndex node) {
+  const Graph& graph = costs.graph();
+  std::vector<Leg> steps;
+  const auto offer = [&](NodeIndex to, ArcIndex arc) {
+    // A closed node is a locked door to an agent that is not in a closed one already.
+    if (costs.closed(node) || !costs.closed(to))
+      steps.push_back({to, costs.IgnoringClosures(arc), arc});
+  };
+  for (const ArcIndex arc : graph.arcs(node)) {
+    const bool passable = graph.is_grid_step(arc)
+                              ? IsStraightStep(graph, arc) && costs.edge_open(arc)
+                              : IsAisle(graph, arc);
+    if (passable) offer(graph.head(arc), arc);
+  }
+  // No closure made a dead end out of a node that never had a way on.
+  if (graph.arcs(node).empty()) return steps;
+  for (const ArcIndex arc : graph.incoming(node)) {
+    if (graph.edge(arc).one_way && IsAisle(graph, arc)) offer(graph.tail(arc), arc);
+  }
+  return steps;
+}
 
 std::vector<WayOut> FindWaysOut(const Costs& costs, NodeIndex start, WorkLimit* work) {
   if (auto nearby = FindWaysOutNearby(costs, start, work)) return *std::move(nearby);

@@ -43,9 +43,10 @@ class Pathfinder {
   struct Route {
     Outcome outcome;
     double cost = kNoRoute;
-    std::vector<NodeId> nodes{};  // Those that the route passes, in order.
-    std::vector<Position>
-        points{};  // The line to walk, with both ends, as far as it has positions.
+    // The nodes that the route passes, in order.
+    std::vector<NodeId> nodes{};
+    // The line to walk, with both ends, as far as it has positions.
+    std::vector<Position> points{};
   };
 
   // Reads the files of one map, of any format, and compiles it. Only this needs signpost::core; all

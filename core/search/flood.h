@@ -4,7 +4,6 @@
 
 #include <functional>
 #include <limits>
-#include <span>
 #include <vector>
 
 #include "core/search/frontier.h"

@@ -37,7 +37,9 @@ class Planner {
     KeepReachable();
     KeepLongestChain();
     std::vector<int> calls = ChooseNodes(visits_);
-    if (calls.empty()) LeaveOutAll();
+    if (calls.empty()) {
+      for (const Visit& visit : visits_) LeaveOut(visit, Tour::Obstacle::kConflict);
+    }
     std::ranges::sort(tour_.left_out, {}, &Tour::LeftOut::stop);
     if (calls.empty() || (!tour_.left_out.empty() && !request_.skip)) {
       if (std::ranges::count(tour_.left_out, Tour::Obstacle::kUnknown, &Tour::LeftOut::why) > 0 &&
@@ -70,10 +72,6 @@ class Planner {
   void LeaveOut(const Visit& visit, Tour::Obstacle why) {
     for (const size_t stop : visit.stops) tour_.left_out.push_back({stop, why});
   }
-  void LeaveOutAll() {
-    for (const Visit& visit : visits_) LeaveOut(visit, Tour::Obstacle::kConflict);
-  }
-
   void GatherVisits() {
     std::map<NodeIndex, int> places;
     const auto visit_of = [&](const Choices& nodes, int group) {
@@ -182,8 +180,8 @@ class Planner {
   std::vector<int> ChooseNodes(std::vector<Visit> visits) const {
     visits.insert(visits.begin(), start_);
     if (has_end()) visits.push_back(end_);
-    std::vector<std::vector<std::pair<double, size_t>>> best(
-        visits.size());  // The cost, and the choice before.
+    // For each visit and each of its choices: the least cost up to there, and the choice before.
+    std::vector<std::vector<std::pair<double, size_t>>> best(visits.size());
     best[0].resize(start_.choices.size());
     for (size_t i = 1; i < visits.size(); ++i) {
       for (const int to : visits[i].choices) {

@@ -59,7 +59,7 @@ TEST_F(CompilerTest, DegradesStepByStepWithinTheBudgetAndStaysExact) {
     const CompileOptions options = WithBudget(bytes);
     const Index index = CompileAll(options);
     steps.emplace(ReadyLayers(index), index.has_partial_labels());
-    if (!index.table) {
+    if (!index.has_table()) {
       EXPECT_THAT(std::ranges::find_if_not(index.layers,
                                            [](const Layer& layer) { return layer.reason.empty(); })
                       ->reason,

@@ -58,7 +58,7 @@ TEST(Pathfinder, KeepsToTheProfile) {
 TEST(Pathfinder, EditsACopyAndLeavesTheOriginal) {
   Pathfinder original = Castle();
   Must(original.AddTables());
-  EXPECT_NE(Must(original.index("cart"))->table, nullptr);
+  EXPECT_TRUE(Must(original.index("cart"))->has_table());
   Pathfinder map = original;
   Must(map.SetClosed("door", true));
   EXPECT_EQ(Must(map.Cost(1, 3)), 30);

@@ -31,9 +31,9 @@ TEST_F(RegistryTest, ServesFromLabelsWhileTheTableIsBuilt) {
   EXPECT_EQ(Must(registry_->catalog().Get("m")).state(), MapState::kUpdating);
   EXPECT_EQ(Cost(), 1);
   Upload(2, "other");
-  EXPECT_TRUE(Settled("other").serving->indexes[0].table) << "another map must not wait";
+  EXPECT_TRUE(Settled("other").serving->indexes[0].has_table()) << "another map must not wait";
   gate_.Release();
-  EXPECT_TRUE(Settled().serving->indexes[0].table);
+  EXPECT_TRUE(Settled().serving->indexes[0].has_table());
   EXPECT_EQ(Settled().serving->revision, 1);
 }
 
@@ -105,7 +105,7 @@ TEST_F(RegistryTest, DeleteCancelsTheCompileAndRevisionsGoOnRising) {
 TEST_F(RegistryTest, ARestartLoadsTheCacheAndRebuildsWhatIsDamaged) {
   Serve(1);
   Restart();
-  EXPECT_TRUE(Settled().serving->indexes[0].table);
+  EXPECT_TRUE(Settled().serving->indexes[0].has_table());
   EXPECT_EQ(gate_.indexes + gate_.tables, 2);
   for (const std::string suffix : {".table", ".index"}) {
     const std::string whole = ReadFile(CachePath(1, suffix));
@@ -128,7 +128,7 @@ TEST_F(RegistryTest, StopsRetryingACompileThatKillsTheProcess) {
   Restart();
   EXPECT_THAT(Settled().error, HasSubstr("died 3 times"));
   EXPECT_EQ(Cost(), 1) << "it serves by live search";
-  EXPECT_TRUE(Serve(1).serving->indexes[0].table);
+  EXPECT_TRUE(Serve(1).serving->indexes[0].has_table());
 }
 
 TEST_F(RegistryTest, FreesTheMemoryAndFilesOfOldRevisions) {
@@ -148,7 +148,7 @@ TEST_F(RegistryTest, AnOutgoingRevisionDoesNotCostItsSuccessorALayer) {
   for (const unsigned seed : {2, 3}) {
     Settled();
     Must(registry_->writer().Upload("m", GraphFrom(RandomGridText(90, seed))));
-    EXPECT_TRUE(Settled().serving->indexes[0].table);
+    EXPECT_TRUE(Settled().serving->indexes[0].has_table());
   }
 }
 
@@ -201,7 +201,7 @@ TEST_F(RegistryTest, AnEditDuringACompileServesAtOnceAndCarriesOver) {
   gate_.Release();
   EXPECT_EQ(Settled().serving->revision, 4);
   EXPECT_EQ(Cost(), 10);
-  EXPECT_TRUE(Settled().serving->indexes[0].table);
+  EXPECT_TRUE(Settled().serving->indexes[0].has_table());
   Restart();
   EXPECT_EQ(Settled().serving->revision, 4);
   EXPECT_EQ(Cost(), 10);
@@ -211,19 +211,19 @@ TEST_F(RegistryTest, AnEditCancelsTheTableOfTheRevisionBefore) {
   UploadAndHold(1, LayerKind::kTable);
   Must(registry_->writer().ApplyEdits("m", Scale(3)));
   gate_.Release();
-  EXPECT_TRUE(Settled().serving->indexes[0].table);
+  EXPECT_TRUE(Settled().serving->indexes[0].has_table());
   EXPECT_EQ(Cost(), 3);
   EXPECT_EQ(gate_.cancelled, 1);
   Must(registry_->writer().ApplyEdits("m", Scale(1)));
-  EXPECT_TRUE(Settled().serving->indexes[0].table);
+  EXPECT_TRUE(Settled().serving->indexes[0].has_table());
   EXPECT_EQ(Cost(), 1);
 }
 
 TEST_F(RegistryTest, UndoingTheLastEditBringsTheTableBackAtOnce) {
-  const auto table = Serve(1).serving->indexes[0].table;
+  const auto table = Serve(1).serving->indexes[0].layer(LayerKind::kTable).router;
   Must(registry_->writer().ApplyEdits("m", Scale(3)));
   Must(registry_->writer().ApplyEdits("m", Scale(1)));
-  EXPECT_EQ(Must(registry_->catalog().Pin("m"))->indexes[0].table, table);
+  EXPECT_EQ(Must(registry_->catalog().Pin("m"))->indexes[0].layer(LayerKind::kTable).router, table);
 }
 
 TEST_F(RegistryTest, ForksShareOneCopyAndBuildNoTableUnlessAsked) {
@@ -234,10 +234,11 @@ TEST_F(RegistryTest, ForksShareOneCopyAndBuildNoTableUnlessAsked) {
   gate_.Release();
   for (int start = 0; start < 2; ++start) {
     const Index parent = Settled().serving->indexes[0];
-    EXPECT_EQ(Settled("plain").serving->indexes[0].table, parent.table);
+    EXPECT_EQ(Settled("plain").serving->indexes[0].layer(LayerKind::kTable).router,
+              parent.layer(LayerKind::kTable).router);
     EXPECT_EQ(Settled("edited").serving->indexes[0].hierarchy, parent.hierarchy);
-    EXPECT_FALSE(Settled("edited").serving->indexes[0].table);
-    EXPECT_TRUE(Settled("asked").serving->indexes[0].table);
+    EXPECT_FALSE(Settled("edited").serving->indexes[0].has_table());
+    EXPECT_TRUE(Settled("asked").serving->indexes[0].has_table());
     EXPECT_EQ(Settled("asked").fork.parent, "m");
     EXPECT_EQ(gate_.indexes, 1);
     Restart();
