@@ -1,6 +1,7 @@
 // Flat arrays indexed by a typed key, so that one kind of index cannot be used for another.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <new>
@@ -51,6 +52,13 @@ class Range {
   Key first_;
   Key last_;
 };
+
+// Sorts `values` and drops their repeats.
+template <class T>
+void SortUnique(std::vector<T>& values) {
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+}
 
 // Asks for `count` values to be brought into the cache.
 template <class T>

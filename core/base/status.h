@@ -33,6 +33,10 @@ inline std::string MessageOf(const absl::Status& status) { return std::string(st
 inline absl::Status At(const std::string& place, const absl::Status& status) {
   return status.ok() ? status : Error(status.code(), "{}: {}", place, MessageOf(status));
 }
+template <class T>
+absl::StatusOr<T> At(const std::string& place, absl::StatusOr<T> result) {
+  return result.ok() ? std::move(result) : At(place, result.status());
+}
 
 }  // namespace signpost
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -64,5 +65,13 @@ class SpellingHint {
   std::string best_;
   size_t best_distance_;
 };
+
+// DidYouMean() for the one of `candidates` that `typed` most likely meant.
+template <class Candidates, class TextOf = std::identity>
+std::string HintAmong(std::string_view typed, const Candidates& candidates, TextOf text_of = {}) {
+  SpellingHint hint(typed);
+  for (const auto& candidate : candidates) hint.Consider(std::invoke(text_of, candidate));
+  return hint.Suffix();
+}
 
 }  // namespace signpost

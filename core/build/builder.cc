@@ -4,9 +4,7 @@
 #include <tuple>
 
 #include "core/base/text.h"
-#include "core/build/built_map.h"
 #include "core/build/steps.h"
-#include "core/build/wall_sight.h"
 #include "core/graph/ticks.h"
 #include "core/map/projection.h"
 #include "core/map/validation.h"

@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 
 #include "core/base/memory_budget.h"
 #include "core/base/status.h"

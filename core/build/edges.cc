@@ -1,3 +1,4 @@
+// The step that finds the ends and the costs of the edges.
 #include <cmath>
 
 #include "core/base/text.h"

@@ -61,28 +61,6 @@ absl::Status CaseClash(std::string_view noun, std::string_view first, std::strin
                                                                         : "a no-break space");
 }
 
-// Remarks on the first pair among the labels that it is given.
-class LabelRemark {
- public:
-  LabelRemark(std::string_view noun, Account& account) : noun_(noun), account_(account) {}
-
-  void Add(std::string_view label) {
-    if (said_ || label.empty()) return;
-    const std::optional<std::string_view> first = spellings_.Add(label);
-    if (!first) return;
-    account_.Assume(
-        fmt::format("{} that differ only in letter case are distinct, such as {} and {}", noun_,
-                    Quote(*first), Quote(label)));
-    said_ = true;
-  }
-
- private:
-  std::string_view noun_;
-  Account& account_;
-  FirstSpellings spellings_;
-  bool said_ = false;
-};
-
 // A profile or an edit that selects by one spelling would miss what has the other.
 absl::Status CheckCaseOfTags(const MapSpec& spec) {
   FirstSpellings spellings;
@@ -137,11 +115,24 @@ absl::Status CheckLetterCase(const MapSpec& spec, const Graph& graph, Account& a
   SP_RETURN_IF_ERROR(CheckCaseOfNodeNames(spec, graph));
 
   // The other names only label things, as those of streets and bins do. No edge depends on them.
-  LabelRemark node_names("names", account);
-  for (const MapSpec::Node& node : spec.nodes) node_names.Add(spec.notes[node.note].name);
-  for (const Alias& alias : graph.aliases()) node_names.Add(alias.name);
-  LabelRemark edge_names("names of edges", account);
-  for (const MapSpec::Edge& edge : spec.edges) edge_names.Add(spec.notes[edge.note].name);
+  FirstSpellings spellings;
+  const auto remark = [&](std::string_view noun, std::string_view name) {
+    const std::optional<std::string_view> first = name.empty() ? std::nullopt : spellings.Add(name);
+    if (first)
+      account.Assume(
+          fmt::format("{} that differ only in letter case are distinct, such as {} and {}", noun,
+                      Quote(*first), Quote(name)));
+    return first.has_value();
+  };
+  // One remark on the nodes, and one on the edges, is enough.
+  bool said = false;
+  for (const MapSpec::Node& node : spec.nodes)
+    said = said || remark("names", spec.notes[node.note].name);
+  for (const Alias& alias : graph.aliases()) said = said || remark("names", alias.name);
+  spellings = {};
+  for (const MapSpec::Edge& edge : spec.edges) {
+    if (remark("names of edges", spec.notes[edge.note].name)) break;
+  }
   return absl::OkStatus();
 }
 

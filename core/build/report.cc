@@ -1,7 +1,6 @@
 #include "core/build/report.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/graph/components.h"
 

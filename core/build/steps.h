@@ -1,11 +1,11 @@
-// The steps of BuildMap(), in the order in which it takes them. Each has a source file of its own.
+// The steps of BuildMap(), in the order in which it takes them.
 #pragma once
 
 #include <optional>
 #include <utility>
 #include <vector>
 
-#include "core/graph/graph.h"
+#include "core/build/built_map.h"
 #include "core/map/map_draft.h"
 
 namespace signpost {
@@ -27,8 +27,6 @@ absl::Status OrderNodes(MapSpec& spec);
 // Indexes the names and the aliases, and checks that they are unique. It moves the spec's aliases
 // to `aliases`. `names` then points into those, and into spec.notes.
 absl::Status IndexNames(MapSpec& spec, std::vector<Alias>& aliases, Names& names);
-// The error for a name that the node with the ordinal `other` has too.
-absl::Status RepeatedName(std::string_view place, std::string_view name, uint32_t other);
 
 // Refuses tags, and names that identify nodes, which differ only in letter case. Remarks on other
 // such names in `account`. It needs only the names and aliases of `graph`.
@@ -38,6 +36,11 @@ absl::Status CheckLetterCase(const MapSpec& spec, const Graph& graph, Account& a
 // frees. It needs only the nodes and the grid of `graph`.
 absl::StatusOr<Array<EdgeIndex, Edge>> ResolveEdges(MapSpec& spec, const Graph& graph,
                                                     size_t grid_steps);
+
+// The sight that the mesh and the grid of `rule` leave. Returns null if the rule has neither. Fails
+// if it has a mesh and `ray_caster` is null. `rule` must outlive the result.
+absl::StatusOr<std::unique_ptr<const LinkSight>> MakeWallSight(const LinkRule& rule, UpAxis up,
+                                                               RayCaster ray_caster);
 
 // Adds to `edges` the links between waypoints, or those of `rule` unless it is absent. It needs
 // only the nodes, the floor and the link_sight() of `graph`. Links are not stored, so what this

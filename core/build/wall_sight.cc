@@ -1,5 +1,4 @@
-#include "core/build/wall_sight.h"
-
+#include "core/build/steps.h"
 #include "core/map/geometry.h"
 
 namespace signpost {

@@ -48,32 +48,32 @@ absl::StatusOr<Waypoints> PlaceWaypoints(MapDraft& draft) {
   if (!spec.grid || spec.parts.link_rule)
     return Invalid("waypoints are made from a grid, and link themselves");
   SP_RETURN_IF_ERROR(draft.ReserveScratch(8 * spec.grid->cells.size()));
-  absl::StatusOr<OpenFloor> floor =
-      OpenFloor::Of(*std::exchange(spec.grid, std::nullopt), spec.parts.waypoint_width.value_or(0));
-  SP_RETURN_IF_ERROR(At("waypoints", floor.status()));
-  SP_ASSIGN_OR_RETURN(const absl::flat_hash_set<NodeId> listed, KeepListedCells(*floor, spec));
-  SP_RETURN_IF_ERROR(CheckCornerCount(*floor));
+  const double width = spec.parts.waypoint_width.value_or(0);
+  SP_ASSIGN_OR_RETURN(OpenFloor floor,
+                      At("waypoints", OpenFloor::Of(*std::exchange(spec.grid, {}), width)));
+  SP_ASSIGN_OR_RETURN(const absl::flat_hash_set<NodeId> listed, KeepListedCells(floor, spec));
+  SP_RETURN_IF_ERROR(CheckCornerCount(floor));
 
-  const Grid& grid = floor->grid();
+  const Grid& grid = floor.grid();
   absl::flat_hash_set<NodeId> wanted = listed;
   for (const MapSpec::Edge& edge : spec.edges) {
     if (edge.source_kind != MapSpec::EndKind::kName) wanted.insert(edge.source);
     if (edge.target_kind != MapSpec::EndKind::kName) wanted.insert(edge.target);
   }
   for (const NodeId cell : wanted) {
-    if (grid.HasCell(cell)) floor->AddWaypoint(cell);
+    if (grid.HasCell(cell)) floor.AddWaypoint(cell);
   }
   SP_ASSIGN_OR_RETURN(
       OpenFloor::Net net,
-      floor->MakeNet([&](NodeId cell) { return wanted.contains(cell); },
-                     [&draft](size_t bytes) { return draft.ReserveScratch(bytes); }));
+      floor.MakeNet([&](NodeId cell) { return wanted.contains(cell); },
+                    [&draft](size_t bytes) { return draft.ReserveScratch(bytes); }));
   if (net.waypoints.empty())
-    return Invalid("waypoints: an agent {} wide fits nowhere on the grid", floor->agent_width());
+    return Invalid("waypoints: an agent {} wide fits nowhere on the grid", width);
   for (const NodeId cell : net.waypoints) {
-    floor->AddWaypoint(cell);
+    floor.AddWaypoint(cell);
     if (!listed.contains(cell)) spec.nodes.push_back({cell, grid.PositionOf(cell)});
   }
-  return Waypoints{*std::move(floor), std::move(net.links)};
+  return Waypoints{std::move(floor), std::move(net.links)};
 }
 
 }  // namespace signpost

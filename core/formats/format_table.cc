@@ -3,16 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/formats/readers/dimacs_reader.h"
-#include "core/formats/readers/grid_reader.h"
-#include "core/formats/readers/json_reader.h"
-#include "core/formats/readers/layout_reader.h"
-#include "core/formats/readers/lif_reader.h"
-#include "core/formats/readers/nav2_reader.h"
-#include "core/formats/readers/network_reader.h"
-#include "core/formats/readers/network_tables.h"
-#include "core/formats/readers/waypoint_reader.h"
-#include "core/formats/text/yaml_tree.h"
+#include "core/formats/text/json_stream.h"
 
 namespace signpost {
 
@@ -33,35 +24,6 @@ namespace {
 
 using Role = Format::Role;
 
-absl::Status ReadOccupancy(ReaderInput& in) {
-  ReaderMemory& memory = in.draft.reader_memory();
-  SP_ASSIGN_OR_RETURN(const JsonValue root, ParseYaml(*in.file, memory));
-  SP_RETURN_IF_ERROR(memory.Add(in.rules.grid.BytesToDraw(in.image->bytes.size())));
-  SP_ASSIGN_OR_RETURN(in.draft.spec().grid, ReadOccupancyMap(*in.file, root, *in.image,
-                                                             in.rules.grid, in.draft.account()));
-  return absl::OkStatus();
-}
-
-template <auto kParse>
-absl::Status ReadLayoutAs(ReaderInput& in) {
-  SP_ASSIGN_OR_RETURN(const JsonValue root, kParse(*in.file, in.draft.reader_memory()));
-  return ReadLayout(*in.file, root, std::move(in.tables), in.rules.table, in.memory, in.draft);
-}
-
-// For a reader that takes the whole tree of a JSON file.
-template <auto kRead>
-absl::Status ReadJsonTree(ReaderInput& in) {
-  SP_ASSIGN_OR_RETURN(const JsonValue root, ParseJson(*in.file, in.draft.reader_memory()));
-  return kRead(*in.file, root, in.draft);
-}
-
-absl::Status ReadGridMap(ReaderInput& in) {
-  if (Lower(in.file->text().substr(0, 8)) == "version ")
-    return Invalid("{}: this is a Moving AI scenario; give the .map file instead", in.file->name());
-  SP_ASSIGN_OR_RETURN(in.draft.spec().grid, ReadDrawnGrid(*in.file, in));
-  return absl::OkStatus();
-}
-
 const std::vector<Format>& Formats() {
   using Clues = const FileClues&;
   // clang-format off
@@ -70,13 +32,13 @@ const std::vector<Format>& Formats() {
        .extensions = {".pgm"},
        .is = [](Clues it) { return it.HasLine("image:") || it.HasLine("free_thresh:"); },
        .companions = Format::kImage | Format::kGridRules,
-       .read = ReadOccupancy},
+       .read = ReadOccupancyMap},
       {.name = "a warehouse layout",
        .extensions = {".yaml", ".yml"},
        .is = [](Clues it) { return it.extension == ".yaml" || it.extension == ".yml"; },
        .may_be = [](Clues it) { return it.HasLine("blocks:"); },
        .companions = Format::kTables,
-       .read = ReadLayoutAs<ParseYaml>},
+       .read = ReadYamlLayout},
       {.name = "a mesh",
        .extensions = {".obj"},
        .is = [](Clues it) {
@@ -87,34 +49,31 @@ const std::vector<Format>& Formats() {
        .extensions = {".geojson"},
        .json_keys = {"features"},
        .is = [](Clues it) { return it.extension == ".geojson"; },
-       .read = ReadJsonTree<ReadRouteGraph>},
+       .read = ReadRouteGraph},
       {.name = "LIF",
        .extensions = {".lif"},
        .json_keys = {"layouts", "metainformation"},
-       .read = ReadJsonTree<ReadLif>},
+       .read = ReadLif},
       {.name = "a warehouse layout",
        .json_keys = {"blocks"},
        .companions = Format::kTables,
-       .read = ReadLayoutAs<ParseJson>},
+       .read = ReadJsonLayout},
       {.name = "Signpost's JSON",
        .extensions = {".json"},
        .json_keys = {"nodes", "edges", "grid"},
        .is = [](Clues it) { return it.is_json; },
        .companions = Format::kWalls,
-       .read = [](ReaderInput& in) { return ReadJsonMap(*in.file, in.draft); }},
+       .read = ReadJsonMap},
       {.name = "Bot Warfare waypoints",
        .is = [](Clues it) { return LooksLikeWaypointTable(it.file); },
-       .read = [](ReaderInput& in) { return ReadWaypointTable(*in.file, in.draft); }},
+       .read = ReadWaypointTable},
       {.name = "tables of nodes and edges",
        .extensions = {".csv", ".tsv", ".xlsx"},
        .is = [](Clues it) { return it.by_extension == &TableFormat(); },
-       .may_be = [](Clues it) { return NetworkTables::HasHeader(it.file); },
+       .may_be = [](Clues it) { return HasNetworkHeader(it.file); },
        .role = Role::kTable,
        .companions = Format::kTables,
-       .read = [](ReaderInput& in) {
-         return ReadNetworkTables(std::move(in.tables), in.rules.table,
-                                  /*needs_edges=*/!in.is_linked, in.memory, in.draft);
-       }},
+       .read = ReadNetworkTables},
       {.name = "DIMACS",
        .extensions = {".gr"},
        .is = [](Clues it) {
@@ -122,7 +81,7 @@ const std::vector<Format>& Formats() {
          return kind == 'a' || (kind == 0 && it.extension == ".gr");
        },
        .companions = Format::kCoordinates,
-       .read = [](ReaderInput& in) { return ReadDimacs(*in.file, in.coordinates, in.draft); }},
+       .read = ReadDimacs},
       {.name = "DIMACS",
        .extensions = {".co"},
        .is = [](Clues it) { return DimacsKind(it.file) == 'v' || it.extension == ".co"; },
@@ -180,10 +139,5 @@ const Format* FormatOfPath(const std::filesystem::path& path) {
 }
 
 const Format& TableFormat() { return *std::ranges::find(Formats(), Role::kTable, &Format::role); }
-
-absl::StatusOr<Grid> ReadDrawnGrid(const TextFile& file, ReaderInput& in) {
-  SP_RETURN_IF_ERROR(in.draft.reader_memory().Add(in.rules.grid.BytesToDraw(file.text().size())));
-  return ReadGridFile(file, in.rules.grid);
-}
 
 }  // namespace signpost

@@ -1,28 +1,15 @@
-// The formats in which a map can be read. To add one, write its reader, and give it a row in
-// format_table.cc.
+// The formats in which a map can be read. To add one, write its reader, declare that in
+// readers/readers.h, and give it a row in format_table.cc.
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <filesystem>
 #include <string_view>
 #include <vector>
 
-#include "core/formats/map_files.h"
-#include "core/map/map_draft.h"
+#include "core/formats/readers/readers.h"
 
 namespace signpost {
-
-// What a reader is given. Of the other files, it gets only those that its format takes.
-struct ReaderInput {
-  const ReadRules& rules;
-  Reservation& memory;
-  MapDraft draft;
-  const TextFile* file = nullptr;  // Null if the map is only tables.
-  const TextFile* coordinates = nullptr;
-  std::vector<MapFile> tables{};
-  std::optional<MapFile> image{};
-  bool is_linked = false;  // A link rule gives the map edges, so its files need not.
-};
 
 struct FileClues;
 
@@ -59,8 +46,5 @@ const Format& FormatOf(const TextFile& file, ReaderMemory& memory);
 const Format* FormatOfPath(const std::filesystem::path& path);
 // Tables of nodes and edges, which may also be in a workbook.
 const Format& TableFormat();
-
-// The grid that `file` draws, under the rules and the memory of `in`.
-absl::StatusOr<Grid> ReadDrawnGrid(const TextFile& file, ReaderInput& in);
 
 }  // namespace signpost

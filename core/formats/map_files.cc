@@ -8,7 +8,6 @@
 #include "core/base/text.h"
 #include "core/build/embree/ray_caster.h"
 #include "core/formats/format_table.h"
-#include "core/formats/readers/nav2_reader.h"
 #include "core/formats/readers/obj_reader.h"
 #include "core/formats/sheets/sheet.h"
 #include "core/formats/text/xml_file.h"
@@ -24,7 +23,7 @@ using Role = Format::Role;
 class MapFiles {
  public:
   MapFiles(const ReadRules& rules, Reservation& memory)
-      : rules_(rules), in_{rules, memory, MapDraft(&memory)} {}
+      : rules_(rules), in_{rules.grid, rules.table, memory, MapDraft(&memory)} {}
 
   absl::Status Add(MapFile file) {
     if (IsPgm(file.bytes)) {
@@ -114,7 +113,7 @@ class MapFiles {
     if (grid == texts_.end() || !beside_nodes) return absl::OkStatus();
     if (rules_.grid.coarsen > 1)
       return Invalid("{}: a grid that blocks sight cannot be coarsened", grid->file.name());
-    SP_ASSIGN_OR_RETURN(walls_, ReadDrawnGrid(grid->file, in_));
+    SP_ASSIGN_OR_RETURN(walls_, ReadGridFile(grid->file, rules_.grid, in_.draft.reader_memory()));
     texts_.erase(grid);
     return absl::OkStatus();
   }

@@ -7,6 +7,20 @@
 #include "core/formats/map_files.h"
 
 namespace signpost {
+namespace {
+
+// Sets `value` to 1 for the first word, and to 2 for the second.
+template <class Enum>
+absl::Status ParseEither(std::string_view text, std::string_view first, std::string_view second,
+                         Enum& value) {
+  const std::string word = FoldKeyword(text);
+  if (word != FoldKeyword(first) && word != FoldKeyword(second))
+    return Invalid("{} is neither {} nor {}", Quote(text), first, second);
+  value = static_cast<Enum>(word == FoldKeyword(first) ? 1 : 2);
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 absl::Status ReadRules::Parse(std::string_view name, std::string_view text) {
   const std::string key = FoldKeyword(name);
@@ -18,17 +32,29 @@ absl::Status ReadRules::Parse(std::string_view name, std::string_view text) {
     return Invalid("{} is neither true nor false", Quote(text));
   }
   if (key == "legend") return grid.ParseLegend(text);
-  if (key == "tilevalues") return grid.ParseTileValues(text);
+  if (key == "tilevalues") {
+    GridRules read;
+    SP_RETURN_IF_ERROR(read.ParseLegend(text));
+    for (const auto& [character, value] : read.legend)
+      grid.tile_values[character] = value.value_or(0);
+    return absl::OkStatus();
+  }
   if (key == "coarsen") {
     grid.coarsen = ParseInteger(text).value_or(0);
     return grid.coarsen > 0 ? absl::OkStatus()
                             : Invalid("{} is not a number of tiles", Quote(text));
   }
-  if (key == "column") return table.ParseColumn(text);
-  if (key == "direction") return table.ParseDirection(text);
-  if (key == "coordinates") return table.ParseCoordinates(text);
-  if (key == "decimal") return table.ParseDecimal(text);
-  if (key == "hiddenrows") return table.ParseHiddenRows(text);
+  if (key == "column") {
+    const size_t equals = text.find('=');
+    if (equals == std::string_view::npos || !IsUtf8(text))
+      return Invalid("cannot read {}; write a role and a title, like source=From", Quote(text));
+    table.columns[Lower(Trim(text.substr(0, equals)))] = Trim(text.substr(equals + 1));
+    return absl::OkStatus();
+  }
+  if (key == "direction") return ParseEither(text, "one-way", "two-way", table.direction);
+  if (key == "coordinates") return ParseEither(text, "plane", "degrees", table.coordinates);
+  if (key == "decimal") return ParseEither(text, "point", "comma", table.decimal);
+  if (key == "hiddenrows") return ParseEither(text, "skip", "read", table.hidden_rows);
   if (key == "sheet") {
     table.sheets.emplace_back(text);
     return IsUtf8(text) ? absl::OkStatus() : Invalid("{} is not UTF-8", Quote(text));
@@ -40,7 +66,12 @@ absl::Status ReadRules::Parse(std::string_view name, std::string_view text) {
         text, [](char c) { return absl::ascii_isalnum(c) || c == '-' || c == '_'; });
     return is_name ? absl::OkStatus() : Invalid("{} is no encoding's name", Quote(text));
   }
-  if (key == "nonrackbins") return table.ParseNonRackBins(text);
+  if (key == "nonrackbins") {
+    int choice = 0;
+    SP_RETURN_IF_ERROR(ParseEither(text, "skip", "refuse", choice));
+    table.skip_non_rack_bins = choice == 1;
+    return absl::OkStatus();
+  }
   if (key == "upaxis") {
     const size_t axis =
         text.size() == 1 ? std::string_view("zyx").find(Lower(text)) : std::string_view::npos;

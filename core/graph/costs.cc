@@ -17,12 +17,6 @@ bool IsFraction(double cost) {
   return cost < 0x1p53 && cost != static_cast<double>(static_cast<int64_t>(cost));
 }
 
-template <class Key>
-void SortUnique(std::vector<Key>& keys) {
-  std::ranges::sort(keys);
-  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
-}
-
 int64_t FootprintOf(const Graph& graph, const Profile& profile) {
   double width = 0;
   if (graph.grid()) width = profile.width;

@@ -100,8 +100,8 @@ class Costs {
   // The same round a node; or for the node alone if it is no cell.
   template <class Visit>
   void ForEachAround(NodeIndex node, int64_t before, int64_t after, const Visit& visit) const;
-  // These two bring the bars and the arcs up to date with edits_. The first returns the nodes whose
-  // bars it looked at, and the second the arcs that changed.
+  // UpdateBars and UpdateArcs apply edits_. The first returns the nodes whose bars it looked at,
+  // and the second the arcs that changed.
   std::vector<NodeIndex> UpdateBars(const std::vector<NodeIndex>& edited);
   std::vector<ArcIndex> UpdateArcs(std::vector<ArcIndex> suspects);
   void AddLinksNear(const std::vector<NodeIndex>& waypoints, std::vector<ArcIndex>& arcs) const;

@@ -21,7 +21,7 @@ struct Crossing {
   std::string next_bay;  // The label of the first bay behind it.
 };
 
-// Some nodes or edges, in terms that outlive a re-upload.
+// Some nodes or edges, in terms that outlive a re-upload. A plain value.
 struct EditTarget {
   enum class Kind : uint8_t {
     kNodeId,

@@ -1,3 +1,4 @@
+// Closures and cost factors that apply to a map without changing its graph.
 #pragma once
 
 #include <array>
@@ -32,7 +33,8 @@ struct Edit {
 // after an upload it may no longer be covered. For the same reason a *reset*, which opens its
 // target or sets its factor to 1, is remembered while an older edit could come to overlap it.
 //
-// A value type. Copies share their memory, and take time only for what is then changed.
+// A value type. Copies share their memory, and take time only for what is then changed. Const
+// use is thread-safe. Every call on one Edits must be given the same graph.
 class Edits {
  public:
   struct State {

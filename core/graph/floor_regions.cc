@@ -25,7 +25,8 @@ FloorRegions::FloorRegions(const Costs& costs) {
     const Run moved_down{runs_[above].first + room.width, runs_[above].end + room.width, 0};
     if (moved_down.first < runs_[below].end && runs_[below].first < moved_down.end)
       parts.union_set(above, below);
-    ++(moved_down.end < runs_[below].end ? above : below);
+    size_t& ends_first = moved_down.end < runs_[below].end ? above : below;
+    ++ends_first;
   }
   for (const NodeIndex node : graph.nodes()) {
     // Nothing leads into a barred node, so its arcs join nothing.

@@ -122,7 +122,7 @@ class Graph {
   const Position& position(NodeIndex node) const { return positions_[node]; }
 
   // Users give and get positions as longitude and latitude on a geographic map, and in the world on
-  // a grid with a frame. These convert.
+  // a grid with a frame. given_position, AsGiven and FromGiven convert.
   bool geographic() const { return projection_ != nullptr; }
   Position given_position(NodeIndex node) const {
     return geographic() ? degrees_[node] : AsGiven(positions_[node]);
@@ -136,10 +136,10 @@ class Graph {
   double unit() const { return frame_ ? frame_->resolution : 1; }
   // What an edge between two nodes with positions costs, unless it says.
   double Length(NodeIndex a, NodeIndex b) const;
-  // Fails if it is not finite, or not on the earth.
+  // Fails if `given` is not finite, or not on the earth.
   absl::StatusOr<Position> FromGiven(const Position& given) const;
 
-  // These return kNoNode if there is no such node.
+  // FindId and FindName return kNoNode if there is no such node.
   NodeIndex FindId(NodeId id) const { return id_lookup_.Find(id); }
   // By name or alias. Of the nodes that share an alias, the first.
   NodeIndex FindName(std::string_view name) const;
@@ -189,7 +189,7 @@ class Graph {
 
   const std::optional<Grid>& grid() const { return grid_; }
   bool is_cell(NodeIndex node) const { return grid_ && grid_->HasCell(id(node)); }
-  // Whether it is a cell, or a waypoint that stands in one.
+  // Whether the node is a cell, or a waypoint that stands in one.
   bool is_on_floor(NodeIndex node) const {
     return source_grid() != nullptr && source_grid()->HasCell(id(node));
   }
@@ -229,7 +229,7 @@ class Graph {
   Position ToDegrees(const Position& metres) const;
 
   Array<NodeIndex, NodeId> ids_;
-  // Each of these three is empty if no node has a value.
+  // Each of the next three arrays is empty if no node has a value.
   Array<NodeIndex, Position> positions_;  // x is NaN for a node without one.
   Array<NodeIndex, double> move_mods_;
   Array<NodeIndex, uint32_t> node_notes_;

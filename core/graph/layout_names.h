@@ -1,7 +1,7 @@
 // What users mean by the names on a map that was made from a warehouse layout.
 //
 // A map does not record which of its names are bins, aisles or cross-aisles. They are told from the
-// names that core/warehouse/warehouse_block.cc gives, so all of this also holds for a layout that
+// names that core/warehouse/blocks.cc gives, so all of this also holds for a layout that
 // was stored long ago, amended or exported. On any other map, nothing is found.
 #pragma once
 

@@ -15,7 +15,8 @@ namespace signpost {
 // With a space for each no-break space, typographic dash or invisible mark, as pasted text has.
 std::string WithPlainSeparators(std::string_view text);
 
-// Finds nodes by name or alias, and what a mistyped name meant. It holds views, not copies.
+// Finds nodes by name or alias, and what a mistyped name meant. It holds views of the names,
+// which must outlive it. Const use is thread-safe.
 class Names {
  public:
   // Returns false, and adds nothing, if the name is taken. With `share`, it may be the name that
@@ -41,7 +42,7 @@ class Names {
   std::string_view FindLoosely(std::string_view key) const;
   std::string_view FindOneSlipAway(const std::string& key) const;
 
-  // These two are side by side. The entries of a shared name adjoin.
+  // texts_ and nodes_ are parallel. The entries of a shared name adjoin.
   std::vector<std::string_view> texts_;
   std::vector<NodeIndex> nodes_;
   absl::flat_hash_map<std::string_view, uint32_t, std::hash<std::string_view>, std::equal_to<>>

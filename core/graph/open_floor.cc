@@ -1,9 +1,11 @@
 #include "core/graph/open_floor.h"
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <set>
 
+#include "core/base/array.h"
 #include "core/map/geometry.h"
 
 namespace signpost {
@@ -128,8 +130,7 @@ std::vector<NodeId> OpenFloor::Neighbors(NodeId cell, size_t& work) const {
       }
     }
   }
-  std::ranges::sort(found);
-  found.erase(std::unique(found.begin(), found.end()), found.end());
+  SortUnique(found);
   return found;
 }
 
@@ -182,8 +183,7 @@ absl::StatusOr<OpenFloor::Net> OpenFloor::MakeNet(
     }
   }
   std::erase_if(net.links, [&](const auto& link) { return pruned.contains(link.second); });
-  std::ranges::sort(net.links);
-  net.links.erase(std::unique(net.links.begin(), net.links.end()), net.links.end());
+  SortUnique(net.links);
   return net;
 }
 

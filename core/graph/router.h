@@ -27,7 +27,7 @@ class Router {
     ArcIndex arc;
     Ticks distance;  // Meaningless if the arc is kNoArc.
   };
-  // Both of those.
+  // FirstArc and Distance together.
   virtual Step FirstStep(NodeIndex start, NodeIndex goal) const {
     return {FirstArc(start, goal), Distance(start, goal).value_or(0)};
   }

@@ -91,8 +91,7 @@ class Shortcuts<Word>::Repairer {
                                shortcuts_.ticks(direction, rank) + upward.size());
     }
     Rows after = before;
-    std::ranges::sort(places);
-    places.erase(std::unique(places.begin(), places.end()), places.end());
+    SortUnique(places);
     std::vector<uint32_t> changed;
     for (const uint32_t place : places) {
       const std::array<Word, 2> ticks = Recompute(rank, upward[place]);

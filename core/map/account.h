@@ -6,6 +6,7 @@
 namespace signpost {
 
 // How some files were read, for their author to check. It is no part of the map or its hash.
+// A plain value.
 //
 // Remarks are plain phrases without a full stop. Users' text in them goes through Quote().
 class Account {

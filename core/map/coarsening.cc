@@ -1,9 +1,8 @@
-#include "core/map/coarsening.h"
-
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
-#include <array>
+
+#include "core/map/grid_drawing.h"
 
 namespace signpost {
 namespace {
@@ -42,13 +41,9 @@ class Coarsener {
   Coarsener(const Grid& fine, uint32_t size) : fine_(fine), size_(size) {}
 
   Grid Run(std::span<const float> values, double threshold) && {
-    coarse_ = {(fine_.width + size_ - 1) / size_,
-               (fine_.height + size_ - 1) / size_,
-               fine_.diagonals,
-               fine_.corner_cutting,
-               fine_.terrain_costs,
-               {},
-               fine_.frame};
+    coarse_ = {(fine_.width + size_ - 1) / size_, (fine_.height + size_ - 1) / size_,
+               fine_.diagonals, fine_.corner_cutting, fine_.terrain_costs};
+    coarse_.frame = fine_.frame;
     if (coarse_.terrain_costs.empty()) coarse_.terrain_costs = {1};
     if (coarse_.frame) {  // Its costs stay in its own units.
       coarse_.frame->resolution *= size_;
@@ -152,8 +147,11 @@ class Coarsener {
 
 }  // namespace
 
-Grid Coarsen(const Grid& fine, std::span<const float> values, uint32_t size, double threshold) {
-  return Coarsener(fine, size).Run(values, threshold);
+Grid Coarsen(Grid fine, std::span<const float> values, const GridRules& rules) {
+  constexpr double kUsualThreshold = 0.5;
+  fine.DropUnusedTerrains();
+  if (rules.coarsen <= 1) return fine;
+  return Coarsener(fine, rules.coarsen).Run(values, rules.threshold.value_or(kUsualThreshold));
 }
 
 }  // namespace signpost

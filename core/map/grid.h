@@ -42,9 +42,9 @@ struct Grid {
   bool diagonals = true;
   CornerCutting corner_cutting = CornerCutting::kNever;
   // The cost of crossing each kind of terrain in use, ascending.
-  std::vector<double> terrain_costs;
+  std::vector<double> terrain_costs{};
   // Row by row: kWall, or 1 + an index into terrain_costs.
-  std::vector<uint8_t> cells;
+  std::vector<uint8_t> cells{};
   std::optional<Frame> frame{};
   // By the coarsening that made this grid. They are not stored.
   std::vector<Passage> changed_passages{};

@@ -5,7 +5,6 @@
 
 #include "core/base/reader_memory.h"
 #include "core/base/text.h"
-#include "core/map/coarsening.h"
 #include "core/map/validation.h"
 
 namespace signpost {
@@ -102,13 +101,6 @@ absl::Status GridRules::ParseLegend(std::string_view text) {
     text.remove_prefix(std::min(text.size(), value.size() + 1));
   }
   return Check(*this);
-}
-
-absl::Status GridRules::ParseTileValues(std::string_view text) {
-  GridRules read;
-  SP_RETURN_IF_ERROR(read.ParseLegend(text));
-  for (const auto& [character, value] : read.legend) tile_values[character] = value.value_or(0);
-  return absl::OkStatus();
 }
 
 absl::Status GridRules::SetLegend(const std::map<std::string, double>& terrain_costs,
@@ -210,11 +202,7 @@ absl::Status GridDrawing::AddRow(std::string_view row) {
 absl::StatusOr<Grid> GridDrawing::Finish(std::optional<Grid::Frame> frame) && {
   grid_.frame = frame;
   if (grid_.cells.empty()) return Invalid("the grid has no cells");
-  grid_.DropUnusedTerrains();
-  if (rules_.coarsen > 1)
-    return Coarsen(grid_, values_, rules_.coarsen,
-                   rules_.threshold.value_or(GridRules::kUsualThreshold));
-  return std::move(grid_);
+  return Coarsen(std::move(grid_), values_, rules_);
 }
 
 absl::StatusOr<Grid> DrawGrid(const std::vector<std::string>& rows, const GridRules& rules,

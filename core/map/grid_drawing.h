@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,7 +27,6 @@ struct GridRules {
   Legend legend;
 
   // For Coarsen. A size of 0 or 1 leaves the grid as it is.
-  static constexpr double kUsualThreshold = 0.5;
   static constexpr int64_t kMaxCoarsening = 64;
   int64_t coarsen = 0;
   std::optional<double> threshold{};
@@ -36,7 +36,6 @@ struct GridRules {
   absl::Status ParseNeighbors(std::string_view text);
   absl::Status ParseCornerCutting(std::string_view text);
   absl::Status ParseLegend(std::string_view text);
-  absl::Status ParseTileValues(std::string_view text);
   // Each character of `walls` is a wall.
   absl::Status SetLegend(const std::map<std::string, double>& terrain_costs,
                          std::string_view walls);
@@ -53,7 +52,7 @@ struct GridRules {
   }
 };
 
-// Makes a Grid from rows of characters, top row first.
+// Makes a Grid from rows of characters, top row first. Not thread-safe.
 class GridDrawing {
  public:
   static absl::StatusOr<GridDrawing> Start(const GridRules& rules);
@@ -77,6 +76,12 @@ class GridDrawing {
   std::map<std::string, uint8_t, std::less<>> symbols_;  // To values of Grid::cells.
   std::array<int, 256> ascii_symbols_{};
 };
+
+// Makes one cell of each square of rules.coarsen tiles a side. The cell is open if the mean of
+// their `values` is at least the threshold, and has their commonest terrain. With no values, an
+// open tile has 1 and a wall 0. The result lists the passages that this has closed or opened.
+// Whatever the rules, it has no unused terrains.
+Grid Coarsen(Grid fine, std::span<const float> values, const GridRules& rules);
 
 // Errors name the row, as "rows[3]".
 absl::StatusOr<Grid> DrawGrid(const std::vector<std::string>& rows, const GridRules& rules,

@@ -56,11 +56,8 @@ uint32_t Intern(Note note, MapSpec& spec) {
 std::pair<int64_t, EndKind> Intern(EdgeEnd end, MapSpec& spec) {
   if (const auto* id = std::get_if<NodeId>(&end)) return {*id, EndKind::kId};
   auto* loose = std::get_if<IdOrName>(&end);
-  if (loose != nullptr) {
-    // Only an integer's own spelling can be an id: "007" is a name.
-    const std::optional<int64_t> id = ParseInteger(loose->text);
-    if (id && std::to_string(*id) == loose->text) return {*id, EndKind::kIdOrName};
-  }
+  if (const std::optional<NodeId> id = loose != nullptr ? ParseId(loose->text) : std::nullopt)
+    return {*id, EndKind::kIdOrName};
   std::string& name = loose != nullptr ? loose->text : std::get<std::string>(end);
   const auto [known, added] = spec.end_name_indexes.try_emplace(name, std::ssize(spec.end_names));
   if (added) {
@@ -71,6 +68,11 @@ std::pair<int64_t, EndKind> Intern(EdgeEnd end, MapSpec& spec) {
 }
 
 }  // namespace
+
+std::optional<NodeId> ParseId(std::string_view text) {
+  const std::optional<int64_t> id = ParseInteger(text);
+  return id && std::to_string(*id) == text ? id : std::nullopt;
+}
 
 size_t MapParts::bytes() const {
   const size_t plan = floor_plan.shape_count() * sizeof(FloorPlan::Label);

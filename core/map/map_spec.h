@@ -39,6 +39,9 @@ struct IdOrName {
 };
 using EdgeEnd = std::variant<NodeId, std::string, IdOrName>;
 
+// The id that `text` spells. Only an integer's own spelling is one: "007" is a name.
+std::optional<NodeId> ParseId(std::string_view text);
+
 // One edge, as its author gives it.
 struct EdgeSpec {
   EdgeEnd source;

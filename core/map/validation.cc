@@ -26,8 +26,7 @@ absl::Status CheckTagCount(size_t count) {
 }
 
 absl::Status NormalizeTags(std::vector<std::string>& tags) {
-  std::ranges::sort(tags);
-  tags.erase(std::unique(tags.begin(), tags.end()), tags.end());
+  SortUnique(tags);
   for (const std::string& tag : tags) SP_RETURN_IF_ERROR(CheckTag(tag));
   return CheckTagCount(tags.size());
 }

@@ -146,7 +146,8 @@ void CodePattern::Match(std::string_view code,
     const std::string& fixed = index == parts_.size() ? after_ : parts_[index].before;
     if (Lower(rest.substr(0, fixed.size())) != Lower(fixed)) return;
     rest.remove_prefix(fixed.size());
-    if (index == parts_.size()) return rest.empty() ? found(values) : void();
+    if (index == parts_.size() && rest.empty()) found(values);
+    if (index == parts_.size()) return;
     const Part& part = parts_[index];
     // Where two numbers touch, only their widths can part them.
     const bool touches = (index > 0 && fixed.empty()) ||

@@ -1,7 +1,7 @@
 #include "core/warehouse/warehouse.h"
 
 #include "core/base/text.h"
-#include "core/warehouse/warehouse_site.h"
+#include "core/warehouse/steps.h"
 
 namespace signpost {
 namespace {
@@ -42,20 +42,16 @@ absl::Status LayBlocks(const std::vector<Warehouse::Block>& blocks, Site& site) 
   return absl::OkStatus();
 }
 
-absl::StatusOr<Position> PositionOf(const Warehouse::Point& point, const Site& site) {
-  SP_ASSIGN_OR_RETURN(const size_t floor, site.FindFloor(point.floor));
-  return Position{point.position->x, point.position->y, site.plan.floors[floor].z};
-}
-
 absl::Status AddPoint(const Warehouse::Point& point, Site& site) {
   if (point.is_depot) site.plan.depots.push_back(point.note.name);
   if (!point.position) {
     SP_ASSIGN_OR_RETURN(const Site::Spot spot, site.Find(point.join.front()));
     return site.AddAlias(spot, point.note.name);
   }
-  SP_ASSIGN_OR_RETURN(const Position position, PositionOf(point, site));
+  SP_ASSIGN_OR_RETURN(const size_t floor, site.FindFloor(point.floor));
+  const Position position{point.position->x, point.position->y, site.plan.floors[floor].z};
   SP_RETURN_IF_ERROR(site.AddSpot(point.note, position).status());
-  site.plan.floors[*site.FindFloor(point.floor)].labels.push_back(
+  site.plan.floors[floor].labels.push_back(
       {point.label.empty() ? point.note.name : point.label, position.x, position.y - kLabelDrop});
   return absl::OkStatus();
 }
@@ -89,8 +85,7 @@ absl::Status AddWay(const Warehouse::Way& way, Site& site) {
 }  // namespace
 
 absl::Status BuildWarehouse(const Warehouse& warehouse, MapDraft& draft) {
-  Site site(draft);
-  site.widest_profile = warehouse.widest_profile;
+  Site site(draft, warehouse.widest_profile);
   const auto each = [&](const auto& items, const auto& add) -> absl::Status {
     for (const auto& item : items) SP_RETURN_IF_ERROR(At(item.source, add(item, site)));
     return absl::OkStatus();

@@ -99,6 +99,7 @@ struct Warehouse {
   double widest_profile = 0;        // A width that had to be assumed is reported if it bars this.
 };
 
+// Adds the nodes, the edges and the floor plan of `warehouse` to `draft`.
 absl::Status BuildWarehouse(const Warehouse& warehouse, MapDraft& draft);
 
 }  // namespace signpost

@@ -5,7 +5,7 @@
 
 #include "core/build/built_map.h"
 #include "core/formats/map_files.h"
-#include "core/formats/readers/grid_reader.h"
+#include "core/formats/readers/readers.h"
 #include "server/web/embedded.h"
 
 namespace signpost {
@@ -128,9 +128,9 @@ absl::StatusOr<std::shared_ptr<const BuiltMap>> Level() {
 
 absl::StatusOr<std::shared_ptr<const BuiltMap>> Dungeon() {
   SP_ASSIGN_OR_RETURN(const TextFile file, TextFile::Decode("demo-dungeon", kDungeon));
-  SP_ASSIGN_OR_RETURN(Grid grid, ReadGridFile(file, {}));
+  ReaderMemory unlimited;
   MapSpec spec;
-  spec.grid = std::move(grid);
+  SP_ASSIGN_OR_RETURN(spec.grid, ReadGridFile(file, {}, unlimited));
   // Each is on a loop, so that there is a way round while it is shut.
   for (const auto& [name, position] : {std::pair("north door", Position{28, 3}),
                                        {"west door", Position{4, 8}},

@@ -2,7 +2,9 @@
 #include <cmath>
 #include <set>
 
+#include "core/build/amendment.h"
 #include "core/build/built_map.h"
+#include "core/build/embree/ray_caster.h"
 #include "core/build/report.h"
 #include "core/formats/map_files.h"
 #include "core/graph/components.h"
@@ -100,6 +102,44 @@ TEST(Builder, RefusesADerivedIdThatIsTaken) {
   Must(spec.AddNode({.id = IdFromName("dock")}));
   Must(spec.AddNode({.note = {"dock", {}}}));
   EXPECT_THAT(BuildMap(std::move(spec)).status(), IsInvalid("derived from the name \"dock\""));
+}
+
+TEST(MapSpec, IsAValueThatCanBeBuiltAgain) {
+  MapSpec spec;
+  Must(spec.AddNode({.note = {"dock", {"wet"}}, .aliases = {"quay"}}));
+  Must(spec.AddNode({.id = 2}));
+  Must(spec.AddEdge({.source = "dock", .target = 2, .cost = 3}));
+  spec.parts.profiles = {{"cart", {"wet", "stairs"}, {}}};
+  MapSpec larger = spec;
+  Must(larger.AddNode({.id = 3}));
+  EXPECT_EQ(Must(BuildMap(larger))->node_count(), 3);
+  EXPECT_EQ(HashOf(*Must(BuildMap(spec))), HashOf(*GraphFrom(R"({
+      "nodes": [{"id": 2}, {"name": "dock", "tags": ["wet"], "aliases": ["quay"]}],
+      "edges": [{"source": 2, "target": "dock", "cost": 3}],
+      "profiles": [{"name": "cart", "avoid_tags": ["stairs", "wet"]}]})")));
+}
+
+TEST(MapSpec, HasItsAssignedPartsCheckedByTheBuild) {
+  MapSpec spec;
+  spec.grid = Grid{.width = 2, .height = 2, .terrain_costs = {1}, .cells = {1, 1, 1}};
+  EXPECT_THAT(BuildMap(spec).status(), IsInvalid("do not match its size"));
+  spec.grid->cells.push_back(Grid::kWall);
+  EXPECT_EQ(Must(BuildMap(spec))->node_count(), 3);
+  spec.parts.profiles = {{"cart", {}, {}}, {"cart", {}, {}}};
+  EXPECT_THAT(BuildMap(spec).status(), IsInvalid("two profiles named"));
+}
+
+TEST(MapSpec, NeedsARayCasterOnlyForAMesh) {
+  MapSpec spec;
+  for (const NodeId id : {0, 2})
+    Must(spec.AddNode({.id = id, .position = Position{static_cast<double>(id), 0}}));
+  LinkRule& rule = spec.parts.link_rule.emplace();
+  EXPECT_EQ(Must(BuildMap(spec))->edges().size(), 1);
+  rule.mesh = {{{1, -9, -9}, {1, 9, -9}, {1, 0, 9}}, {{0, 1, 2}}};
+  EXPECT_THAT(BuildMap(spec).status(), IsInvalid("a mesh needs a ray caster"));
+  const auto walled = Must(BuildMap(spec, {.ray_caster = CastRaysWithEmbree}));
+  EXPECT_EQ(walled->edges().size(), 0);
+  EXPECT_EQ(HashOf(*Must(Amend(*walled, {}))), HashOf(*walled));
 }
 
 TEST(Builder, CostsAnEdgeByLengthAndMoveMod) {

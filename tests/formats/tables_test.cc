@@ -68,16 +68,17 @@ TEST(Tables, NameTheCauseOfWhatIsAmbiguous) {
 }
 
 TEST(Tables, TakeRulesForTheRest) {
-  TableRules rules;
+  ReadRules all;
+  const TableRules& rules = all.table;
   for (const char* column : {"source=Von", "target=nach", "cost=Länge"})
-    Must(rules.ParseColumn(column));
-  Must(rules.ParseDirection("one-way"));
-  Must(rules.ParseDecimal("comma"));
+    Must(all.Parse("column", column));
+  Must(all.Parse("direction", "one-way"));
+  Must(all.Parse("decimal", "comma"));
   const auto graph = Must(Edges("Von;Nach;Länge;cost\nA;B;1.234;9\n", rules));
   EXPECT_EQ(CostBetween(graph, "A", "B"), 1234);
   EXPECT_EQ(CostBetween(graph, "B", "A"), INFINITY);
   EXPECT_THAT(Edges("Von;Nach\nA;B\n", rules).status(), IsInvalid("none is titled \"Länge\""));
-  Must(rules.ParseColumn("colour=Von"));
+  Must(all.Parse("column", "colour=Von"));
   EXPECT_THAT(Edges("Von;Nach;Länge\nA;B;1\n", rules).status(),
               IsInvalid("\"colour\" is not a role"));
 }

@@ -1,11 +1,10 @@
-#include "core/formats/readers/dimacs_reader.h"
-
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
 #include <vector>
 
 #include "core/base/text.h"
+#include "core/formats/readers/readers.h"
 #include "core/map/validation.h"
 
 namespace signpost {
@@ -188,10 +187,10 @@ class DimacsReader {
 
 }  // namespace
 
-absl::Status ReadDimacs(const TextFile& arcs, const TextFile* coordinates, MapDraft& draft) {
-  DimacsReader reader(draft);
-  SP_RETURN_IF_ERROR(reader.ReadArcs(arcs));
-  if (coordinates != nullptr) SP_RETURN_IF_ERROR(reader.ReadCoordinates(*coordinates));
+absl::Status ReadDimacs(ReaderInput& in) {
+  DimacsReader reader(in.draft);
+  SP_RETURN_IF_ERROR(reader.ReadArcs(*in.file));
+  if (in.coordinates != nullptr) SP_RETURN_IF_ERROR(reader.ReadCoordinates(*in.coordinates));
   return reader.AddNodes();
 }
 

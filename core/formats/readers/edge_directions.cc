@@ -43,14 +43,12 @@ absl::Status QuestionSpareColumns(const Table& edges) {
   if (title.empty()) return absl::OkStatus();
   return Invalid(
       "{0}; if {1} marks one-way edges with yes or 1 give --column one_way={1}, if it marks "
-      "two-way ones "
-      "--column two_way={1}, or else --direction two-way",
+      "two-way ones --column two_way={1}, or else --direction two-way",
       edges.DescribeHeader(), Quote(title));
 }
 
 // Rows that would be two-way, and whether they also come the other way round.
-class Pairs {
- public:
+struct Pairs {
   struct Listed {
     std::string_view source;
     std::string_view target;
@@ -58,35 +56,27 @@ class Pairs {
     uint32_t line;
   };
 
-  explicit Pairs(std::vector<Listed> rows) {
+  explicit Pairs(std::vector<Listed> rows) : all_opposed(!rows.empty()), all_mirrored(all_opposed) {
     const auto ends = [](const Listed& row) { return std::pair(row.source, row.target); };
     std::ranges::sort(rows, {}, [&](const Listed& row) { return std::pair(ends(row), row.cost); });
     for (const Listed& row : rows) {
       const auto back = std::ranges::equal_range(rows, std::pair(row.target, row.source), {}, ends);
-      if (!back.empty() && !example_) example_ = {row.line, back.front().line};
-      all_opposed_ &= !back.empty();
       const bool is_mirrored = std::ranges::binary_search(back, row.cost, {}, &Listed::cost);
-      all_mirrored_ &= is_mirrored;
-      if (back.empty() || is_mirrored || std::exchange(any_at_two_costs_, true)) continue;
-      example_ = {row.line, back.front().line};
+      all_opposed &= !back.empty();
+      all_mirrored &= is_mirrored;
+      if (back.empty() || any_at_two_costs) continue;
+      any_at_two_costs = !is_mirrored;
+      if (any_at_two_costs || example.empty())
+        example = fmt::format("{}: line {} joins the same nodes the other way round", row.line,
+                              back.front().line);
     }
   }
 
-  bool any_opposed() const { return example_.has_value(); }
-  bool all_opposed() const { return any_opposed() && all_opposed_; }
-  bool any_at_two_costs() const { return any_at_two_costs_; }
-  // Opposed, and at the same cost.
-  bool all_mirrored() const { return any_opposed() && all_mirrored_; }
-  std::string Describe(const Table& table) const {
-    return fmt::format("{}:{}: line {} joins the same nodes the other way round", table.name(),
-                       example_->first, example_->second);
-  }
-
- private:
-  std::optional<std::pair<uint32_t, uint32_t>> example_;
-  bool any_at_two_costs_ = false;
-  bool all_opposed_ = true;
-  bool all_mirrored_ = true;
+  bool all_opposed;
+  bool all_mirrored;  // Opposed, and at the same cost.
+  bool any_at_two_costs = false;
+  // The first pair at two costs, or else the first pair, from its line on. Empty if there is none.
+  std::string example;
 };
 
 }  // namespace
@@ -128,10 +118,10 @@ absl::StatusOr<EdgeDirections> EdgeDirections::Of(const NetworkTables& network,
   SP_RETURN_IF_ERROR(edges.ForEachRow([&](Table::Row& row) {
     const std::optional<Way> way = WaySaidBy(row);
     any_one_way |= way && way != Way::kBoth;
+    std::vector<Pairs::Listed>& list = way ? two_way : unsaid;
     if ((!way || way == Way::kBoth) && row.Text("source") != row.Text("target"))
-      (way ? two_way : unsaid)
-          .push_back(
-              {row.Text("source"), row.Text("target"), row.Number("cost").value_or(0), row.line()});
+      list.push_back(
+          {row.Text("source"), row.Text("target"), row.Number("cost").value_or(0), row.line()});
     return memory.Add(2 * sizeof(Pairs::Listed));
   }));
 
@@ -140,14 +130,14 @@ absl::StatusOr<EdgeDirections> EdgeDirections::Of(const NetworkTables& network,
   const bool has_column = any_one_way || any_two_way;
   if (!is_given && !has_column && !network.is_gmns())
     SP_RETURN_IF_ERROR(QuestionSpareColumns(edges));
-  if (const Pairs pairs(std::move(two_way)); pairs.all_opposed() && network.is_osmnx()) {
+  if (const Pairs pairs(std::move(two_way)); pairs.all_opposed && network.is_osmnx()) {
     directions.two_way_rows_are_halves_ = true;
     account.Assume("each row is one direction of its street, as OSMnx saves them");
-  } else if (pairs.any_at_two_costs() && !is_given && !network.is_gmns()) {
+  } else if (pairs.any_at_two_costs && !is_given && !network.is_gmns()) {
     return Invalid(
-        "{}, at another cost, though both are two-way; if each row is one direction, mark them "
+        "{}:{}, at another cost, though both are two-way; if each row is one direction, mark them "
         "one-way, or else give --direction two-way",
-        pairs.Describe(edges));
+        edges.name(), pairs.example);
   }
 
   const auto assume = [&](Way way, std::string_view why) {
@@ -165,13 +155,13 @@ absl::StatusOr<EdgeDirections> EdgeDirections::Of(const NetworkTables& network,
     return assume(Way::kForwards, "since others are marked as two-way");
   if (any_one_way) return assume(Way::kBoth, "since others are marked as one-way");
   const Pairs pairs(std::move(unsaid));
-  if (!pairs.any_opposed())
+  if (pairs.example.empty())
     return assume(Way::kBoth, "since nothing says otherwise; if not, give --direction one-way");
-  if (pairs.all_mirrored()) return assume(Way::kForwards, "since each is listed both ways");
+  if (pairs.all_mirrored) return assume(Way::kForwards, "since each is listed both ways");
   return Invalid(
-      "{}, so the rows may be one-way; add a column one_way, or give --direction one-way or "
+      "{}:{}, so the rows may be one-way; add a column one_way, or give --direction one-way or "
       "--direction two-way",
-      pairs.Describe(edges));
+      edges.name(), pairs.example);
 }
 
 Way EdgeDirections::WayOf(Table::Row& row) const {

@@ -1,9 +1,9 @@
-#include "core/formats/readers/grid_reader.h"
-
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "core/base/text.h"
+#include "core/formats/readers/readers.h"
 
 namespace signpost {
 namespace {
@@ -13,12 +13,6 @@ struct Header {
   std::optional<int64_t> height;
   GridRules rules;
 };
-
-absl::Status ReadSize(std::string_view key, std::string_view value, std::optional<int64_t>& size) {
-  size = ParseInteger(value);
-  if (size && *size > 0) return absl::OkStatus();
-  return Invalid("{} is {}; it must be a positive whole number", key, Quote(value));
-}
 
 // Returns false if the line is no setting.
 absl::StatusOr<bool> ReadSetting(std::string_view line, Header& header) {
@@ -33,7 +27,10 @@ absl::StatusOr<bool> ReadSetting(std::string_view line, Header& header) {
     if (Lower(value) != "octile")
       return Invalid("the type is {}; only \"octile\" is known", Quote(value));
   } else if (key == "width" || key == "height") {
-    SP_RETURN_IF_ERROR(ReadSize(key, value, key == "width" ? header.width : header.height));
+    std::optional<int64_t>& size = key == "width" ? header.width : header.height;
+    size = ParseInteger(value);
+    if (size.value_or(0) <= 0)
+      return Invalid("{} is {}; it must be a positive whole number", key, Quote(value));
   } else if (key == "neighbors" || key == "neighbours") {
     SP_RETURN_IF_ERROR(header.rules.ParseNeighbors(value));
   } else if (key == "cornercutting") {
@@ -68,12 +65,10 @@ absl::StatusOr<Header> ReadHeader(LineReader& lines) {
     settings_began |= *is_setting;
     if (*is_setting || line.empty() || line.starts_with('#') || line.starts_with("//")) continue;
     // A title may stand above the settings, but a mistyped setting must not pass for one.
-    SpellingHint hint(line.substr(0, line.find_first_of(" \t")));
-    for (const char* key : {"width", "height", "neighbors", "corner-cutting", "legend"})
-      hint.Consider(key);
-    if (settings_began || !hint.Suffix().empty()) {
-      return lines.Here(Invalid("{} is not a setting of a grid{}", Quote(line), hint.Suffix()));
-    }
+    constexpr std::array kKeys = {"width", "height", "neighbors", "corner-cutting", "legend"};
+    const std::string hint = HintAmong(line.substr(0, line.find_first_of(" \t")), kKeys);
+    if (settings_began || !hint.empty())
+      return lines.Here(Invalid("{} is not a setting of a grid{}", Quote(line), hint));
   }
   return header;
 }
@@ -117,7 +112,9 @@ absl::Status ReadRows(LineReader& lines, const Header& header, GridDrawing& draw
 
 }  // namespace
 
-absl::StatusOr<Grid> ReadGridFile(const TextFile& file, const GridRules& rules) {
+absl::StatusOr<Grid> ReadGridFile(const TextFile& file, const GridRules& rules,
+                                  ReaderMemory& memory) {
+  SP_RETURN_IF_ERROR(memory.Add(rules.BytesToDraw(file.text().size())));
   LineReader lines(file);
   Header header;
   if (HasHeader(lines)) {
@@ -126,9 +123,15 @@ absl::StatusOr<Grid> ReadGridFile(const TextFile& file, const GridRules& rules) 
   header.rules.Override(rules);
   SP_ASSIGN_OR_RETURN(GridDrawing drawing, GridDrawing::Start(header.rules));
   SP_RETURN_IF_ERROR(ReadRows(lines, header, drawing));
-  absl::StatusOr<Grid> grid = std::move(drawing).Finish();
-  SP_RETURN_IF_ERROR(At(file.name(), grid.status()));
-  return grid;
+  return At(file.name(), std::move(drawing).Finish());
+}
+
+absl::Status ReadGridMap(ReaderInput& in) {
+  if (Lower(in.file->text().substr(0, 8)) == "version ")
+    return Invalid("{}: this is a Moving AI scenario; give the .map file instead", in.file->name());
+  SP_ASSIGN_OR_RETURN(in.draft.spec().grid,
+                      ReadGridFile(*in.file, in.grid_rules, in.draft.reader_memory()));
+  return absl::OkStatus();
 }
 
 }  // namespace signpost

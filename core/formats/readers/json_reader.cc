@@ -1,11 +1,9 @@
 #include "core/formats/readers/json_reader.h"
 
-#include <array>
-
 #include "core/base/text.h"
 #include "core/formats/readers/obj_reader.h"
+#include "core/formats/readers/readers.h"
 #include "core/formats/text/json_fields.h"
-#include "core/map/grid_drawing.h"
 #include "core/map/validation.h"
 
 namespace signpost {
@@ -24,7 +22,7 @@ constexpr auto kRuleFields = Fields("neighbors", "corner_cutting", "terrain_cost
                                     "coarsen", "threshold", "tile_values");
 
 Note ReadNote(JsonFields& fields) {
-  return {fields.Text("name"), fields.Texts("tags"), fields.Number("width").value_or(0)};
+  return {fields.Text("name"), fields.Texts("tags"), fields.NumberOrZero("width")};
 }
 
 absl::StatusOr<NodeSpec> ReadNode(const JsonValue& value) {
@@ -35,7 +33,7 @@ absl::StatusOr<NodeSpec> ReadNode(const JsonValue& value) {
                    id->Describe());
   }
   NodeSpec node{.id = fields.Integer("id"),
-                .move_mod = fields.Number("move_mod").value_or(0),
+                .move_mod = fields.NumberOrZero("move_mod"),
                 .note = ReadNote(fields),
                 .line = value.line,
                 .aliases = fields.Texts("aliases")};
@@ -58,14 +56,9 @@ EdgeEnd ReadEnd(JsonFields& fields, std::string_view field, std::string_view nam
 
 absl::StatusOr<EdgeSpec> ReadEdge(const JsonValue& value) {
   JsonFields fields(value, kEdgeFields);
-  EdgeSpec edge{.source = ReadEnd(fields, "source", "source_name"),
-                .target = ReadEnd(fields, "target", "target_name"),
-                .cost = fields.Number("cost"),
-                .one_way = fields.Flag("one_way"),
-                .note = ReadNote(fields),
-                .line = value.line};
-  SP_RETURN_IF_ERROR(fields.status());
-  return edge;
+  return fields.Result(EdgeSpec{ReadEnd(fields, "source", "source_name"),
+                                ReadEnd(fields, "target", "target_name"), fields.Number("cost"),
+                                fields.Flag("one_way"), ReadNote(fields), value.line});
 }
 
 absl::StatusOr<GridRules> ReadGridRules(const JsonValue& value) {
@@ -79,8 +72,7 @@ absl::StatusOr<GridRules> ReadGridRules(const JsonValue& value) {
   rules.coarsen = fields.Integer("coarsen").value_or(0);
   rules.threshold = fields.Number("threshold");
   rules.tile_values = fields.NumbersByName("tile_values");
-  SP_RETURN_IF_ERROR(At("rules", fields.status()));
-  return rules;
+  return At("rules", fields.Result(std::move(rules)));
 }
 
 absl::StatusOr<Grid> ReadGrid(const JsonValue& value, ReaderMemory& memory, bool blocks_sight) {
@@ -95,21 +87,15 @@ absl::StatusOr<Grid> ReadGrid(const JsonValue& value, ReaderMemory& memory, bool
     return Invalid("a grid that blocks sight cannot be coarsened");
   if (fields.Find("frame") == nullptr) return DrawGrid(rows, rules, memory);
   JsonFields given(*fields.Find("frame"), Fields("x", "y", "yaw", "resolution"));
-  const Grid::Frame frame{given.Number("x").value_or(0), given.Number("y").value_or(0),
-                          given.Number("yaw").value_or(0), given.Number("resolution").value_or(0)};
+  const Grid::Frame frame{given.NumberOrZero("x"), given.NumberOrZero("y"),
+                          given.NumberOrZero("yaw"), given.NumberOrZero("resolution")};
   SP_RETURN_IF_ERROR(At("frame", given.status()));
   return DrawGrid(rows, rules, memory, frame);
 }
 
-absl::StatusOr<Grid> ReadFloorGrid(const JsonValue& value, ReaderMemory& memory) {
-  return ReadGrid(value, memory, /*blocks_sight=*/false);
-}
-
 absl::StatusOr<double> ReadWaypointWidth(const JsonValue& value) {
   JsonFields fields(value, Fields("agent_width"));
-  const double width = fields.Number("agent_width").value_or(0);
-  SP_RETURN_IF_ERROR(fields.status());
-  return width;
+  return fields.Result(fields.NumberOrZero("agent_width"));
 }
 
 absl::StatusOr<LinkRule> ReadLink(const JsonValue& value, ReaderMemory& memory) {
@@ -136,22 +122,20 @@ absl::StatusOr<LinkRule> ReadLink(const JsonValue& value, ReaderMemory& memory) 
 absl::StatusOr<FloorPlan> ReadFloorPlan(const JsonValue& value) {
   JsonFields fields(value, Fields("floors", "depots"));
   FloorPlan plan{{}, fields.Texts("depots")};
-  const auto number = [](JsonFields& object, std::string_view name) {
-    return object.Number(name).value_or(0);
-  };
   for (const JsonValue& item : fields.Items("floors")) {
     JsonFields floor(item, Fields("name", "z", "racks", "labels"));
-    plan.floors.push_back({floor.Text("name"), number(floor, "z")});
+    plan.floors.push_back({floor.Text("name"), floor.NumberOrZero("z")});
     for (const JsonValue& shape : floor.Items("racks")) {
       JsonFields rack(shape, Fields("x", "y", "size_x", "size_y"));
-      plan.floors.back().racks.push_back(
-          {number(rack, "x"), number(rack, "y"), number(rack, "size_x"), number(rack, "size_y")});
+      plan.floors.back().racks.push_back({rack.NumberOrZero("x"), rack.NumberOrZero("y"),
+                                          rack.NumberOrZero("size_x"),
+                                          rack.NumberOrZero("size_y")});
       floor.Fail(rack.status());
     }
     for (const JsonValue& shape : floor.Items("labels")) {
       JsonFields label(shape, Fields("text", "x", "y"));
       plan.floors.back().labels.push_back(
-          {label.Text("text"), number(label, "x"), number(label, "y")});
+          {label.Text("text"), label.NumberOrZero("x"), label.NumberOrZero("y")});
       floor.Fail(label.status());
     }
     fields.Fail(floor.status());
@@ -176,9 +160,8 @@ class MapReader {
 
   absl::Status ReadItem(const JsonValue& list, size_t index, const JsonValue& item) {
     if (index == 0) {
-      const absl::StatusOr<std::string_view> name = JsonFields::Match(list.key, kMapFields);
-      SP_RETURN_IF_ERROR(At(file_.Place(list.line), name.status()));
-      list_ = *name;
+      SP_ASSIGN_OR_RETURN(list_,
+                          At(file_.Place(list.line), JsonFields::Match(list.key, kMapFields)));
     }
     const auto add = [&](auto read, auto& to, auto add_part) {
       auto part = read(item);
@@ -207,7 +190,8 @@ class MapReader {
                      list->Describe());
     }
     // Stores what `read` makes of the member `name`, if there is one.
-    const auto read_part = [&](const std::string& name, auto& part, auto read, auto&... arguments) {
+    const auto read_part = [&](const std::string& name, auto& part, auto read,
+                               auto&&... arguments) {
       const JsonValue* value = fields.Find(name);
       if (value == nullptr) return absl::OkStatus();
       auto result = read(*value, arguments...);
@@ -216,14 +200,13 @@ class MapReader {
     };
     MapParts& parts = draft_.parts();
     ReaderMemory& memory = draft_.reader_memory();
-    SP_RETURN_IF_ERROR(read_part("grid", draft_.spec().grid, ReadFloorGrid, memory));
+    SP_RETURN_IF_ERROR(
+        read_part("grid", draft_.spec().grid, ReadGrid, memory, /*blocks_sight=*/false));
     SP_RETURN_IF_ERROR(read_part("link", parts.link_rule, ReadLink, memory));
     SP_RETURN_IF_ERROR(read_part("waypoints", parts.waypoint_width, ReadWaypointWidth));
     SP_RETURN_IF_ERROR(read_part("floor_plan", parts.floor_plan, ReadFloorPlan));
     if (const JsonValue* value = fields.Find("up_axis")) {
-      const absl::StatusOr<UpAxis> axis = ReadUpAxis(*value);
-      SP_RETURN_IF_ERROR(At(file_.Place(value->line), axis.status()));
-      parts.up_axis = *axis;
+      SP_ASSIGN_OR_RETURN(parts.up_axis, At(file_.Place(value->line), ReadUpAxis(*value)));
     }
     return absl::OkStatus();
   }
@@ -243,18 +226,15 @@ absl::StatusOr<Position> ReadJsonPosition(JsonValue value) {
     for (size_t i = 0; i < value.children.size(); ++i) value.children[i].key = kPositionFields[i];
   }
   JsonFields fields(value, kPositionFields);
-  const Position position{fields.Number("x").value_or(0), fields.Number("y").value_or(0),
-                          fields.Number("z").value_or(0)};
-  SP_RETURN_IF_ERROR(At("position", fields.status()));
-  return position;
+  const Position position{fields.NumberOrZero("x"), fields.NumberOrZero("y"),
+                          fields.NumberOrZero("z")};
+  return At("position", fields.Result(position));
 }
 
 absl::StatusOr<Profile> ReadJsonProfile(const JsonValue& value) {
   JsonFields fields(value, kProfileFields);
-  Profile profile{fields.Text("name"), fields.Texts("avoid_tags"),
-                  fields.NumbersByName("tag_factors"), fields.Number("width").value_or(0)};
-  SP_RETURN_IF_ERROR(fields.status());
-  return profile;
+  return fields.Result(Profile{fields.Text("name"), fields.Texts("avoid_tags"),
+                               fields.NumbersByName("tag_factors"), fields.NumberOrZero("width")});
 }
 
 absl::StatusOr<Additions> ReadJsonAdditions(const TextFile& file) {
@@ -264,10 +244,9 @@ absl::StatusOr<Additions> ReadJsonAdditions(const TextFile& file) {
   Additions additions;
   const auto read_all = [&](std::string_view list, auto read, auto& parts) -> absl::Status {
     for (const JsonValue& item : fields.Items(list)) {
-      auto part = read(item);
-      SP_RETURN_IF_ERROR(
-          At(fmt::format("{}: {}[{}]", file.Place(item.line), list, parts.size()), part.status()));
-      parts.push_back(*std::move(part));
+      const std::string place =
+          fmt::format("{}: {}[{}]", file.Place(item.line), list, parts.size());
+      SP_ASSIGN_OR_RETURN(parts.emplace_back(), At(place, read(item)));
     }
     return absl::OkStatus();
   };
@@ -278,11 +257,11 @@ absl::StatusOr<Additions> ReadJsonAdditions(const TextFile& file) {
                  MessageOf(fields.status()));
 }
 
-absl::Status ReadJsonMap(const TextFile& file, MapDraft& draft) {
-  MapReader reader(file, draft);
-  SP_ASSIGN_OR_RETURN(
-      const JsonValue root,
-      StreamJson(file, std::bind_front(&MapReader::ReadItem, &reader), draft.reader_memory()));
+absl::Status ReadJsonMap(ReaderInput& in) {
+  MapReader reader(*in.file, in.draft);
+  const auto read_item = std::bind_front(&MapReader::ReadItem, &reader);
+  SP_ASSIGN_OR_RETURN(const JsonValue root,
+                      StreamJson(*in.file, read_item, in.draft.reader_memory()));
   return reader.ReadRest(root);
 }
 

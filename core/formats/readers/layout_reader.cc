@@ -1,14 +1,14 @@
-#include "core/formats/readers/layout_reader.h"
-
 #include <fmt/format.h>
 
 #include <set>
 
 #include "core/base/text.h"
-#include "core/formats/readers/bin_list.h"
 #include "core/formats/readers/json_reader.h"
+#include "core/formats/readers/pick_list.h"
+#include "core/formats/readers/readers.h"
 #include "core/formats/text/json_fields.h"
 #include "core/map/validation.h"
+#include "core/warehouse/warehouse.h"
 
 namespace signpost {
 namespace {
@@ -149,29 +149,27 @@ class LayoutReader {
     SP_RETURN_IF_ERROR(At(file_.Place(fields.line()), fields.status()));
     SP_RETURN_IF_ERROR(Each(fields, "floors", kFloorFields, [&](JsonFields& floor) {
       Require(floor, {"name"});
-      warehouse_.floors.push_back(
-          {source_, floor.Text("name"), floor.Number("height").value_or(0)});
+      warehouse_.floors.push_back({source_, floor.Text("name"), floor.NumberOrZero("height")});
     }));
     SP_RETURN_IF_ERROR(
         Each(fields, "blocks", kBlockFields, std::bind_front(&LayoutReader::ReadBlock, this)));
-    SP_RETURN_IF_ERROR(Each(fields, "depots", kPointFields,
-                            [&](JsonFields& depot) { ReadSpot(depot, /*is_depot=*/true); }));
-    SP_RETURN_IF_ERROR(Each(fields, "points", kPointFields,
-                            [&](JsonFields& point) { ReadSpot(point, /*is_depot=*/false); }));
-    SP_RETURN_IF_ERROR(
-        Each(fields, "paths", kPathFields, [&](JsonFields& path) { ReadWay(path, ""); }));
-    SP_RETURN_IF_ERROR(
-        Each(fields, "lifts", kLiftFields, [&](JsonFields& lift) { ReadWay(lift, "lift"); }));
-    SP_RETURN_IF_ERROR(Each(fields, "stairs", kLiftFields,
-                            [&](JsonFields& stairs) { ReadWay(stairs, "stairs"); }));
+    for (const std::string_view list : {"depots", "points"}) {
+      const auto read = [&](JsonFields& point) { ReadSpot(point, /*is_depot=*/list == "depots"); };
+      SP_RETURN_IF_ERROR(Each(fields, list, kPointFields, read));
+    }
+    const auto read_way = [this](const char* kind) {
+      return [this, kind](JsonFields& way) { ReadWay(way, kind); };
+    };
+    SP_RETURN_IF_ERROR(Each(fields, "paths", kPathFields, read_way("")));
+    SP_RETURN_IF_ERROR(Each(fields, "lifts", kLiftFields, read_way("lift")));
+    SP_RETURN_IF_ERROR(Each(fields, "stairs", kLiftFields, read_way("stairs")));
     SP_RETURN_IF_ERROR(ReadBins(fields));
     SP_ASSIGN_OR_RETURN(const auto profiles, ItemsOf(fields, "profiles"));
     for (const JsonValue& item : profiles) {
-      const absl::StatusOr<Profile> profile = ReadJsonProfile(item);
-      SP_RETURN_IF_ERROR(At(file_.Place(item.line), profile.status()));
-      SP_RETURN_IF_ERROR(At(file_.Place(item.line), CheckTags(*profile)));
-      SP_RETURN_IF_ERROR(draft.spec().AddProfile(*profile));
-      warehouse_.widest_profile = std::max(warehouse_.widest_profile, profile->width);
+      SP_ASSIGN_OR_RETURN(const Profile profile, At(file_.Place(item.line), ReadJsonProfile(item)));
+      SP_RETURN_IF_ERROR(At(file_.Place(item.line), CheckTags(profile)));
+      SP_RETURN_IF_ERROR(draft.spec().AddProfile(profile));
+      warehouse_.widest_profile = std::max(warehouse_.widest_profile, profile.width);
     }
     return absl::OkStatus();
   }
@@ -191,10 +189,8 @@ class LayoutReader {
     std::vector<std::string> used = profile.avoid_tags;
     for (const auto& [tag, factor] : profile.tag_factors) used.push_back(tag);
     for (const std::string& tag : used) {
-      if (known.contains(tag)) continue;
-      SpellingHint hint(tag);
-      for (const std::string& other : known) hint.Consider(other);
-      return Invalid("nothing in the layout has the tag {}{}", Quote(tag), hint.Suffix());
+      if (!known.contains(tag))
+        return Invalid("nothing in the layout has the tag {}{}", Quote(tag), HintAmong(tag, known));
     }
     return absl::OkStatus();
   }
@@ -306,14 +302,10 @@ class LayoutReader {
       if (!fields.status().ok()) return;
       for (const std::string& floor : floors) {
         way.places.push_back(way.note.name + " " + floor);
-        warehouse_.points.push_back({source_,
-                                     {way.places.back(), {}},
-                                     false,
-                                     floor,
-                                     position,
-                                     {},
-                                     /*join_nearest=*/true,
-                                     way.note.name});
+        Warehouse::Point point{source_, {way.places.back(), {}}, false, floor, position, {}};
+        point.join_nearest = true;
+        point.label = way.note.name;
+        warehouse_.points.push_back(std::move(point));
       }
     }
     if (way.places.size() < 2)
@@ -345,18 +337,89 @@ class LayoutReader {
   absl::Status inner_status_;  // From a list within an item; it has its place already.
 };
 
+constexpr std::array kBinColumns = {
+    Column{"bin", kBinTitles},
+    Column{"aisle", "aisle gang"},
+    Column{"bay", "bay feld"},
+    Column{"block", "block"},
+    Column{"floor", "floor storey"},
+    Column{"x", "x", Column::Holds::kLength},
+    Column{"y", "y", Column::Holds::kLength},
+};
+
+Warehouse::Bin BinOf(Table::Row& row, const Unit& unit) {
+  Warehouse::Bin bin{row.Text("bin"), row.Text("block"), row.Text("aisle"),
+                     row.Text("bay"), row.Text("floor"), {}};
+  if (bin.aisle.empty() || bin.bay.empty()) {
+    const std::optional<double> x = row.Number("x", unit);
+    const std::optional<double> y = row.Number("y", unit);
+    // Zeros are what a WMS has in fields that nobody filled in.
+    if (x && y && (*x != 0 || *y != 0)) bin.position = {*x * unit.size, *y * unit.size};
+  }
+  return bin;
+}
+
+// Reads the tables at once, and their rows when the list is called.
+absl::StatusOr<Warehouse::BinList> ReadBinLists(std::vector<MapFile> files, const TableRules& rules,
+                                                Reservation& memory, Account& account) {
+  const auto tables = std::make_shared<std::vector<Table>>();
+  for (MapFile& file : files) {
+    SP_ASSIGN_OR_RETURN(std::vector<Table> sheets,
+                        Table::Read(std::move(file), kBinColumns, rules, memory, account));
+    const auto has_bins = [](const Table& table) { return table.Has("bin"); };
+    if (std::ranges::none_of(sheets, has_bins) &&
+        !(sheets.size() == 1 && sheets[0].AssumeOnlyColumn("bin")))
+      return Invalid("{}; title the column of codes \"bin\", or give --column bin=TITLE",
+                     sheets.front().DescribeHeader());
+    for (Table& sheet : sheets) {
+      if (has_bins(sheet)) {
+        tables->push_back(std::move(sheet));
+      } else {
+        sheet.PassOver();
+      }
+    }
+  }
+  SP_RETURN_IF_ERROR(Table::CheckRules(*tables, rules));
+  for (Table& table : *tables)
+    SP_RETURN_IF_ERROR(table.Use({"bin", "aisle", "bay", "block", "floor", "x", "y"}));
+  return [tables](const std::function<absl::Status(const Warehouse::Bin&)>& place) -> absl::Status {
+    for (const Table& table : *tables) {
+      const Unit unit = table.UnitOf("x").value_or(table.UnitOf("y").value_or(Unit::Metre()));
+      size_t count = 0;
+      SP_RETURN_IF_ERROR(table.ForEachRow([&](Table::Row& row) {
+        ++count;
+        Warehouse::Bin bin = BinOf(row, unit);
+        bin.list = table.name();
+        bin.line = row.line();
+        return row.Here(place(bin));
+      }));
+      if (count == 0) return Invalid("{}: the list has a header, but no bins", table.name());
+    }
+    return absl::OkStatus();
+  };
+}
+
+absl::Status ReadLayout(const absl::StatusOr<JsonValue>& root, ReaderInput& in) {
+  SP_RETURN_IF_ERROR(root.status());
+  Warehouse warehouse;
+  SP_RETURN_IF_ERROR(
+      LayoutReader(*in.file, warehouse, in.draft.reader_memory()).Read(*root, in.draft));
+  warehouse.skip_non_rack_bins = in.table_rules.skip_non_rack_bins;
+  if (!in.tables.empty()) {
+    SP_ASSIGN_OR_RETURN(warehouse.bin_list, ReadBinLists(std::move(in.tables), in.table_rules,
+                                                         in.memory, in.draft.account()));
+  }
+  return BuildWarehouse(warehouse, in.draft);
+}
+
 }  // namespace
 
-absl::Status ReadLayout(const TextFile& file, const JsonValue& root, std::vector<MapFile> bin_lists,
-                        const TableRules& rules, Reservation& memory, MapDraft& draft) {
-  Warehouse warehouse;
-  SP_RETURN_IF_ERROR(LayoutReader(file, warehouse, draft.reader_memory()).Read(root, draft));
-  warehouse.skip_non_rack_bins = rules.skip_non_rack_bins;
-  if (!bin_lists.empty()) {
-    SP_ASSIGN_OR_RETURN(warehouse.bin_list,
-                        ReadBinLists(std::move(bin_lists), rules, memory, draft.account()));
-  }
-  return BuildWarehouse(warehouse, draft);
+absl::Status ReadJsonLayout(ReaderInput& in) {
+  return ReadLayout(ParseJson(*in.file, in.draft.reader_memory()), in);
+}
+
+absl::Status ReadYamlLayout(ReaderInput& in) {
+  return ReadLayout(ParseYaml(*in.file, in.draft.reader_memory()), in);
 }
 
 }  // namespace signpost

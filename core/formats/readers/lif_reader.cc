@@ -1,11 +1,9 @@
-#include "core/formats/readers/lif_reader.h"
-
 #include <map>
 #include <set>
 
 #include "core/base/text.h"
 #include "core/formats/readers/nurbs.h"
-#include "core/formats/readers/vehicle_kinds.h"
+#include "core/formats/readers/readers.h"
 #include "core/formats/text/json_fields.h"
 #include "core/map/geometry.h"
 
@@ -63,9 +61,7 @@ class LifReader {
     }
     for (const auto& [id, node] : nodes_) Label(node, id);
     for (auto& [id, node] : nodes_) SP_RETURN_IF_ERROR(draft_.AddNode(std::move(node)));
-    SP_RETURN_IF_ERROR(kinds_.AddProfiles(draft_));
-    draft_.parts().floor_plan = std::move(plan_);
-    return absl::OkStatus();
+    return kinds_.AddProfiles(draft_);
   }
 
  private:
@@ -113,7 +109,7 @@ class LifReader {
   }
 
   // Adds the profiles that the property admits. A type's own profile is for either state of load.
-  void Allow(JsonFields& property, std::set<std::string>& allowed) {
+  absl::Status Allow(JsonFields& property, std::set<std::string>& allowed) {
     const std::string type = property.Text("vehicleTypeId");
     for (const char* state : {"loaded", "unloaded"}) {
       if (const JsonValue* restriction = property.Find("loadRestriction")) {
@@ -127,6 +123,7 @@ class LifReader {
       }
       allowed.insert({type, type + ":" + state});
     }
+    return absl::OkStatus();
   }
 
   // What a layout says of the floor that its nodes are on.
@@ -179,10 +176,8 @@ class LifReader {
         fields.Fail(Invalid("node {} has no nodePosition", Quote(id)));
       }
       std::set<std::string> allowed;
-      SP_RETURN_IF_ERROR(Each(fields, "vehicleTypeNodeProperties", [&](JsonFields& property) {
-        Allow(property, allowed);
-        return absl::OkStatus();
-      }));
+      SP_RETURN_IF_ERROR(Each(fields, "vehicleTypeNodeProperties",
+                              [&](JsonFields& property) { return Allow(property, allowed); }));
       if (nodes_list_types_) node.note.tags = kinds_.TagsForOnly(allowed);
       if (nodes_list_types_ && allowed.empty()) {
         node.move_mod = 1;
@@ -190,7 +185,8 @@ class LifReader {
                                             file_.Place(fields.line()), Quote(id)));
       }
       fields.Fail(draft_.reader_memory().Add(BytesOf(node.note.tags)));
-      ++name_uses_[shown_names_[id] = fields.Text("nodeName")];
+      shown_names_[id] = fields.Text("nodeName");
+      ++name_uses_[shown_names_[id]];
       if (!nodes_.emplace(id, std::move(node)).second)
         fields.Fail(Invalid("two nodes have the nodeId {}", Quote(id)));
       return absl::OkStatus();
@@ -199,9 +195,8 @@ class LifReader {
 
   NodeSpec* FindNode(JsonFields& fields, std::string_view field, const std::string& id) {
     if (const auto found = nodes_.find(id); found != nodes_.end()) return &found->second;
-    SpellingHint hint(id);
-    for (const auto& [known, node] : nodes_) hint.Consider(known);
-    fields.Fail(Invalid("{} {} is not a node{}", field, Quote(id), hint.Suffix()));
+    const auto id_of = [](const auto& entry) -> const std::string& { return entry.first; };
+    fields.Fail(Invalid("{} {} is not a node{}", field, Quote(id), HintAmong(id, nodes_, id_of)));
     return nullptr;
   }
 
@@ -274,8 +269,7 @@ class LifReader {
       SP_RETURN_IF_ERROR(
           Each(edge, "vehicleTypeEdgeProperties", [&](JsonFields& property) -> absl::Status {
             SP_ASSIGN_OR_RETURN(const double length, LengthFor(property, from, to));
-            Allow(property, by_length[length]);
-            return absl::OkStatus();
+            return Allow(property, by_length[length]);
           }));
       has_edges_ = true;
       std::erase_if(by_length, [](const auto& each) { return each.second.empty(); });
@@ -303,7 +297,7 @@ class LifReader {
   const TextFile& file_;
   MapDraft& draft_;
   VehicleKinds kinds_;
-  FloorPlan plan_;
+  FloorPlan& plan_ = draft_.parts().floor_plan;
   bool nodes_list_types_ = false;  // Whether any does.
   bool edges_list_types_ = false;
   bool has_edges_ = false;
@@ -315,8 +309,9 @@ class LifReader {
 
 }  // namespace
 
-absl::Status ReadLif(const TextFile& file, const JsonValue& root, MapDraft& draft) {
-  return LifReader(file, draft).Read(root);
+absl::Status ReadLif(ReaderInput& in) {
+  SP_ASSIGN_OR_RETURN(const JsonValue root, ParseJson(*in.file, in.draft.reader_memory()));
+  return LifReader(*in.file, in.draft).Read(root);
 }
 
 }  // namespace signpost

@@ -1,11 +1,11 @@
-#include "core/formats/readers/nav2_reader.h"
+#include <absl/strings/ascii.h>
 
 #include <filesystem>
 
 #include "core/base/text.h"
 #include "core/formats/readers/json_reader.h"
+#include "core/formats/readers/readers.h"
 #include "core/formats/text/json_fields.h"
-#include "core/map/coarsening.h"
 #include "core/map/geometry.h"
 
 namespace signpost {
@@ -15,56 +15,41 @@ namespace {
 constexpr double kUnmappedGrey = 205;
 
 // The parts of one GeoJSON feature that Nav2's route server reads.
-class RouteFeature {
- public:
-  explicit RouteFeature(const JsonValue& value)
-      : feature_(value, Fields("geometry", "properties"), kIgnored),
-        geometry_(Member(feature_, "geometry"), Fields("type", "coordinates"), kIgnored),
-        properties_(Member(feature_, "properties"),
-                    Fields("id", "frame", "startid", "endid", "cost", "overridable", "metadata"),
-                    kIgnored),
-        type_(geometry_.Text("type")) {}
+struct RouteFeature {
+  static constexpr auto kMetadataFields =
+      Fields("speed_limit", "penalty", "abs_speed_limit", "class");
 
-  const std::string& type() const { return type_; }
-  bool is_node() const { return Lower(type_) == "point"; }
-  bool is_edge() const { return Lower(type_) == "linestring" || Lower(type_) == "multilinestring"; }
-  JsonFields& geometry() { return geometry_; }
-  JsonFields& properties() { return properties_; }
-  JsonFields Metadata() const {
-    return {Member(properties_, "metadata"), kMetadataFields, kIgnored};
+  // The members of `value` that are among `known`. An absent value is an empty object.
+  static JsonFields FieldsOf(const JsonValue* value, std::span<const std::string_view> known) {
+    static const JsonValue kEmpty{.kind = JsonKind::kObject};
+    return {value != nullptr ? *value : kEmpty, known, JsonFields::Others::kIgnored};
   }
 
+  explicit RouteFeature(const JsonValue& value)
+      : whole(FieldsOf(&value, Fields("geometry", "properties"))),
+        geometry(FieldsOf(whole.Find("geometry"), Fields("type", "coordinates"))),
+        properties(FieldsOf(whole.Find("properties"), Fields("id", "frame", "startid", "endid",
+                                                             "cost", "overridable", "metadata"))) {}
+
+  bool is_node() const { return Lower(type) == "point"; }
+  bool is_edge() const { return Lower(type) == "linestring" || Lower(type) == "multilinestring"; }
+
   NodeId Id(std::string_view name) {
-    const std::optional<int64_t> id = properties_.Integer(name);
-    if (!id) properties_.Fail(Invalid("the feature has no {}", name));
+    const std::optional<int64_t> id = properties.Integer(name);
+    if (!id) properties.Fail(Invalid("the feature has no {}", name));
     return id.value_or(0);
   }
 
   // The first error of any getter.
   absl::Status status() const {
-    absl::Status first = feature_.status();
-    first.Update(geometry_.status());
-    first.Update(properties_.status());
-    return first;
+    if (!whole.status().ok()) return whole.status();
+    return geometry.status().ok() ? properties.status() : geometry.status();
   }
 
-  // Only scorers that Nav2 has off by default read these.
-  static constexpr auto kOtherScorersFields = Fields("penalty", "abs_speed_limit", "class");
-
- private:
-  static constexpr auto kIgnored = JsonFields::Others::kIgnored;
-  static constexpr auto kMetadataFields =
-      Fields("speed_limit", "penalty", "abs_speed_limit", "class");
-
-  static const JsonValue& Member(const JsonFields& object, std::string_view name) {
-    static const JsonValue kEmpty{.kind = JsonKind::kObject, .key = {}, .text = {}, .children = {}};
-    return object.Find(name) != nullptr ? *object.Find(name) : kEmpty;
-  }
-
-  JsonFields feature_;
-  JsonFields geometry_;
-  JsonFields properties_;
-  std::string type_;
+  JsonFields whole;
+  JsonFields geometry;
+  JsonFields properties;
+  std::string type = geometry.Text("type");
 };
 
 class RouteGraphReader {
@@ -81,7 +66,7 @@ class RouteGraphReader {
       } else if (!feature.is_edge()) {
         draft_.account().PassOver(fmt::format(
             "{}: a feature {}, which is neither a Point nor a line", file_.Place(value.line),
-            feature.type().empty() ? "with no geometry" : "of the type " + Quote(feature.type())));
+            feature.type.empty() ? "with no geometry" : "of the type " + Quote(feature.type)));
       }
     }
     for (const JsonValue& value : features) {
@@ -95,17 +80,17 @@ class RouteGraphReader {
 
  private:
   absl::Status AddNode(RouteFeature& feature, uint32_t line) {
-    if (feature.geometry().Items("coordinates").size() < 2)
-      feature.geometry().Fail(Invalid("a Point needs coordinates"));
+    if (feature.geometry.Items("coordinates").size() < 2)
+      feature.geometry.Fail(Invalid("a Point needs coordinates"));
     const NodeId id = feature.Id("id");
-    feature.properties().Fail(CheckSameFrame(feature.properties(), id));
+    feature.properties.Fail(CheckSameFrame(feature.properties, id));
     SP_RETURN_IF_ERROR(At(file_.Place(line), feature.status()));
-    const absl::StatusOr<Position> position =
-        ReadJsonPosition(*feature.geometry().Find("coordinates"));
-    SP_RETURN_IF_ERROR(At(file_.Place(line), position.status()));
+    const JsonValue& coordinates = *feature.geometry.Find("coordinates");
+    SP_ASSIGN_OR_RETURN(const Position position,
+                        At(file_.Place(line), ReadJsonPosition(coordinates)));
     SP_RETURN_IF_ERROR(draft_.reader_memory().Add(4 * sizeof(*plane_positions_.begin())));
-    plane_positions_[id] = {position->x, position->y};
-    return draft_.AddNode({.id = id, .position = *position, .line = line});
+    plane_positions_[id] = {position.x, position.y};
+    return draft_.AddNode({.id = id, .position = position, .line = line});
   }
 
   // Nav2 moves nodes into one frame by transforms that only the running robot has. To it, a node
@@ -113,11 +98,8 @@ class RouteGraphReader {
   absl::Status CheckSameFrame(JsonFields& properties, NodeId id) {
     std::string frame = properties.Find("frame") != nullptr ? properties.Text("frame") : "map";
     if (frame.starts_with('/')) frame.erase(0, 1);
+    if (frame_.empty()) frame_ = frame;
     if (frame.empty() || frame == frame_) return absl::OkStatus();
-    if (frame_.empty()) {
-      frame_ = std::move(frame);
-      return absl::OkStatus();
-    }
     return Invalid(
         "node {} is in the frame {}, but earlier nodes are in {}, and the file does not say how "
         "the two lie; give all coordinates in one frame, and name it in each node's \"frame\"",
@@ -127,7 +109,7 @@ class RouteGraphReader {
   absl::Status AddEdge(RouteFeature& feature, uint32_t line) {
     const NodeId start = feature.Id("startid");
     const NodeId end = feature.Id("endid");
-    JsonFields& properties = feature.properties();
+    JsonFields& properties = feature.properties;
     const bool is_fixed =
         properties.Find("overridable") != nullptr && !properties.Flag("overridable");
     EdgeSpec edge{.source = start,
@@ -160,11 +142,13 @@ class RouteGraphReader {
   // As Nav2's DistanceScorer. Nullopt if an end is no node, which the build will refuse.
   std::optional<double> ScoredCost(RouteFeature& feature, NodeId start, NodeId end) {
     Account& account = draft_.account();
-    JsonFields& properties = feature.properties();
+    JsonFields& properties = feature.properties;
     if (properties.Find("cost") != nullptr && properties.Number("cost") != 0.0)
       account.PassOver("the \"cost\" of edges without \"overridable\": false, as in Nav2");
-    JsonFields metadata = feature.Metadata();
-    for (const std::string_view name : RouteFeature::kOtherScorersFields) {
+    JsonFields metadata =
+        RouteFeature::FieldsOf(properties.Find("metadata"), RouteFeature::kMetadataFields);
+    // Only scorers that Nav2 has off by default read those after the first.
+    for (const std::string_view name : std::span(RouteFeature::kMetadataFields).subspan(1)) {
       if (metadata.Find(name) != nullptr)
         account.PassOver(fmt::format("the \"{}\" of edges, as by Nav2's default scorer", name));
     }
@@ -228,8 +212,7 @@ class PgmReader {
  private:
   // These two give -1 where there is none.
   int64_t Number() {
-    while (!rest_.empty() &&
-           (rest_[0] == '#' || std::isspace(static_cast<unsigned char>(rest_[0])) != 0))
+    while (!rest_.empty() && (rest_[0] == '#' || absl::ascii_isspace(rest_[0])))
       rest_.remove_prefix(rest_[0] == '#' ? std::min(rest_.find('\n'), rest_.size()) : 1);
     const std::string_view digits = rest_.substr(0, rest_.find_first_not_of("0123456789"));
     rest_.remove_prefix(digits.size());
@@ -251,21 +234,25 @@ class PgmReader {
 
 }  // namespace
 
-absl::Status ReadRouteGraph(const TextFile& file, const JsonValue& root, MapDraft& draft) {
+absl::Status ReadRouteGraph(ReaderInput& in) {
+  SP_ASSIGN_OR_RETURN(const JsonValue root, ParseJson(*in.file, in.draft.reader_memory()));
   JsonFields fields(root, Fields("features"), JsonFields::Others::kIgnored);
   const std::span<const JsonValue> features = fields.Items("features");
-  SP_RETURN_IF_ERROR(At(file.Place(fields.line()), fields.status()));
-  return RouteGraphReader(file, draft).Read(features);
+  SP_RETURN_IF_ERROR(At(in.file->Place(fields.line()), fields.status()));
+  return RouteGraphReader(*in.file, in.draft).Read(features);
 }
 
 bool IsPgm(std::string_view bytes) {
   return (bytes.starts_with("P5") || bytes.starts_with("P2")) && bytes.size() > 2 &&
-         std::isspace(static_cast<unsigned char>(bytes[2])) != 0;
+         absl::ascii_isspace(bytes[2]);
 }
 
-absl::StatusOr<Grid> ReadOccupancyMap(const TextFile& file, const JsonValue& root,
-                                      const MapFile& image, const GridRules& rules,
-                                      Account& account) {
+absl::Status ReadOccupancyMap(ReaderInput& in) {
+  const TextFile& file = *in.file;
+  const MapFile& image = *in.image;
+  const GridRules& rules = in.grid_rules;
+  SP_ASSIGN_OR_RETURN(const JsonValue root, ParseYaml(file, in.draft.reader_memory()));
+  SP_RETURN_IF_ERROR(in.draft.reader_memory().Add(rules.BytesToDraw(image.bytes.size())));
   JsonFields fields(
       root,
       Fields("image", "mode", "resolution", "origin", "negate", "occupied_thresh", "free_thresh"),
@@ -288,9 +275,8 @@ absl::StatusOr<Grid> ReadOccupancyMap(const TextFile& file, const JsonValue& roo
   const std::string mode = Lower(fields.Text("mode"));
   if (!mode.empty() && mode != "trinary" && mode != "scale" && mode != "raw")
     fields.Fail(Invalid("mode is {}; it must be trinary, scale or raw", Quote(mode)));
-  const absl::StatusOr<Position> origin = fields.Items("origin").size() == 3
-                                              ? ReadJsonPosition(*fields.Find("origin"))
-                                              : absl::UnknownError("");
+  absl::StatusOr<Position> origin = Invalid("it is missing");
+  if (fields.Items("origin").size() == 3) origin = ReadJsonPosition(*fields.Find("origin"));
   if (!origin.ok()) fields.Fail(Invalid("origin is required, as [x, y, yaw]"));
   SP_RETURN_IF_ERROR(At(file.Place(fields.line()), fields.status()));
   SP_RETURN_IF_ERROR(range);
@@ -303,13 +289,8 @@ absl::StatusOr<Grid> ReadOccupancyMap(const TextFile& file, const JsonValue& roo
     return Invalid("{}: an occupancy map takes no legend or tile values", file.name());
   SP_RETURN_IF_ERROR(GridDrawing::Start(rules).status());
 
-  Grid grid{0,
-            0,
-            rules.neighbors != 4,
-            rules.neighbors == 4 ? CornerCutting::kNever
-                                 : rules.corner_cutting.value_or(CornerCutting::kNever),
-            {resolution},
-            {}};
+  Grid grid{.diagonals = rules.neighbors != 4, .terrain_costs = {resolution}};
+  if (grid.diagonals) grid.corner_cutting = rules.corner_cutting.value_or(CornerCutting::kNever);
   // Only what is known to be free is open. Some savers write a free_thresh of 0.25, which their
   // own grey for unmapped space is below.
   const bool grey_is_unmapped = !negate && (mode.empty() || mode == "trinary");
@@ -322,7 +303,7 @@ absl::StatusOr<Grid> ReadOccupancyMap(const TextFile& file, const JsonValue& roo
     grid.cells.push_back(occupancy <= free && !is_unmapped ? 1 : Grid::kWall);
   }));
   if (unmapped_below_threshold > 0) {
-    account.Assume(fmt::format(
+    in.draft.account().Assume(fmt::format(
         "grey 205 is unmapped space and so a wall, in {}, although free_thresh would open it; if "
         "it is floor, write \"mode: scale\" in {}",
         Count(unmapped_below_threshold, "pixel"), file.name()));
@@ -331,10 +312,8 @@ absl::StatusOr<Grid> ReadOccupancyMap(const TextFile& file, const JsonValue& roo
   const double rise = grid.height * resolution;
   grid.frame = {origin->x - rise * std::sin(origin->z), origin->y + rise * std::cos(origin->z),
                 origin->z, resolution};
-  grid.DropUnusedTerrains();
-  return rules.coarsen > 1 ? Coarsen(grid, {}, rules.coarsen,
-                                     rules.threshold.value_or(GridRules::kUsualThreshold))
-                           : grid;
+  in.draft.spec().grid = Coarsen(std::move(grid), {}, rules);
+  return absl::OkStatus();
 }
 
 }  // namespace signpost

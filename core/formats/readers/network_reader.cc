@@ -1,10 +1,7 @@
-#include "core/formats/readers/network_reader.h"
-
 #include "core/base/text.h"
 #include "core/formats/readers/edge_directions.h"
 #include "core/formats/readers/node_table.h"
-#include "core/formats/readers/vehicle_kinds.h"
-#include "core/formats/sheets/written_number.h"
+#include "core/formats/readers/readers.h"
 
 namespace signpost {
 namespace {
@@ -87,9 +84,8 @@ class EdgeReader {
     }
     SP_RETURN_IF_ERROR(edges_.ForEachRow([this](Table::Row& row) {
       kinds_.all.merge(UsesOf(row));
-      return kinds_.all.size() <= kMaxProfiles
-                 ? absl::OkStatus()
-                 : row.Here(OverLimit("there are more than {} uses", kMaxProfiles));
+      if (kinds_.all.size() <= kMaxProfiles) return absl::OkStatus();
+      return row.Here(OverLimit("there are more than {} uses", kMaxProfiles));
     }));
     SP_RETURN_IF_ERROR(kinds_.AddProfiles(draft_));
     return edges_.ForEachRow(std::bind_front(&EdgeReader::ReadEdge, this));
@@ -231,12 +227,13 @@ class EdgeReader {
 
 }  // namespace
 
-absl::Status ReadNetworkTables(std::vector<MapFile> files, const TableRules& rules,
-                               bool needs_edges, Reservation& memory, MapDraft& draft) {
+absl::Status ReadNetworkTables(ReaderInput& in) {
+  MapDraft& draft = in.draft;
   Account& account = draft.account();
+  const TableRules& rules = in.table_rules;
   SP_ASSIGN_OR_RETURN(NetworkTables network,
-                      NetworkTables::Read(std::move(files), rules, memory, account));
-  if (!network.edges && needs_edges) {
+                      NetworkTables::Read(std::move(in.tables), rules, in.memory, account));
+  if (!network.edges && !in.is_linked) {
     return Invalid(
         "{}; give a table of edges too, or --link RADIUS, or if this is one --column source=TITLE "
         "--column target=TITLE",

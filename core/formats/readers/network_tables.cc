@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/map/validation.h"
+#include "core/formats/readers/readers.h"
 
 namespace signpost {
 namespace {
@@ -64,9 +64,9 @@ absl::Status ReadUseGroups(Table& table, NetworkTables& network) {
   return table.ForEachRow([&](Table::Row& row) {
     std::set<std::string>& members = network.use_groups[Lower(row.Text("use_group"))];
     for (const std::string& use : row.Words("group_uses")) members.insert(Lower(use));
-    return std::max(members.size(), network.use_groups.size()) <= kMaxProfiles
-               ? absl::OkStatus()
-               : row.Here(OverLimit("there are more than {} uses", kMaxProfiles));
+    if (std::max(members.size(), network.use_groups.size()) <= kMaxProfiles)
+      return absl::OkStatus();
+    return row.Here(OverLimit("there are more than {} uses", kMaxProfiles));
   });
 }
 
@@ -125,7 +125,7 @@ absl::StatusOr<NetworkTables> NetworkTables::Read(std::vector<MapFile> files,
   return network;
 }
 
-bool NetworkTables::HasHeader(const TextFile& file) {
+bool HasNetworkHeader(const TextFile& file) {
   return Table::HasHeader(file, std::span(kNetworkColumns).first(2)) ||
          Table::HasHeader(file, std::span(kNetworkColumns).subspan(2, 3));
 }

@@ -12,8 +12,6 @@ struct NetworkTables {
   // The tables may be in any order, in files of their own or in one workbook.
   static absl::StatusOr<NetworkTables> Read(std::vector<MapFile> files, const TableRules& rules,
                                             Reservation& memory, Account& account);
-  // Whether the file has the header of a table of nodes or of edges.
-  static bool HasHeader(const TextFile& file);
 
   // The General Modeling Network Specification, and the tables that OSMnx saves.
   bool is_gmns() const { return edges && edges->HasTitle("linkid") && edges->HasTitle("tonodeid"); }

@@ -5,7 +5,6 @@
 #include <absl/strings/ascii.h>
 
 #include "core/base/text.h"
-#include "core/formats/sheets/written_number.h"
 #include "core/map/geometry.h"
 #include "core/map/projection.h"
 
@@ -18,17 +17,11 @@ using ByKey = absl::flat_hash_map<std::string_view, Value, std::hash<std::string
 // In a hash table that is half full, and while that grows.
 constexpr size_t kBytesPerKey = 160;
 
-// Only an integer's own spelling is an id: "007" is a name.
-std::optional<NodeId> AsId(std::string_view key) {
-  const std::optional<int64_t> id = ParseInteger(key);
-  return id && std::to_string(*id) == key ? id : std::nullopt;
-}
-
 // The digits after the mark of a key such as "2.50"; empty for any other.
 std::string_view FractionOf(std::string_view key) {
   const size_t mark = key.find_first_of(".,");
   if (mark == key.npos || key.find_first_not_of("0123456789", mark + 1) != key.npos) return "";
-  return AsId(key.substr(0, mark)) ? key.substr(mark + 1) : "";
+  return ParseId(key.substr(0, mark)) ? key.substr(mark + 1) : "";
 }
 
 // For a system such as "EPSG:4326"; nullopt if it is not known.
@@ -48,8 +41,9 @@ absl::Status ImplyNodes(const Table& edges, const NodeKeys& keys, MapDraft& draf
   return edges.ForEachRow([&](Table::Row& row) -> absl::Status {
     for (const std::string_view key : {keys.Read(row, "source"), keys.Read(row, "target")}) {
       if (!seen.insert(key).second) continue;
-      SP_RETURN_IF_ERROR(draft.AddNode(
-          {.id = AsId(key), .note = {AsId(key) ? "" : std::string(key), {}}, .line = row.line()}));
+      SP_RETURN_IF_ERROR(draft.AddNode({.id = ParseId(key),
+                                        .note = {ParseId(key) ? "" : std::string(key), {}},
+                                        .line = row.line()}));
     }
     return absl::OkStatus();
   });
@@ -69,14 +63,15 @@ class NodeReader {
     ByKey<size_t> uses;
     SP_RETURN_IF_ERROR(nodes_.ForEachRow([&](Table::Row& row) {
       const size_t known = uses.size();
-      if (const std::string_view key = keys_.Read(row, key_role_); nodes_.Has("name") && !AsId(key))
+      if (const std::string_view key = keys_.Read(row, key_role_);
+          nodes_.Has("name") && !ParseId(key))
         uses[key] += kMaxNodesOfAnAlias;
       ++uses[row.Text("name")];
       return draft_.reader_memory().Add(kBytesPerKey * (uses.size() - known));
     }));
     SP_RETURN_IF_ERROR(nodes_.ForEachRow([&](Table::Row& row) {
       const std::string_view key = keys_.Read(row, key_role_);
-      NodeSpec node{.id = key_role_ == "id" ? AsId(key) : std::nullopt,
+      NodeSpec node{.id = key_role_ == "id" ? ParseId(key) : std::nullopt,
                     .position = PositionOf(row),
                     .move_mod = row.Number("move_mod").value_or(0),
                     .note = {"", row.Words("tags"),
@@ -193,7 +188,8 @@ absl::StatusOr<NodeKeys> NodeKeys::Of(const NetworkTables& network, Account& acc
         const std::string_view fraction = FractionOf(row.Text(role));
         // With three zeros, it may be a thousand.
         const bool is_zero = fraction == "0" || fraction == "00";
-        if (!fraction.empty()) (is_zero ? any_zero : any_other) = true;
+        any_zero |= is_zero;
+        any_other |= !is_zero && !fraction.empty();
       }
       return absl::OkStatus();
     });

@@ -55,10 +55,9 @@ absl::Status ReadObjLine(std::span<const std::string_view> words, Mesh& mesh,
     SP_RETURN_IF_ERROR(memory.Add(2 * sizeof(Position)));  // Both lists grow by doubling.
     return CheckPosition(mesh.vertices.emplace_back(Position{values[0], values[1], values[2]}));
   }
-  if (kind != "f")
-    return absl::ascii_isalpha(kind[0])
-               ? absl::OkStatus()
-               : Invalid("{} is not a statement of an OBJ file", Quote(words[0]));
+  if (!absl::ascii_isalpha(kind[0]))
+    return Invalid("{} is not a statement of an OBJ file", Quote(words[0]));
+  if (kind != "f") return absl::OkStatus();
   if (words.size() < 4 || words.size() > kMaxCornersOfAFace + 1)
     return Invalid("a face needs from 3 to {} corners; this has {}", kMaxCornersOfAFace,
                    words.size() - 1);
@@ -72,9 +71,8 @@ absl::Status ReadObjLine(std::span<const std::string_view> words, Mesh& mesh,
   }
   SP_RETURN_IF_ERROR(memory.Add(2 * sizeof(mesh.triangles[0]) * (corners.size() - 2)));
   AddFace(std::move(corners), mesh);
-  return mesh.triangles.size() <= kMaxTriangles
-             ? absl::OkStatus()
-             : OverLimit("the mesh has more than {}", Count(kMaxTriangles, "triangle"));
+  if (mesh.triangles.size() <= kMaxTriangles) return absl::OkStatus();
+  return OverLimit("the mesh has more than {}", Count(kMaxTriangles, "triangle"));
 }
 
 }  // namespace

@@ -1,10 +1,11 @@
 #include "core/formats/readers/pick_list.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "core/base/text.h"
-#include "core/formats/sheets/written_number.h"
 
 namespace signpost {
 namespace {

@@ -1,8 +1,8 @@
-#include "core/formats/readers/waypoint_reader.h"
-
+#include <array>
 #include <map>
 
 #include "core/base/text.h"
+#include "core/formats/readers/readers.h"
 #include "core/formats/sheets/sheet.h"
 
 namespace signpost {
@@ -11,11 +11,10 @@ namespace {
 std::optional<Position> SpacedPosition(std::string_view text) {
   std::vector<std::string_view> words;
   SplitWords(text, " ", words);
-  if (words.size() != 3 || !std::ranges::all_of(words, [](std::string_view word) {
-        return ParseNumber(word).has_value();
-      }))
-    return std::nullopt;
-  return Position{*ParseNumber(words[0]), *ParseNumber(words[1]), *ParseNumber(words[2])};
+  if (words.size() != 3) return std::nullopt;
+  const auto [x, y, z] =
+      std::array{ParseNumber(words[0]), ParseNumber(words[1]), ParseNumber(words[2])};
+  return x && y && z ? std::optional(Position{*x, *y, *z}) : std::nullopt;
 }
 
 // The one with which the file starts as such a table does; 0 if there is none.
@@ -33,8 +32,9 @@ char WaypointDelimiter(const TextFile& file) {
 
 bool LooksLikeWaypointTable(const TextFile& file) { return WaypointDelimiter(file) != 0; }
 
-absl::Status ReadWaypointTable(const TextFile& file, MapDraft& draft) {
-  SP_RETURN_IF_ERROR(draft.reader_memory().Add(32 * file.text().size()));
+absl::Status ReadWaypointTable(ReaderInput& in) {
+  const TextFile& file = *in.file;
+  SP_RETURN_IF_ERROR(in.draft.reader_memory().Add(32 * file.text().size()));
   SP_ASSIGN_OR_RETURN(const Sheet sheet, ReadCsv(file, WaypointDelimiter(file)));
   const int64_t count = ParseInteger(sheet.cell(0, 0)).value_or(0);
   if (std::cmp_not_equal(count, sheet.row_count() - 1))
@@ -48,10 +48,10 @@ absl::Status ReadWaypointTable(const TextFile& file, MapDraft& draft) {
     const std::optional<Position> position = SpacedPosition(sheet.cell(row, 0));
     if (!position || sheet.cell(row, 2).empty())
       return Invalid("{}: a row needs \"x y z\", its neighbours and its type", sheet.Place(row));
-    SP_RETURN_IF_ERROR(draft.AddNode({.id = id,
-                                      .position = position,
-                                      .note = {"", {Lower(sheet.cell(row, 2))}},
-                                      .line = sheet.line(row)}));
+    SP_RETURN_IF_ERROR(in.draft.AddNode({.id = id,
+                                         .position = position,
+                                         .note = {"", {Lower(sheet.cell(row, 2))}},
+                                         .line = sheet.line(row)}));
     SplitWords(sheet.cell(row, 1), " ", neighbors);
     for (const std::string_view text : neighbors) {
       const NodeId neighbor = ParseInteger(text).value_or(-1);
@@ -64,7 +64,7 @@ absl::Status ReadWaypointTable(const TextFile& file, MapDraft& draft) {
   for (const auto& [ends, line] : arcs) {
     const bool both_ways = arcs.contains({ends.second, ends.first});
     if (both_ways && ends.first > ends.second) continue;
-    SP_RETURN_IF_ERROR(draft.AddEdge(
+    SP_RETURN_IF_ERROR(in.draft.AddEdge(
         {.source = ends.first, .target = ends.second, .one_way = !both_ways, .line = line}));
   }
   return absl::OkStatus();

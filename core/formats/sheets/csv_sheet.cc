@@ -18,9 +18,9 @@ class CsvReader {
   CsvReader& operator=(const CsvReader&) = delete;
   ~CsvReader() { csv_free(&parser_); }
 
-  absl::StatusOr<Sheet> Read(size_t most_rows) {
+  absl::StatusOr<Sheet> Read(size_t max_rows) {
     for (LineReader lines(file_); status_.ok() && lines.Next();) {
-      if (sheet_.row_count() == most_rows) return std::move(sheet_);
+      if (sheet_.row_count() == max_rows) return std::move(sheet_);
       spans_lines_ |= in_row_;
       if (!in_row_) first_line_ = lines.number();
       in_row_ |= lines.line().find_first_not_of(' ') != std::string_view::npos;
@@ -65,13 +65,13 @@ class CsvReader {
 }  // namespace
 
 // A stray quote, as in `12" pipe`, does no harm unless it makes a cell swallow the rows after it.
-absl::StatusOr<Sheet> ReadCsv(const TextFile& file, char delimiter, size_t most_rows) {
+absl::StatusOr<Sheet> ReadCsv(const TextFile& file, char delimiter, size_t max_rows) {
   {
     CsvReader lenient(file, delimiter, /*strict=*/false);
-    absl::StatusOr<Sheet> sheet = lenient.Read(most_rows);
-    if (!lenient.spans_lines() || most_rows != SIZE_MAX) return sheet;
+    absl::StatusOr<Sheet> sheet = lenient.Read(max_rows);
+    if (!lenient.spans_lines() || max_rows != SIZE_MAX) return sheet;
   }
-  return CsvReader(file, delimiter, /*strict=*/true).Read(most_rows);
+  return CsvReader(file, delimiter, /*strict=*/true).Read(max_rows);
 }
 
 }  // namespace signpost

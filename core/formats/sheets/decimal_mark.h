@@ -1,3 +1,4 @@
+// Numbers as people write them: 1234.5, 1,234.5, 1.234,5 or 1 234,5.
 #pragma once
 
 #include <span>
@@ -6,6 +7,15 @@
 #include "core/formats/sheets/table_rules.h"
 
 namespace signpost {
+
+// Returns nullopt unless `text` is a finite number with this decimal mark, and any other marks
+// between its thousands.
+std::optional<double> ParseWrittenNumber(std::string_view text, char decimal_mark);
+
+// With either mark.
+inline bool IsWrittenNumber(std::string_view text) {
+  return ParseWrittenNumber(text, '.') || ParseWrittenNumber(text, ',');
+}
 
 // How one table writes its numbers, as far as they show it.
 class DecimalMark {

@@ -19,18 +19,11 @@ inline constexpr size_t kMaxUnzippedBytes = size_t{512} << 20;  // Of a workbook
 class Sheet {
  public:
   // What a spreadsheet has put in the place of what was typed. Reading such a cell is an error.
-  static constexpr std::string_view kDate =
-      "\x01"
-      "a date";
-  static constexpr std::string_view kFailedFormula =
-      "\x01"
-      "a formula without a value";
-  static constexpr std::string_view kUncalculated =
-      "\x01"
-      "a formula that was never calculated";
-  static constexpr std::string_view kRounded =
-      "\x01"
-      "a number too long for a spreadsheet";
+  // Each starts with the byte 1.
+  static constexpr std::string_view kDate = "\001a date";
+  static constexpr std::string_view kFailedFormula = "\001a formula without a value";
+  static constexpr std::string_view kUncalculated = "\001a formula that was never calculated";
+  static constexpr std::string_view kRounded = "\001a number too long for a spreadsheet";
 
   // For AddCell: a number that a workbook holds, and the text that its format makes of it.
   static std::string NumberCell(double value, std::string_view shown);
@@ -89,8 +82,8 @@ class Sheet {
   size_t blanks_ = 0;  // Cells that are stored only if a filled one follows them.
 };
 
-// In csv_sheet.cc. Reads at most `most_rows`.
-absl::StatusOr<Sheet> ReadCsv(const TextFile& file, char delimiter, size_t most_rows = SIZE_MAX);
+// In csv_sheet.cc. Reads at most `max_rows`.
+absl::StatusOr<Sheet> ReadCsv(const TextFile& file, char delimiter, size_t max_rows = SIZE_MAX);
 
 // In workbook.cc. Reads the sheets of an .xlsx file, and grows `memory` by what that takes.
 bool IsWorkbook(std::string_view bytes);

@@ -13,8 +13,8 @@ namespace {
 
 constexpr size_t kRowsSearchedForHeader = 30;
 constexpr std::string_view kDelimiters = ",;\t|";
-constexpr size_t kSheetBytesAFileByte = 8;
-constexpr size_t kSheetBytesALine = 24;
+constexpr size_t kSheetBytesPerFileByte = 8;
+constexpr size_t kSheetBytesPerLine = 24;
 
 constexpr size_t kMaxTitlesShown = 12;
 
@@ -82,13 +82,13 @@ absl::StatusOr<std::vector<Table>> Table::Read(MapFile file, std::span<const Col
     SP_ASSIGN_OR_RETURN(sheets, ReadWorkbook(file.name, file.bytes, memory));
     SP_RETURN_IF_ERROR(At(Printable(file.name), ChooseSheets(rules, sheets, account)));
   } else {
-    SP_RETURN_IF_ERROR(memory.Require(memory.bytes() + kSheetBytesAFileByte * file.bytes.size(),
+    SP_RETURN_IF_ERROR(memory.Require(memory.bytes() + kSheetBytesPerFileByte * file.bytes.size(),
                                       "reading the table"));
     SP_ASSIGN_OR_RETURN(const TextFile text,
                         TextFile::Decode(file.name, std::move(file.bytes), file.encoding));
     const size_t lines = std::ranges::count(text.text(), '\n');
     SP_RETURN_IF_ERROR(
-        memory.Require(memory.bytes() + kSheetBytesALine * lines, "reading the table"));
+        memory.Require(memory.bytes() + kSheetBytesPerLine * lines, "reading the table"));
     // The delimiter is the one that reveals the most titles, and among equals the most cells.
     std::pair<size_t, size_t> most;
     char best = ',';

@@ -1,12 +1,10 @@
+// The rules for reading tables. ReadRules::Parse() sets them from text.
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <string>
-#include <string_view>
 #include <vector>
-
-#include "core/base/status.h"
 
 namespace signpost {
 
@@ -16,14 +14,6 @@ struct TableRules {
   enum class Coordinates : uint8_t { kUnset, kPlane, kDegrees };
   enum class Decimal : uint8_t { kUnset, kPoint, kComma };
   enum class HiddenRows : uint8_t { kUnset, kSkip, kRead };
-
-  // Reads "source=Von".
-  absl::Status ParseColumn(std::string_view text);
-  absl::Status ParseDirection(std::string_view text);
-  absl::Status ParseCoordinates(std::string_view text);
-  absl::Status ParseDecimal(std::string_view text);
-  absl::Status ParseHiddenRows(std::string_view text);
-  absl::Status ParseNonRackBins(std::string_view text);
 
   bool operator==(const TableRules&) const = default;
 

@@ -23,16 +23,16 @@ constexpr size_t kEscapeSize = std::string_view("_x000D_").size();
 constexpr double kFirstTypedDate = 9'497;
 // A part is there as text, as the parser's copy, and as the strings made from it. Its tree takes
 // much more than the text of an empty element or attribute.
-constexpr size_t kBytesAnXmlByte = 3;
-constexpr size_t kBytesAnXmlNode = 80;  // An element or a run of text, and its place in a list.
-constexpr size_t kBytesAnXmlAttribute = 48;
+constexpr size_t kBytesPerXmlByte = 3;
+constexpr size_t kBytesPerXmlNode = 80;  // An element or a run of text, and its place in a list.
+constexpr size_t kBytesPerXmlAttribute = 48;
 
 size_t TreeBytesOf(std::string_view xml) {
-  size_t bytes = kBytesAnXmlAttribute * std::ranges::count(xml, '=');
+  size_t bytes = kBytesPerXmlAttribute * std::ranges::count(xml, '=');
   for (size_t i = 1; i + 1 < xml.size(); ++i) {
     // A closing tag takes nothing, unless text follows it.
-    if (xml[i] == '<' && xml[i + 1] != '/') bytes += kBytesAnXmlNode;
-    if (xml[i] == '>' && xml[i + 1] != '<') bytes += kBytesAnXmlNode;
+    if (xml[i] == '<' && xml[i + 1] != '/') bytes += kBytesPerXmlNode;
+    if (xml[i] == '>' && xml[i + 1] != '<') bytes += kBytesPerXmlNode;
   }
   return bytes;
 }
@@ -284,7 +284,7 @@ class WorkbookReader {
     if (zip_stat(archive_.get(), path.c_str(), ZIP_FL_NOCASE, &state) != 0) return Damaged();
     if (state.size > kMaxUnzippedBytes - unzipped_bytes_) return TooLarge();
     unzipped_bytes_ += state.size;
-    SP_RETURN_IF_ERROR(Reserve(kBytesAnXmlByte * state.size));
+    SP_RETURN_IF_ERROR(Reserve(kBytesPerXmlByte * state.size));
     const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
         zip_fopen_index(archive_.get(), state.index, 0), zip_fclose);
     std::string xml(state.size, '\0');

@@ -45,11 +45,9 @@ absl::StatusOr<std::string_view> JsonFields::Match(std::string_view key,
   const std::string folded = FoldKeyword(key);
   if (const auto other = std::ranges::find(known, folded, FoldKeyword); other != known.end())
     return *other;
-  SpellingHint hint(key);
-  for (const std::string_view name : known) hint.Consider(name);
-  return Invalid("unknown field {}{}", Quote(key),
-                 hint.Suffix().empty() ? fmt::format("; the fields are {}", fmt::join(known, ", "))
-                                       : hint.Suffix());
+  const std::string hint = HintAmong(key, known);
+  if (!hint.empty()) return Invalid("unknown field {}{}", Quote(key), hint);
+  return Invalid("unknown field {}; the fields are {}", Quote(key), fmt::join(known, ", "));
 }
 
 const JsonValue* JsonFields::Find(std::string_view name) const {

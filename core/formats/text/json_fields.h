@@ -39,6 +39,7 @@ class JsonFields {
   bool IsNull(std::string_view name) const;
   std::optional<int64_t> Integer(std::string_view name);
   std::optional<double> Number(std::string_view name);
+  double NumberOrZero(std::string_view name) { return Number(name).value_or(0); }
   bool Flag(std::string_view name);
   std::string Text(std::string_view name);
   std::vector<std::string> Texts(std::string_view name);
@@ -47,6 +48,11 @@ class JsonFields {
 
   void Fail(const absl::Status& status) { status_.Update(status); }
   const absl::Status& status() const { return status_; }
+  // `value`, unless there has been an error.
+  template <class T>
+  absl::StatusOr<T> Result(T value) const {
+    return status_.ok() ? absl::StatusOr<T>(std::move(value)) : status_;
+  }
   // Of the member that is at fault, where that is known; otherwise of the object.
   uint32_t line() const { return line_; }
 

@@ -17,9 +17,9 @@ enum class JsonKind : uint8_t { kNull, kBool, kNumber, kString, kArray, kObject 
 struct JsonValue {
   JsonKind kind = JsonKind::kNull;
   uint32_t line = 0;
-  std::string key;                  // If it is a member of an object.
-  std::string text;                 // Of a scalar; a number's is exact.
-  std::vector<JsonValue> children;  // Of an array or an object.
+  std::string key{};                  // If it is a member of an object.
+  std::string text{};                 // Of a scalar; a number's is exact.
+  std::vector<JsonValue> children{};  // Of an array or an object.
 
   // The value as an error message would name it.
   std::string Describe() const;
@@ -39,6 +39,10 @@ absl::StatusOr<JsonValue> StreamJson(const TextFile& file, const JsonItemReader&
 
 // The whole tree.
 absl::StatusOr<JsonValue> ParseJson(const TextFile& file, ReaderMemory& memory);
+
+// A YAML document as the tree that the same JSON would give, except that every scalar is text as it
+// was typed: 01 keeps its zero, and an aisle N is not "false".
+absl::StatusOr<JsonValue> ParseYaml(const TextFile& file, ReaderMemory& memory);
 
 // The first key of the top-level object that, folded, is among `keys`; or else empty.
 std::string FirstKeyAmong(const TextFile& file, std::span<const std::string_view> keys,

@@ -9,13 +9,14 @@
 
 namespace signpost {
 
+// One file of a map, as it was saved. It need not be on disk.
 struct MapFile {
   std::string name;  // For errors, and as a hint at the format.
   std::string bytes;
   std::string encoding{};  // As in TextFile::Decode.
 };
 
-// A file as UTF-8 with "\n" line ends, however it was saved.
+// A file as UTF-8 with "\n" line ends, however it was saved. Immutable and thread-safe.
 class TextFile {
  public:
   // The bytes are in the encoding that their byte order mark names, or else in `encoding`, or else
@@ -36,6 +37,7 @@ class TextFile {
   std::string text_;
 };
 
+// Walks through the lines of a TextFile, which must outlive it.
 class LineReader {
  public:
   explicit LineReader(const TextFile& file) : file_(&file), rest_(file.text()) {}

@@ -1,10 +1,9 @@
-#include "core/formats/text/yaml_tree.h"
-
 #include <yaml-cpp/yaml.h>
 
 #include <set>
 
 #include "core/base/text.h"
+#include "core/formats/text/json_stream.h"
 
 namespace signpost {
 namespace {
@@ -45,12 +44,14 @@ class YamlCopier {
     out.kind = JsonKind::kObject;
     JsonValue merged;
     for (const auto& member : node) {
-      JsonValue value{.key = member.first.Scalar(), .text = {}, .children = {}};
+      JsonValue value{.key = member.first.Scalar()};
       SP_RETURN_IF_ERROR(Copy(member.second, depth + 1, value));
       value.line = member.first.Mark().line + 1;
-      const bool merges =
-          value.key == "<<" && value.kind == JsonKind::kObject && merged.kind == JsonKind::kNull;
-      (merges ? merged : out.children.emplace_back()) = std::move(value);
+      if (value.key == "<<" && value.kind == JsonKind::kObject && merged.kind == JsonKind::kNull) {
+        merged = std::move(value);
+      } else {
+        out.children.push_back(std::move(value));
+      }
     }
     std::set<std::string> own;
     for (const JsonValue& member : out.children) own.insert(FoldKeyword(member.key));

@@ -1,6 +1,6 @@
 // Keeping a warehouse's walks out of its racks.
 #include "core/base/text.h"
-#include "core/warehouse/warehouse_site.h"
+#include "core/warehouse/steps.h"
 #include "core/warehouse/way_round.h"
 
 namespace signpost {
@@ -25,13 +25,13 @@ GroundBox SolidPartOf(const Site::Rack& rack, const Site::BlockStops& laid) {
 // Names the first rack on a straight walk, other than those of `except`. Empty if there is none.
 absl::StatusOr<std::string> RackBetween(const Position& from, const Position& to, Site& site,
                                         const Site::BlockStops* except = nullptr) {
-  SP_RETURN_IF_ERROR(site.Spend(site.blocks.size()));
+  SP_RETURN_IF_ERROR(site.CountComparisons(site.blocks.size()));
   std::string first;
   double first_entry = 1;
   for (const Site::BlockStops& laid : site.blocks) {
     if (&laid == except || laid.ground.low.z != from.z || !laid.ground.Grown(1).Entry(from, to))
       continue;
-    SP_RETURN_IF_ERROR(site.Spend(laid.racks.size()));
+    SP_RETURN_IF_ERROR(site.CountComparisons(laid.racks.size()));
     for (const Site::Rack& rack : laid.racks) {
       const std::optional<double> entry = SolidPartOf(rack, laid).Entry(from, to);
       if (!entry || *entry >= first_entry) continue;
@@ -64,9 +64,10 @@ absl::Status LinkByBends(Site::Spot from, const std::vector<Position>& bends, Si
     site.account().Assume(fmt::format("the floor is free for a walk from {} round the racks to {}",
                                       Quote(name), Quote(site.NameOf(to))));
   for (size_t i = 0; i < bends.size(); ++i) {
-    SP_ASSIGN_OR_RETURN(const Site::Spot bend,
-                        site.AddSpot({fmt::format("{} corner {}", name, i + 1), {}},
-                                     {Tidy(bends[i].x), Tidy(bends[i].y), bends[i].z}));
+    SP_ASSIGN_OR_RETURN(
+        const Site::Spot bend,
+        site.AddSpot({fmt::format("{} corner {}", name, i + 1), {}},
+                     {RoundLength(bends[i].x), RoundLength(bends[i].y), bends[i].z}));
     SP_RETURN_IF_ERROR(site.Link(std::exchange(from, bend), bend, {}));
   }
   return site.Link(from, to, {});
@@ -97,7 +98,8 @@ absl::Status CheckStraightWalk(Site::Spot from, Site::Spot to, Site& site) {
 }
 
 absl::Status JoinToAisles(Site::Spot spot, Site& site) {
-  SP_RETURN_IF_ERROR(site.Spend(site.plan.shape_count()));  // For gathering what is on its floor.
+  SP_RETURN_IF_ERROR(
+      site.CountComparisons(site.plan.shape_count()));  // For gathering what is on its floor.
   const Position position = site.PositionOf(spot);
   // Aisles count as solid too. One may end at a wall, and a second walk along one would escape its
   // direction, its width and its closures.
@@ -116,7 +118,7 @@ absl::Status JoinToAisles(Site::Spot spot, Site& site) {
   for (const Site::Spot junction : junctions) goals.push_back(site.PositionOf(junction));
   SP_ASSIGN_OR_RETURN(
       const std::optional<WayRound> way,
-      FindWayRound(position, goals, sections, std::bind_front(&Site::Spend, &site)));
+      FindWayRound(position, goals, sections, std::bind_front(&Site::CountComparisons, &site)));
   if (!way)
     return Invalid(
         "racks and closed ends shut {} in; mend its \"at\", or give its way out in "

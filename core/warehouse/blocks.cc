@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 #include "core/graph/layout_names.h"
 #include "core/map/geometry.h"
-#include "core/warehouse/warehouse_site.h"
+#include "core/warehouse/steps.h"
 
 namespace signpost {
 namespace {
@@ -75,7 +75,7 @@ class BlockLayer {
 
   Position PointAt(double across, double depth) const {
     const Position offset = block_.along_x ? Position{depth, across} : Position{across, depth};
-    return {Tidy(block_.origin.x + offset.x), Tidy(block_.origin.y + offset.y),
+    return {RoundLength(block_.origin.x + offset.x), RoundLength(block_.origin.y + offset.y),
             site_.plan.floors[result_.floor].z};
   }
   double Across(size_t aisle) const { return static_cast<double>(aisle) * block_.aisle_pitch; }
@@ -241,7 +241,7 @@ class BlockLayer {
         const GroundBox box = BoxOf(left, left + (block_.aisle_pitch - width) / 2, section);
         const Position size = box.high - box.low;
         result_.racks.push_back({box, aisle});
-        floor.racks.push_back({box.low.x, box.low.y, Tidy(size.x), Tidy(size.y)});
+        floor.racks.push_back({box.low.x, box.low.y, RoundLength(size.x), RoundLength(size.y)});
       }
     }
     const Position label = PointAt(

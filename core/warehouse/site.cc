@@ -1,4 +1,4 @@
-#include "core/warehouse/warehouse_site.h"
+#include "core/warehouse/site.h"
 
 #include "core/base/text.h"
 #include "core/map/geometry.h"
@@ -18,7 +18,7 @@ Site::Spot Site::BlockStops::NearestStop(const Position& position) const {
   return aisle[bay - bay_depths.begin()];
 }
 
-absl::Status Site::Spend(size_t comparisons) {
+absl::Status Site::CountComparisons(size_t comparisons) {
   constexpr size_t kMaxComparisons = 1'000'000'000;  // A few seconds.
   comparisons_ += comparisons;
   if (comparisons_ <= kMaxComparisons) return absl::OkStatus();
@@ -28,22 +28,21 @@ absl::Status Site::Spend(size_t comparisons) {
 }
 
 absl::StatusOr<size_t> Site::FindFloor(std::string_view name) const {
-  SpellingHint hint(name);
   for (size_t floor = 0; floor < plan.floors.size(); ++floor) {
     if (name.empty() || LabelKey(plan.floors[floor].name) == LabelKey(name)) return floor;
-    hint.Consider(plan.floors[floor].name);
   }
-  return Invalid("{} is not among the layout's floors{}", Quote(name), hint.Suffix());
+  return Invalid("{} is not among the layout's floors{}", Quote(name),
+                 HintAmong(name, plan.floors, &FloorPlan::Floor::name));
 }
 
 absl::StatusOr<Site::Spot> Site::Find(const std::string& name) const {
   if (const auto found = spots_.find(name); found != spots_.end()) return found->second;
-  SpellingHint hint(name);
-  for (const NodeSpec& node : nodes_) hint.Consider(node.note.name);
-  if (hint.best().empty() && !junctions_.empty())
+  const std::string hint = HintAmong(
+      name, nodes_, [](const NodeSpec& node) { return std::string_view(node.note.name); });
+  if (hint.empty() && !junctions_.empty())
     return Invalid("there is no place {}; give a depot, a point, or an aisle's end such as {}",
                    Quote(name), Quote(nodes_[junctions_.begin()->second].note.name));
-  return Invalid("there is no place {}{}", Quote(name), hint.Suffix());
+  return Invalid("there is no place {}{}", Quote(name), hint);
 }
 
 std::vector<Site::Spot> Site::JunctionsAt(double height) const {
@@ -56,12 +55,12 @@ std::vector<Site::Spot> Site::JunctionsAt(double height) const {
 }
 
 void Site::AssumeWidth(double width, std::string_view what, std::string_view field) {
-  if (width >= widest_profile) return;
+  if (width >= widest_profile_) return;
   account().Assume(fmt::format("{} are {} m wide and keep wider profiles out, since no {} is given",
                                what, width, field));
 }
 
-absl::Status Site::Claim(const std::string& name, Spot spot) {
+absl::Status Site::AddName(const std::string& name, Spot spot) {
   SP_RETURN_IF_ERROR(CheckWord("a name", name));
   if (spots_.size() == kMaxAliases)
     return OverLimit("the layout has more than {} and other names", Count(kMaxAliases, "bin"));
@@ -81,7 +80,7 @@ absl::StatusOr<Site::Spot> Site::AddSpot(Note note, const Position& position) {
   if (nodes_.size() == kMaxWarehouseStops)
     return OverLimit("the layout has more than {}", Count(kMaxWarehouseStops, "stop"));
   nodes_.push_back({.id = IdFromName(note.name), .position = position, .note = std::move(note)});
-  SP_RETURN_IF_ERROR(Claim(nodes_.back().note.name, nodes_.size() - 1));
+  SP_RETURN_IF_ERROR(AddName(nodes_.back().note.name, nodes_.size() - 1));
   return nodes_.size() - 1;
 }
 
@@ -94,7 +93,7 @@ absl::StatusOr<Site::Spot> Site::AddJunction(std::string name, const Position& p
 }
 
 absl::Status Site::AddAlias(Spot spot, std::string name) {
-  SP_RETURN_IF_ERROR(Claim(name, spot));
+  SP_RETURN_IF_ERROR(AddName(name, spot));
   nodes_[spot].aliases.push_back(std::move(name));
   return absl::OkStatus();
 }
@@ -104,14 +103,13 @@ absl::Status Site::Link(Spot from, Spot to, const Note& note, bool one_way,
   return draft_.AddEdge(
       {.source = *nodes_[from].id,
        .target = *nodes_[to].id,
-       .cost = cost.value_or(Tidy(Distance(*nodes_[from].position, *nodes_[to].position))),
+       .cost = cost.value_or(RoundLength(Distance(*nodes_[from].position, *nodes_[to].position))),
        .one_way = one_way,
        .note = note});
 }
 
 absl::Status Site::Finish() && {
   for (NodeSpec& node : nodes_) SP_RETURN_IF_ERROR(draft_.AddNode(std::move(node)));
-  draft_.parts().floor_plan = std::move(plan);
   return absl::OkStatus();
 }
 

@@ -1,4 +1,3 @@
-// The nodes of a warehouse while it is being laid out, and the larger steps that do that.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -12,7 +11,8 @@
 
 namespace signpost {
 
-// Not thread-safe. A spot is one of the nodes.
+// The places and the blocks of a warehouse while the steps of steps.h lay it out. A spot is one of
+// its nodes. Edges go straight to the draft, and the nodes follow in Finish(). Not thread-safe.
 class Site {
  public:
   using Spot = size_t;
@@ -45,12 +45,14 @@ class Site {
     Spot NearestStop(const Position& position) const;
   };
 
-  explicit Site(MapDraft& draft) : draft_(draft) {}
+  // `draft` must outlive the site. `widest_profile` is as in Warehouse.
+  Site(MapDraft& draft, double widest_profile)
+      : plan(draft.parts().floor_plan), draft_(draft), widest_profile_(widest_profile) {}
 
   // Asks the budget for memory that is held until the warehouse has been laid out.
   absl::Status Reserve(size_t bytes) { return draft_.reader_memory().Add(bytes); }
   // Counts comparisons of walks with racks, and fails once a layout has asked for too many.
-  absl::Status Spend(size_t comparisons);
+  absl::Status CountComparisons(size_t comparisons);
   Account& account() { return draft_.account(); }
 
   // An empty name means the first floor.
@@ -73,14 +75,14 @@ class Site {
   // Tells the author of a width that the layout does not give, if it keeps a profile out.
   void AssumeWidth(double width, std::string_view what, std::string_view field);
 
-  double widest_profile = 0;
-  FloorPlan plan;
+  FloorPlan& plan;
   std::vector<BlockStops> blocks;
 
  private:
-  absl::Status Claim(const std::string& name, Spot spot);
+  absl::Status AddName(const std::string& name, Spot spot);
 
   MapDraft& draft_;
+  const double widest_profile_;
   std::vector<NodeSpec> nodes_;
   absl::flat_hash_map<std::string, Spot> spots_;
   std::map<std::array<double, 3>, Spot> junctions_;
@@ -88,19 +90,6 @@ class Site {
 };
 
 // To a millionth, so that 3 bays of 1.2 are 3.6.
-inline double Tidy(double length) { return std::round(length * 1e6) / 1e6; }
-
-// With `qualify`, the names of the block's places start with the block's.
-absl::Status LayBlock(const Warehouse::Block& block, bool qualify, Site& site);
-absl::Status PlaceBins(const Warehouse& warehouse, Site& site);
-
-// These are in warehouse_walks.cc, and need all blocks to have been laid.
-// Fails if an aisle or a cross-aisle of `laid` runs through another block's rack.
-absl::Status CheckWalkways(const Site::BlockStops& laid, Site& site);
-// Fails, naming the rack, if the two are on one floor and a rack is between them.
-absl::Status CheckStraightWalk(Site::Spot from, Site::Spot to, Site& site);
-// Links `spot` to the junction that is the shortest walk away, round racks and closed ends. A spot
-// in an aisle is linked to the stop beside it.
-absl::Status JoinToAisles(Site::Spot spot, Site& site);
+inline double RoundLength(double length) { return std::round(length * 1e6) / 1e6; }
 
 }  // namespace signpost

@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/graph/names.h"
 #include "core/map/geometry.h"
-#include "core/warehouse/warehouse_site.h"
+#include "core/warehouse/steps.h"
 
 namespace signpost {
 namespace {
