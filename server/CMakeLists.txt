@@ -11,7 +11,7 @@ signpost_library(store PUBLIC signpost_base PRIVATE signpost_map PostgreSQL::Pos
 signpost_library(compile PUBLIC signpost_runtime signpost_store signpost::core PRIVATE spdlog::spdlog)
 signpost_library(maps PUBLIC signpost_compile PRIVATE spdlog::spdlog)
 signpost_library(metrics PUBLIC signpost_maps prometheus-cpp::core PRIVATE spdlog::spdlog)
-signpost_library(access PUBLIC signpost_base PRIVATE absl::strings OpenSSL::SSL)
+signpost_library(access PUBLIC signpost_base PRIVATE signpost_text OpenSSL::SSL)
 signpost_library(api/messages PUBLIC signpost_maps signpost_protobuf)
 signpost_library(api/queries PUBLIC signpost_messages signpost_metrics)
 signpost_library(api/changes PUBLIC signpost_messages PRIVATE spdlog::spdlog)

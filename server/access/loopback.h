@@ -3,8 +3,7 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
-
-#include "core/base/text.h"
+#include <string_view>
 
 namespace signpost {
 

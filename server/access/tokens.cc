@@ -1,13 +1,12 @@
 #include "server/access/tokens.h"
 
-#include <absl/strings/str_replace.h>
-#include <absl/strings/str_split.h>
 #include <openssl/crypto.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "core/base/text.h"
+#include "core/formats/text/text_file.h"
 #include "server/access/secret_file.h"
 
 namespace signpost {
@@ -17,25 +16,6 @@ constexpr size_t kMaxTokens = 100;
 constexpr size_t kMaxTokenBytes = 1'024;
 // Nothing slows down a caller who guesses, so a token must be too long to guess.
 constexpr size_t kMinTokenLength = 16;
-
-// Tokens are ASCII, but an editor or a shell may save them with a byte order mark, in UTF-8, 16 or
-// 32. Returns one byte for each code unit. A unit that is not ASCII stays invalid in a token.
-std::string WithoutEncoding(std::string_view bytes) {
-  using std::string_view_literals::operator""sv;
-  for (const std::string_view mark :
-       {"\xFF\xFE\0\0"sv, "\0\0\xFE\xFF"sv, "\xFF\xFE"sv, "\xFE\xFF"sv}) {
-    if (!bytes.starts_with(mark)) continue;
-    std::string text;
-    for (size_t at = mark.size(); at + mark.size() <= bytes.size(); at += mark.size()) {
-      std::string unit(bytes.substr(at, mark.size()));
-      const char low_byte = std::exchange(unit[mark.find('\xFF')], '\0');
-      text += unit.find_first_not_of('\0') == unit.npos ? low_byte : '\xFF';
-    }
-    return text;
-  }
-  while (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  return std::string(bytes);
-}
 
 absl::Status CheckToken(std::string_view token, size_t min_length) {
   if (token.size() > kMaxTokenBytes ||
@@ -65,17 +45,13 @@ bool IsAmong(std::string_view given, const std::vector<std::string>& tokens) {
 absl::StatusOr<std::vector<std::string>> ReadTokenFile(std::string_view flag,
                                                        const std::string& path, size_t min_length) {
   if (path.empty()) return std::vector<std::string>();
-  SP_ASSIGN_OR_RETURN(const std::string bytes, ReadSecretFile(flag, path));
-  std::string text = WithoutEncoding(bytes);
-  if (text.ends_with('\x1A')) text.pop_back();  // DOS's end-of-file mark.
-  absl::StrReplaceAll({{"\r\r\n", "\n"}, {"\r\n", "\n"}, {"\r", "\n"}}, &text);
-  if (Trim(text).empty()) return Invalid("{}: the file is empty", flag);
-  const std::vector<std::string> lines = absl::StrSplit(text, '\n');
+  SP_ASSIGN_OR_RETURN(std::string bytes, ReadSecretFile(flag, path));
+  SP_ASSIGN_OR_RETURN(const TextFile file, TextFile::Decode(flag, std::move(bytes)));
   std::vector<std::string> tokens;
-  for (size_t i = 0; i < lines.size(); ++i) {
-    const std::string_view token = Trim(lines[i]);
+  for (LineReader lines(file); lines.Next();) {
+    const std::string_view token = Trim(lines.line());
     if (token.empty() || token.starts_with('#')) continue;
-    SP_RETURN_IF_ERROR(At(fmt::format("{}:{}", flag, i + 1), CheckToken(token, min_length)));
+    SP_RETURN_IF_ERROR(lines.Here(CheckToken(token, min_length)));
     tokens.emplace_back(token);
   }
   if (tokens.empty() || tokens.size() > kMaxTokens)
