@@ -4,8 +4,10 @@
 #include <absl/cleanup/cleanup.h>
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <initializer_list>
+#include <memory>
 #include <string_view>
 #include <variant>
 
@@ -91,5 +93,9 @@ class Database {
  private:
   int64_t format_ = kStoreFormat;
 };
+
+// Fails unless the file is a store. If `create` is set, a missing or empty one is made a store.
+absl::StatusOr<std::unique_ptr<Database>> OpenSqlite(const std::filesystem::path& path,
+                                                     bool create);
 
 }  // namespace signpost

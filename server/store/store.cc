@@ -11,7 +11,6 @@
 #include "core/map/hash.h"
 #include "server/runtime/pause.h"
 #include "server/store/postgres.h"
-#include "server/store/sqlite.h"
 #include "server/store/statements.h"
 
 namespace signpost {
@@ -132,7 +131,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
 
 absl::StatusOr<std::unique_ptr<Store>> Store::OpenFile(const std::filesystem::path& path,
                                                        bool create) {
-  SP_ASSIGN_OR_RETURN(std::unique_ptr<Database> database, Sqlite::Open(path, create));
+  SP_ASSIGN_OR_RETURN(std::unique_ptr<Database> database, OpenSqlite(path, create));
   return std::unique_ptr<Store>(new Store("", std::move(database)));
 }
 

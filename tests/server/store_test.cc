@@ -7,7 +7,6 @@
 #include "core/map/hash.h"
 #include "server/maps/edit_log.h"
 #include "server/store/postgres.h"
-#include "server/store/sqlite.h"
 #include "tests/support/matchers.h"
 #include "tests/support/postgres.h"
 #include "tests/support/sketch.h"
@@ -20,7 +19,7 @@ class SqliteStore : public ::testing::Test {
   std::unique_ptr<Store> Open() const { return Must(Store::Open(folder_.path(), url_)); }
   void RunSql(const std::string& sql) const {
     const std::unique_ptr<Database> database =
-        url_.empty() ? Must(Sqlite::Open(folder_ / "signpost.db", false))
+        url_.empty() ? Must(OpenSqlite(folder_ / "signpost.db", false))
                      : Must(Postgres::Open(url_, false));
     Must(database->Run(sql));
   }
