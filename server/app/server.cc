@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "core/base/array.h"
 #include "core/base/mutex.h"
 #include "core/base/text.h"
 #include "server/access/loopback.h"
@@ -154,8 +153,8 @@ class Server {
     const Limits& limits = options_.limits;
     const Certificates* tls = secrets_.tls();
     LimitGrpcCores(limits.threads);
-    SP_ASSIGN_OR_RETURN(grpc_, GrpcServer::Start(options_.listen.host, options_.listen.port, *api_,
-                                                 secrets_.tokens(), tls));
+    grpc_.emplace(*api_, secrets_.tokens());
+    SP_RETURN_IF_ERROR(grpc_->Start(options_.listen.host, options_.listen.port, tls));
     SP_ASSIGN_OR_RETURN(
         http_,
         HttpServer::Start(
@@ -236,7 +235,7 @@ class Server {
   std::optional<MapFolder> folder_;
   std::optional<Api> api_;
   std::optional<Gateway> gateway_;
-  std::unique_ptr<GrpcServer> grpc_;
+  std::optional<GrpcServer> grpc_;
   std::unique_ptr<HttpServer> http_;
 };
 

@@ -61,6 +61,14 @@ Caller CallerOf(const grpc::CallbackServerContext& context) {
   return caller;
 }
 
+absl::Status CheckToken(const Tokens& tokens, const Method& method,
+                        const grpc::CallbackServerContext& context) {
+  if (!tokens.guards(method.right)) return absl::OkStatus();
+  const auto found = context.client_metadata().find("authorization");
+  if (found == context.client_metadata().end()) return tokens.Check("", method.right);
+  return tokens.Check({found->second.data(), found->second.size()}, method.right);
+}
+
 grpc::ByteBuffer TakeBytes(const grpc::ByteBuffer& request) {
   grpc::ByteBuffer bytes;
   bytes.Swap(const_cast<grpc::ByteBuffer*>(&request));  // It is const only in the handler's type.

@@ -17,6 +17,10 @@ namespace signpost {
 // The result refers to `context`.
 Caller CallerOf(const grpc::CallbackServerContext& context);
 
+// Fails unless the call's metadata has a token with the method's right, or none is needed.
+absl::Status CheckToken(const Tokens& tokens, const Method& method,
+                        const grpc::CallbackServerContext& context);
+
 // Moves a request's bytes out of gRPC's hands, so that they are freed as soon as they are parsed.
 // gRPC would keep them, against its quota for buffers, until the call ends.
 grpc::ByteBuffer TakeBytes(const grpc::ByteBuffer& request);

@@ -1,16 +1,10 @@
 #include "server/grpc/grpc_server.h"
 
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
-#include <grpcpp/grpcpp.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/security/tls_credentials_options.h>
 
-#include <map>
-
-#include "server/access/certificates.h"
-#include "server/api/api.h"
-#include "server/grpc/grpc_service.h"
-#include "server/grpc/listener.h"
+#include "server/grpc/unary_calls.h"
 
 namespace signpost {
 namespace {
@@ -61,68 +55,53 @@ void Configure(grpc::ServerBuilder& builder, const Limits& limits, size_t memory
 
 }  // namespace
 
-struct GrpcServer::State {
-  explicit State(Api& api) : streams{api} {}
-
-  Streams streams;
-  std::map<std::string, GrpcService> services;  // By their full names.
-  std::unique_ptr<grpc::Server> server;
-  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor;
-  std::unique_ptr<Listener> listener;
-  int port = 0;
-};
-
-absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const std::string& host, int port,
-                                                              Api& api, const Tokens& tokens,
-                                                              const Certificates* tls) {
+absl::Status GrpcServer::Start(const std::string& host, int port, const Certificates* tls) {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  absl::StatusOr<std::unique_ptr<Listener>> listener = Listener::Bind(host, port);
-  if (!listener.ok())
+  if (const absl::Status bound = listener_.emplace().Bind(host, port); !bound.ok())
     return Error(absl::StatusCode::kUnavailable,
                  "cannot serve gRPC on {}:{}: {}; choose another address with --listen", host, port,
-                 MessageOf(listener.status()));
-  auto state = std::make_unique<State>(api);
-  state->listener = *std::move(listener);
-  state->port = state->listener->port();
+                 MessageOf(bound));
+
+  Api& api = streams_.api;
   grpc::ServerBuilder builder;
   Configure(builder, api.limits(), api.registry().budget().total());
-  state->acceptor = builder.experimental().AddExternalConnectionAcceptor(
+  acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
       grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, CredentialsOf(tls));
-  for (const Method& method : AllMethods())
-    state->services.try_emplace(method.service, state->streams, tokens).first->second.Add(method);
-  for (auto& [name, service] : state->services) builder.RegisterService(&service);
-  state->server = builder.BuildAndStart();
-  if (!state->server)
-    return absl::InternalError("gRPC could not start; --log-level debug shows why");
-  std::unique_ptr<GrpcServer> server(new GrpcServer(std::move(state)));
-  server->SetReady(false);
-  server->state_->listener->Start(
-      api.limits().connections,
-      [acceptor = server->state_->acceptor.get()](int listening, int connection) {
-        grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters parameters{
-            listening, connection, {}};
-        acceptor->HandleNewConnection(&parameters);
-      });
-  return server;
+  for (const Method& method : AllMethods()) {
+    auto* rpc = method.is_unary() ? NewUnaryRpc(method, api, streams_.tokens)
+                                  : NewStreamingRpc(method, streams_);
+    // Every method takes raw bytes; grpc_messages.h says why.
+    rpc->SetServerApiType(grpc::internal::RpcServiceMethod::ApiType::RAW_CALL_BACK);
+    services_[method.service].AddMethod(rpc);
+  }
+  for (auto& [name, service] : services_) builder.RegisterService(&service);
+  server_ = builder.BuildAndStart();
+  if (!server_) return absl::InternalError("gRPC could not start; --log-level debug shows why");
+
+  SetReady(false);
+  listener_->Start(api.limits().connections, [this](int listening, int connection) {
+    grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters parameters{
+        listening, connection, {}};
+    acceptor_->HandleNewConnection(&parameters);
+  });
+  return absl::OkStatus();
 }
 
-GrpcServer::GrpcServer(std::unique_ptr<State> state) : state_(std::move(state)) {}
-
-GrpcServer::~GrpcServer() { Drain({}); }
-
-int GrpcServer::port() const { return state_->port; }
+GrpcServer::~GrpcServer() {
+  if (server_) Drain({});
+}
 
 void GrpcServer::SetReady(bool ready) {
-  grpc::HealthCheckServiceInterface& health = *state_->server->GetHealthCheckService();
+  grpc::HealthCheckServiceInterface& health = *server_->GetHealthCheckService();
   health.SetServingStatus("", ready);
-  for (const auto& [name, service] : state_->services) health.SetServingStatus(name, ready);
+  for (const auto& [name, service] : services_) health.SetServingStatus(name, ready);
 }
 
 void GrpcServer::Drain(std::chrono::milliseconds grace) {
-  state_->listener.reset();
-  state_->streams.EndWatches();
-  state_->server->Shutdown(std::chrono::system_clock::now() + grace);
+  listener_.reset();
+  streams_.EndWatches();
+  server_->Shutdown(std::chrono::system_clock::now() + grace);
 }
 
 }  // namespace signpost

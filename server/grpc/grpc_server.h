@@ -1,38 +1,48 @@
 #pragma once
 
+#include <grpcpp/grpcpp.h>
+#include <grpcpp/impl/service_type.h>
+
 #include <chrono>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
-#include "core/base/status.h"
+#include "server/access/certificates.h"
+#include "server/grpc/listener.h"
+#include "server/grpc/streams.h"
 
 namespace signpost {
 
-class Api;
-class Certificates;
-class Tokens;
-
 // Serves the table of calls, health and reflection over gRPC. The Api, the tokens and the
-// certificates must outlive the server.
+// certificates must outlive the server. One thread starts it, sets its health and drains it.
 class GrpcServer {
  public:
-  // Port 0 picks a free one. Health starts as NOT_SERVING. `tls` may be null.
-  static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(const std::string& host, int port,
-                                                           Api& api, const Tokens& tokens,
-                                                           const Certificates* tls);
+  GrpcServer(Api& api, const Tokens& tokens) : streams_{api, tokens} {}
   ~GrpcServer();
 
-  int port() const;
+  // Port 0 picks a free one. Health starts as NOT_SERVING. `tls` may be null. The other methods may
+  // be called once this has succeeded.
+  absl::Status Start(const std::string& host, int port, const Certificates* tls);
+
+  // Valid until Drain().
+  int port() const { return listener_->port(); }
   void SetReady(bool ready);
   // Refuses new calls, and gives those under way `grace` to end before it cancels them.
   void Drain(std::chrono::milliseconds grace);
 
  private:
-  struct State;
+  // A service that gets its methods from the table of calls, in place of generated code.
+  struct Service : grpc::Service {
+    using grpc::Service::AddMethod;
+  };
 
-  explicit GrpcServer(std::unique_ptr<State> state);
-
-  std::unique_ptr<State> state_;
+  Streams streams_;
+  std::map<std::string, Service> services_;  // By their full names.
+  std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor_;
+  std::optional<Listener> listener_;
 };
 
 }  // namespace signpost

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <memory>
 
 namespace signpost {
 namespace {
@@ -28,7 +29,7 @@ in_port_t& PortIn(sockaddr* address) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Listener>> Listener::Bind(const std::string& host, int port) {
+absl::Status Listener::Bind(const std::string& host, int port) {
   addrinfo hints{};
   hints.ai_socktype = SOCK_STREAM;
   addrinfo* found = nullptr;
@@ -36,26 +37,24 @@ absl::StatusOr<std::unique_ptr<Listener>> Listener::Bind(const std::string& host
   if (const int error = getaddrinfo(bare_host.c_str(), nullptr, &hints, &found); error != 0)
     return absl::UnavailableError(gai_strerror(error));
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
-  auto listener = std::make_unique<Listener>();
-  listener->port_ = port;
+  port_ = port;
   int error = 0;
   for (; found != nullptr; found = found->ai_next) {
     const int listening = socket(found->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     SetOption(listening, SOL_SOCKET, SO_REUSEADDR, 1);
-    PortIn(found->ai_addr) = htons(listener->port_);
+    PortIn(found->ai_addr) = htons(port_);
     if (bind(listening, found->ai_addr, found->ai_addrlen) == 0 &&
         listen(listening, SOMAXCONN) == 0 &&
         getsockname(listening, found->ai_addr, &found->ai_addrlen) == 0) {
-      listener->port_ = ntohs(PortIn(found->ai_addr));
-      listener->sockets_.push_back(listening);
+      port_ = ntohs(PortIn(found->ai_addr));
+      sockets_.push_back(listening);
     } else {
       error = errno;
       if (listening >= 0) close(listening);
     }
   }
-  if (listener->sockets_.empty())
-    return absl::UnavailableError(std::generic_category().message(error));
-  return listener;
+  if (sockets_.empty()) return absl::UnavailableError(std::generic_category().message(error));
+  return absl::OkStatus();
 }
 
 Listener::~Listener() {

@@ -4,7 +4,6 @@
 
 #include <functional>
 #include <map>
-#include <memory>
 #include <string>
 #include <thread>
 #include <vector>
@@ -20,7 +19,7 @@ class Listener {
   using Handler = std::function<void(int listening, int connection)>;
 
   // Listens on every address of the host. Port 0 picks a free one.
-  static absl::StatusOr<std::unique_ptr<Listener>> Bind(const std::string& host, int port);
+  absl::Status Bind(const std::string& host, int port);
   ~Listener();
 
   int port() const { return port_; }

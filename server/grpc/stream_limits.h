@@ -65,7 +65,8 @@ class StallWatch {
     std::atomic<Clock::time_point> since = kBusy;  // When the wait began.
   };
 
-  // The timer is for the earliest time at which the stream could have stalled.
+  // The timer is for the earliest time at which the stream could have stalled. It outlives a
+  // stream that ends, so it is set for a quarter of the limit at the most.
   static void SetTimer(const std::shared_ptr<State>& state) {
     const auto on_timer = [weak = std::weak_ptr(state)] {
       const std::shared_ptr<State> self = weak.lock();
@@ -78,7 +79,7 @@ class StallWatch {
     };
     const Clock::time_point now = Clock::now();
     const Clock::duration waited = now - std::min(state->since.load(), now);
-    state->timers.Post(on_timer, state->limit - waited);
+    state->timers.Post(on_timer, std::min(state->limit - waited, state->limit / 4));
   }
 
   const std::shared_ptr<State> state_;

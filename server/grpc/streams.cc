@@ -1,5 +1,8 @@
 #include "server/grpc/streams.h"
 
+#include <grpcpp/impl/codegen/server_callback_handlers.h>
+
+#include <cassert>
 #include <optional>
 
 #include "core/base/mutex.h"
@@ -13,6 +16,18 @@ namespace signpost {
 namespace {
 
 constexpr size_t kMaxBytesOfAllUploads = 2 * kMaxUploadBytes;
+
+using ReadReactor = grpc::ServerReadReactor<grpc::ByteBuffer>;
+using WriteReactor = grpc::ServerWriteReactor<grpc::ByteBuffer>;
+using BidiReactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>;
+
+// A stream whose token has been checked, and which counts as open for as long as this lasts.
+struct OpenStream {
+  Streams& streams;
+  const Method& method;
+  grpc::CallbackServerContext& context;
+  StreamCount::Slot slot;
+};
 
 // Works out a whole answer, and then sends it in chunks.
 class ChunkReactor final : public WriteReactor {
@@ -289,6 +304,24 @@ class BatchReactor final : public BidiReactor {
   std::optional<Batch> batch_;  // While one is being answered.
 };
 
+template <class Base>
+struct RefusedStream final : Base {
+  explicit RefusedStream(const absl::Status& status) { Base::Finish(ToGrpc(status)); }
+  void OnDone() override { delete this; }
+};
+
+// Returns a function that makes a Reactor, or a refusal, for each stream. gRPC passes it the
+// request or the reply if that is a single message.
+template <class Reactor, class Base>
+auto ReactorFactory(const Method& method, Streams& streams) {
+  return [&](grpc::CallbackServerContext* context, auto*... message) -> Base* {
+    const absl::Status allowed = CheckToken(streams.tokens, method, *context);
+    absl::StatusOr<StreamCount::Slot> slot = allowed.ok() ? streams.open.Take() : allowed;
+    if (!slot.ok()) return new RefusedStream<Base>(streams.api.Refused(slot.status()));
+    return new Reactor({streams, method, *context, *std::move(slot)}, *message...);
+  };
+}
+
 }  // namespace
 
 void Streams::EndWatches() {
@@ -296,18 +329,26 @@ void Streams::EndWatches() {
   api.registry().catalog().watchers().NotifyAll();
 }
 
-WriteReactor* NewChunkReactor(const OpenStream& stream, const grpc::ByteBuffer* request) {
-  return new ChunkReactor(stream, *request);
+grpc::internal::RpcServiceMethod* NewStreamingRpc(const Method& method, Streams& streams) {
+  namespace internal = grpc::internal;
+  using Bytes = grpc::ByteBuffer;
+  using Rpc = internal::RpcServiceMethod;
+  const char* path = method.path.c_str();
+  if (method.kind == Method::Kind::kUpload)
+    return new Rpc(path, Rpc::CLIENT_STREAMING,
+                   new internal::CallbackClientStreamingHandler<Bytes, Bytes>(
+                       ReactorFactory<UploadReactor, ReadReactor>(method, streams)));
+  if (method.kind == Method::Kind::kBatches)
+    return new Rpc(path, Rpc::BIDI_STREAMING,
+                   new internal::CallbackBidiHandler<Bytes, Bytes>(
+                       ReactorFactory<BatchReactor, BidiReactor>(method, streams)));
+  using Handler = internal::CallbackServerStreamingHandler<Bytes, Bytes>;
+  if (method.kind == Method::Kind::kWatch)
+    return new Rpc(path, Rpc::SERVER_STREAMING,
+                   new Handler(ReactorFactory<WatchReactor, WriteReactor>(method, streams)));
+  assert(method.kind == Method::Kind::kChunkedQuery);
+  return new Rpc(path, Rpc::SERVER_STREAMING,
+                 new Handler(ReactorFactory<ChunkReactor, WriteReactor>(method, streams)));
 }
-
-ReadReactor* NewUploadReactor(const OpenStream& stream, grpc::ByteBuffer* reply) {
-  return new UploadReactor(stream, *reply);
-}
-
-WriteReactor* NewWatchReactor(const OpenStream& stream, const grpc::ByteBuffer* request) {
-  return new WatchReactor(stream, *request);
-}
-
-BidiReactor* NewBatchReactor(const OpenStream& stream) { return new BatchReactor(stream); }
 
 }  // namespace signpost

@@ -1,9 +1,7 @@
 // The reactors of the streaming calls. Each deletes itself when its call is done.
 #pragma once
 
-#include <grpcpp/server_context.h>
-#include <grpcpp/support/byte_buffer.h>
-#include <grpcpp/support/server_callback.h>
+#include <grpcpp/impl/rpc_service_method.h>
 
 #include <atomic>
 
@@ -18,6 +16,7 @@ struct Streams {
   void EndWatches();
 
   Api& api;
+  const Tokens& tokens;
   StreamCount open{api.limits().streams, "streams are already open (--max-streams)"};
   // Each of these holds its whole answer until that has been read.
   StreamCount chunked{256, "flow fields or exports are already being sent"};
@@ -26,22 +25,8 @@ struct Streams {
   std::atomic<bool> closing = false;
 };
 
-// A stream whose token has been checked, and which counts as open for as long as this lasts.
-struct OpenStream {
-  Streams& streams;
-  const Method& method;
-  grpc::CallbackServerContext& context;
-  StreamCount::Slot slot;
-};
-
-using ReadReactor = grpc::ServerReadReactor<grpc::ByteBuffer>;
-using WriteReactor = grpc::ServerWriteReactor<grpc::ByteBuffer>;
-using BidiReactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>;
-
-// There is one of these for each kind of Method that is not unary.
-WriteReactor* NewChunkReactor(const OpenStream& stream, const grpc::ByteBuffer* request);
-ReadReactor* NewUploadReactor(const OpenStream& stream, grpc::ByteBuffer* reply);
-WriteReactor* NewWatchReactor(const OpenStream& stream, const grpc::ByteBuffer* request);
-BidiReactor* NewBatchReactor(const OpenStream& stream);
+// Returns gRPC's entry for a method that is not unary, which the caller owns. It starts a reactor
+// for each stream that has the right token and finds room. Both arguments must outlive it.
+grpc::internal::RpcServiceMethod* NewStreamingRpc(const Method& method, Streams& streams);
 
 }  // namespace signpost
