@@ -4,6 +4,7 @@
 #include <cassert>
 #include <ctime>
 
+#include "core/query/routes.h"
 #include "server/api/map_wait.h"
 #include "server/runtime/guarded.h"
 
@@ -90,12 +91,10 @@ void Api::StartQuery(Call& call) {
   if (call.method.options.answers_uncompiled && absl::IsUnavailable(pinned.status()))
     return QueueQuery(Shared(call), nullptr, lanes_.large());
   if (!pinned.ok()) return End(call, pinned.status());
-  const absl::StatusOr<const Index*> index = (*pinned)->IndexFor(call.fields.profile);
+  const absl::StatusOr<const Index*> index = FindIndex((*pinned)->indexes, call.fields.profile);
   if (!index.ok()) return End(call, index.status());
-  if (!call.method.is_quick(**index, call.request)) {
-    WorkerPool& lane = lanes_.For(call.method.estimate_work(**index, call.request));
-    return QueueQuery(Shared(call), *pinned, lane);
-  }
+  const WorkEstimate estimate = call.method.estimate_work(**index, call.request);
+  if (!estimate.is_quick) return QueueQuery(Shared(call), *pinned, lanes_.For(estimate.work));
   WorkLimit work(kQuickSteps);
   const absl::Status status =
       Guarded([&] { return RunQuery(call, **pinned, **index, nullptr, work); });
@@ -119,7 +118,7 @@ void Api::QueueQuery(const SharedCall& call, std::shared_ptr<const Snapshot> sna
       if (!snapshot) {
         SP_ASSIGN_OR_RETURN(snapshot, registry_.snapshots().PinUncompiled(call->fields.map));
       }
-      SP_ASSIGN_OR_RETURN(const Index* index, snapshot->IndexFor(call->fields.profile));
+      SP_ASSIGN_OR_RETURN(const Index* index, FindIndex(snapshot->indexes, call->fields.profile));
       return RunQuery(*call, *snapshot, *index, scratch, work);
     });
     if (!work.exceeded()) return End(*call, status);

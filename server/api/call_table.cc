@@ -44,9 +44,6 @@ Method Row(const std::string& name, Right right, Kind kind, MethodOptions option
 template <class Request, class Reply, Kind kind = Kind::kQuery>
 Method QueryRow(const std::string& name, Right right, MethodOptions options = {}) {
   Method row = Row<Request, Reply>(name, right, kind, options);
-  row.is_quick = [](const Index& index, const ProtoMessage& request) {
-    return IsQuick(index, static_cast<const Request&>(request));
-  };
   row.estimate_work = [](const Index& index, const ProtoMessage& request) {
     return EstimateWork(index, static_cast<const Request&>(request));
   };

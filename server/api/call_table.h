@@ -75,9 +75,8 @@ struct Method {
   size_t label = kRefusedLabel;  // The method's place in MethodLabels().
 
   // The logic. Its messages must be of the prototypes' types.
-  // For kQuery and kChunkedQuery; queries/queries.h describes the three.
-  bool (*is_quick)(const Index&, const ProtoMessage& request) = nullptr;
-  Work (*estimate_work)(const Index&, const ProtoMessage& request) = nullptr;
+  // For kQuery and kChunkedQuery; queries/queries.h describes the two.
+  WorkEstimate (*estimate_work)(const Index&, const ProtoMessage& request) = nullptr;
   absl::Status (*answer)(const Query&, const ProtoMessage& request, ReplyPointer) = nullptr;
   // For kRead and kChange.
   absl::Status (*run)(Registry&, const ProtoMessage& request, ProtoMessage& reply) = nullptr;

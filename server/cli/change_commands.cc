@@ -12,7 +12,7 @@ using TextPairs = std::vector<std::pair<std::string, std::string>>;
 
 constexpr size_t kChunkBytes = size_t{1} << 20;
 
-absl::StatusOr<v1::UploadMapResponse> Send(const Connection& connection, const std::string& map,
+absl::StatusOr<v1::UploadMapResponse> Send(const MapOptions& options,
                                            const std::vector<std::string>& paths,
                                            const ReadRules& rules) {
   std::vector<MapFile> files;
@@ -26,12 +26,12 @@ absl::StatusOr<v1::UploadMapResponse> Send(const Connection& connection, const s
     files.push_back(std::move(file));
   }
 
-  MapStub stub(connection.channel());
+  MapStub stub(options.connection.channel());
   grpc::ClientContext context;
   v1::UploadMapResponse reply;
   const auto stream = stub.UploadMap(&context, &reply);
   v1::UploadMapRequest message;
-  message.mutable_header()->set_map(Printable(map));
+  message.mutable_header()->set_map(Printable(options.map));
   ToMessage(rules, *message.mutable_header());
   bool open = stream->Write(message);
   const ProgressBar bar;
@@ -48,7 +48,7 @@ absl::StatusOr<v1::UploadMapResponse> Send(const Connection& connection, const s
     }
   }
   stream->WritesDone();
-  SP_RETURN_IF_ERROR(connection.Explain(stream->Finish()));
+  SP_RETURN_IF_ERROR(options.connection.Explain(stream->Finish()));
   return reply;
 }
 
@@ -56,11 +56,10 @@ absl::Status Replaced() { return absl::AbortedError("a newer upload has replaced
 
 // Brings reply.map up to date.
 template <class Reply>
-absl::Status WaitUntilServing(const Connection& connection, const std::string& name,
-                              bool wait_for_table, Reply& reply) {
+absl::Status WaitUntilServing(const MapOptions& options, bool wait_for_table, Reply& reply) {
   const ProgressBar bar;
   const absl::Status status =
-      WatchMap(connection, name, reply.revision(), [&](const v1::WatchMapResponse& change) {
+      WatchMap(options, reply.revision(), [&](const v1::WatchMapResponse& change) {
         *reply.mutable_map() = change.map();
         const v1::Map& map = reply.map();
         bar.Show(NameOf(map.progress().layer()), map.progress().fraction());
@@ -131,11 +130,9 @@ absl::Status RunUpload(Flags& flags) {
   flags.SetFooter("Example: signpost upload den den520d.map");
   flags.Parse();
 
-  const Connection connection(options.connection);
-  absl::StatusOr<v1::UploadMapResponse> reply = Send(connection, options.map, files, rules);
+  absl::StatusOr<v1::UploadMapResponse> reply = Send(options, files, rules);
   if (reply.ok() && reply->superseded()) return Replaced();
-  if (reply.ok() && !no_wait)
-    SP_RETURN_IF_ERROR(WaitUntilServing(connection, options.map, wait_for_table, *reply));
+  if (reply.ok() && !no_wait) SP_RETURN_IF_ERROR(WaitUntilServing(options, wait_for_table, *reply));
   return options.Print(reply, PrintUpload<v1::UploadMapResponse>);
 }
 
@@ -170,10 +167,9 @@ absl::Status RunAmend(Flags& flags) {
     for (const NodeSpec& node : read.nodes) ToMessage(node, *request.add_add_nodes());
     for (const EdgeSpec& edge : read.edges) ToMessage(edge, *request.add_add_edges());
   }
-  const Connection connection(options.connection);
-  absl::StatusOr<v1::AmendMapResponse> reply = connection.Call(&MapStub::AmendMap, request);
+  absl::StatusOr<v1::AmendMapResponse> reply = options.connection.Call(&MapStub::AmendMap, request);
   if (reply.ok() && !no_wait)
-    SP_RETURN_IF_ERROR(WaitUntilServing(connection, options.map, /*wait_for_table=*/false, *reply));
+    SP_RETURN_IF_ERROR(WaitUntilServing(options, /*wait_for_table=*/false, *reply));
   return options.Print(reply, PrintUpload<v1::AmendMapResponse>);
 }
 
@@ -201,13 +197,12 @@ absl::Status RunEdit(Flags& flags) {
     if (!factor) return Invalid("--scale: the factor {} is not a number", Quote(text));
     SetTarget(target, *request.add_edits()).set_cost_factor(*factor);
   }
-  return options.Print(
-      Connection(options.connection).Call(&MapStub::EditMap, request), [&](const auto& reply) {
-        fmt::print("{}: serving revision {}.\n", options.map, reply.revision());
-        for (const v1::Edit& edit : reply.dropped_edits())
-          fmt::print("This ends when the newest upload serves, which lacks its target: {}\n",
-                     Describe(edit));
-      });
+  return options.Print(options.connection.Call(&MapStub::EditMap, request), [&](const auto& reply) {
+    fmt::print("{}: serving revision {}.\n", options.map, reply.revision());
+    for (const v1::Edit& edit : reply.dropped_edits())
+      fmt::print("This ends when the newest upload serves, which lacks its target: {}\n",
+                 Describe(edit));
+  });
 }
 
 }  // namespace signpost

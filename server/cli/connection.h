@@ -10,36 +10,26 @@
 
 namespace signpost {
 
-// How to reach a server. The constructor declares the flags.
-struct ConnectionOptions {
-  explicit ConnectionOptions(Flags& flags);
-  ConnectionOptions(const ConnectionOptions&) = delete;
-
-  bool uses_tls() const { return tls || !ca_file.empty() || !cert_file.empty(); }
-
-  std::string server = kDefaultAddress;
-  std::string token_file;
-  bool tls = false;
-  std::string ca_file;
-  std::string cert_file;
-  std::string key_file;
-  double timeout_seconds = 30;
-};
-
-// The CLI's channel to a server, with the options' TLS, and their token on every call.
+// How to reach a server, and the channel to it, which has the flags' TLS and sends their token with
+// every call. Not thread-safe.
 class Connection {
  public:
-  // Throws if a token or TLS file is bad, which main() reports like any other error.
-  explicit Connection(const ConnectionOptions& options);
+  // Declares the flags, which must be parsed before the first call.
+  explicit Connection(Flags& flags);
+  Connection(const Connection&) = delete;
+  void AddTimeoutFlag(Flags& flags);
 
-  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+  // Opens the channel when it is first needed. Throws if a token or TLS file is bad, which main()
+  // reports like any other error.
+  const std::shared_ptr<grpc::Channel>& channel() const;
+  double timeout_seconds() const { return timeout_seconds_; }
 
   // Makes a unary call, such as Call(&v1::PathService::Stub::NextHop, request).
   template <class Stub, class Request, class Reply>
   absl::StatusOr<Reply> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                           Reply*),
                              const Request& request) const {
-    Stub stub(channel_);
+    Stub stub(channel());
     Reply reply;
     SP_RETURN_IF_ERROR(Explain((stub.*method)(TimedContext().get(), request, &reply)));
     return reply;
@@ -50,7 +40,7 @@ class Connection {
   absl::StatusOr<Reply> Call(std::unique_ptr<grpc::ClientReader<Reply>> (Stub::*method)(
                                  grpc::ClientContext*, const Request&),
                              const Request& request) const {
-    Stub stub(channel_);
+    Stub stub(channel());
     const auto context = TimedContext();
     const auto stream = (stub.*method)(context.get(), request);
     Reply reply;
@@ -63,10 +53,18 @@ class Connection {
   absl::Status Explain(const grpc::Status& status) const;
 
  private:
+  bool uses_tls() const { return tls_ || !ca_file_.empty() || !cert_file_.empty(); }
+  absl::Status OpenChannel() const;
   std::unique_ptr<grpc::ClientContext> TimedContext() const;
 
-  const ConnectionOptions& options_;
-  std::shared_ptr<grpc::Channel> channel_;
+  std::string server_ = kDefaultAddress;
+  std::string token_file_;
+  bool tls_ = false;
+  std::string ca_file_;
+  std::string cert_file_;
+  std::string key_file_;
+  double timeout_seconds_ = 30;
+  mutable std::shared_ptr<grpc::Channel> channel_;
 };
 
 }  // namespace signpost

@@ -94,7 +94,7 @@ absl::Status RunSearch(Flags& flags) {
   request.set_max_trace_entries(trace);
   for (const std::string& target : avoid) SetTarget(target, *request.add_avoid());
   SP_ASSIGN_OR_RETURN(const v1::SearchResponse reply,
-                      Connection(options.connection).Call(&PathStub::Search, request));
+                      options.connection.Call(&PathStub::Search, request));
   if (options.json) PrintJson(reply);
   if (!reply.detail().empty()) return absl::NotFoundError(reply.detail());
   if (!options.json) PrintSearch(reply);
@@ -105,12 +105,11 @@ absl::Status RunExport(Flags& flags) {
   MapOptions options(flags);
   flags.Parse();
 
-  const Connection connection(options.connection);
-  MapStub stub(connection.channel());
+  MapStub stub(options.connection.channel());
   grpc::ClientContext context;
   const auto stream = stub.ExportMap(&context, options.NewRequest<v1::ExportMapRequest>());
   for (v1::ExportMapResponse chunk; stream->Read(&chunk);) fmt::print("{}", chunk.data());
-  return connection.Explain(stream->Finish());
+  return options.connection.Explain(stream->Finish());
 }
 
 }  // namespace signpost

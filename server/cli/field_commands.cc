@@ -62,8 +62,7 @@ absl::Status RunFlow(Flags& flags) {
   auto request = options.NewRequest<v1::FlowFieldRequest>();
   for (const std::string& goal : goals) *request.add_goals() = ParsePlace(goal);
   if (max_cost) request.set_max_cost(*max_cost);
-  return options.Print(Connection(options.connection).Call(&PathStub::FlowField, request),
-                       PrintField);
+  return options.Print(options.connection.Call(&PathStub::FlowField, request), PrintField);
 }
 
 absl::Status RunNearest(Flags& flags) {
@@ -81,7 +80,7 @@ absl::Status RunNearest(Flags& flags) {
   *request.mutable_start() = ParsePlace(start);
   for (const std::string& goal : goals) *request.add_goals() = ParsePlace(goal);
   request.set_count(count);
-  const auto reply = Connection(options.connection).Call(&PathStub::NearestGoal, request);
+  const auto reply = options.connection.Call(&PathStub::NearestGoal, request);
   SP_RETURN_IF_ERROR(PrintRoute(options, reply, PrintNearest));
   return CheckKnown(reply->unknown_goals(), goals);
 }
@@ -99,7 +98,7 @@ absl::Status RunReachable(Flags& flags) {
   auto request = options.NewRequest<v1::ReachableRequest>();
   *request.mutable_start() = ParsePlace(start);
   request.set_max_cost(max_cost);
-  return PrintRoute(options, Connection(options.connection).Call(&PathStub::Reachable, request),
+  return PrintRoute(options, options.connection.Call(&PathStub::Reachable, request),
                     PrintReachable);
 }
 
@@ -114,7 +113,7 @@ absl::Status RunMatrix(Flags& flags) {
   auto request = options.NewRequest<v1::CostMatrixRequest>();
   for (const std::string& start : starts) *request.add_starts() = ParsePlace(start);
   for (const std::string& goal : goals) *request.add_goals() = ParsePlace(goal);
-  const auto reply = Connection(options.connection).Call(&PathStub::CostMatrix, request);
+  const auto reply = options.connection.Call(&PathStub::CostMatrix, request);
   SP_RETURN_IF_ERROR(reply.status());
   SP_RETURN_IF_ERROR(CheckKnown(reply->unknown_starts(), starts));
   SP_RETURN_IF_ERROR(CheckKnown(reply->unknown_goals(), goals));

@@ -89,6 +89,13 @@ std::string UpperSnakeCase(std::string word) {
   return absl::AsciiStrToUpper(word);
 }
 
+void AddStoreFlags(Flags& flags, StoreOptions& options) {
+  flags.Add("--data", "DIR", options.data_folder, "The folder for the store and compiled files")
+      ->capture_default_str();
+  flags.Add("--store", "URL", options.url,
+            "Keep the store in PostgreSQL instead: postgresql://...");
+}
+
 void AddFileFlags(Flags& flags, std::vector<std::string>& files, ReadRules& rules) {
   flags.Add("FILE", "", files, "The map's files, in any of the formats of docs/formats.md")
       ->required();

@@ -10,6 +10,7 @@
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/formats/map_files.h"
+#include "server/app/server.h"
 
 namespace signpost {
 
@@ -73,6 +74,8 @@ std::optional<double> ParseSeconds(std::string_view text);
 // "a-star" as "A_STAR".
 std::string UpperSnakeCase(std::string word);
 
+// --data and --store, which serve, backup and restore share.
+void AddStoreFlags(Flags& flags, StoreOptions& options);
 // A map's files, and how to read them.
 void AddFileFlags(Flags& flags, std::vector<std::string>& files, ReadRules& rules);
 // Those of AddFileFlags that also apply to a pick list. `example` is a value of --column.

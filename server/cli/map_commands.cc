@@ -8,26 +8,25 @@
 namespace signpost {
 namespace {
 
-absl::Status PrintChanges(const Connection& connection, const MapOptions& options) {
+absl::Status PrintChanges(const MapOptions& options) {
   std::string last_line;
-  const absl::Status status =
-      WatchMap(connection, options.map, 0, [&](const v1::WatchMapResponse& change) {
-        const std::string line = fmt::format("serving revision {}; {}\n", change.revision(),
-                                             DescribeState(change.map()));
-        if (options.json) PrintJson(change);
-        if (std::exchange(last_line, line) != line && !options.json) fmt::print("{}", line);
-        return std::fflush(stdout) == 0;
-      });
+  const absl::Status status = WatchMap(options, 0, [&](const v1::WatchMapResponse& change) {
+    const std::string line =
+        fmt::format("serving revision {}; {}\n", change.revision(), DescribeState(change.map()));
+    if (options.json) PrintJson(change);
+    if (std::exchange(last_line, line) != line && !options.json) fmt::print("{}", line);
+    return std::fflush(stdout) == 0;
+  });
   return absl::IsNotFound(status) && !last_line.empty() ? absl::NotFoundError("the map was deleted")
                                                         : status;
 }
 
-absl::Status ListAll(const Connection& connection, const MapOptions& options) {
+absl::Status ListAll(const MapOptions& options) {
   v1::ListMapsRequest request;
   v1::ListMapsResponse all;
   do {
     SP_ASSIGN_OR_RETURN(const v1::ListMapsResponse page,
-                        connection.Call(&MapStub::ListMaps, request));
+                        options.connection.Call(&MapStub::ListMaps, request));
     all.mutable_maps()->MergeFrom(page.maps());
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());
@@ -58,14 +57,13 @@ void PrintEdits(const v1::ListEditsResponse& reply) {
 
 absl::Status RunHealth(Flags& flags) {
   namespace health = grpc::health::v1;
-  ConnectionOptions connection(flags);
+  Connection connection(flags);
   bool json = false;
   AddJsonFlag(flags, json);
   flags.Parse();
 
-  SP_ASSIGN_OR_RETURN(
-      const health::HealthCheckResponse reply,
-      Connection(connection).Call(&health::Health::Stub::Check, health::HealthCheckRequest()));
+  SP_ASSIGN_OR_RETURN(const health::HealthCheckResponse reply,
+                      connection.Call(&health::Health::Stub::Check, health::HealthCheckRequest()));
   if (reply.status() != health::HealthCheckResponse::SERVING)
     return absl::UnavailableError("the server is not ready");
   fmt::print("{}\n", json ? R"({"status": "SERVING"})" : "The server is ready.");
@@ -78,11 +76,11 @@ absl::Status RunMaps(Flags& flags) {
   flags.AddSwitch("--watch", watch, "Print a line whenever the map changes")->needs("MAP");
   flags.Parse();
 
-  const Connection connection(options.connection);
-  if (options.map.empty()) return ListAll(connection, options);
-  if (watch) return PrintChanges(connection, options);
-  return options.Print(connection.Call(&MapStub::GetMap, options.NewRequest<v1::GetMapRequest>()),
-                       [](const auto& reply) { PrintMap(reply.map()); });
+  if (options.map.empty()) return ListAll(options);
+  if (watch) return PrintChanges(options);
+  return options.Print(
+      options.connection.Call(&MapStub::GetMap, options.NewRequest<v1::GetMapRequest>()),
+      [](const auto& reply) { PrintMap(reply.map()); });
 }
 
 absl::Status RunDelete(Flags& flags) {
@@ -90,7 +88,7 @@ absl::Status RunDelete(Flags& flags) {
   flags.Parse();
 
   const auto request = options.NewRequest<v1::DeleteMapRequest>();
-  return options.Print(Connection(options.connection).Call(&MapStub::DeleteMap, request),
+  return options.Print(options.connection.Call(&MapStub::DeleteMap, request),
                        [&](const auto&) { fmt::print("Deleted {}.\n", options.map); });
 }
 
@@ -99,8 +97,7 @@ absl::Status RunEdits(Flags& flags) {
   flags.Parse();
 
   const auto request = options.NewRequest<v1::ListEditsRequest>();
-  return options.Print(Connection(options.connection).Call(&MapStub::ListEdits, request),
-                       PrintEdits);
+  return options.Print(options.connection.Call(&MapStub::ListEdits, request), PrintEdits);
 }
 
 absl::Status RunFork(Flags& flags) {
@@ -121,12 +118,11 @@ absl::Status RunFork(Flags& flags) {
     request.mutable_ttl()->set_seconds(static_cast<int64_t>(*ttl_seconds));
     request.mutable_ttl()->set_nanos(static_cast<int32_t>(std::fmod(*ttl_seconds, 1) * 1e9));
   }
-  return options.Print(
-      Connection(options.connection).Call(&MapStub::ForkMap, request), [&](const auto& reply) {
-        fmt::print(
-            "{}: forked from {}, and serving revision {}{}.\n", fork, options.map, reply.revision(),
-            reply.map().has_expire_time() ? " until " + Describe(reply.map().expire_time()) : "");
-      });
+  return options.Print(options.connection.Call(&MapStub::ForkMap, request), [&](const auto& reply) {
+    fmt::print(
+        "{}: forked from {}, and serving revision {}{}.\n", fork, options.map, reply.revision(),
+        reply.map().has_expire_time() ? " until " + Describe(reply.map().expire_time()) : "");
+  });
 }
 
 }  // namespace signpost

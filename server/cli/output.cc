@@ -10,6 +10,7 @@
 #include <stdexcept>
 
 #include "core/base/text.h"
+#include "core/index/index.h"
 
 namespace signpost {
 namespace {
@@ -20,44 +21,31 @@ size_t Width(std::string_view text) {
   return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
 }
 
-void PrintRest(int64_t count, int64_t shown) {
-  if (count > shown) fmt::print("  and {} more\n", count - shown);
+std::string DescribeFinding(const v1::Node& unlinked) { return Describe(unlinked); }
+std::string DescribeFinding(const v1::Position& passage) { return "at " + Describe(passage); }
+std::string DescribeFinding(const v1::Region& region) {
+  return fmt::format("{}{} {}", Count(region.node_count(), "node"),
+                     region.node_count() == 1 ? ":" : ", such as", Describe(region.examples(0)));
 }
 
-void PrintRegions(const std::string& title, int64_t count,
-                  const google::protobuf::RepeatedPtrField<v1::Region>& regions) {
+// Prints the title, then the first few of `count` findings, and then how many more there are.
+void PrintList(const std::string& title, int64_t count, const auto& findings) {
   if (count == 0) return;
   fmt::print("{}:\n", title);
-  for (int i = 0; i < std::min(regions.size(), kMaxLines); ++i) {
-    const int64_t size = regions[i].node_count();
-    fmt::print("  {}{} {}\n", Count(size, "node"), size == 1 ? ":" : ", such as",
-               Describe(regions[i].examples(0)));
-  }
-  PrintRest(count, kMaxLines);
-}
-
-void PrintPassages(std::string_view change, int64_t count,
-                   const google::protobuf::RepeatedPtrField<v1::Position>& cells) {
-  if (count == 0) return;
-  fmt::print("Coarsening {} {}:\n", change, Count(count, "passage"));
-  for (int i = 0; i < std::min(cells.size(), kMaxLines); ++i)
-    fmt::print("  at {}\n", Describe(cells[i]));
-  PrintRest(count, kMaxLines);
+  for (int i = 0; i < std::min(findings.size(), kMaxLines); ++i)
+    fmt::print("  {}\n", DescribeFinding(findings[i]));
+  if (count > kMaxLines) fmt::print("  and {} more\n", count - kMaxLines);
 }
 
 void PrintFindings(const v1::Report& report) {
-  if (report.unlinked_node_count() > 0)
-    fmt::print("{}:\n", Count(report.unlinked_node_count(), "unlinked node"));
-  for (int i = 0; i < std::min(report.unlinked_nodes_size(), kMaxLines); ++i) {
-    fmt::print("  {}\n", Describe(report.unlinked_nodes(i)));
-  }
-  PrintRest(report.unlinked_node_count(), kMaxLines);
+  PrintList(Count(report.unlinked_node_count(), "unlinked node"), report.unlinked_node_count(),
+            report.unlinked_nodes());
   if (report.net_count() > 1)
-    PrintRegions(Count(report.net_count(), "separate net"), report.net_count(), report.nets());
-  PrintRegions(Count(report.trap_count(), "one-way trap") + " (a way in, but no way back)",
-               report.trap_count(), report.traps());
-  PrintRegions(Count(report.no_entry_region_count(), "region") + " with no way in",
-               report.no_entry_region_count(), report.no_entry_regions());
+    PrintList(Count(report.net_count(), "separate net"), report.net_count(), report.nets());
+  PrintList(Count(report.trap_count(), "one-way trap") + " (a way in, but no way back)",
+            report.trap_count(), report.traps());
+  PrintList(Count(report.no_entry_region_count(), "region") + " with no way in",
+            report.no_entry_region_count(), report.no_entry_regions());
 }
 
 bool HasSameCounts(const v1::Report& a, const v1::Report& b) {
@@ -144,16 +132,8 @@ std::string Describe(google::protobuf::Timestamp time) {
 }
 
 std::string_view NameOf(v1::LayerKind kind) {
-  switch (kind) {
-    case v1::LAYER_KIND_HIERARCHY:
-      return "hierarchy";
-    case v1::LAYER_KIND_LABELS:
-      return "labels";
-    case v1::LAYER_KIND_TABLE:
-      return "table";
-    default:
-      return "preparing";
-  }
+  const bool is_layer = kind != v1::LAYER_KIND_UNSPECIFIED && v1::LayerKind_IsValid(kind);
+  return is_layer ? NameOf(static_cast<LayerKind>(kind - 1)) : "preparing";
 }
 
 std::string DescribeSize(const v1::Map& map) {
@@ -192,8 +172,10 @@ bool HasFindings(const v1::Report& report) {
 }
 
 void PrintReport(const v1::Report& report) {
-  PrintPassages("closed", report.closed_passage_count(), report.closed_passages());
-  PrintPassages("opened", report.opened_passage_count(), report.opened_passages());
+  PrintList("Coarsening closed " + Count(report.closed_passage_count(), "passage"),
+            report.closed_passage_count(), report.closed_passages());
+  PrintList("Coarsening opened " + Count(report.opened_passage_count(), "passage"),
+            report.opened_passage_count(), report.opened_passages());
   if (report.closed_node_count() > 0)
     fmt::print("{} closed.\n", Count(report.closed_node_count(), "node"));
   if (HasFindings(report)) {

@@ -80,7 +80,7 @@ void PrintEdgeMatches(const v1::ClosestEdgeResponse& reply) {
   }
 }
 
-// `node` is the one that the reply names, if there is such a one.
+// `node` is the one that the reply names, if there is one.
 void PrintSteering(const v1::SteerResponse& reply, const v1::Node& node) {
   if (reply.outcomes(0) != v1::OUTCOME_FOUND)
     return fmt::print("{}\n", Lower(v1::Outcome_Name(reply.outcomes(0)).substr(8)));
@@ -89,7 +89,7 @@ void PrintSteering(const v1::SteerResponse& reply, const v1::Node& node) {
     link.set_name(reply.links(0).name());
     *link.mutable_tags() = reply.links(0).tags();
   }
-  const Position point{reply.points(0), reply.points(1), reply.points(2)};
+  const Position point = PointAt(reply.points(), 0);
   const bool is_node = node.has_position() && FromMessage(node.position()) == point;
   fmt::print("{} to {}({}, {}, {}){}{}.\n",
              !reply.links().empty() && reply.links(0).leap() ? "Leap" : "Walk",
@@ -142,8 +142,7 @@ absl::Status RunPath(Flags& flags) {
   request.set_allow_partial(partial);
   request.set_drop_collinear(drop_collinear);
   request.set_smooth(smooth);
-  return PrintRoute(options, Connection(options.connection).Call(&PathStub::FullPath, request),
-                    PrintPath);
+  return PrintRoute(options, options.connection.Call(&PathStub::FullPath, request), PrintPath);
 }
 
 absl::Status RunHop(Flags& flags) {
@@ -153,8 +152,7 @@ absl::Status RunHop(Flags& flags) {
 
   auto request = options.NewRequest<v1::NextHopRequest>();
   distances.ApplyTo(request);
-  return PrintRoute(options, Connection(options.connection).Call(&PathStub::NextHop, request),
-                    PrintHop);
+  return PrintRoute(options, options.connection.Call(&PathStub::NextHop, request), PrintHop);
 }
 
 absl::Status RunClosest(Flags& flags) {
@@ -180,7 +178,7 @@ absl::Status RunClosest(Flags& flags) {
     request.set_count(count);
     request.set_include_closed(include_closed);
     if (!must_reach.empty()) *request.mutable_must_reach() = ParsePlace(must_reach);
-    return options.Print(Connection(options.connection).Call(method, request), print);
+    return options.Print(options.connection.Call(method, request), print);
   };
   if (to_edge)
     return ask(&PathStub::ClosestEdge, options.NewRequest<v1::ClosestEdgeRequest>(),
@@ -197,7 +195,7 @@ absl::Status RunNode(Flags& flags) {
 
   auto request = options.NewRequest<v1::GetNodeRequest>();
   *request.mutable_node() = ParsePlace(place);
-  return options.Print(Connection(options.connection).Call(&PathStub::GetNode, request), PrintNode);
+  return options.Print(options.connection.Call(&PathStub::GetNode, request), PrintNode);
 }
 
 absl::Status RunSteer(Flags& flags) {
@@ -212,7 +210,6 @@ absl::Status RunSteer(Flags& flags) {
   ExplainPlaces(flags, "steer demo-level 20,0 flag");
   flags.Parse();
 
-  const Connection connection(options.connection);
   auto request = options.NewRequest<v1::SteerRequest>();
   AddPoint(position, *request.mutable_positions());
   request.set_arrive_radius(arrive_radius);
@@ -224,11 +221,11 @@ absl::Status RunSteer(Flags& flags) {
     AddPoint(FromMessage(lookup.node().position()), *request.mutable_goal_positions());
   } else {
     SP_ASSIGN_OR_RETURN(const v1::GetNodeResponse goal,
-                        connection.Call(&PathStub::GetNode, lookup));
+                        options.connection.Call(&PathStub::GetNode, lookup));
     request.add_goals(goal.node().id());
     to_closed_alias = goal.closed() && !goal.node().aliases().empty();
   }
-  SP_ASSIGN_OR_RETURN(v1::SteerResponse reply, connection.Call(&PathStub::Steer, request));
+  SP_ASSIGN_OR_RETURN(v1::SteerResponse reply, options.connection.Call(&PathStub::Steer, request));
   // Steer takes only ids, and a closed bin's node is open.
   if (to_closed_alias && reply.outcomes(0) != v1::OUTCOME_UNKNOWN_START) {
     reply.set_outcomes(0, v1::OUTCOME_UNREACHABLE);
@@ -245,8 +242,9 @@ absl::Status RunSteer(Flags& flags) {
   }
   if (options.json) return absl::OkStatus();
   lookup.mutable_node()->set_id(reply.next_ids(0));
-  PrintSteering(reply,
-                connection.Call(&PathStub::GetNode, lookup).value_or(v1::GetNodeResponse()).node());
+  PrintSteering(
+      reply,
+      options.connection.Call(&PathStub::GetNode, lookup).value_or(v1::GetNodeResponse()).node());
   return absl::OkStatus();
 }
 

@@ -1,7 +1,9 @@
 // The render command.
 #include <set>
 
+#include "core/map/geometry.h"
 #include "core/map/map_spec.h"
+#include "server/api/messages/messages.h"
 #include "server/cli/commands.h"
 #include "server/cli/requests.h"
 #include "server/cli/svg.h"
@@ -49,11 +51,10 @@ void AddReport(const v1::Report& report, SvgExtras& extras) {
 
 // Gives a map without a floor plan one floor for each height, named by that height.
 void AddFloorsByHeight(v1::GetDrawingResponse& drawing) {
-  const int up =
-      drawing.up_axis() == v1::UP_AXIS_X ? 0 : (drawing.up_axis() == v1::UP_AXIS_Y ? 1 : 2);
+  const auto& points = drawing.nodes().points();
   std::set<double> heights;
-  for (int i = up; i < drawing.nodes().points_size() && heights.size() < kMaxFloors; i += 3)
-    heights.insert(drawing.nodes().points(i));
+  for (int i = 0; i < points.size() / 3 && heights.size() < kMaxFloors; ++i)
+    heights.insert(Height(PointAt(points, i), FromMessage(drawing.up_axis())));
   for (const double height : heights) {
     v1::FloorPlan::Floor& floor = *drawing.mutable_floor_plan()->add_floors();
     floor.set_name(FormatNumber(height));
@@ -61,15 +62,14 @@ void AddFloorsByHeight(v1::GetDrawingResponse& drawing) {
   }
 }
 
-absl::Status AddRoute(const Connection& connection, const RenderOptions& options,
-                      SvgExtras& extras) {
+absl::Status AddRoute(const RenderOptions& options, SvgExtras& extras) {
   auto request = options.NewRequest<v1::FullPathRequest>();
   *request.mutable_start() = ParsePlace(options.start);
   *request.mutable_goal() = ParsePlace(options.goal);
   request.set_include_positions(true);
   request.set_smooth(options.smooth);
   SP_ASSIGN_OR_RETURN(const v1::FullPathResponse path,
-                      connection.Call(&PathStub::FullPath, request));
+                      options.connection.Call(&PathStub::FullPath, request));
   if (!path.detail().empty()) return absl::NotFoundError(path.detail());
   const auto& points = path.line().empty() ? path.positions() : path.line();
   extras.route.assign(points.begin(), points.end());
@@ -86,13 +86,13 @@ absl::Status RunRender(Flags& flags) {
   RenderOptions options(flags);
   flags.Parse();
 
-  const Connection connection(options.connection);
-  SP_ASSIGN_OR_RETURN(const v1::GetMapResponse state,
-                      connection.Call(&MapStub::GetMap, options.NewRequest<v1::GetMapRequest>()));
+  SP_ASSIGN_OR_RETURN(
+      const v1::GetMapResponse state,
+      options.connection.Call(&MapStub::GetMap, options.NewRequest<v1::GetMapRequest>()));
   auto request = options.NewRequest<v1::GetDrawingRequest>();
   request.set_include_nodes(true);
   SP_ASSIGN_OR_RETURN(v1::GetDrawingResponse drawing,
-                      connection.Call(&PathStub::GetDrawing, request));
+                      options.connection.Call(&PathStub::GetDrawing, request));
   if (!state.map().has_positions())
     return Invalid("the map has no positions, so there is nothing to draw");
   if (drawing.too_large()) return OverLimit("the map is too large to draw");
@@ -105,7 +105,7 @@ absl::Status RunRender(Flags& flags) {
     return Invalid("the map has no floor {}; the first is {}", Quote(options.floor),
                    Quote(floors.empty() ? "" : floors[0].name()));
   if (!floors.empty()) extras.floor = options.floor.empty() ? 0 : floor - floors.begin();
-  if (!options.start.empty()) SP_RETURN_IF_ERROR(AddRoute(connection, options, extras));
+  if (!options.start.empty()) SP_RETURN_IF_ERROR(AddRoute(options, extras));
   if (options.with_report) AddReport(state.map().report(), extras);
   fmt::print("{}", DrawSvg(drawing, extras));
   return absl::OkStatus();

@@ -38,9 +38,7 @@ MapOptions::MapOptions(Flags& flags, bool needs_map) : connection(flags) {
 QueryOptions::QueryOptions(Flags& flags) : MapOptions(flags) {
   flags.Add("--profile", "NAME", profile, "One of the map's profiles");
   flags.Add("--min-revision", "N", min_revision, "Wait for the write that had this revision");
-  flags.Add("--timeout", "SECONDS", connection.timeout_seconds, "How long to wait for the answer")
-      ->check(Between(0.001, 1e6))
-      ->capture_default_str();
+  connection.AddTimeoutFlag(flags);
 }
 
 RouteOptions::RouteOptions(Flags& flags, std::string_view command) : QueryOptions(flags) {
@@ -56,19 +54,19 @@ DistanceOptions::DistanceOptions(Flags& flags) {
                    Into(max_vertical, ParseNumber, "2.5"));
 }
 
-absl::Status WatchMap(const Connection& connection, const std::string& map, int64_t min_revision,
+absl::Status WatchMap(const MapOptions& options, int64_t min_revision,
                       const std::function<bool(const v1::WatchMapResponse&)>& on_change) {
-  MapStub stub(connection.channel());
+  MapStub stub(options.connection.channel());
   grpc::ClientContext context;
   v1::WatchMapRequest request;
-  request.set_map(Printable(map));
+  request.set_map(Printable(options.map));
   request.set_min_revision(min_revision);
   const auto stream = stub.WatchMap(&context, request);
   bool wanted = true;
   for (v1::WatchMapResponse reply; wanted && stream->Read(&reply);) wanted = on_change(reply);
   if (!wanted) context.TryCancel();
   const grpc::Status status = stream->Finish();
-  return wanted ? connection.Explain(status) : absl::OkStatus();
+  return wanted ? options.connection.Explain(status) : absl::OkStatus();
 }
 
 void AddJsonFlag(Flags& flags, bool& json) {

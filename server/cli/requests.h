@@ -64,7 +64,7 @@ struct MapOptions {
     return absl::OkStatus();
   }
 
-  ConnectionOptions connection;
+  Connection connection;
   std::string map;
   bool json = false;
 };
@@ -137,7 +137,7 @@ absl::Status PrintRoute(const MapOptions& options, const absl::StatusOr<Reply>& 
 }
 
 // Calls `on_change` with each state of the map, until it returns false.
-absl::Status WatchMap(const Connection& connection, const std::string& map, int64_t min_revision,
+absl::Status WatchMap(const MapOptions& options, int64_t min_revision,
                       const std::function<bool(const v1::WatchMapResponse&)>& on_change);
 
 void AddJsonFlag(Flags& flags, bool& json);

@@ -5,7 +5,6 @@
 
 #include "server/app/server.h"
 #include "server/cli/commands.h"
-#include "server/cli/store_commands.h"
 
 namespace signpost {
 namespace {

@@ -1,6 +1,4 @@
 // The backup and restore commands. They go to the store itself, and need no server.
-#include "server/cli/store_commands.h"
-
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
@@ -47,13 +45,6 @@ std::string ParseBackupFlags(Flags& flags, StoreOptions& options) {
 }
 
 }  // namespace
-
-void AddStoreFlags(Flags& flags, StoreOptions& options) {
-  flags.Add("--data", "DIR", options.data_folder, "The folder for the store and compiled files")
-      ->capture_default_str();
-  flags.Add("--store", "URL", options.url,
-            "Keep the store in PostgreSQL instead: postgresql://...");
-}
 
 // The copy is renamed only once it is complete, so a file of the backup's name is always whole.
 absl::Status RunBackup(Flags& flags) {

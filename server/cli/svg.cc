@@ -14,7 +14,7 @@ namespace {
 
 constexpr double kPictureSide = 1'000;
 constexpr double kPictureMargin = 30;
-constexpr int kMostNamesShown = 100;
+constexpr int kMaxNamesShown = 100;
 // The viewer has the same.
 constexpr std::array kNetColours = {"#5a6779", "#f06a00", "#1d9a6c", "#9b51e0",
                                     "#d6408f", "#0e9bb5", "#8a8f00"};
@@ -59,14 +59,7 @@ class SvgPainter {
     svg_ += fmt::format(format, std::forward<Args>(args)...) + "\n";
   }
 
-  static Position PointAt(const google::protobuf::RepeatedField<double>& packed, int index) {
-    return {packed[3 * index], packed[3 * index + 1], packed[3 * index + 2]};
-  }
-  UpAxis up() const {
-    return drawing_.up_axis() == v1::UP_AXIS_X
-               ? UpAxis::kX
-               : (drawing_.up_axis() == v1::UP_AXIS_Y ? UpAxis::kY : UpAxis::kZ);
-  }
+  UpAxis up() const { return FromMessage(drawing_.up_axis()); }
 
   bool Shown(const Position& position) const {
     const auto& floors = drawing_.floor_plan().floors();
@@ -180,7 +173,7 @@ class SvgPainter {
     const v1::GetDrawingResponse::Nodes& nodes = drawing_.nodes();
     const bool with_names = std::ranges::count_if(nodes.names(), [](const std::string& name) {
                               return !name.empty();
-                            }) <= kMostNamesShown;
+                            }) <= kMaxNamesShown;
     for (int i = 0; i < nodes.ids_size(); ++i) {
       if (!Shown(PointAt(nodes.points(), i))) continue;
       const Position point = Project(PointAt(nodes.points(), i));

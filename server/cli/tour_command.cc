@@ -37,8 +37,7 @@ struct TourOptions : QueryOptions {
 
 // A list's entries are names, since a bin may well be called 1001 or "3,4". Only those that are not
 // are taken for ids or positions.
-absl::StatusOr<v1::Place> PlaceOf(const Connection& connection, const TourOptions& options,
-                                  const std::string& text) {
+absl::StatusOr<v1::Place> PlaceOf(const TourOptions& options, const std::string& text) {
   v1::Place parsed = ParsePlace(text);
   if (parsed.has_name()) return parsed;
   auto request = options.NewRequest<v1::GetNodeRequest>();
@@ -46,28 +45,27 @@ absl::StatusOr<v1::Place> PlaceOf(const Connection& connection, const TourOption
   named.set_name(text);
   for (const v1::Place& place : {named, parsed}) {
     *request.mutable_node() = place;
-    absl::Status found = connection.Call(&PathStub::GetNode, request).status();
+    absl::Status found = options.connection.Call(&PathStub::GetNode, request).status();
     if (found.ok()) return place;
     if (!absl::IsNotFound(found)) return found;
   }
   return named;
 }
 
-absl::StatusOr<v1::PlanTourRequest> TourRequestFor(const Connection& connection,
-                                                   const TourOptions& options,
+absl::StatusOr<v1::PlanTourRequest> TourRequestFor(const TourOptions& options,
                                                    const std::string& start,
                                                    const std::vector<Pick>& picks) {
   auto request = options.NewRequest<v1::PlanTourRequest>();
-  SP_ASSIGN_OR_RETURN(*request.mutable_start(), PlaceOf(connection, options, start));
+  SP_ASSIGN_OR_RETURN(*request.mutable_start(), PlaceOf(options, start));
   if (!options.end.empty()) {
-    SP_ASSIGN_OR_RETURN(*request.mutable_end(), PlaceOf(connection, options, options.end));
+    SP_ASSIGN_OR_RETURN(*request.mutable_end(), PlaceOf(options, options.end));
   }
   request.set_round_trip(options.end.empty() && !options.end_anywhere);
   request.set_allow_partial(options.skip);
   for (const Pick& pick : picks) {
     v1::PlanTourRequest::Stop& stop = *request.add_stops();
     stop.set_group(pick.group);
-    SP_ASSIGN_OR_RETURN(*stop.mutable_place(), PlaceOf(connection, options, pick.place));
+    SP_ASSIGN_OR_RETURN(*stop.mutable_place(), PlaceOf(options, pick.place));
   }
   return request;
 }
@@ -115,15 +113,15 @@ absl::Status RunTour(Flags& flags) {
   SP_ASSIGN_OR_RETURN(const std::vector<Pick> picks,
                       ReadPickList(std::move(file), options.rules.table, unlimited, account));
   SP_RETURN_IF_ERROR(CheckStopCount(picks.size()));
-  const Connection connection(options.connection);
-  SP_ASSIGN_OR_RETURN(const v1::GetMapResponse state,
-                      connection.Call(&MapStub::GetMap, options.NewRequest<v1::GetMapRequest>()));
+  SP_ASSIGN_OR_RETURN(
+      const v1::GetMapResponse state,
+      options.connection.Call(&MapStub::GetMap, options.NewRequest<v1::GetMapRequest>()));
   if (options.start.empty() && state.map().depots().empty())
     return Invalid("the map has no depot; say where to start with --start");
   const std::string start = options.start.empty() ? state.map().depots(0) : options.start;
-  SP_ASSIGN_OR_RETURN(const v1::PlanTourRequest request,
-                      TourRequestFor(connection, options, start, picks));
-  SP_ASSIGN_OR_RETURN(v1::PlanTourResponse tour, connection.Call(&PathStub::PlanTour, request));
+  SP_ASSIGN_OR_RETURN(const v1::PlanTourRequest request, TourRequestFor(options, start, picks));
+  SP_ASSIGN_OR_RETURN(v1::PlanTourResponse tour,
+                      options.connection.Call(&PathStub::PlanTour, request));
 
   for (const Pick& pick : picks) ToMessage(pick, *tour.add_picks());
   ToMessage(account, *tour.mutable_account());

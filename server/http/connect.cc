@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.h"
@@ -13,26 +14,9 @@ namespace {
 
 constexpr size_t kMaxJsonErrorBytes = 300;
 
-// By gRPC status code.
-constexpr std::array<std::pair<std::string_view, unsigned>, 17> kConnectCodes = {{
-    {"unknown", 500},
-    {"canceled", 499},
-    {"unknown", 500},
-    {"invalid_argument", 400},
-    {"deadline_exceeded", 504},
-    {"not_found", 404},
-    {"already_exists", 409},
-    {"permission_denied", 403},
-    {"resource_exhausted", 429},
-    {"failed_precondition", 400},
-    {"aborted", 409},
-    {"out_of_range", 400},
-    {"unimplemented", 501},
-    {"internal", 500},
-    {"unavailable", 503},
-    {"data_loss", 500},
-    {"unauthenticated", 401},
-}};
+// The HTTP status of an error, by its gRPC code, as in the Connect protocol's table.
+constexpr std::array<unsigned, 17> kHttpStatuses = {500, 499, 500, 400, 504, 404, 409, 403, 429,
+                                                    400, 409, 400, 501, 500, 503, 500, 401};
 
 }  // namespace
 
@@ -93,10 +77,14 @@ HttpReply Encode(Codec codec, const google::protobuf::Message& message) {
 }
 
 HttpReply ErrorReply(const absl::Status& error, unsigned http_status) {
-  const auto& [name, usual_status] = kConnectCodes[static_cast<size_t>(error.code())];
+  assert(!error.ok());
+  // Connect names the codes as gRPC does, but for the spelling of one.
+  const std::string name =
+      absl::IsCancelled(error) ? "canceled" : Lower(absl::StatusCodeToString(error.code()));
+  if (http_status == 0) http_status = kHttpStatuses[static_cast<size_t>(error.code())];
   // Printable() leaves no broken UTF-8, which dump() would throw on.
   const nlohmann::json body = {{"code", name}, {"message", Printable(MessageOf(error))}};
-  return {http_status != 0 ? http_status : usual_status, body.dump() + "\n", "application/json"};
+  return {http_status, body.dump() + "\n", "application/json"};
 }
 
 }  // namespace signpost

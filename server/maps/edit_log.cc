@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "core/graph/edits.h"
 #include "core/map/hash.h"
 
 namespace signpost {

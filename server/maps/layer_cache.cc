@@ -65,7 +65,8 @@ std::vector<Holding> ListHoldings(const std::vector<ServingMap>& maps, bool with
     const auto add = [&](const Holding& holding) {
       if (!holding.memory) return;
       const auto [place, added] = places.try_emplace(holding.memory.get(), holdings.size());
-      Holding& known = added ? holdings.emplace_back(holding) : holdings[place->second];
+      if (added) holdings.push_back(holding);
+      Holding& known = holdings[place->second];
       known.last_used = std::max(known.last_used, holding.last_used);
       known.holders.push_back(holder);
     };

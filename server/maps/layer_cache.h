@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <functional>
 #include <map>
 #include <string>
@@ -81,8 +80,8 @@ class LayerCache {
   std::atomic<bool> stopping_ = false;
   Mutex giving_up_;  // One round at a time.
   std::vector<std::weak_ptr<const Reservation>> lingering_ SP_GUARDED_BY(giving_up_);
-  std::map<std::string, Retry>
-      retries_;  // Only for RestoreWhatFits(), of which one runs at a time.
+  // Only for RestoreWhatFits(), of which one runs at a time.
+  std::map<std::string, Retry> retries_;
 };
 
 }  // namespace signpost

@@ -10,7 +10,7 @@
 namespace signpost {
 namespace {
 
-// A match's doors must shut whatever the budget says.
+// A game must be able to close a few doors even when the budget is full.
 constexpr size_t kEditsNeverRefused = 100;
 
 absl::StatusOr<Edits> EditsAfter(const Snapshot& snapshot, const MapWriter::EditRequest& request,

@@ -1,12 +1,6 @@
 #include "server/maps/snapshot.h"
 
-#include "core/query/routes.h"
-
 namespace signpost {
-
-absl::StatusOr<const Index*> Snapshot::IndexFor(const std::string& profile) const {
-  return FindIndex(indexes, profile);
-}
 
 const Reports& Snapshot::reports() const {
   if (edits().changes_nothing()) return source().reports;

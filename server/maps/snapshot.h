@@ -30,8 +30,6 @@ struct Snapshot {
   const Source& source() const { return *base->source; }
   const Graph& graph() const { return *source().graph; }
   const Edits& edits() const { return log->edits(); }
-  // Fails, naming the map's profiles, if there is no such one.
-  absl::StatusOr<const Index*> IndexFor(const std::string& profile) const;
 
   // Whether it has the write that was acknowledged as that revision.
   bool Includes(Revision written) const {

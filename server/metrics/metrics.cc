@@ -25,83 +25,78 @@ constexpr std::array kResultNames = {"succeeded", "failed", "cancelled"};
 constexpr std::array kPartNames = {"index", "table"};
 constexpr std::array kStateNames = {"starting", "updating", "ready", "failed"};
 
+// As Prometheus has it, the name of a counter ends in "_total".
 struct Family {
-  const char* name;
-  MetricType type;
+  std::string_view name;
   const char* help;
 };
 
-constexpr Family kDuration{"signpost_request_duration_seconds", MetricType::Histogram,
+constexpr Family kDuration{"signpost_request_duration_seconds",
                            "Time from receiving a call to having its reply."};
-constexpr Family kRequests{"signpost_requests_total", MetricType::Counter,
-                           "Calls on a map, by gRPC status code."};
-constexpr Family kCalls{"signpost_calls_total", MetricType::Counter,
+constexpr Family kRequests{"signpost_requests_total", "Calls on a map, by gRPC status code."};
+constexpr Family kCalls{"signpost_calls_total",
                         "Calls on any map, by gRPC status code. Every series starts at zero."};
-constexpr Family kFailures{"signpost_failed_calls_total", MetricType::Counter,
+constexpr Family kFailures{"signpost_failed_calls_total",
                            "Calls on a map that failed. Every series starts at zero."};
-constexpr Family kInFlight{"signpost_calls_in_flight", MetricType::Gauge,
+constexpr Family kInFlight{"signpost_calls_in_flight",
                            "Calls that have arrived and have not been answered."};
-constexpr Family kQueueDepth{"signpost_queue_depth", MetricType::Gauge,
+constexpr Family kQueueDepth{"signpost_queue_depth",
                              "Calls that wait for a thread, or for a revision."};
-constexpr Family kOutcomes{"signpost_outcomes_total", MetricType::Counter,
+constexpr Family kOutcomes{"signpost_outcomes_total",
                            "Routes asked for, by outcome. Each item of a batch counts."};
-constexpr Family kBatchItems{"signpost_batch_items_total", MetricType::Counter,
-                             "Items in batches."};
-constexpr Family kCompiles{"signpost_compiles_total", MetricType::Counter,
+constexpr Family kBatchItems{"signpost_batch_items_total", "Items in batches."};
+constexpr Family kCompiles{"signpost_compiles_total",
                            "Compiles of an upload up to serving, by result."};
-constexpr Family kCompileTime{"signpost_compile_duration_seconds", MetricType::Histogram,
+constexpr Family kCompileTime{"signpost_compile_duration_seconds",
                               "Time to compile the index that serves first, and the table."};
-constexpr Family kCacheLoads{"signpost_cache_loads_total", MetricType::Counter,
+constexpr Family kCacheLoads{"signpost_cache_loads_total",
                              "Revisions loaded from compiled files instead of compiled."};
-constexpr Family kState{"signpost_map_state", MetricType::Gauge,
-                        "1 for the state that the map is in."};
-constexpr Family kRevision{"signpost_map_revision", MetricType::Gauge,
-                           "The revision now serving; 0 if none is."};
-constexpr Family kNodes{"signpost_map_nodes", MetricType::Gauge, "Nodes in the serving revision."};
-constexpr Family kLayerReady{"signpost_map_layer_ready", MetricType::Gauge,
+constexpr Family kState{"signpost_map_state", "1 for the state that the map is in."};
+constexpr Family kRevision{"signpost_map_revision", "The revision now serving; 0 if none is."};
+constexpr Family kNodes{"signpost_map_nodes", "Nodes in the serving revision."};
+constexpr Family kLayerReady{"signpost_map_layer_ready",
                              "1 if the serving revision has the layer."};
 constexpr Family kLayersWanted{
-    "signpost_map_layers_wanted", MetricType::Gauge,
+    "signpost_map_layers_wanted",
     "How many of the map and its forks lack the layer for want of memory."};
-constexpr Family kLayersGivenUp{"signpost_layers_given_up_total", MetricType::Counter,
+constexpr Family kLayersGivenUp{"signpost_layers_given_up_total",
                                 "Layers that the map and its forks gave up to make room."};
-constexpr Family kMemory{"signpost_map_memory_bytes", MetricType::Gauge,
+constexpr Family kMemory{"signpost_map_memory_bytes",
                          "Memory held by the serving revision, by part."};
-constexpr Family kEdits{"signpost_map_edits", MetricType::Gauge, "Edits in force."};
-constexpr Family kForks{"signpost_map_forks", MetricType::Gauge, "Forks of the map."};
-constexpr Family kBudget{"signpost_memory_budget_bytes", MetricType::Gauge,
-                         "The memory that all maps may hold."};
-constexpr Family kBudgetUsed{"signpost_memory_budget_used_bytes", MetricType::Gauge,
+constexpr Family kEdits{"signpost_map_edits", "Edits in force."};
+constexpr Family kForks{"signpost_map_forks", "Forks of the map."};
+constexpr Family kBudget{"signpost_memory_budget_bytes", "The memory that all maps may hold."};
+constexpr Family kBudgetUsed{"signpost_memory_budget_used_bytes",
                              "The part of the budget in use, compiles included."};
-constexpr Family kBadFiles{"signpost_bad_map_files", MetricType::Gauge,
+constexpr Family kBadFiles{"signpost_bad_map_files",
                            "Maps in the maps folder whose files were refused."};
-constexpr Family kBadSecrets{"signpost_bad_secret_files", MetricType::Gauge,
+constexpr Family kBadSecrets{"signpost_bad_secret_files",
                              "Changed token or TLS files that were refused."};
-constexpr Family kStoreUp{"signpost_store_up", MetricType::Gauge,
-                          "0 while a shared store cannot be reached."};
-constexpr Family kLag{"signpost_replica_lag_seconds", MetricType::Gauge,
+constexpr Family kStoreUp{"signpost_store_up", "0 while a shared store cannot be reached."};
+constexpr Family kLag{"signpost_replica_lag_seconds",
                       "How long ago this server last served all that the shared store did."};
-constexpr Family kExpiry{"signpost_certificate_expiry_timestamp_seconds", MetricType::Gauge,
+constexpr Family kExpiry{"signpost_certificate_expiry_timestamp_seconds",
                          "When the TLS certificate expires."};
-constexpr Family kBuild{"signpost_build_info", MetricType::Gauge,
-                        "Always 1, with the version as a label."};
-constexpr Family kResident{"process_resident_memory_bytes", MetricType::Gauge,
-                           "Resident memory of the server."};
+constexpr Family kBuild{"signpost_build_info", "Always 1, with the version as a label."};
+constexpr Family kResident{"process_resident_memory_bytes", "Resident memory of the server."};
 
 // One scrape. Families are put together here and not kept in a prometheus::Registry, which cannot
 // drop a deleted map's series while a call may still be recording into them.
 class Scrape {
  public:
+  // For a counter or a gauge.
   template <class Number>
   void Add(const Family& family, LabelSet labels, Number value) {
+    const bool is_counter = family.name.ends_with("_total");
     prometheus::ClientMetric metric;
     metric.counter.value = metric.gauge.value = static_cast<double>(value);
-    Add(family, std::move(labels), std::move(metric));
+    Add(family, std::move(labels), metric, is_counter ? MetricType::Counter : MetricType::Gauge);
   }
-  void Add(const Family& family, LabelSet labels, prometheus::ClientMetric metric) {
+  void Add(const Family& family, LabelSet labels, prometheus::ClientMetric metric,
+           MetricType type = MetricType::Histogram) {
     metric.label = std::move(labels);
     const auto [place, added] = places_.try_emplace(&family, families_.size());
-    if (added) families_.push_back({family.name, family.help, family.type, {}});
+    if (added) families_.push_back({std::string(family.name), family.help, type, {}});
     families_[place->second].metric.push_back(std::move(metric));
   }
   std::string Text() const { return prometheus::TextSerializer().Serialize(families_); }

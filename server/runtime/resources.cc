@@ -16,7 +16,7 @@ namespace {
 // Without a container's limit, the machine's memory is shared with other programs.
 constexpr uint64_t kBudgetOnASharedMachine = uint64_t{4} << 30;
 // Threads keep stacks and freed memory, which no reservation counts.
-constexpr uint64_t kBudgetAThread = uint64_t{32} << 20;
+constexpr uint64_t kBudgetPerThread = uint64_t{32} << 20;
 
 // The budget does not cover a burst of network buffers, or the kernel's own share.
 uint64_t BudgetWithin(uint64_t memory) {
@@ -52,7 +52,7 @@ void ChooseThreads(const Machine& machine, std::optional<unsigned> given, Resour
     chosen.threads = static_cast<unsigned>(std::ceil(*quota));
     chosen.threads_source = fmt::format("the container's CPU quota is {:g}", *quota);
   }
-  if (const uint64_t affordable = std::max<uint64_t>(chosen.memory_budget / kBudgetAThread, 2);
+  if (const uint64_t affordable = std::max<uint64_t>(chosen.memory_budget / kBudgetPerThread, 2);
       affordable < chosen.threads) {
     chosen.threads = affordable;
     chosen.threads_source = "the memory budget allows no more";

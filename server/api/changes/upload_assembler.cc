@@ -4,7 +4,7 @@
 #include "core/build/embree/ray_caster.h"
 #include "core/formats/readers/obj_reader.h"
 #include "server/api/messages/messages.h"
-#include "server/maps/registry.h"
+#include "server/maps/catalog.h"
 
 namespace signpost {
 namespace {
@@ -75,9 +75,9 @@ absl::Status UploadAssembler::AddChunk(const v1::Graph& chunk) {
     SP_RETURN_IF_ERROR(draft_.spec().AddProfile(FromMessage(profile)));
   if (chunk.up_axis() != v1::UP_AXIS_UNSPECIFIED) {
     if (!v1::UpAxis_IsValid(chunk.up_axis())) return Invalid("up_axis is not a known value");
-    if (up_axis_ != v1::UP_AXIS_UNSPECIFIED && up_axis_ != chunk.up_axis())
+    if (rest_.up_axis() != v1::UP_AXIS_UNSPECIFIED && rest_.up_axis() != chunk.up_axis())
       return Invalid("up_axis differs between chunks");
-    up_axis_ = chunk.up_axis();
+    rest_.set_up_axis(chunk.up_axis());
   }
   if (chunk.geographic()) draft_.parts().geographic = true;
   // These count by their size in memory. On the wire, an empty row or rack takes two bytes.
@@ -132,8 +132,7 @@ absl::StatusOr<std::shared_ptr<const BuiltMap>> UploadAssembler::Finish() {
   if (map_.empty()) return Invalid("the upload has no messages; send a header, then chunks");
   if (!files_.empty()) return ReadMap(std::move(files_), header_rules_, &memory_, &account_);
   SP_RETURN_IF_ERROR(AddRest());
-  if (up_axis_ == v1::UP_AXIS_X) draft_.parts().up_axis = UpAxis::kX;
-  if (up_axis_ == v1::UP_AXIS_Y) draft_.parts().up_axis = UpAxis::kY;
+  draft_.parts().up_axis = FromMessage(rest_.up_axis());
   return BuildMap(draft_,
                   {CastRaysWithEmbree, /*check_letter_case=*/!header_rules_.case_sensitive});
 }

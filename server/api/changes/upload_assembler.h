@@ -56,7 +56,6 @@ class UploadAssembler {
   bool has_chunks_ = false;
   MapDraft draft_;
   size_t edge_count_ = 0;
-  v1::UpAxis up_axis_ = v1::UP_AXIS_UNSPECIFIED;
   // The parts that are read once all chunks have come.
   v1::Graph rest_;
 };

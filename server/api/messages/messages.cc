@@ -169,6 +169,11 @@ void ToMessage(const FloorPlan& plan, v1::FloorPlan& out) {
   }
 }
 
+UpAxis FromMessage(v1::UpAxis axis) {
+  if (axis == v1::UP_AXIS_X) return UpAxis::kX;
+  return axis == v1::UP_AXIS_Y ? UpAxis::kY : UpAxis::kZ;
+}
+
 v1::UpAxis ToMessage(UpAxis axis) {
   return std::array{v1::UP_AXIS_Z, v1::UP_AXIS_Y, v1::UP_AXIS_X}[Raw(axis)];
 }

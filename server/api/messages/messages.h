@@ -26,6 +26,8 @@ NodeSpec FromMessage(const v1::Node& node);
 absl::StatusOr<EdgeEnd> EndOf(std::string_view field, bool has_id, NodeId id,
                               const std::string& name);
 absl::StatusOr<EdgeSpec> FromMessage(const v1::Edge& edge);
+// An axis that is unspecified, or not known, is z.
+UpAxis FromMessage(v1::UpAxis axis);
 Profile FromMessage(const v1::Profile& profile);
 FloorPlan FromMessage(const v1::FloorPlan& plan);
 
@@ -42,6 +44,11 @@ void ToMessage(const BuiltMap& graph, v1::Map& out);
 void ToMessage(const Graph& graph, const Reports& reports, v1::Report& out);
 // The report may take a pass over the map, unless `status` comes from a ReportQueue.
 void ToMessage(const MapStatus& status, bool with_report, v1::Map& out);
+
+// The point with this index, of those that AddPoint() has packed.
+inline Position PointAt(const google::protobuf::RepeatedField<double>& packed, int index) {
+  return {packed[3 * index], packed[3 * index + 1], packed[3 * index + 2]};
+}
 
 // Appends x, y and z.
 inline void AddPoint(const Position& point, google::protobuf::RepeatedField<double>& packed) {

@@ -119,7 +119,7 @@ absl::StatusOr<ReadRules> FromMessage(const v1::UploadHeader& header) {
   if (header.has_link() && !rules.net.asks_for_links()) rules.net.radius = LinkRule().radius;
   if (header.has_waypoints()) rules.net.waypoint_width = header.waypoints().agent_width();
   if (header.up_axis() != v1::UP_AXIS_UNSPECIFIED)
-    rules.net.up_axis = static_cast<UpAxis>(v1::UP_AXIS_Z - header.up_axis());
+    rules.net.up_axis = FromMessage(header.up_axis());
   SP_ASSIGN_OR_RETURN(rules.grid, FromMessage(header.grid_rules()));
   SP_ASSIGN_OR_RETURN(rules.table, FromMessage(header.table_rules()));
   return rules;

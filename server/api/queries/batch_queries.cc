@@ -91,10 +91,6 @@ absl::Status AnswerByPlaces(const Query& query, const BatchColumn& starts, const
   return absl::OkStatus();
 }
 
-Position PositionAt(const google::protobuf::RepeatedField<double>& packed, int item) {
-  return {packed[3 * item], packed[3 * item + 1], packed[3 * item + 2]};
-}
-
 absl::Status CheckShape(const Query& query, const v1::SteerRequest& request) {
   SP_RETURN_IF_ERROR(At("positions", query.CheckedPosition({}).status()));
   if (request.positions_size() % 3 != 0)
@@ -153,15 +149,12 @@ void AddSteering(const Query& query, int item, Position point, const Steering& s
 
 }  // namespace
 
-bool IsQuick(const Index& index, const v1::BatchNextHopRequest& request) {
+WorkEstimate EstimateWork(const Index& index, const v1::BatchNextHopRequest& request) {
   const size_t places = request.start_places_size() + request.goal_places_size();
-  return AreQuickLookups(index, request.starts_size() + places * kLookupsPerAgent) &&
-         (places == 0 || LocatesQuickly(index));
-}
-
-Work EstimateWork(const Index& index, const v1::BatchNextHopRequest& request) {
-  return (request.starts_size() + request.start_places_size()) * LookupWork(index) +
-         (request.start_places_size() + request.goal_places_size()) * PlaceWork(index);
+  const int items = request.starts_size() + request.start_places_size();
+  return {items * LookupWork(index) + static_cast<double>(places) * PlaceWork(index),
+          AreQuickLookups(index, request.starts_size() + places * kLookupsPerAgent) &&
+              (places == 0 || LocatesQuickly(index))};
 }
 
 absl::Status Answer(const Query& query, const v1::BatchNextHopRequest& request,
@@ -182,16 +175,13 @@ absl::Status Answer(const Query& query, const v1::BatchNextHopRequest& request,
                                          : AnswerByPlaces(query, starts, goals, reply);
 }
 
-bool IsQuick(const Index& index, const v1::SteerRequest& request) {
-  return AreQuickLookups(index, request.positions_size() / 3 * kLookupsPerAgent) &&
-         LocatesQuickly(index);
-}
-
 // Each agent is placed, and then compares the routes from a few nodes near it.
-Work EstimateWork(const Index& index, const v1::SteerRequest& request) {
+WorkEstimate EstimateWork(const Index& index, const v1::SteerRequest& request) {
   const double agents = request.positions_size() / 3.0;
   const double goals = request.goal_positions_size() / 3.0;
-  return (agents + goals) * PlaceWork(index) + 4 * agents * LookupWork(index);
+  return {(agents + goals) * PlaceWork(index) + 4 * agents * LookupWork(index),
+          AreQuickLookups(index, request.positions_size() / 3 * kLookupsPerAgent) &&
+              LocatesQuickly(index)};
 }
 
 absl::Status Answer(const Query& query, const v1::SteerRequest& request, v1::SteerResponse& reply) {
@@ -207,12 +197,11 @@ absl::Status Answer(const Query& query, const v1::SteerRequest& request, v1::Ste
   for (int item = 0; item < size; ++item) {
     if (item % 64 == 63 || !query.index.answers_by_lookup() || !Spend(query.work, 0))
       SP_RETURN_IF_ERROR(query.CheckWanted());
-    const Position given = PositionAt(request.positions(), item);
+    const Position given = PointAt(request.positions(), item);
     const Location agent = LocateGiven(query, given, options);
-    const Location goal =
-        request.goals().empty()
-            ? LocateGiven(query, PositionAt(request.goal_positions(), item), options)
-            : Location::AtNode(graph, graph.FindId(request.goals(item)));
+    const Location goal = request.goals().empty()
+                              ? LocateGiven(query, PointAt(request.goal_positions(), item), options)
+                              : Location::AtNode(graph, graph.FindId(request.goals(item)));
     const NodeIndex heading =
         request.last_next_ids().empty() ? kNoNode : graph.FindId(request.last_next_ids(item));
     AddSteering(query, item, given,

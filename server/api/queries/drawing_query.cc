@@ -123,8 +123,8 @@ void AddLines(const Query& query, size_t max_lines, v1::GetDrawingResponse& repl
 
 }  // namespace
 
-Work EstimateWork(const Index& index, const v1::GetDrawingRequest& /*request*/) {
-  return WholeMapSearch(index);
+WorkEstimate EstimateWork(const Index& index, const v1::GetDrawingRequest& /*request*/) {
+  return {WholeMapSearch(index)};
 }
 
 absl::Status Answer(const Query& query, const v1::GetDrawingRequest& request,

@@ -4,8 +4,9 @@
 
 namespace signpost {
 
-Work EstimateWork(const Index& index, const v1::ExportMapRequest& /*request*/) {
-  return static_cast<double>(index.graph->listed_edges().size()) * Work(1) + WholeMapSearch(index);
+WorkEstimate EstimateWork(const Index& index, const v1::ExportMapRequest& /*request*/) {
+  return {static_cast<double>(index.graph->listed_edges().size()) * Work(1) +
+          WholeMapSearch(index)};
 }
 
 absl::Status Answer(const Query& query, const v1::ExportMapRequest& /*request*/, Chunks& reply) {

@@ -14,11 +14,6 @@ constexpr size_t kRowsPerChunk = 32'768;
 constexpr size_t kMaxReachableNodes = 200'000;
 constexpr size_t kMaxMatrixCells = 4'000'000;
 
-template <class Request>
-std::optional<double> MaxCostOf(const Request& request) {
-  return request.has_max_cost() ? std::optional(request.max_cost()) : std::nullopt;
-}
-
 void ListUnknown(const std::vector<NodeIndex>& nodes,
                  google::protobuf::RepeatedField<int32_t>& indexes) {
   for (int i = 0; i < std::ssize(nodes); ++i) {
@@ -100,9 +95,10 @@ Chunks ChunksOf(const Query& query, std::vector<FlowRow> all_rows) {
 
 }  // namespace
 
-Work EstimateWork(const Index& index, const v1::FlowFieldRequest& request) {
-  return request.goals_size() * PlaceWork(index) +
-         FloodWork(index, request.goals_size(), MaxCostOf(request));
+WorkEstimate EstimateWork(const Index& index, const v1::FlowFieldRequest& request) {
+  const double max_cost = request.has_max_cost() ? request.max_cost() : kNoRoute;
+  return {request.goals_size() * PlaceWork(index) +
+          FloodWork(index, request.goals_size(), max_cost)};
 }
 
 absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request, Chunks& reply) {
@@ -140,13 +136,10 @@ absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request, Chu
   return absl::OkStatus();
 }
 
-bool IsQuick(const Index& index, const v1::NearestGoalRequest& request) {
-  return request.count() <= 8 && AreQuickLookups(index, 8 * (request.goals_size() + size_t{1})) &&
-         LocatesQuickly(index);
-}
-
-Work EstimateWork(const Index& index, const v1::NearestGoalRequest& request) {
-  return MatrixWork(index, 1, request.goals_size());
+WorkEstimate EstimateWork(const Index& index, const v1::NearestGoalRequest& request) {
+  const size_t lookups = 8 * (request.goals_size() + size_t{1});
+  return {MatrixWork(index, 1, request.goals_size()),
+          request.count() <= 8 && AreQuickLookups(index, lookups) && LocatesQuickly(index)};
 }
 
 absl::Status Answer(const Query& query, const v1::NearestGoalRequest& request,
@@ -190,8 +183,8 @@ absl::Status Answer(const Query& query, const v1::NearestGoalRequest& request,
   return absl::OkStatus();
 }
 
-Work EstimateWork(const Index& index, const v1::ReachableRequest& request) {
-  return FloodWork(index, 1, MaxCostOf(request));
+WorkEstimate EstimateWork(const Index& index, const v1::ReachableRequest& request) {
+  return {FloodWork(index, 1, request.max_cost())};
 }
 
 absl::Status Answer(const Query& query, const v1::ReachableRequest& request,
@@ -214,8 +207,8 @@ absl::Status Answer(const Query& query, const v1::ReachableRequest& request,
   return query.CheckWanted();
 }
 
-Work EstimateWork(const Index& index, const v1::CostMatrixRequest& request) {
-  return MatrixWork(index, request.starts_size(), request.goals_size());
+WorkEstimate EstimateWork(const Index& index, const v1::CostMatrixRequest& request) {
+  return {MatrixWork(index, request.starts_size(), request.goals_size())};
 }
 
 absl::Status Answer(const Query& query, const v1::CostMatrixRequest& request,

@@ -2,7 +2,6 @@
 
 #include "core/base/text.h"
 #include "core/tour/tour.h"
-#include "server/api/messages/messages.h"
 #include "server/api/messages/targets.h"
 
 namespace signpost {

@@ -13,9 +13,9 @@ constexpr size_t kMaxListedAliases = 1'000;
 
 // With must_reach, the search takes a lookup for each node that it passes, so it is never quick.
 template <class Request>
-Work ClosestWork(const Index& index, const Request& request) {
-  return request.has_must_reach() ? WholeMapSearch(index)
-                                  : std::max(request.count(), 1) * PlaceWork(index);
+WorkEstimate ClosestWork(const Index& index, const Request& request) {
+  if (request.has_must_reach()) return {WholeMapSearch(index)};
+  return {std::max(request.count(), 1) * PlaceWork(index), /*is_quick=*/true};
 }
 
 template <class Request, class Matches>
@@ -39,11 +39,7 @@ absl::StatusOr<Matches> Nearest(const Query& query, const Request& request,
 
 }  // namespace
 
-bool IsQuick(const Index& /*index*/, const v1::ClosestNodeRequest& request) {
-  return !request.has_must_reach();
-}
-
-Work EstimateWork(const Index& index, const v1::ClosestNodeRequest& request) {
+WorkEstimate EstimateWork(const Index& index, const v1::ClosestNodeRequest& request) {
   return ClosestWork(index, request);
 }
 
@@ -58,11 +54,7 @@ absl::Status Answer(const Query& query, const v1::ClosestNodeRequest& request,
   return absl::OkStatus();
 }
 
-bool IsQuick(const Index& /*index*/, const v1::ClosestEdgeRequest& request) {
-  return !request.has_must_reach();
-}
-
-Work EstimateWork(const Index& index, const v1::ClosestEdgeRequest& request) {
+WorkEstimate EstimateWork(const Index& index, const v1::ClosestEdgeRequest& request) {
   return ClosestWork(index, request);
 }
 
@@ -79,12 +71,8 @@ absl::Status Answer(const Query& query, const v1::ClosestEdgeRequest& request,
   return absl::OkStatus();
 }
 
-bool IsQuick(const Index& index, const v1::GetNodeRequest& request) {
-  return LocatesQuickly(index) || !request.node().has_position();
-}
-
-Work EstimateWork(const Index& index, const v1::GetNodeRequest& /*request*/) {
-  return PlaceWork(index);
+WorkEstimate EstimateWork(const Index& index, const v1::GetNodeRequest& request) {
+  return {PlaceWork(index), LocatesQuickly(index) || !request.node().has_position()};
 }
 
 absl::Status Answer(const Query& query, const v1::GetNodeRequest& request,

@@ -54,12 +54,8 @@ void SetPart(const Costs& costs, const EdgePart& part, v1::Edge& out) {
 
 }  // namespace
 
-bool IsQuick(const Index& index, const v1::NextHopRequest& request) {
-  return IsQuickRoute(index, request);
-}
-
-Work EstimateWork(const Index& index, const v1::NextHopRequest& /*request*/) {
-  return 2 * PlaceWork(index) + LookupWork(index);
+WorkEstimate EstimateWork(const Index& index, const v1::NextHopRequest& request) {
+  return {2 * PlaceWork(index) + LookupWork(index), IsQuickRoute(index, request)};
 }
 
 absl::Status Answer(const Query& query, const v1::NextHopRequest& request,
@@ -76,14 +72,11 @@ absl::Status Answer(const Query& query, const v1::NextHopRequest& request,
   return absl::OkStatus();
 }
 
-bool IsQuick(const Index& index, const v1::FullPathRequest& request) {
-  const Graph& graph = *index.graph;
-  return IsQuickRoute(index, request) && graph.node_count() <= kMaxNodesOfQuickPaths &&
-         !index.has_partial_labels() && !request.allow_partial() && !request.smooth();
-}
-
-Work EstimateWork(const Index& index, const v1::FullPathRequest& request) {
-  return PathWork(index) + (request.allow_partial() ? WholeMapSearch(index) : Work());
+WorkEstimate EstimateWork(const Index& index, const v1::FullPathRequest& request) {
+  if (request.allow_partial()) return {PathWork(index) + WholeMapSearch(index)};
+  const bool is_small = index.graph->node_count() <= kMaxNodesOfQuickPaths;
+  return {PathWork(index), is_small && IsQuickRoute(index, request) &&
+                               !index.has_partial_labels() && !request.smooth()};
 }
 
 absl::Status Answer(const Query& query, const v1::FullPathRequest& request,

@@ -73,9 +73,9 @@ void AddTrace(const Graph& graph, const SearchResult& result, bool with_position
 
 }  // namespace
 
-Work EstimateWork(const Index& index, const v1::SearchRequest& request) {
-  if (request.max_expansions() <= 0) return WholeMapSearch(index);
-  return BoundedSearch(index, static_cast<double>(request.max_expansions()));
+WorkEstimate EstimateWork(const Index& index, const v1::SearchRequest& request) {
+  if (request.max_expansions() <= 0) return {WholeMapSearch(index)};
+  return {BoundedSearch(index, static_cast<double>(request.max_expansions()))};
 }
 
 absl::Status Answer(const Query& query, const v1::SearchRequest& request,

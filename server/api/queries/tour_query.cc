@@ -91,9 +91,9 @@ absl::Status AddTour(const Query& query, const v1::PlanTourRequest& request, con
 }  // namespace
 
 // The search for the order takes about 4 ms for 15 stops, and 150 ms for 100.
-Work EstimateWork(const Index& index, const v1::PlanTourRequest& request) {
+WorkEstimate EstimateWork(const Index& index, const v1::PlanTourRequest& request) {
   const double stops = request.stops_size();
-  return MatrixWork(index, stops, stops) + stops * PathWork(index) + stops * stops * Work(15);
+  return {MatrixWork(index, stops, stops) + stops * PathWork(index) + stops * stops * Work(15)};
 }
 
 absl::Status Answer(const Query& query, const v1::PlanTourRequest& request,

@@ -36,10 +36,10 @@ Work PathWork(const Index& index) {
 }
 
 // Only on a grid does a cost tell how many nodes lie within it.
-Work FloodWork(const Index& index, int sources, std::optional<double> max_cost) {
+Work FloodWork(const Index& index, int sources, double max_cost) {
   const std::optional<Grid>& grid = index.graph->grid();
-  if (!max_cost || !grid || grid->terrain_costs.empty()) return WholeMapSearch(index);
-  const double side = 2 * *max_cost / std::ranges::min(grid->terrain_costs) + 1;
+  if (!grid || grid->terrain_costs.empty()) return WholeMapSearch(index);
+  const double side = 2 * max_cost / std::ranges::min(grid->terrain_costs) + 1;
   return BoundedSearch(index, sources * side * side);
 }
 

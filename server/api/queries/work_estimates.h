@@ -3,7 +3,6 @@
 #pragma once
 
 #include <chrono>
-#include <optional>
 
 #include "core/index/index.h"
 
@@ -11,6 +10,13 @@ namespace signpost {
 
 // A guess at how long some work keeps one core busy. Within a few times of the truth is enough.
 using Work = std::chrono::duration<double, std::micro>;
+
+struct WorkEstimate {
+  Work work;  // Chooses the call's lane.
+  // Whether the call is likely to be small enough to try on a network thread. If it then uses up
+  // Query::work, its reply is discarded and it starts again in a lane.
+  bool is_quick = false;
+};
 
 // A search that settles every node.
 Work WholeMapSearch(const Index& index);
@@ -22,8 +28,8 @@ Work LookupWork(const Index& index);
 Work PlaceWork(const Index& index);
 // Finding two places and the whole route between them.
 Work PathWork(const Index& index);
-// A flood from so many sources.
-Work FloodWork(const Index& index, int sources, std::optional<double> max_cost);
+// A flood from so many sources. `max_cost` may be infinite.
+Work FloodWork(const Index& index, int sources, double max_cost);
 // Finding the places, and the cost from each start to each goal.
 Work MatrixWork(const Index& index, double starts, double goals);
 

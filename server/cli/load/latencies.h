@@ -13,7 +13,7 @@ class Latencies {
  public:
   void Add(std::chrono::nanoseconds time) {
     const double bucket =
-        std::log(static_cast<double>(std::max<int64_t>(time.count(), 1))) * kBucketsInAnE;
+        std::log(static_cast<double>(std::max<int64_t>(time.count(), 1))) * kBucketsPerLogUnit;
     ++counts_[std::min(static_cast<size_t>(bucket), counts_.size() - 1)];
     ++count_;
   }
@@ -25,13 +25,15 @@ class Latencies {
     double left = std::max(1.0, std::ceil(fraction * static_cast<double>(count_)));
     for (size_t bucket = 0; bucket < counts_.size(); ++bucket) {
       left -= static_cast<double>(counts_[bucket]);
-      if (left <= 0) return std::exp((static_cast<double>(bucket) + 0.5) / kBucketsInAnE) / 1e9;
+      if (left <= 0)
+        return std::exp((static_cast<double>(bucket) + 0.5) / kBucketsPerLogUnit) / 1e9;
     }
     return 0;
   }
 
  private:
-  static constexpr double kBucketsInAnE = 100;
+  // Buckets are evenly spaced in the natural logarithm of the time.
+  static constexpr double kBucketsPerLogUnit = 100;
 
   std::array<int64_t, 3'200> counts_{};
   int64_t count_ = 0;
