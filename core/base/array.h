@@ -1,4 +1,5 @@
 // Flat arrays indexed by a typed key, so that one kind of index cannot be used for another.
+// As with std::vector, const use is thread-safe, and an index must be in range.
 #pragma once
 
 #include <algorithm>

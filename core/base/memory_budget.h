@@ -117,6 +117,8 @@ class Reservation {
   // Like TryResize, but fails with RESOURCE_EXHAUSTED and a message that names `what` and the
   // sizes.
   absl::Status Require(size_t bytes, std::string_view what);
+  // Requires this much more than the reservation holds.
+  absl::Status Grow(size_t bytes, std::string_view what) { return Require(bytes_ + bytes, what); }
 
   // Never refuses. This is for memory that is in use already, or that nothing can do without.
   void Resize(size_t bytes) {

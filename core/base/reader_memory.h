@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/base/memory_budget.h"
@@ -17,16 +18,17 @@ class ReaderMemory {
   explicit ReaderMemory(Reservation* reservation = nullptr) : reservation_(reservation) {}
 
   // Fails, naming the sizes, unless the budget has this much more.
-  absl::Status Add(size_t bytes) {
+  absl::Status Add(size_t bytes) { return Hold(used_ + bytes, "reading the map"); }
+  // The same, for a holder that keeps its own total. The error names `what`.
+  absl::Status Hold(size_t total, std::string_view what) {
     constexpr size_t kStep = 64 << 10;  // So that small items do not each take the budget's lock.
-    used_ += bytes;
+    used_ = total;
     if (reservation_ == nullptr || used_ <= reserved_) return absl::OkStatus();
     const size_t growth = used_ - reserved_ + kStep;
-    SP_RETURN_IF_ERROR(reservation_->Require(reservation_->bytes() + growth, "reading the map"));
+    SP_RETURN_IF_ERROR(reservation_->Grow(growth, what));
     reserved_ += growth;
     return absl::OkStatus();
   }
-
   // Notes that memory has been freed. It stays reserved for the next Add.
   void Remove(size_t bytes) { used_ -= bytes; }
 

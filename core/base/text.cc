@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
@@ -117,6 +118,16 @@ void SplitWords(std::string_view text, std::string_view separators,
       return;
     }
   }
+}
+
+std::vector<std::string_view> SplitWords(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> words;
+  SplitWords(text, separators, words);
+  return words;
+}
+
+bool IsWordOf(std::string_view word, std::string_view list) {
+  return absl::c_linear_search(absl::StrSplit(ToAbsl(list), ' '), ToAbsl(word));
 }
 
 std::optional<int64_t> ParseInteger(std::string_view text) { return ParseWhole<int64_t>(text); }

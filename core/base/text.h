@@ -32,6 +32,10 @@ std::string FoldKeyword(std::string_view text);
 // them is never large, the 100,000th word is all the rest of the text.
 void SplitWords(std::string_view text, std::string_view separators,
                 std::vector<std::string_view>& words);
+// The same, as a new list.
+std::vector<std::string_view> SplitWords(std::string_view text, std::string_view separators);
+// Whether `word` is one of the words of `list`, which are parted by spaces.
+bool IsWordOf(std::string_view word, std::string_view list);
 
 // The parsers return nullopt unless the whole of `text` is one value.
 std::optional<int64_t> ParseInteger(std::string_view text);

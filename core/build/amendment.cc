@@ -34,7 +34,8 @@ class Amender {
     for (const ArcIndex arc : coverage.arcs) {
       if (graph_.is_grid_step(arc) || graph_.edge(arc).is_link) continue;
       Directions& left = edges_left_[&graph_.edge(arc)];
-      (graph_.head(arc) == graph_.edge(arc).target ? left.forward : left.backward) = false;
+      const bool is_forward = graph_.head(arc) == graph_.edge(arc).target;
+      left = {left.forward && !is_forward, left.backward && is_forward};
       removed_any = true;
     }
     if (removed_any) return absl::OkStatus();
@@ -135,7 +136,7 @@ absl::StatusOr<std::shared_ptr<const BuiltMap>> Amend(const BuiltMap& graph,
                                                       Reservation* memory) {
   // The grid is copied, and it may be far larger than the nodes on it.
   if (const Grid* grid = graph.source_grid(); grid != nullptr && memory != nullptr)
-    SP_RETURN_IF_ERROR(memory->Require(memory->bytes() + grid->cells.size(), "the map"));
+    SP_RETURN_IF_ERROR(memory->Grow(grid->cells.size(), "the map"));
   Amender amender(graph, memory);
   for (size_t i = 0; i < amendment.remove.size(); ++i) {
     SP_RETURN_IF_ERROR(At(fmt::format("remove[{}]", i), amender.Remove(amendment.remove[i])));

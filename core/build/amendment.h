@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/build/built_map.h"
-#include "core/graph/edits.h"
+#include "core/graph/edit_target.h"
 
 namespace signpost {
 

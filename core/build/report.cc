@@ -8,7 +8,7 @@ namespace signpost {
 namespace {
 
 size_t MaxListed(const Costs& costs) {
-  return costs.profile().name.empty() ? Report::kMaxListed : Report::kMaxListedForAProfile;
+  return costs.profile().name.empty() ? Report::kMaxListed : Report::kMaxListedPerProfile;
 }
 
 std::vector<uint32_t> Sizes(const Components& components) {
@@ -19,7 +19,7 @@ std::vector<uint32_t> Sizes(const Components& components) {
 
 // Describes the components for which `chosen` is true.
 Report::Regions Describe(const Components& components, const std::vector<bool>& chosen,
-                         size_t most_listed) {
+                         size_t max_listed) {
   const std::vector<uint32_t> sizes = Sizes(components);
   std::vector<uint32_t> listed;
   std::vector<bool> seen(components.count);
@@ -29,7 +29,7 @@ Report::Regions Describe(const Components& components, const std::vector<bool>& 
   }
   Report::Regions regions{listed.size(), {}};
   std::ranges::stable_sort(listed, std::greater(), [&](uint32_t c) { return sizes[c]; });
-  listed.resize(std::min(listed.size(), most_listed));
+  listed.resize(std::min(listed.size(), max_listed));
 
   regions.largest.resize(listed.size());
   std::vector<Report::Region*> region_of(components.count);

@@ -10,7 +10,7 @@ namespace signpost {
 struct Report {
   // Of each list; the counts are complete. Profiles list fewer, since there may be many of them.
   static constexpr size_t kMaxListed = 100;
-  static constexpr size_t kMaxListedForAProfile = 10;
+  static constexpr size_t kMaxListedPerProfile = 10;
   static constexpr size_t kMaxExamples = 5;
 
   struct Region {

@@ -127,7 +127,7 @@ std::string WriteJsonMap(const CanonicalMap& map) {
   map.ForEachEdge([&out](const CanonicalMap::EdgeView& edge) { AppendEdge(edge, out); });
   out += "]";
 
-  constexpr int kRowALine = 1;  // As an indent. The default puts the whole value on one line.
+  constexpr int kOneRowPerLine = 1;  // As an indent. The default puts the whole value on one line.
   const auto add = [&out](std::string_view key, const Json& value, int indent = -1) {
     out.append(",\n \"").append(key).append("\": ").append(value.dump(indent));
   };
@@ -136,9 +136,9 @@ std::string WriteJsonMap(const CanonicalMap& map) {
   if (parts.up_axis != UpAxis::kZ)
     add("up_axis", parts.up_axis == UpAxis::kX ? "UP_AXIS_X" : "UP_AXIS_Y");
   if (parts.geographic) add("geographic", true);
-  if (parts.link_rule) add("link", LinkJson(*parts.link_rule), kRowALine);
+  if (parts.link_rule) add("link", LinkJson(*parts.link_rule), kOneRowPerLine);
   if (parts.waypoint_width) add("waypoints", {{"agent_width", *parts.waypoint_width}});
-  if (const Grid* grid = map.authored_grid()) add("grid", GridJson(*grid), kRowALine);
+  if (const Grid* grid = map.authored_grid()) add("grid", GridJson(*grid), kOneRowPerLine);
   if (!parts.floor_plan.empty()) add("floor_plan", PlanJson(parts.floor_plan));
   out += "}\n";
   return out;

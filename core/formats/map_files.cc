@@ -8,7 +8,7 @@
 #include "core/base/text.h"
 #include "core/build/embree/ray_caster.h"
 #include "core/formats/format_table.h"
-#include "core/formats/readers/obj_reader.h"
+#include "core/formats/readers/readers.h"
 #include "core/formats/sheets/sheet.h"
 #include "core/formats/text/xml_file.h"
 #include "core/map/encoding.h"

@@ -112,9 +112,7 @@ void Costs::AddLinksNear(const std::vector<NodeIndex>& waypoints,
     const Position& a = graph_->position(graph_->edge(arc).source);
     const Position& b = graph_->position(graph_->edge(arc).target);
     const auto is_near = [&](NodeIndex node) {
-      if (!graph_->has_position(node)) return false;
-      const Position& point = graph_->position(node);
-      return Distance(point, Between(a, b, ClosestFraction(a, b, point))) <= reach;
+      return graph_->has_position(node) && DistanceToSegment(a, b, graph_->position(node)) <= reach;
     };
     if (waypoints.size() > kMaxMeasured || std::ranges::any_of(waypoints, is_near))
       arcs.push_back(arc);

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <limits>
-
-#include "core/map/geometry.h"
+#include <utility>
 
 namespace signpost {
 namespace {
@@ -12,7 +11,7 @@ constexpr double kToleranceOfDiagonal = 1e-6;
 // One node far from the rest must not blur the others.
 constexpr double kMaxToleranceOfEdge = 0.01;
 constexpr double kMaxRoundingOfEdge = 0.01;
-constexpr double kLeastTolerance = 1e-9;
+constexpr double kMinTolerance = 1e-9;
 
 double MedianEdgeLength(const Graph& graph, double otherwise) {
   constexpr size_t kSamples = 1'000;
@@ -34,9 +33,8 @@ double MedianEdgeLength(const Graph& graph, double otherwise) {
 Extent::Extent(const Graph& graph) : up_(graph.up_axis()), frame_(graph.frame()) {
   bool empty = true;
   const auto add = [&](const Position& point) {
-    if (std::exchange(empty, false)) low_ = high_ = point;
-    low_ = {std::min(low_.x, point.x), std::min(low_.y, point.y), std::min(low_.z, point.z)};
-    high_ = {std::max(high_.x, point.x), std::max(high_.y, point.y), std::max(high_.z, point.z)};
+    if (std::exchange(empty, false)) box_ = {point, point};
+    box_.Add(point);
   };
   for (const NodeIndex node : graph.nodes()) {
     if (graph.has_position(node)) add(graph.position(node));
@@ -45,40 +43,22 @@ Extent::Extent(const Graph& graph) : up_(graph.up_axis()), frame_(graph.frame())
     add({});
     add(grid->PositionOf(std::ssize(grid->cells) - 1));
   }
-  diagonal_ = Distance(low_, high_);
+  diagonal_ = Distance(box_.low, box_.high);
   usual_edge_length_ = graph.source_grid() != nullptr ? 1 : MedianEdgeLength(graph, diagonal_);
   // Doubles themselves are this coarse only at the far end of their range.
   const double rounding = 4 * std::numeric_limits<double>::epsilon() *
-                          std::max(Distance(low_, {}), Distance(high_, {}));
+                          std::max(Distance(box_.low, {}), Distance(box_.high, {}));
   tolerance_ = std::max(
       {std::min(kToleranceOfDiagonal * diagonal_, kMaxToleranceOfEdge * usual_edge_length_),
-       rounding, kLeastTolerance});
-}
-
-Position Extent::Outside(const Position& position) const {
-  return position - Position{std::clamp(position.x, low_.x, high_.x),
-                             std::clamp(position.y, low_.y, high_.y),
-                             std::clamp(position.z, low_.z, high_.z)};
-}
-
-double Extent::DistanceOutside(const Position& position) const {
-  return Distance(Outside(position), {});
-}
-
-double Extent::HeightOutside(const Position& position) const {
-  return std::abs(Height(Outside(position), up_));
-}
-
-bool Extent::IsFarOutside(const Position& position) const {
-  return diagonal_ > 0 && DistanceOutside(position) > diagonal_;
+       rounding, kMinTolerance});
 }
 
 bool Extent::Coincide(const Position& position, const Position& point) const {
   const Position offset = position - point;
   const double squared = Dot(offset, offset);
   if (squared <= tolerance_ * tolerance_) return true;
-  const double most_rounding = kMaxRoundingOfEdge * usual_edge_length_;
-  if (squared > most_rounding * most_rounding) return false;
+  const double max_rounding = kMaxRoundingOfEdge * usual_edge_length_;
+  if (squared > max_rounding * max_rounding) return false;
   // The game rounds its own coordinates, and not those of the cells.
   const Position given = frame_ ? frame_->ToWorld(position) : position;
   const Position exact = frame_ ? frame_->ToWorld(point) : point;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/graph/graph.h"
+#include "core/map/geometry.h"
 
 namespace signpost {
 
@@ -12,10 +13,16 @@ class Extent {
 
   // Whether the position is further outside the map's bounding box than the box's diagonal. Never
   // true on a map of one point.
-  bool IsFarOutside(const Position& position) const;
+  bool IsFarOutside(const Position& position) const {
+    return diagonal_ > 0 && DistanceOutside(position) > diagonal_;
+  }
   // How far the position is above or below the box.
-  double HeightOutside(const Position& position) const;
-  double DistanceOutside(const Position& position) const;
+  double HeightOutside(const Position& position) const {
+    return std::abs(Height(box_.OffsetOf(position), up_));
+  }
+  double DistanceOutside(const Position& position) const {
+    return std::sqrt(box_.SquaredDistance(position));
+  }
   double diagonal() const { return diagonal_; }
 
   // Distances that differ by no more than this are equal.
@@ -28,12 +35,9 @@ class Extent {
   double usual_edge_length() const { return usual_edge_length_; }
 
  private:
-  Position Outside(const Position& position) const;
-
   UpAxis up_;
   std::optional<Grid::Frame> frame_;
-  Position low_;
-  Position high_;
+  Box box_;
   double diagonal_ = 0;
   double usual_edge_length_ = 0;
   double tolerance_ = 0;

@@ -22,8 +22,7 @@ void Erode(Grid& grid, int64_t before, int64_t after, int64_t dx, int64_t dy) {
   const Grid old = grid;
   for (NodeId cell = 0; grid.HasCell(cell); ++cell) {
     for (int64_t step = -before; step <= after && grid.IsOpen(cell); ++step) {
-      if (!old.IsOpenAt(cell % grid.width + step * dx, cell / grid.width + step * dy))
-        grid.cells[cell] = Grid::kWall;
+      if (!old.OpenCellBeside(cell, step * dx, step * dy)) grid.cells[cell] = Grid::kWall;
     }
   }
 }

@@ -10,7 +10,7 @@ namespace signpost {
 namespace {
 
 constexpr size_t kFewCosts = 8;
-constexpr double kLeastTicks = 16'384;
+constexpr double kMinTicks = 16'384;
 // So that an edit can make the cheapest edge this many times cheaper without a new scale.
 constexpr double kRoomForEdits = 4;
 
@@ -28,7 +28,7 @@ CostSurvey Survey(const Costs& costs) {
   const Graph& graph = costs.graph();
   CostSurvey survey;
   for (const NodeIndex node : graph.nodes()) {
-    double dearest = 0;
+    double costliest = 0;
     bool has_zero = false;
     for (const ArcIndex arc : graph.arcs(node)) {
       const double cost = costs[arc];
@@ -36,7 +36,7 @@ CostSurvey Survey(const Costs& costs) {
         has_zero |= graph.edge(arc).cost == 0;  // Closed or not, since an edit may open it.
         continue;
       }
-      dearest = std::max(dearest, cost);
+      costliest = std::max(costliest, cost);
 
       if (cost < survey.smallest)
         std::tie(survey.smallest, survey.smallest_arc) = std::pair(cost, arc);
@@ -46,7 +46,7 @@ CostSurvey Survey(const Costs& costs) {
         survey.distinct.push_back(cost);
       }
     }
-    survey.longest_route += dearest;
+    survey.longest_route += costliest;
     survey.zero_steps += has_zero ? 1 : 0;
   }
   return survey;
@@ -91,9 +91,8 @@ absl::StatusOr<TickScale> TickScale::Choose(const Costs& costs) {
   } else {
     // A small map has room in 32 bits for more precision than is promised.
     const double roomy = std::floor(0x1p28 * (survey.smallest / survey.longest_route));
-    ticks_per_unit =
-        BestFit(survey, std::max(kRoomForEdits * kLeastTicks * ticks_per_unit, roomy)) /
-        survey.smallest;
+    ticks_per_unit = BestFit(survey, std::max(kRoomForEdits * kMinTicks * ticks_per_unit, roomy)) /
+                     survey.smallest;
   }
   if (!(survey.longest_route * ticks_per_unit < 0x1p124)) {
     return Invalid("costs from {} to {} are too far apart to compare; round the smallest to 0",
@@ -114,7 +113,7 @@ std::optional<TickScale> TickScale::After(const Costs::Changed& change) const {
       if (whole || (ticks < 0x1p40 && RoundingError(costs[arc] * parts_) < 1e-15)) continue;
       return std::nullopt;
     }
-    if (ticks < kLeastTicks * static_cast<double>(zero_steps_ + 1)) return std::nullopt;
+    if (ticks < kMinTicks * static_cast<double>(zero_steps_ + 1)) return std::nullopt;
   }
   return *this;
 }
@@ -131,8 +130,8 @@ Ticks TickScale::ToTicks(double cost) const {
 double TickScale::ToCost(Ticks ticks) const {
   if (ticks <= zero_steps_) return 0;
   if (!exact_) return ToDouble(ticks) / ticks_per_unit_;
-  return ToDouble(zero_steps_ == 0 ? ticks : ticks / (zero_steps_ + 1)) /
-         parts_;  // Drops the zeros' ticks.
+  // Dividing as integers drops the ticks of the zero costs.
+  return ToDouble(zero_steps_ == 0 ? ticks : ticks / (zero_steps_ + 1)) / parts_;
 }
 
 }  // namespace signpost

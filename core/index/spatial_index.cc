@@ -26,8 +26,8 @@ struct Points {
   double kdtree_get_pt(size_t point, size_t axis) const {
     return Coordinate(positions[places[point]], axis);
   }
-  template <class Box>
-  bool kdtree_get_bbox(Box& /*box*/) const {
+  template <class Bounds>
+  bool kdtree_get_bbox(Bounds& /*box*/) const {
     return false;
   }
 
@@ -168,21 +168,6 @@ class SpatialIndex::EdgeTree {
 
  private:
   static constexpr size_t kLeafEdges = 8;
-
-  struct Box {
-    double SquaredDistance(const Position& p) const {
-      const Position nearest{std::clamp(p.x, low.x, high.x), std::clamp(p.y, low.y, high.y),
-                             std::clamp(p.z, low.z, high.z)};
-      return Dot(p - nearest, p - nearest);
-    }
-    void Add(const Position& p) {
-      low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
-      high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
-    }
-
-    Position low;
-    Position high;
-  };
 
   const Position& From(ArcIndex arc) const { return graph_.position(graph_.edge(arc).source); }
   const Position& To(ArcIndex arc) const { return graph_.position(graph_.head(arc)); }

@@ -13,8 +13,7 @@ constexpr int64_t kPassageMargin = 2;
 template <class Visit>
 void ForEachOpenNeighbor(const Grid& grid, NodeId cell, const Visit& visit) {
   for (const auto& [dx, dy] : {std::pair(1, 0), {0, 1}, {-1, 0}, {0, -1}}) {
-    if (grid.IsOpenAt(cell % grid.width + dx, cell / grid.width + dy))
-      visit(cell + dy * int64_t{grid.width} + dx);
+    if (const std::optional<NodeId> beside = grid.OpenCellBeside(cell, dx, dy)) visit(*beside);
   }
 }
 

@@ -58,4 +58,26 @@ inline double ClosestFraction(const Position& a, const Position& b, const Positi
   return squared_length == 0 ? 0 : std::clamp(Dot(point - a, b - a) / squared_length, 0.0, 1.0);
 }
 
+inline double DistanceToSegment(const Position& a, const Position& b, const Position& point) {
+  return Distance(point, Between(a, b, ClosestFraction(a, b, point)));
+}
+
+// A box with its sides along the axes.
+struct Box {
+  // Grows the box until it holds `p`.
+  void Add(const Position& p) {
+    low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
+    high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
+  }
+  // The way to `p` from the nearest point of the box. It is zero inside.
+  Position OffsetOf(const Position& p) const {
+    return p - Position{std::clamp(p.x, low.x, high.x), std::clamp(p.y, low.y, high.y),
+                        std::clamp(p.z, low.z, high.z)};
+  }
+  double SquaredDistance(const Position& p) const { return Dot(OffsetOf(p), OffsetOf(p)); }
+
+  Position low;
+  Position high;
+};
+
 }  // namespace signpost

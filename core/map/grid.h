@@ -57,6 +57,11 @@ struct Grid {
   bool IsOpenAt(int64_t x, int64_t y) const {
     return x >= 0 && x < width && y >= 0 && y < height && cells[y * width + x] != kWall;
   }
+  // The cell that is this far from `cell`, if it is open.
+  std::optional<NodeId> OpenCellBeside(NodeId cell, int64_t dx, int64_t dy) const {
+    if (!IsOpenAt(cell % width + dx, cell / width + dy)) return std::nullopt;
+    return cell + dy * width + dx;
+  }
   // Whether a square with this half side, up to 0.5, can slide from a to b. A point may not even
   // touch a wall's corner; a square that fills its cell may brush along walls.
   bool IsClear(Position a, Position b, double half_side,

@@ -14,7 +14,7 @@ namespace signpost {
 class MapDraft {
  public:
   // `memory` must outlive the draft. Without it, there is no limit.
-  explicit MapDraft(Reservation* memory = nullptr) : memory_(memory), reader_memory_(memory) {}
+  explicit MapDraft(Reservation* memory = nullptr) : map_memory_(memory), reader_memory_(memory) {}
 
   absl::Status AddNode(NodeSpec node) {
     SP_RETURN_IF_ERROR(Reserve(0, 0));
@@ -27,16 +27,10 @@ class MapDraft {
 
   // Reserves for a map with this many more nodes and grid steps than the spec lists.
   absl::Status Reserve(size_t more_nodes, size_t grid_steps) {
-    constexpr size_t kStep = 64 << 10;  // So that small items do not each take the budget's lock.
     const size_t bytes =
         PeakBytes(spec_.nodes.size() + more_nodes, grid_steps, spec_.edges.size()) +
         spec_.text_bytes + scratch_bytes_;
-    if (memory_ == nullptr || bytes <= reserved_) return absl::OkStatus();
-    const size_t growth = bytes - reserved_ + kStep;
-    SP_RETURN_IF_ERROR(memory_->Require(
-        memory_->bytes() + growth, more_nodes > 0 ? "the map" : "the part of the map read so far"));
-    reserved_ += growth;
-    return absl::OkStatus();
+    return map_memory_.Hold(bytes, more_nodes > 0 ? "the map" : "the part of the map read so far");
   }
   // The same, with `bytes` more for what the build holds beside nodes and edges.
   absl::Status ReserveScratch(size_t bytes, size_t more_nodes = 0, size_t grid_steps = 0) {
@@ -54,10 +48,9 @@ class MapDraft {
  private:
   MapSpec spec_;
   Account account_;
-  Reservation* memory_;
+  ReaderMemory map_memory_;  // It is never released, since the map outlives the draft.
   ReaderMemory reader_memory_;
   size_t scratch_bytes_ = 0;
-  size_t reserved_ = 0;
 };
 
 }  // namespace signpost

@@ -29,8 +29,8 @@ Position OffTheWalls(const Costs& costs, const Grid& room, Position position, do
   if (!cell || half_side == 0) return position;
   const Position middle = room.PositionOf(*cell);
   const auto reach = [&](int64_t dx, int64_t dy) {
-    const bool open = room.IsOpenAt(*cell % room.width + dx, *cell / room.width + dy) &&
-                      !costs.CoversClosed(*cell + dy * room.width + dx);
+    const std::optional<NodeId> beside = room.OpenCellBeside(*cell, dx, dy);
+    const bool open = beside && !costs.CoversClosed(*beside);
     return open ? 0.5 : std::max(0.5 - half_side - 1e-6, 0.0);
   };
   position.x = std::clamp(position.x, middle.x - reach(-1, 0), middle.x + reach(1, 0));

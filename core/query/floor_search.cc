@@ -13,12 +13,6 @@ namespace {
 
 constexpr size_t kStepsPerCell = 64;
 
-// The open cell that is this far from `cell`, if there is one.
-std::optional<NodeId> CellBeside(const Grid& grid, NodeId cell, int64_t dx, int64_t dy) {
-  if (!grid.IsOpenAt(cell % grid.width + dx, cell / grid.width + dy)) return std::nullopt;
-  return cell + dy * grid.width + dx;
-}
-
 bool IsClosedCell(const Costs& costs, NodeId cell) {
   const NodeIndex node = costs.graph().FindId(cell);
   return node != kNoNode && costs.closed(node);
@@ -37,7 +31,7 @@ void ForEachFloorStep(const Costs& costs, NodeId from, const Visit& visit) {
     return;
   }
   const auto room_at = [&](int dx, int dy) {
-    const std::optional<NodeId> cell = CellBeside(grid, from, dx, dy);
+    const std::optional<NodeId> cell = grid.OpenCellBeside(from, dx, dy);
     return cell && HasRoomIn(costs, *cell) ? cell : std::nullopt;
   };
   for (const int dy : {-1, 0, 1}) {
@@ -89,7 +83,7 @@ std::vector<NodeId> WalkOutOfClosure(const Costs& costs, NodeId first, const Pos
     }
     for (const Position& side : sides) {
       const std::optional<NodeId> to =
-          CellBeside(grid, cell, std::llround(side.x), std::llround(side.y));
+          grid.OpenCellBeside(cell, std::llround(side.x), std::llround(side.y));
       // A closed cell is a locked door to an agent that is not in a closed one already.
       if (!to || (IsClosedCell(costs, *to) && !IsClosedCell(costs, cell))) continue;
       if (came_from.try_emplace(*to, cell).second) queue.push_back(*to);

@@ -19,8 +19,7 @@ bool RunsOn(const Graph& graph, NodeIndex a, NodeIndex b, NodeIndex c) {
   if (!graph.has_position(a) || !graph.has_position(b) || !graph.has_position(c)) return false;
   const Position& from = graph.position(a);
   const Position& to = graph.position(c);
-  const Position nearest = Between(from, to, ClosestFraction(from, to, graph.position(b)));
-  return Distance(nearest, graph.position(b)) <= kTolerance * Distance(from, to);
+  return DistanceToSegment(from, to, graph.position(b)) <= kTolerance * Distance(from, to);
 }
 
 // Prices straight lines between the cells of a grid.

@@ -12,10 +12,8 @@ namespace {
 bool IsOnLastLine(const Walker& walker, const Position& last_point, const Position& goal) {
   constexpr double kDrift = 0.2;  // For each unit that it has come.
   const double progress = Distance(last_point, goal) - Distance(walker.place(), goal);
-  const Position nearest =
-      Between(last_point, goal, ClosestFraction(last_point, goal, walker.place()));
-  return progress > 0 &&
-         Distance(walker.place(), nearest) <= std::max(walker.radius(), kDrift * progress) &&
+  const double drift = DistanceToSegment(last_point, goal, walker.place());
+  return progress > 0 && drift <= std::max(walker.radius(), kDrift * progress) &&
          walker.CanWalkTo(goal, Body::kMiddle);
 }
 

@@ -19,7 +19,7 @@ absl::Status MakeBins(const Site::BlockStops& laid, Site& site) {
   const Warehouse::Block& block = *laid.block;
   const std::array<std::pair<Field, const Series*>, 3> within_bay = {
       {{Field::kLevel, &block.levels}, {Field::kSlot, &block.slots}, {Field::kSide, &block.sides}}};
-  size_t bins_a_bay = 1;
+  size_t bins_per_bay = 1;
   for (const auto& [field, labels] : within_bay) {
     const std::string_view name = CodePattern::NameOf(field);
     if (block.code->Has(field) && labels->empty())
@@ -27,14 +27,14 @@ absl::Status MakeBins(const Site::BlockStops& laid, Site& site) {
                      name);
     if (!block.code->Has(field) && labels->size() > 1)
       return Invalid("the block has {0}s, but its code has no {{{0}}}", name);
-    bins_a_bay *= std::max<size_t>(labels->size(), 1);
+    bins_per_bay *= std::max<size_t>(labels->size(), 1);
   }
-  if (bins_a_bay > kMaxAliases / block.aisles.size() / block.bays.size())
+  if (bins_per_bay > kMaxAliases / block.aisles.size() / block.bays.size())
     return OverLimit("the block has more than {}", Count(kMaxAliases, "bin"));
   CodePattern::Values values;
   values[Field::kBlock] = block.name;
   for (size_t aisle = 0; aisle < block.aisles.size(); ++aisle) {
-    for (size_t bin = 0; bin < block.bays.size() * bins_a_bay; ++bin) {
+    for (size_t bin = 0; bin < block.bays.size() * bins_per_bay; ++bin) {
       size_t rest = bin;
       for (const auto& [field, labels] : within_bay) {
         if (labels->empty()) continue;

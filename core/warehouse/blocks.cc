@@ -113,13 +113,13 @@ class BlockLayer {
 
   absl::Status PlanRows() {
     const size_t bays = block_.bays.size();
-    const size_t a_stop = block_.facing_bays ? 2 : 1;
+    const size_t bays_per_stop = block_.facing_bays ? 2 : 1;
     std::set<size_t> cuts;  // How many bays come before each.
     for (const std::string& bay : block_.cross_aisles_after) {
       const auto found = result_.bays.find(LabelKey(bay));
       if (found == result_.bays.end())
         return Invalid("cross_aisles_after: the block has no bay {}", Quote(bay));
-      cuts.insert((found->second / a_stop + 1) * a_stop);
+      cuts.insert((found->second / bays_per_stop + 1) * bays_per_stop);
     }
     if (!cuts.empty() && *cuts.rbegin() >= bays)
       return Invalid(
@@ -130,7 +130,7 @@ class BlockLayer {
 
     double edge = CrossAisleWidth() / 2;  // Where the next bay or cross-aisle begins.
     if (block_.front_open) rows_.push_back({0, "front", 0});
-    for (size_t bay = 0, crossed = 0; bay < bays; bay += a_stop) {
+    for (size_t bay = 0, crossed = 0; bay < bays; bay += bays_per_stop) {
       if (cuts.contains(bay)) {
         rows_.push_back(
             {edge + CrossAisleWidth() / 2, fmt::format("{}{}", kCrossWord, ++crossed), 0});
@@ -138,7 +138,7 @@ class BlockLayer {
       }
       if (bay == 0 || cuts.contains(bay)) sections_.push_back({edge, edge});
       rows_.push_back({edge + block_.bay_pitch / 2, std::string(kBayWord) + block_.bays[bay],
-                       std::min(a_stop, bays - bay)});
+                       std::min(bays_per_stop, bays - bay)});
       result_.bay_depths.insert(result_.bay_depths.end(), rows_.back().bays, rows_.back().depth);
       edge += block_.bay_pitch;
       sections_.back().back = edge;

@@ -98,8 +98,8 @@ absl::Status CheckStraightWalk(Site::Spot from, Site::Spot to, Site& site) {
 }
 
 absl::Status JoinToAisles(Site::Spot spot, Site& site) {
-  SP_RETURN_IF_ERROR(
-      site.CountComparisons(site.plan.shape_count()));  // For gathering what is on its floor.
+  // This is the work of gathering what is on the spot's floor.
+  SP_RETURN_IF_ERROR(site.CountComparisons(site.plan.shape_count()));
   const Position position = site.PositionOf(spot);
   // Aisles count as solid too. One may end at a wall, and a second walk along one would escape its
   // direction, its width and its closures.

@@ -78,8 +78,7 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
     const size_t bytes = reply_->ByteSizeLong();
     if (bytes <= kQuickBodyBytes) return Respond(encoded());
     Post(bytes, [this, bytes, encoded] {
-      const absl::Status room =
-          memory_->Require(memory_->bytes() + kBytesPerBodyByte * bytes, "the reply");
+      const absl::Status room = memory_->Grow(kBytesPerBodyByte * bytes, "the reply");
       Respond(room.ok() ? encoded() : Refusal(room));
     });
   }

@@ -83,8 +83,7 @@ absl::Status MapFolder::Upload(const std::string& name, const Files& files) {
   paths.reserve(files.size());
   for (const FileState& file : files) {
     paths.push_back(file.path);
-    SP_RETURN_IF_ERROR(sender.memory->Require(sender.memory->bytes() + kFileCopies * file.size,
-                                              "reading the file"));
+    SP_RETURN_IF_ERROR(sender.memory->Grow(kFileCopies * file.size, "reading the file"));
   }
   SP_ASSIGN_OR_RETURN(auto graph, ReadMapAt(paths, {}, sender.memory.get()));
   return registry_.writer().Upload(name, std::move(graph), sender).status();

@@ -31,8 +31,8 @@ struct StopAtGoal : boost::default_astar_visitor {
 struct CellPoints {
   size_t kdtree_get_point_count() const { return points.size(); }
   double kdtree_get_pt(size_t point, size_t axis) const { return points[point][axis]; }
-  template <class Box>
-  bool kdtree_get_bbox(Box& /*box*/) const {
+  template <class Bounds>
+  bool kdtree_get_bbox(Bounds& /*box*/) const {
     return false;
   }
 

@@ -1,7 +1,6 @@
 #include "core/formats/readers/json_reader.h"
 
 #include "core/base/text.h"
-#include "core/formats/readers/obj_reader.h"
 #include "core/formats/readers/readers.h"
 #include "core/formats/text/json_fields.h"
 #include "core/map/validation.h"

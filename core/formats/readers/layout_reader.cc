@@ -40,8 +40,7 @@ Series ReadSeries(JsonFields& fields, std::string_view name, bool may_count, Rea
   if (items.empty()) return items;
   if (fields.Find(name)->kind != JsonKind::kArray) {
     const std::string text = items.front();
-    std::vector<std::string_view> pieces;
-    SplitWords(text, ",", pieces);
+    const std::vector<std::string_view> pieces = SplitWords(text, ",");
     items.assign(pieces.begin(), pieces.end());
     if (may_count && ParseNumber(text) && ParseInteger(text).value_or(0) < 1)
       fields.Fail(

@@ -51,10 +51,8 @@ absl::Status UseEdgeColumns(Table& edges, const TableRules& rules) {
 // OpenStreetMap's widths are free text, and OSMnx lists those of the ways that it has merged, as in
 // "['3', '4 m']". The narrowest counts.
 std::optional<double> StreetWidthOf(std::string_view text) {
-  std::vector<std::string_view> words;
-  SplitWords(text, text.starts_with('[') ? "[]',; " : "; ", words);
   std::optional<double> narrowest;
-  for (const std::string_view word : words) {
+  for (const std::string_view word : SplitWords(text, text.starts_with('[') ? "[]',; " : "; ")) {
     if (word == "m") continue;
     const std::optional<double> width =
         ParseNumber(word.substr(0, word.size() - word.ends_with('m')));

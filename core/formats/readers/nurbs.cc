@@ -8,7 +8,7 @@ namespace signpost {
 namespace {
 
 constexpr size_t kMaxDegree = 10;
-constexpr int kChordsASpan = 128;  // A quarter circle comes out 0.001% short.
+constexpr int kChordsPerSpan = 128;  // A quarter circle comes out 0.001% short.
 
 // De Boor's algorithm, for a `t` from knots[span] to the next knot. Here z is the weight.
 // Returns nullopt where only control points of weight 0 bear on the curve.
@@ -40,9 +40,9 @@ std::optional<Nurbs::Trace> Nurbs::Measure() const {
     return std::nullopt;
   std::optional<Trace> trace;
   for (size_t span = degree; span < points.size(); ++span) {
-    for (int chord = 0; chord <= kChordsASpan && knots[span] < knots[span + 1]; ++chord) {
+    for (int chord = 0; chord <= kChordsPerSpan && knots[span] < knots[span + 1]; ++chord) {
       const std::optional<Position> point = Evaluate(
-          *this, span, std::lerp(knots[span], knots[span + 1], chord / double{kChordsASpan}));
+          *this, span, std::lerp(knots[span], knots[span + 1], chord / double{kChordsPerSpan}));
       if (!point) continue;
       trace = trace ? Trace{trace->first, *point, trace->length + Distance(trace->last, *point)}
                     : Trace{*point, *point, 0};

@@ -1,17 +1,16 @@
-#include "core/formats/readers/obj_reader.h"
-
 #include <absl/strings/ascii.h>
 
 #include <span>
 
 #include "core/base/text.h"
+#include "core/formats/readers/readers.h"
 #include "core/map/geometry.h"
 #include "core/map/validation.h"
 
 namespace signpost {
 namespace {
 
-constexpr size_t kMaxCornersOfAFace = 256;
+constexpr size_t kMaxCornersPerFace = 256;
 
 // Cuts off one ear after another, since a fan would cover the notch of a concave face.
 void AddFace(std::vector<uint32_t> corners, Mesh& mesh) {
@@ -58,8 +57,8 @@ absl::Status ReadObjLine(std::span<const std::string_view> words, Mesh& mesh,
   if (!absl::ascii_isalpha(kind[0]))
     return Invalid("{} is not a statement of an OBJ file", Quote(words[0]));
   if (kind != "f") return absl::OkStatus();
-  if (words.size() < 4 || words.size() > kMaxCornersOfAFace + 1)
-    return Invalid("a face needs from 3 to {} corners; this has {}", kMaxCornersOfAFace,
+  if (words.size() < 4 || words.size() > kMaxCornersPerFace + 1)
+    return Invalid("a face needs from 3 to {} corners; this has {}", kMaxCornersPerFace,
                    words.size() - 1);
   std::vector<uint32_t> corners;
   for (const std::string_view word : words.subspan(1)) {

@@ -91,7 +91,7 @@ absl::StatusOr<std::vector<Pick>> ReadPickList(MapFile file, const TableRules& r
                      row.status().ok() ? static_cast<int>(group.value_or(0)) : 0,
                      fmt::format("{}:{}", table->name(), row.line()), row.Remark("quantity"),
                      row.Remark("unit"), ItemOf(row), row.Remark("order"), row.Remark("tote")});
-    return row.Here(memory.Require(memory.bytes() + 4 * sizeof(Pick), "reading the list"));
+    return row.Here(memory.Grow(4 * sizeof(Pick), "reading the list"));
   }));
   if (picks.empty() || (is_one_line && table->has_header()))
     return Invalid("{}: the list has a header, but no bins", table->name());

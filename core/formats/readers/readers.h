@@ -59,6 +59,10 @@ absl::Status ReadGridMap(ReaderInput& in);
 absl::StatusOr<Grid> ReadGridFile(const TextFile& file, const GridRules& rules,
                                   ReaderMemory& memory);
 
+// The vertices and faces of a Wavefront OBJ file. Its normals, textures and materials are passed
+// over.
+absl::StatusOr<Mesh> ReadObj(const TextFile& file, ReaderMemory& memory);
+
 // A DIMACS shortest-path file (.gr), with or without its coordinates (.co). Ids are kept as
 // written. Without a "p" line, the nodes are those that the files mention.
 absl::Status ReadDimacs(ReaderInput& in);

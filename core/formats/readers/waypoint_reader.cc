@@ -9,8 +9,7 @@ namespace signpost {
 namespace {
 
 std::optional<Position> SpacedPosition(std::string_view text) {
-  std::vector<std::string_view> words;
-  SplitWords(text, " ", words);
+  const std::vector<std::string_view> words = SplitWords(text, " ");
   if (words.size() != 3) return std::nullopt;
   const auto [x, y, z] =
       std::array{ParseNumber(words[0]), ParseNumber(words[1]), ParseNumber(words[2])};
@@ -42,7 +41,6 @@ absl::Status ReadWaypointTable(ReaderInput& in) {
                    sheet.Place(sheet.row_count() - 1), Count(sheet.row_count() - 1, "waypoint"),
                    count);
   std::map<std::pair<NodeId, NodeId>, uint32_t> arcs;  // With their lines.
-  std::vector<std::string_view> neighbors;
   for (NodeId id = 0; id < count; ++id) {
     const size_t row = id + 1;
     const std::optional<Position> position = SpacedPosition(sheet.cell(row, 0));
@@ -52,8 +50,7 @@ absl::Status ReadWaypointTable(ReaderInput& in) {
                                          .position = position,
                                          .note = {"", {Lower(sheet.cell(row, 2))}},
                                          .line = sheet.line(row)}));
-    SplitWords(sheet.cell(row, 1), " ", neighbors);
-    for (const std::string_view text : neighbors) {
+    for (const std::string_view text : SplitWords(sheet.cell(row, 1), " ")) {
       const NodeId neighbor = ParseInteger(text).value_or(-1);
       if (neighbor < 0 || neighbor >= count)
         return Invalid("{}: the neighbour {} is not a waypoint from 0 to {}", sheet.Place(row),

@@ -82,13 +82,12 @@ absl::StatusOr<std::vector<Table>> Table::Read(MapFile file, std::span<const Col
     SP_ASSIGN_OR_RETURN(sheets, ReadWorkbook(file.name, file.bytes, memory));
     SP_RETURN_IF_ERROR(At(Printable(file.name), ChooseSheets(rules, sheets, account)));
   } else {
-    SP_RETURN_IF_ERROR(memory.Require(memory.bytes() + kSheetBytesPerFileByte * file.bytes.size(),
-                                      "reading the table"));
+    SP_RETURN_IF_ERROR(
+        memory.Grow(kSheetBytesPerFileByte * file.bytes.size(), "reading the table"));
     SP_ASSIGN_OR_RETURN(const TextFile text,
                         TextFile::Decode(file.name, std::move(file.bytes), file.encoding));
     const size_t lines = std::ranges::count(text.text(), '\n');
-    SP_RETURN_IF_ERROR(
-        memory.Require(memory.bytes() + kSheetBytesPerLine * lines, "reading the table"));
+    SP_RETURN_IF_ERROR(memory.Grow(kSheetBytesPerLine * lines, "reading the table"));
     // The delimiter is the one that reveals the most titles, and among equals the most cells.
     std::pair<size_t, size_t> most;
     char best = ',';
@@ -414,10 +413,8 @@ std::optional<bool> Table::Row::Flag(std::string_view role) {
 }
 
 std::vector<std::string> Table::Row::Words(std::string_view role) {
-  std::vector<std::string_view> pieces;
-  SplitWords(Text(role), ",;|", pieces);
   std::vector<std::string> words;
-  for (const std::string_view piece : pieces) {
+  for (const std::string_view piece : SplitWords(Text(role), ",;|")) {
     if (!Trim(piece).empty()) words.emplace_back(Trim(piece));
   }
   return words;

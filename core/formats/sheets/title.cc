@@ -35,12 +35,6 @@ constexpr std::string_view kIdleWords =
     "edge link arc segment path route travel walk walking node the of coord coordinate pos "
     "position point pose no nr number";
 
-bool IsAmong(std::string_view word, std::string_view list) {
-  std::vector<std::string_view> words;
-  SplitWords(list, " ", words);
-  return std::ranges::find(words, word) != words.end();
-}
-
 // Words end at punctuation, and where a capital follows a small letter.
 std::vector<std::string> WordsOf(std::string_view text) {
   const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
@@ -73,7 +67,7 @@ void SplitOffUnit(std::vector<std::string>& words) {
 
 std::optional<Unit> Unit::Named(std::string_view word) {
   for (const auto& [unit, spellings] : kUnits) {
-    if (IsAmong(word, spellings)) return unit;
+    if (IsWordOf(word, spellings)) return unit;
   }
   return std::nullopt;
 }
@@ -101,12 +95,13 @@ Title::Title(std::string_view text) {
   }
   for (const std::string& word : words) {
     folded += word;
-    if (!IsAmong(word, kIdleWords)) core += word;
+    if (!IsWordOf(word, kIdleWords)) core += word;
   }
 }
 
 bool Title::HasWordOf(std::string_view wanted) const {
-  return std::ranges::any_of(words, [&](const std::string& word) { return IsAmong(word, wanted); });
+  return std::ranges::any_of(words,
+                             [&](const std::string& word) { return IsWordOf(word, wanted); });
 }
 
 }  // namespace signpost

@@ -38,14 +38,10 @@ std::vector<size_t> PlaceTitled(std::string_view given, std::span<const std::str
 std::vector<std::vector<size_t>> CandidatesByRank(const Column& column,
                                                   const std::vector<Title>& titles,
                                                   const std::vector<std::string_view>& spellings) {
-  std::vector<std::string_view> ranks;
-  SplitWords(column.titles, "|", ranks);
   std::vector<std::vector<size_t>> by_rank;
-  for (const std::string_view rank : ranks) {
-    std::vector<std::string_view> usual;
-    SplitWords(rank, " ", usual);
+  for (const std::string_view rank : SplitWords(column.titles, "|")) {
     std::vector<size_t>& places = by_rank.emplace_back();
-    for (const std::string_view title : usual) {
+    for (const std::string_view title : SplitWords(rank, " ")) {
       for (size_t place = 0; place < titles.size(); ++place) {
         if (spellings[place] == title && UnitSuits(titles[place], column.holds))
           places.push_back(place);
@@ -58,11 +54,8 @@ std::vector<std::vector<size_t>> CandidatesByRank(const Column& column,
 }
 
 bool IsUsualTitle(std::string_view folded, std::span<const Column> columns) {
-  std::vector<std::string_view> usual;
-  return std::ranges::any_of(columns, [&](const Column& column) {
-    SplitWords(column.titles, " |", usual);
-    return std::ranges::find(usual, folded) != usual.end();
-  });
+  return std::ranges::any_of(columns,
+                             [&](const Column& column) { return IsWordOf(folded, column.titles); });
 }
 
 }  // namespace

@@ -275,9 +275,7 @@ class WorkbookReader {
     return Invalid("{}: the workbook is damaged or cut short; save it again", name_);
   }
 
-  absl::Status Reserve(size_t bytes) {
-    return memory_.Require(memory_.bytes() + bytes, "reading the workbook");
-  }
+  absl::Status Reserve(size_t bytes) { return memory_.Grow(bytes, "reading the workbook"); }
 
   absl::StatusOr<std::unique_ptr<pugi::xml_document>> Load(const std::string& path) {
     zip_stat_t state;
@@ -395,7 +393,7 @@ absl::StatusOr<std::vector<Sheet>> ReadWorkbook(const std::string& name, std::st
                                                 Reservation& memory) {
   // The zip library keeps several times the size of the archive's directory, which may be all of
   // it.
-  SP_RETURN_IF_ERROR(memory.Require(memory.bytes() + 8 * bytes.size(), "reading the workbook"));
+  SP_RETURN_IF_ERROR(memory.Grow(8 * bytes.size(), "reading the workbook"));
   return WorkbookReader(Printable(name), bytes, memory).Read();
 }
 

@@ -133,13 +133,14 @@ class Handler final : public nlohmann::json_sax<nlohmann::json> {
     const bool in_top_array = read_item_ && open_.size() >= 2 &&
                               open_[0].kind == JsonKind::kObject &&
                               open_[1].kind == JsonKind::kArray;
+    size_t& held = in_top_array ? held_in_item_ : held_elsewhere_;
     if (open_.empty()) {
       root_ = std::move(value);
     } else if (in_top_array && open_.size() == 2) {
       held_in_item_ = 0;
       status_ = read_item_(open_[1], item_count_++, value);
       memory_.Remove(std::exchange(item_bytes_, 0));
-    } else if (read_item_ && ++(in_top_array ? held_in_item_ : held_elsewhere_) > kMaxHeldValues) {
+    } else if (read_item_ && ++held > kMaxHeldValues) {
       return Fail(OverLimit("one value holds more than {}", Count(kMaxHeldValues, "other")));
     } else {
       if (const absl::Status room = memory_.Add(value.PeakBytes()); !room.ok()) return Fail(room);

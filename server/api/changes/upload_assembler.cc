@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/build/embree/ray_caster.h"
-#include "core/formats/readers/obj_reader.h"
+#include "core/formats/readers/readers.h"
 #include "server/api/messages/messages.h"
 #include "server/maps/catalog.h"
 

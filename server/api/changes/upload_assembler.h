@@ -40,8 +40,7 @@ class UploadAssembler {
   absl::Status AddRest();
 
   absl::Status CountText(size_t bytes) {
-    return memory_.Require(memory_.bytes() + kFileCopies * bytes,
-                           "the part of the upload read so far");
+    return memory_.Grow(kFileCopies * bytes, "the part of the upload read so far");
   }
 
   const size_t max_bytes_;

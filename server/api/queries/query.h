@@ -87,9 +87,7 @@ struct Query {
   // Counts the outcome for the metrics.
   v1::Outcome Tally(Outcome outcome) const;
   // Takes this much more of the memory budget for the rest of the call.
-  absl::Status Reserve(size_t bytes) const {
-    return scratch->Require(scratch->bytes() + bytes, "the call");
-  }
+  absl::Status Reserve(size_t bytes) const { return scratch->Grow(bytes, "the call"); }
   absl::Status ReserveSearch() const { return Reserve(kSearchBytesPerNode * graph().node_count()); }
   // Fails once the caller has gone, or the call has run through its work.
   absl::Status CheckWanted() const {
