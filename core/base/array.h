@@ -13,7 +13,7 @@
 
 namespace signpost {
 
-// The integer behind a key, which is an enum or an integer itself.
+// Returns the integer behind `key`, which is an enum or an integer itself.
 template <class Key>
 constexpr auto Raw(Key key) {
   if constexpr (std::is_enum_v<Key>) {
@@ -69,9 +69,11 @@ inline void Prefetch(const T* values, size_t count = 1) {
     __builtin_prefetch(first + offset);
 }
 
-// Cache-line aligned memory. Large blocks are mapped on their own, so that they can use huge pages
-// and return to the system when freed.
+// Allocates cache-line aligned memory, or throws std::bad_alloc. Large blocks are mapped on their
+// own, so that they can use huge pages and return to the system when freed.
 void* AllocateBlock(size_t bytes);
+
+// Frees a block from AllocateBlock(). `bytes` must be the size that was asked for.
 void FreeBlock(void* block, size_t bytes) noexcept;
 
 // The standard allocator interface over AllocateBlock.

@@ -24,11 +24,13 @@ enum class Need : uint8_t {
   kUrgent,     // A lookup or a path. It may go a sixteenth over the limit.
 };
 
-// The memory that a process may use. Its reservations share its ownership. Thread-safe.
+// The memory that a process may use, and how much of it is reserved. Each Reservation holds a
+// shared_ptr to its budget, and so keeps it alive. Thread-safe.
 class MemoryBudget {
  public:
-  // Essential reservations may go up to `floor` even if the total is less. `advice` ends the error
-  // of a refused reservation, to tell users what they can do about it.
+  // `total` is the size of the budget in bytes. Essential reservations may go up to `floor` even if
+  // the total is less. `advice` ends the error of a refused reservation, to tell users what they
+  // can do about it.
   explicit MemoryBudget(size_t total, size_t floor = 0, std::string advice = "")
       : total_(total), floor_(floor), advice_(std::move(advice)) {}
 
@@ -41,20 +43,20 @@ class MemoryBudget {
   }
 
   size_t total() const { return total_; }
-  // The most that essential reservations may take.
+  // Returns the most that essential reservations may take together.
   size_t limit() const { return std::max(total_, floor_); }
   size_t used() const {
     const MutexLock lock(mutex_);
     return used_;
   }
-  // How far past the limit the reservations are.
+  // Returns the bytes by which the reservations exceed limit(), or 0 if they do not.
   size_t overdraft() const { return std::max(used(), limit()) - limit(); }
-  // What caches hold, and would give up for this need.
+  // Returns the bytes that caches hold and would give up for a reservation with this need.
   size_t reclaimable(Need need) const {
     const MutexLock lock(mutex_);
     return ReclaimableLocked(need);
   }
-  // The most that any reservation has asked to be left free.
+  // Returns the most that any living reservation has asked for with AskForSpare().
   size_t spare() const {
     const MutexLock lock(mutex_);
     return spares_.empty() ? 0 : *spares_.rbegin();
@@ -86,6 +88,7 @@ class MemoryBudget {
 // time may change a reservation; different reservations of one budget need no care.
 class Reservation {
  public:
+  // Without a `budget`, the reservation gets one of its own that has no limit.
   explicit Reservation(
       std::shared_ptr<MemoryBudget> budget = std::make_shared<MemoryBudget>(SIZE_MAX),
       Need need = Need::kEssential)
@@ -106,7 +109,8 @@ class Reservation {
     if (spare_ > 0) budget_->spares_.insert(spare_);
   }
 
-  // Changes nothing and returns false if that much is not available.
+  // Sets the reservation to `bytes`. Changes nothing and returns false if that much is not
+  // available. Shrinking always succeeds.
   bool TryResize(size_t bytes) {
     const MutexLock lock(budget_->mutex_);
     if (bytes > bytes_ && bytes > AvailableLocked()) return false;
@@ -117,10 +121,11 @@ class Reservation {
   // Like TryResize, but fails with RESOURCE_EXHAUSTED and a message that names `what` and the
   // sizes.
   absl::Status Require(size_t bytes, std::string_view what);
-  // Requires this much more than the reservation holds.
+  // Adds `bytes` to the reservation, or fails as Require() does.
   absl::Status Grow(size_t bytes, std::string_view what) { return Require(bytes_ + bytes, what); }
 
-  // Never refuses. This is for memory that is in use already, or that nothing can do without.
+  // Sets the reservation to `bytes`, even if that overdraws the budget. This is for memory that is
+  // in use already, or that nothing can do without.
   void Resize(size_t bytes) {
     const MutexLock lock(budget_->mutex_);
     ResizeLocked(bytes);

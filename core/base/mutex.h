@@ -13,6 +13,7 @@
 
 namespace signpost {
 
+// A std::mutex that SP_GUARDED_BY and SP_REQUIRES can name. Lock it with a MutexLock.
 class ABSL_LOCKABLE Mutex : public std::mutex {};
 
 // Holds a Mutex until it goes out of scope, except between Unlock() and Lock().

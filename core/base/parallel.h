@@ -1,3 +1,4 @@
+// A parallel loop whose tasks can fail.
 #pragma once
 
 #include <algorithm>
@@ -9,8 +10,9 @@
 
 namespace signpost {
 
-// Calls task(index, thread) for each index below `count`, on up to `threads` threads. Thread 0 is
-// the caller's. Stops at the first error, and returns it.
+// Calls task(index, thread) for each index below `count`, on up to `threads` threads, and waits for
+// them. Thread 0 is the caller's, and the others are started for this call. Once a task fails, no
+// more are started, and the error of one that failed is returned.
 template <class Task>
 absl::Status ParallelFor(size_t count, unsigned threads, const Task& task) {
   std::atomic<size_t> next = 0;

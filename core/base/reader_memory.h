@@ -1,3 +1,4 @@
+// Memory accounting for the readers of map files.
 #pragma once
 
 #include <string>
@@ -8,8 +9,8 @@
 
 namespace signpost {
 
-// What a reader holds only while it reads: its trees, tables and expanded ranges. A few bytes of a
-// file can stand for a great deal, so a reader asks here before it allocates.
+// Counts the memory that a reader holds only while it reads: its trees, tables and expanded ranges.
+// A few bytes of a file can stand for a great deal, so a reader asks here before it allocates.
 //
 // Not thread-safe.
 class ReaderMemory {
@@ -17,9 +18,10 @@ class ReaderMemory {
   // Grows `reservation`, which must outlive this object. Without one, there is no limit.
   explicit ReaderMemory(Reservation* reservation = nullptr) : reservation_(reservation) {}
 
-  // Fails, naming the sizes, unless the budget has this much more.
+  // Counts `bytes` more. Fails with RESOURCE_EXHAUSTED if the budget does not have them.
   absl::Status Add(size_t bytes) { return Hold(used_ + bytes, "reading the map"); }
-  // The same, for a holder that keeps its own total. The error names `what`.
+  // Like Add(), but sets the count to `total`, for a caller that keeps its own. The error names
+  // `what`.
   absl::Status Hold(size_t total, std::string_view what) {
     constexpr size_t kStep = 64 << 10;  // So that small items do not each take the budget's lock.
     used_ = total;

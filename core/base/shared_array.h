@@ -13,12 +13,13 @@
 
 namespace signpost {
 
-// Rows of any lengths. They start out in one block, and a replaced row gets memory of its own.
+// An array of rows, each with a fixed length of its own. The rows start out in one block, and a
+// replaced row gets memory of its own. The caller must know each row's length.
 template <class Key, class T>
 class SharedRows {
  public:
   SharedRows() = default;
-  // Row `key` is the next length(key) values of `block`.
+  // Makes `count` rows out of `block`, in order. Row `key` has length(key) values.
   template <class Length>
   SharedRows(Array<size_t, T> block, size_t count, const Length& length)
       : block_(std::make_shared<Array<size_t, T>>(std::move(block))) {
@@ -36,10 +37,10 @@ class SharedRows {
   const T* operator[](Key key) const {
     return pages_[Raw(key) / kPageRows]->rows[Raw(key) % kPageRows];
   }
-  // A row to fill in. There must be no copy of the rows yet.
+  // Returns a row for writing in place. Requires that no copy of this object has been made.
   T* Unshared(Key key) { return pages_[Raw(key) / kPageRows]->rows[Raw(key) % kPageRows]; }
 
-  // Gives this copy a row of its own, and leaves other copies as they are.
+  // Sets the row to `values` in this copy only. Other copies keep the old row.
   void Replace(Key key, std::span<const T> values) {
     std::shared_ptr<Page>& page = pages_[Raw(key) / kPageRows];
     if (page->replaced.empty()) replaced_bytes_ += sizeof(Page) + kOverheadBytes;
@@ -52,10 +53,10 @@ class SharedRows {
     std::ranges::copy(values, row);
   }
 
-  // The rows as they were before any was replaced.
+  // Returns the original block, which does not show the effect of Replace().
   const Array<size_t, T>& block() const { return *block_; }
   size_t bytes() const { return block_->bytes() + pages_.size() * sizeof(Page); }
-  // What this copy holds beyond the original.
+  // Returns about how much memory this copy holds beyond what it shares with the original.
   size_t replaced_bytes() const { return replaced_bytes_ + pages_.size() * sizeof(pages_[0]); }
 
  private:
@@ -74,7 +75,8 @@ class SharedRows {
   size_t replaced_bytes_ = 0;
 };
 
-// Single values, kept as rows of a fixed length.
+// A fixed-size array of single values. It is stored as SharedRows, so changing a value copies only
+// the short row that holds it.
 template <class Key, class T>
 class SharedArray {
  public:
@@ -88,12 +90,13 @@ class SharedArray {
   }
 
   const T& operator[](Key key) const { return rows_[Raw(key) / kRow][Raw(key) % kRow]; }
-  // The values from `key` on, as far as they are side by side: at least one, and at most `most`.
+  // Returns the values from `key` on, as far as they are contiguous in memory, up to `most` of
+  // them. Requires that `most` is at least 1.
   std::span<const T> RunFrom(Key key, size_t most) const {
     return {&(*this)[key], std::min(most, kRow - Raw(key) % kRow)};
   }
 
-  // `changes` must be in order of their keys.
+  // Writes the new values to this copy only. `changes` must be in ascending order of key.
   void Apply(std::span<const Change> changes) {
     for (auto change = changes.begin(); change != changes.end();) {
       const size_t row = Raw(change->first) / kRow;

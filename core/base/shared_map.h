@@ -1,3 +1,4 @@
+// A copy-on-write hash map, which lets the revisions of a map share their edits.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -93,7 +94,7 @@ class SharedMap {
   };
   using Shards = std::array<std::shared_ptr<CountedShard>, kShardCount>;
 
-  // By the top bits of the hash, since a shard places its keys by the low ones.
+  // Chooses the shard by the top bits of the hash, since a shard places its keys by the low ones.
   static size_t ShardOf(const Key& key) {
     return absl::Hash<Key>()(key) >> (8 * sizeof(size_t) - kShardBits);
   }

@@ -10,18 +10,20 @@
 
 namespace signpost {
 
+// Returns a status with this code, and a message that is formatted as by fmt::format().
 template <class... Args>
 absl::Status Error(absl::StatusCode code, fmt::format_string<Args...> format, Args&&... args) {
   return {code, fmt::format(format, std::forward<Args>(args)...)};
 }
 
-// The input is wrong. The message says where, what, and how to mend it.
+// Returns INVALID_ARGUMENT, for input that is wrong. The message should say where, what, and how to
+// mend it.
 template <class... Args>
 absl::Status Invalid(fmt::format_string<Args...> format, Args&&... args) {
   return Error(absl::StatusCode::kInvalidArgument, format, std::forward<Args>(args)...);
 }
 
-// The input is past a stated limit.
+// Returns RESOURCE_EXHAUSTED, for input that is past a stated limit.
 template <class... Args>
 absl::Status OverLimit(fmt::format_string<Args...> format, Args&&... args) {
   return Error(absl::StatusCode::kResourceExhausted, format, std::forward<Args>(args)...);
@@ -29,7 +31,7 @@ absl::Status OverLimit(fmt::format_string<Args...> format, Args&&... args) {
 
 inline std::string MessageOf(const absl::Status& status) { return std::string(status.message()); }
 
-// Puts "`place`: " before the message of an error.
+// Returns `status` with "`place`: " before its message. An OK status is returned unchanged.
 inline absl::Status At(const std::string& place, const absl::Status& status) {
   return status.ok() ? status : Error(status.code(), "{}: {}", place, MessageOf(status));
 }
@@ -57,6 +59,8 @@ absl::StatusOr<T> At(const std::string& place, absl::StatusOr<T> result) {
 // Returns from the calling function if `expression`, a Status, is an error.
 #define SP_RETURN_IF_ERROR(expression) \
   SP_RETURN_IF_ERROR_AS(SP_JOIN(sp_status, __COUNTER__), expression)
-// The same for a StatusOr, whose value otherwise goes to `target`: a variable or a declaration.
+// Evaluates `expression`, a StatusOr, and returns from the calling function if it is an error.
+// Otherwise moves its value to `target`, which is a variable or a declaration. The macro expands to
+// several statements, so it needs braces under an `if` or a loop.
 #define SP_ASSIGN_OR_RETURN(target, expression) \
   SP_ASSIGN_OR_RETURN_AS(SP_JOIN(sp_result, __COUNTER__), target, expression)

@@ -44,7 +44,8 @@ size_t EditDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-// "k", "ki" and "kib" are 1,024, and "kb" is 1,000. Larger units go likewise.
+// Returns the bytes in a unit. "k", "ki" and "kib" are 1,024, and "kb" is 1,000. The units that
+// start with "m", "g" and "t" are powers of those.
 std::optional<double> BytesOfUnit(std::string_view unit) {
   if (unit.empty() || unit == "b") return 1;
   const size_t power = std::string_view("kmgt").find(unit[0]) + 1;  // 0 for any other letter.

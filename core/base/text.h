@@ -16,9 +16,9 @@ bool IsUtf8(std::string_view text);
 
 // `text` with control characters and broken UTF-8 escaped: safe for a log line or a terminal.
 std::string Printable(std::string_view text);
-// Printable, in quotes, and cut short if long: for naming a value in an error.
+// Returns Printable(text) in quotes, and cut short if it is long, to name a value in an error.
 std::string Quote(std::string_view text);
-// Printable, as a JSON string.
+// Returns Printable(text) as a JSON string literal.
 std::string QuoteForJson(std::string_view text);
 
 // `text` without the spaces, tabs and line ends around it. Unlike absl::StripAsciiWhitespace, this
@@ -28,11 +28,11 @@ std::string_view Trim(std::string_view text);
 std::string Lower(std::string_view text);
 // Lower case without `_`, `-` and spaces, so that one_way, oneWay and "One way" are one word.
 std::string FoldKeyword(std::string_view text);
-// Replaces `words` with the pieces of `text` between runs of `separators`. So that a list of
-// them is never large, the 100,000th word is all the rest of the text.
+// Replaces `words` with views of the pieces of `text` between runs of `separators`. To keep the
+// list small, the 100,000th word holds all the rest of the text.
 void SplitWords(std::string_view text, std::string_view separators,
                 std::vector<std::string_view>& words);
-// The same, as a new list.
+// Like the overload above, but returns a new list.
 std::vector<std::string_view> SplitWords(std::string_view text, std::string_view separators);
 // Whether `word` is one of the words of `list`, which are parted by spaces.
 bool IsWordOf(std::string_view word, std::string_view list);
@@ -43,23 +43,24 @@ std::optional<double> ParseNumber(std::string_view text);
 // Reads sizes such as "4GiB", "1.5 GB" and "1000".
 std::optional<uint64_t> ParseBytes(std::string_view text);
 
-// "512 B", "1.5 GiB".
+// Formats a size, such as "512 B" or "1.5 GiB".
 std::string FormatBytes(uint64_t bytes);
-// "28,178".
+// Formats a number with commas, such as "28,178".
 std::string FormatCount(uint64_t count);
-// "1 node", "28,178 nodes".
+// Formats a number with its noun, such as "1 node" or "28,178 nodes".
 std::string Count(uint64_t count, std::string_view noun);
 
-// `; did you mean "x"?`, or nothing if `guess` is empty.
+// Returns `; did you mean "x"?` to end an error with, or an empty string if `guess` is empty.
 std::string DidYouMean(std::string_view guess);
 
-// Finds the candidate that a mistyped word most likely meant.
+// Finds the candidate that a mistyped word most likely meant. Call Consider() with each candidate,
+// and then read best() or Suffix(). Not thread-safe.
 class SpellingHint {
  public:
   explicit SpellingHint(std::string_view typed);
 
   void Consider(std::string_view candidate);
-  // Empty if no candidate is close.
+  // Returns the closest candidate so far, or an empty string if none is close.
   const std::string& best() const { return best_; }
 
   std::string Suffix() const { return DidYouMean(best_); }

@@ -1,3 +1,4 @@
+// A limit on the work that one query may do.
 #pragma once
 
 #include <cstddef>
@@ -13,11 +14,12 @@ namespace signpost {
 // A step is about the work of looking at one node or edge. Not thread-safe.
 class WorkLimit {
  public:
-  // Each time that the steps are used up, `may_go_on` is asked for as many again.
+  // Allows `steps` steps. Each time that they are used up, `may_go_on` is called, and grants as
+  // many again by returning true. Without it, the limit is final.
   explicit WorkLimit(size_t steps = SIZE_MAX, std::function<bool()> may_go_on = nullptr)
       : steps_(steps), left_(steps), may_go_on_(std::move(may_go_on)) {}
 
-  // Returns false once the limit is exceeded.
+  // Counts `steps` more steps. Returns false once the limit is exceeded, and from then on.
   bool Spend(size_t steps) {
     if (exceeded_) return false;
     if (steps <= left_) {

@@ -15,6 +15,7 @@ struct Directions {
   bool backward = true;
 };
 
+// Collects an Amendment's changes, and builds a new map from them and the rest of the old one.
 class Amender {
  public:
   Amender(const BuiltMap& graph, Reservation* memory)
@@ -89,7 +90,8 @@ class Amender {
   }
 
  private:
-  // On a grid with a frame, that is in cells. Rounding lets the middle of a cell name the cell.
+  // Converts a user's position to the spec's coordinates, which on a grid with a frame are cells.
+  // Rounding lets the middle of a cell name the cell.
   Position AsUploaded(const Position& given) const {
     if (!grid_ || !grid_->frame) return given;
     const Position cell = grid_->frame->ToCell(given);

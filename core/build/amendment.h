@@ -1,3 +1,4 @@
+// Changing the nodes and edges of a built map without a new upload.
 #pragma once
 
 #include <memory>
@@ -11,8 +12,8 @@ namespace signpost {
 // A few nodes and edges to take from a map and add to it. Removals come first, so removing and
 // adding one id replaces that node.
 struct Amendment {
-  // Nodes, with their edges; edges; or all that have a tag. A removed cell of a grid becomes a
-  // wall.
+  // What to remove: nodes, with their edges; edges; or all that have a tag. A removed cell of a
+  // grid becomes a wall.
   std::vector<EditTarget> remove;
   // A node at a wall of a grid opens that cell. One at an open cell names or tags it.
   std::vector<NodeSpec> add_nodes;
@@ -21,7 +22,8 @@ struct Amendment {
   std::vector<std::pair<EditTarget, Position>> move{};
 };
 
-// The same graph as an upload of the amended map would give. Errors name the item.
+// Builds the map that an upload of `graph` with these changes would give, and leaves `graph` as it
+// is. Errors name the item at fault. `memory` is as in BuildMap().
 absl::StatusOr<std::shared_ptr<const BuiltMap>> Amend(const BuiltMap& graph,
                                                       const Amendment& amendment,
                                                       Reservation* memory = nullptr);

@@ -19,6 +19,7 @@ using MeshSight = std::function<bool(const Position& from, const Position& to)>;
 // Prepares to cast rays against `mesh`, which has triangles and outlives the result.
 using RayCaster = absl::StatusOr<MeshSight> (*)(const Mesh& mesh);
 
+// The choices of BuildMap(). The defaults suit a map that is described in code and has no mesh.
 struct BuildOptions {
   // A link rule with a mesh is refused without one. See core/build/embree/ray_caster.h.
   RayCaster ray_caster = nullptr;
@@ -39,7 +40,7 @@ class BuiltMap final : public Graph, public CanonicalMap {
   void ForEachEdge(const std::function<void(const EdgeView&)>& visit) const override;
 
   size_t bytes() const override { return Graph::bytes() + parts_.bytes(); }
-  // The one that the map was built with, for building an amended map.
+  // Returns the ray caster that the map was built with, for building an amended map.
   RayCaster ray_caster() const { return ray_caster_; }
 
  private:
@@ -58,7 +59,7 @@ absl::StatusOr<std::shared_ptr<const BuiltMap>> BuildMap(MapSpec spec,
                                                          const BuildOptions& options = {},
                                                          Reservation* memory = nullptr);
 
-// The same for a reader's draft, under the draft's reservation. It uses up the draft's spec.
+// Builds the map of a reader's draft, under the draft's reservation. It uses up the draft's spec.
 absl::StatusOr<std::shared_ptr<const BuiltMap>> BuildMap(MapDraft& draft,
                                                          const BuildOptions& options);
 

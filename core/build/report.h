@@ -1,3 +1,4 @@
+// The report on a map's health: its islands, traps and unlinked nodes.
 #pragma once
 
 #include <vector>
@@ -8,7 +9,8 @@ namespace signpost {
 
 // How a map hangs together for one kind of agent. What is closed, or barred to it, is left out.
 struct Report {
-  // Of each list; the counts are complete. Profiles list fewer, since there may be many of them.
+  // The most entries of each list below; the counts are complete. The report of a profile lists
+  // fewer, since there may be many profiles.
   static constexpr size_t kMaxListed = 100;
   static constexpr size_t kMaxListedPerProfile = 10;
   static constexpr size_t kMaxExamples = 5;
@@ -35,13 +37,13 @@ struct Report {
   Regions no_entry;
 };
 
-// Under the profile and the edits of `costs`. O(nodes + arcs).
+// Makes the report under the profile and the edits of `costs`. Takes O(nodes + arcs).
 Report MakeReport(const Costs& costs);
 
-// First for an agent with no profile, then for the graph's profiles in their order.
+// The report for an agent with no profile, and then one for each of the graph's profiles in order.
 using Reports = std::vector<Report>;
 
-// Of the graph as uploaded.
+// Makes every report of the graph as it was uploaded, without edits.
 Reports MakeReports(const std::shared_ptr<const Graph>& graph);
 
 }  // namespace signpost

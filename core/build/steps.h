@@ -13,6 +13,7 @@ namespace signpost {
 // Gives the id of a grid's cell to each node that has no id of its own and stands on that cell.
 void NameCellsByPosition(MapSpec& spec);
 
+// The result of PlaceWaypoints(): the floor, and the pairs of waypoints to link.
 struct Waypoints {
   OpenFloor floor;
   std::vector<std::pair<NodeId, NodeId>> links;

@@ -4,6 +4,7 @@
 namespace signpost {
 namespace {
 
+// The LinkSight of a link rule, which tests its grid of walls and then its mesh.
 class WallSight final : public LinkSight {
  public:
   WallSight(const LinkRule& rule, UpAxis up, MeshSight mesh)

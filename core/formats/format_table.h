@@ -13,6 +13,7 @@ namespace signpost {
 
 struct FileClues;
 
+// One row of the table of formats: how to recognise a file, what may go with it, and its reader.
 struct Format {
   // What a file of this format is to a map. All but kMap can also go with another file.
   enum class Role : uint8_t { kMap, kGrid, kTable, kCoordinates, kMesh };
@@ -35,14 +36,15 @@ struct Format {
   bool (*is)(const FileClues& file) = nullptr;
   bool (*may_be)(const FileClues& file) = nullptr;
   Role role = Role::kMap;
-  int companions = 0;  // Of Takes.
+  int companions = 0;  // A bitwise OR of Takes.
   absl::Status (*read)(ReaderInput& in) = nullptr;
 };
 
-// The contents decide, and the extension only where they do not, so that errors are in the terms
-// of the format. The result is a row of the table; an earlier row has a lower address.
+// Returns the format of `file`. The contents decide, and the extension only where they do not, so
+// that errors are in the terms of the format. The result is a row of the table; an earlier row has
+// a lower address.
 const Format& FormatOf(const TextFile& file, ReaderMemory& memory);
-// By the extension alone. Null if no map has files with it.
+// Returns the format that the extension alone suggests, or null if no map has files with it.
 const Format* FormatOfPath(const std::filesystem::path& path);
 // Tables of nodes and edges, which may also be in a workbook.
 const Format& TableFormat();

@@ -1,3 +1,4 @@
+// Exports a map in Signpost's own JSON format.
 #pragma once
 
 #include <string>

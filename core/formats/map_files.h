@@ -18,12 +18,13 @@
 
 namespace signpost {
 
-// Of all the files, or all the messages, of one map.
+// The most bytes in all the files, or all the messages, of one map.
 inline constexpr size_t kMaxUploadBytes = size_t{1} << 30;
 // A file is in memory up to this many times while it is gathered and decoded.
 inline constexpr size_t kFileCopies = 3;
 
-// How to make a navigation net of what was uploaded. What is set overrides the map's own.
+// How to link the nodes that were uploaded, or make waypoints of a grid. What is set here overrides
+// the map's own LinkRule and MapParts.
 struct NetRules {
   bool asks_for_links() const { return radius || max_slope_degrees || eye_height || tile_size; }
   void ApplyTo(LinkRule& rule) const {
@@ -39,7 +40,7 @@ struct NetRules {
   std::optional<double> max_slope_degrees;
   std::optional<double> eye_height;
   std::optional<double> tile_size;
-  std::optional<double> waypoint_width;  // Of the agent.
+  std::optional<double> waypoint_width;  // The width of the agent for which to make waypoints.
   std::optional<UpAxis> up_axis;
 };
 
@@ -51,12 +52,15 @@ struct ReadRules {
   NetRules net{};
   // Tags and names that differ only in letter case are meant to differ. It applies to any format.
   bool case_sensitive = false;
-  std::string encoding{};  // Of the text files that have no byte order mark; UTF-8 if empty.
+  std::string encoding{};  // For text files that have no byte order mark; UTF-8 if empty.
 
-  // Sets one by the name of its flag, such as "corner-cutting" or "max_slope".
+  // Sets one rule from text, by the name of its flag, such as "corner-cutting" or "max_slope".
+  // Fails if there is no such rule, or if `text` is no value for it.
   absl::Status Parse(std::string_view name, std::string_view text);
 };
 
+// Reads a whole file or pipe into memory. Fails with NOT_FOUND if it cannot be read, and with
+// RESOURCE_EXHAUSTED if it is larger than kMaxUploadBytes.
 absl::StatusOr<MapFile> LoadMapFile(const std::filesystem::path& path);
 
 // The map that a file in a folder belongs to: "city" for city.map and for city-nodes.csv, and the
@@ -71,7 +75,7 @@ absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadMap(std::vector<MapFile> fil
                                                         Reservation* memory = nullptr,
                                                         Account* account = nullptr);
 
-// LoadMapFile for each path, then ReadMap.
+// Calls LoadMapFile() for each path, and then ReadMap().
 absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadMapAt(
     const std::vector<std::filesystem::path>& paths, const ReadRules& rules = {},
     Reservation* memory = nullptr, Account* account = nullptr);

@@ -1,3 +1,4 @@
+// The connected components of a graph.
 #pragma once
 
 #include <functional>
@@ -7,13 +8,14 @@
 
 namespace signpost {
 
+// The component of each node, as a number below `count`.
 struct Components {
   Array<NodeIndex, uint32_t> of_node;
   uint32_t count = 0;
 };
 
-// Groups nodes that can all reach each other by open arcs, none of which then leads to a
-// higher-numbered component. O(nodes + arcs), without recursion.
+// Groups the nodes that can all reach each other by open arcs. No open arc leads to a component
+// with a higher number. Takes O(nodes + arcs), without recursion.
 Components StrongComponents(const Graph& graph, const std::function<bool(ArcIndex)>& open);
 
 // Groups nodes that are joined by open arcs, in either direction.

@@ -28,10 +28,13 @@ class Costs {
  public:
   struct Changed;
 
-  // Without edits. The default profile is the agent that goes anywhere, at no extra cost.
+  // Computes the costs for `profile` without edits, in a pass over the graph. The default profile
+  // is the agent that goes anywhere, at no extra cost. The profile's `avoid_tags` must be sorted,
+  // as they are in Graph::profiles().
   explicit Costs(std::shared_ptr<const Graph> graph, Profile profile = {});
 
-  // The same profile's costs under other edits. They share all that is the same with these.
+  // Returns the same profile's costs under `edits`, in place of any that these have, with the arcs
+  // that differ. The result shares the memory of all that is unchanged.
   Changed Under(Edits edits) const;
 
   const Graph& graph() const { return *graph_; }
@@ -39,7 +42,7 @@ class Costs {
   const Profile& profile() const { return profile_; }
   const Edits& edits() const { return edits_; }
 
-  // Infinite if the arc may not be walked.
+  // Returns the cost of the arc, which is infinite if it may not be walked.
   double operator[](ArcIndex arc) const { return arcs_[arc]; }
   // For a tight loop: the costs of this arc and of some that follow it, up to `most` in all.
   std::span<const double> RunFrom(ArcIndex arc, size_t most) const {
@@ -49,12 +52,13 @@ class Costs {
   // Whether the edge itself may be walked that way, whatever is at its ends. An agent may go up to
   // a closed node on such an arc.
   bool edge_open(ArcIndex arc) const;
-  // What the arc costs if it is open, and otherwise what it would. Always finite.
+  // Returns what the arc costs if it is open, and otherwise what it would cost if it were. The
+  // result is always finite.
   double IgnoringClosures(ArcIndex arc) const;
 
   // Whether the node is closed, avoided or too narrow. An agent may still leave it.
   bool barred(NodeIndex node) const { return bars_[node] != Bar::kNone; }
-  // Whether it is barred in itself, and not only for lack of room round it.
+  // Whether the node is barred in itself, and not only for lack of room round it.
   bool closed(NodeIndex node) const { return bars_[node] == Bar::kClosed; }
   // On a grid or a map of waypoints: whether an agent in this cell would cover a closed one, other
   // than `except`. On a grid, a wall that it would cover counts too.
@@ -64,12 +68,16 @@ class Costs {
   // Whether every edge is two-way, and costs the same both ways. Takes a pass over the arcs.
   bool IsMirrored() const;
   size_t barred_count() const { return barred_count_; }
+  // Whether every open arc costs a whole number.
   bool all_whole() const { return fraction_count_ == 0; }
-  // The first call for a norm takes a pass over the arcs.
+  // Returns the least cost for a unit of distance, for heuristics. The first call for a norm takes
+  // a pass over the arcs.
   const Pace& pace(Norm norm) const;
-  // For a map of waypoints. The first call takes a pass over the cells.
+  // Returns the parts into which walls and closures cut the floor. Requires a map of waypoints. The
+  // first call takes a pass over the cells.
   const FloorRegions& floor_regions() const;
-  // Keeps what the first caller's `measure` gives: how deep each node lies inside a closure.
+  // closure_depths() returns how deep each node lies inside a closure. The first call computes that
+  // with `measure`, and later calls return the same result.
   using Depths = absl::flat_hash_map<NodeIndex, double>;
   const Depths& closure_depths(Depths (*measure)(const Costs&)) const;
 
@@ -97,7 +105,8 @@ class Costs {
   // cells after it, in both axes.
   template <class Visit>
   void ForEachAroundCell(NodeId cell, int64_t before, int64_t after, const Visit& visit) const;
-  // The same round a node; or for the node alone if it is no cell.
+  // Like ForEachAroundCell(), round the cell of `node`. A node that is not on the floor is visited
+  // alone.
   template <class Visit>
   void ForEachAround(NodeIndex node, int64_t before, int64_t after, const Visit& visit) const;
   // UpdateBars and UpdateArcs apply edits_. The first returns the nodes whose bars it looked at,
@@ -114,14 +123,15 @@ class Costs {
   SharedArray<NodeIndex, Bar> bars_;
   SharedArray<ArcIndex, double> arcs_;
   size_t barred_count_ = 0;
-  size_t fraction_count_ = 0;  // Of arcs whose cost is not a whole number.
+  size_t fraction_count_ = 0;  // How many arcs have a cost that is not a whole number.
   struct MadeOnDemand;
   std::shared_ptr<MadeOnDemand> on_demand_;
 };
 
+// The result of Costs::Under().
 struct Costs::Changed {
   std::shared_ptr<const Costs> costs;
-  std::vector<ArcIndex> arcs;  // Those whose cost differs, ascending.
+  std::vector<ArcIndex> arcs;  // The arcs whose cost differs, ascending.
 };
 
 }  // namespace signpost

@@ -39,13 +39,13 @@ struct EditTarget {
   // `text`, both of which change with a cross-aisle's number.
   using Said = std::variant<std::monostate, std::string, Position, Crossing>;
 
-  // The same target, which remembers the cross-aisles that it names on `graph`.
+  // Returns a copy that also records, in `said`, the cross-aisles that it names on `graph`.
   EditTarget WithCrossings(const Graph& graph) const;
-  // The same target, with the ids and the name that what was said has on `graph`. Returns nullopt
-  // if it has no such node or cross-aisle.
+  // Translates the target to `graph`, such as a new upload, by looking up `said` there. Returns
+  // nullopt if `graph` has no such node or cross-aisle.
   std::optional<EditTarget> On(const Graph& graph) const;
 
-  // Two ways of saying one id make one target.
+  // Ignores `said`, so two ways of naming one id make the same target.
   bool operator==(const EditTarget& other) const {
     return kind == other.kind && source == other.source && target == other.target &&
            text == other.text;
@@ -56,15 +56,16 @@ struct EditTarget {
   }
 
   Kind kind;
-  NodeId source = 0;  // Or the node's id.
+  NodeId source = 0;  // The edge's source, or for kNodeId the node's id.
   NodeId target = 0;
-  std::string text{};
+  std::string text{};          // The name, the tag or the bin's code.
   std::array<Said, 2> said{};  // For `source` or `text`, and for `target`.
 };
 
 // The nodes and arcs that a target names on one graph, each ascending.
 struct Coverage {
-  // Fails, saying why, if the target names nothing.
+  // Finds what `target` names on `graph`. Fails, saying why, if it names nothing. A bin that exists
+  // gives an empty coverage.
   static absl::StatusOr<Coverage> Of(const Graph& graph, const EditTarget& target);
 
   bool empty() const { return nodes.empty() && arcs.empty(); }

@@ -66,7 +66,8 @@ absl::Status Edits::Add(const Graph& graph, const Edit& edit) {
   SP_RETURN_IF_ERROR(CheckFactor("cost_factor", edit.cost_factor.value_or(1)));
   SP_ASSIGN_OR_RETURN(const Coverage coverage, Coverage::Of(graph, edit.target));
   if (edit.target.kind == TargetKind::kBin) return AddForBin(graph, edit);
-  // Here too, and not only when it is made, since a stored edit may be without them.
+  // The crossings are looked up here, and not only when the edit is made, since a stored edit may
+  // lack them.
   const EditTarget target = edit.target.WithCrossings(graph);
   if (edit.closed) Set({target, edit.closed, std::nullopt}, coverage);
   if (edit.cost_factor) Set({target, std::nullopt, edit.cost_factor}, coverage);

@@ -37,6 +37,7 @@ struct Edit {
 // use is thread-safe. Every call on one Edits must be given the same graph.
 class Edits {
  public:
+  // The effect of all the edits on one node or arc.
   struct State {
     bool closed = false;
     double cost_factor = 1;
@@ -44,7 +45,8 @@ class Edits {
     bool operator==(const State&) const = default;
   };
 
-  // The same edits on another graph. Those whose target is not there are added to `dropped`.
+  // Applies `edits`, oldest first, to `graph`, such as a new upload of their map. Those that do not
+  // apply there are added to `dropped`, if given. `budget` is as in CountIn().
   static Edits Carry(std::span<const Edit> edits, const Graph& graph,
                      std::vector<Edit>* dropped = nullptr,
                      const std::shared_ptr<MemoryBudget>& budget = nullptr);
@@ -52,19 +54,22 @@ class Edits {
   // What is added from now on counts in `budget`, once however many copies share it.
   void CountIn(const std::shared_ptr<MemoryBudget>& budget);
 
-  // Changes nothing on an error.
+  // Adds `edit` as the latest. Fails, and changes nothing, if it sets nothing, if its factor is out
+  // of range, or if its target is not on `graph`. The caller checks over_limit().
   absl::Status Add(const Graph& graph, const Edit& edit);
 
-  // For one search: the same states, with these nodes and arcs closed too. It lists no new edit.
+  // Returns a copy in which `parts` are closed too, for one search to avoid them. History() and
+  // List() of the copy do not show that.
   Edits Closing(const Coverage& parts) const;
 
-  // All that is remembered, oldest first. Each sets one thing. Carry() takes this list.
+  // Returns every edit and reset that is remembered, oldest first, as Carry() takes them. Each sets
+  // either `closed` or `cost_factor`.
   std::vector<Edit> History() const;
-  // For users: the same, without the resets that override nothing on this graph.
+  // Returns History() without the resets that override nothing on this graph. Users see this list.
   std::vector<Edit> List() const;
   // How many edits close or scale something.
   size_t size() const { return in_force_; }
-  // Whether there are more than a map may have.
+  // Whether there are more edits than a map may have.
   bool over_limit() const { return in_force_ > kMaxEdits || entries_.size() > kMaxRemembered; }
   // Whether every node and arc is as uploaded. Bins may be closed all the same.
   bool changes_nothing() const { return nodes_.empty() && arcs_.empty(); }
@@ -72,16 +77,16 @@ class Edits {
 
   State of(NodeIndex node) const { return Lookup(nodes_, node); }
   State of(ArcIndex arc) const { return Lookup(arcs_, arc); }
-  // A closed bin is no goal and no stop. It changes no cost, so Costs and indexes know nothing of
-  // it.
+  // Whether any bin is closed. A closed bin cannot be a goal or a stop. It changes no cost, so
+  // Costs and indexes know nothing of it.
   bool closes_bins() const {
     return counts_[Raw(Setting::kClosed)][Raw(EditTarget::Kind::kBin)] > 0;
   }
   bool closes_bin(std::string_view code) const;
-  // Where the two differ, in no order.
+  // Returns the nodes and arcs whose state differs in `other`, in no order.
   Coverage Differences(const Edits& other) const;
-  // For edits that were made from `earlier`: whether the additions only said again what it says,
-  // so that the two agree on this graph and on any other.
+  // Returns whether the edits that were added since `earlier` only repeat it, so that the two agree
+  // on this graph and on any other. Requires that this object began as a copy of `earlier`.
   bool OnlyRepeats(const Edits& earlier) const;
 
  private:

@@ -1,3 +1,4 @@
+// The size of a map, and the tolerances that follow from it.
 #pragma once
 
 #include "core/graph/graph.h"
@@ -7,6 +8,7 @@ namespace signpost {
 
 // How large a map is, and what follows from that: which positions are too far away to be meant for
 // it, and which are too close together to tell apart. Neither depends on where the map lies.
+// Immutable and thread-safe. The constructor takes a pass over the nodes.
 class Extent {
  public:
   explicit Extent(const Graph& graph);
@@ -31,7 +33,8 @@ class Extent {
   // in single precision has arrived when it has the nearest such numbers.
   bool Coincide(const Position& position, const Position& point) const;
 
-  // The median of the edges that have a length; the diagonal if there are none.
+  // Returns the median length of a sample of the edges, or the diagonal if none has a length. On a
+  // grid or a map of waypoints it is 1.
   double usual_edge_length() const { return usual_edge_length_; }
 
  private:

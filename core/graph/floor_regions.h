@@ -1,3 +1,4 @@
+// A quick test of whether closures have cut a map of waypoints apart.
 #pragma once
 
 #include <cstdint>

@@ -25,6 +25,7 @@ namespace signpost {
 class NoteIndex;
 class Projection;
 
+// An edge of a Graph. It gives one arc if it is one-way and otherwise two, but a self-loop none.
 struct Edge {
   NodeIndex source;  // On a two-way edge, the lower end.
   NodeIndex target;
@@ -42,8 +43,8 @@ class LinkSight {
 
   // Whether no wall stands between two places on the floor, at the height of the rule's eyes.
   virtual bool Sees(const Position& a, const Position& b) const = 0;
-  // The position itself; or if it is in a wall of the rule's grid, the middle of the nearest open
-  // tile beside that one, if there is any.
+  // Returns `position`, unless it is in a wall of the rule's grid. It then returns the middle of
+  // the nearest open tile beside that one, if there is any.
   virtual Position OutOfWall(const Position& position) const = 0;
 };
 
@@ -109,6 +110,7 @@ class Graph {
   const Note& note(NodeIndex node) const {
     return notes_[node_notes_.empty() ? 0 : node_notes_[node]];
   }
+  // Returns how much the node slows an agent that enters it, from 0 (not at all) to 1 (closed).
   double move_mod(NodeIndex node) const { return move_mods_.empty() ? 0 : move_mods_[node]; }
   // An agent may leave a closed node but never enter one.
   bool closed(NodeIndex node) const { return move_mod(node) >= 1; }
@@ -118,7 +120,8 @@ class Graph {
   bool has_position(NodeIndex node) const {
     return has_positions() && !std::isnan(positions_[node].x);
   }
-  // Requires has_position(node). It is in metres on a geographic map, and in cells on any grid.
+  // Returns the node's position, which is in metres on a geographic map and in cells on any grid.
+  // Requires has_position(node).
   const Position& position(NodeIndex node) const { return positions_[node]; }
 
   // Users give and get positions as longitude and latitude on a geographic map, and in the world on
@@ -134,22 +137,24 @@ class Graph {
   const std::optional<Grid::Frame>& frame() const { return frame_; }
   // What a distance of 1 between positions is to users.
   double unit() const { return frame_ ? frame_->resolution : 1; }
-  // What an edge between two nodes with positions costs, unless it says.
+  // Returns the distance between two nodes in users' units, which is the default cost of an edge
+  // between them. Both must have positions.
   double Length(NodeIndex a, NodeIndex b) const;
-  // Fails if `given` is not finite, or not on the earth.
+  // Converts a user's position to the graph's coordinates. Fails if it is not finite or out of
+  // range, or if the map is geographic and it is not on the earth.
   absl::StatusOr<Position> FromGiven(const Position& given) const;
 
   // FindId and FindName return kNoNode if there is no such node.
   NodeIndex FindId(NodeId id) const { return id_lookup_.Find(id); }
-  // By name or alias. Of the nodes that share an alias, the first.
+  // Finds a node by its name or alias. Of the nodes that share an alias, it returns the first.
   NodeIndex FindName(std::string_view name) const;
   const Names& names() const { return names_; }
-  // By node, then by name.
+  // Returns all aliases, sorted by node and then by name.
   const std::vector<Alias>& aliases() const { return aliases_; }
   std::span<const Alias> aliases(NodeIndex node) const;
   // `; did you mean "x"?` for a name that was not found, or nothing.
   std::string NameHint(std::string_view name) const;
-  // The node's name in quotes, or else its id: for messages.
+  // Returns the node's name in quotes, or else its id, for use in messages.
   std::string Describe(NodeIndex node) const;
 
   // The grid's steps come first, then the edges that were listed or linked.
@@ -158,11 +163,12 @@ class Graph {
   std::span<const Edge> listed_edges() const { return std::span(edges_).subspan(grid_edge_count_); }
   const Note& note(const Edge& edge) const { return notes_[edge.note]; }
   const std::vector<Note>& notes() const { return notes_; }
-  // The first call takes a pass over the graph.
+  // Returns the index of tags and edge names. The first call builds it, in a pass over the graph.
   const NoteIndex& note_index() const;
 
   // Arcs are the directions in which edges can be walked. Self-loops have none.
   size_t arc_count() const { return heads_.size(); }
+  // Returns the arcs that leave `node`. incoming() returns those that enter it.
   Range<ArcIndex> arcs(NodeIndex node) const {
     return {first_arcs_[node], first_arcs_[Next(node)]};
   }
@@ -171,6 +177,7 @@ class Graph {
   std::span<const ArcIndex> incoming(NodeIndex node) const {
     return incoming_[Range(first_incoming_[node], first_incoming_[Next(node)])];
   }
+  // An arc leads from its tail() to its head().
   NodeIndex tail(ArcIndex arc) const {
     return edge(arc).source == head(arc) ? edge(arc).target : edge(arc).source;
   }
@@ -194,12 +201,13 @@ class Graph {
     return source_grid() != nullptr && source_grid()->HasCell(id(node));
   }
   bool is_grid_step(ArcIndex arc) const { return Raw(arc_edges_[arc]) < grid_edge_count_; }
-  // kNoNode for a wall, or outside the grid.
+  // Returns the node of the cell (x, y), or kNoNode for a wall, a place outside the grid, or a map
+  // without a grid().
   NodeIndex FindCell(int64_t x, int64_t y) const {
     const bool inside = grid_ && x >= 0 && x < grid_->width && y >= 0 && y < grid_->height;
     return inside ? FindId(y * grid_->width + x) : kNoNode;
   }
-  // For a map of waypoints. It then has no grid().
+  // Set only on a map of waypoints, which then has no grid().
   const std::optional<OpenFloor>& open_floor() const { return open_floor_; }
   // Null unless the map has a link rule with walls.
   const LinkSight* link_sight() const { return link_sight_.get(); }
@@ -229,7 +237,7 @@ class Graph {
   Position ToDegrees(const Position& metres) const;
 
   Array<NodeIndex, NodeId> ids_;
-  // Each of the next three arrays is empty if no node has a value.
+  // `positions_`, `move_mods_` and `node_notes_` are each empty if no node has a value.
   Array<NodeIndex, Position> positions_;  // x is NaN for a node without one.
   Array<NodeIndex, double> move_mods_;
   Array<NodeIndex, uint32_t> node_notes_;

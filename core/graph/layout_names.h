@@ -32,11 +32,13 @@ std::string_view FindBinLike(const Graph& graph, std::string_view typed);
 // south A". Empty if no block has it. Fails if they are not in one line, and so are two aisles.
 absl::StatusOr<std::vector<ArcIndex>> FindWholeAisle(const Graph& graph, std::string_view name);
 
-// These return nullopt for a name that is no numbered cross-aisle or junction.
+// Return the Crossing that the name of a cross-aisle's edges, or of a junction, stands for. Both
+// return nullopt for any other name.
 std::optional<Crossing> CrossingOfEdges(const Graph& graph, std::string_view name);
 std::optional<Crossing> CrossingOfNode(const Graph& graph, std::string_view name);
 
-// The reverse of those. They return nullopt if `graph` has no cross-aisle in front of that bay.
+// Return the name that `crossing` has on `graph`, as a cross-aisle or as a junction. Both return
+// nullopt if `graph` has no cross-aisle in front of that bay.
 std::optional<std::string> EdgeNameOf(const Graph& graph, const Crossing& crossing);
 std::optional<std::string> NodeNameOf(const Graph& graph, const Crossing& crossing);
 

@@ -156,7 +156,8 @@ std::string_view Names::FindLoosely(std::string_view key) const {
   return {};
 }
 
-// From the end, since a slip there leaves the most of what was typed standing.
+// Tries each single slip in `key`, from the end, since a slip there leaves the most of what was
+// typed standing.
 std::string_view Names::FindOneSlipAway(const std::string& key) const {
   if (key.size() < 3 || key.size() > kMaxSuggestibleLength) return {};
   std::string_view found;

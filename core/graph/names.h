@@ -1,3 +1,4 @@
+// Looking nodes up by name, exactly or in spite of slips in typing.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -12,23 +13,25 @@
 
 namespace signpost {
 
-// With a space for each no-break space, typographic dash or invisible mark, as pasted text has.
+// Returns `text` with a space for each no-break space, typographic dash or invisible mark, such as
+// pasted text has.
 std::string WithPlainSeparators(std::string_view text);
 
 // Finds nodes by name or alias, and what a mistyped name meant. It holds views of the names,
 // which must outlive it. Const use is thread-safe.
 class Names {
  public:
-  // Returns false, and adds nothing, if the name is taken. With `share`, it may be the name that
-  // was added last.
+  // Gives `name` to `node`. Returns false, and adds nothing, if the name is taken. With `share`,
+  // several nodes may have one name, provided that they are added one after another.
   bool Add(std::string_view name, NodeIndex node, bool share = false);
-  // Call once, after the last Add.
+  // Builds the index that FindAlike() and Suggest() use. Call it once, after the last Add().
   void PrepareSuggestions();
 
+  // Returns the nodes that have exactly this name; empty if there are none.
   std::span<const NodeIndex> Find(std::string_view name) const;
-  // The one name that `typed` is, but for letter case, and for separators that are missing or of
-  // another kind. A number may also have lost its leading zeros. Empty if there are none or
-  // several.
+  // Returns the name that differs from `typed` only in letter case, or in separators that are
+  // missing or of another kind. A number may also have lost its leading zeros. Returns an empty
+  // string if there is no such name, or several.
   std::string_view FindAlike(std::string_view typed) const;
   // The name that was most likely meant; empty if none is close. Takes well under a millisecond.
   std::string_view Suggest(std::string_view typed) const;

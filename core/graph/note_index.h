@@ -1,3 +1,4 @@
+// An index from tags and edge names to the parts of a graph.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>

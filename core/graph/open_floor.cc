@@ -11,7 +11,7 @@
 namespace signpost {
 namespace {
 
-// Leaving out a corner with more would add more links than it saves.
+// Leaving out a corner with more neighbours than this would add more links than it saves.
 constexpr size_t kMaxNeighborsPruned = 6;
 constexpr double kTerrainSamplesPerCell = 8;
 constexpr size_t kMaxCellsScanned = 1'000'000'000;  // About 15 seconds' work.

@@ -1,3 +1,4 @@
+// The floor under a map of waypoints, and the choice of those waypoints.
 #pragma once
 
 #include <functional>
@@ -18,11 +19,13 @@ namespace signpost {
 class OpenFloor {
  public:
   using IsNode = std::function<bool(NodeId)>;
+  // The waypoints, and the pairs of them that are joined by straight lines.
   struct Net {
     std::vector<NodeId> waypoints;  // Ascending.
     std::vector<std::pair<NodeId, NodeId>> links;
   };
 
+  // Fails if `agent_width` is not from 0 to kMaxAgentCells, or if the grid cuts corners.
   static absl::StatusOr<OpenFloor> Of(Grid grid, double agent_width);
 
   const Grid& grid() const { return grid_; }
@@ -31,23 +34,29 @@ class OpenFloor {
   bool Fits(NodeId cell) const { return room_.IsOpen(cell); }
   // The grid, with walls wherever the agent does not fit.
   const Grid& room() const { return room_; }
+  // Whether the agent can walk straight from `a` to `b`. Cells for which `in_the_way` returns true
+  // count as walls, unless it is null.
   bool Sees(const Position& a, const Position& b, const IsNode& in_the_way) const {
     return room_.IsClear(a, b, std::min(agent_width_, 1.0) / 2, in_the_way);
   }
-  // Of the straight line, over the terrain that it crosses.
+  // Returns the cost of the straight line from `a` to `b`, over the terrain that it crosses.
   double CostOf(const Position& a, const Position& b) const;
 
   // Makes a cell in which the agent fits a waypoint, whether or not it is a corner.
   void AddWaypoint(NodeId cell) { AddStop(cell); }
-  // The corners, and the cells that are `wanted`, which must have been added. Of the corners, it
-  // leaves out some whose neighbours all see each other, but never two neighbours.
+  // Chooses the waypoints and links them. They are the corners, and the cells that are `wanted`,
+  // which must have been given to AddWaypoint(). It leaves out some corners whose neighbours all
+  // see each other, but never two neighbours. Fails if that is too much work, or if `reserve`,
+  // which is asked for each further piece of memory, fails.
   //
   // The net is not stored, so what this gives is part of the stored format; see docs/storage.md.
   absl::StatusOr<Net> MakeNet(const IsNode& wanted,
                               const std::function<absl::Status(size_t bytes)>& reserve) const;
 
+  // Whether the agent fits in the cell, and can walk round the outer corner of a wall there.
   bool IsCorner(NodeId cell) const;
-  // False only for a cell in which the agent fits, and which is neither a corner nor a waypoint.
+  // Whether a scan of the floor stops at the cell: it is a corner or a waypoint, or the agent does
+  // not fit there.
   bool IsStop(NodeId cell) const { return stops_by_row_[cell] != 0; }
   // The corners and waypoints that can be reached from `cell` without passing or turning at
   // another. Adds the cells that it looks at to `work`.

@@ -10,7 +10,7 @@ namespace signpost {
 
 class Costs;
 
-// Each obeys the triangle inequality.
+// The ways to measure a distance. Each obeys the triangle inequality.
 enum class Norm : uint8_t { kEuclidean, kManhattan, kOctile, kChebyshev };
 inline constexpr size_t kNormCount = 4;
 
@@ -29,7 +29,8 @@ inline double Measure(Norm norm, const Position& offset) {
          (std::numbers::sqrt3 - std::numbers::sqrt2) * least;
 }
 
-// Cost over distance, of the open arcs. Both figures are 0 unless every node has a position.
+// The least cost for a unit of distance, among the open arcs. Both figures are 0 unless every node
+// has a position.
 struct Pace {
   static Pace Of(const Costs& costs, Norm norm);
 

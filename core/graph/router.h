@@ -1,3 +1,4 @@
+// The interface that every way of finding routes implements.
 #pragma once
 
 #include <optional>
@@ -12,12 +13,13 @@ namespace signpost {
 // Finds optimal routes on one graph. Each layer of the index is a Router, and so is live search.
 // All give routes of the same length in ticks, though they may break ties differently.
 //
-// Immutable and thread-safe. In every call, a start differs from its goal.
+// Immutable and thread-safe. Unless a method says otherwise, it requires that each start differs
+// from its goal, and that both are nodes of the graph.
 class Router {
  public:
   virtual ~Router() = default;
 
-  // Returns nullopt if `goal` cannot be reached.
+  // Returns the length of an optimal route, or nullopt if `goal` cannot be reached.
   virtual std::optional<Ticks> Distance(NodeIndex start, NodeIndex goal) const = 0;
 
   // The first arc of an optimal route, or kNoArc if there is none.
@@ -27,12 +29,13 @@ class Router {
     ArcIndex arc;
     Ticks distance;  // Meaningless if the arc is kNoArc.
   };
-  // FirstArc and Distance together.
+  // Returns the results of FirstArc() and Distance() together.
   virtual Step FirstStep(NodeIndex start, NodeIndex goal) const {
     return {FirstArc(start, goal), Distance(start, goal).value_or(0)};
   }
 
-  // Distance to many goals, with kInfinite for no route. Here a goal may be the start, or kNoNode.
+  // Sets ticks[i] to the distance to goals[i], or to kInfinite if there is no route. Here a goal
+  // may be the start, or kNoNode. `ticks` must be at least as long as `goals`.
   virtual void Distances(NodeIndex start, std::span<const NodeIndex> goals,
                          std::span<Ticks> ticks) const {
     for (size_t i = 0; i < goals.size(); ++i) {
@@ -42,7 +45,7 @@ class Router {
     }
   }
 
-  // FirstArc for many pairs.
+  // Sets arcs[i] to FirstArc(starts[i], goals[i]). The three spans must have the same length.
   virtual void FirstArcs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
                          std::span<ArcIndex> arcs) const {
     for (size_t i = 0; i < starts.size(); ++i) arcs[i] = FirstArc(starts[i], goals[i]);

@@ -15,12 +15,12 @@ constexpr double kMinTicks = 16'384;
 constexpr double kRoomForEdits = 4;
 
 struct CostSurvey {
-  double smallest = std::numeric_limits<double>::infinity();  // Above zero.
+  double smallest = std::numeric_limits<double>::infinity();  // The smallest cost above zero.
   double largest = 0;
   ArcIndex smallest_arc = kNoArc;
   ArcIndex largest_arc = kNoArc;
-  double longest_route = 0;      // An upper bound: a route leaves each node at most once.
-  size_t zero_steps = 0;         // Likewise, on the zero-cost arcs of one route.
+  double longest_route = 0;      // An upper bound, since a route leaves each node at most once.
+  size_t zero_steps = 0;         // An upper bound on the zero-cost arcs of one route.
   std::vector<double> distinct;  // Stops growing past kFewCosts.
 };
 

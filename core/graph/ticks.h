@@ -15,13 +15,13 @@ namespace signpost {
 // uint32_t, uint64_t or Ticks.
 __extension__ using Ticks = unsigned __int128;
 
-// Converting all 128 bits is a library call, which this mostly avoids.
+// Converts ticks to a double. Converting all 128 bits is a library call, which this mostly avoids.
 inline double ToDouble(Ticks ticks) {
   return ticks >> 63 == 0 ? static_cast<double>(static_cast<int64_t>(ticks))
                           : static_cast<double>(ticks);
 }
 
-// "No way there". Half the word's range, so that adding two of them cannot wrap.
+// The ticks that mean "no route". They are half the word's range, so that adding two cannot wrap.
 template <class Word>
 inline constexpr Word kInfinite = static_cast<Word>(~Word{0}) >> 1;
 
@@ -29,6 +29,7 @@ inline constexpr Word kInfinite = static_cast<Word>(~Word{0}) >> 1;
 template <class Word>
 inline constexpr Word kTickLimit = (kInfinite<Word> >> 1) + 1;
 
+// Whether `ticks` is finite, but too large to be stored in a Word.
 template <class Word>
 constexpr bool Overflows(Word ticks) {
   return ticks >= kTickLimit<Word> && ticks < kInfinite<Word>;
@@ -45,17 +46,20 @@ constexpr bool Overflows(Word ticks) {
 // factor such as 1.5 then keeps the scale, and needs only a repair.
 class TickScale {
  public:
-  // Fails, naming the edges, if the costs span too wide a range even for Ticks.
+  // Chooses the scale for `costs`, in a pass over the arcs. Fails, naming the edges, if the costs
+  // span too wide a range even for Ticks.
   static absl::StatusOr<TickScale> Choose(const Costs& costs);
 
-  // This scale, if it keeps its promise after a change; otherwise a new one must be chosen.
+  // Returns this scale if it is still as precise as stated above after `change`. Otherwise returns
+  // nullopt, and a new one must be chosen.
   std::optional<TickScale> After(const Costs::Changed& change) const;
 
-  // `cost` must be finite.
+  // Converts the cost of one arc, which must be finite. A cost of zero gives one tick.
   Ticks ToTicks(double cost) const;
   // Whether no cost is rounded, which is so at least when all costs are whole.
   bool exact() const { return exact_; }
-  // The sum of a route's own costs: exactly if no cost is rounded, and otherwise within 0.01%.
+  // Converts the ticks of a route to the sum of its arcs' costs. The result is exact if no cost is
+  // rounded, and otherwise within 0.01%.
   double ToCost(Ticks ticks) const;
 
  private:

@@ -1,3 +1,4 @@
+// The bare structure of a graph, from which the index is ordered and shaped.
 #pragma once
 
 #include <cstdint>

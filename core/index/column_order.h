@@ -1,3 +1,4 @@
+// Chooses the order in which the first-move table lists its goals.
 #pragma once
 
 #include <vector>

@@ -55,15 +55,17 @@ inline size_t OrderingBytes(const Graph& graph) {
   return 80 * graph.node_count() + 56 * graph.edges().size();
 }
 
-// Builds the hierarchy and the labels, for the default profile and no edits.
+// Builds the hierarchy and the labels, for the default profile and no edits. A layer that does not
+// fit is skipped, which is no error. Fails if it is cancelled, if METIS fails, or if the costs span
+// too wide a range for ticks.
 absl::StatusOr<Index> Compile(std::shared_ptr<const Graph> graph, const CompileOptions& options);
 
 // Compiles other costs on the graph of `first`, such as a profile's, and shares its node order.
 absl::StatusOr<Index> CompileBeside(const Index& first, std::shared_ptr<const Costs> costs,
                                     const CompileOptions& options);
 
-// Builds the labels that were postponed or given up. Requires the hierarchy; without that, compile
-// again.
+// Builds the labels that were postponed or given up. Requires that the hierarchy layer is ready; an
+// index without it must be compiled again.
 absl::StatusOr<Index> Resume(Index index, const CompileOptions& options);
 
 // The index under `edits`, in place of any that it had. The hierarchy and the labels are repaired,
@@ -72,20 +74,24 @@ absl::StatusOr<Index> Resume(Index index, const CompileOptions& options);
 // makes the result lose layers, and never fails the call.
 absl::StatusOr<Index> ApplyEdits(Index index, const Edits& edits, const CompileOptions& options);
 
-// The index without a layer and those that need it, to make room. Its answers stay the same.
+// Returns the index without `layer` and those that need it, to make room. Its answers stay exact.
+// `wanted_bytes` is as in Layer.
 Index GiveUp(Index index, LayerKind layer, size_t wanted_bytes);
 
-// Builds the table, if it is pending.
+// Returns the index with its first-move table, or unchanged unless table_pending(). A table that
+// does not fit is skipped, which is no error. Fails if it is cancelled.
 absl::StatusOr<Index> AddTable(Index index, const CompileOptions& options);
 
-// An index with no layers, which answers by live search.
+// Returns an index with no layers, which answers by live search. `reason` says why, in its Layer.
 absl::StatusOr<Index> SearchOnlyIndex(std::shared_ptr<const Costs> costs, const std::string& reason,
                                       const CompileOptions& options);
 
-// Indexes without edits, and their tables, as files. `key` must identify the graph and the profile.
-// An index that is loaded beside a `first` shares its hierarchy.
-// Loading returns nullopt if the file is missing, damaged, from another compiler version or for
-// another key, or if what it holds no longer suits the budget.
+// Save and load an index that has no edits, and its table, as cache files. `key` must identify the
+// graph and the profile. An index that is loaded beside a `first` shares its hierarchy.
+//
+// Saving succeeds without writing if the layer is not ready, and fails with UNAVAILABLE if the file
+// cannot be written. Loading returns nullopt if the file is missing, damaged, from another compiler
+// version or for another key, or if what it holds no longer suits the budget.
 absl::Status SaveIndex(const Index& index, const std::filesystem::path& path,
                        const std::string& key);
 absl::Status SaveTable(const Index& index, const std::filesystem::path& path,

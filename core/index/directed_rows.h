@@ -1,3 +1,4 @@
+// The storage that shortcuts and labels share.
 #pragma once
 
 #include <array>
@@ -24,11 +25,11 @@ inline std::span<const Direction> StoredDirections(bool symmetric) {
   return std::span(kBoth).first(symmetric ? 1 : 2);
 }
 
-// A row of ticks for each node in each direction.
+// A row of ticks for each node in each direction. Copies share their rows, as SharedRows do.
 template <class Word>
 class DirectedRows {
  public:
-  // By Direction. An empty kDown makes the rows symmetric.
+  // The values of all rows, by Direction. An empty kDown block makes the rows symmetric.
   using Blocks = std::array<Array<size_t, Word>, 2>;
 
   DirectedRows() = default;

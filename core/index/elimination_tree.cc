@@ -33,7 +33,8 @@ std::vector<Rank> Postorder(const std::vector<int32_t>& parents) {
     if (parents[i] != kNone) sizes[parents[i]] += sizes[i];
   }
   std::vector<Rank> ranks(parents.size());
-  std::vector<uint32_t> unused_end(parents.size());  // Of the interval that each node hands out.
+  // The end of the ranks that each node has left to hand out.
+  std::vector<uint32_t> unused_end(parents.size());
   auto roots_end = static_cast<uint32_t>(parents.size());
   for (size_t i = parents.size(); i-- > 0;) {
     uint32_t& end = parents[i] == kNone ? roots_end : unused_end[parents[i]];

@@ -1,3 +1,4 @@
+// The tree on which all three layers of the index rest.
 #pragma once
 
 #include <cassert>
@@ -32,9 +33,9 @@ class EliminationTree {
   Rank rank(NodeIndex node) const { return ranks_[node]; }
   NodeIndex node(Rank rank) const { return nodes_[rank]; }
 
-  // kNoRank for a root.
+  // Returns kNoRank for a root.
   Rank parent(Rank rank) const { return parents_[rank]; }
-  // 0 for a root.
+  // Returns the number of nodes above `rank`, which is 0 for a root.
   uint32_t depth(Rank rank) const { return depths_[rank]; }
   uint32_t height() const { return height_; }
   // The subtree of `rank` is [first_descendant(rank), rank].

@@ -1,3 +1,4 @@
+// The fastest layer of the index, which stores the answer to every next-hop query.
 #pragma once
 
 #include <bit>

@@ -1,3 +1,4 @@
+// Which shortcuts a graph has, under a given order of its nodes.
 #pragma once
 
 #include <algorithm>
@@ -16,7 +17,7 @@ struct HierarchyPlan {
   double triangles = 0;  // The steps that giving costs to the shortcuts will take.
 };
 
-// Gives up, returning nullopt, once the count passes `max_shortcuts`.
+// Counts the shortcuts. Gives up, returning nullopt, once the count passes `max_shortcuts`.
 std::optional<HierarchyPlan> PlanHierarchy(const Adjacency& adjacency, const EliminationTree& tree,
                                            size_t max_shortcuts);
 
@@ -37,7 +38,7 @@ class Hierarchy {
   size_t shortcut_count() const { return heads_.size(); }
   // Where the shortcuts of `rank` start in an array of all shortcuts.
   uint32_t first_shortcut(Rank rank) const { return firsts_[rank]; }
-  // Ascending, so the parent comes first.
+  // Returns the upward neighbours of `rank`. They are ascending, so the parent comes first.
   std::span<const Rank> upward(Rank rank) const {
     return heads_[Range(firsts_[rank], firsts_[Next(rank)])];
   }

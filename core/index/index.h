@@ -69,7 +69,8 @@ struct Index {
   }
   // Whether a hop is a lookup, as opposed to a search of unknown length.
   bool answers_by_lookup() const { return layer(LayerKind::kLabels).ready(); }
-  // Whether lookups take microseconds, since most labels have to be worked out.
+  // Whether only some nodes have labels. Lookups then take microseconds, since the missing labels
+  // have to be worked out.
   bool has_partial_labels() const {
     return answers_by_lookup() && !layer(LayerKind::kLabels).reason.empty();
   }
@@ -77,8 +78,8 @@ struct Index {
   // Whether AddTable() has a table to build.
   bool table_pending() const { return !has_table() && !layer(LayerKind::kTable).skipped(); }
 
-  // Marks `first` as skipped, and with it the layers that need it, and lets go of them. Without the
-  // hierarchy, an index needs `search`.
+  // Marks `first` as skipped, and with it the layers that need it, and lets go of them. A caller
+  // that skips the hierarchy must then set `search`.
   void Skip(LayerKind first, const std::string& reason, size_t wanted_bytes = 0) {
     const Layer dependent{.reason = "needs the " + std::string(NameOf(first))};
     if (first == LayerKind::kHierarchy) layer(LayerKind::kLabels) = dependent;
@@ -104,7 +105,7 @@ struct Index {
   std::shared_ptr<const Reservation> costs_memory;
   std::shared_ptr<const Hierarchy> hierarchy;
   std::variant<Typed<uint32_t>, Typed<uint64_t>, Typed<Ticks>> typed;
-  // A layer was skipped only until CompileOptions::freed_later is freed. See Resume().
+  // True if a layer was skipped only until CompileOptions::freed_later is freed. See Resume().
   bool postponed = false;
 };
 

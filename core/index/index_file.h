@@ -15,7 +15,8 @@ namespace signpost {
 // Raise this whenever a change to the compiler would change what it writes.
 inline constexpr int kCompilerVersion = 5;
 
-// Writes beside `path`, and moves the file into place on Commit.
+// Writes a compiled file under a temporary name beside `path`. Without a Commit(), the destructor
+// removes it. Not thread-safe.
 class IndexFileWriter {
  public:
   // `key` says what the file holds; a reader must ask for the same.
@@ -30,6 +31,7 @@ class IndexFileWriter {
   }
   void WriteNumber(uint64_t number) { WriteBlock(std::as_bytes(std::span(&number, 1))); }
 
+  // Moves the file into place. Fails with UNAVAILABLE if that, or any write, has failed.
   absl::Status Commit();
 
  private:

@@ -26,7 +26,7 @@ struct Top {
   }
 
   uint32_t depth = 0;
-  Word ticks = kInfinite<Word>;  // Of the whole route.
+  Word ticks = kInfinite<Word>;  // The length of the whole route.
 };
 
 // Reads labels that every node has. Thread-safe.

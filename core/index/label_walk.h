@@ -23,7 +23,8 @@ class LabelWalk {
   Word Between(Rank start, Rank goal) { return start == goal ? 0 : reader_.Between(start, goal); }
   Top<Word> FindTop(Rank start, Rank goal) { return reader_.FindTop(start, goal); }
 
-  // The first arc out of `start` that leaves exactly the rest of the route to walk.
+  // Returns the first arc out of `start` whose ticks, plus the distance from its head, equal the
+  // whole route's. Such an arc begins an optimal route. Returns kNoArc if there is no route.
   ArcIndex ArcFrom(Rank start, Rank goal, Top<Word> top) {
     if (top.ticks == kInfinite<Word>) return kNoArc;
     const bool climbing = top.depth < tree_.depth(start);

@@ -1,3 +1,4 @@
+// The middle layer of the index, which answers a distance without any search.
 #pragma once
 
 #include <memory>
@@ -24,8 +25,9 @@ class Labels final : public Router {
   static absl::StatusOr<std::shared_ptr<const Labels>> Build(
       std::shared_ptr<const Shortcuts<Word>> shortcuts, uint32_t gap, unsigned threads,
       const Progress& progress);
-  // The labels of repaired shortcuts. They share all that is the same with these. Fails likewise,
-  // or with RESOURCE_EXHAUSTED if the changed rows take more than `max_bytes`.
+  // Returns the labels of repaired shortcuts, which share all unchanged rows with these. Fails with
+  // WordTooNarrow() as Build() does, or with RESOURCE_EXHAUSTED if the changed rows take more than
+  // `max_bytes`.
   absl::StatusOr<std::shared_ptr<const Labels>> Repaired(
       const typename Shortcuts<Word>::Repair& repair, size_t max_bytes) const;
   // Returns null if the file has no labels with this gap.
@@ -49,8 +51,8 @@ class Labels final : public Router {
   bool is_patch_root(Rank rank) const {
     return tree().parent(rank) == kNoRank || has_label(tree().parent(rank));
   }
-  // Requires has_label(rank). A label has depth(rank) + 1 entries, then kInfinite up to a whole
-  // number of vectors.
+  // Returns the node's label, which has depth(rank) + 1 entries, and then kInfinite up to a whole
+  // number of vectors. Requires has_label(rank).
   const Word* label(Direction direction, Rank rank) const { return ticks_[direction][rank]; }
 
   // The places, among the upward neighbours of `rank`, of the shortcuts down to it that optimal

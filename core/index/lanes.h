@@ -8,6 +8,7 @@
 
 namespace signpost {
 
+// Names the vector type for a Word. Use it through Lanes.
 template <class Word>
 struct LanesOf {
   typedef Word Type __attribute__((vector_size(32), aligned(32)));  // NOLINT(modernize-use-using)
@@ -24,7 +25,8 @@ constexpr uint32_t Padded(uint32_t count) {
   return (count + kLaneCount<Word> - 1) / kLaneCount<Word> * kLaneCount<Word>;
 }
 
-// These are always inlined: code built for AVX2 passes vectors differently from code that is not.
+// The vector helpers are always inlined, since code built for AVX2 passes vectors differently from
+// code that is not.
 #define SP_LANES_INLINE [[gnu::always_inline]] inline
 
 template <class Word>
@@ -44,7 +46,7 @@ SP_LANES_INLINE void StoreLanes(const Lanes<Word>& lanes, Word* to) {
   std::memcpy(to, &lanes, sizeof(lanes));
 }
 
-// 0, 1, 2, ...
+// Returns a vector whose lanes hold 0, 1, 2 and so on.
 template <class Word>
 SP_LANES_INLINE Lanes<Word> LaneNumbers() {
   Lanes<Word> numbers{};

@@ -42,6 +42,8 @@ absl::Status MetisStatus(int result) {
   return Error(absl::StatusCode::kInternal, "METIS failed with code {}", result);
 }
 
+// Orders a graph piece by piece. A separator takes the last places of its piece, and the parts that
+// it leaves become pieces with the places before those.
 class Dissection {
  public:
   explicit Dissection(const Adjacency& adjacency) : order_(adjacency.size()) {

@@ -1,3 +1,4 @@
+// Chooses the order in which the hierarchy contracts the nodes, with METIS.
 #pragma once
 
 #include <vector>

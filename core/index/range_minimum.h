@@ -1,3 +1,4 @@
+// Range-minimum queries, by which the elimination tree finds common ancestors.
 #pragma once
 
 #include <algorithm>
@@ -35,7 +36,7 @@ class RangeMinimum {
     }
   }
 
-  // Both ends are included.
+  // Returns the least of the values from `first` to `last`, both included.
   uint32_t Of(uint32_t first, uint32_t last) const {
     assert(first <= last);
     const uint32_t first_whole = first / kBlock + 1;

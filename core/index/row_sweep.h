@@ -1,3 +1,4 @@
+// The inner loop that builds the first-move table.
 #pragma once
 
 #include <algorithm>
@@ -13,13 +14,15 @@
 
 namespace signpost {
 
-// How a lane holds the optimal first moves towards a goal. In both forms 0 is no move, and all
-// ones is "any move will do", for a goal that cannot be reached.
+// MoveSets and SingleMoves are the two forms in which a lane holds the optimal first moves towards
+// a goal. In both, 0 is no move, and all ones is "any move will do", for a goal that cannot be
+// reached.
 
 // In both forms, Either() joins the moves of two equally good ways, and Both() keeps the moves that
 // suit two goals.
 
-// One bit a move. Keeping every optimal move lets runs grow far longer where routes tie.
+// Holds one bit for each move. Keeping every optimal move lets runs grow far longer where routes
+// tie.
 struct MoveSets {
   static constexpr size_t kMaxMoves = 32;
 
@@ -35,7 +38,7 @@ struct MoveSets {
   }
 };
 
-// One optimal move, plus 1: for starts with too many arcs for a set.
+// Holds one optimal move, plus 1. It is for starts with too many arcs for MoveSets.
 struct SingleMoves {
   static uint32_t Only(uint32_t move) { return move + 1; }
   static uint32_t Pick(uint32_t moves) { return moves == UINT32_MAX ? 0 : moves - 1; }

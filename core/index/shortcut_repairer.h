@@ -1,3 +1,4 @@
+// Repairs the shortcuts after an edit, without computing them all again.
 #pragma once
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Answers queries from the hierarchy alone, for an index without labels.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +10,10 @@
 
 namespace signpost {
 
-// One query on Shortcuts: climbs the tree from both ends and meets at the best common ancestor.
+// One query on Shortcuts. It climbs the tree from both ends and meets at the best common ancestor.
+// That is exact because an optimal route can be told as shortcuts up to its highest node and then
+// shortcuts down, and shortcuts lead up only to ancestors.
+//
 // The constructor does the search. The shortcuts must outlive the object.
 template <class Word>
 class ShortcutSearch {

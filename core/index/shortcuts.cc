@@ -70,7 +70,7 @@ absl::Status Shortcuts<Word>::RelaxTriangles(const Progress& progress) {
   Array<Rank, Rank> first_waiting(size, kNoRank);
   Array<Rank, Rank> next_waiting(size);
   Array<Rank, uint32_t> waiting_at(size);  // The place of the neighbour that each node waits for.
-  Array<Rank, uint32_t> places(size);      // Of each upward neighbour of the current node.
+  Array<Rank, uint32_t> places(size);  // The place of each upward neighbour of the current node.
   const auto wait = [&](Rank lowest, uint32_t place) {
     const std::span<const Rank> upward = hierarchy_->upward(lowest);
     if (place + 1 >= upward.size()) return;  // Its last neighbour is the middle of no triangle.

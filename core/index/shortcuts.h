@@ -1,3 +1,4 @@
+// The first layer of the index, from which the other two are computed.
 #pragma once
 
 #include <memory>
@@ -27,7 +28,7 @@ class Shortcuts final : public Router {
   static absl::StatusOr<std::shared_ptr<const Shortcuts>> Build(
       const Costs& costs, std::shared_ptr<const Hierarchy> hierarchy, const TickScale& scale,
       const Progress& progress);
-  // The shortcuts after a change of costs. They share all that is the same with these.
+  // Returns the shortcuts after a change of costs. They share all unchanged rows with these.
   absl::StatusOr<Repair> Repaired(const Costs::Changed& change, const TickScale& scale) const;
 
   // Returns null if the file is damaged.
@@ -55,7 +56,7 @@ class Shortcuts final : public Router {
   // No open arc has more ticks than this.
   Word max_arc_ticks() const { return max_arc_ticks_; }
   void PrefetchTicks(ArcIndex arc) const { Prefetch(&arcs_[arc]); }
-  // Parallel to hierarchy().upward(rank).
+  // Returns the ticks of the node's shortcuts, in the order of hierarchy().upward(rank).
   const Word* ticks(Direction direction, Rank rank) const { return ticks_[direction][rank]; }
 
   std::optional<Ticks> Distance(NodeIndex start, NodeIndex goal) const override;

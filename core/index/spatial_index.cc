@@ -72,7 +72,7 @@ Points PointsOf(const std::vector<Position>& positions) {
   return points;
 }
 
-// In order of id.
+// Returns the open cells that are beside a wall or the grid's edge, in order of id.
 std::vector<Position> RimOf(const Grid& grid) {
   std::vector<Position> rim;
   for (int64_t y = 0; y < grid.height; ++y) {
@@ -98,6 +98,7 @@ bool RunsForward(const Graph& graph, ArcIndex arc) {
 
 }  // namespace
 
+// A k-d tree over some positions.
 class SpatialIndex::PointTree {
  public:
   // A position to search from. A flat map is searched from its own plane, because from far above

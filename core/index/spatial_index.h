@@ -1,3 +1,4 @@
+// Finds what is near a position, in a straight line and whatever the edits and the profile.
 #pragma once
 
 #include <functional>
@@ -10,11 +11,13 @@
 
 namespace signpost {
 
+// A result of SpatialIndex::NearestNodes().
 struct NearbyNode {
   NodeIndex node;
   double distance;
 };
 
+// The point of an edge that is nearest to some position.
 struct NearbyEdge {
   ArcIndex arc;     // The edge, from its source to its target.
   double fraction;  // How far along it the nearest point is.
@@ -22,6 +25,7 @@ struct NearbyEdge {
   double distance;
 };
 
+// How many results a search for the nearest wants, and how far it may look.
 struct NearestLimits {
   size_t count = 1;
   // Both limits are inclusive. Height is measured along the map's up axis.
@@ -49,8 +53,8 @@ class SpatialIndex {
   std::vector<NearbyNode> NearestNodes(const Position& position, const NearestLimits& limits,
                                        const std::function<bool(NodeIndex)>& accept) const;
 
-  // The same for edges, without leaps. Also returns up to 16 that are no more than `slack` further
-  // away than the last of those asked for.
+  // Returns the nearest edges that `accept` takes, and never a leap. Beyond limits.count, it also
+  // returns up to 16 that are at most `slack` further away than the last one asked for.
   std::vector<NearbyEdge> NearestEdges(const Position& position, const NearestLimits& limits,
                                        double slack,
                                        const std::function<bool(const NearbyEdge&)>& accept) const;

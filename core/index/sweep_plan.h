@@ -1,3 +1,4 @@
+// The read-only input that the threads which build a first-move table share.
 #pragma once
 
 #include <vector>

@@ -1,3 +1,4 @@
+// Builds the rows of the first-move table on several threads.
 #pragma once
 
 #include <vector>
@@ -8,7 +9,7 @@
 namespace signpost {
 
 // Estimates and builds the first-move table. The result does not depend on the number of threads.
-// The labels must be whole, and must outlive the builder.
+// Every node must have a label, and the labels must outlive the builder.
 template <class Word>
 class TableBuilder {
  public:

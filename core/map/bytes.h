@@ -57,7 +57,7 @@ class ByteReader {
     }
     return value;
   }
-  // A number that must not exceed `most`.
+  // Reads a number, and sets failed() if it exceeds `most`.
   uint64_t UpTo(uint64_t most) {
     const uint64_t value = Number();
     failed_ |= value > most;
@@ -80,7 +80,7 @@ class ByteReader {
     for (std::string& text : texts) text = Text();
     return texts;
   }
-  // Flags, of which only those in `known` may be set.
+  // Reads a set of flags, and sets failed() if any is not in `known`.
   uint64_t Flags(uint64_t known) {
     const uint64_t flags = Number();
     Require((flags & ~known) == 0);

@@ -7,7 +7,7 @@
 namespace signpost {
 namespace {
 
-// In cells. A way round that keeps this close is the same passage.
+// A detour that strays by no more than this many coarse cells counts as the same passage.
 constexpr int64_t kPassageMargin = 2;
 
 template <class Visit>
@@ -35,6 +35,8 @@ bool JoinedNearby(const Grid& grid, NodeId a, NodeId b, int64_t margin) {
   return seen.contains(b);
 }
 
+// Does the work of Coarsen(). A *tile* is a square of the fine grid, and a *cell* one of the coarse
+// grid.
 class Coarsener {
  public:
   Coarsener(const Grid& fine, uint32_t size) : fine_(fine), size_(size) {}
@@ -86,7 +88,7 @@ class Coarsener {
     plain_.push_back(std::ranges::max(terrains) == size_ * size_);
   }
 
-  // One finding stands for those right beside it.
+  // Records a passage that was opened or closed, unless one of the same kind was found beside it.
   void Add(NodeId cell, bool opened) {
     bool known = false;
     for (int64_t dy = -kPassageMargin; dy <= kPassageMargin; ++dy) {
@@ -97,7 +99,7 @@ class Coarsener {
     if (!known) coarse_.changed_passages.push_back({coarse_.PositionOf(cell), opened});
   }
 
-  // Neighbouring cells whose tiles had no way between them nearby.
+  // Records neighbouring open cells whose tiles had no way between them nearby.
   void FindOpened() {
     for (NodeId cell = 0; coarse_.HasCell(cell); ++cell) {
       ForEachOpenNeighbor(coarse_, cell, [&](NodeId next) {

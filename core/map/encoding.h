@@ -10,7 +10,8 @@
 
 namespace signpost {
 
-// Equal maps give equal bytes, whatever their row order or file format.
+// Returns the canonical bytes of `map`. Equal maps give equal bytes, whatever their row order or
+// file format.
 std::string EncodeMap(const CanonicalMap& map);
 
 // Adds the encoded map to an empty draft. Fails with DATA_LOSS if the bytes are damaged.

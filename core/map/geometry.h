@@ -1,3 +1,4 @@
+// Vector arithmetic on positions, and the geometry of segments and boxes.
 #pragma once
 
 #include <algorithm>
@@ -33,12 +34,12 @@ inline double Height(const Position& position, UpAxis up) {
   return Coordinate(position, 2 - static_cast<size_t>(up));
 }
 
-// Its two level coordinates, as x and y.
+// Returns the two level coordinates of `position`, as x and y.
 inline Position OnGround(const Position& position, UpAxis up) {
   return {up == UpAxis::kX ? position.y : position.x, up == UpAxis::kZ ? position.y : position.z};
 }
 
-// The reverse: the position at this height above a point of the ground.
+// Returns the position at `height` above `ground`, which is a result of OnGround().
 inline Position AtHeight(const Position& ground, double height, UpAxis up) {
   if (up == UpAxis::kX) return {height, ground.x, ground.y};
   if (up == UpAxis::kY) return {ground.x, height, ground.y};
@@ -69,7 +70,7 @@ struct Box {
     low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
     high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
   }
-  // The way to `p` from the nearest point of the box. It is zero inside.
+  // Returns the vector to `p` from the nearest point of the box. It is zero if `p` is inside.
   Position OffsetOf(const Position& p) const {
     return p - Position{std::clamp(p.x, low.x, high.x), std::clamp(p.y, low.y, high.y),
                         std::clamp(p.z, low.z, high.z)};

@@ -1,3 +1,4 @@
+// Grid, which is a map made of square cells, and the rules for moving between them.
 #pragma once
 
 #include <cmath>
@@ -27,14 +28,15 @@ struct Grid {
     Position ToWorld(const Position& cell) const;
     Position ToCell(const Position& world) const;
 
-    double x = 0;  // Of the outer corner of cell (0, 0).
+    double x = 0;  // x and y are those of the outer corner of cell (0, 0).
     double y = 0;
     double yaw = 0;         // In radians, anticlockwise.
     double resolution = 1;  // The side of a cell.
   };
+  // A place where coarsening has changed whether an agent can get through.
   struct Passage {
     Position cell;
-    bool opened;  // Or else closed.
+    bool opened;  // False if the passage was closed.
   };
 
   uint32_t width = 0;
@@ -46,10 +48,11 @@ struct Grid {
   // Row by row: kWall, or 1 + an index into terrain_costs.
   std::vector<uint8_t> cells{};
   std::optional<Frame> frame{};
-  // By the coarsening that made this grid. They are not stored.
+  // The passages that Coarsen() opened or closed in making this grid. They are not stored.
   std::vector<Passage> changed_passages{};
 
-  // Whether there is a cell for each place, and a valid cost for each cell's terrain.
+  // Returns whether there are width x height cells, at least one, and each open cell has a terrain
+  // with a valid cost.
   bool IsWellFormed() const;
 
   bool HasCell(NodeId id) const { return id >= 0 && static_cast<size_t>(id) < cells.size(); }
@@ -57,13 +60,15 @@ struct Grid {
   bool IsOpenAt(int64_t x, int64_t y) const {
     return x >= 0 && x < width && y >= 0 && y < height && cells[y * width + x] != kWall;
   }
-  // The cell that is this far from `cell`, if it is open.
+  // Returns the cell at the offset (dx, dy) from `cell`, or nullopt if that is a wall or outside
+  // the grid.
   std::optional<NodeId> OpenCellBeside(NodeId cell, int64_t dx, int64_t dy) const {
     if (!IsOpenAt(cell % width + dx, cell / width + dy)) return std::nullopt;
     return cell + dy * width + dx;
   }
   // Whether a square with this half side, up to 0.5, can slide from a to b. A point may not even
-  // touch a wall's corner; a square that fills its cell may brush along walls.
+  // touch a wall's corner; a square that fills its cell may brush along walls. Cells for which
+  // `also_wall` returns true count as walls.
   bool IsClear(Position a, Position b, double half_side,
                const std::function<bool(NodeId)>& also_wall = nullptr) const;
   Position PositionOf(NodeId id) const {
@@ -79,15 +84,17 @@ struct Grid {
     return PositionOf(id) == position ? std::optional(id) : std::nullopt;
   }
 
-  // The cell, open or not, that `position` is in or above. On a border, that with the lower id.
+  // Returns the cell, open or not, that `position` is in or above, or nullopt outside the grid. On
+  // the border between two cells, the lower id wins.
   std::optional<NodeId> CellAround(const Position& position) const {
     return CellAt({std::ceil(position.x - 0.5), std::ceil(position.y - 0.5)});
   }
 
-  // Makes a wall an open cell of cost 1. Returns false if there are too many terrains to add that
-  // one.
+  // Makes the cell an open one of cost 1. Returns false, and changes nothing, if that needs a new
+  // terrain and the grid has too many. Requires HasCell(id).
   bool Open(NodeId id);
-  // So that spare entries of a legend do not change a map's hash.
+  // Removes the terrains that no cell has, so that spare entries of a legend do not change a map's
+  // hash.
   void DropUnusedTerrains();
 
   // Calls visit(from, to, cost) once for each pair of cells one step apart, with from < to. Half

@@ -26,21 +26,24 @@ struct GridRules {
   std::optional<CornerCutting> corner_cutting;
   Legend legend;
 
-  // For Coarsen. A size of 0 or 1 leaves the grid as it is.
+  // `coarsen`, `threshold` and `tile_values` are for Coarsen(). `coarsen` is the side of a new
+  // cell, in tiles, and 0 or 1 leaves the grid as it is.
   static constexpr int64_t kMaxCoarsening = 64;
   int64_t coarsen = 0;
   std::optional<double> threshold{};
   std::map<std::string, double> tile_values{};  // By character.
 
-  // These read the rules as people write them: "4"; "one-side"; "~=3 X=wall space=1".
+  // Each Parse method sets one rule from text as people write it, and fails if it cannot read that.
+  // Examples are "4", "one-side" and "~=3 X=wall space=1", in this order.
   absl::Status ParseNeighbors(std::string_view text);
   absl::Status ParseCornerCutting(std::string_view text);
   absl::Status ParseLegend(std::string_view text);
-  // Each character of `walls` is a wall.
+  // Replaces the legend. Each character of `walls` is a wall. Fails if a character is both a wall
+  // and a terrain, or if a key or a cost is not valid.
   absl::Status SetLegend(const std::map<std::string, double>& terrain_costs,
                          std::string_view walls);
 
-  // Takes whatever `other` sets.
+  // Copies each rule that `other` sets, and keeps the rest.
   void Override(const GridRules& other);
   // About the most memory that it takes to draw this many tiles, and to coarsen them.
   size_t BytesToDraw(size_t tiles) const {
@@ -55,14 +58,17 @@ struct GridRules {
 // Makes a Grid from rows of characters, top row first. Not thread-safe.
 class GridDrawing {
  public:
+  // Begins an empty drawing. Fails if the rules are not valid.
   static absl::StatusOr<GridDrawing> Start(const GridRules& rules);
 
-  // Errors name the column; the caller adds the line.
+  // Adds a row below the others. Fails if a character is not in the legend, or if the row is not as
+  // wide as the others. The caller adds the line to the error.
   absl::Status AddRow(std::string_view row);
   bool Knows(std::string_view character) const { return symbols_.contains(character); }
   uint32_t width() const { return grid_.width; }
   uint32_t height() const { return grid_.height; }
 
+  // Returns the grid, coarsened if the rules say so. Fails if it has no cells.
   absl::StatusOr<Grid> Finish(std::optional<Grid::Frame> frame = {}) &&;
 
  private:
@@ -72,7 +78,7 @@ class GridDrawing {
 
   Grid grid_;
   GridRules rules_;
-  std::vector<float> values_;  // Of each cell, if the rules have tile values.
+  std::vector<float> values_;  // Each tile's value, if the rules have tile values.
   std::map<std::string, uint8_t, std::less<>> symbols_;  // To values of Grid::cells.
   std::array<int, 256> ascii_symbols_{};
 };
@@ -83,7 +89,8 @@ class GridDrawing {
 // Whatever the rules, it has no unused terrains.
 Grid Coarsen(Grid fine, std::span<const float> values, const GridRules& rules);
 
-// Errors name the row, as "rows[3]".
+// Makes a grid from all of its rows at once, and counts what that takes in `memory`. Errors name
+// the row, as "rows[3]".
 absl::StatusOr<Grid> DrawGrid(const std::vector<std::string>& rows, const GridRules& rules,
                               ReaderMemory& memory, std::optional<Grid::Frame> frame = {});
 

@@ -1,3 +1,4 @@
+// The hashes that identify maps, and nodes without an id.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// MapDraft, which is what the readers of files add to.
 #pragma once
 
 #include <utility>
@@ -32,7 +33,7 @@ class MapDraft {
         spec_.text_bytes + scratch_bytes_;
     return map_memory_.Hold(bytes, more_nodes > 0 ? "the map" : "the part of the map read so far");
   }
-  // The same, with `bytes` more for what the build holds beside nodes and edges.
+  // Like Reserve(), but also adds `bytes` for what the build holds beside nodes and edges.
   absl::Status ReserveScratch(size_t bytes, size_t more_nodes = 0, size_t grid_steps = 0) {
     scratch_bytes_ += bytes;
     return Reserve(more_nodes, grid_steps);
@@ -40,7 +41,7 @@ class MapDraft {
 
   MapSpec& spec() { return spec_; }
   MapParts& parts() { return spec_.parts; }
-  // For what a reader holds while it adds to the draft, and has freed before the build.
+  // Counts what a reader holds while it adds to the draft, and has freed before the build.
   ReaderMemory& reader_memory() { return reader_memory_; }
   // What the readers say of how they read their files. It lasts through the build.
   Account& account() { return account_; }

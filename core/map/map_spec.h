@@ -26,6 +26,7 @@ namespace signpost {
 struct NodeSpec {
   std::optional<NodeId> id{};  // Derived from the name if absent.
   std::optional<Position> position{};
+  // From 0 (no delay) to 1 (closed). Entering costs 1 / (1 - move_mod) times as much.
   double move_mod = 0;
   Note note{};
   uint32_t line = 0;  // In the source file, for errors; 0 if there is none.
@@ -39,7 +40,8 @@ struct IdOrName {
 };
 using EdgeEnd = std::variant<NodeId, std::string, IdOrName>;
 
-// The id that `text` spells. Only an integer's own spelling is one: "007" is a name.
+// Returns the id that `text` spells, or nullopt. Only an integer's plain spelling is an id, so
+// "007" is a name.
 std::optional<NodeId> ParseId(std::string_view text);
 
 // One edge, as its author gives it.
@@ -55,7 +57,7 @@ struct EdgeSpec {
 // What a building looks like, for drawing. Routing does not use it.
 struct FloorPlan {
   struct Rack {
-    double x = 0;  // Of the corner with the lowest x and y.
+    double x = 0;  // x and y are those of the corner where both are lowest.
     double y = 0;
     double size_x = 0;
     double size_y = 0;
@@ -67,7 +69,7 @@ struct FloorPlan {
   };
   struct Floor {
     std::string name;
-    double z = 0;  // Of its nodes.
+    double z = 0;  // The height of the floor's nodes.
     std::vector<Rack> racks{};
     std::vector<Label> labels{};
   };
@@ -83,6 +85,7 @@ struct FloorPlan {
   std::vector<std::string> depots;  // Names of the nodes where tours start; the usual one first.
 };
 
+// The triangles of a level, which block the sight of a LinkRule.
 struct Mesh {
   std::vector<Position> vertices;
   std::vector<std::array<uint32_t, 3>> triangles;  // Indexes into `vertices`.
@@ -94,7 +97,8 @@ struct LinkRule {
   double max_slope_degrees = 90;
   double eye_height = 0;  // Rays run this far above the nodes.
   Mesh mesh{};            // Its triangles block sight from both sides.
-  // Its walls block sight at every height. Tile (i, j) has its middle at (i, j) times the size.
+  // A grid whose walls block sight at every height. Tile (i, j) has its middle at (i, j) times
+  // `tile_size`.
   std::optional<Grid> walls{};
   double tile_size = 1;
 };
@@ -126,9 +130,9 @@ struct MapParts {
 //
 // A plain value: it owns all that it holds, and const use is thread-safe.
 struct MapSpec {
-  // These check the item by itself, and name it in the error. BuildMap() checks how the items fit
-  // together. A node with the id of a grid's cell, or with no id and a cell's position, adds its
-  // name, tags or move_mod to that cell.
+  // AddNode(), AddEdge() and AddProfile() fail, naming the item, if it is not valid by itself or
+  // the map has too many. BuildMap() checks how the items fit together. A node with the id of a
+  // grid's cell, or with no id and a cell's position, adds its name, tags or move_mod to that cell.
   absl::Status AddNode(NodeSpec node);
   absl::Status AddEdge(EdgeSpec edge);
   absl::Status AddProfile(Profile profile);
@@ -174,7 +178,7 @@ struct MapSpec {
   std::vector<Note> notes = {Note()};                     // The first is empty.
   std::vector<std::pair<std::string, uint32_t>> aliases;  // With the ordinals of their nodes.
   std::vector<std::string> end_names;
-  // These two let items share an entry of `notes` or of `end_names`.
+  // `unnamed_notes` and `end_name_indexes` let items share an entry of `notes` or of `end_names`.
   absl::flat_hash_map<std::pair<std::vector<std::string>, double>, uint32_t> unnamed_notes;
   absl::flat_hash_map<std::string, int64_t> end_name_indexes;
   size_t text_bytes = 0;  // About what the names and tags take, with what holds them.
@@ -204,7 +208,8 @@ class CanonicalMap {
   // Null if the map has no grid.
   virtual const Grid* authored_grid() const = 0;
   virtual const MapParts& parts() const = 0;
-  // These leave out the nodes and edges that follow from the grid or from a rule.
+  // ForEachNode() and ForEachEdge() visit the items in canonical order. They leave out those that
+  // follow from the grid or from a rule.
   virtual void ForEachNode(const std::function<void(const NodeView&)>& visit) const = 0;
   virtual void ForEachEdge(const std::function<void(const EdgeView&)>& visit) const = 0;
 };

@@ -8,16 +8,18 @@
 
 namespace signpost {
 
-// In all of these, a position in degrees is (longitude, latitude, height in metres).
+// Fails unless `degrees` is on the earth. Throughout this file, a position in degrees is
+// (longitude, latitude, height in metres).
 absl::Status CheckDegrees(const Position& degrees);
-// Along the ground. Rounded to millimetres, so that a map's hash is the same on every system.
+// Returns the distance between two positions in degrees, along the ground and allowing for their
+// heights. It is rounded to millimetres, so that a map's hash is the same on every system.
 double MetresBetween(const Position& a, const Position& b);
 
 // An azimuthal equidistant projection. Within 1,500 km of its centre, it stretches no short
-// distance by more than 1%.
+// distance by more than 1%. Immutable and thread-safe.
 class Projection {
  public:
-  // Centred on the positions. Those whose x is NaN do not count.
+  // Centres the projection on these positions. Those whose x is NaN do not count.
   explicit Projection(std::span<const Position> degrees);
 
   // Metres east and north of the centre.

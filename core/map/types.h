@@ -10,7 +10,7 @@
 
 namespace signpost {
 
-// The caller's name for a node. It survives recompiles.
+// The id that the map's author gave a node. Unlike a NodeIndex, it survives a new upload.
 using NodeId = int64_t;
 
 // Dense positions within one Graph. An arc is one direction of an edge.
@@ -21,6 +21,7 @@ enum class ArcIndex : uint32_t {};
 inline constexpr NodeIndex kNoNode{UINT32_MAX};
 inline constexpr ArcIndex kNoArc{UINT32_MAX};
 
+// A point or an offset in space. The map's UpAxis says which coordinate is the height.
 struct Position {
   double x = 0;
   double y = 0;
@@ -29,13 +30,14 @@ struct Position {
   bool operator==(const Position&) const = default;
 };
 
+// Which coordinate of a Position is its height.
 enum class UpAxis : uint8_t { kZ, kY, kX };
 
 // What is said of a node or an edge, beside where it is and what it costs.
 struct Note {
   std::string name;
   std::vector<std::string> tags;  // In a Graph: sorted, without repeats.
-  double width = 0;               // Of the widest agent that fits; 0 if any does.
+  double width = 0;               // The width of the widest agent that fits; 0 if any does.
 
   bool empty() const { return name.empty() && tags.empty() && width == 0; }
   auto operator<=>(const Note&) const = default;
@@ -50,7 +52,8 @@ struct Alias {
   auto operator<=>(const Alias&) const = default;
 };
 
-// A kind of agent.
+// A kind of agent. It may not use a node or an edge that has one of `avoid_tags`, or that is
+// narrower than `width`. The cost of any other is multiplied by the `tag_factors` of its tags.
 struct Profile {
   std::string name;
   std::vector<std::string> avoid_tags;
@@ -61,8 +64,8 @@ struct Profile {
 inline constexpr size_t kMaxNodes = 16'000'000;
 inline constexpr size_t kMaxEdges = 64'000'000;
 inline constexpr size_t kMaxGridCells = 256'000'000;
-inline constexpr size_t kMaxTextBytes = 256;  // Of one name or tag.
-inline constexpr size_t kMaxTags = 64;        // Of one node, edge or profile.
+inline constexpr size_t kMaxTextBytes = 256;  // The length of one name or tag.
+inline constexpr size_t kMaxTags = 64;        // The tags of one node, edge or profile.
 inline constexpr size_t kMaxProfiles = 32;
 inline constexpr size_t kMaxAliases = 4'000'000;
 inline constexpr size_t kMaxNodesOfAnAlias = 32;

@@ -13,11 +13,11 @@ absl::Status CheckFactor(std::string_view field, double factor);
 absl::Status CheckPosition(const Position& position);
 absl::Status CheckMoveMod(double move_mod);
 
-// These also sort the tags and drop repeats.
+// Both overloads of CheckAndNormalize() also sort the tags and drop repeats.
 absl::Status CheckAndNormalize(Note& note);
 absl::Status CheckAndNormalize(Profile& profile);
 
-// Text that must not be empty. `what` is such as "a tag".
+// Fails if `text` is empty, too long or not UTF-8. `what` names it in the error, such as "a tag".
 absl::Status CheckWord(std::string_view what, std::string_view text);
 absl::Status CheckFloorPlan(const FloorPlan& plan);
 absl::Status CheckLinkRule(const LinkRule& rule);

@@ -16,14 +16,16 @@ struct Bend {
   double cost = 0;
 };
 
+// A route as straight lines between its bends.
 struct AnyAnglePath {
   Outcome outcome;            // kFound or kUnreachable.
   std::vector<Bend> bends{};  // At least two, with both ends.
   double cost = kNoRoute;
 };
 
-// Requires index.graph->open_floor(), and two known locations. An agent that starts where it does
-// not fit walks out to the nearest cell where it does. A goal there is unreachable.
+// Finds a route over the floor as straight lines. Requires index.graph->open_floor(), and two known
+// locations. An agent that starts where it does not fit walks out to the nearest cell where it
+// does. A goal there is unreachable.
 AnyAnglePath FindAnyAnglePath(const Index& index, const Extent& extent, const Location& start,
                               const Location& goal, WorkLimit* work = nullptr);
 

@@ -1,3 +1,4 @@
+// Whether a straight walk passes the walls of a map.
 #pragma once
 
 #include "core/graph/costs.h"

@@ -14,8 +14,8 @@ namespace {
 struct EdgeEnd {
   NodeIndex node;
   ArcIndex towards;  // kNoArc if the edge is one-way, and leads away from this end.
-  ArcIndex away;     // Likewise.
-  double share;      // Of the edge, between the point and this end.
+  ArcIndex away;     // kNoArc if the edge is one-way, and leads towards this end.
+  double share;      // The share of the edge between the point and this end.
   bool is_here;
 };
 

@@ -18,18 +18,19 @@ struct EdgePart {
     return share * ToDouble(index.scale.ToTicks(index.costs->IgnoringClosures(arc)));
   }
 
-  // The end at which it meets the rest of the route; kNoNode if it is the whole route.
+  // The node at which the part meets the rest of the route; kNoNode if it is the whole route.
   NodeIndex node = kNoNode;
-  // In the direction walked, unless the agent backs out of a one-way edge. kNoArc if the location
-  // is the node itself.
+  // The arc in the direction walked, unless the agent backs out of a one-way edge. It is kNoArc if
+  // the location is the node itself.
   ArcIndex arc = kNoArc;
-  double share = 0;  // Of the edge's length.
-  Position point{};  // Its other end; the goal, if it is the whole route.
+  double share = 0;  // The share of the edge's length that is walked.
+  Position point{};  // The end that is not `node`; the goal, if the part is the whole route.
 };
 using EdgeParts = absl::InlinedVector<EdgePart, 4>;
 
-// From a point of one edge to the ends that an agent may make for. It keeps to the edge's
-// direction. From an edge that has closed, it leaves by the nearer end.
+// Appends to `departures` the parts from a point of `edge` to the ends that an agent may make for.
+// The agent keeps to the edge's direction. From an edge that has closed, it leaves by the nearer
+// end.
 void AddDepartures(const Index& index, const Extent& extent, const NearbyEdge& edge,
                    WorkLimit* work, EdgeParts& departures);
 

@@ -64,7 +64,7 @@ bool IsSpecialCell(const Costs& costs, NodeId cell) {
   });
 }
 
-// Breadth first.
+// Searches breadth first, so the first cell with room is the nearest.
 std::vector<NodeId> WalkOutOfClosure(const Costs& costs, NodeId first, const Position& agent) {
   const Grid& grid = costs.graph().open_floor()->grid();
   std::array<Position, 4> sides = {{{0, -1}, {-1, 0}, {1, 0}, {0, 1}}};

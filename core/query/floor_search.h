@@ -19,13 +19,15 @@ bool IsSpecialCell(const Costs& costs, NodeId cell);
 // equally short ways, it takes the one that starts nearest to `agent`. Empty if there is none.
 std::vector<NodeId> WalkOutOfClosure(const Costs& costs, NodeId first, const Position& agent);
 
+// One step of the way that SearchFloor() finds.
 struct FloorStep {
   NodeId to;     // A cell, or a node that is not on the floor.
   ArcIndex arc;  // kNoArc for a step between neighbouring cells.
 };
 
-// The cheapest way from cell to cell. Waypoints stand only at the corners of walls, so a closed one
-// can leave the others without a way round it. Empty if there is none.
+// Returns the cheapest way from cell `first` to cell `last`, or nothing if there is none or `work`
+// runs out. Waypoints stand only at the corners of walls, so a closed one can leave the others
+// without a way round it, and the cells must then be searched.
 std::vector<FloorStep> SearchFloor(const Costs& costs, NodeId first, NodeId last, WorkLimit* work);
 
 }  // namespace signpost

@@ -9,6 +9,10 @@ namespace {
 // Answers one call of Steer(), in two steps. First, each edge part by which the agent could begin
 // is *offered*, and best_ keeps the one with the shortest whole route. Then ChooseTarget() follows
 // that route past the points that the agent has reached. Lengths are in ticks.
+//
+// The agent arrives because each hop from a node takes at least one tick off what is left, and a
+// tie between two ends goes to the one that is nearer the goal. OfferEdgeTo() keeps an agent that
+// has cut a corner from being sent back.
 class GraphSteerer {
  public:
   GraphSteerer(const MapView& map, const Location& agent, const Location& goal, double radius)

@@ -16,6 +16,8 @@
 
 namespace signpost {
 
+// A place on a map: a node, a cell, or a point of some edges. It is a plain value, and is unknown
+// if it has none of those.
 struct Location {
   // `node` may be kNoNode, for an unknown location.
   static Location AtNode(const Graph& graph, NodeIndex node);
@@ -24,19 +26,21 @@ struct Location {
   // The node itself, or else the nearer end of the edge. kNoNode on the open floor of waypoints.
   NodeIndex NearerNode(const Graph& graph) const;
 
-  NodeIndex node = kNoNode;      // If it is at one, or in a grid's cell.
+  NodeIndex node = kNoNode;      // Set if the location is at a node, or in a grid's cell.
   std::optional<NodeId> cell{};  // On a grid or a map of waypoints.
   // The edges that it is on: several where they meet, cross or overlap. No steps of a grid, and no
   // links between waypoints.
   std::vector<NearbyEdge> edges{};
-  // Where the caller said, and where that is on the map. Both are zero for a node without position.
+  // `given` is the caller's position in the graph's coordinates, and `point` is where that is on
+  // the map. Both are zero for a node without a position.
   Position given{};
   Position point{};
-  double distance = 0;  // Between the two.
+  double distance = 0;  // From `given` to `point`.
   // Whether the caller's position is itself there, and does not merely stand for it.
   bool is_exact = true;
 };
 
+// How Locate() may move a position onto the map.
 struct LocateOptions {
   // How far a position may be moved. Without a max_distance, the map's size sets the limit.
   NearestLimits limits{};
@@ -46,14 +50,16 @@ struct LocateOptions {
   double edge_reach = 0;
 };
 
+// Returns the location that `position`, in the graph's coordinates, stands for by the rules above.
+// It is unknown if nothing is within the limits. Thread-safe.
 Location Locate(const SpatialIndex& spatial, const Position& position,
                 const LocateOptions& options = {});
 
 // Whether an agent at `start` is at `goal` already.
 bool IsAtGoal(const SpatialIndex& spatial, const Location& start, const Location& goal);
 
-// For a goal that lies beside the edges of a graph: where it is. An agent goes there last, straight
-// from `goal.point`.
+// Returns the position of a goal that lies beside the edges of a graph, or else nullopt. An agent
+// goes there last, straight from `goal.point`.
 std::optional<Position> PointBeyond(const Graph& graph, const Location& goal);
 
 }  // namespace signpost

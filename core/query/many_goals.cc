@@ -10,7 +10,8 @@
 namespace signpost {
 namespace {
 
-// Among equals, the one that is cheapest to reach. kNoNode if none has a position.
+// Returns the reachable node that is nearest to `target`, and among equals the cheapest to reach.
+// Returns kNoNode if none has a position.
 NodeIndex ClosestInSpace(const Graph& graph, const Flood& reachable, const Position& target) {
   NodeIndex closest = kNoNode;
   double least = std::numeric_limits<double>::infinity();

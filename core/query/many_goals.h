@@ -1,3 +1,4 @@
+// Queries with several starts or several goals. All of these functions are thread-safe.
 #pragma once
 
 #include <functional>
@@ -9,18 +10,21 @@
 
 namespace signpost {
 
-// The cost from `start` to each goal; infinite where there is no route, or an end is kNoNode.
-// Costs come from ticks, so they are exact if all of the map's are whole, and otherwise within
-// 0.01%.
+// Sets costs[i] to the cost from `start` to goals[i]. It is infinite where there is no route, or an
+// end is kNoNode. Costs come from ticks, so they are exact if all of the map's are whole, and
+// otherwise within 0.01%.
 void CostsToGoals(const Index& index, NodeIndex start, std::span<const NodeIndex> goals,
                   std::span<double> costs, WorkLimit* work = nullptr);
 
-// Of several starts and several goals, the pair with the cheapest route; or else the first of each.
+// A start and a goal, with the cost of the route between them.
 struct Ends {
   NodeIndex start;
   NodeIndex goal;
   double cost = 0;  // As from CostsToGoals.
 };
+
+// Returns the start and the goal with the cheapest route, or the first of each if no pair has a
+// route. Neither span may be empty.
 Ends CheapestEnds(const Index& index, std::span<const NodeIndex> starts,
                   std::span<const NodeIndex> goals, WorkLimit* work = nullptr);
 
@@ -30,8 +34,9 @@ std::vector<size_t> Cheapest(std::span<const double> costs, size_t count);
 // Where a flood or a search from these starts begins: at each, and at the ends of their ways out.
 std::vector<Flood::Origin> OriginsOf(const Costs& costs, std::span<const NodeIndex> starts);
 
-// For a goal that cannot be reached: the reachable node that is closest to it. That is in a
-// straight line to `target`, or without one in steps over any edges to `goal`.
+// Returns the reachable node that is closest to a goal that cannot be reached. Closeness is the
+// straight line to `target`, or without one, the steps over any edges to `goal`. It floods all that
+// can be reached, unless `abandoned` returns true.
 NodeIndex ClosestReachable(const Index& index, std::span<const NodeIndex> starts, NodeIndex goal,
                            const std::optional<Position>& target,
                            const std::function<bool()>& abandoned);

@@ -10,6 +10,7 @@ using LineKind = OutlineLine::Kind;
 // A hub has no "straight on" that is worth the search.
 constexpr size_t kMaxArcsFollowed = 16;
 
+// Joins edges into lines for Outline(), and remembers which edges it has drawn.
 class Outliner {
  public:
   explicit Outliner(const Costs& costs)

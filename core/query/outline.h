@@ -8,6 +8,7 @@
 
 namespace signpost {
 
+// A straight line that stands for one or more edges of the same kind.
 struct OutlineLine {
   enum class Kind : uint8_t { kTwoWay, kOneWay, kClosed };
 

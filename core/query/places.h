@@ -23,19 +23,21 @@ inline bool IsClosedBin(const Graph& graph, const Edits& edits, const Place& pla
 // position is not finite.
 absl::StatusOr<Position> CheckedPosition(const Graph& graph, const Position& given);
 
-// The node with an id or a name, or kNoNode. Of the nodes that share an alias, it is the first that
-// is open.
+// Returns the node that `place` names by its id, its name or a bin's code, or else kNoNode. Of the
+// nodes that share an alias, it prefers the first that is open.
 NodeIndex FindNode(const Costs& costs, const Place& place);
 
 // The nodes that a place stands for: those that share its alias, or else just `found`, which must
 // outlive the result.
 std::span<const NodeIndex> NodesOf(const Graph& graph, const Place& place, const NodeIndex& found);
 
-// Returns an unknown location for a place that is well formed but not on the map. Errors start with
-// `field`.
+// Finds where `place` is. Returns an unknown location for a place that is well formed but not on
+// the map. Fails if the place is empty, or is a position that CheckedPosition() refuses. Errors
+// start with `field`.
 absl::StatusOr<Location> LocatePlace(const MapView& map, std::string_view field, const Place& place,
                                      NearestLimits limits = {});
 
+// The two ends of a trip, as LocateEnds() finds them.
 struct TripEnds {
   Location start;
   Location goal;
@@ -48,7 +50,7 @@ absl::StatusOr<TripEnds> LocateEnds(const MapView& map, const Edits& edits, cons
                                     const Place& goal, const NearestLimits& limits = {},
                                     size_t steps_per_lookup = 0);
 
-// As in trips.h, except that a closed bin is unreachable.
+// These overloads are like those in trips.h, except that a closed bin is unreachable.
 Trip FindTrip(const MapView& map, const TripEnds& ends, bool any_angle = false);
 TripHop FindTripHop(const MapView& map, const TripEnds& ends);
 

@@ -17,6 +17,7 @@ namespace signpost {
 // does not own its name. Pathfinder takes places; the functions below take indexes of nodes.
 using Place = std::variant<std::monostate, NodeId, std::string_view, Position>;
 
+// How a query ended. kArrived means that the start is the goal already.
 enum class Outcome : uint8_t {
   kFound,
   kArrived,
@@ -44,43 +45,50 @@ struct Leg {
   ArcIndex arc;
 };
 
-// Everywhere below, a start or goal may be kNoNode, which gives the matching "unknown" outcome. A
-// start that is shut in by a closure takes its way out first. That search spends `work`.
+// In FindHop(), FindHops() and FindPath(), a start or goal may be kNoNode, which gives the matching
+// "unknown" outcome. A start that is shut in by a closure takes its way out first. Only that search
+// spends `work`, and the result is meaningless if `work` is exceeded.
 
+// The result of FindHop().
 struct Hop {
   Outcome outcome;
-  NodeIndex next;  // The start, unless found.
+  NodeIndex next;  // The node to go to; the start itself, unless the outcome is kFound.
   ArcIndex arc = kNoArc;
-  // From the start to the goal: exact for whole costs, and otherwise within 0.01%.
+  // The cost from the start to the goal. It is exact for whole costs, and otherwise within 0.01%.
   double remaining_cost = kNoRoute;
 };
 
-// The first step of an optimal route. Following hops always arrives. With labels or a table, they
-// walk exactly the legs of FindPath.
+// Returns the first step of an optimal route. Following hops always arrives. With labels or a
+// table, they walk exactly the legs of FindPath().
 Hop FindHop(const Index& index, NodeIndex start, NodeIndex goal, WorkLimit* work = nullptr);
 
-// FindHop for many pairs, without the costs. The other spans are at least as long as `starts`.
+// Like FindHop() for each pair of starts[i] and goals[i], but without the costs. It writes
+// outcomes[i] and nexts[i]. The other spans must be at least as long as `starts`.
 void FindHops(const Index& index, std::span<const NodeIndex> starts,
               std::span<const NodeIndex> goals, std::span<Outcome> outcomes,
               std::span<NodeIndex> nexts, WorkLimit* work = nullptr);
 
+// The result of FindPath().
 struct Path {
   Outcome outcome;
   std::vector<ArcIndex> arcs{};
   double cost = kNoRoute;      // The sum of the steps' own costs.
-  std::vector<Leg> way_out{};  // These steps come before the arcs.
+  std::vector<Leg> way_out{};  // The steps out of a closure, which come before `arcs`.
 };
 
-// An optimal route.
+// Returns an optimal route. Its cost is 0 if the start is the goal, and kNoRoute if there is none.
 Path FindPath(const Index& index, NodeIndex start, NodeIndex goal, WorkLimit* work = nullptr);
 
-// For comparing routes: the length in ticks, or kNoRoute. Each hop makes it less.
+// Returns the length of an optimal route in ticks, or kNoRoute, for comparing routes. Each hop
+// makes it less. Neither end may be kNoNode.
 double TicksBetween(const Index& index, NodeIndex start, NodeIndex goal, WorkLimit* work = nullptr);
 
-// The first step of a route that exists, between two different nodes.
+// Returns the first step of an optimal route, or a leg that costs kNoRoute if there is none.
+// Requires two different nodes, of which neither is kNoNode.
 Leg FirstLeg(const Index& index, NodeIndex start, NodeIndex goal, WorkLimit* work = nullptr);
 
-// Of one map's indexes, the one for the profile with this name. The error lists the map's profiles.
+// Returns the one of a map's `indexes` whose profile has this name; "" is the default profile.
+// Fails if there is none, and lists the map's profiles. `indexes` must not be empty.
 absl::StatusOr<const Index*> FindIndex(std::span<const Index> indexes, std::string_view profile);
 
 }  // namespace signpost

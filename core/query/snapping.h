@@ -9,6 +9,7 @@
 
 namespace signpost {
 
+// Which nodes or edges count, and how many are wanted.
 struct SnapOptions {
   NearestLimits limits{};
   // Also takes what is closed, or barred to the index's profile.
@@ -17,10 +18,12 @@ struct SnapOptions {
   NodeIndex must_reach = kNoNode;
 };
 
+// Returns up to limits.count nodes that `options` admits, nearest first.
 std::vector<NearbyNode> SnapToNodes(const Index& index, const SpatialIndex& spatial,
                                     const Position& position, const SnapOptions& options = {});
 
-// An edge is open if it can be walked in some direction. Each is given in such a direction.
+// Returns up to limits.count edges, nearest first. An edge counts as open if it can be walked in
+// some direction, and is given in such a direction.
 std::vector<NearbyEdge> SnapToEdges(const Index& index, const SpatialIndex& spatial,
                                     const Position& position, const SnapOptions& options = {});
 

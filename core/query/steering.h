@@ -6,6 +6,7 @@
 
 namespace signpost {
 
+// How LocateForSteering() treats an agent or a goal.
 struct SteerOptions {
   // An agent this close to a point of its route is at it.
   double arrive_radius = 0;
@@ -13,6 +14,7 @@ struct SteerOptions {
   NearestLimits limits{};
 };
 
+// The answer of Steer().
 struct Steering {
   Outcome outcome;
   Position point{};  // Where to walk straight to, if found.

@@ -24,7 +24,8 @@ bool RunsAtAnyAngle(const MapView& map, const Location& start, const Location& g
   return map.graph().open_floor() && (start.node == kNoNode || goal.node == kNoNode);
 }
 
-// A plan of nodes alone is not checked, so it may have no route.
+// Returns the departure and the arrival with the shortest whole route, or nullopt if none has one.
+// A plan from one node to another is not checked, so it may have no route.
 std::optional<Plan> BestPlan(const MapView& map, const Location& start, const Location& goal) {
   const Index& index = map.index;
   // The two stand for one node, which an agent there need not leave even if it is closed.

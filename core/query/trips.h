@@ -45,7 +45,7 @@ Trip FindPartialTrip(const MapView& map, const Location& start, const Location& 
 // For a trip with a part of an edge: makes its line follow its legs, as after they were changed.
 void DrawLine(const Graph& graph, Trip& trip);
 
-// The beginning of a trip.
+// The beginning of a trip, as FindTripHop() returns it.
 struct TripHop {
   Outcome outcome;
   // The node to make for; the start's own, unless found. kNoNode if the trip goes to `point` first.

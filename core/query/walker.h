@@ -1,4 +1,4 @@
-// What the two ways of steering share.
+// What steering on a graph and steering on a map of waypoints share.
 #pragma once
 
 #include <algorithm>

@@ -33,7 +33,8 @@ bool IsExit(const Costs& costs, NodeIndex node) {
   return (costs.graph().is_cell(node) && !costs.barred(node)) || HasOpenArc(costs, node);
 }
 
-// For a crowd deep inside a large closure, which would search all of it for each agent and tick.
+// Returns the length of the way out for every node that is shut in. It is computed once for each
+// Costs, or a crowd deep inside a large closure would search all of it for each agent and tick.
 const Costs::Depths& DepthsOf(const Costs& costs) {
   return costs.closure_depths([](const Costs& edited) {
     Costs::Depths measured;
@@ -165,7 +166,7 @@ double LengthOfWayOut(const Costs& costs, NodeIndex node, WorkLimit* work) {
   return SpendOnDepths(costs, work) ? DepthOf(costs, DepthsOf(costs), node) : 0;
 }
 
-// The same search backwards, from all exits at once.
+// Runs the search of SearchWaysOut() backwards, from all exits at once.
 void ForEachShutIn(const Costs& costs, const std::function<double(NodeIndex)>& remaining,
                    const std::function<void(const ShutIn&)>& found) {
   const Graph& graph = costs.graph();

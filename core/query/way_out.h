@@ -15,10 +15,11 @@
 
 namespace signpost {
 
+// A walk from a node that is shut in to an *exit*, where open arcs begin.
 struct WayOut {
   NodeIndex exit() const { return legs.back().to; }
 
-  std::vector<Leg> legs;  // At what they would cost if they were open.
+  std::vector<Leg> legs;  // Each costs what it would if it were open.
   double cost = 0;
   double length = 0;  // In steps on a grid, and otherwise the cost.
 };
@@ -36,11 +37,12 @@ std::vector<WayOut> FindWaysOut(const Costs& costs, NodeIndex start, WorkLimit* 
 // The length of the shortest way out; 0 if `node` is not shut in, and infinite if there is none.
 double LengthOfWayOut(const Costs& costs, NodeIndex node, WorkLimit* work);
 
+// A node that is shut in, and the next node on its way out.
 struct ShutIn {
   NodeIndex node;
   NodeIndex next;
-  double cost;    // To the goal.
-  double length;  // Of the way out.
+  double cost;    // The cost from `node` to the goal.
+  double length;  // The length of the way out.
 };
 
 // For a field of next hops. `remaining(node)` gives the cost from a node that is not shut in to the

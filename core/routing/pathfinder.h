@@ -32,6 +32,7 @@ class SpatialIndex;
 // others ask the original.
 class Pathfinder {
  public:
+  // The answer of NextHop().
   struct Step {
     Outcome outcome;
     // Where to go next; the start itself, unless found. `node` is absent for a point between nodes,
@@ -40,6 +41,7 @@ class Pathfinder {
     std::optional<Position> point{};
     double remaining_cost = kNoRoute;  // From the start. See Cost().
   };
+  // The answer of Path().
   struct Route {
     Outcome outcome;
     double cost = kNoRoute;
@@ -49,8 +51,8 @@ class Pathfinder {
     std::vector<Position> points{};
   };
 
-  // Reads the files of one map, of any format, and compiles it. Only this needs signpost::core; all
-  // the rest is in signpost::routing.
+  // Reads the files of one map, of any format, and compiles it. Only this method needs the library
+  // signpost::core; all the others are in signpost::routing.
   static absl::StatusOr<Pathfinder> Load(const std::vector<std::filesystem::path>& paths,
                                          const CompileOptions& options = {}) {
     SP_ASSIGN_OR_RETURN(auto graph, ReadMapAt(paths));
@@ -68,24 +70,31 @@ class Pathfinder {
   // Builds the first-move tables, which takes longer than the compile and gives the fastest paths.
   // An edit that changes a cost drops them, until this is called again.
   absl::Status AddTables();
-  // Closes or opens a node, a grid's cell or a warehouse's bin.
+  // Closes or opens a node, a grid's cell or a warehouse's bin. Fails if `place` is not on the map.
   absl::Status SetClosed(const Place& place, bool closed);
-  // Adds edits of any kind to those in force, such as a factor on the cost of a tag.
+  // Adds edits of any kind to those in force, such as a factor on the cost of a tag. Fails if one
+  // is not valid or names nothing, or if the map would have more than kMaxEdits.
   absl::Status Apply(const std::vector<Edit>& edits);
+  // Removes every edit, so that the map is as it was loaded.
   absl::Status ClearEdits() { return SetEdits({}); }
 
+  // Returns the first step of an optimal route from `start` to `goal`, and that route's cost.
   absl::StatusOr<Step> NextHop(const Place& start, const Place& goal,
                                std::string_view profile = "") const;
+  // Returns the whole of an optimal route from `start` to `goal`.
   absl::StatusOr<Route> Path(const Place& start, const Place& goal,
                              std::string_view profile = "") const;
-  // Infinite if there is no route. It is exact for whole costs, and otherwise within 0.01%.
+  // Returns the cost of an optimal route, or infinity if there is none. It is exact for whole
+  // costs, and otherwise within 0.01%.
   absl::StatusOr<double> Cost(const Place& start, const Place& goal,
                               std::string_view profile = "") const;
-  // The nearest node in a straight line that is open to the profile; nullopt if none is.
+  // Returns the nearest node in a straight line that is open to the profile, or nullopt if none is.
+  // Fails if the map has no positions.
   absl::StatusOr<std::optional<NodeId>> ClosestNode(const Position& position,
                                                     std::string_view profile = "") const;
 
-  // These serve the calls of routes.h and tour.h. The index lasts until the pathfinder is changed.
+  // graph() and index() are for calling the functions of routes.h and tour.h directly. The index
+  // lasts until the pathfinder is changed or destroyed.
   const Graph& graph() const { return *indexes_.front().graph; }
   absl::StatusOr<const Index*> index(std::string_view profile = "") const {
     return FindIndex(indexes_, profile);

@@ -36,6 +36,8 @@ class FrontierPool {
   std::vector<std::unique_ptr<Frontiers>> kept_ SP_GUARDED_BY(mutex_);
 };
 
+// Searches from both ends, always on the side that has reached fewer nodes. Once the two radii add
+// up to the best route so far, no unsettled node can lie on a better one.
 class BidirectionalSearch final : public Router {
  public:
   BidirectionalSearch(std::shared_ptr<const Costs> costs, const TickScale& scale)

@@ -1,3 +1,4 @@
+// Routing without an index.
 #pragma once
 
 #include <memory>

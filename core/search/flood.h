@@ -1,3 +1,4 @@
+// One-to-all search: distance fields, and what is within reach of some nodes.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -16,7 +17,7 @@ class Flood {
  public:
   struct Origin {
     NodeIndex node;
-    double cost = 0;  // Spent on the way to it.
+    double cost = 0;  // What has been spent on the way to the node.
   };
   struct Limits {
     double max_cost = std::numeric_limits<double>::infinity();  // Inclusive.
@@ -58,7 +59,7 @@ class Flood {
 
   // The nodes within the limits, nearest first.
   const std::vector<NodeIndex>& nodes() const { return nodes_; }
-  // Whether max_nodes left some out.
+  // Whether Limits::max_nodes left some nodes out.
   bool truncated() const { return truncated_; }
   // The sum of the route's own costs; infinite for a node that is not among nodes().
   double cost(NodeIndex node) const { return costs_[node]; }

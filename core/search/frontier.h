@@ -1,3 +1,4 @@
+// Dijkstra's algorithm a step at a time, which floods and the bidirectional search share.
 #pragma once
 
 #include <cassert>
@@ -21,7 +22,7 @@ class Frontier {
  public:
   static constexpr Ticks kUnreached = kInfinite<Ticks>;
 
-  // `costs` and `scale` must outlive the run.
+  // Begins a new run from `origins`. `costs` and `scale` must outlive the run.
   void Restart(const Costs& costs, const TickScale& scale, Heading heading,
                std::span<const NodeIndex> origins) {
     costs_ = &costs;
@@ -72,7 +73,8 @@ class Frontier {
     return distances_.bytes() + arcs_.bytes() + touched_.capacity() * sizeof(NodeIndex) +
            queue_.size() * sizeof(Entry);
   }
-  // Between a reached node and the next one towards its origin; kNoArc at an origin.
+  // Returns the arc between a reached node and the next one towards its origin; kNoArc at an
+  // origin.
   ArcIndex arc(NodeIndex node) const { return arcs_[node]; }
   NodeIndex towards_origin(NodeIndex node) const {
     return heading_ == Heading::kFromOrigins ? costs_->graph().tail(arc(node))

@@ -1,3 +1,4 @@
+// The estimates that guide best-first search and A*.
 #pragma once
 
 #include <vector>
@@ -7,7 +8,8 @@
 
 namespace signpost {
 
-// The first four are in the order of Norm.
+// The formula of an estimate. The first four must stay in the order of Norm, to which they are
+// cast.
 enum class Heuristic : uint8_t {
   kEuclidean,
   kManhattan,
@@ -24,6 +26,8 @@ enum class Heuristic : uint8_t {
 // The named heuristics are their plain formulas. The default is a distance times the map's least
 // usual cost for a distance, or less where the way may lead through one of the outliers. That never
 // overestimates, and never drops by more than an arc's cost.
+//
+// Immutable and thread-safe. The graph must outlive the estimator.
 class Estimator {
  public:
   Estimator(const Costs& costs, Heuristic heuristic, std::span<const NodeIndex> goals);

@@ -27,6 +27,8 @@ struct Step {
   double via;  // The cost from the start to the arc's head.
 };
 
+// Runs one search. The four algorithms differ only in the key by which the open list is ordered,
+// and in whether a node may be opened again.
 class Searcher {
  public:
   Searcher(const Costs& costs, std::span<const NodeIndex> goals, const SearchOptions& options,

@@ -11,6 +11,7 @@ namespace signpost {
 
 enum class Algorithm : uint8_t { kBreadthFirst, kDijkstra, kBestFirst, kAStar };
 
+// How Search() searches, and when it gives up.
 struct SearchOptions {
   Algorithm algorithm = Algorithm::kAStar;
   Heuristic heuristic = Heuristic::kDefault;  // For best-first and A*.
@@ -22,6 +23,7 @@ struct SearchOptions {
   std::function<bool()> abandoned = [] { return false; };
 };
 
+// The route that Search() found, or why it found none, and what it did on the way.
 struct SearchResult {
   enum class Ending : uint8_t { kFound, kExhausted, kCutOff };
   // A node is put on the open list, or is moved to the closed list and expanded.
@@ -35,8 +37,9 @@ struct SearchResult {
   Ending ending = Ending::kExhausted;
   NodeIndex start = kNoNode;  // The start that the route leaves from.
   std::vector<ArcIndex> arcs;
-  size_t expanded = 0;   // The goal does not count as expanded.
-  bool optimal = false;  // Whether this algorithm and heuristic guarantee that on this map.
+  size_t expanded = 0;  // The goal does not count as expanded.
+  // Whether this algorithm and heuristic guarantee the best route on this map.
+  bool optimal = false;
   std::vector<TraceEntry> trace;
   bool trace_truncated = false;
 };

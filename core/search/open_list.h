@@ -1,3 +1,4 @@
+// The priority queue of live search.
 #pragma once
 
 #include <algorithm>

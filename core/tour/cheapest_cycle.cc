@@ -1,4 +1,8 @@
 // Held and Karp's dynamic programme, run over one group after another.
+//
+// The cheapest way to go on depends only on which points have been visited and on the last of them,
+// not on their order. So it is enough to keep one cost for each subset and last point. Since a
+// group is finished before the next begins, the subsets are those of one group at a time.
 #include <algorithm>
 #include <bit>
 #include <limits>
@@ -8,7 +12,8 @@
 namespace signpost {
 namespace {
 
-// Subsets times last points, over all groups: one group of 15, or a few milliseconds.
+// The most pairs of a subset and a last point, over all groups. That is one group of 15, or a few
+// milliseconds.
 constexpr size_t kMaxStates = 600'000;
 constexpr int kMaxGroupSize = 15;
 

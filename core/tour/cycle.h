@@ -31,6 +31,8 @@ class CycleCosts {
 
 // The points after 0, in the order in which they are visited.
 using Cycle = std::vector<int>;
+
+// Polled now and then. It returns true once the search should stop.
 using OutOfTime = std::function<bool()>;
 
 // The cheapest cycle that visits points 1, 2, ... in groups of these sizes, one group after the
@@ -38,7 +40,8 @@ using OutOfTime = std::function<bool()>;
 std::optional<Cycle> CheapestCycle(const CycleCosts& costs, std::span<const int> group_sizes,
                                    const OutOfTime& out_of_time);
 
-// A cycle that costs no more than `first`. Unless time runs out, it depends on the arguments alone.
+// Returns a cycle that costs no more than `first`, found by local search. Unless time runs out, the
+// result depends on the arguments alone.
 Cycle ImproveCycle(const CycleCosts& costs, const Cycle& first, const OutOfTime& out_of_time);
 
 }  // namespace signpost

@@ -88,6 +88,9 @@ class Ring {
   int64_t cost_ = 0;
 };
 
+// Runs the search of ImproveCycle(). A move that gains must put in some step that is cheaper than
+// the one that it replaces, so trying only a point's nearest neighbours misses little. The best
+// cycle so far is kept aside, so the result is never worse than the first.
 class CycleSearch {
  public:
   CycleSearch(const CycleCosts& costs, const Cycle& first)

@@ -128,8 +128,8 @@ class Planner {
     }
   }
 
-  // Each visit's nodes, but only one of any that lead to each other, by group, and within a group
-  // those that lead to more of the others first.
+  // Lists the possible calls as (visit, node), by group, and within a group those that lead to more
+  // of the others first. Of a visit's nodes that can reach each other, only one is listed.
   std::vector<std::pair<size_t, int>> CallsInOrder() const {
     std::vector<std::tuple<int, ptrdiff_t, size_t, int>> ranks;
     for (size_t i = 0; i < visits_.size(); ++i) {
@@ -155,7 +155,7 @@ class Planner {
   // several times, so those only break ties.
   void KeepLongestChain() {
     const std::vector<std::pair<size_t, int>> calls = CallsInOrder();
-    std::vector<size_t> weight(calls.size() + 1);  // Of the best chain from each call.
+    std::vector<size_t> weight(calls.size() + 1);  // The weight of the best chain from each call.
     std::vector<size_t> next(calls.size(), calls.size());
     for (size_t i = calls.size(); i-- > 0;) {
       for (size_t j = i + 1; j < calls.size(); ++j) {
@@ -288,7 +288,8 @@ class Planner {
   Tour tour_;
 };
 
-// Where a round trip from `start` ends: there, or if nobody may enter it, where it was left.
+// Returns where a round trip from `start` may end: at `start`, or if nobody may enter that, at the
+// open nodes by which it was left.
 Choices ReturnPoints(const Costs& costs, NodeIndex start) {
   const Graph& graph = costs.graph();
   std::vector<NodeIndex> exits;

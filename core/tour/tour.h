@@ -10,7 +10,8 @@
 namespace signpost {
 
 inline constexpr size_t kMaxTourStops = 500;
-inline constexpr size_t kMaxTourNodes = 1'000;  // Of all the stops' choices together.
+// The nodes of the start, the stops and the end together.
+inline constexpr size_t kMaxTourNodes = 1'000;
 inline constexpr size_t kTourScratchBytes = size_t{12} << 20;  // At most, beside the legs.
 
 // Fails with RESOURCE_EXHAUSTED if a tour may not have so many stops.
@@ -19,32 +20,36 @@ absl::Status CheckStopCount(size_t stops);
 // The nodes at any one of which a place can be visited. None, if the place is unknown.
 using Choices = std::vector<NodeIndex>;
 
+// What PlanTour() is asked. Every node must be one of the index's graph.
 struct TourRequest {
   struct Stop {
     Choices nodes;
     int group = 0;        // Lower groups are visited first.
-    bool closed = false;  // It is out of use, although its nodes may be open.
+    bool closed = false;  // The stop is out of use, although its nodes may be open.
   };
 
-  Choices start;  // Not empty.
+  Choices start;  // Must not be empty.
   std::vector<Stop> stops;
   Choices end{};  // Empty for a tour that ends at its last stop.
-  // In place of `end`: back at the very node that it left, or if that is closed, just outside.
+  // If true, `end` is ignored. The tour ends at the very node that it left, or just outside if that
+  // is closed.
   bool round_trip = false;
   // Leaves out the stops that cannot be visited, instead of giving no tour.
   bool skip = false;
-  // Once this is true, the best order so far is taken.
+  // Polled now and then. Once it returns true, the best order so far is taken.
   std::function<bool()> out_of_time = [] { return false; };
-  // Once this is true, planning fails.
+  // Polled now and then. Once it returns true, planning fails with CANCELLED.
   std::function<bool()> abandoned = [] { return false; };
 };
 
+// The answer of PlanTour(). It names each stop by its index in TourRequest::stops.
 struct Tour {
+  // Why a stop cannot be visited.
   enum class Obstacle : uint8_t {
     kUnknown,
     kClosed,
     kNoWayThere,
-    kNoWayOn,   // To the end.
+    kNoWayOn,   // No route leads from the stop to the end.
     kConflict,  // One-way edges or the groups rule it out along with the other stops.
   };
   struct LeftOut {
@@ -59,17 +64,21 @@ struct Tour {
   // kFound; kPartial if stops were skipped; otherwise there is no tour, and only `left_out` is set.
   Outcome outcome = Outcome::kUnreachable;
   std::vector<LeftOut> left_out;  // By stop.
-  std::vector<size_t> order;
-  std::vector<Walk> legs;  // To each stop in `order`, then to the end if there is one.
+  std::vector<size_t> order;      // The stops, in the order in which they are visited.
+  std::vector<Walk> legs;         // To each stop in `order`, then to the end if there is one.
   double cost = 0;
   // The cost of the same stops as listed, group by group. Infinite if they cannot be walked so.
   double listed_cost = 0;
   bool proven_optimal = false;
-  bool stopped_early = false;
+  bool stopped_early = false;  // The search was cut short by `out_of_time`.
 };
 
-// Exact for up to 15 different places, or more in small groups; otherwise by local search. Unless
-// time runs out, the same request gives the same tour.
+// Orders the stops and finds the path of each leg. The order is exact for up to 15 different
+// places, or more in small groups, and otherwise comes from local search. Unless time runs out, the
+// same request gives the same tour. It looks up the cost between every two nodes of the request.
+//
+// Fails with RESOURCE_EXHAUSTED past kMaxTourStops or kMaxTourNodes, and with CANCELLED if it is
+// abandoned. A stop that cannot be visited is no error; see Tour::left_out.
 absl::StatusOr<Tour> PlanTour(const Index& index, const TourRequest& request);
 
 }  // namespace signpost

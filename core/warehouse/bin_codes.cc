@@ -9,7 +9,7 @@
 namespace signpost {
 namespace {
 
-constexpr size_t kMaxValueLength = 16;  // Of one field of a code.
+constexpr size_t kMaxValueLength = 16;  // The most characters in one field of a code.
 
 bool IsNumber(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, absl::ascii_isdigit);

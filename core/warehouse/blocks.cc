@@ -25,6 +25,8 @@ absl::StatusOr<std::map<std::string, size_t>> IndexLabels(std::string_view field
   return places;
 }
 
+// Does the work of LayBlock(). It plans the rows across the block, and then lays each aisle along
+// them.
 class BlockLayer {
  public:
   BlockLayer(const Warehouse::Block& block, bool qualify, Site& site)

@@ -1,3 +1,4 @@
+// The rectangles that racks and blocks cover.
 #pragma once
 
 #include <algorithm>

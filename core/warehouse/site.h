@@ -1,3 +1,4 @@
+// The working state of BuildWarehouse().
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -32,12 +33,12 @@ class Site {
   struct BlockStops {
     const Warehouse::Block* block;
     size_t floor;
-    std::map<std::string, size_t> aisles;  // By LabelKey, as are the bays.
+    std::map<std::string, size_t> aisles;  // By LabelKey(), as are the bays.
     std::map<std::string, size_t> bays;
     std::vector<std::vector<Spot>> stops;  // By aisle, then by bay.
     std::vector<double> bay_depths;        // How far each bay is from the front.
-    GroundBox ground;                      // That its racks and the aisles between them cover.
-    std::vector<GroundBox> sections;       // The same, without the cross-aisles.
+    GroundBox ground;                      // What its racks and the aisles between them cover.
+    std::vector<GroundBox> sections;       // The pieces of `ground` between the cross-aisles.
     std::vector<Rack> racks;
     std::vector<Walkway> walkways;
 
@@ -55,7 +56,8 @@ class Site {
   absl::Status CountComparisons(size_t comparisons);
   Account& account() { return draft_.account(); }
 
-  // An empty name means the first floor.
+  // Returns the index of the floor in `plan`, or fails if there is none. An empty name means the
+  // first floor.
   absl::StatusOr<size_t> FindFloor(std::string_view name) const;
   absl::StatusOr<Spot> Find(const std::string& name) const;
   bool Has(std::string_view name) const { return spots_.contains(std::string(name)); }
@@ -64,10 +66,12 @@ class Site {
   std::vector<Spot> JunctionsAt(double height) const;
 
   absl::StatusOr<Spot> AddSpot(Note note, const Position& position);
-  // Where blocks touch, their junctions become one.
+  // Adds a junction. If there is one at `position` already, as where blocks touch, that one gets
+  // `name` as an alias and is returned.
   absl::StatusOr<Spot> AddJunction(std::string name, const Position& position);
-  // Harmless if the spot has that name already.
+  // Gives the spot a further name. Fails if another spot has it; it is harmless if this one does.
   absl::Status AddAlias(Spot spot, std::string name);
+  // Adds an edge, which by default costs the distance between the spots.
   absl::Status Link(Spot from, Spot to, const Note& note, bool one_way = false,
                     std::optional<double> cost = {});
   absl::Status Finish() &&;

@@ -9,7 +9,8 @@ namespace signpost {
 // places start with the block's.
 absl::Status LayBlock(const Warehouse::Block& block, bool qualify, Site& site);
 
-// The next three keep walks out of the racks, so they need all blocks to have been laid.
+// CheckWalkways(), CheckStraightWalk() and JoinToAisles() keep walks out of the racks, so they need
+// all blocks to have been laid.
 
 // Fails if an aisle or a cross-aisle of `laid` runs through another block's rack.
 absl::Status CheckWalkways(const Site::BlockStops& laid, Site& site);

@@ -13,10 +13,12 @@
 namespace signpost {
 
 inline constexpr size_t kMaxWarehouseStops = 1'000'000;
-inline constexpr size_t kMaxWarehouseItems = 2'000;  // Of blocks, of points, and of ways.
-// Unless the layout says: room for a person, and for no vehicle.
+// The most blocks, points or ways, each counted apart.
+inline constexpr size_t kMaxWarehouseItems = 2'000;
+// The width of stairs, unless the layout gives one: room for a person, and for no vehicle.
 inline constexpr double kStairsWidth = 1;
 
+// A layout as its file describes it, before any node is made.
 struct Warehouse {
   enum class Flow : uint8_t { kBothWays, kFrontToBack, kBackToFront, kAlternate };
 
@@ -32,6 +34,7 @@ struct Warehouse {
     std::optional<Flow> flow;
     Note note;  // Tags to add, and a width unless it is 0.
   };
+  // A rectangle of parallel aisles, which all have the same bays.
   struct Block {
     std::string source;
     std::string name;
@@ -95,8 +98,9 @@ struct Warehouse {
   std::vector<Way> ways;
   BinList bin_list;    // If set, it takes the place of the bins that the patterns would make.
   BinList extra_bins;  // If set, these are added.
-  bool skip_non_rack_bins = false;  // Of `bin_list`. Otherwise they are refused.
-  double widest_profile = 0;        // A width that had to be assumed is reported if it bars this.
+  // Whether to skip rows of `bin_list` that are in no rack, or refuse them.
+  bool skip_non_rack_bins = false;
+  double widest_profile = 0;  // An assumed width is reported if it is less than this.
 };
 
 // Adds the nodes, the edges and the floor plan of `warehouse` to `draft`.

@@ -8,6 +8,7 @@ namespace {
 constexpr double kNoWay = std::numeric_limits<double>::infinity();
 constexpr double kRounding = 1e-5;
 
+// Runs the search of FindWayRound(), over the corners of the boxes grown by kWalkClearance.
 class WayFinder {
  public:
   WayFinder(const Position& start, std::span<const Position> goals,
@@ -41,7 +42,7 @@ class WayFinder {
   // The start, or a corner.
   struct Turn {
     Position position;
-    double length = kNoWay;  // Of the shortest walk to it so far.
+    double length = kNoWay;  // The length of the shortest walk to it so far.
     size_t before = 0;
     bool settled = false;
   };
@@ -101,10 +102,10 @@ class WayFinder {
   std::span<const GroundBox> boxes_;
   const std::function<absl::Status(size_t)>& spend_;
   std::vector<Turn> turns_;
-  size_t comparisons_ = 0;  // That have not been paid for.
+  size_t comparisons_ = 0;  // Those that `spend_` has not yet been told of.
   double best_length_ = kNoWay;
   size_t best_goal_ = 0;
-  size_t last_turn_ = 0;  // Before that goal.
+  size_t last_turn_ = 0;  // The last turn before that goal.
 };
 
 }  // namespace

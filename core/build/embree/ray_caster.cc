@@ -15,9 +15,11 @@
 namespace signpost {
 namespace {
 
-// Of a line's length, or a triangle's size. It closes the seams between triangles.
+// The tolerance of a hit, as a share of a line's length or a triangle's size. It closes the seams
+// between triangles.
 constexpr double kGraze = 1e-6;
-// In a scene scaled to size 1. Far more than floats round by.
+// The margin round each triangle's box, in a scene scaled to size 1. It is far more than floats
+// round by.
 constexpr double kBoxMargin = 1e-5;
 
 // Möller and Trumbore's test.
@@ -59,6 +61,7 @@ struct RayContext {
   Position along;
 };
 
+// One mesh in Embree, scaled to about size 1. Bound() and Test() are Embree's callbacks.
 struct Scene {
   Position Scaled(const Position& position) const { return (position - middle) * scale; }
 

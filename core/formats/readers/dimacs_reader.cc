@@ -1,3 +1,4 @@
+// Reads DIMACS shortest-path files: arcs in a .gr file, and coordinates in a .co file.
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
@@ -68,6 +69,7 @@ absl::Status ForEachRecord(LineReader& lines, const Read& read) {
   return absl::OkStatus();
 }
 
+// Gathers the nodes and arcs of a .gr file, and then the positions of a .co file.
 class DimacsReader {
  public:
   explicit DimacsReader(MapDraft& draft) : draft_(draft) {}

@@ -1,3 +1,4 @@
+// Reads grids that are drawn as text, with or without a Moving AI header.
 #include <algorithm>
 #include <array>
 #include <utility>

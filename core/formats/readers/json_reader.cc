@@ -153,6 +153,7 @@ absl::StatusOr<UpAxis> ReadUpAxis(const JsonValue& value) {
   return Invalid("up_axis is {}; it must be \"x\", \"y\" or \"z\"", value.Describe());
 }
 
+// Adds a native JSON map to a draft: the items of its lists as they are parsed, and then the rest.
 class MapReader {
  public:
   MapReader(const TextFile& file, MapDraft& draft) : file_(file), draft_(draft) {}

@@ -1,3 +1,4 @@
+// The parts of the native JSON reader that other code uses too. ReadJsonMap() is in readers.h.
 #pragma once
 
 #include "core/formats/text/json_stream.h"
@@ -12,7 +13,7 @@ struct Additions {
 };
 absl::StatusOr<Additions> ReadJsonAdditions(const TextFile& file);
 
-// Also takes [x, y] and [x, y, z], as game engines export them.
+// Reads an object with x, y and z, or [x, y] or [x, y, z], as game engines export them.
 absl::StatusOr<Position> ReadJsonPosition(JsonValue value);
 absl::StatusOr<Profile> ReadJsonProfile(const JsonValue& value);
 

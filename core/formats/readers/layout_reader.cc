@@ -1,3 +1,4 @@
+// Reads a warehouse layout and its bin lists into a Warehouse, and builds that.
 #include <fmt/format.h>
 
 #include <set>
@@ -73,7 +74,7 @@ Series ReadSeries(JsonFields& fields, std::string_view name, bool may_count, Rea
   return series;
 }
 
-// 0 if it is absent.
+// Reads a length, and returns 0 if it is absent.
 double ReadLength(JsonFields& fields, std::string_view name) {
   const std::optional<double> length = fields.Number(name);
   if (length && !(*length >= 1e-3 && *length <= 1e6))
@@ -136,6 +137,7 @@ void Require(JsonFields& fields, std::initializer_list<std::string_view> names) 
   }
 }
 
+// Fills in a Warehouse from the tree of a layout file.
 class LayoutReader {
  public:
   LayoutReader(const TextFile& file, Warehouse& warehouse, ReaderMemory& memory)
@@ -332,7 +334,7 @@ class LayoutReader {
   Warehouse& warehouse_;
   ReaderMemory& memory_;
   std::optional<CodePattern> code_;
-  std::string source_;         // Of the item being read.
+  std::string source_;         // Where the item being read was written.
   absl::Status inner_status_;  // From a list within an item; it has its place already.
 };
 

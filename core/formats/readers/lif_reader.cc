@@ -1,3 +1,4 @@
+// Reads VDMA's Layout Interchange Format (LIF).
 #include <map>
 #include <set>
 
@@ -37,6 +38,7 @@ Position ReadPlanePosition(JsonFields& fields) {
   return {x.value_or(0), y.value_or(0)};
 }
 
+// Adds the layouts of a LIF file to a draft, with a profile for each type of vehicle.
 class LifReader {
  public:
   LifReader(const TextFile& file, MapDraft& draft) : file_(file), draft_(draft) {}
@@ -298,12 +300,12 @@ class LifReader {
   MapDraft& draft_;
   VehicleKinds kinds_;
   FloorPlan& plan_ = draft_.parts().floor_plan;
-  bool nodes_list_types_ = false;  // Whether any does.
+  bool nodes_list_types_ = false;  // Whether any node lists a vehicle type.
   bool edges_list_types_ = false;
   bool has_edges_ = false;
   std::map<std::pair<std::string, std::string>, double> floors_;  // By layoutLevelId and mapId.
   std::map<std::string, NodeSpec> nodes_;                         // By nodeId.
-  std::map<std::string, std::string> shown_names_;                // Likewise.
+  std::map<std::string, std::string> shown_names_;                // Each nodeName, by nodeId.
   std::map<std::string, int> name_uses_;  // A nodeName is an alias only if it is unique.
 };
 

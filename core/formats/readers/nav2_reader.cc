@@ -1,3 +1,4 @@
+// Reads the route graphs and the occupancy maps of ROS 2's Nav2.
 #include <absl/strings/ascii.h>
 
 #include <filesystem>
@@ -52,6 +53,7 @@ struct RouteFeature {
   std::string type = geometry.Text("type");
 };
 
+// Adds the features of a route graph to a draft: first its points as nodes, and then its lines.
 class RouteGraphReader {
  public:
   RouteGraphReader(const TextFile& file, MapDraft& draft) : file_(file), draft_(draft) {}
@@ -171,7 +173,7 @@ class RouteGraphReader {
   const TextFile& file_;
   MapDraft& draft_;
   absl::flat_hash_map<NodeId, Position> plane_positions_;
-  std::string frame_;  // Of the nodes so far.
+  std::string frame_;  // The frame that the nodes so far are in.
 };
 
 // Netpbm's grey map, binary (P5) or plain (P2).
@@ -210,7 +212,8 @@ class PgmReader {
   }
 
  private:
-  // These two give -1 where there is none.
+  // Number() and Sample() read the next value, as text or as bytes. Both return -1 if there is
+  // none.
   int64_t Number() {
     while (!rest_.empty() && (rest_[0] == '#' || absl::ascii_isspace(rest_[0])))
       rest_.remove_prefix(rest_[0] == '#' ? std::min(rest_.find('\n'), rest_.size()) : 1);

@@ -1,3 +1,4 @@
+// Reads a network from its tables. The edges are read here, and the nodes in node_table.cc.
 #include "core/base/text.h"
 #include "core/formats/readers/edge_directions.h"
 #include "core/formats/readers/node_table.h"
@@ -62,6 +63,7 @@ std::optional<double> StreetWidthOf(std::string_view text) {
   return narrowest;
 }
 
+// Adds the rows of a table of edges to a draft, once the nodes have been read.
 class EdgeReader {
  public:
   EdgeReader(const NetworkTables& network, const NodeKeys& keys, const NodesRead& nodes,

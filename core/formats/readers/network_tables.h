@@ -8,18 +8,21 @@
 
 namespace signpost {
 
+// The table of nodes and the table of edges of one upload, each known by its columns.
 struct NetworkTables {
-  // The tables may be in any order, in files of their own or in one workbook.
+  // Reads the files, which may be in any order, as separate tables or as one workbook. Fails if
+  // they have neither nodes nor edges, or two tables of either.
   static absl::StatusOr<NetworkTables> Read(std::vector<MapFile> files, const TableRules& rules,
                                             Reservation& memory, Account& account);
 
-  // The General Modeling Network Specification, and the tables that OSMnx saves.
+  // is_gmns() and is_osmnx() recognise the tables of the General Modeling Network Specification,
+  // and those that OSMnx saves.
   bool is_gmns() const { return edges && edges->HasTitle("linkid") && edges->HasTitle("tonodeid"); }
   bool is_osmnx() const {
     return edges && edges->HasTitle("u") && edges->HasTitle("v") && edges->HasTitle("key");
   }
 
-  // At least one of the two is there.
+  // At least one of `nodes` and `edges` is set.
   std::optional<Table> nodes;
   std::optional<Table> edges;
   // The rest is from the other tables of GMNS.

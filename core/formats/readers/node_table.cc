@@ -49,6 +49,7 @@ absl::Status ImplyNodes(const Table& edges, const NodeKeys& keys, MapDraft& draf
   });
 }
 
+// Adds the rows of a table of nodes to a draft, and decides whether its positions are degrees.
 class NodeReader {
  public:
   NodeReader(const NetworkTables& network, const NodeKeys& keys, MapDraft& draft)
@@ -162,7 +163,7 @@ class NodeReader {
       }
       return absl::OkStatus();
     }));
-    // Those two are for streets, whose lengths may be in miles or seconds.
+    // GMNS and OSMnx are for streets, whose lengths may be in miles or seconds.
     const double least_ratio = network_.is_gmns() || network_.is_osmnx() ? 30 : 20'000;
     return apart > 0 && lengths > least_ratio * apart;
   }

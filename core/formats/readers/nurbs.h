@@ -1,3 +1,4 @@
+// Measures the curves that LIF files give as the trajectories of edges.
 #pragma once
 
 #include <optional>
@@ -20,7 +21,7 @@ struct Nurbs {
     double length;
   };
 
-  // Returns nullopt if the curve is not well formed.
+  // Returns the ends of the curve and its approximate length, or nullopt if it is not well formed.
   std::optional<Trace> Measure() const;
 
   size_t degree = 1;

@@ -1,3 +1,4 @@
+// Reads the mesh of a Wavefront OBJ file.
 #include <absl/strings/ascii.h>
 
 #include <span>

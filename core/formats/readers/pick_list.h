@@ -1,14 +1,16 @@
+// Reads a pick list, which gives the stops of a tour in a warehouse.
 #pragma once
 
 #include "core/formats/sheets/table.h"
 
 namespace signpost {
 
+// One row of a pick list.
 struct Pick {
   std::string place;  // A bin's code, or any other name.
   int group = 0;
   std::string source{};  // The file and line.
-  // These are only shown.
+  // The remaining members are shown to the picker, and do not affect the tour.
   std::string quantity{};
   std::string unit{};
   std::string item{};  // Its number and its description.

@@ -55,7 +55,7 @@ absl::Status ReadJsonMap(ReaderInput& in);
 
 // A Moving AI map or a plain drawing. The rules override those in the file's header.
 absl::Status ReadGridMap(ReaderInput& in);
-// The same, for a grid that is not the map itself.
+// Like ReadGridMap(), but returns the grid, for one that is not the map itself.
 absl::StatusOr<Grid> ReadGridFile(const TextFile& file, const GridRules& rules,
                                   ReaderMemory& memory);
 

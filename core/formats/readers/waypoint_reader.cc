@@ -1,3 +1,4 @@
+// Reads the waypoint tables of Bot Warfare.
 #include <array>
 #include <map>
 
@@ -16,7 +17,8 @@ std::optional<Position> SpacedPosition(std::string_view text) {
   return x && y && z ? std::optional(Position{*x, *y, *z}) : std::nullopt;
 }
 
-// The one with which the file starts as such a table does; 0 if there is none.
+// Returns the delimiter with which the file starts as a table of waypoints does, or 0 if there is
+// none.
 char WaypointDelimiter(const TextFile& file) {
   for (const char delimiter : {',', ';', '\t'}) {
     const absl::StatusOr<Sheet> top = ReadCsv(file, delimiter, 2);

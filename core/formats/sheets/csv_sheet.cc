@@ -5,6 +5,7 @@
 namespace signpost {
 namespace {
 
+// Reads one CSV file into a Sheet. Unless it is `strict`, a stray quote is taken as text.
 class CsvReader {
  public:
   CsvReader(const TextFile& file, char delimiter, bool strict)
@@ -57,7 +58,7 @@ class CsvReader {
   Sheet sheet_;
   csv_parser parser_{};
   absl::Status status_;
-  uint32_t first_line_ = 1;  // Of the row being read.
+  uint32_t first_line_ = 1;  // The line on which the current row began.
   bool in_row_ = false;
   bool spans_lines_ = false;
 };

@@ -12,7 +12,7 @@ namespace signpost {
 // between its thousands.
 std::optional<double> ParseWrittenNumber(std::string_view text, char decimal_mark);
 
-// With either mark.
+// Whether `text` is a number with either decimal mark.
 inline bool IsWrittenNumber(std::string_view text) {
   return ParseWrittenNumber(text, '.') || ParseWrittenNumber(text, ',');
 }
@@ -25,12 +25,13 @@ class DecimalMark {
   DecimalMark(const Sheet& sheet, size_t first_row, std::span<const size_t> columns,
               TableRules::Decimal given);
 
-  // An error says what is wrong with the cell, but not where it is.
+  // Returns the number in a cell. Fails if it is none, or could be read in two ways. The error does
+  // not say where the cell is.
   absl::StatusOr<double> Read(const Sheet& sheet, size_t row, size_t column) const;
 
  private:
   char shown_ = 0;  // 0 if the numbers do not show it.
-  char usual_ = 0;  // For such as 1.234, if none is shown; 0 if that is in doubt.
+  char usual_ = 0;  // The mark to assume in such as 1.234, if none is shown; 0 if that is in doubt.
 };
 
 }  // namespace signpost

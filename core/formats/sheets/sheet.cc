@@ -7,7 +7,8 @@
 namespace signpost {
 namespace {
 
-// Also of the no-break and zero-width spaces that come with text from web pages.
+// Trims white space, and also the no-break and zero-width spaces that come with text from web
+// pages.
 std::string_view TrimCell(std::string_view text) {
   for (size_t size = SIZE_MAX; std::exchange(size, text.size()) != text.size();) {
     text = Trim(text);

@@ -13,9 +13,11 @@
 namespace signpost {
 
 inline constexpr size_t kMaxColumns = 1'000;
-inline constexpr size_t kMaxUnzippedBytes = size_t{512} << 20;  // Of a workbook.
+// The most that a workbook may unpack to.
+inline constexpr size_t kMaxUnzippedBytes = size_t{512} << 20;
 
-// Keeps no blank rows, and no white space around a cell.
+// The cells of one table, as text. Fill it with AddCell() and EndRow(). It keeps no blank rows, and
+// no white space around a cell. Const use is thread-safe.
 class Sheet {
  public:
   // What a spreadsheet has put in the place of what was typed. Reading such a cell is an error.
@@ -46,9 +48,10 @@ class Sheet {
   // Whether its workbook hides it. It then has no rows.
   bool hidden() const { return hidden_; }
   size_t row_count() const { return rows_.size(); }
-  // Up to the last cell that is not empty.
+  // Returns the number of cells in the row, up to the last that is not empty.
   size_t width(size_t row) const { return rows_[row].end - First(row); }
-  // As it is shown, which is how to read a code or a name.
+  // Returns the cell as it is shown, which is how to read a code or a name. It is empty past the
+  // end of the row.
   std::string_view cell(size_t row, size_t column) const;
   // The value behind a workbook's cell that is shown as more than plain digits: as 1.5 whatever the
   // table's decimal mark is, as "12 m", or as a time. Other cells have only their text.
@@ -82,11 +85,13 @@ class Sheet {
   size_t blanks_ = 0;  // Cells that are stored only if a filled one follows them.
 };
 
-// In csv_sheet.cc. Reads at most `max_rows`.
+// Reads up to `max_rows` rows of a CSV file. Fails on broken quotes, or a row with too many cells.
 absl::StatusOr<Sheet> ReadCsv(const TextFile& file, char delimiter, size_t max_rows = SIZE_MAX);
 
-// In workbook.cc. Reads the sheets of an .xlsx file, and grows `memory` by what that takes.
+// Whether `bytes` starts as a zip archive does, which an .xlsx file is.
 bool IsWorkbook(std::string_view bytes);
+
+// Reads the sheets of an .xlsx file, and grows `memory` by what that takes.
 absl::StatusOr<std::vector<Sheet>> ReadWorkbook(const std::string& name, std::string_view bytes,
                                                 Reservation& memory);
 

@@ -17,20 +17,23 @@ namespace signpost {
 // A sheet whose header has been found, and whose columns are known by role.
 class Table {
  public:
-  // Getters give nothing for an empty cell, a missing column or an error.
+  // One row, whose cells are read by role. A getter returns nothing for an empty cell or a missing
+  // column. A cell that cannot be read sets status(), and from then on the row's values are
+  // meaningless.
   class Row {
    public:
     std::string_view Text(std::string_view role);
     std::optional<double> Number(std::string_view role);
-    // In `unit`, if both that and the column's own are known.
+    // Converts the number to `unit`, if both that and the column's own unit are known.
     std::optional<double> Number(std::string_view role, const std::optional<Unit>& unit);
     std::optional<bool> Flag(std::string_view role);
-    // A cell such as "lift; staff".
+    // Splits a cell such as "lift; staff" at commas, semicolons and bars.
     std::vector<std::string> Words(std::string_view role);
     // Text that is only shown, and so is never an error.
     std::string Remark(std::string_view role) const;
 
     uint32_t line() const { return table_.sheet_.line(index_); }
+    // Records an error that names the cell for `role`, and ends with `complaint`.
     void Reject(std::string_view role, std::string_view complaint);
     // The first error, with its place.
     absl::Status status() const { return Here(status_); }
@@ -61,7 +64,7 @@ class Table {
   const std::string& name() const { return sheet_.name(); }
   bool has_header() const { return header_.has_value(); }
   bool Has(std::string_view role) const { return Find(role).has_value(); }
-  // As it is written; empty if there is no such column.
+  // Returns the title of the role's column as it is written; empty if there is no such column.
   std::string_view TitleOf(std::string_view role) const;
   // Whether any column has this title, as Title::folded has it.
   bool HasTitle(std::string_view folded) const;
@@ -74,7 +77,7 @@ class Table {
   absl::Status Use(const std::vector<std::string_view>& roles);
   // Says in the account that the table is not read.
   void PassOver() const;
-  // The title of the first column without a role that passes these tests; empty if there is none.
+  // Tests on the title and the cells of a column that has no role.
   struct Spare {
     using CellTest = std::function<bool(std::string_view)>;
     std::function<bool(const Title&)> title = [](const Title&) { return true; };
@@ -82,14 +85,17 @@ class Table {
     CellTest every_cell = [](std::string_view) { return true; };
     CellTest some_cell = [](std::string_view) { return true; };
   };
+  // Returns the title of the first column without a role that passes the tests; empty if none does.
   std::string_view FindSpareColumn(const Spare& spare) const;
-  // For a table of one column without a header.
+  // Treats a table of one column as having no header, and gives that column `role`. Returns false,
+  // and changes nothing, if there are more columns.
   bool AssumeOnlyColumn(std::string_view role);
   // Cells with this text then read as empty.
   void TakeAsMissing(std::string_view text) { missing_ = text; }
 
-  // Passes over repeated headers and rows of totals. Stops at the first error, which `read` gives a
-  // place with Row::Here. A row's own comes first.
+  // Calls `read` for each row, except repeated headers and rows of totals. Stops at the first
+  // error. The row's own status() comes before what `read` returns, to which `read` should give a
+  // place with Row::Here().
   absl::Status ForEachRow(const std::function<absl::Status(Row&)>& read) const;
 
  private:
@@ -108,7 +114,7 @@ class Table {
   std::span<const Column> columns_;
   std::optional<TitleRow> header_;
   size_t header_row_ = 0;
-  std::vector<std::optional<size_t>> places_;  // Of each of columns_.
+  std::vector<std::optional<size_t>> places_;  // The sheet's column for each of `columns_`.
   DecimalMark decimal_mark_;
   TableRules::HiddenRows hidden_rows_{};
   std::string_view missing_;

@@ -8,7 +8,8 @@
 
 namespace signpost {
 
-// What a user says of tables that their contents do not. Each enum starts with "work it out".
+// What a user says of tables that their contents do not. A rule that is kUnset is left for the
+// reader to work out.
 struct TableRules {
   enum class Direction : uint8_t { kUnset, kOneWay, kTwoWay };
   enum class Coordinates : uint8_t { kUnset, kPlane, kDegrees };
@@ -19,11 +20,12 @@ struct TableRules {
 
   // From a role to the title of its column, or to "" if it is to have none.
   std::map<std::string, std::string, std::less<>> columns;
-  Direction direction = Direction::kUnset;  // Of the edges whose rows do not say.
+  Direction direction = Direction::kUnset;  // For the edges whose rows do not give one.
   Coordinates coordinates = Coordinates::kUnset;
   Decimal decimal = Decimal::kUnset;
-  bool skip_non_rack_bins = false;    // Otherwise a bin list with such rows is refused.
-  std::vector<std::string> sheets{};  // Of a workbook; all that are visible, if none.
+  bool skip_non_rack_bins = false;  // Otherwise a bin list with such rows is refused.
+  // The sheets of a workbook to read; all visible ones, if empty.
+  std::vector<std::string> sheets{};
   HiddenRows hidden_rows = HiddenRows::kUnset;
 };
 

@@ -9,10 +9,11 @@
 
 namespace signpost {
 
+// A unit of measure that a title or a cell names.
 struct Unit {
   enum class Kind : uint8_t { kLength, kTime, kDegrees, kOther };
 
-  // By a lower-case word, such as "ft" or "miles".
+  // Returns the unit for a lower-case word, such as "ft" or "miles", or nullopt if it is none.
   static std::optional<Unit> Named(std::string_view word);
   static Unit Metre() { return *Named("m"); }
 
@@ -23,7 +24,8 @@ struct Unit {
   double size;  // In metres or seconds.
 };
 
-// "Edge length (ft)", "edgeLengthInFeet" and "EDGE_LENGTH_FT" are all alike.
+// A title, split into its words and its unit, so that "Edge length (ft)", "edgeLengthInFeet" and
+// "EDGE_LENGTH_FT" are all alike.
 struct Title {
   explicit Title(std::string_view text);
 
@@ -33,7 +35,7 @@ struct Title {
   // In lower case, without the unit and what is in brackets.
   std::vector<std::string> words;
   std::string folded;  // The words, joined. A colon stays, since it marks a caption and no title.
-  std::string core;    // The same, without words that say nothing, such as "edge".
+  std::string core;    // `folded` without words that say nothing, such as "edge".
   std::optional<Unit> unit;
 };
 

@@ -32,6 +32,7 @@ struct Column {
   bool pairs_with_next = false;
 };
 
+// A row that may be a table's header, with the columns that could take each role.
 struct TitleRow {
   // A title that the rules give takes its column from any other role.
   TitleRow(std::span<const std::string_view> cells, std::span<const Column> columns,

@@ -203,6 +203,7 @@ std::string TargetOf(pugi::xml_node relation, const std::filesystem::path& sourc
       .relative_path();
 }
 
+// Reads the sheets of one workbook. Its `bytes` must outlive the reader.
 class WorkbookReader {
  public:
   WorkbookReader(std::string name, std::string_view bytes, Reservation& memory)

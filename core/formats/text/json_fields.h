@@ -1,3 +1,4 @@
+// Typed access to the members of a JSON object, with errors for users.
 #pragma once
 
 #include <array>
@@ -12,6 +13,7 @@
 
 namespace signpost {
 
+// Makes the list of known names that JsonFields takes.
 template <class... Texts>
 constexpr std::array<std::string_view, sizeof...(Texts)> Fields(Texts... names) {
   return {names...};
@@ -21,7 +23,8 @@ constexpr std::array<std::string_view, sizeof...(Texts)> Fields(Texts... names) 
 // numbers in quotes, null for absent (except for a real number). An unknown or repeated member is
 // an error, since ignoring a mistyped "one_way" would change routes silently.
 //
-// Getters return nothing after an error; read what is wanted, then check status() once.
+// A getter returns an empty value for an absent member, and records the first error. Read what is
+// wanted, and then check status() once. The object and the known names must outlive the reader.
 class JsonFields {
  public:
   enum class Others : uint8_t { kRefused, kIgnored };
@@ -33,9 +36,9 @@ class JsonFields {
   static absl::StatusOr<std::string_view> Match(std::string_view key,
                                                 std::span<const std::string_view> known);
 
-  // Null if absent.
+  // Returns the member, or null if it is absent or is a JSON null.
   const JsonValue* Find(std::string_view name) const;
-  // Whether it is there without a value.
+  // Whether the member is there, and is a JSON null.
   bool IsNull(std::string_view name) const;
   std::optional<int64_t> Integer(std::string_view name);
   std::optional<double> Number(std::string_view name);
@@ -53,7 +56,7 @@ class JsonFields {
   absl::StatusOr<T> Result(T value) const {
     return status_.ok() ? absl::StatusOr<T>(std::move(value)) : status_;
   }
-  // Of the member that is at fault, where that is known; otherwise of the object.
+  // Returns the line of the member that is at fault, where that is known, or else of the object.
   uint32_t line() const { return line_; }
 
  private:

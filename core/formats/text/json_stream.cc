@@ -10,7 +10,7 @@ namespace signpost {
 namespace {
 
 constexpr size_t kMaxDepth = 16;
-// Of one item, or of all that is no item. The largest honest case is a grid's rows.
+// The most values in one item, or in all that is no item. The largest honest case is a grid's rows.
 constexpr size_t kMaxHeldValues = 1'000'000;
 
 // The parser does not tell its handler where it is, so the input keeps count of the lines.
@@ -54,6 +54,7 @@ size_t LongestString(std::string_view json) {
   return longest;
 }
 
+// Builds JsonValues from the parser's events, and hands over the items of top-level arrays.
 class Handler final : public nlohmann::json_sax<nlohmann::json> {
  public:
   Handler(const TextFile& file, const JsonItemReader& read_item, ReaderMemory& memory)

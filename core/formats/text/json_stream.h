@@ -1,3 +1,5 @@
+// Parses JSON and YAML into trees whose values know their lines. The trees count in a ReaderMemory,
+// and errors name the file.
 #pragma once
 
 #include <functional>
@@ -18,8 +20,8 @@ struct JsonValue {
   JsonKind kind = JsonKind::kNull;
   uint32_t line = 0;
   std::string key{};                  // If it is a member of an object.
-  std::string text{};                 // Of a scalar; a number's is exact.
-  std::vector<JsonValue> children{};  // Of an array or an object.
+  std::string text{};                 // A scalar's value. That of a number is exact.
+  std::vector<JsonValue> children{};  // An array's items, or an object's members.
 
   // The value as an error message would name it.
   std::string Describe() const;
@@ -37,7 +39,7 @@ using JsonItemReader =
 absl::StatusOr<JsonValue> StreamJson(const TextFile& file, const JsonItemReader& read_item,
                                      ReaderMemory& memory);
 
-// The whole tree.
+// Parses the whole of `file` into one tree.
 absl::StatusOr<JsonValue> ParseJson(const TextFile& file, ReaderMemory& memory);
 
 // A YAML document as the tree that the same JSON would give, except that every scalar is text as it

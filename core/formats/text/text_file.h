@@ -24,10 +24,10 @@ class TextFile {
   static absl::StatusOr<TextFile> Decode(std::string_view name, std::string bytes,
                                          const std::string& encoding = "");
 
-  // Safe to print.
+  // Returns the file's name, which is safe to print.
   const std::string& name() const { return name_; }
   std::string_view text() const { return text_; }
-  // "name:line".
+  // Returns "name:line", to start an error with.
   std::string Place(uint32_t line) const { return fmt::format("{}:{}", name_, line); }
 
  private:
@@ -37,7 +37,8 @@ class TextFile {
   std::string text_;
 };
 
-// Walks through the lines of a TextFile, which must outlive it.
+// Walks through the lines of a TextFile, which must outlive it. Call Next() before reading the
+// first line. Lines are numbered from 1. Not thread-safe.
 class LineReader {
  public:
   explicit LineReader(const TextFile& file) : file_(&file), rest_(file.text()) {}

@@ -14,6 +14,7 @@ constexpr size_t kMaxYamlText = size_t{16} << 20;
 constexpr size_t kMaxYamlBytes = size_t{2} << 20;
 constexpr int kMaxYamlDepth = 16;
 
+// Copies a YAML tree into JsonValues, within the limits above.
 class YamlCopier {
  public:
   YamlCopier(const TextFile& file, ReaderMemory& memory) : file_(file), memory_(memory) {}
