@@ -21,7 +21,7 @@ std::shared_ptr<BIO> ReaderOf(const std::string& text) {
   return {BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), BIO_free};
 }
 
-// OpenSSL would otherwise ask on the terminal.
+// Declines to give a password for an encrypted key. OpenSSL would otherwise ask on the terminal.
 int NoPassword(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*data*/) { return -1; }
 
 absl::StatusOr<std::vector<Certificate>> ReadCertificates(std::string_view flag,
@@ -63,7 +63,8 @@ absl::StatusOr<std::shared_ptr<SSL_CTX>> MakeContext(const std::string& chain_pe
   return context;
 }
 
-// Puts `text` behind the descriptor in one step, or makes a descriptor for it.
+// Makes the descriptor `copy` refer to a file in memory that holds `text`, in one atomic step. If
+// `copy` is negative, it is set to a new descriptor.
 absl::Status ReplaceCopy(const std::string& text, int& copy) {
   const int fresh = memfd_create("tls", MFD_CLOEXEC);
   bool done = fresh >= 0 && write(fresh, text.data(), text.size()) == std::ssize(text);

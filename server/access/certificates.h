@@ -1,3 +1,4 @@
+// Reads and checks the server's TLS files, for both ports.
 #pragma once
 
 #include <memory>
@@ -13,7 +14,7 @@ namespace signpost {
 // The server's TLS files. Both ports only ever see a set that has been checked, so a renewal that
 // is half written or wrong leaves the old one in use.
 //
-// Thread-safe, except that one thread calls Reload.
+// Thread-safe, except that only one thread may call Reload().
 class Certificates {
  public:
   struct Files {
@@ -34,7 +35,8 @@ class Certificates {
   std::shared_ptr<ssl_ctx_st> context() const;
   // When the certificate expires, in seconds since 1970.
   int64_t expiry() const;
-  // For gRPC, which watches files: copies in memory of the key with its chain, and of any client
+  // gRPC takes its TLS material only from files, so these paths lead to checked copies in memory.
+  // identity_path() holds the chain and the key. client_ca_path() is empty if there is no client
   // CA.
   std::string identity_path() const { return PathOf(identity_copy_); }
   std::string client_ca_path() const {

@@ -1,3 +1,4 @@
+// Tells the addresses that only this machine can reach from all others.
 #pragma once
 
 #include <absl/strings/ascii.h>
@@ -7,7 +8,8 @@
 
 namespace signpost {
 
-// `host` is in lower case, and may have a port.
+// Returns whether `host` is "localhost" or a loopback address. It must be in lower case, and may
+// have a port.
 inline bool IsLoopback(std::string_view host) {
   if (host == "::1") return true;
   host = host.substr(0, host.starts_with('[') ? host.find(']') + 1 : host.find(':'));

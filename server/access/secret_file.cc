@@ -14,7 +14,7 @@ absl::StatusOr<std::string> ReadSecretFile(std::string_view flag, const std::str
   for (char byte = 0; bytes.size() <= kMaxBytes && file.get(byte);) bytes += byte;
   if (bytes.size() > kMaxBytes)
     return OverLimit("{}: the file is larger than {}", flag, FormatBytes(kMaxBytes));
-  // Without the path, in case the secret itself was given in its place.
+  // The error leaves out the path, in case the secret itself was given in its place.
   if (!file.eof())
     return Invalid("{}: cannot read the file: {}", flag, std::generic_category().message(errno));
   return bytes;

@@ -1,3 +1,4 @@
+// Reads the small files that hold secrets.
 #pragma once
 
 #include <string>
@@ -6,7 +7,8 @@
 
 namespace signpost {
 
-// The bytes of a key, a certificate or a list of tokens. Errors start with `flag`.
+// Returns the bytes of a key, a certificate or a list of tokens. Fails for a file over 1 MiB.
+// Errors start with `flag`, and never repeat the path.
 absl::StatusOr<std::string> ReadSecretFile(std::string_view flag, const std::string& path);
 
 }  // namespace signpost

@@ -1,3 +1,4 @@
+// Bearer tokens: how they are read from files, and what each allows.
 #pragma once
 
 #include <string>
@@ -8,16 +9,18 @@
 
 namespace signpost {
 
+// What a call needs: kQuery to read maps, or kAdmin to change them.
 enum class Right : uint8_t { kQuery, kAdmin };
 
-// A file has one token a line, and may have several while one replaces another. A line that starts
-// with `#` is a comment.
+// Returns the tokens in a file, or none if `path` is empty. Errors start with `flag`. The file has
+// one token a line, and may have several while one replaces another. A line that starts with `#` is
+// a comment.
 absl::StatusOr<std::vector<std::string>> ReadTokenFile(std::string_view flag,
                                                        const std::string& path,
                                                        size_t min_length = 1);
 
-// Decides which callers have which Right. An admin token also queries. Without tokens of either
-// kind, anyone may do anything. No message holds a token.
+// Decides which callers have which Right. An admin token also allows queries. With no token file of
+// either kind, anyone may do anything. No error message repeats a token.
 //
 // Thread-safe.
 class Tokens {
@@ -38,6 +41,7 @@ class Tokens {
     if (!query_file_.empty()) return true;
     return !admin_file_.empty() && (right == Right::kAdmin || !anyone_may_query_);
   }
+  // Returns OK if the caller has `right`, and otherwise UNAUTHENTICATED or PERMISSION_DENIED.
   // `authorization` is the header's value, such as "Bearer abc".
   absl::Status Check(std::string_view authorization, Right right) const;
 

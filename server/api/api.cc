@@ -11,7 +11,7 @@
 namespace signpost {
 namespace {
 
-// The transport's own state for a call.
+// The memory that a waiting call is charged for its transport's own state.
 constexpr size_t kBytesPerCall = 32 << 10;
 // How long a call waits for a revision to serve here.
 constexpr auto kMaxRevisionWait = std::chrono::seconds(5);
@@ -105,7 +105,8 @@ void Api::StartQuery(Call& call) {
 
 void Api::QueueQuery(const SharedCall& call, std::shared_ptr<const Snapshot> snapshot,
                      WorkerPool& lane) {
-  // A waiting call holds its request, and will hold a reply of about that size, and its bytes.
+  // The budget is charged three times the request's size: for the request, for a reply of about
+  // that size, and for the reply's serialized bytes.
   const std::shared_ptr<Reservation> scratch = registry_.Reserve(call->method.options.need);
   const size_t bytes = kBytesPerCall + 3 * call->request.SpaceUsedLong();
   if (const absl::Status room = scratch->Require(bytes, "the call"); !room.ok())
@@ -156,7 +157,8 @@ void Api::QueueRead(const SharedCall& call) {
 }
 
 void Api::AwaitReport(const SharedCall& call) {
-  // The small lane's own threads may each be passing through, without having to wait.
+  // The limit has a place extra for each thread of the small lane, since a call whose report is
+  // ready is also counted here for a moment.
   if (++awaiting_reports_ > limits().queue_depth + std::max(limits().threads, 2U)) {
     --awaiting_reports_;
     return End(*call, Busy());

@@ -1,3 +1,4 @@
+// Where the transports hand over their calls to be answered.
 #pragma once
 
 #include <atomic>
@@ -17,6 +18,7 @@
 
 namespace signpost {
 
+// Receives the final status of a call.
 using Done = std::function<void(const absl::Status&)>;
 
 // One call, as a transport hands it to the Api. The transport keeps the request and the reply alive
@@ -37,7 +39,8 @@ struct Call {
 // that calls run on. Thread-safe.
 class Api {
  public:
-  // `metrics` must have been made with MethodLabels(). Both must outlive the Api.
+  // `metrics` must have been made with MethodLabels(). The registry and the metrics must outlive
+  // the Api.
   Api(Registry& registry, Metrics& metrics);
 
   // Starts a unary call or a chunked query. On the caller's thread this does only quick lookups,
@@ -52,8 +55,9 @@ class Api {
   // The error for a call that finds its queue full.
   static absl::Status Busy();
 
-  // Runs a `step` that calls gRPC: here, unless this thread has a low priority. gRPC starts threads
-  // from those that call it, and one of low priority would then poll every connection.
+  // Runs a `step` that calls gRPC. It runs at once, unless this thread has a low priority; then it
+  // is posted to full_priority(). A thread that gRPC starts inherits its caller's priority, and a
+  // poller of low priority would slow every connection.
   template <class Step>
   void AtFullPriority(Step step) {
     if (WorkerPool::ThisThreadHasLowPriority()) {
@@ -72,9 +76,10 @@ class Api {
   Registry& registry() { return registry_; }
   Metrics& metrics() { return metrics_; }
   const Limits& limits() const { return registry_.limits(); }
-  // For timers, and for steps that take a few milliseconds at the most. Its queue has no limit.
+  // Returns the pool for timers, and for steps that take a few milliseconds at the most. Its queue
+  // has no limit.
   WorkerPool& full_priority() { return full_priority_; }
-  // For the steps of uploads, and other steps that block on the store.
+  // Returns the pool for the steps of uploads, and for other steps that block on the store.
   WorkerPool& uploads() { return uploads_; }
   ReportQueue& reports() { return reports_; }
   Lanes& lanes() { return lanes_; }
@@ -87,22 +92,23 @@ class Api {
   // for that, and nullopt if the call is to wait on.
   std::optional<absl::Status> CheckRevision(const Call& call) const;
   void AwaitRevision(const SharedCall& call);
-  // Takes a call on by its kind, or ends it if `served`, from CheckRevision(), is an error.
+  // Sends a call to the thread or queue for its kind. If `served`, the result of CheckRevision(),
+  // is an error, it ends the call instead.
   void Dispatch(Call& call, const absl::Status& served);
 
   void StartQuery(Call& call);
-  // `snapshot` is null for a map that is not compiled yet. A call that takes far longer than its
-  // lane is meant for starts again in the next.
+  // Posts a query to `lane`. `snapshot` is null for a map that is not compiled yet. A call that
+  // takes far longer than its lane is meant for starts again in the next.
   void QueueQuery(const SharedCall& call, std::shared_ptr<const Snapshot> snapshot,
                   WorkerPool& lane);
-  // `scratch` is null on the transport's thread.
+  // Makes one try at answering a query. `scratch` is null on the transport's thread.
   absl::Status RunQuery(Call& call, const Snapshot& snapshot, const Index& index,
                         const std::shared_ptr<Reservation>& scratch, WorkLimit& work) const;
   void QueueRead(const SharedCall& call);
   void AwaitReport(const SharedCall& call);
   void QueueChange(const SharedCall& call);
 
-  // The call's messages may be gone once this returns.
+  // Records the call and calls its `done`. The call's messages may be gone once this returns.
   void End(const Call& call, const absl::Status& status);
 
   Registry& registry_;
@@ -115,7 +121,7 @@ class Api {
   Lanes lanes_;
   // Uploads and changes are apart, so that an edit never waits behind the reading of an upload.
   WorkerPool uploads_;
-  KeyedQueue changes_;  // By map.
+  KeyedQueue changes_;  // Keyed by the map's name.
 };
 
 }  // namespace signpost

@@ -25,8 +25,8 @@ MapFields MapFieldsOf(const ProtoMessage& message) {
   return {*map, *profile, min_revision};
 }
 
-// The functions that end in "Row" each make one row. They find its logic among the overloads for
-// the request's type. This one adds no logic.
+// Each function whose name ends in "Row" makes one row of the table. Row() leaves the logic unset.
+// The others choose it among the overloads for the request's type.
 template <class Request, class Reply>
 Method Row(const std::string& name, Right right, Kind kind, MethodOptions options = {}) {
   const std::string service(Request::descriptor()->file()->service(0)->full_name());
@@ -60,7 +60,7 @@ Method QueryRow(const std::string& name, Right right, MethodOptions options = {}
   return row;
 }
 
-// For a read or a change, whose logic takes the whole registry.
+// Makes the row of a read or a change, whose logic takes the whole registry.
 template <class Request, class Reply>
 Method MapRow(const std::string& name, Right right, Kind kind, MethodOptions options = {}) {
   Method row = Row<Request, Reply>(name, right, kind, options);

@@ -2,7 +2,8 @@
 // that the row names, and the metrics take their `method` labels from it.
 //
 // To add a unary RPC, declare it in its .proto, write its Answer() in queries/ or changes/, declare
-// that in queries.h, map_reads.h or map_changes.h, and add one row in call_table.cc.
+// that in queries.h, map_reads.h or map_changes.h, and add one row in call_table.cc. A query also
+// needs an EstimateWork().
 #pragma once
 
 #include <google/protobuf/message.h>
@@ -74,13 +75,16 @@ struct Method {
   MapFields (*map_fields)(const ProtoMessage& request);
   size_t label = kRefusedLabel;  // The method's place in MethodLabels().
 
-  // The logic. Its messages must be of the prototypes' types.
-  // For kQuery and kChunkedQuery; queries/queries.h describes the two.
+  // The functions below are the method's logic. Messages that are passed to them must have the
+  // types of the two prototypes.
+  //
+  // estimate_work and answer are set for kQuery and kChunkedQuery. queries/queries.h describes
+  // them.
   WorkEstimate (*estimate_work)(const Index&, const ProtoMessage& request) = nullptr;
   absl::Status (*answer)(const Query&, const ProtoMessage& request, ReplyPointer) = nullptr;
-  // For kRead and kChange.
+  // Set for kRead and kChange. It answers the whole call, and may block.
   absl::Status (*run)(Registry&, const ProtoMessage& request, ProtoMessage& reply) = nullptr;
-  // For kReport and kWatch.
+  // Set for kReport and kWatch. It fills in the reply from the map's status.
   void (*report)(const MapStatus&, ProtoMessage& reply) = nullptr;
 
   // The label of any call that is turned away before it has been read.
@@ -89,7 +93,8 @@ struct Method {
 
 std::span<const Method> AllMethods();
 
-// Searches the table, which must have that name. Keep the result where speed matters.
+// Returns the method with this name, which must exist. The search is linear, so keep the result
+// where speed matters.
 const Method& MethodNamed(std::string_view name);
 
 // The values of the metrics' `method` label, for the constructor of Metrics.

@@ -1,3 +1,4 @@
+// Three pools of workers, for small, medium and large calls.
 #pragma once
 
 #include <algorithm>
@@ -21,6 +22,7 @@ class Lanes {
         medium_(OptionsOf(limits, /*niceness=*/5)),
         large_(OptionsOf(limits, /*niceness=*/10)) {}
 
+  // Returns the lane for a call with this estimate.
   WorkerPool& For(Work work) {
     if (work <= kMaxSmallWork) return small_;
     return work <= kMaxMediumWork ? medium_ : large_;
@@ -29,7 +31,8 @@ class Lanes {
   WorkerPool& medium() { return medium_; }
   WorkerPool& large() { return large_; }
 
-  // Where a call goes on that proves too large for a lane, and after how much work.
+  // The lane in which a call starts again if it proves too large for its own, and the work after
+  // which it does so.
   struct Overflow {
     WorkerPool* lane;  // Null for the last lane, which no call is too large for.
     Work after;
@@ -47,9 +50,9 @@ class Lanes {
  private:
   static constexpr Work kMaxSmallWork = std::chrono::milliseconds(10);
   static constexpr Work kMaxMediumWork = std::chrono::milliseconds(200);
-  static constexpr int kTolerance = 3;  // For estimates that are too low.
+  static constexpr int kTolerance = 3;  // A call may take this many times its lane's limit.
 
-  // Two threads even on one core, so that one wrong guess does not stop a lane.
+  // A lane has two threads even on one core, so that one wrong estimate does not block it.
   static WorkerPool::Options OptionsOf(const Limits& limits, int niceness) {
     return {std::max(limits.threads, 2U), niceness, limits.queue_depth};
   }

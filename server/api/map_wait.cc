@@ -11,7 +11,7 @@ namespace {
 
 constexpr auto kCallerCheckInterval = std::chrono::milliseconds(50);
 
-// One wait. The pool's pending timer owns it.
+// The state of one WaitForMap(). The timer task that is pending in the pool keeps it alive.
 class MapWait : public std::enable_shared_from_this<MapWait> {
  public:
   MapWait(WorkerPool& pool, std::function<bool()> try_finish)

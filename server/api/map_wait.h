@@ -1,3 +1,4 @@
+// Lets a call wait for a change to a map.
 #pragma once
 
 #include <functional>

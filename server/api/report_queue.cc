@@ -5,7 +5,8 @@
 namespace signpost {
 namespace {
 
-constexpr size_t kMaxArcsOfAQuickReport = 200'000;  // Over all the profiles.
+// The limit is on the nodes and arcs of all profiles together.
+constexpr size_t kMaxArcsOfAQuickReport = 200'000;
 constexpr size_t kReportBytesPerNode = 32;
 
 bool HasQuickReport(const MapStatus& status) {

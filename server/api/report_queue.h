@@ -1,3 +1,4 @@
+// Keeps the making of large maps' reports off the threads that answer calls.
 #pragma once
 
 #include <functional>
@@ -23,8 +24,8 @@ class ReportQueue {
 
   explicit ReportQueue(Registry& registry) : registry_(registry) {}
 
-  // Calls `then` with the map as it is now or later, once its report is made. That is on this
-  // thread unless it would take more than some milliseconds, so do not call on a network thread.
+  // Calls `then` with the map's status, as of now or later, once its report is made. A report that
+  // takes only some milliseconds is made on this thread, so do not call this on a network thread.
   void WhenReported(const std::string& map, Then then);
 
   // Returns once no call is waiting.

@@ -1,3 +1,4 @@
+// The part of an upload that is the same over gRPC and HTTP.
 #pragma once
 
 #include <functional>

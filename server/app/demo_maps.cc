@@ -131,7 +131,7 @@ absl::StatusOr<std::shared_ptr<const BuiltMap>> Dungeon() {
   ReaderMemory unlimited;
   MapSpec spec;
   SP_ASSIGN_OR_RETURN(spec.grid, ReadGridFile(file, {}, unlimited));
-  // Each is on a loop, so that there is a way round while it is shut.
+  // Each door is on a loop, so that there is a way round while it is shut.
   for (const auto& [name, position] : {std::pair("north door", Position{28, 3}),
                                        {"west door", Position{4, 8}},
                                        {"south door", Position{26, 20}}}) {

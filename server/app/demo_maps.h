@@ -1,3 +1,4 @@
+// The maps that `signpost serve --demo` serves.
 #pragma once
 
 #include "server/maps/registry.h"

@@ -10,7 +10,8 @@
 namespace signpost {
 namespace {
 
-// A message about a map starts with "map NAME: ".
+// Writes the "map" and "message" fields of a JSON line. It knows a message about a map by its
+// start, "map NAME: ".
 class JsonLogFields final : public spdlog::custom_flag_formatter {
  public:
   void format(const spdlog::details::log_msg& entry, const std::tm& /*time*/,

@@ -1,3 +1,4 @@
+// Keeps the server's tokens and certificates up to date with their files.
 #pragma once
 
 #include <spdlog/spdlog.h>
@@ -20,11 +21,12 @@ class Secrets {
     if (!options.tls.chain.empty()) tls_.emplace(options.tls);
   }
 
+  // Reads the files for the first time. Fails if any of them is bad.
   absl::Status Load() {
     SP_RETURN_IF_ERROR(tokens_.Reload().status());
     return tls_ ? tls_->Reload().status() : absl::OkStatus();
   }
-  // If a file has gone bad, the old secrets stay in use.
+  // Reads the files again. If one has gone bad, that is logged and the old secrets stay in use.
   void Reload() {
     LogReload("tokens", tokens_.Reload(), token_error_);
     if (tls_) LogReload("TLS files", tls_->Reload(), tls_error_);
@@ -32,7 +34,9 @@ class Secrets {
   }
 
   const Tokens& tokens() const { return tokens_; }
+  // Returns null if the server has no TLS.
   const Certificates* tls() const { return tls_ ? &*tls_ : nullptr; }
+  // Returns 0, 1 or 2: the tokens and the TLS files each count if the last Reload() refused them.
   size_t bad_files() const { return bad_files_; }
 
  private:

@@ -84,6 +84,7 @@ ServerOptions FitToMachine(ServerOptions options) {
   return options;
 }
 
+// Owns all the parts of a running server. The main thread starts, checks and drains it.
 class Server {
  public:
   explicit Server(const ServerOptions& options)
@@ -95,7 +96,8 @@ class Server {
     SP_ASSIGN_OR_RETURN(
         registry_, Registry::Open({options_.store.data_folder, budget, &metrics_,
                                    options_.store.url, options_.map_prefixes, options_.limits}));
-    // The program itself, its threads and caches, and the messages of calls in flight.
+    // Part of the budget is set aside for the program itself, its threads and caches, and the
+    // messages of calls in flight.
     overhead_ = registry_->Reserve();
     overhead_->Resize(std::min<size_t>(budget / 3, (size_t{64} << 20) + budget / 64));
     if (options_.demo) SP_RETURN_IF_ERROR(AddDemoMaps(*registry_));
@@ -117,7 +119,8 @@ class Server {
 
   bool ready() const { return ready_; }
 
-  // Called often until the server is ready, and then once a second.
+  // Reloads the secrets, notes the maps that have failed, and turns the server ready when it is. It
+  // is called often until then, and afterwards once a second.
   void CheckFilesAndMaps() {
     secrets_.Reload();
     // After a burst of large calls, malloc keeps what they used.
@@ -143,7 +146,7 @@ class Server {
     grpc_->Drain(options_.drain_timeout);
     http_->Drain(std::chrono::duration_cast<std::chrono::milliseconds>(
         end - std::chrono::steady_clock::now()));
-    // Their threads may still be answering the HTTP server's clients.
+    // The gateway and the Api stop last, since their threads may still be answering HTTP clients.
     gateway_->Stop();
     api_->Stop();
   }
@@ -182,8 +185,8 @@ class Server {
     });
   }
 
-  // Finding them takes a pass over every map, which is too long for the thread that answers
-  // /readyz.
+  // Returns the maps that have failed, and keeps the list for LastBadMaps(). Finding them takes a
+  // pass over every map, which is too long for the thread that answers /readyz.
   std::vector<std::string> FindBadMaps() {
     std::vector<std::string> names = folder_ ? folder_->BadMaps() : std::vector<std::string>();
     for (const MapStatus& map : registry_->catalog().List()) {
@@ -248,7 +251,8 @@ absl::Status ServeUntilStopped(const ServerOptions& options) {
   MakeNewFilesPrivate();
   KeepLittleFreedMemory();
   SP_RETURN_IF_ERROR(CheckOptions(options));
-  // Outlives the server. Whatever was acknowledged is durable, so a slow step need not be awaited.
+  // The watchdog outlives the server, and ends the process if the shutdown takes too long. That is
+  // safe, since every acknowledged change is durable.
   WorkerPool watchdog({});
   Server server(options);
   SP_RETURN_IF_ERROR(server.Start());

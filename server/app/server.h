@@ -21,12 +21,15 @@ struct Address {
   int port = 0;
 };
 
+// Where the store and the compiled files are kept.
 struct StoreOptions {
   std::string data_folder = "signpost-data";
-  std::string url;  // Of PostgreSQL. If it is empty, the store is a file in the data folder.
+  // The URL of a PostgreSQL database. If it is empty, the store is a file in the data folder.
+  std::string url;
 };
 
-// Each member has a flag of `signpost serve`; docs/operations.md describes them.
+// The settings of a server. The flags of `signpost serve` set them, and docs/operations.md
+// describes those.
 struct ServerOptions {
   Address listen;
   Address http;
@@ -36,7 +39,7 @@ struct ServerOptions {
   std::string maps_folder;
   bool demo = false;
   std::optional<uint64_t> memory_budget;  // By default, what the machine or container allows.
-  std::optional<unsigned> threads;        // Likewise.
+  std::optional<unsigned> threads;        // By default, the cores that the process may use.
   std::string log_level = "info";
   std::string log_format = "text";
   std::vector<std::string> map_prefixes;

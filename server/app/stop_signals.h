@@ -1,3 +1,4 @@
+// How the server learns that it should shut down.
 #pragma once
 
 #include <chrono>
@@ -19,6 +20,7 @@ class StopSignals {
     std::signal(SIGXFSZ, SIG_IGN);  // A quota on file sizes then fails the write, like a full disk.
   }
 
+  // Waits up to `time` for SIGINT or SIGTERM, and returns whether one came.
   bool ArriveWithin(std::chrono::nanoseconds time) const {
     const timespec limit{time.count() / 1'000'000'000, time.count() % 1'000'000'000};
     return sigtimedwait(&signals_, nullptr, &limit) > 0;

@@ -13,7 +13,7 @@
 namespace signpost {
 namespace {
 
-// Enough that the server cannot answer them all from the processor's caches.
+// There are enough pairs that the server cannot answer them all from the processor's caches.
 constexpr int kDistinctPairs = 200'000;
 constexpr std::array<std::pair<const char*, double>, 5> kPercentiles = {
     {{"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"p99.9", 0.999}, {"max", 1}}};

@@ -11,7 +11,8 @@
 namespace signpost {
 namespace {
 
-// gRPC's own call credentials would need TLS, which a server behind a proxy may do without.
+// Adds the token to every call. gRPC's own call credentials would need TLS, which a server behind a
+// proxy may do without.
 class TokenSender final : public grpc::experimental::ClientInterceptorFactoryInterface,
                           public grpc::experimental::Interceptor {
  public:

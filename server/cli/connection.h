@@ -1,3 +1,4 @@
+// How the commands reach a server.
 #pragma once
 
 #include <grpcpp/grpcpp.h>
@@ -17,6 +18,7 @@ class Connection {
   // Declares the flags, which must be parsed before the first call.
   explicit Connection(Flags& flags);
   Connection(const Connection&) = delete;
+  // Declares --timeout, which sets the deadline of each Call().
   void AddTimeoutFlag(Flags& flags);
 
   // Opens the channel when it is first needed. Throws if a token or TLS file is bad, which main()
@@ -49,7 +51,8 @@ class Connection {
     return reply;
   }
 
-  // Puts gRPC's words for a failed connection into plain ones.
+  // Converts a call's status. Errors about the connection, the token or the deadline are reworded
+  // for the user. The channel must have been opened.
   absl::Status Explain(const grpc::Status& status) const;
 
  private:

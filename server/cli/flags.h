@@ -23,7 +23,7 @@ class Flags {
 
   Flags(CLI::App& command, std::span<char*> arguments) : command_(command), arguments_(arguments) {}
 
-  // `type` stands for the value in the help, as in "--count N".
+  // Binds a flag to `value`. `type` stands for the value in the help, as N does in "--count N".
   template <class T>
   CLI::Option* Add(const std::string& name, const char* type, T& value, const std::string& help) {
     return command_.add_option(name, value, help)->type_name(type);
@@ -31,6 +31,7 @@ class Flags {
   CLI::Option* AddSwitch(const std::string& name, bool& value, const std::string& help) {
     return command_.add_flag(name, value, help);
   }
+  // Declares a flag whose text is given to `read`. An error from `read` counts as wrong usage.
   CLI::Option* AddChecked(const std::string& name, const char* type, const std::string& help,
                           const Reader& read);
 
@@ -62,6 +63,7 @@ Flags::Reader Into(T& target, auto parse, const char* example) {
   };
 }
 
+// Returns a check that a flag's value is from `least` to `most`. It adds nothing to the help.
 template <class T>
 CLI::Validator Between(T least, T most) {
   return CLI::Range(least, most).description("");
@@ -71,14 +73,15 @@ CLI::Validator Between(T least, T most) {
 std::optional<Position> ParsePosition(std::string_view text);
 // Reads "90", "500ms", "90s", "30m", "2h" and "1d".
 std::optional<double> ParseSeconds(std::string_view text);
-// "a-star" as "A_STAR".
+// Turns "a-star" into "A_STAR".
 std::string UpperSnakeCase(std::string word);
 
-// --data and --store, which serve, backup and restore share.
+// Declares --data and --store, which serve, backup and restore share.
 void AddStoreFlags(Flags& flags, StoreOptions& options);
-// A map's files, and how to read them.
+// Declares the arguments that name a map's files, and the flags that say how to read them.
 void AddFileFlags(Flags& flags, std::vector<std::string>& files, ReadRules& rules);
-// Those of AddFileFlags that also apply to a pick list. `example` is a value of --column.
+// Declares the flags of AddFileFlags() that also apply to a pick list. `example` is a value of
+// --column, for the help.
 void AddSheetFlags(Flags& flags, const std::string& example, ReadRules& rules);
 
 }  // namespace signpost

@@ -15,7 +15,7 @@
 namespace signpost {
 namespace {
 
-constexpr int kMaxLines = 5;  // Of each kind of finding; --json has more.
+constexpr int kMaxLines = 5;  // The limit is for each kind of finding; --json has more.
 
 size_t Width(std::string_view text) {
   return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });

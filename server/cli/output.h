@@ -8,29 +8,31 @@
 
 namespace signpost {
 
-// One line of protobuf's JSON, with the fields named as in the .proto files and zeros included.
+// Prints one line of protobuf's JSON, with the fields named as in the .proto files and zeros
+// included.
 void PrintJson(const google::protobuf::Message& message);
 
-// Aligns the columns.
+// Prints the rows with their columns aligned. A column that is empty in every row is left out.
 void PrintColumns(const std::vector<std::vector<std::string>>& rows);
 
 std::string FormatNumber(double number);
 std::string Describe(const v1::Position& position);
 std::string Describe(google::protobuf::Timestamp time);
-// Such as `17 "armory" at (64, 0, 96)`.
+// Returns text such as `17 "armory" at (64, 0, 96)`.
 std::string Describe(const v1::Node& node);
-// The name and the tags, if any.
+// Returns the edge's name and tags, or an empty string if it has neither.
 std::string Describe(const v1::Edge& edge);
-// Such as "close tag:door".
+// Returns text such as "close tag:door".
 std::string Describe(const v1::Edit& edit);
 
 std::string_view NameOf(v1::LayerKind kind);
 std::string DescribeSize(const v1::Map& map);
 std::string DescribeState(const v1::Map& map);
-// The layer that answers queries.
+// Returns the name of the layer that answers queries.
 std::string_view FastestLayer(const google::protobuf::RepeatedPtrField<v1::Layer>& layers);
 
 void PrintAccount(const v1::Account& account);
+// Returns whether the report shows that some open nodes cannot reach each other.
 bool HasFindings(const v1::Report& report);
 void PrintReport(const v1::Report& report);
 void PrintMap(const v1::Map& map);

@@ -14,13 +14,14 @@ namespace signpost {
 using MapStub = v1::MapService::Stub;
 using PathStub = v1::PathService::Stub;
 
-// Protobuf refuses to send text that is not UTF-8; escaped, it gets a proper "not found".
+// Returns `text`, escaped if it is not UTF-8. Protobuf would refuse to send such text, whereas the
+// escaped form gets a proper "not found".
 std::string Sendable(const std::string& text);
 
 // Reads an id, a name or a position.
 v1::Place ParsePlace(const std::string& text);
 
-// Each end is an id, or else a name.
+// Reads the two ends of an edge. Each is an id, or else a name.
 v1::EdgeRef ParseEdge(const std::string& source, const std::string& target);
 
 // Sets the target of an Edit or a Target from text such as "tag:door", and returns the message.
@@ -141,7 +142,8 @@ absl::Status WatchMap(const MapOptions& options, int64_t min_revision,
                       const std::function<bool(const v1::WatchMapResponse&)>& on_change);
 
 void AddJsonFlag(Flags& flags, bool& json);
-// These end the help with what a place, or the target of an edit, is; and then the example.
+// ExplainTargets() ends a command's help with what the target of an edit is, and ExplainPlaces()
+// with what a place is. Both then show the example.
 void ExplainTargets(Flags& flags, std::string_view example);
 void ExplainPlaces(Flags& flags, std::string_view example);
 

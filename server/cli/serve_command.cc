@@ -24,7 +24,7 @@ std::optional<Address> ParseAddress(const std::string& text) {
   return Address{host.empty() ? "0.0.0.0" : host, static_cast<int>(*port)};
 }
 
-// Such as "https://wms.example:8443"; or "*".
+// Returns whether `text` is "*" or an origin such as "https://wms.example:8443".
 bool IsOrigin(std::string_view text) {
   const size_t mark = text.find("://");
   return text == "*" || (mark != std::string_view::npos && mark + 3 < text.size() &&
@@ -37,7 +37,7 @@ void AddAddress(Flags& flags, const char* name, const char* help, const char* us
   flags.AddChecked(name, "ADDR", help, Into(address, ParseAddress, usual))->default_str(usual);
 }
 
-// Zero is allowed where it is the default.
+// Declares a flag for a duration. It may be zero only if its default is zero.
 void AddTime(Flags& flags, const char* name, const char* help, std::chrono::milliseconds& time) {
   const auto read = [&time, may_be_zero = time.count() == 0](const std::string& text) {
     const double seconds = text == "0" || text == "0s" ? 0 : ParseSeconds(text).value_or(-1);
@@ -162,7 +162,7 @@ absl::Status RunServe(Flags& flags) {
   absl::Status status = ServeUntilStopped(options);
   if (status.ok() || options.log_format != "json") return status;
   spdlog::error("{}", MessageOf(status));
-  std::_Exit(1);  // Or main() would say it again, as plain text.
+  std::_Exit(1);  // Returning would have main() print the error again, as plain text.
 }
 
 }  // namespace signpost

@@ -34,7 +34,7 @@ absl::StatusOr<Store::Copied> WriteBackup(const StoreOptions& options,
   return maps;
 }
 
-// Returns the backup's file.
+// Declares and parses the flags of backup or restore, and returns the path of the backup.
 std::string ParseBackupFlags(Flags& flags, StoreOptions& options) {
   std::string file;
   flags.Add("FILE", "", file, "The backup")->required();

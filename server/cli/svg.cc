@@ -15,7 +15,7 @@ namespace {
 constexpr double kPictureSide = 1'000;
 constexpr double kPictureMargin = 30;
 constexpr int kMaxNamesShown = 100;
-// The viewer has the same.
+// The viewer uses the same colours.
 constexpr std::array kNetColours = {"#5a6779", "#f06a00", "#1d9a6c", "#9b51e0",
                                     "#d6408f", "#0e9bb5", "#8a8f00"};
 
@@ -71,7 +71,8 @@ class SvgPainter {
                           *extras_.floor);
   }
 
-  // From coordinates with y running down, to the picture's.
+  // Converts flat coordinates, with y running down, to the picture's. It also widens the extent to
+  // include the point.
   Position Place(const Position& flat) {
     low_ = {std::min(low_.x, flat.x), std::min(low_.y, flat.y)};
     high_ = {std::max(high_.x, flat.x), std::max(high_.y, flat.y)};
@@ -190,7 +191,7 @@ class SvgPainter {
   Position low_{INFINITY, INFINITY};
   Position high_{-INFINITY, -INFINITY};
   double scale_ = 1;
-  double squeeze_ = 1;  // Of longitudes.
+  double squeeze_ = 1;  // Scales longitudes, whose degrees shrink towards the poles.
   std::string svg_;
 };
 

@@ -1,3 +1,4 @@
+// Draws a map as an SVG picture, for `signpost render`.
 #pragma once
 
 #include <optional>
@@ -13,10 +14,10 @@ struct SvgExtras {
   std::vector<std::string> caption;  // Lines of text.
   std::vector<v1::Position> route;
   std::vector<v1::Position> flagged;
-  std::optional<size_t> floor;  // Of the floor plan; every one if absent.
+  std::optional<size_t> floor;  // The index of the floor to show; all are shown if absent.
 };
 
-// `drawing` must include its nodes.
+// Returns a whole SVG document. `drawing` must have been asked for with include_nodes.
 std::string DrawSvg(const v1::GetDrawingResponse& drawing, const SvgExtras& extras);
 
 }  // namespace signpost

@@ -35,8 +35,8 @@ struct TourOptions : QueryOptions {
   ReadRules rules;
 };
 
-// A list's entries are names, since a bin may well be called 1001 or "3,4". Only those that are not
-// are taken for ids or positions.
+// Returns the place for an entry of a pick list. The entry is tried as a name first, since a bin
+// may well be called 1001 or "3,4", and only then as an id or a position.
 absl::StatusOr<v1::Place> PlaceOf(const TourOptions& options, const std::string& text) {
   v1::Place parsed = ParsePlace(text);
   if (parsed.has_name()) return parsed;

@@ -1,3 +1,4 @@
+// The steps that turn an upload into indexes and tables.
 #pragma once
 
 #include <chrono>
@@ -10,7 +11,8 @@ namespace signpost {
 
 enum class CompileResult : uint8_t { kSucceeded, kFailed, kCancelled };
 
-// Hears what compiles do, on their threads. `map` is the name that the steps were given.
+// Is told what compiles do, on the threads that run them. `map` is the name that the CompileSteps
+// was given.
 class CompileObserver {
  public:
   virtual ~CompileObserver() = default;
@@ -24,8 +26,10 @@ class CompileObserver {
 absl::Status AddSearchOnly(const Source& source, const std::string& reason,
                            const CompileOptions& options, Indexes& indexes);
 
-// The two slow steps in the life of an upload, with the cache, the guard against compiles that kill
-// the process, and the bookkeeping around them. They run on the caller's thread.
+// The two slow steps in the life of an upload: making its indexes, and making its tables. It uses
+// the cache of compiled files, skips a step that keeps killing the process, and tells the observer.
+//
+// The steps run on the caller's thread. The source, the cache and the observer must outlive it.
 class CompileSteps {
  public:
   // After this many crashes in a row, a step is skipped instead of tried again.
@@ -33,7 +37,7 @@ class CompileSteps {
 
   struct Result {
     Indexes indexes;
-    bool compiled = false;  // As opposed to loaded or skipped; so there is something to save.
+    bool compiled = false;  // False if all was loaded or skipped, so that nothing needs saving.
     std::string warning{};
   };
 
@@ -45,12 +49,15 @@ class CompileSteps {
         observer_(observer),
         options_(std::move(options)) {}
 
-  // Indexes that can serve, without edits.
+  // Loads or compiles an index for each profile, without edits. The result can serve, though its
+  // tables may still be pending.
   absl::StatusOr<Result> MakeIndexes() const;
   // Adds the layers that were postponed, given up, or skipped for lack of memory. A table is loaded
   // if it is cached, and otherwise left pending.
   absl::StatusOr<Result> Resume(Indexes indexes) const;
+  // Builds the tables that are pending in `indexes`.
   absl::StatusOr<Result> MakeTables(Indexes indexes) const;
+  // Writes one part of each index to the cache. A failure is only logged.
   void Save(const Indexes& indexes, CompiledCache::Part part) const;
 
  private:

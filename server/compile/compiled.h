@@ -35,7 +35,8 @@ struct Source {
   std::shared_ptr<Reservation> memory;
 };
 
-// An index for each profile: first the empty one, then those of the graph in their order.
+// An index for each profile. The first is for queries that name no profile, and the others follow
+// the order of the graph's profiles.
 using Indexes = std::vector<Index>;
 
 // An upload compiled without edits. All maps and forks with its hash share it.

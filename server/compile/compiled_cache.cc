@@ -84,7 +84,7 @@ size_t CompiledCache::CountCrashes(const std::string& hash, Part part) const {
   const MutexLock lock(mutex_);
   std::error_code error;
   const size_t marks = fs::file_size(MarksOf(hash, part), error);
-  // One of them may be this process's own.
+  // The mark of a compile that is running in this process is not a crash.
   return error ? 0 : marks - std::min(marks, under_way_.count(MarksOf(hash, part)));
 }
 

@@ -1,3 +1,4 @@
+// Keeps compiled layers on disk, so that a restart need not compile them again.
 #pragma once
 
 #include <filesystem>
@@ -11,12 +12,13 @@
 
 namespace signpost {
 
-// Compiled files in one folder, by map hash. Nothing here is needed: a file that is missing or
-// damaged is compiled again, and one that cannot be written is only logged.
+// The compiled files in one folder, by map hash. The server can do without any of them: a file that
+// is missing or damaged is compiled again, and a failure to write one is only logged.
 //
 // Thread-safe.
 class CompiledCache {
  public:
+  // The two files of a profile. kIndex holds the hierarchy and the labels.
   enum class Part : uint8_t { kIndex, kTable };
 
   // Marks a compile as under way, on disk. If the process dies, the mark stays. Compiles of one
@@ -36,12 +38,13 @@ class CompiledCache {
   // Removes what an earlier process left half written.
   explicit CompiledCache(std::filesystem::path folder);
 
-  // `profile` counts from 0, the empty profile, whose index is the `first` of the others. The
-  // result has its table if that is cached too.
+  // Loads one profile's index, with its table if that is cached too. Returns nullopt if the file is
+  // missing or cannot be used. `profile` is a place in Indexes. `first` is the index of profile 0,
+  // or null when that is the one being loaded.
   std::optional<Index> Load(std::shared_ptr<const Costs> costs, const std::string& hash,
                             size_t profile, const Index* first,
                             const CompileOptions& options) const;
-  // The same index, with its table if that is pending and cached.
+  // Returns `index`, with its table added if that is pending and cached.
   Index LoadTable(const Index& index, const std::string& hash, size_t profile,
                   const CompileOptions& options) const;
   void Save(const Index& index, const std::string& hash, size_t profile, Part part) const;

@@ -14,7 +14,7 @@ absl::StatusOr<std::shared_ptr<const Source>> SharedCompiles::LoadSource(const H
   auto source = std::make_shared<const Source>(std::move(graph), hash.key(), memory);
   lock.Lock();
   sources_[hash.key()] = source;
-  lock.Unlock();  // Before the bytes are freed.
+  lock.Unlock();  // The bytes are freed outside the lock.
   return source;
 }
 
@@ -30,7 +30,7 @@ void SharedCompiles::Remember(const std::shared_ptr<const Compiled>& compiled) {
 }
 
 void SharedCompiles::Replace(const Compiled& before, const std::shared_ptr<const Compiled>& after) {
-  std::shared_ptr<const Compiled> remembered;  // Not to be freed under the lock.
+  std::shared_ptr<const Compiled> remembered;  // Declared first, so it is freed after the unlock.
   const MutexLock lock(mutex_);
   remembered = compiled_[before.source->hash].lock();
   if (remembered.get() == &before) compiled_[before.source->hash] = after;

@@ -1,3 +1,4 @@
+// Lets maps with the same hash share one source and one compile.
 #pragma once
 
 #include <functional>
@@ -34,6 +35,7 @@ class SharedCompiles {
 
   // Returns null if no compile of the hash is in memory.
   std::shared_ptr<const Compiled> Find(const std::string& hash) const;
+  // Makes `compiled` what Find() returns for its hash, for as long as something keeps it alive.
   void Remember(const std::shared_ptr<const Compiled>& compiled);
   // Remembers `after` only if `before` is what Find() returns.
   void Replace(const Compiled& before, const std::shared_ptr<const Compiled>& after);

@@ -1,8 +1,8 @@
 // Conversion between gRPC's types and those of the Api.
 //
-// Left to itself, gRPC parses each request on a network thread before its token is checked, and
-// 64 MiB of empty items take seconds and gigabytes. So every method takes raw bytes, and comes
-// here.
+// Left to itself, gRPC parses each request on a network thread before its token is checked, and 64
+// MiB of empty items take seconds and gigabytes. So every method takes raw bytes, and parses them
+// with the functions here.
 #pragma once
 
 #include <google/protobuf/arena.h>
@@ -14,7 +14,7 @@
 
 namespace signpost {
 
-// The result refers to `context`.
+// Returns the Caller of a gRPC call. It refers to `context`, which must outlive it.
 Caller CallerOf(const grpc::CallbackServerContext& context);
 
 // Fails unless the call's metadata has a token with the method's right, or none is needed.

@@ -1,3 +1,4 @@
+// The server's gRPC port.
 #pragma once
 
 #include <grpcpp/grpcpp.h>
@@ -22,12 +23,13 @@ class GrpcServer {
   GrpcServer(Api& api, const Tokens& tokens) : streams_{api, tokens} {}
   ~GrpcServer();
 
-  // Port 0 picks a free one. Health starts as NOT_SERVING. `tls` may be null. The other methods may
-  // be called once this has succeeded.
+  // Starts serving. Port 0 picks a free one, and `tls` may be null. Health starts as NOT_SERVING.
+  // The other methods may be called once this has succeeded.
   absl::Status Start(const std::string& host, int port, const Certificates* tls);
 
-  // Valid until Drain().
+  // Returns the port that was bound. Do not call it after Drain().
   int port() const { return listener_->port(); }
+  // Sets what the health service reports.
   void SetReady(bool ready);
   // Refuses new calls, and gives those under way `grace` to end before it cancels them.
   void Drain(std::chrono::milliseconds grace);

@@ -1,3 +1,4 @@
+// Converts between absl::Status and grpc::Status.
 #pragma once
 
 #include <grpcpp/support/status.h>

@@ -1,3 +1,4 @@
+// The listening sockets of the gRPC port.
 #pragma once
 
 #include <sys/types.h>
@@ -12,10 +13,11 @@
 
 namespace signpost {
 
-// Accepts TCP connections for gRPC, which has no limit on them of its own.
+// Accepts TCP connections for gRPC, which has no limit on them of its own. It owns its sockets and
+// its thread. Not thread-safe.
 class Listener {
  public:
-  // Takes over the connection's socket.
+  // Is called on the listener's thread for each new connection, and takes over its socket.
   using Handler = std::function<void(int listening, int connection)>;
 
   // Listens on every address of the host. Port 0 picks a free one.
@@ -32,8 +34,8 @@ class Listener {
 
   std::vector<int> sockets_;
   int port_ = 0;
-  // gRPC does not say when it closes a socket. But then the descriptor is gone, or has another
-  // inode.
+  // The inode of each socket that was handed over, by its descriptor. gRPC does not say when it
+  // closes a socket, but the descriptor is then gone, or has another inode.
   std::map<int, ino_t> handed_over_;
   std::jthread thread_;
 };

@@ -22,6 +22,7 @@ class StreamCount {
   // `what` is for the error, such as "uploads are under way".
   StreamCount(size_t max, std::string what) : max_(max), what_(std::move(what)) {}
 
+  // Counts one more stream as open. Fails with RESOURCE_EXHAUSTED at the limit.
   absl::StatusOr<Slot> Take() {
     const size_t open = ++open_;
     Slot slot(this, [](StreamCount* self) { --self->open_; });
@@ -47,8 +48,10 @@ class StallWatch {
     SetTimer(state_);
   }
 
+  // Call this before each read or write that waits for the client.
   void BeginWait() { state_->since = Clock::now(); }
-  // Returns false if it is too late, and `on_stall` has the stream.
+  // Call this when the read or write ends. Returns false if the wait has already stalled;
+  // `on_stall` then finishes the stream, and the caller must leave it alone.
   bool EndWait() { return state_->since.exchange(kBusy) != kStalled; }
 
  private:

@@ -82,7 +82,7 @@ class ChunkReactor final : public WriteReactor {
   const Metrics::InFlight in_flight_{api_.metrics()};
   const absl::StatusOr<StreamCount::Slot> slot_ = stream_.streams.chunked.Take();
   StallWatch stall_{api_.full_priority(), api_.limits().stall, [this] { OnStall(); }};
-  grpc::ByteBuffer bytes_;  // Of the request, and then of each chunk.
+  grpc::ByteBuffer bytes_;  // Holds the request, and then each chunk.
   ArenaMessage<ProtoMessage> request_{stream_.method.request_prototype};
   Chunks chunks_;
 };
@@ -168,8 +168,8 @@ class UploadReactor final : public ReadReactor {
   size_t bytes_ = 0;
 };
 
-// Has at most one message in flight, and sends the state as of when it is free again; so a reader
-// that stalls costs no memory.
+// Serves WatchMap. It has at most one message in flight, and then sends the state as it is by that
+// time. So a reader that stalls costs no memory.
 class WatchReactor final : public WriteReactor {
  public:
   WatchReactor(OpenStream stream, const grpc::ByteBuffer& request)
@@ -238,7 +238,7 @@ class WatchReactor final : public WriteReactor {
 
   const OpenStream stream_;
   Api& api_ = stream_.streams.api;
-  grpc::ByteBuffer bytes_;  // Of the request, and then of each reply.
+  grpc::ByteBuffer bytes_;  // Holds the request, and then each reply.
   ArenaMessage<v1::WatchMapRequest> request_;
   Watchers::Subscription subscription_;
   Mutex mutex_;
@@ -300,8 +300,8 @@ class BatchReactor final : public BidiReactor {
   Api& api_ = stream_.streams.api;
   const Method& steer_ = MethodNamed("Steer");
   const Method& next_hops_ = MethodNamed("BatchNextHop");
-  grpc::ByteBuffer bytes_;      // Of the request, and then of its reply.
-  std::optional<Batch> batch_;  // While one is being answered.
+  grpc::ByteBuffer bytes_;      // Holds each request, and then its reply.
+  std::optional<Batch> batch_;  // Set while a batch is being answered.
 };
 
 template <class Base>

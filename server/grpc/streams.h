@@ -18,7 +18,8 @@ struct Streams {
   Api& api;
   const Tokens& tokens;
   StreamCount open{api.limits().streams, "streams are already open (--max-streams)"};
-  // Each of these holds its whole answer until that has been read.
+  // Flow fields and exports have a lower limit, since each holds its whole answer until the client
+  // has read it.
   StreamCount chunked{256, "flow fields or exports are already being sent"};
   StreamCount uploads{256, "uploads are already under way"};
   std::atomic<size_t> upload_bytes = 0;

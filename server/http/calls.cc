@@ -8,13 +8,14 @@ namespace signpost {
 namespace {
 
 constexpr Work kJsonWorkPerByte{0.08};
-constexpr size_t kQuickBodyBytes = 4 << 10;  // A third of a millisecond's worth.
-// The body, and the message made from it.
+constexpr size_t kQuickBodyBytes = 4 << 10;  // This much JSON parses in a third of a millisecond.
+// The memory that is charged for each byte of a body. It covers the body and the parsed message.
 constexpr size_t kBytesPerBodyByte = 16;
-// In protobuf, an empty item of a list takes only two bytes.
+// A protobuf body is charged more, since an empty item of a list takes only two bytes there.
 constexpr size_t kBytesPerProtoBodyByte = 32;
 
-// One unary call. The exchange, and any task or callback that is working on the call, own it.
+// One unary call over HTTP. It is kept alive by shared pointers in its HttpExchange, and in each
+// task or callback that is working on it.
 class HttpCall : public std::enable_shared_from_this<HttpCall> {
  public:
   HttpCall(const Method& method, Codec codec, Caller::Clock::time_point deadline, Api& api)

@@ -11,7 +11,8 @@ inline constexpr size_t kMaxHttpCallBytes = size_t{16} << 20;
 // Finds the row of the table of calls. Fails with UNIMPLEMENTED if `path` is not a unary RPC's.
 absl::StatusOr<const Method*> FindUnaryMethod(const std::string& path);
 
-// Large bodies are parsed and written in the Api's lanes.
+// Returns the exchange that reads the request's body and answers the call. Large bodies are parsed
+// and written in the Api's lanes.
 HttpExchange StartCall(const Method& method, const HttpRequest& request, Api& api);
 
 }  // namespace signpost

@@ -9,16 +9,18 @@ namespace signpost {
 
 enum class Codec : uint8_t { kJson, kProto };
 
-// From the content type. Returns nullopt for any but the two that Connect has.
+// Returns the codec that the request's Content-Type names, or nullopt if it names neither.
 std::optional<Codec> CodecOf(const HttpRequest& request);
 // Fails on headers that ask for what the server does not do. Returns the timeout, if there is one.
 absl::StatusOr<std::optional<std::chrono::milliseconds>> ReadConnectHeaders(
     const HttpRequest& request);
 
-// An unknown field in JSON is an error, since passing over a mistyped one would change the answer.
+// Parses `body` into `message`. An unknown field in JSON is an error, since passing over a mistyped
+// one would change the answer.
 absl::Status Decode(Codec codec, const std::string& body, google::protobuf::Message& message);
 HttpReply Encode(Codec codec, const google::protobuf::Message& message);
-// `http_status` takes the place of the one that goes with the error's code.
+// Returns Connect's JSON reply for `error`, which must not be OK. Unless `http_status` is 0, it
+// replaces the HTTP status that goes with the error's code.
 HttpReply ErrorReply(const absl::Status& error, unsigned http_status = 0);
 
 }  // namespace signpost

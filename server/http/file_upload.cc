@@ -25,7 +25,8 @@ std::string PercentDecoded(std::string_view text) {
   return plain;
 }
 
-// One upload. The exchange, and any task or callback that is working on the upload, own it.
+// One upload over HTTP. It is kept alive by shared pointers in its HttpExchange, and in each task
+// or callback that is working on it.
 class FileUpload : public std::enable_shared_from_this<FileUpload> {
  public:
   explicit FileUpload(Api& api) : api_(api) {}

@@ -8,8 +8,8 @@ namespace signpost {
 
 inline constexpr std::string_view kUploadPrefix = "/maps/";
 
-// Answers with an UploadMapResponse. Unless the request has wait=false, that is once the map
-// serves.
+// Returns the exchange that reads the file and answers with an UploadMapResponse. It answers once
+// the map serves, or with wait=false once the map is stored.
 HttpExchange StartUpload(const HttpRequest& request, Api& api);
 
 }  // namespace signpost

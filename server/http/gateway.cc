@@ -19,9 +19,12 @@ HttpExchange WrongMethod(const std::string& allowed) {
   return HttpExchange::Of(reply);
 }
 
-// Browsers name the calling page's origin in every POST. Behind a proxy that changes Host, they
-// also say whether it is the server's own, in a header that no page can set.
-// A server on loopback has no other name, so a page under one has pointed its own name here.
+// Returns whether the request comes from a web page that is not the server's own.
+//
+// Browsers name the calling page's origin in every POST. Behind a proxy that changes Host,
+// Sec-Fetch-Site still says whether the page is the server's own, and no page can set that header.
+// A server on loopback has only loopback names, so any other Host means that a page has pointed its
+// own name at this machine.
 bool IsForeign(const HttpRequest& request, bool on_loopback) {
   const std::string origin = Lower(request.Header("origin"));
   const std::string host = Lower(request.Header("host"));

@@ -1,3 +1,4 @@
+// Decides how each request on the HTTP port is answered.
 #pragma once
 
 #include <functional>
@@ -18,7 +19,8 @@ class Api;
 class Gateway {
  public:
   struct Options {
-    // Such as "https://wms.example", or "*". Pages from anywhere else may not call the server.
+    // The origins whose pages may call the server, besides its own. Each is like
+    // "https://wms.example", or is "*" for all.
     std::vector<std::string> allowed_origins;
     bool read_only = false;
     std::string listen_host;
@@ -30,6 +32,7 @@ class Gateway {
 
   Gateway(Api& api, const Tokens& tokens, Options options);
 
+  // Is the HttpServer's router, so it runs on that server's thread and does not block.
   HttpExchange Route(const HttpRequest& request);
   // Returns once its own threads are done. Call it after the HttpServer has drained.
   void Stop() { scrapes_.Stop(); }

@@ -5,7 +5,7 @@
 
 // Boost 1.74's Asio uses std::exchange without including this.
 #include <utility>
-// Keep it above these.
+// <utility> must stay above the Boost headers.
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
@@ -51,10 +51,12 @@ struct Shared {
   CondVar idle;
   std::atomic<bool> stopped = false;
   std::atomic<bool> draining = false;
-  std::set<std::shared_ptr<Session>> waiting;  // For an answer, and so with no pending operation.
+  // Keeps alive the sessions that wait for an answer, since they have no pending operation.
+  std::set<std::shared_ptr<Session>> waiting;
 };
 
-// One connection. Its pending operation owns it.
+// One connection. The handler of its pending read or write keeps it alive, or else Shared::waiting
+// does.
 class Session : public std::enable_shared_from_this<Session> {
  public:
   Session(tcp::socket socket, Shared& shared)
@@ -78,7 +80,7 @@ class Session : public std::enable_shared_from_this<Session> {
   void ReadHead() {
     parser_.emplace();
     parser_->header_limit(kMaxHeaderBytes);
-    parser_->body_limit(UINT64_MAX);  // Each exchange has its own.
+    parser_->body_limit(UINT64_MAX);  // Each exchange limits its own body.
     stream_.tcp().expires_after(shared_.limits.idle);
     http::async_read_header(stream_, buffer_, *parser_, Then(&Session::OnHead));
   }
@@ -201,7 +203,7 @@ class Session : public std::enable_shared_from_this<Session> {
     stream_.async_read_some(buffer_.prepare(kMaxHeaderBytes), Then(&Session::Discard));
   }
 
-  // An idle connection holds next to nothing.
+  // Frees what the exchange used, so that an idle connection holds next to nothing.
   void EndExchange() {
     if (std::exchange(in_exchange_, false)) shared_.CountExchanges(-1);
     exchange_ = {};

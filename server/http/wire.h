@@ -1,3 +1,4 @@
+// The socket under an HTTP session, with or without TLS.
 #pragma once
 
 #include <functional>
@@ -5,7 +6,7 @@
 // Boost 1.74's Asio uses std::exchange without including this.
 #include <utility>
 #include <vector>
-// Keep it above this.
+// <utility> must stay above the Boost header.
 #include <boost/beast/core/tcp_stream.hpp>
 
 struct ssl_ctx_st;
@@ -18,11 +19,12 @@ class Wire {
   using Handler = std::function<void(boost::system::error_code, size_t)>;
   using executor_type = boost::beast::tcp_stream::executor_type;
 
-  // `tls` may be null.
+  // `tls` is null for a connection without TLS. Otherwise the Wire takes its own reference to it.
   Wire(boost::asio::ip::tcp::socket socket, ssl_ctx_st* tls);
   ~Wire();
 
   boost::beast::tcp_stream& tcp() { return tcp_; }
+  // Calls `handler` when the TLS handshake has ended, or at once if there is no TLS.
   void Handshake(const Handler& handler);
   // Tells the client that no more will be sent. Reading goes on.
   void EndSending();
@@ -43,7 +45,7 @@ class Wire {
  private:
   struct Tls;
 
-  // Beast's handlers cannot be copied.
+  // Wraps one of Beast's handlers, which cannot be copied, in a Handler, which must be copyable.
   template <class Then>
   static Handler Erased(Then then) {
     return [shared = std::make_shared<Then>(std::move(then))](

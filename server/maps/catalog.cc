@@ -11,7 +11,7 @@
 namespace signpost {
 namespace {
 
-// The profiles whose labels did not fit after an edit.
+// Counts the profiles that lost their labels because those did not fit after an edit.
 size_t CountLostLabels(const Snapshot* before, const Snapshot& after) {
   if (before == nullptr || before->base->source != after.base->source) return 0;
   size_t count = 0;
@@ -64,7 +64,8 @@ absl::StatusOr<MapStatus> Catalog::Get(const std::string& name) const {
 }
 
 std::vector<MapStatus> Catalog::List(const std::string& after, size_t max_count) const {
-  // A few at a time, so that a scrape of thousands of maps does not hold up queries.
+  // The lock is held for a few maps at a time, so that a scrape of thousands does not hold up
+  // queries.
   constexpr size_t kAtATime = 32;
   std::vector<MapStatus> maps;
   for (bool more = true; more && maps.size() < max_count;) {
@@ -155,7 +156,7 @@ void Catalog::NoteUpload(const WriteLock& map, MapClock::time_point finished) {
 std::shared_ptr<MapJob> Catalog::NewJob(const WriteLock& map, const StoredMap& row,
                                         std::shared_ptr<const Source> source, bool anew) {
   const std::string& name = map.key();
-  // This also keeps what is replaced from being freed under the lock.
+  // The copy in `old` also keeps what is replaced from being freed under the lock.
   const std::optional<MapEntry> old = Find(name);
   if (old && anew) observer_.MapRemoved(name);
   if (!old || anew) observer_.MapAdded(name, row.fork.parent);

@@ -9,12 +9,14 @@
 namespace signpost {
 namespace {
 
-// A few hundred edits. PostgreSQL keeps a row of about this size in one piece.
+// The short list may always grow to this size, which is a few hundred edits. PostgreSQL keeps a row
+// of about this size in one piece.
 constexpr size_t kShortListBytes = 1'600;
 // Writing this much takes about as long as it does to sort, encode, hash and replay one edit.
 constexpr size_t kRewrittenBytesPerEdit = 64;
 
-using Setting = std::pair<EditTarget, bool>;  // And whether it is `closed` that is set.
+// The bool is true for `closed`, false for the factor.
+using Setting = std::pair<EditTarget, bool>;
 
 // The same edits, each of which sets one thing.
 std::vector<Edit> OneThingEach(std::span<const Edit> edits) {
@@ -102,7 +104,8 @@ EditLog::Changed EditLog::Append(std::span<const Edit> added, Edits after) const
   log->rewritten_bytes_ += recent_bytes;
   // The short list grows until rewriting it has cost about as much as a new long part does.
   const bool is_worth_it = log->rewritten_bytes_ > after.size() * kRewrittenBytesPerEdit;
-  // Forks do not share it when they are loaded, so it stays a small part of the whole.
+  // Forks do not share the short list when they are loaded, so it is kept a small part of the
+  // whole.
   const bool is_long = recent_bytes > 2 * after.size();
   if (recent_bytes > kShortListBytes && (is_worth_it || is_long)) return Of(std::move(after));
   log->edits_ = std::move(after);

@@ -1,3 +1,4 @@
+// How a map's edits are stored, so that one more edit is a small write.
 #pragma once
 
 #include <span>
@@ -18,19 +19,20 @@ class EditLog {
  public:
   struct Changed;
 
-  // A log of just these edits.
+  // Returns a log of just these edits.
   static Changed Of(Edits edits);
 
-  // The log that is `stored`, for this graph. What it has in common with `known`, which must be for
-  // the same graph, is neither read nor applied again.
+  // Reads the log that `stored` describes, and applies it to `graph`. What it has in common with
+  // `known`, which must be for the same graph, is neither read nor applied again.
   static absl::StatusOr<EditLog> Load(const StoredEdits& stored, const Graph& graph, Store& store,
                                       const EditLog& known,
                                       const std::shared_ptr<MemoryBudget>& budget = nullptr);
 
-  // For when the edits' own graph is not at hand: the last edit of each target and setting.
+  // Returns the last stored edit of each target and setting, without applying any. Use it when the
+  // graph that they were made on is not in memory.
   static absl::StatusOr<std::vector<Edit>> ReadHistory(const StoredEdits& stored, Store& store);
 
-  // `after` is edits() with `added` added.
+  // Returns this log with `added` at its end. `after` must be edits() with `added` applied.
   Changed Append(std::span<const Edit> added, Edits after) const;
 
   const Edits& edits() const { return edits_; }
@@ -38,19 +40,21 @@ class EditLog {
 
  private:
   StoredEdits stored_;
-  Edits earlier_;  // Those of the long part alone.
+  Edits earlier_;  // The edits of the long part alone.
   Edits edits_;
-  size_t rewritten_bytes_ = 0;  // Of the short list, summed over all its writes.
+  size_t rewritten_bytes_ = 0;  // The short list's size, summed over all its writes.
 };
 
 using EditLogPtr = std::shared_ptr<const EditLog>;
 
+// A new log, and what must be written to the store with it.
 struct EditLog::Changed {
   EditLogPtr log;
-  std::string earlier_bytes{};  // To be stored with it, if the long part is new.
+  std::string earlier_bytes{};  // The encoded long part if that is new; otherwise empty.
 };
 
-// The edits, without what any of `others` sets for the same target. Each result sets one thing.
+// Returns `edits` without the settings that `others` make for the same targets. Each edit in the
+// result sets either `closed` or the factor, not both.
 std::vector<Edit> WithoutTargetsOf(std::span<const Edit> edits, std::span<const Edit> others);
 
 }  // namespace signpost

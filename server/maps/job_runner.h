@@ -1,3 +1,4 @@
+// The threads on which maps are compiled.
 #pragma once
 
 #include "server/compile/compile_steps.h"
@@ -24,9 +25,10 @@ class JobRunner {
   // newest in memory.
   void Post(WorkerPool& pool, const std::shared_ptr<MapJob>& job, const Step& step,
             MapClock::duration delay = {});
-  // The steps report their progress to the catalog. They are cancelled with the job, or if a
-  // revision other than `only_for` comes to serve. `outgoing` is the memory that comes back once
-  // their result has replaced the serving revision.
+  // Returns the steps that compile `source` for `job`, both of which must outlive them. The steps
+  // report their progress to the catalog. They are cancelled with the job or, unless `only_for` is
+  // 0, when another revision than that comes to serve. `outgoing` is the memory that comes back
+  // once their result has replaced the serving revision.
   CompileSteps StepsFor(MapJob& job, const Source& source, size_t outgoing = 0,
                         Revision only_for = 0) const;
 
@@ -40,8 +42,9 @@ class JobRunner {
   MapObserver& observer_;
   const std::shared_ptr<MemoryBudget> budget_;
   const unsigned threads_;
-  KeyedMutex<JobRunner> running_;  // By map.
-  // This one is only mildly nice: at 19, a server busy with queries would never serve a new map.
+  KeyedMutex<JobRunner> running_;  // Keyed by the map's name.
+  // The index pool's priority is only a little lower than normal. At a niceness of 19, a server
+  // that is busy with queries would never serve a new map.
   WorkerPool index_pool_{{.threads = 4, .niceness = 10}};
   WorkerPool table_pool_{{.threads = 4, .niceness = 19}};
 };

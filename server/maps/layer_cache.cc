@@ -18,9 +18,9 @@ using namespace std::chrono_literals;
 
 constexpr auto kPaymentInterval = 10ms;
 constexpr auto kRestoreInterval = 500ms;
-// A map that was asked this lately is in use. It loses nothing to another map's labels.
+// A map that was queried within this time is in use. It loses nothing to another map's labels.
 constexpr auto kInUse = 1s;
-// One that is in use gets back its layers at the cost of those that have been idle for this long.
+// A map that is in use gets back its layers at the cost of maps that have been idle for this long.
 constexpr auto kIdle = 10s;
 // Maps that are not in use get back nothing for this long after memory was short.
 constexpr auto kCalm = 2s;
@@ -46,7 +46,8 @@ std::vector<ServingMap> ListServing(const Catalog& catalog) {
 
 // One reservation of a layer, and the maps that keep it alive.
 struct Holding {
-  // Least valuable first. What needs a layer is never used later than that layer, so it goes first.
+  // Sorts the least valuable holdings first. A layer that depends on another is never used later
+  // than that one, so it is given up before it.
   auto rank() const {
     return std::tuple(kind == LayerKind::kHierarchy, last_used, -Raw(kind), !is_repair);
   }
@@ -185,7 +186,8 @@ void LayerCache::PayOverdraft() {
     const size_t tolerated = budget_->limit() / 32;
     if (owed > paid + tolerated)
       paid += GiveUp({.bytes = owed - paid - tolerated, .last_resort = true});
-    if (paid > 0) catalog_.memory_thread().Post(ReturnFreedMemory);  // Behind the freeing.
+    // This is queued behind the freeing of those layers.
+    if (paid > 0) catalog_.memory_thread().Post(ReturnFreedMemory);
   }
   last_payment_ = MapClock::now();
 }
@@ -278,7 +280,7 @@ void LayerCache::RestoreWhatFits() {
     if (!status.ok() && !absl::IsCancelled(status))
       spdlog::warn("map {}: cannot make its layers again: {}", name, MessageOf(status));
     AwaitFreeing();
-    // This stands only if the map is found wanting again.
+    // The delay applies only if the map still lacks a layer at the next round.
     Retry& retry = retries_.try_emplace(name, Retry{{}, kRestoreInterval}).first->second;
     retry.delay = std::min<MapClock::duration>(2 * retry.delay, kMaxRetryDelay);
     retry.due = MapClock::now() + retry.delay;

@@ -1,3 +1,4 @@
+// Decides which maps keep their labels and tables when memory is short.
 #pragma once
 
 #include <atomic>
@@ -26,15 +27,16 @@ class LayerCache {
   LayerCache(Catalog& catalog, SharedCompiles& compiles, std::shared_ptr<MemoryBudget> budget,
              WorkerPool& restore_pool, Restore restore);
 
-  // For the labels that an edit changes: gives up about this much that is not in use. Returns
-  // whether there was any.
+  // Gives up about `bytes` of layers that are not in use, to make room for the labels that an edit
+  // changes. Blocks until they are freed, and returns whether there were any.
   bool MakeRoom(size_t bytes);
 
-  // Starts no more work of its own.
+  // After this, the cache restores no more layers and no longer hears of overdrafts from the
+  // budget.
   void Stop();
 
  private:
-  // Which holdings may be given up, and how much of them.
+  // Says which layers GiveUp() may take, and how many bytes of them.
   struct Demand {
     size_t bytes;
     MapClock::time_point unused_since = MapClock::time_point::max();
@@ -52,9 +54,10 @@ class LayerCache {
   void OnOverdraft();
   // Gives up as many layers as bring the budget back within its limit.
   void PayOverdraft();
-  // Returns how much was given up. The memory thread frees it afterwards.
+  // Takes layers out of the serving snapshots, and returns their size. The memory thread frees them
+  // afterwards.
   size_t GiveUp(const Demand& demand) SP_EXCLUDES(giving_up_);
-  // The same, and waits until it is freed. Not for the memory thread.
+  // Calls GiveUp(), and waits until the layers are freed. Do not call it on the memory thread.
   size_t GiveUpAndWait(const Demand& demand);
   void AwaitFreeing() const;
   // What has been given up, but is still held by calls under way.
@@ -65,7 +68,8 @@ class LayerCache {
   void RestoreWhatFits();
   // Returns whether there is room now for what the map lacks.
   bool FindRoomFor(const std::string& name);
-  // What caches could take, and how far they are past what they should leave free. One is zero.
+  // FreeBytes() is how much more the layers could take. Shortfall() is how far the budget's use is
+  // past the room that they should leave free. At least one of the two is zero.
   size_t FreeBytes() const;
   size_t Shortfall() const;
 
@@ -78,9 +82,10 @@ class LayerCache {
   std::atomic<MapClock::time_point> last_payment_{};
   std::atomic<MapClock::time_point> last_pressure_{};
   std::atomic<bool> stopping_ = false;
-  Mutex giving_up_;  // One round at a time.
+  Mutex giving_up_;  // Lets only one GiveUp() run at a time.
   std::vector<std::weak_ptr<const Reservation>> lingering_ SP_GUARDED_BY(giving_up_);
-  // Only for RestoreWhatFits(), of which one runs at a time.
+  // When each map may next be restored. Only RestoreWhatFits() uses it, and no two of those
+  // overlap.
   std::map<std::string, Retry> retries_;
 };
 

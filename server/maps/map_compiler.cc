@@ -47,7 +47,8 @@ void MapCompiler::Finish(const std::shared_ptr<MapJob>& job, const absl::Status&
                   [&](MapEntry& now) { now.lifecycle.CompileEnded(status, now.wants_table()); });
   publisher_.ScheduleTable(map);
 
-  // Memory may come free. And a map that is well on other replicas would not be uploaded again.
+  // A failed compile is tried again if it lacked memory, which may come free. So is any on a shared
+  // store, since nobody would upload a map again that is well on other replicas.
   if (status.ok() || !(absl::IsResourceExhausted(status) || store_.shared())) return;
   const auto delay = std::min<MapClock::duration>(2 * last_delay, std::chrono::minutes(10));
   const auto retry = [this, job, delay] {
@@ -71,7 +72,8 @@ absl::Status MapCompiler::ServeNewest(MapJob& job) {
   // After a restart, the revision that served before serves again until the newer one is ready.
   serve_last_served(/*even_if_serving=*/false);
   absl::Status status = Guarded([&] { return Serve(job, Target::kNewest); });
-  if (!status.ok()) serve_last_served(/*even_if_serving=*/true);  // It may have been skipped here.
+  // This replica may never have served that revision.
+  if (!status.ok()) serve_last_served(/*even_if_serving=*/true);
   return status;
 }
 
@@ -176,7 +178,8 @@ absl::StatusOr<Snapshot> MapCompiler::Commit(const WriteLock& map, StoredMap& ro
   return snapshot;
 }
 
-// So that after a restart, forks share what their common edits changed, and load it once.
+// Starting from a related snapshot lets forks, after a restart, share what their common edits
+// changed, and load it only once.
 Snapshot MapCompiler::NearestSnapshot(const StoredMap& row,
                                       const std::shared_ptr<const Compiled>& base) const {
   const auto suits = [&](const MapEntry& entry) {

@@ -1,3 +1,4 @@
+// Brings uploads into service.
 #pragma once
 
 #include "server/maps/store_sync.h"
@@ -41,7 +42,8 @@ class MapCompiler {
   absl::Status Publish(const MapJob& job, Target target,
                        const std::shared_ptr<const Compiled>& base,
                        const std::string& warning = "");
-  // `base` under the row's edits. Stores it as served, if it is not yet, and updates `row`.
+  // Returns a snapshot of `base` under the row's edits. If `version` is not yet the served one, it
+  // records that in the store and in `row`.
   absl::StatusOr<Snapshot> Commit(const WriteLock& map, StoredMap& row, const Version& version,
                                   const std::shared_ptr<const Compiled>& base);
   // A serving snapshot of `base` that is likely to have most of the row's edits, or else `base`.

@@ -23,14 +23,17 @@ struct MapJob {
 
   const std::string name;
   std::stop_source stop;
-  std::atomic<Revision> serving_revision = 0;  // A table for any other is wasted.
+  // A table that is being built for any other revision is abandoned.
+  std::atomic<Revision> serving_revision = 0;
 };
 
 // What a step of a job ends with once its result is not wanted.
 inline absl::Status Superseded() { return absl::CancelledError("a newer revision took over"); }
 
-// A value type. A copy keeps the map's snapshot and source in memory.
+// The state of one map in the catalog. It is a value type, and a copy keeps the map's snapshot and
+// source in memory.
 struct MapEntry {
+  // Replaces `row` with a later state of it, and notes from when the map may be behind.
   void Follow(std::shared_ptr<const StoredMap> newer) {
     if (!is_behind()) behind_since = MapClock::now();
     row = std::move(newer);
@@ -39,15 +42,17 @@ struct MapEntry {
   Revision serving_revision() const { return serving ? serving->revision : 0; }
   // Whether clients may have seen a later revision than the one that serves here.
   bool is_behind() const { return row && serving_revision() < row->served.revision; }
+  // Whether a table should be built for the serving snapshot.
   bool wants_table() const {
     return serving && serving->table_pending() && row->fork.builds_tables();
   }
-  // Any fork shares the upload's table until it is edited. Requires a serving snapshot.
+  // Whether the map may have a table. A fork that builds none still shares the upload's table until
+  // it is edited. Requires a serving snapshot.
   bool takes_table() const {
     return row->fork.builds_tables() || serving->edits().changes_nothing();
   }
 
-  std::shared_ptr<const StoredMap> row;         // As last read or written.
+  std::shared_ptr<const StoredMap> row;         // The row as last read or written.
   std::shared_ptr<const Snapshot> serving;      // Null until the first compile ends.
   std::shared_ptr<const Source> newest_source;  // Null until it has been read from the store.
   std::shared_ptr<MapJob> job;
@@ -57,7 +62,8 @@ struct MapEntry {
   MapClock::time_point behind_since;
   MapClock::time_point last_edit;
   mutable MapClock::time_point last_used = MapClock::now();
-  MapClock::duration quiet_time = kMinQuietTime;  // From the last edit to the table's build.
+  // How long after the last edit the table's build begins.
+  MapClock::duration quiet_time = kMinQuietTime;
 };
 
 }  // namespace signpost

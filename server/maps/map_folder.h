@@ -1,3 +1,4 @@
+// Serves the files of the folder that --maps names.
 #pragma once
 
 #include <atomic>

@@ -32,9 +32,9 @@ class MapLifecycle {
     kIdle,
   };
 
-  // Another upload has taken over.
+  // Goes back to kCompiling and clears the error, when another upload takes over.
   void Restart() { *this = {}; }
-  // The compile has put a revision into service. The warning is empty if all is well.
+  // Notes that the compile has put a revision into service. The warning is empty if all is well.
   void Published(std::string warning) {
     assert(phase_ == Phase::kCompiling);
     error_ = {std::move(warning)};
@@ -45,7 +45,7 @@ class MapLifecycle {
     last_compile_ = status.code();
     if (!status.ok()) error_ = {MessageOf(status)};
   }
-  // A failed compile is tried again. Its error stands meanwhile.
+  // Notes that a failed compile is being tried again. Its error stands meanwhile.
   void Retry() {
     assert(phase_ != Phase::kCompiling);
     phase_ = Phase::kCompiling;
@@ -63,7 +63,7 @@ class MapLifecycle {
   Phase phase() const { return phase_; }
   bool compiling() const { return phase_ == Phase::kCompiling; }
   bool idle() const { return phase_ == Phase::kIdle; }
-  // Empty if there is none.
+  // Returns the last error or warning, or an empty string if there is none.
   const std::string& error() const { return error_.message; }
   bool newest_is_damaged() const { return last_compile_ == absl::StatusCode::kDataLoss; }
   bool waits_for_memory() const { return last_compile_ == absl::StatusCode::kResourceExhausted; }

@@ -191,7 +191,7 @@ absl::Status MapWriter::NoteDroppedEdits(const EditRequest& request, StoredMap& 
   const MapEntry entry = catalog_.Find(row.name).value_or(MapEntry());
   if (entry.newest_source) {
     Edits::Carry(request.edits, *entry.newest_source->graph, &edited.dropped_edits);
-  } else if (!entry.lifecycle.newest_is_damaged()) {  // That never serves, and so drops nothing.
+  } else if (!entry.lifecycle.newest_is_damaged()) {  // A damaged one never serves or drops edits.
     return Error(absl::StatusCode::kUnavailable,
                  "map {} has a newer upload, which is not loaded here yet; try again shortly",
                  Quote(row.name));

@@ -1,3 +1,4 @@
+// The one way in which clients change maps.
 #pragma once
 
 #include "core/build/amendment.h"
@@ -18,18 +19,21 @@ class MapWriter {
     // When the sender had sent everything. That orders uploads, however long each then takes to
     // read. An amendment has none: it builds on the map as it is, so it cannot replace an upload.
     std::optional<MapClock::time_point> finished = MapClock::now();
-    // Asked at the last moment before the upload is stored.
+    // Returns whether the sender has gone. It is asked just before the upload is stored.
     std::function<bool()> gave_up = [] { return false; };
     // The reservation under which the graph was read.
     std::shared_ptr<Reservation> memory{};
   };
+  // What became of an upload. kSuperseded means that one which finished sending later was accepted
+  // first.
   enum class Verdict : uint8_t { kStored, kUnchanged, kSuperseded };
+  // The result of an upload or an amendment.
   struct Accepted {
     MapStatus status;
     Verdict verdict;
     std::string hash;
     Revision revision = 0;
-    std::vector<Edit> dropped_edits{};  // They name nothing in the upload.
+    std::vector<Edit> dropped_edits{};  // The edits whose targets the upload lacks.
   };
   struct EditRequest {
     std::vector<Edit> edits;
@@ -38,7 +42,8 @@ class MapWriter {
   };
   struct Edited {
     Revision revision = 0;
-    std::vector<Edit> dropped_edits{};  // They name nothing in an upload that is still to serve.
+    // The edits whose targets are missing from a newer upload that is still to serve.
+    std::vector<Edit> dropped_edits{};
   };
   // Gives a change in terms of the version of the map that it is applied to, which is known only
   // once it is the change's turn. It may be called more than once.
@@ -64,19 +69,21 @@ class MapWriter {
   absl::StatusOr<Accepted> Upload(const std::string& name, std::shared_ptr<const BuiltMap> graph) {
     return Upload(name, std::move(graph), Sender());
   }
-  // Uploads the newest version with a few changes. Fails with ABORTED if that has another revision
-  // than the expected one, and so does ApplyEdits().
+  // Uploads the map's newest version with a few changes. Fails with ABORTED if that version's
+  // revision is not `expected_revision`.
   absl::StatusOr<Accepted> Amend(const std::string& name, const ChangeFor<Amendment>& amendment,
                                  std::optional<Revision> expected_revision = {});
-  // Returns the revision that has the edits, once it is durable and serving.
+  // Applies all of the edits or none, and returns once their revision is durable and serving. Fails
+  // with ABORTED if the serving revision is not the expected one.
   absl::StatusOr<Edited> ApplyEdits(const std::string& name, const ChangeFor<EditRequest>& request);
   absl::StatusOr<Edited> ApplyEdits(const std::string& name, const EditRequest& request) {
     return ApplyEdits(name, [&](const Source&) { return request; });
   }
-  // `terms.parent` is ignored.
+  // Makes a map named `fork` that starts with the serving graph and edits of `name`. Fails with
+  // ALREADY_EXISTS if that name is taken. `terms.parent` is ignored.
   absl::StatusOr<MapStatus> Fork(const std::string& name, const std::string& fork,
                                  ForkTerms terms = {});
-  // Returns the map's last revision.
+  // Deletes the map, but not its forks, and returns its last revision.
   absl::StatusOr<Revision> Delete(const std::string& name);
 
  private:
@@ -110,7 +117,8 @@ class MapWriter {
   MapCompiler& compiler_;
   const std::shared_ptr<MemoryBudget> budget_;
   const Limits& limits_;
-  KeyedMutex<MapWriter> amending_;  // By map, since each amendment builds on the last.
+  // Keyed by the map's name. A map's amendments take turns, since each builds on the last.
+  KeyedMutex<MapWriter> amending_;
 };
 
 }  // namespace signpost

@@ -1,3 +1,4 @@
+// Lets code outside server/maps follow what happens to maps.
 #pragma once
 
 #include <string>

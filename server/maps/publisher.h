@@ -1,3 +1,4 @@
+// Swaps a map's serving snapshot for a newer or a faster one.
 #pragma once
 
 #include "server/maps/job_runner.h"
@@ -30,7 +31,8 @@ class Publisher {
       const Catalog::Change& change = [](MapEntry&) {});
   // Fails with CANCELLED if the table is not wanted any more, or has been scheduled again.
   absl::Status BuildTable(MapJob& job, Revision revision);
-  // Returns a warning for the map's status, if there is one.
+  // Builds the snapshot's pending tables. Returns a warning for the map's status, or an empty
+  // string.
   absl::StatusOr<std::string> AddTables(MapJob& job, MapClock::duration quiet_time,
                                         Snapshot& snapshot);
   // Gives new layers to the unedited maps and forks of the same upload, present and future.

@@ -1,3 +1,4 @@
+// The entry to server/maps: one object that holds all of a server's maps.
 #pragma once
 
 #include <filesystem>
@@ -36,7 +37,7 @@ class Registry {
   Store& store() { return *store_; }
   const Limits& limits() const { return limits_; }
   const MemoryBudget& budget() const { return *budget_; }
-  // An empty share of the budget.
+  // Returns an empty share of the memory budget, for the caller to grow.
   std::shared_ptr<Reservation> Reserve(Need need = Need::kEssential) const {
     return std::make_shared<Reservation>(budget_, need);
   }

@@ -1,3 +1,4 @@
+// Follows the changes that other replicas make.
 #pragma once
 
 #include <atomic>
@@ -10,7 +11,9 @@
 namespace signpost {
 
 // Keeps a registry up with what other servers write to its shared store. It hears of most changes
-// at once, and compares all revisions every second for those that it did not.
+// at once, and compares the stamps of all rows every second to find the rest.
+//
+// It runs on threads of its own until it is destroyed, and the registry must outlive it.
 // Thread-safe.
 class Replication {
  public:
@@ -33,7 +36,7 @@ class Replication {
   MapClock::time_point compared_at_ SP_GUARDED_BY(mutex_) = MapClock::now();
   std::set<std::string> queued_ SP_GUARDED_BY(mutex_);
   std::map<std::string, MapClock::time_point> stale_since_ SP_GUARDED_BY(mutex_);
-  // These two come last, so that they stop first.
+  // The queue and the thread come last, so that they stop first.
   KeyedQueue catch_ups_{/*threads=*/4, SIZE_MAX};
   std::jthread thread_;
 };

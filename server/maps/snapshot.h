@@ -22,7 +22,7 @@ struct EditedReports {
 
 // One revision of a map, ready to answer. A call pins one for its whole length.
 struct Snapshot {
-  // Its revision is not set.
+  // Returns a snapshot of `base` without edits. Its revision is not set.
   static Snapshot Unedited(const std::shared_ptr<const Compiled>& base) {
     return {0, base, std::make_shared<EditLog>(), base->indexes};
   }
@@ -31,12 +31,13 @@ struct Snapshot {
   const Graph& graph() const { return *source().graph; }
   const Edits& edits() const { return log->edits(); }
 
-  // Whether it has the write that was acknowledged as that revision.
+  // Returns whether the snapshot has the write that was acknowledged with the revision `written`.
   bool Includes(Revision written) const {
     return written <= revision && std::ranges::count(unserved, written) == 0;
   }
 
-  // Under the edits. While reports_pending(), it takes a pass over the map for each profile.
+  // Returns the reports under the edits. While reports_pending(), that takes a pass over the map
+  // for each profile.
   const Reports& reports() const;
   bool reports_pending() const { return !edits().changes_nothing() && !edited_reports->made; }
 
@@ -49,9 +50,9 @@ struct Snapshot {
   Revision revision;
   std::shared_ptr<const Compiled> base;
   EditLogPtr log;
-  Indexes indexes;                   // The base's, under the edits.
-  std::vector<Revision> unserved{};  // As in StoredMap.
-  // Copies share it, since they differ only in their layers.
+  Indexes indexes;                   // The base's indexes, with the edits applied.
+  std::vector<Revision> unserved{};  // See StoredMap::unserved.
+  // Copies of a snapshot share the reports, since they differ only in their layers.
   std::shared_ptr<EditedReports> edited_reports = std::make_shared<EditedReports>();
 };
 
@@ -69,7 +70,8 @@ struct MapStatus {
   bool newest_graph_serves() const { return serving && serving->source().hash == newest.hash; }
   bool reports_pending() const { return newest_graph_serves() && serving->reports_pending(); }
   bool is_fork() const { return fork.is_fork(); }
-  // What it adds to the server's memory.
+  // Returns what the map adds to the server's memory. A fork does not count what it shares with its
+  // parent.
   size_t bytes() const {
     if (!serving) return 0;
     return shares_parents_base ? serving->edited_bytes() : serving->bytes();
@@ -86,7 +88,7 @@ struct MapStatus {
   std::shared_ptr<const Source> newest_source;  // Null until it has been read from the store.
   ForkTerms fork;
   bool shares_parents_base = false;  // It is a fork, and its parent still serves the same upload.
-  bool compiling = false;            // An upload or a table.
+  bool compiling = false;            // True while an upload or a table is being compiled.
   Progress progress;
   std::string error;
 };

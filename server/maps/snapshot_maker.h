@@ -1,3 +1,4 @@
+// Applies edits to compiled maps.
 #pragma once
 
 #include "server/maps/layer_cache.h"
@@ -20,19 +21,20 @@ class SnapshotMaker {
   // with no layers and revision 0. That takes a pass over the graph.
   absl::StatusOr<std::shared_ptr<const Snapshot>> PinUncompiled(const std::string& name) const;
 
-  // `from` under other edits. Its revision is not set. With `may_make_room`, its labels may take
-  // the place of other maps' that are not in use.
+  // Returns `from` with the edits of `log` in place of its own. The result's revision is not set.
+  // With `may_make_room`, its labels may take the place of other maps' layers that are not in use.
   absl::StatusOr<Snapshot> WithEdits(const Snapshot& from, EditLogPtr log,
                                      bool may_make_room = false) const;
-  // The same under the row's edits; `from` must be of the row's served upload. Fails with
-  // Store::Conflict() if the row is out of date.
+  // Works like WithEdits(), with the edits that are stored for `row`. `from` must be a snapshot of
+  // the row's served upload. Fails with Store::Conflict() if the row is out of date.
   absl::StatusOr<Snapshot> WithStoredEdits(const Snapshot& from, const StoredMap& row,
                                            bool may_make_room = false) const;
   // If the snapshot's edits change nothing, gives it the upload's own indexes, with any table that
   // has been built by now, and returns true.
   bool UseLatestBase(Snapshot& snapshot) const;
 
-  // The row's edits on the graph of a newer upload. Sets `dropped` to those that end.
+  // Returns the row's edits, carried over to the graph of a newer upload. Sets `dropped` to those
+  // that end.
   absl::StatusOr<Edits> CarryEdits(const StoredMap& row, const Graph& graph,
                                    std::vector<Edit>& dropped) const;
 

@@ -1,3 +1,4 @@
+// Keeps the maps in memory and the rows in the store in agreement.
 #pragma once
 
 #include "server/maps/publisher.h"
@@ -28,14 +29,15 @@ class StoreSync {
   // whenever that fails with Store::Conflict(), for a few seconds.
   absl::Status WithRow(const std::string& name, const Attempt& attempt);
 
-  // For a shared store. Catches up with whatever other servers have done to the map.
+  // Catches up with whatever other servers have done to the map in a shared store.
   absl::Status CatchUp(const std::string& name);
-  // The same, and waits for that to serve here, but not past `end`.
+  // Calls CatchUp(), and waits for the result to serve here, but not past `end`. Does nothing
+  // unless the store is shared.
   absl::Status CatchUpAndServe(const std::string& name, MapClock::time_point end);
 
   // Deletes the map from the store and the catalog.
   absl::Status Remove(const WriteLock& map, const StoredMap& row);
-  // Removes the fork at that time, unless it is 0.
+  // Has the fork removed at `expires_at_ms`, in milliseconds since 1970. Does nothing if that is 0.
   void ExpireLater(const std::string& name, int64_t expires_at_ms);
   void StopExpiring() { expiry_thread_.Stop(); }
   // Drops the compiles and files that no map has the hash of.
@@ -46,7 +48,7 @@ class StoreSync {
   absl::Status RetryOnConflict(const std::string& name, const Attempt& attempt);
   // Brings the catalog in line with the row.
   absl::Status Adopt(const WriteLock& map, const StoredMap& row);
-  // The same, for a row that is a later state of the `known` map.
+  // Does the work of Adopt() for a row that is a later state of the `known` map.
   absl::Status Advance(const WriteLock& map, const MapEntry& known, const StoredMap& row);
   void Forget(const WriteLock& map);
   void Expire(const std::string& name, int64_t expires_at_ms);

@@ -1,3 +1,4 @@
+// Tells waiting calls and watches that a map has changed.
 #pragma once
 
 #include <functional>
@@ -12,10 +13,12 @@ namespace signpost {
 // Callbacks waiting for changes to maps. Thread-safe.
 class Watchers {
  public:
-  // Once it is released, the callback is not running and will not run again.
+  // Keeps a callback registered. Once it is released, the callback is not running and will not run
+  // again. It must not outlive the Watchers.
   using Subscription = std::shared_ptr<void>;
 
-  // `on_change` must be quick, and must not add or release a subscription.
+  // Has `on_change` called at each Notify() for the map. It runs under the watchers' lock, so it
+  // must be quick, and must not add or release a subscription.
   Subscription Add(const std::string& map, std::function<void()> on_change) {
     const MutexLock lock(mutex_);
     const auto place = callbacks_.emplace(map, std::move(on_change));

@@ -1,3 +1,4 @@
+// The log of calls that fail or are slow.
 #pragma once
 
 #include <array>
@@ -24,7 +25,7 @@ class CallLog {
   explicit CallLog(std::chrono::milliseconds slow) : slow_(slow) {}
   ~CallLog();
 
-  // `method` is what the line calls the call.
+  // Logs the call if it failed or was slow, and the rate allows. `method` is its name in the line.
   void Record(const std::string& map, std::string_view method, const CallRecord& call,
               const absl::Status& status);
 

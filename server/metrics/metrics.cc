@@ -17,7 +17,7 @@ using prometheus::MetricType;
 using Label = prometheus::ClientMetric::Label;
 using LabelSet = std::vector<Label>;
 
-// Each is in the order of its enum.
+// Each list of names is in the order of its enum.
 constexpr std::array<const char*, kOutcomeCount> kOutcomeNames = {
     "found",        "arrived", "unreachable",    "unknown_start",
     "unknown_goal", "partial", "budget_exceeded"};
@@ -25,7 +25,7 @@ constexpr std::array kResultNames = {"succeeded", "failed", "cancelled"};
 constexpr std::array kPartNames = {"index", "table"};
 constexpr std::array kStateNames = {"starting", "updating", "ready", "failed"};
 
-// As Prometheus has it, the name of a counter ends in "_total".
+// A metric's name and help. It is a counter if the name ends in "_total".
 struct Family {
   std::string_view name;
   const char* help;
@@ -136,7 +136,7 @@ void AddStatus(const MapStatus& status, Scrape& scrape) {
 }
 
 void AddMaps(const Registry& registry, Scrape& scrape) {
-  // Of a map and its forks.
+  // The sums over a map and its forks.
   struct Totals {
     size_t forks = 0;
     size_t fork_bytes = 0;

@@ -1,3 +1,4 @@
+// What the server counts, and how it shows that to Prometheus.
 #pragma once
 
 #include <array>
@@ -20,10 +21,11 @@ inline constexpr size_t kStatusCodeCount = 17;
 struct CallRecord {
   size_t method;  // A place in the list of methods that Metrics was made with.
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
-  std::array<uint32_t, kOutcomeCount> outcomes{};  // How many routes had each.
+  std::array<uint32_t, kOutcomeCount> outcomes{};  // How many routes had each Outcome.
   size_t batch_items = 0;
 };
 
+// How many calls are waiting in one named queue.
 struct QueueDepth {
   std::string queue;
   size_t waiting;
@@ -36,7 +38,7 @@ struct Vitals {
   size_t bad_secret_files = 0;
   bool store_is_up = true;
   double replica_lag_seconds = 0;
-  int64_t certificate_expiry = 0;  // Since 1970; 0 without TLS.
+  int64_t certificate_expiry = 0;  // In seconds since 1970; 0 without TLS.
   std::vector<QueueDepth> queues{};
 };
 
@@ -45,10 +47,9 @@ struct Vitals {
 //
 // A fork is counted under its parent's name.
 //
-// Prometheus cannot see the rise of a counter that first appears at 1. A series for each map,
-// method and code would be hundreds a map, so those appear with their first call, and the same
-// calls are also counted by method and code, and failures by map, in series that are there from
-// zero.
+// Prometheus cannot see the rise of a counter that first appears at 1. Starting a series at zero
+// for each map, method and code would take hundreds for each map, so those appear with their first
+// call. Two smaller sets of series do start at zero: calls by method and code, and failures by map.
 //
 // Thread-safe.
 class Metrics final : public MapObserver {

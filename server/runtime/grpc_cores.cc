@@ -13,7 +13,8 @@
 namespace signpost {
 namespace {
 
-// It only ever falls: gRPC makes some arrays with an item for each core before main() begins.
+// The limit only ever falls, because gRPC makes some arrays with an item for each core before
+// main() begins.
 constinit std::atomic<unsigned> grpc_core_limit = UINT_MAX;
 
 }  // namespace
@@ -32,7 +33,7 @@ extern "C" unsigned gpr_cpu_num_cores() {
   return std::min(kHostCores, signpost::grpc_core_limit.load(std::memory_order_relaxed));
 }
 
-// An index into those arrays.
+// gRPC uses the result as an index into its arrays with an item for each core.
 extern "C" unsigned gpr_cpu_current_cpu() {
   return static_cast<unsigned>(sched_getcpu()) % gpr_cpu_num_cores();
 }

@@ -1,3 +1,4 @@
+// Keeps gRPC's own threads in proportion to the cores that the server may use.
 #pragma once
 
 namespace signpost {

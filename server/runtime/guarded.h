@@ -1,3 +1,4 @@
+// Keeps an exception in one call or task from ending the server.
 #pragma once
 
 #include <absl/status/status.h>

@@ -1,3 +1,4 @@
+// Locks by name, such as one for each map or each hash.
 #pragma once
 
 #include <set>
@@ -18,9 +19,10 @@ class KeyedMutex {
   // Holds one key until it goes out of scope.
   class Lock {
    public:
-    // Holds nothing.
+    // Makes a lock that holds no key.
     Lock() = default;
-    // Holds nothing if a stop is requested first, so that abandoned work gives its thread back.
+    // Blocks until it holds `key`. If a stop is requested first, it holds nothing, so that
+    // abandoned work gives its thread back; check held().
     Lock(KeyedMutex& keys, std::string key, const std::stop_token& stop = {})
         : key_(std::move(key)), keys_(keys.Take(key_, stop) ? &keys : nullptr) {}
     Lock(const Lock&) = delete;

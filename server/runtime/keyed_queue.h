@@ -1,3 +1,4 @@
+// A pool of threads with a queue for each key, such as a map's name.
 #pragma once
 
 #include <deque>

@@ -1,3 +1,4 @@
+// The server's limits, with their defaults.
 #pragma once
 
 #include <chrono>
@@ -9,7 +10,7 @@ namespace signpost {
 
 // The limits that an operator can set. docs/operations.md says what each covers.
 struct Limits {
-  // How many may be busy with one kind of work, such as a compile.
+  // How many threads may be busy with one kind of work, such as a compile.
   unsigned threads = CoresInAffinity();
   // A memory budget below this limits only the layers of the index.
   size_t budget_floor = size_t{256} << 20;
@@ -25,8 +26,9 @@ struct Limits {
   size_t queue_depth = 4'096;
   std::chrono::milliseconds idle = std::chrono::minutes(2);
   std::chrono::milliseconds stall = std::chrono::seconds(30);
-  std::chrono::milliseconds connection_age{};                     // Zero for any.
-  std::chrono::milliseconds slow_call = std::chrono::seconds(1);  // From when a call is logged.
+  std::chrono::milliseconds connection_age{};  // Zero means no limit.
+  // A call that takes this long is logged.
+  std::chrono::milliseconds slow_call = std::chrono::seconds(1);
 };
 
 }  // namespace signpost

@@ -1,3 +1,4 @@
+// A sleep that can be interrupted.
 #pragma once
 
 #include <chrono>

@@ -1,3 +1,4 @@
+// Keeps the files that the process makes from other users.
 #pragma once
 
 #include <sys/stat.h>

@@ -16,13 +16,14 @@ unsigned CoresInAffinity();
 struct Machine {
   static Machine Detect();
 
-  unsigned cores = 1;  // Those in the CPU affinity.
+  unsigned cores = 1;  // The cores in the CPU affinity.
   uint64_t memory_bytes = 0;
   CgroupLimits container;
 };
 
+// The threads and the memory budget that ChooseResources() settled on.
 struct Resources {
-  // For the log: the threads and the budget, and where each comes from.
+  // Returns text for the log: the threads and the budget, and where each comes from.
   std::string Describe() const;
 
   unsigned threads = 1;

@@ -1,3 +1,4 @@
+// The pool of threads that the server uses for queued work and for timers.
 #pragma once
 
 #include <chrono>
@@ -26,9 +27,11 @@ class WorkerPool {
   explicit WorkerPool(const Options& options);
   ~WorkerPool() { Stop(); }
 
-  // Returns false, and drops the task, if the queue is full or the pool has stopped.
+  // Has `task` run once `delay` has passed. It must not throw. Returns false, and drops the task,
+  // if the queue is full or the pool has stopped.
   bool Post(std::function<void()> task, Clock::duration delay = {});
-  // For a pool of one thread, from another thread: returns once the tasks that are due have run.
+  // Returns once the tasks that are due have run. The pool must have one thread, and the caller
+  // must be another.
   void Flush();
   // Refuses new tasks, and returns once those that are due have run. The others are dropped.
   void Stop();

@@ -18,6 +18,7 @@ namespace signpost {
 // The version of the tables, in either database. docs/storage.md describes them.
 inline constexpr int64_t kStoreFormat = 2;
 
+// One connection to a database. Only one thread may use it at a time.
 class Database {
  public:
   struct Blob {
@@ -26,7 +27,7 @@ class Database {
   using Value = std::variant<int64_t, std::string_view, Blob>;
   enum class Intent : uint8_t { kRead, kWrite };
 
-  // Valid only during the callback that gets it.
+  // One row of a result. It is valid only during the callback that gets it.
   class Row {
    public:
     virtual ~Row() = default;
@@ -47,7 +48,7 @@ class Database {
     return Execute(sql, values, on_row);
   }
 
-  // The first column of the last row, or 0 if there is none.
+  // Runs one statement, and returns the first column of its last row, or 0 if it gives no rows.
   absl::StatusOr<int64_t> Integer(std::string_view sql, std::initializer_list<Value> values = {}) {
     int64_t integer = 0;
     SP_RETURN_IF_ERROR(Run(sql, values, [&](const Row& row) { integer = row.Integer(0); }));
@@ -82,7 +83,7 @@ class Database {
                  format, kStoreFormat);
   }
   // Makes the tables of kStoreFormat: from nothing if `format` is 0, or else from those of that
-  // format. Only the type of a blob differs between databases.
+  // format. `blob` is the database's name for the type of a blob, which is all that differs.
   absl::Status UpgradeTables(int64_t format, std::string_view blob);
   void set_format(int64_t format) { format_ = format; }
 
@@ -94,7 +95,8 @@ class Database {
   int64_t format_ = kStoreFormat;
 };
 
-// Fails unless the file is a store. If `create` is set, a missing or empty one is made a store.
+// Opens a store in an SQLite file. Fails if the file is not a store. If `create` is set, a missing
+// or empty file is made a store, and an older store is upgraded.
 absl::StatusOr<std::unique_ptr<Database>> OpenSqlite(const std::filesystem::path& path,
                                                      bool create);
 

@@ -40,7 +40,8 @@ std::string FirstLine(std::string_view text) {
   return Printable(Trim(text.substr(0, text.find('\n'))));
 }
 
-// By the classes of the manual's appendix "PostgreSQL Error Codes".
+// Converts a failed result to a status, by the classes in the appendix "PostgreSQL Error Codes" of
+// PostgreSQL's manual.
 absl::Status StatusOf(const PGresult* result) {
   const char* field = PQresultErrorField(result, PG_DIAG_SQLSTATE);
   const std::string_view state = field != nullptr ? field : "";

@@ -1,3 +1,4 @@
+// The Database for a store that replicas share.
 #pragma once
 
 #include <chrono>
@@ -15,8 +16,8 @@ namespace signpost {
 // thread-safe.
 class Postgres final : public Database {
  public:
-  // With `create`, makes the tables, or upgrades older ones. No error repeats the URL, which may
-  // hold a password. A connection that will only read may be to a standby, or to a database that is
+  // Connects to `url`. With `create`, it makes the tables, or upgrades older ones. No error repeats
+  // the URL, which may hold a password. With Intent::kRead, the database may be a standby or
   // read-only.
   static absl::StatusOr<std::unique_ptr<Postgres>> Open(const std::string& url, bool create,
                                                         Intent intent = Intent::kWrite);
@@ -27,6 +28,7 @@ class Postgres final : public Database {
   // Whether the connection was open at its last read.
   bool IsOpen() const;
 
+  // Subscribes this connection to what any connection passes to Announce().
   absl::Status Listen() { return Run("LISTEN signpost"); }
   // The maps that were announced, as soon as there are any or `wait` has passed.
   std::set<std::string> TakeAnnounced(std::chrono::milliseconds wait);
@@ -35,7 +37,7 @@ class Postgres final : public Database {
   Postgres(pg_conn* connection, Intent intent);
 
   absl::Status Prepare(bool create);
-  // 0 if there is no store yet.
+  // Returns the store's format, or 0 if there is no store yet.
   absl::StatusOr<int64_t> ReadFormat();
   absl::Status Upgrade();
   absl::Status Execute(std::string_view sql, std::initializer_list<Value> values,
@@ -44,7 +46,7 @@ class Postgres final : public Database {
   absl::Status Send(std::string_view sql, std::initializer_list<Value> values);
   // Waits until the next result has arrived.
   absl::Status AwaitResult();
-  // Closes the connection.
+  // Closes the connection, and returns an UNAVAILABLE error that gives `cause`.
   absl::Status Lost(std::string_view cause);
 
   std::unique_ptr<pg_conn, void (*)(pg_conn*)> connection_;

@@ -1,4 +1,4 @@
-// The Database that is a file.
+// The Database for a store in an SQLite file.
 #include <sqlite3.h>
 
 #include "server/store/database.h"

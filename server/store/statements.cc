@@ -109,7 +109,7 @@ absl::StatusOr<std::string> SelectSource(Database& database, const std::string& 
   return source;
 }
 
-// Written even if it is there already, so that uploading again mends a damaged copy.
+// A source is written even if it is there already, so that uploading again mends a damaged copy.
 absl::Status WriteSource(Database& database, const std::string& hash, std::string_view source) {
   SP_RETURN_IF_ERROR(database.Run("DELETE FROM sources WHERE hash = ?1", {hash}));
   for (int64_t part = 0; part * kPartBytes < source.size(); ++part)

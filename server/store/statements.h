@@ -5,9 +5,12 @@
 
 namespace signpost {
 
-// `condition` is SQL, in which ?1 stands for `value`.
+// Returns the rows that meet `condition`, in the order of their names. `condition` is SQL, in which
+// ?1 stands for `value`.
 absl::StatusOr<std::vector<StoredMap>> SelectMaps(Database& database, std::string_view condition,
                                                   std::string_view value);
+// Returns the row of `name`. A name without a row reads as a map that was deleted at the revision
+// floor.
 absl::StatusOr<StoredMap> SelectMap(Database& database, const std::string& name);
 // Fails with Store::Conflict() unless the row is still `before`.
 absl::Status WriteMap(Database& database, const StoredMap& before, const StoredMap& after);

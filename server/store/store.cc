@@ -16,10 +16,12 @@
 namespace signpost {
 namespace {
 
-// So that an edit does not wait behind an upload. The listener has one more.
+// There are several connections, so that an edit does not wait behind an upload. The listener has
+// one more.
 constexpr size_t kPostgresConnections = 6;
 
-// The lock goes when the process does, however it ends.
+// Makes and locks the data folder, and returns the lock file's descriptor. The lock goes when the
+// process does, however it ends.
 absl::StatusOr<int> LockFolder(const std::filesystem::path& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);

@@ -1,3 +1,4 @@
+// The store, which keeps maps and their edits in SQLite or PostgreSQL, and the rows that it holds.
 #pragma once
 
 #include <atomic>
@@ -31,7 +32,7 @@ struct ForkTerms {
   bool builds_tables() const { return !is_fork() || build_table; }
 
   std::string parent;         // Empty if the map is no fork.
-  int64_t expires_at_ms = 0;  // Since 1970; 0 for never.
+  int64_t expires_at_ms = 0;  // In milliseconds since 1970; 0 for never.
   bool build_table = false;
 
   bool operator==(const ForkTerms&) const = default;
@@ -39,7 +40,8 @@ struct ForkTerms {
 
 // The encoded edits of a map, in two parts, so that one more edit rewrites only a short one.
 struct StoredEdits {
-  std::string earlier_hash;  // Of the first part, which is kept like a source; empty if none.
+  // The hash of the long first part, which is stored like a source. It is empty if there is none.
+  std::string earlier_hash;
   std::string recent;
 
   bool operator==(const StoredEdits&) const = default;
@@ -54,16 +56,17 @@ struct StoredMap {
 
   std::string name;
   Version newest{};
-  Version served{};           // The last one that clients may have seen.
-  std::string folder_hash{};  // Of the last upload that came from the maps folder.
-  StoredEdits edits{};        // Those of the served version.
+  Version served{};           // The last version that clients may have seen.
+  std::string folder_hash{};  // The hash of the last upload from the maps folder.
+  StoredEdits edits{};        // The edits of the served version.
   ForkTerms fork{};
-  // What uploaders were told for the uploads since the served one. An edit may pass these numbers.
+  // The revisions that were acknowledged for uploads since the served one. An edit can take the
+  // served revision past these numbers, though those uploads do not serve yet.
   std::vector<Revision> unserved{};
-  // The edits that those uploads lack the targets of, encoded. They end when any of them serves.
+  // The encoded edits whose targets those uploads lack. They end when any of the uploads serves.
   std::string dropped_edits{};
-  // Random at each write, and 0 if there is no row. Revisions would not do to tell rows apart,
-  // since a database may go back to a standby or a backup.
+  // A number that is drawn at random at each write, and 0 if there is no row. Revisions would not
+  // do to tell a row's states apart, since a database may go back to a standby or a backup.
   int64_t stamp = 0;
 };
 
@@ -94,25 +97,31 @@ class Store {
 
   // The maps that exist, in the order of their names.
   absl::StatusOr<std::vector<StoredMap>> List();
-  // The stamps of the maps that exist. Once this call has waited in vain for a shared store, other
-  // calls fail at once, until this one gets an answer again.
+  // Returns the stamp of each map that exists. This call also probes a shared store: after it has
+  // waited in vain, other calls fail at once, until it gets an answer again.
   absl::StatusOr<std::map<std::string, int64_t>> ListStamps();
+  // Returns the map's row. An unknown name is no error: the result's exists() is false.
   absl::StatusOr<StoredMap> Read(const std::string& name);
-  // A map's source, or its earlier edits. Checks the bytes against the hash.
+  // Returns the stored bytes with this hash: a map's source, or the long part of its edits. Fails
+  // with DATA_LOSS if they do not match the hash.
   absl::StatusOr<std::string> ReadSource(const std::string& hash);
 
-  // Fails with Conflict() unless the row is still `before`. A newest hash that the row did not have
-  // needs its `source`, unless another map has that already; and likewise for `earlier_edits`.
-  // Drops those that it leaves unused, and stamps `after`.
+  // Replaces the row `before` with `after` in one transaction, and gives `after` a new stamp. Fails
+  // with Conflict() unless the row is still `before`.
+  //
+  // If `after` has a new newest hash, pass its bytes as `source`, unless another map has stored
+  // them. If it has a new long part of its edits, pass that as `earlier_edits` on the same terms.
+  // Sources that no row refers to any more are dropped.
   absl::Status Replace(const StoredMap& before, StoredMap& after, std::string_view source = {},
                        std::string_view earlier_edits = {});
   static absl::Status Conflict() {
     return absl::AbortedError("another writer changed the map meanwhile; try again");
   }
 
+  // What CopyFrom() copied.
   struct Copied {
     size_t maps = 0;
-    std::vector<std::string> damaged;  // Those whose sources were copied as they are.
+    std::vector<std::string> damaged;  // The maps that were copied although they are damaged.
   };
   // Copies everything as of one moment, or nothing. This store must have no maps.
   absl::StatusOr<Copied> CopyFrom(Store& other);
@@ -120,8 +129,8 @@ class Store {
   // For a backup in SQLite: folds its log in, so that the file stands alone.
   absl::Status MakeOneFile();
 
-  // The maps that any server has changed, as soon as there are some or `wait` has passed. It may
-  // miss some. For one thread, and a shared store.
+  // Returns the names of the maps that any server has changed, as soon as there are some or `wait`
+  // has passed. It may miss some. The store must be shared, and only one thread may call this.
   std::set<std::string> AwaitChanges(std::chrono::milliseconds wait,
                                      const std::stop_token& stop = {});
 
@@ -137,7 +146,8 @@ class Store {
   std::atomic<bool> unresponsive_ = false;
   Mutex mutex_;
   CondVar returned_;
-  std::vector<std::unique_ptr<Database>> idle_ SP_GUARDED_BY(mutex_);  // Null if not connected.
+  // The connections that are not in use. One that has not been opened yet is null.
+  std::vector<std::unique_ptr<Database>> idle_ SP_GUARDED_BY(mutex_);
   std::unique_ptr<Postgres> listener_;
 };
 

@@ -1,3 +1,4 @@
+// The files that are built into the binary, such as the web pages.
 #pragma once
 
 #include <string_view>

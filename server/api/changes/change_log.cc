@@ -9,7 +9,7 @@
 namespace signpost {
 namespace {
 
-constexpr int kMaxItemsLogged = 5;  // Of each list in a request.
+constexpr int kMaxItemsLogged = 5;  // The limit applies to each list in a request.
 
 std::string PlaceInLog(const v1::Place& place) {
   if (place.has_name()) return "node " + Quote(place.name());
@@ -18,7 +18,7 @@ std::string PlaceInLog(const v1::Place& place) {
   return fmt::format("the node at ({}, {}, {})", at.x(), at.y(), at.z());
 }
 
-// For an Edge or an EdgeRef.
+// Describes a v1::Edge or a v1::EdgeRef.
 template <class Edge>
 std::string EdgeInLog(const Edge& edge) {
   const auto end = [](int64_t id, const std::string& name) {
@@ -29,7 +29,7 @@ std::string EdgeInLog(const Edge& edge) {
                      end(edge.target(), edge.target_name()));
 }
 
-// For an Edit or a Target.
+// Describes the target of a v1::Edit or a v1::Target.
 template <class Message>
 std::string TargetInLog(const Message& target) {
   if (target.has_node()) return PlaceInLog(target.node());

@@ -1,5 +1,5 @@
-// The log's line for an edit or an amendment that has succeeded. These name their targets as the
-// caller did, which only the request knows. The registry logs uploads, forks and deletions.
+// Logs one line for an edit or an amendment that has succeeded. The line names the targets as the
+// caller did, which only the request shows. Uploads, forks and deletions are logged in server/maps.
 #pragma once
 
 #include "signpost/v1/map_service.pb.h"

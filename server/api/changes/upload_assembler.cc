@@ -80,7 +80,8 @@ absl::Status UploadAssembler::AddChunk(const v1::Graph& chunk) {
     rest_.set_up_axis(chunk.up_axis());
   }
   if (chunk.geographic()) draft_.parts().geographic = true;
-  // These count by their size in memory. On the wire, an empty row or rack takes two bytes.
+  // The floor plan, the grid and the link rule are charged by their size in memory. Their size on
+  // the wire would be far too low, since an empty row or rack takes two bytes there.
   if (chunk.has_floor_plan()) SP_RETURN_IF_ERROR(CountText(chunk.floor_plan().SpaceUsedLong()));
   if (chunk.has_grid()) SP_RETURN_IF_ERROR(CountText(chunk.grid().SpaceUsedLong()));
   if (chunk.has_link()) SP_RETURN_IF_ERROR(CountText(chunk.link().SpaceUsedLong()));

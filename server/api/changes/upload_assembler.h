@@ -1,3 +1,4 @@
+// Turns the messages or the file of an upload into a map.
 #pragma once
 
 #include <memory>
@@ -10,18 +11,20 @@
 
 namespace signpost {
 
-// Puts the messages of one UploadMap stream together into a Graph. Not thread-safe.
+// Puts the messages of one UploadMap stream together into a BuiltMap. Not thread-safe.
 class UploadAssembler {
  public:
   // `memory` grows with the upload, and must outlive the assembler.
   UploadAssembler(Reservation& memory, size_t max_bytes)
       : max_bytes_(max_bytes), memory_(memory), draft_(&memory) {}
 
-  // After an error, drop the assembler.
+  // Takes the next message of the stream. The first must be the header. After an error, the
+  // assembler must not be used again.
   absl::Status Add(const v1::UploadMapRequest& message);
+  // Builds the map from all that was added. Call it once, after the last message.
   absl::StatusOr<std::shared_ptr<const BuiltMap>> Finish();
 
-  // For a transport that has a whole file at once, and has counted its memory.
+  // Adds a file in one piece. The caller must have checked its size and reserved its memory.
   void AddWholeFile(MapFile file) { files_.push_back(std::move(file)); }
 
   // The map's name, which is empty until the header has come.
@@ -44,7 +47,7 @@ class UploadAssembler {
   }
 
   const size_t max_bytes_;
-  size_t bytes_ = 0;  // Of the files, or of the chunks.
+  size_t bytes_ = 0;  // The size so far of the files, or of the chunks.
   Reservation& memory_;
   std::string map_;
   ReadRules header_rules_;

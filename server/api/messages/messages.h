@@ -22,7 +22,8 @@ inline Place FromMessage(const v1::Place& place) {
   return place.has_position() ? Place(FromMessage(place.position())) : Place();
 }
 NodeSpec FromMessage(const v1::Node& node);
-// One end of an edge, from its pair of fields such as `source` and `source_name`.
+// Reads one end of an edge from its pair of fields, such as `source` and `source_name`. Fails
+// unless exactly one of them is given.
 absl::StatusOr<EdgeEnd> EndOf(std::string_view field, bool has_id, NodeId id,
                               const std::string& name);
 absl::StatusOr<EdgeSpec> FromMessage(const v1::Edge& edge);
@@ -37,12 +38,13 @@ void ToMessage(const EdgeSpec& edge, v1::Edge& out);
 void ToMessage(const FloorPlan& plan, v1::FloorPlan& out);
 v1::UpAxis ToMessage(UpAxis axis);
 void ToMessage(const Graph& graph, NodeIndex node, v1::Node& out);
-// The edge in the direction of `arc`, at what walking it costs.
+// Describes the edge in the direction of `arc`, with the cost of walking it under `costs`.
 void ToMessage(const Costs& costs, ArcIndex arc, v1::Edge& out);
 // Sets the fields that describe the upload itself, such as its sizes.
 void ToMessage(const BuiltMap& graph, v1::Map& out);
 void ToMessage(const Graph& graph, const Reports& reports, v1::Report& out);
-// The report may take a pass over the map, unless `status` comes from a ReportQueue.
+// Describes a map. With `with_report`, that may take a pass over the map, unless `status` comes
+// from a ReportQueue.
 void ToMessage(const MapStatus& status, bool with_report, v1::Map& out);
 
 // The point with this index, of those that AddPoint() has packed.
@@ -55,7 +57,8 @@ inline void AddPoint(const Position& point, google::protobuf::RepeatedField<doub
   for (const double coordinate : {point.x, point.y, point.z}) packed.Add(coordinate);
 }
 
-// The rest is about how to read an upload, and how it was read. It is in rule_messages.cc.
+// The functions below convert the rules for reading an upload, and the account of how it was read.
+// Most are defined in rule_messages.cc.
 
 absl::StatusOr<GridRules> FromMessage(const v1::GridRules& rules);
 absl::StatusOr<TableRules> FromMessage(const v1::TableRules& rules);

@@ -10,6 +10,8 @@ namespace signpost {
 
 void ToMessage(const Edit& edit, v1::Edit& out);
 
+// Each TargetOf() returns the part of `graph` that the message names. `spatial` is used to find a
+// node that is given by position.
 absl::StatusOr<EditTarget> TargetOf(const Graph& graph, const SpatialIndex& spatial,
                                     const v1::Edit& message);
 absl::StatusOr<EditTarget> TargetOf(const Graph& graph, const SpatialIndex& spatial,

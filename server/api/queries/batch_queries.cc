@@ -34,7 +34,7 @@ class BatchColumn {
 
   bool by_id() const { return places_.empty(); }
   NodeIndex FindId(const Graph& graph, int item) const { return graph.FindId(ids_[item]); }
-  // `scratch` holds the place if the column has only ids.
+  // Returns an item as a place. If the column has only ids, the place is built in `scratch`.
   const v1::Place& place(int item, v1::Place& scratch) const {
     if (!by_id()) return places_[item];
     scratch.set_id(ids_[item]);

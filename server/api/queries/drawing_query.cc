@@ -1,4 +1,4 @@
-// GetDrawing.
+// Answers GetDrawing, with the lines, cells and nodes from which a client draws a map.
 #include "core/graph/components.h"
 #include "core/map/geometry.h"
 #include "core/query/outline.h"
@@ -13,7 +13,7 @@ struct DrawingLimits {
   size_t cells;
   size_t nodes;
 };
-// The first keeps a reply under the 4 MB that clients take by default.
+// kPlainDrawing keeps a reply under the 4 MB that clients take by default.
 constexpr DrawingLimits kPlainDrawing{30'000, 1'500'000, 0};
 constexpr DrawingLimits kFullDrawing{200'000, 4'000'000, 100'000};
 constexpr int32_t kUnlinked = -1;
@@ -91,7 +91,8 @@ void AddWalls(const Graph& graph, const Mesh& mesh, v1::GetDrawingResponse& repl
   for (const auto& [i, j, k] : mesh.triangles) {
     std::array corners = {mesh.vertices[i], mesh.vertices[j], mesh.vertices[k]};
     const Position normal = Cross(corners[1] - corners[0], corners[2] - corners[0]);
-    if (4 * height(normal) * height(normal) >= Dot(normal, normal)) continue;  // Under 60 degrees.
+    // A slope under 60 degrees is no wall.
+    if (4 * height(normal) * height(normal) >= Dot(normal, normal)) continue;
     if (std::cmp_equal(reply.wall_lines_size(), 6 * kFullDrawing.lines)) {
       reply.set_too_large(true);
       return reply.clear_wall_lines();

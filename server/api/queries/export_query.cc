@@ -1,4 +1,4 @@
-// ExportMap.
+// Answers ExportMap, with the map as native JSON in chunks.
 #include "core/formats/json_writer.h"
 #include "server/api/queries/queries.h"
 

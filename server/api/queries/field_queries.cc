@@ -9,7 +9,7 @@
 namespace signpost {
 namespace {
 
-// These two keep a reply under the 4 MB that clients take by default.
+// kRowsPerChunk and kMaxReachableNodes keep a reply under the 4 MB that clients take by default.
 constexpr size_t kRowsPerChunk = 32'768;
 constexpr size_t kMaxReachableNodes = 200'000;
 constexpr size_t kMaxMatrixCells = 4'000'000;
@@ -28,18 +28,20 @@ void DropClosedBins(const Query& query, const Places& places, std::vector<NodeIn
   }
 }
 
-// Waypoints are too far apart for one to stand for a position.
+// Returns whether the route must be found across the open floor. That is so for a position on a map
+// of waypoints, which are too far apart for the nearest to stand for it.
 bool RunsOverFloor(const Query& query, const v1::Place& start, const v1::Place& goal) {
   return query.graph().open_floor() && (start.has_position() || goal.has_position());
 }
 
-// For places that have been resolved, and so are well formed.
+// Returns the first hop across the open floor. Both places must have been resolved before, so that
+// they are known to be well formed.
 TripHop HopOverFloor(const Query& query, const v1::Place& start, const v1::Place& goal) {
   const TripEnds ends = *query.LocateEnds(start, goal);
   return FindTripHop(query.view(), ends.start, ends.goal);
 }
 
-// CostsToGoals, where an alias of several nodes stands for the best of them.
+// Works like CostsToGoals(), except that an alias of several nodes stands for the best of them.
 void CostsToPlaces(const Query& query, const v1::Place& start, NodeIndex start_node,
                    const Places& places, std::span<const NodeIndex> goals,
                    std::span<double> costs) {
@@ -76,7 +78,8 @@ absl::flat_hash_map<NodeIndex, FlowRow> ShutInRows(const Costs& costs, const Flo
   return rows;
 }
 
-// The result keeps the call's share of the budget, cut down to the size of the rows.
+// Returns the rows as a stream. The stream keeps the call's share of the budget, cut down to the
+// size of the rows.
 Chunks ChunksOf(const Query& query, std::vector<FlowRow> all_rows) {
   query.scratch->Resize(all_rows.size() * sizeof(FlowRow));
   return [revision = query.revision, graph = query.index.graph, memory = query.scratch,
@@ -223,7 +226,8 @@ absl::Status Answer(const Query& query, const v1::CostMatrixRequest& request,
   ListUnknown(starts, *reply.mutable_unknown_starts());
   ListUnknown(goals, *reply.mutable_unknown_goals());
   DropClosedBins(query, request.goals(), goals);
-  SP_RETURN_IF_ERROR(query.Reserve(2 * cells * sizeof(double)));  // The reply, and its bytes.
+  // The reply and its serialized bytes each hold every cell.
+  SP_RETURN_IF_ERROR(query.Reserve(2 * cells * sizeof(double)));
   if (!query.index.answers_by_lookup()) SP_RETURN_IF_ERROR(query.ReserveSearch());
   query.record.batch_items = cells;
   reply.mutable_costs()->Resize(static_cast<int>(cells), 0);

@@ -1,3 +1,4 @@
+// Writes a route into a reply.
 #pragma once
 
 #include "core/query/legs.h"
@@ -6,7 +7,8 @@
 
 namespace signpost {
 
-// Fills in a FullPathResponse, or a leg of a tour, with what the request asks to be included.
+// Adds a route to a FullPathResponse, a SearchResponse or a leg of a tour, with the details that
+// the request asks for.
 template <class Request, class Reply>
 void AddLegs(const Query& query, NodeIndex start, const std::vector<Leg>& legs,
              const Request& request, Reply& reply) {

@@ -1,3 +1,4 @@
+// What the logic of every query works with: the snapshot, the caller, and the limits on its work.
 #pragma once
 
 #include <chrono>
@@ -16,11 +17,12 @@
 
 namespace signpost {
 
+// The largest `count` that a request may ask for.
 inline constexpr int kMaxMatches = 1'000;
 
 using Places = google::protobuf::RepeatedPtrField<v1::Place>;
 
-// What a transport knows of whoever waits for an answer.
+// What a transport knows about the client that is waiting for an answer.
 struct Caller {
   using Clock = std::chrono::steady_clock;
 
@@ -51,20 +53,21 @@ struct Query {
   const Graph& graph() const { return *index.graph; }
   MapView view() const { return {index, spatial, work}; }
 
-  // These four are the functions of core/query/places.h, for messages.
+  // CheckedPosition(), Locate(), LocateEnds() and IsClosedBin() convert their messages, and call
+  // their counterparts in core/query/places.h.
   absl::StatusOr<Position> CheckedPosition(const v1::Position& message) const;
   absl::StatusOr<Location> Locate(std::string_view field, const v1::Place& place) const;
   absl::StatusOr<TripEnds> LocateEnds(const v1::Place& start, const v1::Place& goal,
                                       const NearestLimits& limits = {}) const;
   bool IsClosedBin(const v1::Place& place) const;
 
-  // The rest is for calls that take only nodes.
-  // Returns kNoNode for a place that is well formed but not on the map. Of the nodes that share an
-  // alias, it is the first that is open.
+  // Returns the node that a place stands for, for calls that work on whole nodes. Returns kNoNode
+  // for a place that is well formed but not on the map. Of the nodes that share an alias, it
+  // returns the first that is open.
   absl::StatusOr<NodeIndex> Resolve(std::string_view field, const v1::Place& place) const;
   absl::StatusOr<std::vector<NodeIndex>> Resolve(std::string_view field,
                                                  const Places& places) const;
-  // Fails with NOT_FOUND instead.
+  // Works like Resolve(), but fails with NOT_FOUND for a place that is not on the map.
   absl::StatusOr<NodeIndex> ResolveKnown(std::string_view field, const v1::Place& place) const;
   // The nodes that a place stands for: those that share its alias, or else just `resolved`.
   std::span<const NodeIndex> Choices(const v1::Place& place, const NodeIndex& resolved) const;
@@ -83,10 +86,12 @@ struct Query {
     return absl::OkStatus();
   }
 
+  // Fails with RESOURCE_EXHAUSTED if `count` is over `max_items`.
   absl::Status CheckItemCount(std::string_view field, size_t count) const;
-  // Counts the outcome for the metrics.
+  // Counts the outcome for the metrics, and returns it as the reply's enum.
   v1::Outcome Tally(Outcome outcome) const;
-  // Takes this much more of the memory budget for the rest of the call.
+  // Takes this much more of the memory budget for the rest of the call. A quick call must not use
+  // it, since its `scratch` is null.
   absl::Status Reserve(size_t bytes) const { return scratch->Grow(bytes, "the call"); }
   absl::Status ReserveSearch() const { return Reserve(kSearchBytesPerNode * graph().node_count()); }
   // Fails once the caller has gone, or the call has run through its work.
@@ -106,19 +111,20 @@ struct Query {
   const std::function<bool()>& abandoned;
   Caller::Clock::time_point deadline;
   std::shared_ptr<Reservation> scratch;  // Null for a quick call.
-  size_t max_items;                      // In a batch or a list.
+  size_t max_items;                      // The most items in a batch or a list.
   WorkLimit* work = nullptr;
 };
 
-// Whether so many lookups make a quick call.
+// Returns whether `count` lookups are few enough to run on a network thread.
 inline bool AreQuickLookups(const Index& index, size_t count) {
   return index.answers_by_lookup() && count * StepsPerLookup(index) <= kQuickSteps;
 }
-// On a map of waypoints, routing from a position looks across whole rooms.
+// Returns whether positions can be located on a network thread. On a map of waypoints they cannot,
+// since that looks across whole rooms.
 inline bool LocatesQuickly(const Index& index) { return !index.graph->open_floor(); }
 
 absl::Status CheckNotNegative(std::string_view field, double value);
-// A request's `count`, where zero means 1.
+// Checks a request's `count` and returns it. Zero means 1.
 absl::StatusOr<size_t> MatchCount(int count);
 
 // The limits of a request that has max_distance and max_vertical_distance.

@@ -1,4 +1,4 @@
-// Search.
+// Answers Search, with a textbook search on the graph itself.
 #include "core/query/way_out.h"
 #include "core/search/live_search.h"
 #include "server/api/messages/targets.h"
@@ -8,7 +8,7 @@
 namespace signpost {
 namespace {
 
-// With its positions, a trace then stays under the 4 MB that clients take by default.
+// A trace this long, with its positions, stays under the 4 MB that clients take by default.
 constexpr int kMaxTraceEntries = 60'000;
 constexpr int kMaxAvoided = 1'000;
 

@@ -1,4 +1,4 @@
-// PlanTour.
+// Answers PlanTour, with the best order for a list of stops.
 #include "core/base/text.h"
 #include "core/tour/tour.h"
 #include "server/api/queries/path_message.h"
@@ -10,7 +10,7 @@ namespace {
 using Obstacle = Tour::Obstacle;
 
 constexpr size_t kMaxTourSteps = 2'000'000;
-constexpr size_t kBytesPerStep = 256;  // In the reply, with everything included.
+constexpr size_t kBytesPerStep = 256;  // A step's size in a reply with every detail.
 
 absl::StatusOr<Choices> ChoicesOf(const Query& query, std::string_view field,
                                   const v1::Place& place) {
@@ -19,7 +19,8 @@ absl::StatusOr<Choices> ChoicesOf(const Query& query, std::string_view field,
   return node == kNoNode ? Choices() : Choices(nodes.begin(), nodes.end());
 }
 
-// A quarter of the time to the deadline, and at least 20 ms, is left for the legs and the reply.
+// Returns when the search for an order must stop. A quarter of the time to the deadline, and at
+// least 20 ms, is left for the legs and the reply.
 absl::StatusOr<Caller::Clock::time_point> WhenToStop(const Query& query,
                                                      const v1::PlanTourRequest& request) {
   using std::chrono::seconds;

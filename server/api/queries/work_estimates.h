@@ -11,6 +11,7 @@ namespace signpost {
 // A guess at how long some work keeps one core busy. Within a few times of the truth is enough.
 using Work = std::chrono::duration<double, std::micro>;
 
+// What EstimateWork() expects of a call. The Api chooses the call's thread from it.
 struct WorkEstimate {
   Work work;  // Chooses the call's lane.
   // Whether the call is likely to be small enough to try on a network thread. If it then uses up
@@ -18,6 +19,8 @@ struct WorkEstimate {
   bool is_quick = false;
 };
 
+// Each function below returns the estimated work of one kind of step.
+//
 // A search that settles every node.
 Work WholeMapSearch(const Index& index);
 // A search that clears its arrays and then settles at most so many nodes.

@@ -1,3 +1,4 @@
+// A histogram of the latencies that `signpost bench` measures.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +9,7 @@
 
 namespace signpost {
 
-// Any number of durations in a fixed space, to within 1%.
+// Records any number of durations in a fixed space, to within 1%. Not thread-safe.
 class Latencies {
  public:
   void Add(std::chrono::nanoseconds time) {
@@ -20,7 +21,8 @@ class Latencies {
 
   int64_t count() const { return count_; }
 
-  // The time, in seconds, that this fraction of them did not pass. 0 if there are none.
+  // Returns the time, in seconds, within which this fraction of the durations lie. Returns 0 if
+  // there are none.
   double Quantile(double fraction) const {
     double left = std::max(1.0, std::ceil(fraction * static_cast<double>(count_)));
     for (size_t bucket = 0; bucket < counts_.size(); ++bucket) {
