@@ -7,9 +7,59 @@
 namespace signpost {
 namespace {
 
-using Json = nlohmann::ordered_json;
+std::string Quoted(const std::string& text) { return nlohmann::json(text).dump(); }
 
-Json GridJson(const Grid& grid) {
+// JavaScript and many tools round large numbers, so such ids are quoted.
+std::string IdText(NodeId id) {
+  return id > -(NodeId{1} << 53) && id < NodeId{1} << 53 ? std::to_string(id)
+                                                         : fmt::format("\"{}\"", id);
+}
+
+// An object on one line, without the members that are at their defaults. The library only quotes
+// the strings: a map may have millions of items, and a tree of them would be far larger and slower.
+class JsonObject {
+ public:
+  JsonObject& Raw(std::string_view key, std::string_view json) {
+    fmt::format_to(std::back_inserter(members_), "{}\"{}\": {}", members_.empty() ? "" : ", ", key,
+                   json);
+    return *this;
+  }
+  JsonObject& Always(std::string_view key, double value) {
+    return Raw(key, fmt::format("{}", value));
+  }
+  JsonObject& Number(std::string_view key, double value) {
+    return value == 0 ? *this : Always(key, value);
+  }
+  JsonObject& Text(std::string_view key, const std::string& text) {
+    return text.empty() ? *this : Raw(key, Quoted(text));
+  }
+  JsonObject& List(std::string_view key, const std::vector<std::string>& items,
+                   std::string_view between = ", ") {
+    return items.empty() ? *this : Raw(key, fmt::format("[{}]", fmt::join(items, between)));
+  }
+  JsonObject& Texts(std::string_view key, std::vector<std::string> texts,
+                    std::string_view between = ", ") {
+    for (std::string& text : texts) text = Quoted(text);
+    return List(key, texts, between);
+  }
+  JsonObject& Numbers(std::string_view key, const std::map<std::string, double>& numbers) {
+    std::vector<std::string> members;
+    members.reserve(numbers.size());
+    for (const auto& [name, number] : numbers)
+      members.push_back(fmt::format("{}: {}", Quoted(name), number));
+    return members.empty() ? *this : Raw(key, fmt::format("{{{}}}", fmt::join(members, ", ")));
+  }
+  JsonObject& WithNote(const Note& note) {
+    return Text("name", note.name).Texts("tags", note.tags).Number("width", note.width);
+  }
+
+  std::string str() const { return "{" + members_ + "}"; }
+
+ private:
+  std::string members_;
+};
+
+std::string GridJson(const Grid& grid) {
   constexpr std::string_view kPlain = ".123456789abcdefghijklmnopqrstuvwxyz";
   std::vector<std::string> symbols = {"#"};
   std::map<std::string, double> legend;
@@ -23,125 +73,116 @@ Json GridJson(const Grid& grid) {
   std::vector<std::string> rows(grid.height);
   for (size_t cell = 0; cell < grid.cells.size(); ++cell)
     rows[cell / grid.width] += symbols[grid.cells[cell]];
-  Json json = {{"rules", {{"neighbors", grid.diagonals ? 8 : 4}, {"terrain_costs", legend}}}};
-  if (grid.corner_cutting != CornerCutting::kNever) {
-    json["rules"]["corner_cutting"] = grid.corner_cutting == CornerCutting::kOneSide
-                                          ? "CORNER_CUTTING_ONE_SIDE"
-                                          : "CORNER_CUTTING_ALWAYS";
-  }
+  JsonObject rules;
+  rules.Always("neighbors", grid.diagonals ? 8 : 4).Numbers("terrain_costs", legend);
+  rules.Text("corner_cutting", std::array{"", "CORNER_CUTTING_ONE_SIDE",
+                                          "CORNER_CUTTING_ALWAYS"}[Raw(grid.corner_cutting)]);
+  JsonObject json;
   if (const std::optional<Grid::Frame>& frame = grid.frame)
-    json["frame"] = {
-        {"x", frame->x}, {"y", frame->y}, {"yaw", frame->yaw}, {"resolution", frame->resolution}};
-  for (std::string& row : rows) json["rows"].push_back(std::move(row));
-  return json;
+    json.Raw("frame", JsonObject()
+                          .Always("x", frame->x)
+                          .Always("y", frame->y)
+                          .Number("yaw", frame->yaw)
+                          .Always("resolution", frame->resolution)
+                          .str());
+  return json.Raw("rules", rules.str()).Texts("rows", std::move(rows), ",\n  ").str();
 }
 
-Json LinkJson(const LinkRule& rule) {
+std::string LinkJson(const LinkRule& rule) {
   std::string obj;
   for (const Position& vertex : rule.mesh.vertices)
     fmt::format_to(std::back_inserter(obj), "v {} {} {}\n", vertex.x, vertex.y, vertex.z);
   for (const auto& [a, b, c] : rule.mesh.triangles)
     fmt::format_to(std::back_inserter(obj), "f {} {} {}\n", a + 1, b + 1, c + 1);
-  Json json = {{"radius", rule.radius},
-               {"max_slope_degrees", rule.max_slope_degrees},
-               {"eye_height", rule.eye_height},
-               {"tile_size", rule.tile_size}};
-  if (rule.walls) json["grid"] = GridJson(*rule.walls);
-  if (!obj.empty()) json["mesh_obj"] = std::move(obj);
-  return json;
+  JsonObject json;
+  json.Always("radius", rule.radius)
+      .Always("max_slope_degrees", rule.max_slope_degrees)
+      .Number("eye_height", rule.eye_height)
+      .Always("tile_size", rule.tile_size);
+  if (rule.walls) json.Raw("grid", GridJson(*rule.walls));
+  return json.Text("mesh_obj", obj).str();
 }
 
-Json PlanJson(const FloorPlan& plan) {
-  Json json = {{"depots", plan.depots}};
+std::string PlanJson(const FloorPlan& plan) {
+  std::vector<std::string> floors;
+  floors.reserve(plan.floors.size());
   for (const FloorPlan::Floor& floor : plan.floors) {
-    Json item = {{"name", floor.name}, {"z", floor.z}};
-    for (const auto& [x, y, size_x, size_y] : floor.racks)
-      item["racks"].push_back({{"x", x}, {"y", y}, {"size_x", size_x}, {"size_y", size_y}});
-    for (const auto& [text, x, y] : floor.labels)
-      item["labels"].push_back({{"text", text}, {"x", x}, {"y", y}});
-    json["floors"].push_back(std::move(item));
+    std::vector<std::string> racks(floor.racks.size());
+    std::vector<std::string> labels(floor.labels.size());
+    std::ranges::transform(floor.racks, racks.begin(), [](const FloorPlan::Rack& rack) {
+      return JsonObject()
+          .Always("x", rack.x)
+          .Always("y", rack.y)
+          .Always("size_x", rack.size_x)
+          .Always("size_y", rack.size_y)
+          .str();
+    });
+    std::ranges::transform(floor.labels, labels.begin(), [](const FloorPlan::Label& label) {
+      return JsonObject().Text("text", label.text).Always("x", label.x).Always("y", label.y).str();
+    });
+    floors.push_back(JsonObject()
+                         .Text("name", floor.name)
+                         .Always("z", floor.z)
+                         .List("racks", racks, ",\n  ")
+                         .List("labels", labels, ",\n  ")
+                         .str());
   }
-  return json;
+  return JsonObject().Texts("depots", plan.depots).List("floors", floors, ",\n ").str();
 }
 
-Json ProfilesJson(const std::vector<Profile>& profiles) {
-  Json json = Json::array();
-  for (const auto& [name, avoid_tags, tag_factors, width] : profiles)
-    json.push_back({{"name", name},
-                    {"avoid_tags", avoid_tags},
-                    {"tag_factors", tag_factors},
-                    {"width", width}});
-  return json;
-}
-
-// A map may have millions of nodes and edges, and a tree for each would be several times slower.
-// So the functions below append them to the text, and use the library only to quote strings.
-
-// JavaScript and many tools round large numbers, so such ids are quoted.
-void AppendId(std::string_view before, NodeId id, std::string& out) {
-  const bool is_exact = id > -(NodeId{1} << 53) && id < NodeId{1} << 53;
-  out += before;
-  out += is_exact ? std::to_string(id) : fmt::format("\"{}\"", id);
-}
-
-// Leaves out a member that is 0.
-void AppendNumber(std::string_view key, double value, std::string& out) {
-  if (value != 0) fmt::format_to(std::back_inserter(out), ", \"{}\": {}", key, value);
-}
-
-void AppendNote(const Note& note, std::string& out) {
-  if (!note.name.empty()) out += ", \"name\": " + Json(note.name).dump();
-  if (!note.tags.empty()) out += ", \"tags\": " + Json(note.tags).dump();
-  AppendNumber("width", note.width, out);
-}
-
-void AppendNode(const CanonicalMap::NodeView& node, std::string& out) {
-  AppendId(out.back() == '[' ? "\n  {\"id\": " : ",\n  {\"id\": ", node.id, out);
-  AppendNote(node.note, out);
-  AppendNumber("move_mod", node.move_mod, out);
-  if (const std::optional<Position>& position = node.position) {
-    out += fmt::format(R"(, "position": {{"x": {}, "y": {})", position->x, position->y);
-    AppendNumber("z", position->z, out);
-    out += '}';
-  }
-  Json aliases;
+std::string NodeJson(const CanonicalMap::NodeView& node) {
+  JsonObject json;
+  json.Raw("id", IdText(node.id)).WithNote(node.note).Number("move_mod", node.move_mod);
+  if (const std::optional<Position>& at = node.position)
+    json.Raw("position",
+             JsonObject().Always("x", at->x).Always("y", at->y).Number("z", at->z).str());
+  std::vector<std::string> aliases;
+  aliases.reserve(node.aliases.size());
   for (const Alias& alias : node.aliases) aliases.push_back(alias.name);
-  if (!aliases.empty()) out += ", \"aliases\": " + aliases.dump();
-  out += '}';
+  return json.Texts("aliases", std::move(aliases)).str();
 }
 
-void AppendEdge(const CanonicalMap::EdgeView& edge, std::string& out) {
-  AppendId(out.back() == '[' ? "\n  {\"source\": " : ",\n  {\"source\": ", edge.source, out);
-  AppendId(", \"target\": ", edge.target, out);
-  out += fmt::format(", \"cost\": {}", edge.cost);
-  AppendNote(edge.note, out);
-  out += edge.one_way ? ", \"one_way\": true}" : "}";
+std::string EdgeJson(const CanonicalMap::EdgeView& edge) {
+  JsonObject json;
+  json.Raw("source", IdText(edge.source)).Raw("target", IdText(edge.target));
+  json.Always("cost", edge.cost).WithNote(edge.note);
+  if (edge.one_way) json.Raw("one_way", "true");
+  return json.str();
+}
+
+std::string ProfileJson(const Profile& profile) {
+  JsonObject json;
+  json.Text("name", profile.name).Texts("avoid_tags", profile.avoid_tags);
+  return json.Numbers("tag_factors", profile.tag_factors).Number("width", profile.width).str();
 }
 
 }  // namespace
 
 std::string WriteJsonMap(const CanonicalMap& map) {
-  std::string out = "{\"nodes\": [";
-  map.ForEachNode([&out](const CanonicalMap::NodeView& node) { AppendNode(node, out); });
-  out += "],\n \"edges\": [";
-  map.ForEachEdge([&out](const CanonicalMap::EdgeView& edge) { AppendEdge(edge, out); });
-  out += "]";
-
-  constexpr int kOneRowPerLine = 1;  // As an indent. The default puts the whole value on one line.
-  const auto add = [&out](std::string_view key, const Json& value, int indent = -1) {
-    out.append(",\n \"").append(key).append("\": ").append(value.dump(indent));
+  std::string json = "{\"nodes\": [";
+  const auto add_item = [&](const std::string& item) {
+    json.append(json.back() == '[' ? "\n  " : ",\n  ").append(item);
+  };
+  const auto add_member = [&](std::string_view key, const std::string& value) {
+    json += fmt::format(",\n \"{}\": {}", key, value);
   };
   const MapParts& parts = map.parts();
-  add("profiles", ProfilesJson(parts.profiles));
+  map.ForEachNode([&](const CanonicalMap::NodeView& node) { add_item(NodeJson(node)); });
+  json += "],\n \"edges\": [";
+  map.ForEachEdge([&](const CanonicalMap::EdgeView& edge) { add_item(EdgeJson(edge)); });
+  json += "],\n \"profiles\": [";
+  for (const Profile& profile : parts.profiles) add_item(ProfileJson(profile));
+  json += "]";
   if (parts.up_axis != UpAxis::kZ)
-    add("up_axis", parts.up_axis == UpAxis::kX ? "UP_AXIS_X" : "UP_AXIS_Y");
-  if (parts.geographic) add("geographic", true);
-  if (parts.link_rule) add("link", LinkJson(*parts.link_rule), kOneRowPerLine);
-  if (parts.waypoint_width) add("waypoints", {{"agent_width", *parts.waypoint_width}});
-  if (const Grid* grid = map.authored_grid()) add("grid", GridJson(*grid), kOneRowPerLine);
-  if (!parts.floor_plan.empty()) add("floor_plan", PlanJson(parts.floor_plan));
-  out += "}\n";
-  return out;
+    add_member("up_axis", parts.up_axis == UpAxis::kX ? "\"UP_AXIS_X\"" : "\"UP_AXIS_Y\"");
+  if (parts.geographic) add_member("geographic", "true");
+  if (parts.link_rule) add_member("link", LinkJson(*parts.link_rule));
+  if (parts.waypoint_width)
+    add_member("waypoints", JsonObject().Always("agent_width", *parts.waypoint_width).str());
+  if (const Grid* grid = map.authored_grid()) add_member("grid", GridJson(*grid));
+  if (!parts.floor_plan.empty()) add_member("floor_plan", PlanJson(parts.floor_plan));
+  json += "}\n";
+  return json;
 }
 
 }  // namespace signpost

@@ -37,6 +37,7 @@ Costs::Costs(std::shared_ptr<const Graph> graph, Profile profile)
       profile_(std::move(profile)),
       footprint_(FootprintOf(*graph_, profile_)),
       on_demand_(std::make_shared<MadeOnDemand>()) {
+  std::ranges::sort(profile_.avoid_tags);  // A profile made by hand may have them in any order.
   Array<size_t, Bar> bars(graph_->node_count());
   for (const NodeIndex node : graph_->nodes()) bars[Raw(node)] = BarOf(node);
   barred_count_ = bars.size() - std::ranges::count(bars, Bar::kNone);

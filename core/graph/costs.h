@@ -29,8 +29,7 @@ class Costs {
   struct Changed;
 
   // Computes the costs for `profile` without edits, in a pass over the graph. The default profile
-  // is the agent that goes anywhere, at no extra cost. The profile's `avoid_tags` must be sorted,
-  // as they are in Graph::profiles().
+  // is the agent that goes anywhere, at no extra cost.
   explicit Costs(std::shared_ptr<const Graph> graph, Profile profile = {});
 
   // Returns the same profile's costs under `edits`, in place of any that these have, with the arcs

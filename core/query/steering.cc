@@ -88,7 +88,7 @@ Steering Steer(const MapView& map, const Location& agent, const Location& goal,
   return go_to(walker.CanWalkTo(on_line) ? on_line : goal.point);
 }
 
-bool IsLink(const Graph& graph, ArcIndex arc) {
+bool IsReportedEdge(const Graph& graph, ArcIndex arc) {
   if (graph.is_grid_step(arc)) return false;
   const Note& note = graph.note(graph.edge(arc));
   return !note.name.empty() || !note.tags.empty() || SpatialIndex::IsLeap(graph, arc);

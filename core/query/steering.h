@@ -40,6 +40,6 @@ Steering Steer(const MapView& map, const Location& agent, const Location& goal,
                double arrive_radius, NodeIndex heading = kNoNode);
 
 // Whether a game must hear that an agent takes the edge: it has a name or tags, or is a leap.
-bool IsLink(const Graph& graph, ArcIndex arc);
+bool IsReportedEdge(const Graph& graph, ArcIndex arc);
 
 }  // namespace signpost

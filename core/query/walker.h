@@ -13,7 +13,7 @@ inline constexpr size_t kStepsPerLookup = 8;  // What one lookup spends from a W
 
 // Whether the game must hear of the step to `node`, so that no radius may pass over it.
 inline bool MustBeReported(const Graph& graph, ArcIndex arc, NodeIndex node) {
-  return (arc != kNoArc && IsLink(graph, arc)) ||
+  return (arc != kNoArc && IsReportedEdge(graph, arc)) ||
          (node != kNoNode && !graph.note(node).tags.empty());
 }
 

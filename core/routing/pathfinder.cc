@@ -7,8 +7,9 @@
 
 namespace signpost {
 
-absl::StatusOr<Pathfinder> Pathfinder::Build(MapSpec spec, const CompileOptions& options) {
-  SP_ASSIGN_OR_RETURN(auto graph, BuildMap(std::move(spec)));
+absl::StatusOr<Pathfinder> Pathfinder::Build(MapSpec spec, const CompileOptions& options,
+                                             const BuildOptions& build) {
+  SP_ASSIGN_OR_RETURN(auto graph, BuildMap(std::move(spec), build));
   return Compile(std::move(graph), options);
 }
 

@@ -58,8 +58,10 @@ class Pathfinder {
     SP_ASSIGN_OR_RETURN(auto graph, ReadMapAt(paths));
     return Compile(std::move(graph), options);
   }
-  // Builds and compiles a map that was described in code.
-  static absl::StatusOr<Pathfinder> Build(MapSpec spec, const CompileOptions& options = {});
+  // Builds and compiles a map that was described in code. One that links its nodes through a mesh
+  // needs `build.ray_caster`.
+  static absl::StatusOr<Pathfinder> Build(MapSpec spec, const CompileOptions& options = {},
+                                          const BuildOptions& build = {});
   // Compiles a map from ReadMap() or BuildMap(), which take more rules. The pathfinder keeps
   // `options`, with its callbacks, for edits and tables.
   static absl::StatusOr<Pathfinder> Compile(std::shared_ptr<const Graph> graph,

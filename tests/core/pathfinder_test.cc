@@ -1,5 +1,6 @@
 #include "core/routing/pathfinder.h"
 
+#include "core/build/embree/ray_caster.h"
 #include "tests/support/files.h"
 #include "tests/support/matchers.h"
 #include "tests/support/sketch.h"
@@ -39,6 +40,24 @@ TEST(Pathfinder, AsksByIdNameOrPosition) {
   const Pathfinder::Step step = Must(map.NextHop(2, Position{15, 0}));
   EXPECT_EQ(step.node, std::nullopt);
   EXPECT_EQ(step.point, (Position{15, 0}));
+}
+
+TEST(Pathfinder, LinksThroughAMeshIfItIsGivenARayCaster) {
+  MapSpec spec;
+  Must(spec.AddNode({.id = 1, .position = Position{0, 0}}));
+  Must(spec.AddNode({.id = 2, .position = Position{8, 0}}));
+  Must(spec.AddNode({.id = 3, .position = Position{4, 3}}));
+  // One triangle stands between the first two nodes.
+  spec.parts.link_rule = LinkRule{.mesh = {{{4, -1, -1}, {4, 1, -1}, {4, 0, 1}}, {{0, 1, 2}}}};
+  EXPECT_THAT(Pathfinder::Build(spec).status(), IsInvalid("needs a ray caster"));
+  const Pathfinder map = Must(Pathfinder::Build(spec, {}, {.ray_caster = CastRaysWithEmbree}));
+  EXPECT_THAT(Must(map.Path(1, 2)).nodes, ElementsAre(1, 3, 2));
+}
+
+TEST(Pathfinder, AHandMadeProfileMayListItsTagsInAnyOrder) {
+  const Pathfinder map = Castle();
+  const Costs costs(Must(map.index())->graph, {"", {"wet", "steep", "narrow"}, {}});
+  EXPECT_TRUE(costs.closed(map.graph().FindName("door")));
 }
 
 TEST(Pathfinder, TakesTheNearestNodeOfAnAlias) {

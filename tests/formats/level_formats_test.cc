@@ -112,6 +112,18 @@ TEST(LevelFiles, SpacesInADrawingAskForALegend) {
   }
 }
 
+TEST(Export, WritesAnItemALineWithoutDefaults) {
+  const std::string text = R"({"nodes": [
+  {"id": 1, "name": "a"},
+  {"id": 2}],
+ "edges": [
+  {"source": 1, "target": 2, "cost": 3, "one_way": true}],
+ "profiles": [
+  {"name": "ogre", "width": 2}]}
+)";
+  EXPECT_EQ(WriteJsonMap(*GraphFrom(text)), text);
+}
+
 TEST(Export, KeepsTheHashOfEveryKindOfMap) {
   ExpectToSurviveExportAndStore(
       *Must(ReadMapAt({SIGNPOST_SOURCE_DIR "/client_examples/warehouse/layout.yaml"})));

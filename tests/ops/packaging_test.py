@@ -19,7 +19,8 @@ class Packaging(OpsTest):
         self.files = self.own(Program())
 
     def install(self):
-        run("cmake", "--install", BUILD, "--component", "core", "--prefix", self.files.path("prefix"))
+        run("cmake", "--install", BUILD, "--component", "core",
+            "--prefix", self.files.path("prefix"))
         return self.files.path("prefix")
 
     def build_and_run_games(self, *flags):

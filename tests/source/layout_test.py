@@ -17,7 +17,8 @@ class Layout(unittest.TestCase):
         self.assertEqual({str(path.parent) for path in SOURCES}, set(FOLDERS))
         for path in SOURCES:
             own = str(path.parent)
-            for used in re.findall(r'#include "((?:core|server)/[\w/]+)/', (ROOT / path).read_text()):
+            text = (ROOT / path).read_text()
+            for used in re.findall(r'#include "((?:core|server)/[\w/]+)/', text):
                 with self.subTest(file=path, includes=used):
                     self.assertLessEqual(FOLDERS.index(used), FOLDERS.index(own))
                     self.assertNotEqual({own, used}, {"server/grpc", "server/http"})

@@ -116,7 +116,7 @@ Location LocateGiven(const Query& query, const Position& given, const SteerOptio
 }
 
 void AddLink(const Graph& graph, int item, const Steering& steering, v1::SteerResponse& reply) {
-  const bool by_link = steering.arc != kNoArc && IsLink(graph, steering.arc);
+  const bool by_link = steering.arc != kNoArc && IsReportedEdge(graph, steering.arc);
   const bool to_tags = steering.point_is_node && !graph.note(steering.next).tags.empty();
   if (!by_link && !to_tags) return;
   v1::SteerResponse::Link& link = *reply.add_links();
