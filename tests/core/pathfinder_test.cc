@@ -57,7 +57,7 @@ TEST(Pathfinder, LinksThroughAMeshIfItIsGivenARayCaster) {
 TEST(Pathfinder, AHandMadeProfileMayListItsTagsInAnyOrder) {
   const Pathfinder map = Castle();
   const Costs costs(Must(map.index())->graph, {"", {"wet", "steep", "narrow"}, {}});
-  EXPECT_TRUE(costs.closed(map.graph().FindName("door")));
+  EXPECT_TRUE(costs.barred(map.graph().FindName("door")));
 }
 
 TEST(Pathfinder, TakesTheNearestNodeOfAnAlias) {
