@@ -336,7 +336,7 @@ Index GiveUp(Index index, LayerKind layer, size_t wanted_bytes) {
 
 absl::StatusOr<Index> AddTable(Index index, const CompileOptions& options) {
   if (!index.table_pending()) return index;
-  const absl::Status status = std::visit(
+  absl::Status status = std::visit(
       [&](const auto& typed) { return BuildTable(index, *typed.labels, options); }, index.typed);
   if (!status.ok() && !DoesNotFit(status)) return status;
   if (!status.ok()) SkipLayer(index, LayerKind::kTable, status);

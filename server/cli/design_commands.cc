@@ -1,4 +1,6 @@
 // The commands for those who design maps: check, search and export.
+#include <fmt/format.h>
+
 #include "core/map/encoding.h"
 #include "core/map/hash.h"
 #include "server/api/messages/messages.h"

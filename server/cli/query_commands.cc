@@ -1,4 +1,6 @@
 // The commands that ask about routes and places.
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "server/api/messages/messages.h"

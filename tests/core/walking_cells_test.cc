@@ -8,6 +8,7 @@
 #include "core/formats/map_files.h"
 #include "core/map/geometry.h"
 #include "tests/support/arena.h"
+#include "tests/support/files.h"
 #include "tests/support/matchers.h"
 #include "tests/support/moving_ai.h"
 

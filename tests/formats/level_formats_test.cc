@@ -2,6 +2,7 @@
 #include "core/formats/json_writer.h"
 #include "core/formats/map_files.h"
 #include "core/map/encoding.h"
+#include "core/map/geometry.h"
 #include "tests/support/files.h"
 #include "tests/support/matchers.h"
 #include "tests/support/named_routes.h"

@@ -273,7 +273,9 @@ INSTANTIATE_TEST_SUITE_P(, ModelTest, ::testing::Values("sqlite", "postgres"),
 TEST_P(ModelTest, EachAnswerIsRightForItsRevisionAndNothingAcknowledgedIsLost) {
   Restart();
   Upload(0);
-  for (size_t round = 0; round < 5; ++round) {
+  // How much a round sees depends on the machine, so the rounds go on until they have seen enough.
+  for (size_t round = 0; round < 5 || history_.sights.size() <= 50 || !saw_slow_layers_; ++round) {
+    ASSERT_LT(round, 40) << history_.sights.size() << " revisions were seen";
     Race(round);
     Restart();  // Often with an upload still to compile.
   }
@@ -281,8 +283,6 @@ TEST_P(ModelTest, EachAnswerIsRightForItsRevisionAndNothingAcknowledgedIsLost) {
   for (const auto& [revision, sight] : history_.sights)
     ASSERT_EQ(sight.costs, history_.Expected(revision, sight.hash).costs)
         << "revision " << revision;
-  EXPECT_GT(history_.sights.size(), 50);
-  EXPECT_TRUE(saw_slow_layers_);
 
   // Each amendment was made to the version just before it.
   std::set<NodeId> markers;

@@ -195,8 +195,9 @@ class MapReader {
       const JsonValue* value = fields.Find(name);
       if (value == nullptr) return absl::OkStatus();
       auto result = read(*value, arguments...);
-      if (result.ok()) part = *std::move(result);
-      return At(file_.Place(value->line) + ": " + name, result.status());
+      if (!result.ok()) return At(file_.Place(value->line) + ": " + name, result.status());
+      part = *std::move(result);
+      return absl::OkStatus();
     };
     MapParts& parts = draft_.parts();
     ReaderMemory& memory = draft_.reader_memory();
