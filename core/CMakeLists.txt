@@ -22,8 +22,9 @@ target_compile_options(signpost_index PRIVATE -Wno-psabi)
 target_compile_options(signpost_index PRIVATE $<$<CONFIG:Release>:-O3>)
 target_compile_options(signpost_index PRIVATE $<$<CONFIG:Sanitize>:-O1>)  # Or its tests take too long.
 signpost_library(query PUBLIC signpost_index signpost_search)
+signpost_library(query/steering PUBLIC signpost_query PRIVATE absl::hash)
 signpost_library(tour PUBLIC signpost_query)
-signpost_library(routing PUBLIC signpost_build signpost_tour)
+signpost_library(routing PUBLIC signpost_build signpost_steering signpost_tour)
 add_library(signpost::routing ALIAS signpost_routing)
 set_target_properties(signpost_routing PROPERTIES EXPORT_NAME routing)
 

@@ -1,4 +1,4 @@
-// 200 bots cross a map, asking for all their next steps in one call a tick. They play on a fork of
+// 200 bots walk across a map, and are all steered by one call a tick. They play on a fork of
 // the map, whose doors (whatever is tagged "door") shut and open while they walk.
 //
 //   build/bin/bots [ADDRESS [MAP]]     by default 127.0.0.1:7070 and demo-dungeon
@@ -6,7 +6,9 @@
 // SIGNPOST_TOKEN gives the admin token, and SIGNPOST_CA_FILE turns TLS on.
 #include <grpcpp/grpcpp.h>
 
+#include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
@@ -27,10 +29,12 @@ constexpr int kBots = 200;
 constexpr int kMostTicks = 100'000;
 constexpr int kShutTick = 5;
 constexpr int kOpenTick = 40;
+constexpr double kSpeed = 0.7;  // In the map's units a tick.
 
 struct Bot {
-  int64_t node;
+  sp::Position place;
   int64_t goal;
+  int64_t last_next_id = INT64_MIN;  // No node has this id.
 };
 
 std::string Setting(const char* name) {
@@ -105,8 +109,38 @@ std::vector<Bot> Spawn(Paths& stub, const std::string& map, int64_t revision) {
   std::uniform_int_distribution<int> pick(0, nodes.matches_size() - 1);
   std::vector<Bot> bots(kBots);
   for (Bot& bot : bots)
-    bot = {nodes.matches(pick(random)).node().id(), nodes.matches(pick(random)).node().id()};
+    bot = {nodes.matches(pick(random)).node().position(), nodes.matches(pick(random)).node().id()};
   return bots;
+}
+
+sp::SteerResponse Steer(Paths& stub, const std::string& map, int64_t revision,
+                        const std::vector<Bot>& bots) {
+  sp::SteerRequest request;
+  request.set_map(map);
+  request.set_min_revision(revision);
+  request.set_smooth(true);
+  request.set_allow_partial(true);  // A bot whose door has shut walks as near as it can.
+  for (const Bot& bot : bots) {
+    for (const double coordinate : {bot.place.x(), bot.place.y(), bot.place.z()})
+      request.add_positions(coordinate);
+    request.add_goals(bot.goal);
+    request.add_last_next_ids(bot.last_next_id);
+  }
+  return Call(stub, &Paths::Steer, request);
+}
+
+// Moves the bot one tick towards its point. A jump or a teleporter takes it all the way.
+void Move(const sp::SteerResponse& reply, int item, Bot& bot) {
+  const double* point = &reply.points()[3 * item];
+  const sp::Position from = bot.place;
+  const double distance = std::hypot(point[0] - from.x(), point[1] - from.y(), point[2] - from.z());
+  const bool leaps = std::ranges::any_of(
+      reply.links(), [item](const auto& link) { return link.item() == item && link.leap(); });
+  const double share = leaps || distance <= kSpeed ? 1 : kSpeed / distance;
+  bot.place.set_x(std::lerp(from.x(), point[0], share));
+  bot.place.set_y(std::lerp(from.y(), point[1], share));
+  bot.place.set_z(std::lerp(from.z(), point[2], share));
+  bot.last_next_id = reply.next_ids(item);
 }
 
 }  // namespace
@@ -136,25 +170,18 @@ int main(int argc, char** argv) {
   for (; !walking.empty() && ticks < kMostTicks; ++ticks) {
     if (ticks == kShutTick || ticks == kOpenTick)
       SetDoors(maps, match, ticks == kShutTick, revision);
-    sp::BatchNextHopRequest request;
-    request.set_map(match);
-    request.set_min_revision(revision);
-    for (const Bot& bot : walking) {
-      request.add_starts(bot.node);
-      request.add_goals(bot.goal);
-    }
-    const sp::BatchNextHopResponse reply = Call(paths, &Paths::BatchNextHop, request);
+    const sp::SteerResponse reply = Steer(paths, match, revision, walking);
 
     std::vector<Bot> still_walking;
     for (int i = 0; i < reply.outcomes_size(); ++i) {
-      // A bot that is shut in waits where it is: its next node is its own.
-      const bool shut_in = reply.outcomes(i) == sp::OUTCOME_UNREACHABLE && ticks < kOpenTick;
+      const bool shut_in = reply.outcomes(i) == sp::OUTCOME_PARTIAL && ticks < kOpenTick;
       if (reply.outcomes(i) == sp::OUTCOME_FOUND || shut_in) {
-        still_walking.push_back({reply.next_ids(i), walking[i].goal});
+        Move(reply, i, walking[i]);
+        still_walking.push_back(walking[i]);
       } else if (reply.outcomes(i) == sp::OUTCOME_ARRIVED) {
         ++arrived;
       } else {
-        std::cout << "A bot at " << walking[i].node
+        std::cout << "A bot that is bound for " << walking[i].goal
                   << " gives up: " << sp::Outcome_Name(reply.outcomes(i)) << "\n";
       }
     }

@@ -4,6 +4,7 @@
 #include <array>
 #include <mutex>
 
+#include "core/graph/even_cells.h"
 #include "core/graph/floor_regions.h"
 #include "core/graph/pace.h"
 #include "core/map/geometry.h"
@@ -50,6 +51,16 @@ Costs::Costs(std::shared_ptr<const Graph> graph, Profile profile)
     fraction_count_ += IsFraction(arcs[Raw(arc)]) ? 1 : 0;
   }
   arcs_ = decltype(arcs_)(std::move(arcs));
+  if (graph_->grid()) even_cells_ = std::make_shared<EvenCells>(*this, as_uploaded);
+}
+
+size_t Costs::bytes() const {
+  return arcs_.bytes() + bars_.bytes() + (even_cells_ ? even_cells_->bytes() : 0);
+}
+
+size_t Costs::replaced_bytes() const {
+  return arcs_.replaced_bytes() + bars_.replaced_bytes() +
+         (even_cells_ ? even_cells_->replaced_bytes() : 0);
 }
 
 Costs::Changed Costs::Under(Edits edits) const {
@@ -58,14 +69,20 @@ Costs::Changed Costs::Under(Edits edits) const {
   changed->edits_ = std::move(edits);
   changed->is_edited_copy_ = true;
   changed->on_demand_ = std::make_shared<MadeOnDemand>();
-  for (const NodeIndex node : changed->UpdateBars(suspects.nodes)) {
+  std::vector<NodeIndex> nodes = changed->UpdateBars(suspects.nodes);
+  for (const NodeIndex node : nodes) {
     // A diagonal step that passes a cell leads to one of that cell's neighbours.
     ForEachAround(node, 1, 1, [&](NodeIndex head) {
       std::ranges::copy(graph_->incoming(head), std::back_inserter(suspects.arcs));
     });
   }
   if (graph_->open_floor()) AddLinksNear(suspects.nodes, suspects.arcs);
+  for (const ArcIndex arc : suspects.arcs) nodes.push_back(graph_->head(arc));
   std::vector<ArcIndex> arcs = changed->UpdateArcs(std::move(suspects.arcs));
+  if (even_cells_) {
+    SortUnique(nodes);
+    changed->even_cells_ = std::make_shared<EvenCells>(even_cells_->After(*changed, nodes));
+  }
   return {std::move(changed), std::move(arcs)};
 }
 

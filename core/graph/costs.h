@@ -13,6 +13,7 @@
 
 namespace signpost {
 
+class EvenCells;
 class FloorRegions;
 enum class Norm : uint8_t;
 struct Pace;
@@ -75,6 +76,8 @@ class Costs {
   // Returns the parts into which walls and closures cut the floor. Requires a map of waypoints. The
   // first call takes a pass over the cells.
   const FloorRegions& floor_regions() const;
+  // Returns the cells that straight lines may cross. Requires a graph with a grid().
+  const EvenCells& even_cells() const { return *even_cells_; }
   // closure_depths() returns how deep each node lies inside a closure. The first call computes that
   // with `measure`, and later calls return the same result.
   using Depths = absl::flat_hash_map<NodeIndex, double>;
@@ -87,10 +90,10 @@ class Costs {
   // wall or a closed cell for this agent.
   bool cuts_corner(ArcIndex arc) const;
 
-  size_t bytes() const { return arcs_.bytes() + bars_.bytes(); }
+  size_t bytes() const;
   // Whether these costs came from Under(), and so hold only replaced_bytes() of their own.
   bool is_edited_copy() const { return is_edited_copy_; }
-  size_t replaced_bytes() const { return arcs_.replaced_bytes() + bars_.replaced_bytes(); }
+  size_t replaced_bytes() const;
 
  private:
   enum class Bar : uint8_t { kNone, kNoRoom, kClosed };
@@ -121,6 +124,7 @@ class Costs {
   int64_t footprint_;
   SharedArray<NodeIndex, Bar> bars_;
   SharedArray<ArcIndex, double> arcs_;
+  std::shared_ptr<const EvenCells> even_cells_;
   size_t barred_count_ = 0;
   size_t fraction_count_ = 0;  // How many arcs have a cost that is not a whole number.
   struct MadeOnDemand;

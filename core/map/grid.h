@@ -71,9 +71,11 @@ struct Grid {
   // `also_wall` returns true count as walls.
   bool IsClear(Position a, Position b, double half_side,
                const std::function<bool(NodeId)>& also_wall = nullptr) const;
+  // Requires HasCell(id).
   Position PositionOf(NodeId id) const {
-    const NodeId row = id / width;
-    return {static_cast<double>(id % width), static_cast<double>(row), 0};
+    const auto cell = static_cast<uint32_t>(id);  // Dividing 32 bits is quicker.
+    const uint32_t row = cell / width;
+    return {static_cast<double>(cell % width), static_cast<double>(row), 0};
   }
 
   // The cell, open or not, that is exactly at `position`.
@@ -87,7 +89,15 @@ struct Grid {
   // Returns the cell, open or not, that `position` is in or above, or nullopt outside the grid. On
   // the border between two cells, the lower id wins.
   std::optional<NodeId> CellAround(const Position& position) const {
-    return CellAt({std::ceil(position.x - 0.5), std::ceil(position.y - 0.5)});
+    const double x = position.x - 0.5;
+    const double y = position.y - 0.5;
+    if (!(x > -1 && x <= width - 1.0 && y > -1 && y <= height - 1.0)) return std::nullopt;
+    // This is std::ceil(), which is a slow call unless the processor is known to have SSE 4.1.
+    const auto round_up = [](double value) {
+      const auto whole = static_cast<NodeId>(value);
+      return whole + (static_cast<double>(whole) < value ? 1 : 0);
+    };
+    return round_up(y) * width + round_up(x);
   }
 
   // Makes the cell an open one of cost 1. Returns false, and changes nothing, if that needs a new

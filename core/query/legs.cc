@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/graph/even_cells.h"
 #include "core/index/spatial_index.h"
 #include "core/map/geometry.h"
 
@@ -25,10 +26,9 @@ bool RunsOn(const Graph& graph, NodeIndex a, NodeIndex b, NodeIndex c) {
 // Prices straight lines between the cells of a grid.
 class Sightlines {
  public:
-  Sightlines(const Costs& costs, const Grid& grid)
-      : costs_(costs),
-        graph_(costs.graph()),
-        grid_(grid),
+  explicit Sightlines(const Costs& costs)
+      : even_(costs.even_cells()),
+        grid_(*costs.graph().grid()),
         // Between cells, an agent covers the footprints of every cell less than this far away on
         // both axes. A point must not even touch a wall's corner; one a whole cell wide may graze
         // walls.
@@ -38,23 +38,21 @@ class Sightlines {
 
   // Infinite if the line is blocked.
   double Cost(const Position& a, const Position& b) const {
+    if (!even_.AreAlong(a, b, clearance_)) return kNoRoute;
+    if (grid_.terrain_costs.size() == 1) return grid_.terrain_costs.front() * Distance(a, b);
     double cost = 0;
-    for (auto x = static_cast<int64_t>(std::min(a.x, b.x));
-         static_cast<double>(x) <= std::max(a.x, b.x); ++x) {
-      const Span column = Crossing(a.x, b.x, x, clearance_);
-      const auto [low, high] =
-          std::minmax({std::lerp(a.y, b.y, column.enter), std::lerp(a.y, b.y, column.leave)});
-      for (auto y = static_cast<int64_t>(std::ceil(low - clearance_));
-           static_cast<double>(y) <= high + clearance_; ++y) {
-        const NodeIndex cell = graph_.FindCell(x, y);
-        if (cell == kNoNode || !IsEven(cell)) return std::numeric_limits<double>::infinity();
-        const Span across = Crossing(a.x, b.x, x, 0.5);
-        const Span down = Crossing(a.y, b.y, y, 0.5);
+    AllRowsAlong(a, b, 0.5 + kTolerance, [&](int64_t y, int64_t first, int64_t last) {
+      const Span down = Crossing(a.y, b.y, y);
+      for (int64_t x = first; x <= last; ++x) {
+        const Span across = Crossing(a.x, b.x, x);
         const double inside =
             std::min(across.leave, down.leave) - std::max(across.enter, down.enter);
-        cost += std::max(inside, 0.0) * grid_.terrain_costs[grid_.cells[graph_.id(cell)] - 1];
+        // A wall may be among them only by rounding, and the line is then not inside it.
+        if (inside > 0 && grid_.IsOpenAt(x, y))
+          cost += inside * grid_.terrain_costs[grid_.cells[y * grid_.width + x] - 1];
       }
-    }
+      return true;
+    });
     return cost * Distance(a, b);
   }
 
@@ -64,26 +62,16 @@ class Sightlines {
     double leave;
   };
 
-  // The part of the way from `from` to `to` that is within `half` of `middle`, on one axis.
-  static Span Crossing(double from, double to, int64_t middle, double half) {
+  // The part of the way from `from` to `to` that is in the row or column `middle`.
+  static Span Crossing(double from, double to, int64_t middle) {
     const double offset = static_cast<double>(middle) - from;
-    if (from == to) return {0, std::abs(offset) <= half ? 1.0 : 0.0};
+    if (from == to) return {0, std::abs(offset) <= 0.5 ? 1.0 : 0.0};
     const auto [enter, leave] =
-        std::minmax({(offset - half) / (to - from), (offset + half) / (to - from)});
+        std::minmax({(offset - 0.5) / (to - from), (offset + 0.5) / (to - from)});
     return {std::max(enter, 0.0), std::min(leave, 1.0)};
   }
 
-  // Whether entering the cell costs what its terrain says. A line knows nothing of closed steps,
-  // move_mod or factors, so it keeps away from them.
-  bool IsEven(NodeIndex cell) const {
-    return !costs_.barred(cell) && std::ranges::all_of(graph_.incoming(cell), [&](ArcIndex arc) {
-      if (!graph_.is_grid_step(arc) || costs_[arc] == graph_.edge(arc).cost) return true;
-      return costs_.cuts_corner(arc);
-    });
-  }
-
-  const Costs& costs_;
-  const Graph& graph_;
+  const EvenCells& even_;
   const Grid& grid_;
   double clearance_;
 };
@@ -113,22 +101,24 @@ std::vector<Leg> DropCollinear(const Graph& graph, NodeIndex start, const std::v
 }
 
 std::vector<Leg> SmoothOnGrid(const Costs& costs, NodeIndex start, const std::vector<Leg>& legs,
-                              const std::function<bool()>& abandoned) {
+                              const std::function<bool()>& abandoned, WorkLimit* work) {
   // A line can clear again after it was blocked, so a few more nodes are tried before giving up.
   constexpr size_t kLookAhead = 16;
+  constexpr size_t kLegsPerPoll = 256;
   const Graph& graph = costs.graph();
-  const std::optional<Grid>& grid = graph.grid();
-  if (!grid) return legs;
-  const Sightlines sightlines(costs, *grid);
+  if (!graph.grid()) return legs;
+  const Sightlines sightlines(costs);
   std::vector<Leg> smooth;
   for (size_t first = 0; first < legs.size();) {
     const NodeIndex from = smooth.empty() ? start : smooth.back().to;
     Leg best = legs[first];
     size_t last = first;
     double stepped = 0;
-    const size_t end = abandoned() ? first : legs.size();
-    for (size_t i = first; i < end && i <= last + kLookAhead && graph.is_grid_step(legs[i].arc);
-         ++i) {
+    for (size_t i = first; i < legs.size() && i <= last + kLookAhead; ++i) {
+      if (!graph.listed_edges().empty() && !graph.is_grid_step(legs[i].arc)) break;
+      if (!Spend(work, 2 + (i - first) / 8) ||
+          (i % kLegsPerPoll == kLegsPerPoll - 1 && abandoned()))
+        return legs;
       stepped += legs[i].cost;
       if (i == first) continue;
       if (const double cost = sightlines.Cost(graph.position(from), graph.position(legs[i].to));

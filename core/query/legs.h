@@ -17,8 +17,8 @@ std::vector<Leg> DropCollinear(const Graph& graph, NodeIndex start, const std::v
 
 // On a grid: replaces runs of steps with straight lines at any angle, where the agent's whole
 // footprint stays clear of walls and closures and the line costs no more over the terrain it
-// crosses. Once `abandoned` is true, the remaining legs are left as they are.
+// crosses. If `abandoned` returns true or `work` runs out, the legs are left as they are.
 std::vector<Leg> SmoothOnGrid(const Costs& costs, NodeIndex start, const std::vector<Leg>& legs,
-                              const std::function<bool()>& abandoned);
+                              const std::function<bool()>& abandoned, WorkLimit* work = nullptr);
 
 }  // namespace signpost

@@ -44,9 +44,12 @@ Location InCell(const SpatialIndex& spatial, const Position& position,
                 const LocateOptions& options) {
   const Graph& graph = spatial.graph();
   const std::optional<NodeId> cell = spatial.NearestOpenCell(position, options.limits.work);
-  if (!cell) return {};
+  Location location;  // Every return gives this one, so that it is never copied.
+  if (!cell) return location;
   const Position middle = graph.source_grid()->PositionOf(*cell);
-  Location location{.cell = cell, .given = position, .point = middle};
+  location.cell = cell;
+  location.given = position;
+  location.point = middle;
   location.is_exact =
       std::abs(position.x - middle.x) <= 0.5 && std::abs(position.y - middle.y) <= 0.5;
   if (location.is_exact && (options.keep_place_in_cell || graph.open_floor()))
@@ -57,7 +60,8 @@ Location InCell(const SpatialIndex& spatial, const Position& position,
   const bool within_limits = location.distance <= options.limits.max_distance &&
                              std::abs(Height(position - location.point, graph.up_axis())) <=
                                  options.limits.max_height_difference;
-  return within_limits ? location : Location();
+  if (!within_limits) location = {};
+  return location;
 }
 
 // Leaves out the cells of a grid, and the steps and links between them.
@@ -126,10 +130,10 @@ Location Locate(const SpatialIndex& spatial, const Position& position,
   const Graph& graph = spatial.graph();
   if (std::isinf(options.limits.max_distance) && spatial.extent().IsFarOutside(position)) return {};
   if (graph.source_grid() == nullptr) return OnGraph(spatial, position, options.limits);
-  Location in_cell = InCell(spatial, position, options);
-  if (spatial.has_only_floor()) return in_cell;
+  if (spatial.has_only_floor()) return InCell(spatial, position, options);
 
   // The map also has other nodes or edges, such as a bridge over the cells.
+  Location in_cell = InCell(spatial, position, options);
   const double tolerance = spatial.extent().tolerance();
   double to_floor = INFINITY;
   if (in_cell.known()) to_floor = in_cell.is_exact ? std::abs(position.z) : in_cell.distance;

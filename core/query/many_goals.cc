@@ -3,48 +3,11 @@
 #include <algorithm>
 #include <cassert>
 
-#include "core/map/geometry.h"
 #include "core/query/way_out.h"
 #include "core/search/flood.h"
 
 namespace signpost {
 namespace {
-
-// Returns the reachable node that is nearest to `target`, and among equals the cheapest to reach.
-// Returns kNoNode if none has a position.
-NodeIndex ClosestInSpace(const Graph& graph, const Flood& reachable, const Position& target) {
-  NodeIndex closest = kNoNode;
-  double least = std::numeric_limits<double>::infinity();
-  for (const NodeIndex node : reachable.nodes()) {
-    if (!graph.has_position(node)) continue;
-    if (const double distance = Distance(graph.position(node), target); distance < least) {
-      least = distance;
-      closest = node;
-    }
-  }
-  return closest;
-}
-
-// Breadth first from the goal, whatever the edges' directions and closures.
-NodeIndex ClosestInSteps(const Graph& graph, const Flood& reachable, NodeIndex goal) {
-  std::vector<bool> seen(graph.node_count());
-  std::vector<NodeIndex> ring;
-  const auto add = [&](NodeIndex node) {
-    if (!seen[Raw(node)]) ring.push_back(node);
-    seen[Raw(node)] = true;
-  };
-  add(goal);
-  while (!ring.empty()) {
-    const NodeIndex best =
-        std::ranges::min(ring, {}, [&](NodeIndex node) { return reachable.cost(node); });
-    if (!std::isinf(reachable.cost(best))) return best;
-    for (const NodeIndex node : std::exchange(ring, {})) {
-      for (const ArcIndex arc : graph.incoming(node)) add(graph.tail(arc));
-      for (const ArcIndex arc : graph.arcs(node)) add(graph.head(arc));
-    }
-  }
-  return kNoNode;
-}
 
 // CostsToGoals over open arcs alone, without ways out of closures.
 void OpenCostsToGoals(const Index& index, NodeIndex start, std::span<const NodeIndex> goals,
@@ -124,17 +87,6 @@ std::vector<Flood::Origin> OriginsOf(const Costs& costs, std::span<const NodeInd
     }
   }
   return origins;
-}
-
-NodeIndex ClosestReachable(const Index& index, std::span<const NodeIndex> starts, NodeIndex goal,
-                           const std::optional<Position>& target,
-                           const std::function<bool()>& abandoned) {
-  const Graph& graph = *index.graph;
-  const Flood reachable(*index.costs, index.scale, Heading::kFromOrigins,
-                        OriginsOf(*index.costs, starts), {.abandoned = abandoned});
-  NodeIndex closest = target ? ClosestInSpace(graph, reachable, *target) : kNoNode;
-  if (closest == kNoNode && goal != kNoNode) closest = ClosestInSteps(graph, reachable, goal);
-  return closest == kNoNode ? starts.front() : closest;
 }
 
 }  // namespace signpost

@@ -1,7 +1,6 @@
 // Queries with several starts or several goals. All of these functions are thread-safe.
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -33,12 +32,5 @@ std::vector<size_t> Cheapest(std::span<const double> costs, size_t count);
 
 // Where a flood or a search from these starts begins: at each, and at the ends of their ways out.
 std::vector<Flood::Origin> OriginsOf(const Costs& costs, std::span<const NodeIndex> starts);
-
-// Returns the reachable node that is closest to a goal that cannot be reached. Closeness is the
-// straight line to `target`, or without one, the steps over any edges to `goal`. It floods all that
-// can be reached, unless `abandoned` returns true.
-NodeIndex ClosestReachable(const Index& index, std::span<const NodeIndex> starts, NodeIndex goal,
-                           const std::optional<Position>& target,
-                           const std::function<bool()>& abandoned);
 
 }  // namespace signpost

@@ -2,7 +2,7 @@
 
 #include "core/query/any_angle.h"
 #include "core/query/legs.h"
-#include "core/query/many_goals.h"
+#include "core/query/nearest_reachable.h"
 
 namespace signpost {
 namespace {
@@ -130,17 +130,9 @@ Trip FindTrip(const MapView& map, const Location& start, const Location& goal, b
 
 Trip FindPartialTrip(const MapView& map, const Location& start, const Location& goal,
                      bool any_angle, const std::function<bool()>& abandoned) {
-  const Graph& graph = map.graph();
-  std::vector<NodeIndex> starts;
-  for (const EdgePart& departure : DeparturesFrom(map.index, map.extent(), start, nullptr))
-    starts.push_back(departure.node);
-  if (starts.empty()) starts.push_back(NodeOf(map.index, start));
-  if (starts.front() == kNoNode) return {Outcome::kUnreachable};
-  const bool is_somewhere = goal.node == kNoNode || graph.has_position(goal.node);
-  const NodeIndex closest =
-      ClosestReachable(map.index, starts, goal.node,
-                       is_somewhere ? std::optional(goal.point) : std::nullopt, abandoned);
-  Trip trip = FindTrip(map, start, Location::AtNode(graph, closest), any_angle);
+  const NodeIndex closest = NearestReachable(map, abandoned).Find(start, goal);
+  if (closest == kNoNode) return {Outcome::kUnreachable};
+  Trip trip = FindTrip(map, start, Location::AtNode(map.graph(), closest), any_angle);
   if (HasRoute(trip.outcome)) trip.outcome = Outcome::kPartial;
   return trip;
 }

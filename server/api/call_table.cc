@@ -88,6 +88,7 @@ std::vector<Method> TableRows() {
       QueryRow<NextHopRequest, NextHopResponse>("NextHop", kQuery, kUrgent),
       QueryRow<BatchNextHopRequest, BatchNextHopResponse>("BatchNextHop", kQuery, kUrgent),
       QueryRow<FullPathRequest, FullPathResponse>("FullPath", kQuery, kUrgent),
+      QueryRow<BatchFullPathRequest, BatchFullPathResponse>("BatchFullPath", kQuery, kUrgent),
       QueryRow<ClosestNodeRequest, ClosestNodeResponse>("ClosestNode", kQuery, kUrgent),
       QueryRow<ClosestEdgeRequest, ClosestEdgeResponse>("ClosestEdge", kQuery, kUrgent),
       QueryRow<GetNodeRequest, GetNodeResponse>("GetNode", kQuery, kUrgent),
@@ -99,6 +100,8 @@ std::vector<Method> TableRows() {
       QueryRow<GetDrawingRequest, GetDrawingResponse>("GetDrawing", kQuery, kUncompiled),
       QueryRow<SearchRequest, SearchResponse>("Search", kQuery, kUncompiled),
       QueryRow<FlowFieldRequest, FlowFieldResponse, Kind::kChunkedQuery>("FlowField", kQuery),
+      QueryRow<StreamCostMatrixRequest, StreamCostMatrixResponse, Kind::kChunkedQuery>(
+          "StreamCostMatrix", kQuery),
       QueryRow<ExportMapRequest, ExportMapResponse, Kind::kChunkedQuery>("ExportMap", kQuery),
       Row<StreamBatchesRequest, StreamBatchesResponse>("StreamBatches", kQuery, Kind::kBatches),
 

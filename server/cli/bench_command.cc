@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "server/api/messages/messages.h"
 #include "server/cli/commands.h"
 #include "server/cli/load/load.h"
 #include "server/cli/requests.h"
@@ -21,10 +22,13 @@ constexpr std::array<std::pair<const char*, double>, 5> kPercentiles = {
 struct BenchOptions : QueryOptions {
   explicit BenchOptions(Flags& flags) : QueryOptions(flags) {
     flags.Add("--call", "KIND", call, "What to ask for")
-        ->check(CLI::IsMember({"hop", "batch", "path", "matrix"}))
+        ->check(CLI::IsMember({"hop", "batch", "steer", "path", "matrix"}))
         ->capture_default_str();
-    flags.Add("--size", "N", size, "Pairs in a batch (1000), or a matrix's side (100)")
+    flags
+        .Add("--size", "N", size,
+             "Pairs in a batch (1000), agents to steer (200), or a matrix's side (100)")
         ->check(Between(1, 100'000));
+    flags.AddSwitch("--smooth", smooth, "Ask for smooth paths or steering");
     CLI::Option* rate_flag =
         flags.Add("--rate", "N", load.rate, "Calls a second, evenly paced; without it, flat out")
             ->check(Between(0.01, 1e6));
@@ -41,11 +45,12 @@ struct BenchOptions : QueryOptions {
         ->default_str("10s");
     flags.SetFooter(
         "A paced call's latency counts from when it was due, so a stall shows in full.\n\nExample, "
-        "200 bots at 10 Hz: signpost bench demo-dungeon --rate 2000");
+        "200 bots at 10 Hz: signpost bench demo-dungeon --call steer --smooth --rate 10");
   }
 
   std::string call = "hop";
   std::optional<int> size;
+  bool smooth = false;
   Load load;
 };
 
@@ -93,14 +98,51 @@ void Fill(BenchOptions& options, const char* method, int pairs_each, const auto&
   }
 }
 
+// The positions of a sample of `nodes`. A path from a node to itself has just that node.
+absl::StatusOr<std::vector<Position>> SamplePositions(const BenchOptions& options,
+                                                      const std::vector<NodeId>& nodes) {
+  constexpr size_t kSamples = 20'000;
+  constexpr int kEachCall = 1'000;
+  std::mt19937_64 random(2);
+  std::vector<Position> positions;
+  for (size_t asked = 0; asked < kSamples; asked += kEachCall) {
+    auto request = options.NewRequest<v1::BatchFullPathRequest>();
+    request.set_include_positions(true);
+    while (request.starts_size() < kEachCall)
+      request.add_starts()->set_id(nodes[random() % nodes.size()]);
+    *request.mutable_goals() = request.starts();
+    SP_ASSIGN_OR_RETURN(const auto reply,
+                        options.connection.Call(&PathStub::BatchFullPath, request));
+    for (const v1::FullPathResponse& path : reply.paths()) {
+      if (!path.positions().empty()) positions.push_back(FromMessage(path.positions(0)));
+    }
+  }
+  if (positions.empty()) return Invalid("map {} has no positions to steer by", Quote(options.map));
+  return positions;
+}
+
+absl::StatusOr<int64_t> AddSteerRequests(BenchOptions& options, const std::vector<NodeId>& nodes) {
+  SP_ASSIGN_OR_RETURN(const std::vector<Position> positions, SamplePositions(options, nodes));
+  const int size = options.size.value_or(200);
+  std::mt19937_64 random(1);
+  Fill<v1::SteerRequest>(options, "Steer", size, [&](v1::SteerRequest& request) {
+    request.set_smooth(options.smooth);
+    AddPoint(positions[random() % positions.size()], *request.mutable_positions());
+    AddPoint(positions[random() % positions.size()], *request.mutable_goal_positions());
+  });
+  return size;
+}
+
 // Adds random requests to the load, and returns how many items each of them has.
-int64_t AddRequests(BenchOptions& options, const std::vector<NodeId>& nodes) {
+absl::StatusOr<int64_t> AddRequests(BenchOptions& options, const std::vector<NodeId>& nodes) {
+  if (options.call == "steer") return AddSteerRequests(options, nodes);
   const int size = options.size.value_or(options.call == "batch" ? 1'000 : 100);
   std::mt19937_64 random(1);
   const auto any_node = [&] { return nodes[random() % nodes.size()]; };
   const auto set_ends = [&](auto& request) {
     request.mutable_start()->set_id(any_node());
     request.mutable_goal()->set_id(any_node());
+    if constexpr (requires { request.smooth(); }) request.set_smooth(options.smooth);
   };
   const auto add_ids = [&](v1::BatchNextHopRequest& request) {
     request.add_starts(any_node());
@@ -155,8 +197,10 @@ absl::Status RunBench(Flags& flags) {
   flags.Parse();
 
   if (std::isnan(options.load.rate)) return Invalid("--rate must be a number");
-  if (options.size && options.call != "batch" && options.call != "matrix")
-    return Invalid("--size is only for --call batch and --call matrix");
+  if (options.size && (options.call == "hop" || options.call == "path"))
+    return Invalid("--size is only for --call batch, steer and matrix");
+  if (options.smooth && options.call != "steer" && options.call != "path")
+    return Invalid("--smooth is only for --call steer and path");
   if (options.call == "matrix" && options.size > 2'000)
     return Invalid("--size is {}; for a matrix the limit is 2000", *options.size);
   SP_ASSIGN_OR_RETURN(const std::vector<NodeId> nodes, NodesToAskAbout(options));
@@ -166,7 +210,7 @@ absl::Status RunBench(Flags& flags) {
                                          : "flat out from " + Count(load.callers, "caller");
   fmt::print(stderr, "Asking about random pairs of {}, {}, for {} s.\n",
              Count(nodes.size(), "node"), pace, load.seconds);
-  const int64_t items_each = AddRequests(options, nodes);
+  SP_ASSIGN_OR_RETURN(const int64_t items_each, AddRequests(options, nodes));
   const LoadResult result = RunLoad(options.connection.channel(), load);
   const auto print = options.json ? PrintLoadAsJson : PrintLoad;
   print(load, result, items_each);

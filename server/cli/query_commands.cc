@@ -83,9 +83,14 @@ void PrintEdgeMatches(const v1::ClosestEdgeResponse& reply) {
 }
 
 // `node` is the one that the reply names, if there is one.
-void PrintSteering(const v1::SteerResponse& reply, const v1::Node& node) {
-  if (reply.outcomes(0) != v1::OUTCOME_FOUND)
+void PrintSteering(const Position& agent, const v1::SteerResponse& reply, const v1::Node& node) {
+  if (reply.outcomes(0) == v1::OUTCOME_PARTIAL) {
+    if (PointAt(reply.points(), 0) == agent)
+      return fmt::print("The goal is unreachable, and this is as close as it gets.\n");
+    fmt::print("The goal is unreachable. This gets closest:\n");
+  } else if (reply.outcomes(0) != v1::OUTCOME_FOUND) {
     return fmt::print("{}\n", Lower(v1::Outcome_Name(reply.outcomes(0)).substr(8)));
+  }
   v1::Edge link;
   if (!reply.links().empty()) {
     link.set_name(reply.links(0).name());
@@ -205,9 +210,12 @@ absl::Status RunSteer(Flags& flags) {
   Position position;
   std::string goal_text;
   double arrive_radius = 0;
+  bool smooth = false, partial = false;
   AddPosition(flags, position);
   flags.Add("GOAL", "", goal_text, "A place")->required();
   flags.Add("--arrive-radius", "D", arrive_radius, "This close to a node is at it");
+  flags.AddSwitch("--smooth", smooth, "Grids: head for the furthest point in a straight walk");
+  flags.AddSwitch("--partial", partial, "If the goal is unreachable, get as close as possible");
   DistanceOptions distances(flags);
   ExplainPlaces(flags, "steer demo-level 20,0 flag");
   flags.Parse();
@@ -215,6 +223,8 @@ absl::Status RunSteer(Flags& flags) {
   auto request = options.NewRequest<v1::SteerRequest>();
   AddPoint(position, *request.mutable_positions());
   request.set_arrive_radius(arrive_radius);
+  request.set_smooth(smooth);
+  request.set_allow_partial(partial);
   distances.ApplyTo(request);
   auto lookup = options.NewRequest<v1::GetNodeRequest>();
   *lookup.mutable_node() = ParsePlace(goal_text);
@@ -245,7 +255,7 @@ absl::Status RunSteer(Flags& flags) {
   if (options.json) return absl::OkStatus();
   lookup.mutable_node()->set_id(reply.next_ids(0));
   PrintSteering(
-      reply,
+      position, reply,
       options.connection.Call(&PathStub::GetNode, lookup).value_or(v1::GetNodeResponse()).node());
   return absl::OkStatus();
 }

@@ -247,7 +247,8 @@ class WatchReactor final : public WriteReactor {
   absl::Status ending_ SP_GUARDED_BY(mutex_);
 };
 
-// Reads a batch, answers it, and only then reads the next.
+// Reads a batch, answers it, and only then reads the next. Many matches may share the stream, so a
+// batch that fails does not end it.
 class BatchReactor final : public BidiReactor {
  public:
   explicit BatchReactor(OpenStream stream) : stream_(std::move(stream)) { StartRead(&bytes_); }
@@ -279,7 +280,8 @@ class BatchReactor final : public BidiReactor {
     if (request.has_steer()) return Ask(steer_, request.steer(), batch_->reply.mutable_steer());
     if (request.has_next_hops())
       return Ask(next_hops_, request.next_hops(), batch_->reply.mutable_next_hops());
-    Send(api_.Refused(Invalid("the message is empty; set steer or next_hops")));
+    if (request.has_paths()) return Ask(paths_, request.paths(), batch_->reply.mutable_paths());
+    Send(api_.Refused(Invalid("the message is empty; set steer, next_hops or paths")));
   }
 
   void Ask(const Method& method, const ProtoMessage& request, ProtoMessage* reply) {
@@ -288,7 +290,12 @@ class BatchReactor final : public BidiReactor {
   }
 
   void Send(const absl::Status& answered) {
-    const absl::Status status = answered.ok() ? SerializeMessage(batch_->reply, bytes_) : answered;
+    if (!answered.ok()) {
+      v1::StreamBatchesResponse::Error& error = *batch_->reply.mutable_error();
+      error.set_code(answered.raw_code());
+      error.set_message(MessageOf(answered));
+    }
+    const absl::Status status = SerializeMessage(batch_->reply, bytes_);
     batch_.reset();
     api_.AtFullPriority([this, status] {
       if (!status.ok()) return Finish(ToGrpc(status));
@@ -300,6 +307,7 @@ class BatchReactor final : public BidiReactor {
   Api& api_ = stream_.streams.api;
   const Method& steer_ = MethodNamed("Steer");
   const Method& next_hops_ = MethodNamed("BatchNextHop");
+  const Method& paths_ = MethodNamed("BatchFullPath");
   grpc::ByteBuffer bytes_;      // Holds each request, and then its reply.
   std::optional<Batch> batch_;  // Set while a batch is being answered.
 };

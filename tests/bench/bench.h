@@ -69,6 +69,7 @@ class Scorecard {
 };
 
 void BenchIndex(Scorecard& card);
+void BenchSteering(Scorecard& card);
 void BenchWire(Scorecard& card);
 void BenchEdits(Scorecard& card);
 void BenchLargeMaps(Scorecard& card);

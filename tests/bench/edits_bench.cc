@@ -4,7 +4,7 @@
 
 #include "core/formats/map_files.h"
 #include "core/index/compiler.h"
-#include "core/query/steering.h"
+#include "core/query/routes.h"
 #include "tests/bench/baselines.h"
 #include "tests/bench/bench.h"
 #include "tests/support/server/test_server.h"
@@ -80,19 +80,6 @@ void BenchRepairs(const std::shared_ptr<const Graph>& graph, const Baselines& bo
   Scorecard::Figure("1,000 hops after 200 edits, in process: median", batch * 1e3, "ms");
   card.AtLeast("  faster than 1,000 A* searches by", 1'000 * boost.a_star_seconds / batch, "x",
                1'000);
-
-  const SpatialIndex spatial(graph);
-  constexpr int kAgents = 50'000;
-  const double steering = Seconds([&] {
-    for (int agent = 0; agent < kAgents; ++agent) {
-      const Position& cell = graph->position(graph->nodes()[random() % graph->node_count()]);
-      const NodeIndex goal = graph->nodes()[random() % graph->node_count()];
-      Keep(Steer({index, spatial}, LocateForSteering(spatial, {cell.x + 0.3, cell.y + 0.1}, {}),
-                 Location::AtNode(*graph, goal), 0)
-               .next);
-    }
-  });
-  Scorecard::Figure("steering one agent, from the labels", steering / kAgents * 1e6, "us");
 }
 
 void BenchLiveEdits(const TestServer& server, const MovingAiMap& map, const Graph& graph,

@@ -29,7 +29,7 @@ int Main(const std::vector<std::string>& chosen) {
       {"edits", BenchEdits},       {"budget", BenchBudget}, {"scale", BenchScale},
       {"large", BenchLargeMaps},   {"tours", BenchTours},   {"design", BenchDesign},
       {"replicas", BenchReplicas}, {"lanes", BenchLanes},   {"matches", BenchMatches},
-      {"soak", BenchSoak}};
+      {"steering", BenchSteering}, {"soak", BenchSoak}};
   for (const std::string& name : chosen) {
     if (std::ranges::any_of(suites, [&](const auto& suite) { return suite.first == name; }))
       continue;

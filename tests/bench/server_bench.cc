@@ -32,6 +32,14 @@ class IdleService final : public v1::PathService::CallbackService {
     *reply->mutable_next_ids() = request->starts();
     return Done(context);
   }
+  grpc::ServerUnaryReactor* Steer(grpc::CallbackServerContext* context,
+                                  const v1::SteerRequest* request,
+                                  v1::SteerResponse* reply) override {
+    reply->mutable_outcomes()->Resize(request->goals_size(), v1::OUTCOME_FOUND);
+    *reply->mutable_next_ids() = request->goals();
+    *reply->mutable_points() = request->positions();
+    return Done(context);
+  }
 
  private:
   static grpc::ServerUnaryReactor* Done(grpc::CallbackServerContext* context) {
@@ -82,6 +90,26 @@ Rates Compare(PathStub& real, PathStub& idle,
   return {Quantile(reals, 0.5), Quantile(idles, 0.5)};
 }
 
+void BenchSteerOn(const std::string& name, const MovingAiMap& map, PathStub& real, PathStub& idle,
+                  Scorecard& card) {
+  constexpr size_t kAgents = 200;
+  std::vector<v1::SteerRequest> ticks(1'000);
+  const Pairs pairs(map.OpenCells(), ticks.size() * kAgents);
+  for (size_t i = 0; i < pairs.starts.size(); ++i) {
+    v1::SteerRequest& tick = ticks[i / kAgents];
+    tick.set_map(name);
+    const auto [y, x] = std::div(pairs.starts[i], map.width());
+    for (const double coordinate :
+         {static_cast<double>(x) + 0.3, static_cast<double>(y) + 0.1, 0.0})
+      tick.add_positions(coordinate);
+    tick.add_goals(pairs.goals[i]);
+  }
+  const Rates rates = Compare(real, idle, &PathStub::Steer, ticks);
+  Scorecard::Figure("Steer of 200: calls a second", rates.real, "");
+  card.AtLeast("  of the rate of a handler that does nothing", 100 * rates.real / rates.idle, "%",
+               70);
+}
+
 void BenchWireOn(const std::string& name, PathStub& idle, Scorecard& card) {
   Scorecard::Section(name + ", over gRPC, one caller");
   const MovingAiMap map(name);
@@ -111,6 +139,7 @@ void BenchWireOn(const std::string& name, PathStub& idle, Scorecard& card) {
   const Rates hop = Compare(real, idle, &PathStub::NextHop, hops);
   Scorecard::Figure("NextHop: calls a second", hop.real, "");
   card.AtLeast("  of the rate of a handler that does nothing", 100 * hop.real / hop.idle, "%", 90);
+  BenchSteerOn(name, map, real, idle, card);
 
   const double resident = static_cast<double>(server.process().ResidentBytes()) / 1e6;
   if (name == "den520d") return card.AtMost("the server's resident memory", resident, "MB", 150);

@@ -1,5 +1,5 @@
 // Snapping to edges, steering and smoothing.
-#include "core/query/steering.h"
+#include "core/query/steering/steering.h"
 
 #include <random>
 

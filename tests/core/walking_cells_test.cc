@@ -96,6 +96,7 @@ struct Bot {
   Position goal;
   double radius = 0;
   bool remembers = false;  // Whether it sends last_next_ids.
+  bool smooth = false;
   NodeIndex heading = kNoNode;
   Outcome outcome = Outcome::kFound;
 };
@@ -104,7 +105,11 @@ struct Bot {
 void Step(const Arena& arena, const Tiles& tiles, double speed, Bot& bot) {
   SCOPED_TRACE(
       fmt::format("at ({}, {}), for ({}, {})", bot.place.x, bot.place.y, bot.goal.x, bot.goal.y));
-  const Steering steering = arena.SteerTo(bot.place, bot.goal, bot.radius, bot.heading);
+  // A bot's place is its node's, and Steer speaks of the middle of its body.
+  const Position to_middle = tiles.width == 2 ? Position{0.5, 0.5} : Position{};
+  Steering steering = arena.SteerAlone({bot.place + to_middle, bot.goal + to_middle, bot.heading},
+                                       {.arrive_radius = bot.radius, .smooth = bot.smooth});
+  steering.point = steering.point - to_middle;
   bot.outcome = steering.outcome;
   bot.heading = bot.remembers ? steering.next : kNoNode;
   const bool is_free = tiles.Fits(CellOf(bot.place));
@@ -167,7 +172,7 @@ void WalkRandomLevel(unsigned seed, bool as_waypoints, int& arrivals) {
   for (Bot& bot : bots) {
     bot = {PlaceIn(tiles.RandomOpenCell(random), tiles, random),
            PlaceIn(tiles.RandomOpenCell(random), tiles, random),
-           std::array{0.0, 0.3, 1.6}[random() % 3], random() % 2 == 0};
+           std::array{0.0, 0.3, 1.6}[random() % 3], random() % 2 == 0, random() % 2 == 0};
   }
   const double speed = std::array{0.23, 0.37, 0.9, 2.0}[random() % 4];
   for (int tick = 0; !bots.empty(); ++tick) {
@@ -222,7 +227,7 @@ TEST(Walking, AMatchOf200BotsWithGatesShutting) {
   std::vector<Bot> bots(Rounds(200));
   for (Bot& bot : bots)
     bot = {PlaceIn(tiles.RandomOpenCell(random), tiles, random),
-           PlaceIn(tiles.RandomOpenCell(random), tiles, random), 0.25, true};
+           PlaceIn(tiles.RandomOpenCell(random), tiles, random), 0.25, true, random() % 2 == 0};
   int cut_off = 0;
   for (int tick = 0; !bots.empty(); ++tick) {
     ASSERT_LT(tick, 2'000);

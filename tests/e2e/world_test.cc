@@ -343,9 +343,19 @@ TEST_F(ChangingWorld, AStreamSteersEachBatchOnTheNewestRevision) {
   EXPECT_EQ(reply.steer().revision(), 2);
   EXPECT_THAT(reply.steer().next_ids(), ElementsAre(1, 2, 0, 3));
 
-  request.mutable_steer()->add_positions(1);
-  EXPECT_FALSE(stream->Write(request) && stream->Read(&reply));
-  EXPECT_THAT(FromGrpc(stream->Finish()), IsInvalid("positions has 13 numbers"));
+  // A batch that fails is answered with its error, and the stream goes on.
+  v1::StreamBatchesRequest bad = request;
+  bad.mutable_steer()->add_positions(1);
+  ASSERT_TRUE(stream->Write(bad) && stream->Read(&reply));
+  EXPECT_EQ(reply.error().code(), grpc::INVALID_ARGUMENT);
+  EXPECT_THAT(reply.error().message(), HasSubstr("positions has 13 numbers"));
+  *bad.mutable_paths() = To<v1::BatchFullPathRequest>("ended-match");
+  ASSERT_TRUE(stream->Write(bad) && stream->Read(&reply));
+  EXPECT_EQ(reply.error().code(), grpc::NOT_FOUND);
+  ASSERT_TRUE(stream->Write(request) && stream->Read(&reply));
+  EXPECT_THAT(reply.steer().next_ids(), ElementsAre(1, 2, 0, 3));
+  stream->WritesDone();
+  EXPECT_TRUE(stream->Finish().ok());
 }
 
 TEST_F(ChangingWorld, AFlowFieldLeadsEveryNodeToItsNearestGoalInChunks) {

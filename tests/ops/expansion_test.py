@@ -100,11 +100,20 @@ class Expansion(OpsTest):
             ("UploadMap", [header, field(2, field(1, b"") * 8 * MIB)]),
             ("CostMatrix", [field(3, b"") * 8 * MIB]),
             ("FlowField", [field(3, b"") * 8 * MIB]),
-            ("StreamBatches", [field(2, field(5, b"") * 8 * MIB)]),
+            ("BatchFullPath", [field(3, b"") * 8 * MIB]),
         ]:
             with self.subTest(name):
                 self.assert_refused_within_the_budget(lambda client: list(
                     client.channel.stream_stream(METHODS[name].path)(iter(messages))))
+
+    def test_a_batch_of_empty_items_in_a_stream(self):
+        server = self.own(Server(f"--memory-budget={BUDGET}"))
+        method = METHODS["StreamBatches"]
+        stream = self.client(server).channel.stream_stream(method.path)
+        reply, = stream(iter([field(2, field(5, b"") * 8 * MIB)]))
+        self.assertEqual(method.reply.FromString(reply).error.code,
+                         Code.RESOURCE_EXHAUSTED.value[0])
+        self.assertLess(server.status("VmHWM") * 1024, BUDGET)
 
     def test_a_compressed_message_is_not_inflated(self):
         server = self.own(Server())

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/index/compiler.h"
-#include "core/query/steering.h"
+#include "core/query/steering/steering.h"
 #include "tests/support/sketch.h"
 
 namespace signpost::testing {
@@ -29,13 +29,19 @@ struct Arena {
   Trip TripBetween(const Position& start, const Position& goal) const {
     return FindTrip(terrain(), At(start), At(goal), /*any_angle=*/true);
   }
+  Steering SteerAlone(const Agent& agent, const SteerOptions& options = {}) const {
+    Steering answer;
+    Steerer(terrain(), options).Steer({&agent, 1}, {&answer, 1});
+    return answer;
+  }
+  // `goal` must be a node.
   Steering SteerTo(const Position& agent, const Location& goal, double radius = 0,
                    NodeIndex heading = kNoNode) const {
-    return Steer(terrain(), LocateForSteering(spatial, agent, {radius}), goal, radius, heading);
+    return SteerAlone({agent, graph->id(goal.node), heading}, {radius});
   }
   Steering SteerTo(const Position& agent, const Position& goal, double radius = 0,
                    NodeIndex heading = kNoNode) const {
-    return SteerTo(agent, LocateForSteering(spatial, goal, {radius}), radius, heading);
+    return SteerAlone({agent, goal, heading}, {radius});
   }
 
   std::shared_ptr<const Graph> graph;

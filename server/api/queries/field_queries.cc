@@ -1,4 +1,4 @@
-// The calls about many goals at once: FlowField, NearestGoal, Reachable and CostMatrix.
+// The calls about many goals at once: FlowField, NearestGoal, Reachable and the matrices.
 #include "core/base/text.h"
 #include "core/query/many_goals.h"
 #include "core/query/way_out.h"
@@ -9,8 +9,9 @@
 namespace signpost {
 namespace {
 
-// kRowsPerChunk and kMaxReachableNodes keep a reply under the 4 MB that clients take by default.
+// The first three keep a reply under the 4 MB that clients take by default.
 constexpr size_t kRowsPerChunk = 32'768;
+constexpr int kCellsPerChunk = 131'072;
 constexpr size_t kMaxReachableNodes = 200'000;
 constexpr size_t kMaxMatrixCells = 4'000'000;
 
@@ -94,6 +95,33 @@ Chunks ChunksOf(const Query& query, std::vector<FlowRow> all_rows) {
     }
     return chunk;
   };
+}
+
+// Answers CostMatrix, or StreamCostMatrix as if in one chunk.
+template <class Request, class Reply>
+absl::Status FillMatrix(const Query& query, const Request& request, Reply& reply) {
+  const size_t cells = static_cast<size_t>(request.starts_size()) * request.goals_size();
+  if (cells > kMaxMatrixCells)
+    return OverLimit("the matrix has {}; the limit is {}", Count(cells, "cell"),
+                     Count(kMaxMatrixCells, "cell"));
+  SP_ASSIGN_OR_RETURN(const std::vector<NodeIndex> starts,
+                      query.Resolve("starts", request.starts()));
+  SP_ASSIGN_OR_RETURN(std::vector<NodeIndex> goals, query.Resolve("goals", request.goals()));
+  ListUnknown(starts, *reply.mutable_unknown_starts());
+  ListUnknown(goals, *reply.mutable_unknown_goals());
+  DropClosedBins(query, request.goals(), goals);
+  // The reply and its serialized bytes each hold every cell.
+  SP_RETURN_IF_ERROR(query.Reserve(2 * cells * sizeof(double)));
+  if (!query.index.answers_by_lookup()) SP_RETURN_IF_ERROR(query.ReserveSearch());
+  query.record.batch_items = cells;
+  reply.mutable_costs()->Resize(static_cast<int>(cells), 0);
+  const std::span costs(reply.mutable_costs()->mutable_data(), cells);
+  for (size_t row = 0; row < starts.size(); ++row) {
+    SP_RETURN_IF_ERROR(query.CheckWanted());
+    CostsToPlaces(query, request.starts(row), starts[row], request.goals(), goals,
+                  costs.subspan(row * goals.size(), goals.size()));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -216,27 +244,31 @@ WorkEstimate EstimateWork(const Index& index, const v1::CostMatrixRequest& reque
 
 absl::Status Answer(const Query& query, const v1::CostMatrixRequest& request,
                     v1::CostMatrixResponse& reply) {
-  const size_t cells = static_cast<size_t>(request.starts_size()) * request.goals_size();
-  if (cells > kMaxMatrixCells)
-    return OverLimit("the matrix has {}; the limit is {}", Count(cells, "cell"),
-                     Count(kMaxMatrixCells, "cell"));
-  SP_ASSIGN_OR_RETURN(const std::vector<NodeIndex> starts,
-                      query.Resolve("starts", request.starts()));
-  SP_ASSIGN_OR_RETURN(std::vector<NodeIndex> goals, query.Resolve("goals", request.goals()));
-  ListUnknown(starts, *reply.mutable_unknown_starts());
-  ListUnknown(goals, *reply.mutable_unknown_goals());
-  DropClosedBins(query, request.goals(), goals);
-  // The reply and its serialized bytes each hold every cell.
-  SP_RETURN_IF_ERROR(query.Reserve(2 * cells * sizeof(double)));
-  if (!query.index.answers_by_lookup()) SP_RETURN_IF_ERROR(query.ReserveSearch());
-  query.record.batch_items = cells;
-  reply.mutable_costs()->Resize(static_cast<int>(cells), 0);
-  const std::span costs(reply.mutable_costs()->mutable_data(), cells);
-  for (size_t row = 0; row < starts.size(); ++row) {
-    SP_RETURN_IF_ERROR(query.CheckWanted());
-    CostsToPlaces(query, request.starts(row), starts[row], request.goals(), goals,
-                  costs.subspan(row * goals.size(), goals.size()));
-  }
+  return FillMatrix(query, request, reply);
+}
+
+WorkEstimate EstimateWork(const Index& index, const v1::StreamCostMatrixRequest& request) {
+  return {MatrixWork(index, request.starts_size(), request.goals_size())};
+}
+
+absl::Status Answer(const Query& query, const v1::StreamCostMatrixRequest& request, Chunks& reply) {
+  const auto whole = std::make_shared<v1::StreamCostMatrixResponse>();
+  SP_RETURN_IF_ERROR(FillMatrix(query, request, *whole));
+  query.scratch->Resize(whole->SpaceUsedLong());
+  const int row = std::max(request.goals_size(), 1);
+  reply = [revision = query.revision, memory = query.scratch, whole, sent = 0, is_first = true,
+           cells_each = std::max(kCellsPerChunk / row, 1) * row]() mutable {
+    if (!std::exchange(is_first, false) && sent == whole->costs_size())
+      return std::unique_ptr<v1::StreamCostMatrixResponse>();
+    auto chunk = std::make_unique<v1::StreamCostMatrixResponse>();
+    chunk->set_revision(revision);
+    chunk->mutable_unknown_starts()->Swap(whole->mutable_unknown_starts());
+    chunk->mutable_unknown_goals()->Swap(whole->mutable_unknown_goals());
+    const int end = std::min(sent + cells_each, whole->costs_size());
+    chunk->mutable_costs()->Add(whole->costs().begin() + sent, whole->costs().begin() + end);
+    sent = end;
+    return chunk;
+  };
   return absl::OkStatus();
 }
 

@@ -18,11 +18,14 @@ WorkEstimate EstimateWork(const Index&, const v1::NextHopRequest&);
 
 absl::Status Answer(const Query&, const v1::FullPathRequest&, v1::FullPathResponse&);
 WorkEstimate EstimateWork(const Index&, const v1::FullPathRequest&);
+absl::Status Answer(const Query&, const v1::BatchFullPathRequest&, v1::BatchFullPathResponse&);
+WorkEstimate EstimateWork(const Index&, const v1::BatchFullPathRequest&);
 
-// In batch_queries.cc.
+// In batch_hop_query.cc.
 absl::Status Answer(const Query&, const v1::BatchNextHopRequest&, v1::BatchNextHopResponse&);
 WorkEstimate EstimateWork(const Index&, const v1::BatchNextHopRequest&);
 
+// In steer_query.cc.
 absl::Status Answer(const Query&, const v1::SteerRequest&, v1::SteerResponse&);
 WorkEstimate EstimateWork(const Index&, const v1::SteerRequest&);
 
@@ -48,6 +51,8 @@ WorkEstimate EstimateWork(const Index&, const v1::ReachableRequest&);
 
 absl::Status Answer(const Query&, const v1::CostMatrixRequest&, v1::CostMatrixResponse&);
 WorkEstimate EstimateWork(const Index&, const v1::CostMatrixRequest&);
+absl::Status Answer(const Query&, const v1::StreamCostMatrixRequest&, Chunks&);
+WorkEstimate EstimateWork(const Index&, const v1::StreamCostMatrixRequest&);
 
 // In tour_query.cc.
 absl::Status Answer(const Query&, const v1::PlanTourRequest&, v1::PlanTourResponse&);

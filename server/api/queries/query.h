@@ -41,6 +41,9 @@ inline constexpr size_t kQuickSteps = 100'000;
 // The steps that a reply takes for each node or edge that it describes.
 inline constexpr size_t kStepsPerMessage = 16;
 
+// Locating and routing one agent is about as much work as this many lookups.
+inline constexpr size_t kLookupsPerAgent = 6;
+
 // About the most steps that one lookup takes. A hop from labels tries each of the node's arcs.
 inline size_t StepsPerLookup(const Index& index) {
   const size_t arcs = index.has_table() ? 0 : index.graph->max_degree();

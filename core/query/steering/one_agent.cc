@@ -1,7 +1,6 @@
-#include "core/query/steering.h"
-
+// Steers one agent, on any kind of map and however unusual its place.
 #include "core/query/any_angle.h"
-#include "core/query/walker.h"
+#include "core/query/steering/walker.h"
 
 namespace signpost {
 namespace {
@@ -51,16 +50,8 @@ Steering SteerOnFloor(const MapView& map, const Location& agent, const Location&
 
 }  // namespace
 
-Location LocateForSteering(const SpatialIndex& spatial, const Position& position,
-                           const SteerOptions& options) {
-  return Locate(spatial, position,
-                {.limits = options.limits,
-                 .keep_place_in_cell = true,
-                 .edge_reach = std::min(options.arrive_radius, 0.5)});
-}
-
-Steering Steer(const MapView& map, const Location& agent, const Location& goal,
-               double arrive_radius, NodeIndex heading) {
+Steering SteerOne(const MapView& map, const Location& agent, const Location& goal,
+                  double arrive_radius, NodeIndex heading) {
   const Graph& graph = map.graph();
   if (!agent.known()) return {Outcome::kUnknownStart};
   if (!goal.known() || (goal.node != kNoNode && !graph.has_position(goal.node)))
@@ -86,12 +77,6 @@ Steering Steer(const MapView& map, const Location& agent, const Location& goal,
   const Position on_line =
       Between(goal.point, *beyond, std::min(1.0, arrive_radius / 2 / goal.distance));
   return go_to(walker.CanWalkTo(on_line) ? on_line : goal.point);
-}
-
-bool IsReportedEdge(const Graph& graph, ArcIndex arc) {
-  if (graph.is_grid_step(arc)) return false;
-  const Note& note = graph.note(graph.edge(arc));
-  return !note.name.empty() || !note.tags.empty() || SpatialIndex::IsLeap(graph, arc);
 }
 
 }  // namespace signpost

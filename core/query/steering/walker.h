@@ -5,7 +5,7 @@
 
 #include "core/map/geometry.h"
 #include "core/query/clear_walk.h"
-#include "core/query/steering.h"
+#include "core/query/steering/steering.h"
 
 namespace signpost {
 
@@ -67,6 +67,10 @@ class Walker {
   const double radius_;
 };
 
+// Steers one agent. `heading` is as in Agent. The point is in the graph's coordinates, and is set
+// only if the outcome is kFound.
+Steering SteerOne(const MapView& map, const Location& agent, const Location& goal,
+                  double arrive_radius, NodeIndex heading);
 // Steers on a graph or a grid. Requires two known locations.
 Steering SteerOnGraph(const MapView& map, const Location& agent, const Location& goal,
                       double radius, NodeIndex heading);

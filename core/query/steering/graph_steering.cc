@@ -1,14 +1,14 @@
 // Steering on a graph or a grid.
 #include <tuple>
 
-#include "core/query/walker.h"
+#include "core/query/steering/walker.h"
 
 namespace signpost {
 namespace {
 
-// Answers one call of Steer(), in two steps. First, each edge part by which the agent could begin
-// is *offered*, and best_ keeps the one with the shortest whole route. Then ChooseTarget() follows
-// that route past the points that the agent has reached. Lengths are in ticks.
+// Answers one call of SteerOnGraph(), in two steps. First, each edge part by which the agent could
+// begin is *offered*, and best_ keeps the one with the shortest whole route. Then ChooseTarget()
+// follows that route past the points that the agent has reached. Lengths are in ticks.
 //
 // The agent arrives because each hop from a node takes at least one tick off what is left, and a
 // tie between two ends goes to the one that is nearer the goal. OfferEdgeTo() keeps an agent that

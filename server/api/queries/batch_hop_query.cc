@@ -1,17 +1,12 @@
-// BatchNextHop and Steer. In both, a malformed item counts as unknown, so that one agent's NaN does
-// not stop the others.
+// Answers BatchNextHop. A malformed item counts as unknown, so that it does not stop the others.
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/query/steering.h"
 #include "server/api/messages/messages.h"
 #include "server/api/queries/queries.h"
 
 namespace signpost {
 namespace {
-
-// Locating and routing one agent is about as much work as this many lookups.
-constexpr size_t kLookupsPerAgent = 6;
 
 // One side of a batch, given as ids or as places.
 class BatchColumn {
@@ -91,62 +86,6 @@ absl::Status AnswerByPlaces(const Query& query, const BatchColumn& starts, const
   return absl::OkStatus();
 }
 
-absl::Status CheckShape(const Query& query, const v1::SteerRequest& request) {
-  SP_RETURN_IF_ERROR(At("positions", query.CheckedPosition({}).status()));
-  if (request.positions_size() % 3 != 0)
-    return Invalid("positions has {}; it needs x, y and z for each agent",
-                   Count(request.positions_size(), "number"));
-  const int agents = request.positions_size() / 3;
-  SP_RETURN_IF_ERROR(query.CheckItemCount("positions", agents));
-  if (!request.goals().empty() && !request.goal_positions().empty())
-    return Invalid("give goals or goal_positions, not both");
-  if (3 * request.goals_size() + request.goal_positions_size() != 3 * agents) {
-    return Invalid("positions has {}; give as many goals, or three times as many goal_positions",
-                   Count(agents, "agent"));
-  }
-  if (!request.last_next_ids().empty() && request.last_next_ids_size() != agents) {
-    return Invalid("positions has {}; give as many last_next_ids, or none", Count(agents, "agent"));
-  }
-  return CheckNotNegative("arrive_radius", request.arrive_radius());
-}
-
-Location LocateGiven(const Query& query, const Position& given, const SteerOptions& options) {
-  const absl::StatusOr<Position> position = query.graph().FromGiven(given);
-  return position.ok() ? LocateForSteering(query.spatial, *position, options) : Location();
-}
-
-void AddLink(const Graph& graph, int item, const Steering& steering, v1::SteerResponse& reply) {
-  const bool by_link = steering.arc != kNoArc && IsReportedEdge(graph, steering.arc);
-  const bool to_tags = steering.point_is_node && !graph.note(steering.next).tags.empty();
-  if (!by_link && !to_tags) return;
-  v1::SteerResponse::Link& link = *reply.add_links();
-  link.set_item(item);
-  if (by_link) {
-    const Note& note = graph.note(graph.edge(steering.arc));
-    link.set_name(note.name);
-    link.mutable_tags()->Assign(note.tags.begin(), note.tags.end());
-    link.set_leap(SpatialIndex::IsLeap(graph, steering.arc));
-  }
-  if (!to_tags) return;
-  for (const std::string& tag : graph.note(steering.next).tags) {
-    link.add_node_tags(tag);
-    if (std::ranges::find(link.tags(), tag) == link.tags().end()) link.add_tags(tag);
-  }
-}
-
-void AddSteering(const Query& query, int item, Position point, const Steering& steering,
-                 v1::SteerResponse& reply) {
-  const Graph& graph = query.graph();
-  reply.add_outcomes(query.Tally(steering.outcome));
-  reply.add_next_ids(steering.next == kNoNode ? 0 : graph.id(steering.next));
-  if (steering.outcome == Outcome::kFound) {
-    point = steering.point_is_node ? graph.given_position(steering.next)
-                                   : graph.AsGiven(steering.point);
-    AddLink(graph, item, steering, reply);
-  }
-  AddPoint(point, *reply.mutable_points());
-}
-
 }  // namespace
 
 WorkEstimate EstimateWork(const Index& index, const v1::BatchNextHopRequest& request) {
@@ -173,41 +112,6 @@ absl::Status Answer(const Query& query, const v1::BatchNextHopRequest& request,
   reply.mutable_next_ids()->Resize(size, 0);
   return starts.by_id() && goals.by_id() ? AnswerByIds(query, starts, goals, reply)
                                          : AnswerByPlaces(query, starts, goals, reply);
-}
-
-// Each agent is placed, and then compares the routes from a few nodes near it.
-WorkEstimate EstimateWork(const Index& index, const v1::SteerRequest& request) {
-  const double agents = request.positions_size() / 3.0;
-  const double goals = request.goal_positions_size() / 3.0;
-  return {(agents + goals) * PlaceWork(index) + 4 * agents * LookupWork(index),
-          AreQuickLookups(index, request.positions_size() / 3 * kLookupsPerAgent) &&
-              LocatesQuickly(index)};
-}
-
-absl::Status Answer(const Query& query, const v1::SteerRequest& request, v1::SteerResponse& reply) {
-  SP_RETURN_IF_ERROR(CheckShape(query, request));
-  SteerOptions options{request.arrive_radius() / query.graph().unit()};
-  SP_ASSIGN_OR_RETURN(options.limits, LimitsOf(query, request));
-  const Graph& graph = query.graph();
-  const int size = request.positions_size() / 3;
-  query.record.batch_items = size;
-  reply.mutable_outcomes()->Reserve(size);
-  reply.mutable_next_ids()->Reserve(size);
-  reply.mutable_points()->Reserve(3 * size);
-  for (int item = 0; item < size; ++item) {
-    if (item % 64 == 63 || !query.index.answers_by_lookup() || !Spend(query.work, 0))
-      SP_RETURN_IF_ERROR(query.CheckWanted());
-    const Position given = PointAt(request.positions(), item);
-    const Location agent = LocateGiven(query, given, options);
-    const Location goal = request.goals().empty()
-                              ? LocateGiven(query, PointAt(request.goal_positions(), item), options)
-                              : Location::AtNode(graph, graph.FindId(request.goals(item)));
-    const NodeIndex heading =
-        request.last_next_ids().empty() ? kNoNode : graph.FindId(request.last_next_ids(item));
-    AddSteering(query, item, given,
-                Steer(query.view(), agent, goal, options.arrive_radius, heading), reply);
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace signpost

@@ -1,0 +1,82 @@
+#include "core/graph/even_cells.h"
+
+#include <algorithm>
+
+#include "core/graph/costs.h"
+
+namespace signpost {
+namespace {
+
+bool IsEvenCell(const Costs& costs, NodeIndex cell) {
+  const Graph& graph = costs.graph();
+  return !costs.barred(cell) && std::ranges::all_of(graph.incoming(cell), [&](ArcIndex arc) {
+    return !graph.is_grid_step(arc) || costs[arc] == graph.edge(arc).cost || costs.cuts_corner(arc);
+  });
+}
+
+std::pair<int64_t, int64_t> ColumnAndRowOf(const Graph& graph, NodeIndex cell) {
+  return {static_cast<int64_t>(graph.position(cell).x),
+          static_cast<int64_t>(graph.position(cell).y)};
+}
+
+}  // namespace
+
+EvenCells::EvenCells(const Costs& costs, bool as_uploaded)
+    : by_row_{costs.graph().grid()->width + int64_t{2}},
+      by_column_{costs.graph().grid()->height + int64_t{2}} {
+  const Graph& graph = costs.graph();
+  Array<size_t, uint64_t> rows(by_row_.stride * by_column_.stride / 64 + 1, 0);
+  Array<size_t, uint64_t> columns = rows;
+  for (const NodeIndex node : graph.nodes()) {
+    if (!graph.is_cell(node)) continue;
+    if (as_uploaded ? graph.move_mod(node) != 0 : !IsEvenCell(costs, node)) {
+      may_have_odd_costs_ |= !costs.barred(node);
+      continue;
+    }
+    const auto [x, y] = ColumnAndRowOf(graph, node);
+    rows[by_row_.BitOf(y, x) / 64] |= uint64_t{1} << by_row_.BitOf(y, x) % 64;
+    columns[by_column_.BitOf(x, y) / 64] |= uint64_t{1} << by_column_.BitOf(x, y) % 64;
+  }
+  by_row_.words = SharedArray<size_t, uint64_t>(std::move(rows));
+  by_column_.words = SharedArray<size_t, uint64_t>(std::move(columns));
+}
+
+EvenCells EvenCells::After(const Costs& costs, std::span<const NodeIndex> suspects) const {
+  EvenCells after = *this;
+  std::vector<std::pair<size_t, bool>> in_rows;
+  std::vector<std::pair<size_t, bool>> in_columns;
+  for (const NodeIndex node : suspects) {
+    if (!costs.graph().is_cell(node)) continue;
+    const bool is_even = IsEvenCell(costs, node);
+    after.may_have_odd_costs_ |= !is_even && !costs.barred(node);
+    const auto [x, y] = ColumnAndRowOf(costs.graph(), node);
+    if (is_even == Has(x, y)) continue;
+    in_rows.emplace_back(by_row_.BitOf(y, x), is_even);
+    in_columns.emplace_back(by_column_.BitOf(x, y), is_even);
+  }
+  after.by_row_.Set(std::move(in_rows));
+  after.by_column_.Set(std::move(in_columns));
+  return after;
+}
+
+void EvenCells::Lines::Set(std::vector<std::pair<size_t, bool>> bits) {
+  std::ranges::sort(bits);
+  std::vector<std::pair<size_t, uint64_t>> changes;
+  for (const auto& [bit, value] : bits) {
+    if (changes.empty() || changes.back().first != bit / 64)
+      changes.emplace_back(bit / 64, words[bit / 64]);
+    const uint64_t mask = uint64_t{1} << bit % 64;
+    changes.back().second = value ? changes.back().second | mask : changes.back().second & ~mask;
+  }
+  words.Apply(changes);
+}
+
+bool EvenCells::AreAlong(const Position& a, const Position& b, double reach) const {
+  const bool is_steep = std::abs(b.y - a.y) > std::abs(b.x - a.x);
+  const Lines& lines = is_steep ? by_column_ : by_row_;
+  return AllRowsAlong(
+      is_steep ? Position{a.y, a.x} : a, is_steep ? Position{b.y, b.x} : b, reach,
+      [&](int64_t line, int64_t first, int64_t last) { return lines.HasRun(line, first, last); });
+}
+
+}  // namespace signpost

@@ -1,0 +1,112 @@
+// Answers Steer. A malformed item counts as unknown, so that one agent's NaN does not stop the
+// others.
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/query/nearest_reachable.h"
+#include "core/query/steering/steering.h"
+#include "server/api/messages/messages.h"
+#include "server/api/queries/queries.h"
+
+namespace signpost {
+namespace {
+
+// With `smooth`, an agent on a game's grid looks along about this many steps of its route.
+constexpr int kStepsInSight = 40;
+
+absl::Status CheckShape(const Query& query, const v1::SteerRequest& request) {
+  SP_RETURN_IF_ERROR(At("positions", query.CheckedPosition({}).status()));
+  if (request.positions_size() % 3 != 0)
+    return Invalid("positions has {}; it needs x, y and z for each agent",
+                   Count(request.positions_size(), "number"));
+  const int agents = request.positions_size() / 3;
+  SP_RETURN_IF_ERROR(query.CheckItemCount("positions", agents));
+  if (!request.goals().empty() && !request.goal_positions().empty())
+    return Invalid("give goals or goal_positions, not both");
+  if (3 * request.goals_size() + request.goal_positions_size() != 3 * agents) {
+    return Invalid("positions has {}; give as many goals, or three times as many goal_positions",
+                   Count(agents, "agent"));
+  }
+  if (!request.last_next_ids().empty() && request.last_next_ids_size() != agents) {
+    return Invalid("positions has {}; give as many last_next_ids, or none", Count(agents, "agent"));
+  }
+  return CheckNotNegative("arrive_radius", request.arrive_radius());
+}
+
+Agent AgentOf(const Graph& graph, const v1::SteerRequest& request, int item) {
+  return {PointAt(request.positions(), item),
+          request.goals().empty() ? Place(PointAt(request.goal_positions(), item))
+                                  : Place(request.goals(item)),
+          request.last_next_ids().empty() ? kNoNode : graph.FindId(request.last_next_ids(item))};
+}
+
+void AddLink(const Graph& graph, int item, const Steering& steering, v1::SteerResponse& reply) {
+  const bool by_link = steering.arc != kNoArc && IsReportedEdge(graph, steering.arc);
+  const bool to_tags = steering.point_is_node && !graph.note(steering.next).tags.empty();
+  if (!by_link && !to_tags) return;
+  v1::SteerResponse::Link& link = *reply.add_links();
+  link.set_item(item);
+  if (by_link) {
+    const Note& note = graph.note(graph.edge(steering.arc));
+    link.set_name(note.name);
+    link.mutable_tags()->Assign(note.tags.begin(), note.tags.end());
+    link.set_leap(SpatialIndex::IsLeap(graph, steering.arc));
+  }
+  if (!to_tags) return;
+  for (const std::string& tag : graph.note(steering.next).tags) {
+    link.add_node_tags(tag);
+    if (std::ranges::find(link.tags(), tag) == link.tags().end()) link.add_tags(tag);
+  }
+}
+
+void SetSteering(const Query& query, int item, const Steering& steering, v1::SteerResponse& reply) {
+  const Graph& graph = query.graph();
+  reply.set_outcomes(item, query.Tally(steering.outcome));
+  reply.set_next_ids(item, steering.next == kNoNode ? 0 : graph.id(steering.next));
+  AddPoint(steering.point, *reply.mutable_points());
+  AddLink(graph, item, steering, reply);
+}
+
+}  // namespace
+
+// Each agent is placed, and then compares the routes from a few nodes near it or follows its own.
+WorkEstimate EstimateWork(const Index& index, const v1::SteerRequest& request) {
+  const int agents = request.positions_size() / 3;
+  const double places = (request.positions_size() + request.goal_positions_size()) / 3.0;
+  const bool looks_ahead = request.smooth() && index.graph->grid() && index.answers_by_lookup();
+  const bool may_flood = request.allow_partial() && FloodsToFindNearest(index);
+  return {places * PlaceWork(index) +
+              static_cast<double>(agents) * (looks_ahead ? kStepsInSight : 4) * LookupWork(index),
+          AreQuickLookups(index, agents * kLookupsPerAgent) && LocatesQuickly(index) && !may_flood};
+}
+
+absl::Status Answer(const Query& query, const v1::SteerRequest& request, v1::SteerResponse& reply) {
+  SP_RETURN_IF_ERROR(CheckShape(query, request));
+  SteerOptions options{.arrive_radius = request.arrive_radius() / query.graph().unit(),
+                       .smooth = request.smooth(),
+                       .allow_partial = request.allow_partial(),
+                       .abandoned = std::cref(query.abandoned)};
+  SP_ASSIGN_OR_RETURN(options.limits, LimitsOf(query, request));
+  if (request.allow_partial() && FloodsToFindNearest(query.index))
+    SP_RETURN_IF_ERROR(query.ReserveSearch());
+  const int size = request.positions_size() / 3;
+  query.record.batch_items = size;
+  reply.mutable_outcomes()->Resize(size, 0);
+  reply.mutable_next_ids()->Resize(size, 0);
+  reply.mutable_points()->Reserve(3 * size);
+
+  Steerer steerer(query.view(), std::move(options));
+  std::array<Agent, Steerer::kBlock> agents;
+  std::array<Steering, Steerer::kBlock> answers;
+  const int block = query.index.answers_by_lookup() ? Steerer::kBlock : 1;
+  for (int first = 0; first < size; first += block) {
+    if (first > 0) SP_RETURN_IF_ERROR(query.CheckWanted());
+    const int count = std::min(block, size - first);
+    for (int i = 0; i < count; ++i) agents[i] = AgentOf(query.graph(), request, first + i);
+    steerer.Steer(std::span(agents).first(count), answers);
+    for (int i = 0; i < count; ++i) SetSteering(query, first + i, answers[i], reply);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace signpost
