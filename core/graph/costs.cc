@@ -4,9 +4,9 @@
 #include <array>
 #include <mutex>
 
-#include "core/graph/even_cells.h"
 #include "core/graph/floor_regions.h"
 #include "core/graph/pace.h"
+#include "core/graph/plain_cells.h"
 #include "core/map/geometry.h"
 
 namespace signpost {
@@ -51,16 +51,16 @@ Costs::Costs(std::shared_ptr<const Graph> graph, Profile profile)
     fraction_count_ += IsFraction(arcs[Raw(arc)]) ? 1 : 0;
   }
   arcs_ = decltype(arcs_)(std::move(arcs));
-  if (graph_->grid()) even_cells_ = std::make_shared<EvenCells>(*this, as_uploaded);
+  if (graph_->grid()) plain_cells_ = std::make_shared<PlainCells>(*this, as_uploaded);
 }
 
 size_t Costs::bytes() const {
-  return arcs_.bytes() + bars_.bytes() + (even_cells_ ? even_cells_->bytes() : 0);
+  return arcs_.bytes() + bars_.bytes() + (plain_cells_ ? plain_cells_->bytes() : 0);
 }
 
 size_t Costs::replaced_bytes() const {
   return arcs_.replaced_bytes() + bars_.replaced_bytes() +
-         (even_cells_ ? even_cells_->replaced_bytes() : 0);
+         (plain_cells_ ? plain_cells_->replaced_bytes() : 0);
 }
 
 Costs::Changed Costs::Under(Edits edits) const {
@@ -79,9 +79,10 @@ Costs::Changed Costs::Under(Edits edits) const {
   if (graph_->open_floor()) AddLinksNear(suspects.nodes, suspects.arcs);
   for (const ArcIndex arc : suspects.arcs) nodes.push_back(graph_->head(arc));
   std::vector<ArcIndex> arcs = changed->UpdateArcs(std::move(suspects.arcs));
-  if (even_cells_) {
+  if (plain_cells_) {
     SortUnique(nodes);
-    changed->even_cells_ = std::make_shared<EvenCells>(even_cells_->After(*changed, nodes));
+    changed->plain_cells_ =
+        std::make_shared<PlainCells>(plain_cells_->After(*this, *changed, nodes));
   }
   return {std::move(changed), std::move(arcs)};
 }

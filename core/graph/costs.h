@@ -13,7 +13,7 @@
 
 namespace signpost {
 
-class EvenCells;
+class PlainCells;
 class FloorRegions;
 enum class Norm : uint8_t;
 struct Pace;
@@ -60,6 +60,11 @@ class Costs {
   bool barred(NodeIndex node) const { return bars_[node] != Bar::kNone; }
   // Whether the node is barred in itself, and not only for lack of room round it.
   bool closed(NodeIndex node) const { return bars_[node] == Bar::kClosed; }
+  // Whether the node would be open but for an area.
+  bool closed_by_area_alone(NodeIndex node) const {
+    return closed(node) && edits_.closed_by_area_alone(node) && !graph_->closed(node) &&
+           Admits(graph_->note(node));
+  }
   // On a grid or a map of waypoints: whether an agent in this cell would cover a closed one, other
   // than `except`. On a grid, a wall that it would cover counts too.
   bool CoversClosed(NodeId cell, NodeIndex except = kNoNode) const;
@@ -77,7 +82,7 @@ class Costs {
   // first call takes a pass over the cells.
   const FloorRegions& floor_regions() const;
   // Returns the cells that straight lines may cross. Requires a graph with a grid().
-  const EvenCells& even_cells() const { return *even_cells_; }
+  const PlainCells& plain_cells() const { return *plain_cells_; }
   // closure_depths() returns how deep each node lies inside a closure. The first call computes that
   // with `measure`, and later calls return the same result.
   using Depths = absl::flat_hash_map<NodeIndex, double>;
@@ -124,7 +129,7 @@ class Costs {
   int64_t footprint_;
   SharedArray<NodeIndex, Bar> bars_;
   SharedArray<ArcIndex, double> arcs_;
-  std::shared_ptr<const EvenCells> even_cells_;
+  std::shared_ptr<const PlainCells> plain_cells_;
   size_t barred_count_ = 0;
   size_t fraction_count_ = 0;  // How many arcs have a cost that is not a whole number.
   struct MadeOnDemand;

@@ -26,7 +26,9 @@ bool NamesEdgesByEnds(TargetKind kind) {
 
 // Whether, on some graph, another target of this kind has a node or an arc in common with `target`.
 bool MayOverlap(TargetKind kind, const EditTarget& target) {
-  if (kind == TargetKind::kBin || target.kind == TargetKind::kBin) return false;
+  for (const TargetKind apart : {TargetKind::kBin, TargetKind::kArea}) {
+    if (kind == apart || target.kind == apart) return false;
+  }
   if (kind == TargetKind::kTag || target.kind == TargetKind::kTag) return true;
   if (kind == target.kind && kind == TargetKind::kNodeId) return false;
   // An edge has one name, but "aisle A" also covers "aisle north A".
@@ -40,7 +42,30 @@ double ValueOf(const Edit& edit) {
   return edit.cost_factor.value_or(edit.closed.value_or(false) ? 1 : 0);
 }
 
+// The lasting edit that undoes `edit`, which sets one thing.
+Edit ResetOf(const Edit& edit) {
+  if (edit.closed) return {edit.target, /*closed=*/false};
+  return {edit.target, std::nullopt, /*cost_factor=*/1};
+}
+
+// The parts that are in both lists, which are ascending.
+template <class Part>
+std::vector<Part> Shared(const std::vector<Part>& a, const std::vector<Part>& b) {
+  if (a.size() > b.size()) return Shared(b, a);
+  std::vector<Part> both;
+  std::ranges::copy_if(a, std::back_inserter(both),
+                       [&](Part part) { return std::ranges::binary_search(b, part); });
+  return both;
+}
+
 }  // namespace
+
+std::vector<Edit> Edit::OneThingEach() const {
+  std::vector<Edit> split;
+  if (closed) split.push_back({target, closed, std::nullopt, expires_at_ms});
+  if (cost_factor) split.push_back({target, std::nullopt, cost_factor, expires_at_ms});
+  return split;
+}
 
 Edits Edits::Carry(std::span<const Edit> edits, const Graph& graph, std::vector<Edit>* dropped,
                    const std::shared_ptr<MemoryBudget>& budget) {
@@ -48,7 +73,9 @@ Edits Edits::Carry(std::span<const Edit> edits, const Graph& graph, std::vector<
   carried.CountIn(budget);
   for (const Edit& edit : edits) {
     const std::optional<EditTarget> target = edit.target.On(graph);
-    if (target && carried.Add(graph, {*target, edit.closed, edit.cost_factor}).ok()) continue;
+    if (target &&
+        carried.Add(graph, {*target, edit.closed, edit.cost_factor, edit.expires_at_ms}).ok())
+      continue;
     if (dropped != nullptr) dropped->push_back(edit);
   }
   return carried;
@@ -57,6 +84,8 @@ Edits Edits::Carry(std::span<const Edit> edits, const Graph& graph, std::vector<
 void Edits::CountIn(const std::shared_ptr<MemoryBudget>& budget) {
   budget_ = budget;
   entries_.CountIn(budget);
+  expiries_.CountIn(budget);
+  areas_.CountIn(budget);
   nodes_.CountIn(budget);
   arcs_.CountIn(budget);
 }
@@ -64,50 +93,128 @@ void Edits::CountIn(const std::shared_ptr<MemoryBudget>& budget) {
 absl::Status Edits::Add(const Graph& graph, const Edit& edit) {
   if (!edit.closed && !edit.cost_factor) return Invalid("set closed, cost_factor or both");
   SP_RETURN_IF_ERROR(CheckFactor("cost_factor", edit.cost_factor.value_or(1)));
-  SP_ASSIGN_OR_RETURN(const Coverage coverage, Coverage::Of(graph, edit.target));
+  Edit whole = WithKnownShape(edit);
+  SP_ASSIGN_OR_RETURN(Coverage coverage, Coverage::Of(graph, whole.target));
   if (edit.target.kind == TargetKind::kBin) return AddForBin(graph, edit);
   // The crossings are looked up here, and not only when the edit is made, since a stored edit may
   // lack them.
-  const EditTarget target = edit.target.WithCrossings(graph);
-  if (edit.closed) Set({target, edit.closed, std::nullopt}, coverage);
-  if (edit.cost_factor) Set({target, std::nullopt, edit.cost_factor}, coverage);
+  whole.target = whole.target.WithCrossings(graph);
+  const bool is_area = edit.target.kind == TargetKind::kArea;
+  for (Edit& each : whole.OneThingEach()) Set(std::move(each), is_area ? Coverage() : coverage);
+  if (is_area) UpdateArea(whole.target, std::move(coverage));
+  if (in_force_ == 0 && areas_.empty()) {
+    entries_.Clear();
+    expiries_.Clear();
+  }
+  if (entries_.size() > kMaxRemembered) ForgetIdleResets();
   return absl::OkStatus();
 }
 
 absl::Status Edits::AddForBin(const Graph& graph, const Edit& edit) {
   if (edit.closed) {
-    EndClosureOfStop(edit.target.text);
-    Set({edit.target, edit.closed, std::nullopt}, {});
+    if (!edit.is_timed()) EndClosureOfStop(edit.target.text);
+    Set({edit.target, edit.closed, std::nullopt, edit.expires_at_ms}, {});
   }
   if (!edit.cost_factor) return absl::OkStatus();
   // A bin has no cost of its own, so a factor is on entering its stop.
-  return Add(
-      graph,
-      {{.kind = TargetKind::kNodeName, .text = edit.target.text}, std::nullopt, edit.cost_factor});
+  return Add(graph, {{.kind = TargetKind::kNodeName, .text = edit.target.text},
+                     std::nullopt,
+                     edit.cost_factor,
+                     edit.expires_at_ms});
+}
+
+Edit Edits::WithKnownShape(Edit edit) const {
+  EditTarget& target = edit.target;
+  if (target.kind != TargetKind::kArea || std::holds_alternative<AreaShape>(target.said[0]))
+    return edit;
+  if (const AreaShape* shape = areas_.ShapeOf(target.text)) target.said[0] = *shape;
+  return edit;
+}
+
+const Edit* Edits::InForce(const EditTarget& target, Setting setting) const {
+  for (const bool is_timed : {true, false}) {
+    if (const auto* entry = entries_.Find(KeyOf(target, setting, is_timed))) return &(*entry)->edit;
+  }
+  return nullptr;
+}
+
+void Edits::UpdateArea(const EditTarget& target, Coverage coverage) {
+  const Edit* closing = InForce(target, Setting::kClosed);
+  const Edit* scaling = InForce(target, Setting::kFactor);
+  double factor = scaling != nullptr ? *scaling->cost_factor : 1;
+  if (closing != nullptr && *closing->closed) factor = INFINITY;
+  areas_.Set(target.text, std::get<AreaShape>(target.said[0]), std::move(coverage), factor);
+}
+
+std::vector<Edit> Edits::DueAt(int64_t now_ms) const {
+  std::vector<const Entry*> due;
+  expiries_.ForEach([&](const Key& key, int64_t expiry) {
+    if (expiry <= now_ms) due.push_back(entries_.Find(key)->get());
+  });
+  std::ranges::sort(due, {}, &Entry::sequence);
+  std::vector<Edit> endings;
+  for (const Entry* entry : due) endings.emplace_back(EditOf(*entry)).expires_at_ms = Edit::kEnded;
+  return endings;
+}
+
+int64_t Edits::next_expiry_ms() const {
+  if (expiries_.empty()) return 0;
+  int64_t first = INT64_MAX;
+  expiries_.ForEach([&](const Key&, int64_t expiry) { first = std::min(first, expiry); });
+  return first;
+}
+
+void Edits::EndTimed(const Edit& ended) {
+  const Setting setting = ended.closed ? Setting::kClosed : Setting::kFactor;
+  const Key key = KeyOf(ended.target, setting, /*is_timed=*/true);
+  if (const std::shared_ptr<const Entry>* found = entries_.Find(key)) {
+    const std::shared_ptr<const Entry> gone = *found;
+    Forget(key);
+    Rewrite(*gone);
+  }
+  // An area keeps its name, so that a game may remove a fire that has just burnt out.
+  if (ended.target.kind == TargetKind::kArea && InForce(ended.target, setting) == nullptr)
+    Set(ResetOf(ended), {});
+}
+
+void Edits::Rewrite(const Entry& gone) {
+  if (gone.coverage.empty()) return;
+  Write({ResetOf(gone.edit), gone.coverage, 0});
+  std::vector<std::pair<uint64_t, std::pair<const Edit*, Coverage>>> overlaps;
+  entries_.ForEach([&](const Key&, const auto& entry) {
+    if (entry->setting() != gone.setting()) return;
+    Coverage shared{Shared(entry->coverage.nodes, gone.coverage.nodes),
+                    Shared(entry->coverage.arcs, gone.coverage.arcs)};
+    if (!shared.empty()) overlaps.push_back({entry->sequence, {&entry->edit, std::move(shared)}});
+  });
+  std::ranges::sort(overlaps, {}, [](const auto& overlap) { return overlap.first; });
+  for (auto& [sequence, overlap] : overlaps)
+    Write({*overlap.first, std::move(overlap.second), sequence});
+}
+
+// An area's older edits may have the shape that it had before it was moved.
+Edit Edits::EditOf(const Entry& entry) const {
+  Edit edit = entry.edit;
+  if (edit.target.kind == TargetKind::kArea)
+    edit.target.said[0] = *areas_.ShapeOf(edit.target.text);
+  return edit;
 }
 
 // A stored edit may close a whole stop by one of its codes. Users see that as the bin's edit, so
 // the bin's next one replaces it. The stop is then as the remaining edits have it.
 void Edits::EndClosureOfStop(const std::string& code) {
-  const EditTarget stop{.kind = TargetKind::kNodeName, .text = code};
-  const std::shared_ptr<const Entry>* found = entries_.Find(KeyOf(stop, Setting::kClosed));
+  const Key key = KeyOf({.kind = TargetKind::kNodeName, .text = code}, Setting::kClosed);
+  const std::shared_ptr<const Entry>* found = entries_.Find(key);
   if (found == nullptr || (*found)->is_reset()) return;
-  Entry rest{{stop, /*closed=*/false}, (*found)->coverage, 0};
-  Forget(rest);
-  entries_.ForEach([&](const Key&, const auto& entry) {
-    if (entry->setting() == Setting::kClosed && entry->sequence > rest.sequence &&
-        std::ranges::binary_search(entry->coverage.nodes, rest.coverage.nodes.front())) {
-      rest.edit.closed = entry->edit.closed;
-      rest.sequence = entry->sequence;
-    }
-  });
-  Write(rest);
+  const std::shared_ptr<const Entry> gone = *found;
+  Forget(key);
+  Rewrite(*gone);
 }
 
 bool Edits::closes_bin(std::string_view code) const {
-  // An edit that opens a bin overrides no other, and so is not remembered.
-  return entries_.Find(KeyOf({.kind = TargetKind::kBin, .text = std::string(code)},
-                             Setting::kClosed)) != nullptr;
+  const Edit* edit =
+      InForce({.kind = TargetKind::kBin, .text = std::string(code)}, Setting::kClosed);
+  return edit != nullptr && *edit->closed;
 }
 
 Edits Edits::Closing(const Coverage& parts) const {
@@ -117,6 +224,7 @@ Edits Edits::Closing(const Coverage& parts) const {
 }
 
 void Edits::Set(Edit edit, Coverage coverage) {
+  if (edit.expires_at_ms == Edit::kEnded) return EndTimed(edit);
   auto entry = std::make_shared<Entry>(std::move(edit), std::move(coverage), ++last_sequence_);
   if (budget_) {
     entry->memory.emplace(budget_).Resize(sizeof(Entry) + kAllocatorBytes +
@@ -125,10 +233,12 @@ void Edits::Set(Edit edit, Coverage coverage) {
                                           entry->coverage.arcs.size() * sizeof(ArcIndex));
   }
   Write(*entry);
-  Forget(*entry);
-  if (!entry->is_reset() || MayOverrideAnother(*entry)) Remember(std::move(entry));
-  if (in_force_ == 0) entries_.Clear();
-  if (entries_.size() == kMaxRemembered + 1) ForgetIdleResets();
+  Forget(KeyOf(entry->edit.target, entry->setting(), /*is_timed=*/true));
+  Forget(KeyOf(*entry));
+  // A reset of an area is what remembers the area's shape.
+  if (!entry->is_reset() || entry->edit.is_timed() ||
+      entry->edit.target.kind == TargetKind::kArea || MayOverrideAnother(*entry))
+    Remember(std::move(entry));
 }
 
 void Edits::Write(const Entry& entry) {
@@ -149,7 +259,8 @@ void Edits::Write(const Entry& entry) {
 }
 
 void Edits::Remember(std::shared_ptr<const Entry> entry) {
-  const Key key = KeyOf(entry->edit.target, entry->setting());
+  const Key key = KeyOf(*entry);
+  if (entry->edit.is_timed()) expiries_.Set(key, entry->edit.expires_at_ms);
   if (!entry->is_reset()) {
     ++in_force_;
     ++counts_[Raw(entry->setting())][Raw(entry->edit.target.kind)];
@@ -157,15 +268,15 @@ void Edits::Remember(std::shared_ptr<const Entry> entry) {
   entries_.Set(key, std::move(entry));
 }
 
-void Edits::Forget(const Entry& like) {
-  const Key key = KeyOf(like.edit.target, like.setting());
+void Edits::Forget(const Key& key) {
   const std::shared_ptr<const Entry>* entry = entries_.Find(key);
   if (entry == nullptr) return;
   if (!(*entry)->is_reset()) {
     --in_force_;
-    --counts_[Raw(like.setting())][Raw(like.edit.target.kind)];
+    --counts_[Raw((*entry)->setting())][Raw((*entry)->edit.target.kind)];
   }
   entries_.Erase(key);
+  expiries_.Erase(key);
 }
 
 bool Edits::MayOverrideAnother(const Entry& reset) const {
@@ -174,8 +285,8 @@ bool Edits::MayOverrideAnother(const Entry& reset) const {
     if (counts_[Raw(reset.setting())][Raw(kind)] == 0 || !MayOverlap(kind, target)) continue;
     if (!NamesEdgesByEnds(kind) || !NamesEdgesByEnds(target.kind)) return true;
     // Two such targets overlap only if they have the same ends.
-    if (entries_.Find(KeyOf({kind, target.source, target.target}, reset.setting())) != nullptr ||
-        entries_.Find(KeyOf({kind, target.target, target.source}, reset.setting())) != nullptr)
+    if (InForce({kind, target.source, target.target}, reset.setting()) != nullptr ||
+        InForce({kind, target.target, target.source}, reset.setting()) != nullptr)
       return true;
   }
   return false;
@@ -200,6 +311,7 @@ std::vector<bool> Edits::FindIdleResets(const std::vector<const Entry*>& entries
     size_t overridden = 0;
     const auto play = [&](auto& changed, const auto& parts) {
       for (const auto part : parts) {
+        if (entry.is_reset() && entry.edit.is_timed()) return;  // What is under it comes back.
         if (entry.is_reset()) {
           overridden += changed.erase({part, entry.setting()});
         } else {
@@ -209,7 +321,7 @@ std::vector<bool> Edits::FindIdleResets(const std::vector<const Entry*>& entries
     };
     play(nodes, entry.coverage.nodes);
     play(arcs, entry.coverage.arcs);
-    idle[i] = entry.is_reset() && overridden == 0;
+    idle[i] = entry.is_reset() && !entry.edit.is_timed() && overridden == 0;
   }
   return idle;
 }
@@ -218,14 +330,19 @@ void Edits::ForgetIdleResets() {
   const std::vector<const Entry*> entries = OldestFirst();
   const std::vector<bool> idle = FindIdleResets(entries);
   for (size_t i = 0; i < entries.size(); ++i) {
-    if (idle[i]) Forget(*entries[i]);
+    if (!idle[i]) continue;
+    const EditTarget target = entries[i]->edit.target;
+    Forget(KeyOf(*entries[i]));
+    if (target.kind == TargetKind::kArea && InForce(target, Setting::kClosed) == nullptr &&
+        InForce(target, Setting::kFactor) == nullptr)
+      areas_.Erase(target.text);
   }
 }
 
 std::vector<Edit> Edits::History() const {
   std::vector<Edit> edits;
   edits.reserve(entries_.size());
-  for (const Entry* entry : OldestFirst()) edits.push_back(entry->edit);
+  for (const Entry* entry : OldestFirst()) edits.push_back(EditOf(*entry));
   return edits;
 }
 
@@ -234,7 +351,7 @@ std::vector<Edit> Edits::List() const {
   const std::vector<bool> idle = FindIdleResets(entries);
   std::vector<Edit> edits;
   for (size_t i = 0; i < entries.size(); ++i) {
-    if (!idle[i]) edits.push_back(entries[i]->edit);
+    if (!idle[i]) edits.push_back(EditOf(*entries[i]));
   }
   return edits;
 }
@@ -245,6 +362,7 @@ Coverage Edits::Differences(const Edits& other) const {
                            [&](NodeIndex node, auto, auto) { differences.nodes.push_back(node); });
   arcs_.ForEachDifference(other.arcs_,
                           [&](ArcIndex arc, auto, auto) { differences.arcs.push_back(arc); });
+  areas_.AddDifferences(other.areas_, differences);
   return differences;
 }
 
@@ -255,7 +373,7 @@ bool Edits::OnlyRepeats(const Edits& earlier) const {
   bool says_more = false;
   entries_.ForEachDifference(earlier.entries_, [&](const Key&, auto* now, auto* before) {
     if (now == nullptr || before == nullptr || (*now)->edit != (*before)->edit ||
-        (*now)->edit.target.said != (*before)->edit.target.said) {
+        (*now)->edit.target.said != earlier.EditOf(**before).target.said) {
       says_more = true;
       return;
     }

@@ -1,6 +1,7 @@
 // Closures and cost factors that apply to a map without changing its graph.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <optional>
@@ -10,6 +11,7 @@
 
 #include "core/base/shared_map.h"
 #include "core/base/status.h"
+#include "core/graph/areas.h"
 #include "core/graph/edit_target.h"
 
 namespace signpost {
@@ -21,6 +23,14 @@ struct Edit {
   EditTarget target;
   std::optional<bool> closed{};
   std::optional<double> cost_factor{};
+  // In milliseconds since 1970, or 0 for an edit that lasts. See Edits::DueAt().
+  int64_t expires_at_ms = 0;
+
+  // An edit with this expiry sets nothing. It ends the timed edit of its target and setting.
+  static constexpr int64_t kEnded = -1;
+  bool is_timed() const { return expires_at_ms != 0; }
+  // Returns the edit with only `closed`, and the edit with only the factor, as far as it has them.
+  std::vector<Edit> OneThingEach() const;
 
   bool operator==(const Edit&) const = default;
 };
@@ -32,6 +42,9 @@ struct Edit {
 // Only an edit for the same target replaces another. One that a wider edit covers is kept, since
 // after an upload it may no longer be covered. For the same reason a *reset*, which opens its
 // target or sets its factor to 1, is remembered while an older edit could come to overlap it.
+//
+// A timed edit lies over the lasting one for its target, which counts again when it ends. Areas
+// stand apart from all this: see Areas.
 //
 // A value type. Copies share their memory, and take time only for what is then changed. Const
 // use is thread-safe. Every call on one Edits must be given the same graph.
@@ -58,6 +71,12 @@ class Edits {
   // of range, or if its target is not on `graph`. The caller checks over_limit().
   absl::Status Add(const Graph& graph, const Edit& edit);
 
+  // Returns `edit`, with the shape that its area has if it names one without a shape.
+  Edit WithKnownShape(Edit edit) const;
+  // Returns the edits that, once added, end all those whose time is up at `now_ms`.
+  std::vector<Edit> DueAt(int64_t now_ms) const;
+  // When the first timed edit is due, or 0 if there is none.
+  int64_t next_expiry_ms() const;
   // Returns a copy in which `parts` are closed too, for one search to avoid them. History() and
   // List() of the copy do not show that.
   Edits Closing(const Coverage& parts) const;
@@ -69,14 +88,21 @@ class Edits {
   std::vector<Edit> List() const;
   // How many edits close or scale something.
   size_t size() const { return in_force_; }
-  // Whether there are more edits than a map may have.
+  const Areas& areas() const { return areas_; }
+  // Whether there are more edits than a map may have. See also Areas::over_limit().
   bool over_limit() const { return in_force_ > kMaxEdits || entries_.size() > kMaxRemembered; }
   // Whether every node and arc is as uploaded. Bins may be closed all the same.
-  bool changes_nothing() const { return nodes_.empty() && arcs_.empty(); }
-  bool changes_arcs() const { return !arcs_.empty(); }
+  bool changes_nothing() const {
+    return nodes_.empty() && !areas_.changes_nodes() && !changes_arcs();
+  }
+  bool changes_arcs() const { return !arcs_.empty() || areas_.changes_arcs(); }
 
-  State of(NodeIndex node) const { return Lookup(nodes_, node); }
-  State of(ArcIndex arc) const { return Lookup(arcs_, arc); }
+  State of(NodeIndex node) const { return UnderAreas(Lookup(nodes_, node), areas_.EffectOn(node)); }
+  State of(ArcIndex arc) const { return UnderAreas(Lookup(arcs_, arc), areas_.EffectOn(arc)); }
+  // Whether an area closes the node, and no other edit does.
+  bool closed_by_area_alone(NodeIndex node) const {
+    return areas_.EffectOn(node).closed && !Lookup(nodes_, node).closed;
+  }
   // Whether any bin is closed. A closed bin cannot be a goal or a stop. It changes no cost, so
   // Costs and indexes know nothing of it.
   bool closes_bins() const {
@@ -105,12 +131,19 @@ class Edits {
     uint64_t sequence;  // Higher for later edits.
     std::optional<Reservation> memory{};
   };
-  // A target without how it was said, and what is set for it.
-  using Key = std::tuple<EditTarget::Kind, Setting, NodeId, NodeId, std::string>;
-  static Key KeyOf(const EditTarget& target, Setting setting) {
-    return {target.kind, setting, target.source, target.target, target.text};
-  }
+  // A target without how it was said, what is set for it, and whether that is timed.
+  using Key = std::tuple<EditTarget::Kind, Setting, NodeId, NodeId, std::string, bool>;
 
+  static Key KeyOf(const EditTarget& target, Setting setting, bool is_timed = false) {
+    return {target.kind, setting, target.source, target.target, target.text, is_timed};
+  }
+  static Key KeyOf(const Entry& entry) {
+    return KeyOf(entry.edit.target, entry.setting(), entry.edit.is_timed());
+  }
+  static State UnderAreas(const State& state, const Areas::Effect& areas) {
+    return {state.closed || areas.closed,
+            std::clamp(state.cost_factor * areas.factor, kMinCostFactor, kMaxCostFactor)};
+  }
   template <class Part>
   static State Lookup(const SharedMap<Part, State>& states, Part part) {
     const State* state = states.Find(part);
@@ -122,7 +155,14 @@ class Edits {
   void Set(Edit edit, Coverage coverage);
   void Write(const Entry& entry);
   void Remember(std::shared_ptr<const Entry> entry);
-  void Forget(const Entry& like);
+  void Forget(const Key& key);
+  void EndTimed(const Edit& ended);
+  // Sets the parts of `gone`, which has been forgotten, as the remaining edits have them.
+  void Rewrite(const Entry& gone);
+  // The timed edit of this target and setting, or else the lasting one, or else null.
+  const Edit* InForce(const EditTarget& target, Setting setting) const;
+  void UpdateArea(const EditTarget& target, Coverage coverage);
+  Edit EditOf(const Entry& entry) const;
   bool MayOverrideAnother(const Entry& reset) const;
   std::vector<const Entry*> OldestFirst() const;
   // Parallel to `entries`: which are resets that override nothing.
@@ -130,6 +170,8 @@ class Edits {
   void ForgetIdleResets();
 
   SharedMap<Key, std::shared_ptr<const Entry>> entries_;
+  SharedMap<Key, int64_t> expiries_;  // Of the timed entries.
+  Areas areas_;
   SharedMap<NodeIndex, State> nodes_;  // Only those that are not as uploaded.
   SharedMap<ArcIndex, State> arcs_;
   std::shared_ptr<MemoryBudget> budget_;

@@ -57,6 +57,17 @@ ArcIndex Graph::reverse(ArcIndex arc) const {
   return back[std::ranges::lower_bound(edges, edge_index(arc)) - edges.begin()];
 }
 
+bool Graph::is_leap(ArcIndex arc) const {
+  if (is_grid_step(arc)) return false;
+  const Edge& taken = edge(arc);
+  const auto has = [&](std::string_view tag) {
+    return std::ranges::binary_search(note(taken).tags, tag);
+  };
+  if (has("jump") || has("teleporter")) return true;
+  return taken.cost == 0 && has_position(taken.source) && has_position(taken.target) &&
+         position(taken.source) != position(taken.target);
+}
+
 const NoteIndex& Graph::note_index() const {
   std::call_once(note_index_made_, [this] { note_index_ = std::make_unique<NoteIndex>(*this); });
   return *note_index_;

@@ -194,6 +194,10 @@ class Graph {
     return speed > 0 ? edge(arc).cost / speed : std::numeric_limits<double>::infinity();
   }
 
+  // Whether agents cross the edge without walking along it: it is tagged "jump" or "teleporter",
+  // or is an edge of some length that costs nothing.
+  bool is_leap(ArcIndex arc) const;
+
   const std::optional<Grid>& grid() const { return grid_; }
   bool is_cell(NodeIndex node) const { return grid_ && grid_->HasCell(id(node)); }
   // Whether the node is a cell, or a waypoint that stands in one.

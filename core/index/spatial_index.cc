@@ -152,7 +152,7 @@ class SpatialIndex::EdgeTree {
     for (const ArcIndex arc : graph.heads().keys()) {
       const Edge& edge = graph.edge(arc);
       if (graph.is_grid_step(arc) || !RunsForward(graph, arc)) continue;
-      if (graph.has_position(edge.source) && graph.has_position(edge.target) && !IsLeap(graph, arc))
+      if (graph.has_position(edge.source) && graph.has_position(edge.target) && !graph.is_leap(arc))
         arcs_.push_back(arc);
     }
     if (!arcs_.empty()) Build(0, arcs_);
@@ -334,17 +334,6 @@ std::vector<NearbyEdge> SpatialIndex::NearestEdges(
   }
   listed_edges_->ForEachNear(position, limits, reach, offer);
   return found;
-}
-
-bool SpatialIndex::IsLeap(const Graph& graph, ArcIndex arc) {
-  if (graph.is_grid_step(arc)) return false;
-  const Edge& edge = graph.edge(arc);
-  const auto has = [&](const char* tag) {
-    return std::ranges::binary_search(graph.note(edge).tags, std::string_view(tag));
-  };
-  if (has("jump") || has("teleporter")) return true;
-  return edge.cost == 0 && graph.has_position(edge.source) && graph.has_position(edge.target) &&
-         graph.position(edge.source) != graph.position(edge.target);
 }
 
 size_t SpatialIndex::bytes() const {

@@ -59,10 +59,6 @@ class SpatialIndex {
                                        double slack,
                                        const std::function<bool(const NearbyEdge&)>& accept) const;
 
-  // Whether agents cross the edge without walking along it: it is tagged "jump" or "teleporter",
-  // or is an edge of some length that costs nothing.
-  static bool IsLeap(const Graph& graph, ArcIndex arc);
-
   size_t bytes() const;
 
  private:

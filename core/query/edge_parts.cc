@@ -31,15 +31,15 @@ std::array<EdgeEnd, 2> EndsOf(const Graph& graph, const Extent& extent, const Ne
 // For an agent on an edge that it cannot walk either way.
 void AddNearerEnd(const Costs& costs, const NearbyEdge& edge, const std::array<EdgeEnd, 2>& ends,
                   WorkLimit* work, EdgeParts& departures) {
-  const bool is_aisle = IsAisle(costs.graph(), edge.arc);
+  const bool leads_out = IsAisle(costs.graph(), edge.arc) || IsInsideArea(costs, edge.arc);
   const bool both_barred = costs.barred(ends[0].node) && costs.barred(ends[1].node);
   std::array<double, 2> lengths{};
   for (size_t i = 0; i < ends.size(); ++i) {
     lengths[i] = ends[i].share;
-    if (is_aisle)
+    if (leads_out)
       lengths[i] =
           lengths[i] * costs.IgnoringClosures(edge.arc) + LengthOfWayOut(costs, ends[i].node, work);
-    if (costs.barred(ends[i].node) && !(is_aisle && both_barred)) lengths[i] = kNoRoute;
+    if (costs.barred(ends[i].node) && !(leads_out && both_barred)) lengths[i] = kNoRoute;
   }
   for (size_t i = 0; i < ends.size(); ++i) {
     if (lengths[i] == kNoRoute || lengths[i] > lengths[1 - i] * (1 + 1e-9)) continue;

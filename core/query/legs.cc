@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "core/graph/even_cells.h"
-#include "core/index/spatial_index.h"
+#include "core/graph/plain_cells.h"
 #include "core/map/geometry.h"
 
 namespace signpost {
@@ -12,8 +11,7 @@ namespace {
 constexpr double kTolerance = 1e-9;
 
 bool IsPlain(const Graph& graph, const Leg& leg) {
-  return leg.arc == kNoArc ||
-         (graph.note(graph.edge(leg.arc)).empty() && !SpatialIndex::IsLeap(graph, leg.arc));
+  return leg.arc == kNoArc || (graph.note(graph.edge(leg.arc)).empty() && !graph.is_leap(leg.arc));
 }
 
 bool RunsOn(const Graph& graph, NodeIndex a, NodeIndex b, NodeIndex c) {
@@ -27,7 +25,7 @@ bool RunsOn(const Graph& graph, NodeIndex a, NodeIndex b, NodeIndex c) {
 class Sightlines {
  public:
   explicit Sightlines(const Costs& costs)
-      : even_(costs.even_cells()),
+      : plain_(costs.plain_cells()),
         grid_(*costs.graph().grid()),
         // Between cells, an agent covers the footprints of every cell less than this far away on
         // both axes. A point must not even touch a wall's corner; one a whole cell wide may graze
@@ -38,7 +36,7 @@ class Sightlines {
 
   // Infinite if the line is blocked.
   double Cost(const Position& a, const Position& b) const {
-    if (!even_.AreAlong(a, b, clearance_)) return kNoRoute;
+    if (!plain_.AreAlong(a, b, clearance_)) return kNoRoute;
     if (grid_.terrain_costs.size() == 1) return grid_.terrain_costs.front() * Distance(a, b);
     double cost = 0;
     AllRowsAlong(a, b, 0.5 + kTolerance, [&](int64_t y, int64_t first, int64_t last) {
@@ -71,7 +69,7 @@ class Sightlines {
     return {std::max(enter, 0.0), std::min(leave, 1.0)};
   }
 
-  const EvenCells& even_;
+  const PlainCells& plain_;
   const Grid& grid_;
   double clearance_;
 };
@@ -108,6 +106,8 @@ std::vector<Leg> SmoothOnGrid(const Costs& costs, NodeIndex start, const std::ve
   const Graph& graph = costs.graph();
   if (!graph.grid()) return legs;
   const Sightlines sightlines(costs);
+  // Over several terrains, a line is priced cell by cell.
+  const size_t legs_per_step = graph.grid()->terrain_costs.size() == 1 ? 8 : 1;
   std::vector<Leg> smooth;
   for (size_t first = 0; first < legs.size();) {
     const NodeIndex from = smooth.empty() ? start : smooth.back().to;
@@ -116,7 +116,7 @@ std::vector<Leg> SmoothOnGrid(const Costs& costs, NodeIndex start, const std::ve
     double stepped = 0;
     for (size_t i = first; i < legs.size() && i <= last + kLookAhead; ++i) {
       if (!graph.listed_edges().empty() && !graph.is_grid_step(legs[i].arc)) break;
-      if (!Spend(work, 2 + (i - first) / 8) ||
+      if (!Spend(work, 2 + (i - first) / legs_per_step) ||
           (i % kLegsPerPoll == kLegsPerPoll - 1 && abandoned()))
         return legs;
       stepped += legs[i].cost;

@@ -9,15 +9,6 @@ namespace {
 
 constexpr size_t kMaxEquallyClose = 32;
 
-Flood FloodFrom(const Index& index, std::span<const NodeIndex> starts,
-                const std::function<bool()>& abandoned) {
-  return {*index.costs,
-          index.scale,
-          Heading::kFromOrigins,
-          OriginsOf(*index.costs, starts),
-          {.abandoned = abandoned}};
-}
-
 }  // namespace
 
 NodeIndex NearestReachable::Find(const Location& start, const Location& goal) {
@@ -41,11 +32,12 @@ NodeIndex NearestReachable::Find(const Location& start, const Location& goal) {
 }
 
 std::vector<NodeIndex> NearestReachable::ClosestInSpace(std::span<const NodeIndex> starts,
-                                                        const Position& target) const {
-  std::optional<Flood> flood;
-  if (FloodsToFindNearest(map_.index)) flood = FloodFrom(map_.index, starts, abandoned_);
+                                                        const Position& target) {
+  const Flood* flood = FloodsToFindNearest(map_.index) ? &FloodFrom(starts) : nullptr;
   const auto is_reachable = [&](NodeIndex node) {
-    if (flood) return !std::isinf(flood->cost(node));
+    // An agent inside closed cells walks out of them, and so can end in none.
+    if (map_.graph().is_cell(node) && map_.costs().barred(node)) return false;
+    if (flood != nullptr) return !std::isinf(flood->cost(node));
     return std::ranges::any_of(starts, [&](NodeIndex start) { return Reaches(start, node); });
   };
   NearestLimits limits{.work = map_.work};
@@ -61,10 +53,11 @@ std::vector<NodeIndex> NearestReachable::ClosestInSpace(std::span<const NodeInde
 }
 
 // Breadth first from the goal, whatever the edges' directions and closures.
-NodeIndex NearestReachable::ClosestInSteps(std::span<const NodeIndex> starts,
-                                           NodeIndex goal) const {
+NodeIndex NearestReachable::ClosestInSteps(std::span<const NodeIndex> starts, NodeIndex goal) {
   const Graph& graph = map_.graph();
-  const Flood reachable = FloodFrom(map_.index, starts, abandoned_);
+  flooded_from_ =
+      kNoNode;  // Here the flood's costs count too, so it must be from these very starts.
+  const Flood& reachable = FloodFrom(starts);
   std::vector<bool> seen(graph.node_count());
   std::vector<NodeIndex> ring;
   const auto add = [&](NodeIndex node) {
@@ -82,6 +75,17 @@ NodeIndex NearestReachable::ClosestInSteps(std::span<const NodeIndex> starts,
     }
   }
   return starts.front();
+}
+
+// The last flood serves again if it reached the same nodes.
+const Flood& NearestReachable::FloodFrom(std::span<const NodeIndex> starts) {
+  if (flooded_from_ != kNoNode && ReachTheSame(flooded_from_, starts)) return *flood_;
+  flooded_from_ = ReachTheSame(starts.front(), starts) ? starts.front() : kNoNode;
+  Spend(map_.work, map_.graph().arc_count());
+  flood_.reset();
+  flood_ = Flood(map_.costs(), map_.index.scale, Heading::kFromOrigins,
+                 OriginsOf(map_.costs(), starts), {.abandoned = abandoned_});
+  return *flood_;
 }
 
 bool NearestReachable::Reaches(NodeIndex start, NodeIndex node) const {

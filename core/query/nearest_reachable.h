@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/query/trips.h"
+#include "core/search/flood.h"
 
 namespace signpost {
 
@@ -37,15 +38,17 @@ class NearestReachable {
     std::vector<NodeIndex> nodes;
   };
 
-  std::vector<NodeIndex> ClosestInSpace(std::span<const NodeIndex> starts,
-                                        const Position& target) const;
-  NodeIndex ClosestInSteps(std::span<const NodeIndex> starts, NodeIndex goal) const;
+  std::vector<NodeIndex> ClosestInSpace(std::span<const NodeIndex> starts, const Position& target);
+  NodeIndex ClosestInSteps(std::span<const NodeIndex> starts, NodeIndex goal);
+  const Flood& FloodFrom(std::span<const NodeIndex> starts);
   bool Reaches(NodeIndex start, NodeIndex node) const;
   bool ReachTheSame(NodeIndex node, std::span<const NodeIndex> others) const;
 
   const MapView& map_;
   const std::function<bool()>& abandoned_;
   absl::flat_hash_map<std::array<double, 3>, Closest> by_goal_;
+  std::optional<Flood> flood_;
+  NodeIndex flooded_from_ = kNoNode;  // As Closest::from.
 };
 
 }  // namespace signpost

@@ -124,6 +124,12 @@ bool IsAisle(const Graph& graph, ArcIndex arc) {
          std::ranges::binary_search(note.tags, std::string_view("aisle"));
 }
 
+bool IsInsideArea(const Costs& costs, ArcIndex arc) {
+  const Edge& edge = costs.graph().edge(arc);
+  return costs.closed_by_area_alone(edge.source) && costs.closed_by_area_alone(edge.target) &&
+         costs.edge_open(arc);
+}
+
 bool HasOpenArc(const Costs& costs, NodeIndex node) {
   for (const ArcIndex arc : costs.graph().arcs(node)) {
     if (costs.open(arc)) return true;
@@ -142,7 +148,7 @@ std::vector<Leg> StepsThroughClosure(const Costs& costs, NodeIndex node) {
   for (const ArcIndex arc : graph.arcs(node)) {
     const bool passable = graph.is_grid_step(arc)
                               ? IsStraightStep(graph, arc) && costs.edge_open(arc)
-                              : IsAisle(graph, arc);
+                              : IsAisle(graph, arc) || IsInsideArea(costs, arc);
     if (passable) offer(graph.head(arc), arc);
   }
   // No closure made a dead end out of a node that never had a way on.

@@ -2,9 +2,9 @@
 //
 // The index knows only open arcs, so to it an agent deep inside a new building, or in an aisle that
 // has closed, can go nowhere. Such an agent is *shut in*, and walks through the closure to the
-// nearest node that has an open arc. That holds for the cells of a grid, and for aisles: edges that
-// have the tag "aisle", or a name that starts with that word. Any other closed edge may be a locked
-// door, which nobody passes.
+// nearest node that has an open arc. That holds for the cells of a grid, for areas, and for aisles:
+// edges that have the tag "aisle", or a name that starts with that word. Any other closed edge may
+// be a locked door, which nobody passes.
 #pragma once
 
 #include <functional>
@@ -25,6 +25,8 @@ struct WayOut {
 };
 
 bool IsAisle(const Graph& graph, ArcIndex arc);
+// Whether the arc would be open, but that both its ends lie in closed areas.
+bool IsInsideArea(const Costs& costs, ArcIndex arc);
 bool HasOpenArc(const Costs& costs, NodeIndex node);
 
 // The steps through a closure that an agent at `node` may take, if it has no open arc.

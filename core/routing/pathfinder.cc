@@ -46,8 +46,12 @@ absl::Status Pathfinder::Apply(const std::vector<Edit>& edits) {
   Edits after = edits_;
   after.CountIn(options_.budget);
   for (Edit edit : edits) {
+    if (edit.is_timed()) return Invalid("only the server ends an edit at its expiry");
     if (edit.closed) edit.target = TargetOfClosure(graph(), edit.target);
     SP_RETURN_IF_ERROR(after.Add(graph(), edit));
+    if (after.areas().over_limit())
+      return OverLimit("the areas would cover more than {} nodes and arcs",
+                       FormatCount(kMaxPartsInAreas));
     if (after.over_limit())
       return OverLimit("the map would have more than {} in force", Count(kMaxEdits, "edit"));
   }

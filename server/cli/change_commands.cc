@@ -183,19 +183,41 @@ absl::Status RunEdit(Flags& flags) {
   flags.Add("--close", "TARGET", close, "Close these");
   flags.Add("--open", "TARGET", open, "Then reopen these");
   flags.Add("--scale", "TARGET FACTOR", scale, "Multiply its uploaded cost; 1 restores it");
+  std::optional<double> ttl_seconds, max_vertical;
+  flags.AddChecked("--ttl", "TIME", "End these edits after this long, such as 5s or 2h",
+                   Into(ttl_seconds, ParseSeconds, "5s or 2h"));
+  flags.AddChecked("--max-vertical", "D", "How far an area reaches up and down on a graph",
+                   Into(max_vertical, ParseNumber, "2.5"));
   AddRevisionFlag(flags, expected_revision);
-  ExplainTargets(flags, "edit demo-level --close tag:lift --scale edge:teleporter 2");
+  ExplainTargets(flags,
+                 "edit demo-level --close tag:lift --scale edge:teleporter 2\n\n"
+                 "It may also be an area: area:NAME=box:X,Y:X,Y, area:NAME=circle:X,Y:RADIUS or\n"
+                 "area:NAME=polygon:X,Y:X,Y:X,Y. After that, area:NAME is enough.\n\n"
+                 "Example: signpost edit demo-dungeon --close area:fire=circle:5,5:2 --ttl 30s");
   flags.Parse();
 
   auto request = options.NewRequest<v1::EditMapRequest>();
   if (expected_revision) request.set_expected_revision(*expected_revision);
   request.set_clear_edits(clear);
-  for (const std::string& target : close) SetTarget(target, *request.add_edits()).set_closed(true);
-  for (const std::string& target : open) SetTarget(target, *request.add_edits()).set_closed(false);
+  const auto add = [&](const std::string& target) -> absl::StatusOr<v1::Edit*> {
+    v1::Edit& edit = *request.add_edits();
+    if (ttl_seconds) SetSeconds(*ttl_seconds, *edit.mutable_ttl());
+    if (!target.starts_with(kAreaPrefix)) return &SetTarget(target, edit);
+    SP_ASSIGN_OR_RETURN(*edit.mutable_area(), ParseArea(target));
+    if (max_vertical) edit.mutable_area()->set_max_vertical_distance(*max_vertical);
+    return &edit;
+  };
+  for (const bool closed : {true, false}) {
+    for (const std::string& target : closed ? close : open) {
+      SP_ASSIGN_OR_RETURN(v1::Edit * edit, add(target));
+      edit->set_closed(closed);
+    }
+  }
   for (const auto& [target, text] : scale) {
     const std::optional<double> factor = ParseNumber(text);
     if (!factor) return Invalid("--scale: the factor {} is not a number", Quote(text));
-    SetTarget(target, *request.add_edits()).set_cost_factor(*factor);
+    SP_ASSIGN_OR_RETURN(v1::Edit * edit, add(target));
+    edit->set_cost_factor(*factor);
   }
   return options.Print(options.connection.Call(&MapStub::EditMap, request), [&](const auto& reply) {
     fmt::print("{}: serving revision {}.\n", options.map, reply.revision());

@@ -114,10 +114,7 @@ absl::Status RunFork(Flags& flags) {
   auto request = options.NewRequest<v1::ForkMapRequest>();
   request.set_fork(Sendable(fork));
   request.set_build_table(build_table);
-  if (ttl_seconds) {
-    request.mutable_ttl()->set_seconds(static_cast<int64_t>(*ttl_seconds));
-    request.mutable_ttl()->set_nanos(static_cast<int32_t>(std::fmod(*ttl_seconds, 1) * 1e9));
-  }
+  if (ttl_seconds) SetSeconds(*ttl_seconds, *request.mutable_ttl());
   return options.Print(options.connection.Call(&MapStub::ForkMap, request), [&](const auto& reply) {
     fmt::print(
         "{}: forked from {}, and serving revision {}{}.\n", fork, options.map, reply.revision(),

@@ -113,6 +113,19 @@ std::string Describe(const v1::Edge& edge) {
   return Printable(Trim(edge.name() + tags));
 }
 
+std::string Describe(const v1::Area& area) {
+  const auto point = [](const v1::Position& at) {
+    return fmt::format(":{},{}{}", at.x(), at.y(), at.z() == 0 ? "" : fmt::format(",{}", at.z()));
+  };
+  std::string text = "area:" + area.name();
+  if (area.has_box()) text += "=box" + point(area.box().min()) + point(area.box().max());
+  if (area.has_circle())
+    text += fmt::format("=circle{}:{}", point(area.circle().center()), area.circle().radius());
+  if (area.has_polygon()) text += "=polygon";
+  for (const v1::Position& corner : area.polygon().points()) text += point(corner);
+  return text;
+}
+
 std::string Describe(const v1::Edit& edit) {
   std::string target =
       edit.node().has_id() ? std::to_string(edit.node().id()) : "name:" + edit.node().name();
@@ -121,9 +134,11 @@ std::string Describe(const v1::Edit& edit) {
   if (edit.has_edge())
     target = fmt::format("{}:{}..{}", edit.edge().one_way() ? "way" : "edge", edit.edge().source(),
                          edit.edge().target());
+  if (edit.has_area()) target = Describe(edit.area());
+  const std::string until = edit.has_expire_time() ? " until " + Describe(edit.expire_time()) : "";
   if (edit.has_cost_factor())
-    return fmt::format("scale {} {}", Printable(target), FormatNumber(edit.cost_factor()));
-  return fmt::format("{} {}", edit.closed() ? "close" : "open", Printable(target));
+    return fmt::format("scale {} {}{}", Printable(target), FormatNumber(edit.cost_factor()), until);
+  return fmt::format("{} {}{}", edit.closed() ? "close" : "open", Printable(target), until);
 }
 
 std::string Describe(google::protobuf::Timestamp time) {

@@ -23,6 +23,7 @@ std::string Describe(const v1::Node& node);
 // Returns the edge's name and tags, or an empty string if it has neither.
 std::string Describe(const v1::Edge& edge);
 // Returns text such as "close tag:door".
+std::string Describe(const v1::Area& area);
 std::string Describe(const v1::Edit& edit);
 
 std::string_view NameOf(v1::LayerKind kind);

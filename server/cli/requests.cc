@@ -6,6 +6,11 @@ namespace signpost {
 
 std::string Sendable(const std::string& text) { return IsUtf8(text) ? text : Printable(text); }
 
+void SetSeconds(double seconds, google::protobuf::Duration& out) {
+  out.set_seconds(static_cast<int64_t>(std::min(seconds, 1e15)));
+  out.set_nanos(static_cast<int32_t>(std::fmod(seconds, 1) * 1e9));
+}
+
 v1::Place ParsePlace(const std::string& text) {
   v1::Place place;
   const std::optional<int64_t> id = ParseInteger(text);
@@ -28,6 +33,39 @@ v1::EdgeRef ParseEdge(const std::string& source, const std::string& target) {
   if (from.has_id()) edge.set_source(from.id());
   if (to.has_id()) edge.set_target(to.id());
   return edge;
+}
+
+absl::StatusOr<v1::Area> ParseArea(const std::string& text) {
+  v1::Area area;
+  const size_t equals = std::min(text.find('='), text.size());
+  area.set_name(Sendable(text.substr(kAreaPrefix.size(), equals - kAreaPrefix.size())));
+  if (equals == text.size()) return area;
+  absl::Status malformed = Invalid(
+      "{} is no area; write area:NAME=box:X,Y:X,Y, area:NAME=circle:X,Y:RADIUS or "
+      "area:NAME=polygon:X,Y:X,Y:X,Y",
+      Quote(text));
+  std::vector<std::string_view> words = SplitWords(std::string_view(text).substr(equals + 1), ":");
+  if (words.size() < 3) return malformed;
+  const std::optional<double> radius = ParseNumber(words.back());
+  if (words[0] == "circle" && radius) words.pop_back();
+  std::vector<v1::Position> points;
+  for (const std::string_view word : std::span(words).subspan(1)) {
+    const std::optional<Position> point = ParsePosition(word);
+    if (!point) return malformed;
+    ToMessage(*point, points.emplace_back());
+  }
+  if (words[0] == "box" && points.size() == 2) {
+    *area.mutable_box()->mutable_min() = points[0];
+    *area.mutable_box()->mutable_max() = points[1];
+  } else if (words[0] == "circle" && radius && points.size() == 1) {
+    *area.mutable_circle()->mutable_center() = points[0];
+    area.mutable_circle()->set_radius(*radius);
+  } else if (words[0] == "polygon") {
+    area.mutable_polygon()->mutable_points()->Add(points.begin(), points.end());
+  } else {
+    return malformed;
+  }
+  return area;
 }
 
 MapOptions::MapOptions(Flags& flags, bool needs_map) : connection(flags) {

@@ -18,11 +18,17 @@ using PathStub = v1::PathService::Stub;
 // escaped form gets a proper "not found".
 std::string Sendable(const std::string& text);
 
+void SetSeconds(double seconds, google::protobuf::Duration& out);
+
 // Reads an id, a name or a position.
 v1::Place ParsePlace(const std::string& text);
 
 // Reads the two ends of an edge. Each is an id, or else a name.
 v1::EdgeRef ParseEdge(const std::string& source, const std::string& target);
+
+// Reads an area, such as "area:hut=box:10,4:12,6". `text` must start with kAreaPrefix.
+inline constexpr std::string_view kAreaPrefix = "area:";
+absl::StatusOr<v1::Area> ParseArea(const std::string& text);
 
 // Sets the target of an Edit or a Target from text such as "tag:door", and returns the message.
 template <class Message>

@@ -43,6 +43,7 @@ class SvgPainter {
     const double width = std::max((high_.x - low_.x) * scale_ + 2 * kPictureMargin, 520.0);
     double height = (high_.y - low_.y) * scale_ + 2 * kPictureMargin;
     svg_.clear();
+    has_extent_ = true;
     Paint();
     for (const std::string& line : extras_.caption)
       Add(R"(<text x="{}" y="{:.0f}" font-size="14">{}</text>)", kPictureMargin, height += 20,
@@ -71,11 +72,13 @@ class SvgPainter {
                           *extras_.floor);
   }
 
-  // Converts flat coordinates, with y running down, to the picture's. It also widens the extent to
-  // include the point.
+  // Converts flat coordinates, with y running down, to the picture's. In the first pass it also
+  // widens the extent to include the point.
   Position Place(const Position& flat) {
-    low_ = {std::min(low_.x, flat.x), std::min(low_.y, flat.y)};
-    high_ = {std::max(high_.x, flat.x), std::max(high_.y, flat.y)};
+    if (!has_extent_) {
+      low_ = {std::min(low_.x, flat.x), std::min(low_.y, flat.y)};
+      high_ = {std::max(high_.x, flat.x), std::max(high_.y, flat.y)};
+    }
     return (flat - low_) * scale_ + Position{kPictureMargin, kPictureMargin};
   }
 
@@ -106,6 +109,9 @@ class SvgPainter {
     PaintLines(drawing_.one_way_lines(), R"(stroke="#5a6779")", true);
     PaintLines(drawing_.closed_lines(), R"(stroke="#d9372c" stroke-width="2" stroke-dasharray="4")",
                false);
+    // An area may reach far past the map, so it does not count towards the extent.
+    if (has_extent_)
+      PaintLines(drawing_.area_lines(), R"(id="areas" stroke="#9b51e0" stroke-width="2")", false);
     google::protobuf::RepeatedField<double> route;
     for (size_t i = 1; i < extras_.route.size(); ++i) {
       for (const size_t end : {i - 1, i}) AddPoint(FromMessage(extras_.route[end]), route);
@@ -190,6 +196,7 @@ class SvgPainter {
   const SvgExtras& extras_;
   Position low_{INFINITY, INFINITY};
   Position high_{-INFINITY, -INFINITY};
+  bool has_extent_ = false;
   double scale_ = 1;
   double squeeze_ = 1;  // Scales longitudes, whose degrees shrink towards the poles.
   std::string svg_;

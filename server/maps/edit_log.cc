@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
+#include <map>
 
 #include "core/map/hash.h"
 
@@ -21,10 +22,7 @@ using Setting = std::pair<EditTarget, bool>;
 // The same edits, each of which sets one thing.
 std::vector<Edit> OneThingEach(std::span<const Edit> edits) {
   std::vector<Edit> split;
-  for (const Edit& edit : edits) {
-    if (edit.closed) split.push_back({edit.target, edit.closed, std::nullopt});
-    if (edit.cost_factor) split.push_back({edit.target, std::nullopt, edit.cost_factor});
-  }
+  for (const Edit& edit : edits) std::ranges::move(edit.OneThingEach(), std::back_inserter(split));
   return split;
 }
 
@@ -90,9 +88,17 @@ absl::StatusOr<std::vector<Edit>> EditLog::ReadHistory(const StoredEdits& stored
   SP_ASSIGN_OR_RETURN(const std::string earlier, ReadEarlier(stored, store));
   SP_ASSIGN_OR_RETURN(const std::vector<Edit> all, DecodeEdits(earlier + stored.recent));
   std::vector<Edit> history = OneThingEach(all);
-  absl::flat_hash_set<Setting> seen;
+  absl::flat_hash_set<std::pair<Setting, bool>> seen;  // With whether it is timed.
   std::ranges::reverse(history);
-  std::erase_if(history, [&](const Edit& edit) { return !seen.insert(SettingOf(edit)).second; });
+  std::erase_if(history, [&](const Edit& edit) {
+    return !seen.emplace(SettingOf(edit), edit.is_timed()).second;
+  });
+  // An area that was moved has its last shape in all of its edits.
+  std::map<std::string, EditTarget> areas;
+  for (Edit& edit : history) {
+    if (edit.target.kind == EditTarget::Kind::kArea)
+      edit.target = areas.try_emplace(edit.target.text, edit.target).first->second;
+  }
   std::ranges::reverse(history);
   return history;
 }

@@ -28,8 +28,8 @@ class EditLog {
                                       const EditLog& known,
                                       const std::shared_ptr<MemoryBudget>& budget = nullptr);
 
-  // Returns the last stored edit of each target and setting, without applying any. Use it when the
-  // graph that they were made on is not in memory.
+  // Returns the last lasting and timed edit of each target and setting, without applying any. Use
+  // it when the graph that they were made on is not in memory.
   static absl::StatusOr<std::vector<Edit>> ReadHistory(const StoredEdits& stored, Store& store);
 
   // Returns this log with `added` at its end. `after` must be edits() with `added` applied.

@@ -6,6 +6,7 @@
 #include "core/graph/edits.h"
 #include "core/map/encoding.h"
 #include "core/map/hash.h"
+#include "server/runtime/wall_clock.h"
 
 namespace signpost {
 namespace {
@@ -13,16 +14,21 @@ namespace {
 // A game must be able to close a few doors even when the budget is full.
 constexpr size_t kEditsNeverRefused = 100;
 
-absl::StatusOr<Edits> EditsAfter(const Snapshot& snapshot, const MapWriter::EditRequest& request,
+// Gives each area of `request` its shape, so that its edits can be stored and carried alone.
+absl::StatusOr<Edits> EditsAfter(const Snapshot& snapshot, MapWriter::EditRequest& request,
                                  const std::shared_ptr<MemoryBudget>& budget) {
   Edits edits = request.clear_first ? Edits() : snapshot.edits();
   edits.CountIn(budget);
   const bool was_overfull =
       budget->overdraft() > budget->reclaimable(Need::kEssential) + budget->limit() / 32;
   for (size_t i = 0; i < request.edits.size(); ++i) {
+    request.edits[i] = edits.WithKnownShape(std::move(request.edits[i]));
     SP_RETURN_IF_ERROR(
         At(fmt::format("edits[{}]", i), edits.Add(snapshot.graph(), request.edits[i])));
-    if (edits.over_limit())
+    if (edits.areas().over_limit() && !request.only_ends_edits)
+      return OverLimit("edits[{}]: the map's areas would cover more than {} nodes and edges in all",
+                       i, FormatCount(kMaxPartsInAreas));
+    if (edits.over_limit() && !request.only_ends_edits)
       return OverLimit(
           "edits[{}]: the map would have more than {} in force; use tags, or upload it with the "
           "changes made",
@@ -158,17 +164,39 @@ absl::StatusOr<MapWriter::Edited> MapWriter::ApplyEdits(const std::string& name,
   return edited;
 }
 
+absl::StatusOr<int64_t> MapWriter::EndDueEdits(const std::string& name) {
+  int64_t next_ms = 0;
+  const auto attempt = [&](const WriteLock& map, const StoredMap& row) -> absl::Status {
+    // A map that is being loaded sets its timer when it serves.
+    const auto serving = catalog_.Find(name).value_or(MapEntry()).serving;
+    if (!serving || serving->revision != row.served.revision) return absl::OkStatus();
+    const EditRequest request{.edits = serving->edits().DueAt(NowMs()), .only_ends_edits = true};
+    if (request.edits.empty()) {
+      next_ms = serving->edits().next_expiry_ms();
+      return absl::OkStatus();
+    }
+    SP_ASSIGN_OR_RETURN(const Edited edited,
+                        EditOn(map, row, [&](const Source&) { return request; }));
+    spdlog::info("map {}: {} expired as revision {}", name, Count(request.edits.size(), "edit"),
+                 edited.revision);
+    return absl::OkStatus();
+  };
+  SP_RETURN_IF_ERROR(sync_.WithRow(name, attempt));
+  return next_ms;
+}
+
 absl::StatusOr<MapWriter::Edited> MapWriter::EditOn(const WriteLock& map, const StoredMap& row,
                                                     const ChangeFor<EditRequest>& make_request) {
   SP_ASSIGN_OR_RETURN(const auto serving, PinServed(row));
-  SP_ASSIGN_OR_RETURN(const EditRequest request, make_request(serving->source()));
+  SP_ASSIGN_OR_RETURN(EditRequest request, make_request(serving->source()));
   SP_RETURN_IF_ERROR(CheckRevision(request.expected_revision, serving->revision));
   SP_ASSIGN_OR_RETURN(Edits edits, EditsAfter(*serving, request, budget_));
   StoredMap after = row;
   Edited edited{serving->revision};
   SP_RETURN_IF_ERROR(NoteDroppedEdits(request, after, edited));
-  const bool repeats = request.clear_first ? edits.History() == serving->edits().History()
-                                           : edits.OnlyRepeats(serving->edits());
+  const bool repeats = request.clear_first
+                           ? EncodeEdits(edits.History()) == EncodeEdits(serving->edits().History())
+                           : edits.OnlyRepeats(serving->edits());
   if (repeats && after.dropped_edits == row.dropped_edits) return edited;
 
   const EditLog::Changed changed = request.clear_first
@@ -187,7 +215,7 @@ absl::StatusOr<MapWriter::Edited> MapWriter::EditOn(const WriteLock& map, const 
 
 absl::Status MapWriter::NoteDroppedEdits(const EditRequest& request, StoredMap& row,
                                          Edited& edited) const {
-  if (row.newest == row.served) return absl::OkStatus();
+  if (row.newest == row.served || request.only_ends_edits) return absl::OkStatus();
   const MapEntry entry = catalog_.Find(row.name).value_or(MapEntry());
   if (entry.newest_source) {
     Edits::Carry(request.edits, *entry.newest_source->graph, &edited.dropped_edits);

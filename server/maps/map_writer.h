@@ -39,6 +39,7 @@ class MapWriter {
     std::vector<Edit> edits;
     bool clear_first = false;
     std::optional<Revision> expected_revision{};
+    bool only_ends_edits = false;  // The edits are from Edits::DueAt().
   };
   struct Edited {
     Revision revision = 0;
@@ -79,6 +80,10 @@ class MapWriter {
   absl::StatusOr<Edited> ApplyEdits(const std::string& name, const EditRequest& request) {
     return ApplyEdits(name, [&](const Source&) { return request; });
   }
+  // Ends the timed edits that are due, in a revision of their own. If none is, returns when the
+  // next will be. Otherwise it returns 0, since publishing a revision sets the timer.
+  absl::StatusOr<int64_t> EndDueEdits(const std::string& name);
+
   // Makes a map named `fork` that starts with the serving graph and edits of `name`. Fails with
   // ALREADY_EXISTS if that name is taken. `terms.parent` is ignored.
   absl::StatusOr<MapStatus> Fork(const std::string& name, const std::string& fork,

@@ -20,6 +20,7 @@ void Publisher::Publish(const WriteLock& map, StoredMap row, Snapshot snapshot,
                         const Catalog::Change& change) {
   snapshot.revision = row.served.revision;
   snapshot.unserved = row.unserved;
+  timers_.Set(map.key(), snapshot.edits().next_expiry_ms());  // It rings under the write lock.
   const auto newer = std::make_shared<const StoredMap>(std::move(row));
   catalog_.Swap(map, std::move(snapshot), [&](MapEntry& entry) {
     entry.Follow(newer);

@@ -1,6 +1,7 @@
 // Swaps a map's serving snapshot for a newer or a faster one.
 #pragma once
 
+#include "server/maps/edit_timers.h"
 #include "server/maps/job_runner.h"
 #include "server/maps/snapshot_maker.h"
 
@@ -12,8 +13,12 @@ namespace signpost {
 class Publisher {
  public:
   Publisher(Catalog& catalog, SharedCompiles& compiles, const SnapshotMaker& snapshots,
-            JobRunner& runner)
-      : catalog_(catalog), compiles_(compiles), snapshots_(snapshots), runner_(runner) {}
+            JobRunner& runner, EditTimers& timers)
+      : catalog_(catalog),
+        compiles_(compiles),
+        snapshots_(snapshots),
+        runner_(runner),
+        timers_(timers) {}
 
   // Serves `snapshot` as the served revision of `row`, which must be in the store already, so that
   // not even a crash takes a revision back. Readers see `change` at the same moment.
@@ -42,6 +47,7 @@ class Publisher {
   SharedCompiles& compiles_;
   const SnapshotMaker& snapshots_;
   JobRunner& runner_;
+  EditTimers& timers_;
 };
 
 }  // namespace signpost

@@ -23,7 +23,7 @@ Registry::Registry(const Options& options, std::unique_ptr<Store> store)
 
 // Every thread stops before any part is destroyed, since the parts call each other.
 Registry::~Registry() {
-  sync_.StopExpiring();
+  expiry_thread_.Stop();
   catalog_.ForEach([](const MapEntry& entry) { entry.job->stop.request_stop(); });
   layers_.Stop();
   runner_.index_pool().Stop();

@@ -45,7 +45,7 @@ class Registry {
  private:
   Registry(const Options& options, std::unique_ptr<Store> store);
 
-  // Each part uses only those above it, but for the callbacks of `layers_` and `sync_`.
+  // Each part uses only those above it, but for the callbacks of `layers_`, `timers_` and `sync_`.
   const Limits limits_;
   MapObserver silent_observer_;
   MapObserver& observer_;
@@ -57,10 +57,19 @@ class Registry {
   LayerCache layers_{catalog_, compiles_, budget_, runner_.index_pool(),
                      [this](const std::string& name) { return publisher_.RestoreLayers(name); }};
   SnapshotMaker snapshots_{catalog_, *store_, compiles_, layers_, budget_};
-  Publisher publisher_{catalog_, compiles_, snapshots_, runner_};
-  StoreSync sync_{catalog_,   *store_,
-                  compiles_,  snapshots_,
-                  publisher_, [this](const std::shared_ptr<MapJob>& job) { compiler_.Start(job); }};
+  // An expiry waits for a write lock, whose holder may be waiting for the memory thread. So it
+  // cannot run on that one.
+  WorkerPool expiry_thread_{{}};
+  EditTimers timers_{expiry_thread_,
+                     [this](const std::string& name) { return writer_.EndDueEdits(name); }};
+  Publisher publisher_{catalog_, compiles_, snapshots_, runner_, timers_};
+  StoreSync sync_{catalog_,
+                  *store_,
+                  compiles_,
+                  snapshots_,
+                  publisher_,
+                  expiry_thread_,
+                  [this](const std::shared_ptr<MapJob>& job) { compiler_.Start(job); }};
   MapCompiler compiler_{catalog_, *store_, compiles_, snapshots_, runner_, publisher_, sync_};
   MapWriter writer_{catalog_, *store_,   compiles_.files(), snapshots_, publisher_,
                     sync_,    compiler_, budget_,           limits_};

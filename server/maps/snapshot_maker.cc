@@ -17,7 +17,9 @@ void NameCrossings(const StoredMap& row, Store& store, std::vector<Edit>& edits)
   for (Edit& edit : edits) edit.target = edit.target.WithCrossings(**layout);
 }
 
-bool IsReset(const Edit& edit) { return edit.closed == false || edit.cost_factor == 1; }
+bool IsReset(const Edit& edit) {
+  return edit.closed == false || edit.cost_factor == 1 || edit.expires_at_ms == Edit::kEnded;
+}
 
 }  // namespace
 

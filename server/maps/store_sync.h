@@ -17,12 +17,14 @@ class StoreSync {
 
   // `start_compile` is called for each upload that is found in the store.
   StoreSync(Catalog& catalog, Store& store, SharedCompiles& compiles,
-            const SnapshotMaker& snapshots, Publisher& publisher, StartCompile start_compile)
+            const SnapshotMaker& snapshots, Publisher& publisher, WorkerPool& expiry_thread,
+            StartCompile start_compile)
       : catalog_(catalog),
         store_(store),
         compiles_(compiles),
         snapshots_(snapshots),
         publisher_(publisher),
+        expiry_thread_(expiry_thread),
         start_compile_(std::move(start_compile)) {}
 
   // Catches up with the map's row, and runs `attempt` on it under the write lock. It starts again
@@ -39,7 +41,6 @@ class StoreSync {
   absl::Status Remove(const WriteLock& map, const StoredMap& row);
   // Has the fork removed at `expires_at_ms`, in milliseconds since 1970. Does nothing if that is 0.
   void ExpireLater(const std::string& name, int64_t expires_at_ms);
-  void StopExpiring() { expiry_thread_.Stop(); }
   // Drops the compiles and files that no map has the hash of.
   void PruneCompiles();
 
@@ -58,10 +59,8 @@ class StoreSync {
   SharedCompiles& compiles_;
   const SnapshotMaker& snapshots_;
   Publisher& publisher_;
+  WorkerPool& expiry_thread_;
   const StartCompile start_compile_;
-  // An expiry waits for a write lock, whose holder may be waiting for the memory thread. So it
-  // cannot run on that one.
-  WorkerPool expiry_thread_{{}};
 };
 
 }  // namespace signpost

@@ -37,6 +37,7 @@ import { askForToken, currentToken } from "./token.js";
  * @property {{x: number, y: number, yaw: number, resolution: number}} [gridFrame]
  * @property {number} tileSize
  * @property {number[]} wallLines
+ * @property {number[]} areaLines
  */
 
 const TIMEOUT_MS = 8000;

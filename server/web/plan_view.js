@@ -3,7 +3,7 @@ import { onPanAndZoom } from "./pan_zoom.js";
 
 /** @import {Line, Point, Scene} from "./scene.js" */
 
-export const COLOURS = { rack: "#cfd6e0", wall: "#8793a5", link: "#b3cbf0", way: "#b4bdca", closed: "#d9372c", next: "#1560d4", later: "#8db4f2", ink: "#16202e", paper: "#ffffff" };
+export const COLOURS = { rack: "#cfd6e0", wall: "#8793a5", link: "#b3cbf0", way: "#b4bdca", closed: "#d9372c", area: "#9b51e0", next: "#1560d4", later: "#8db4f2", ink: "#16202e", paper: "#ffffff" };
 export const ALL_FLOORS = -1;
 const MARGIN = { side: 36, top: 84, bottom: 48 };
 const ARROW_SPACING = 70;
@@ -113,6 +113,7 @@ export class PlanView {
     pen.setLineDash([2, 9]);
     this.paintLines(scene.closed, COLOURS.closed, 5);
     pen.setLineDash([]);
+    this.paintLines(scene.areas, COLOURS.area, 2);
   }
 
   /**

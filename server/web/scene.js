@@ -35,6 +35,7 @@ export class Scene {
     this.twoWay = this.linesOf(drawing.twoWayLines);
     this.oneWay = this.linesOf(drawing.oneWayLines);
     this.closed = this.linesOf(drawing.closedLines);
+    this.areas = this.linesOf(drawing.areaLines);
     this.walls = this.linesOf(drawing.wallLines);
     /** @type {Line[]} Opposite corners. */
     this.racks = this.floors.flatMap(({ racks, z }) => racks.map(({ x, y, sizeX, sizeY }) => /** @type {Line} */ ([this.flatten({ x, y, z }), this.flatten({ x: x + sizeX, y: y + sizeY, z })])));

@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "core/graph/even_cells.h"
+#include "core/graph/plain_cells.h"
 #include "tests/support/arena.h"
 #include "tests/support/files.h"
 #include "tests/support/matchers.h"
@@ -138,6 +138,59 @@ TEST(Crowd, SmoothSteeringStopsForATaggedCell) {
             arena.graph->FindId(5));
 }
 
+TEST(Crowd, AKeptTargetIsNeverBehindAWall) {
+  const Arena arena(GraphFrom(".....\n...#."));
+  const Agent agent{{0, 0.9}, Position{4, 0.49}, arena.graph->FindId(4)};
+  EXPECT_TRUE(arena.graph->grid()->IsClear(agent.position,
+                                           arena.SteerAlone(agent, {.smooth = true}).point, 0));
+}
+
+// Walks at this speed, in single precision, and returns the last answer.
+Steering WalkAlone(const Arena& arena, Agent& agent, double speed, const SteerOptions& options) {
+  Steering answer;
+  for (int tick = 0; tick < 100; ++tick) {
+    answer = arena.SteerAlone(agent, options);
+    if (answer.point == agent.position) break;
+    const double share = std::min(1.0, speed / Distance(agent.position, answer.point));
+    const Position next = Between(agent.position, answer.point, share);
+    agent.position = {static_cast<float>(next.x), static_cast<float>(next.y)};
+    agent.heading = answer.next;
+  }
+  return answer;
+}
+
+TEST(Crowd, AnAgentFinishesABridgeOverCellsThatItCannotStandIn) {
+  const Arena arena(GraphFrom(R"({"grid": {"rows": ["....#..", "....#.."]},
+                                  "edges": [{"source": 0, "target": 5, "cost": 4}]})"),
+                    {"ogre", {}, {}, 2});
+  Agent agent{{0.5, 0.5}, NodeId{5}};
+  EXPECT_EQ(WalkAlone(arena, agent, 1, {}).outcome, Outcome::kArrived);
+}
+
+TEST(Crowd, ARadiusDoesNotCutOntoAClosedEdge) {
+  Arena arena(Sketch("A(0,0) B(0.5,0) C(0,30) A-B B-C A-C"));
+  const auto id = [&](const char* name) { return arena.graph->id(arena.graph->FindName(name)); };
+  arena.Apply({{EditTarget::Kind::kEdge, id("A"), id("C")}, true});
+  Agent agent{{0, 0}, id("C")};
+  EXPECT_EQ(WalkAlone(arena, agent, 5, {.arrive_radius = 1}).outcome, Outcome::kArrived);
+}
+
+TEST(Crowd, AWideAgentThatIsCutOffStillLeavesAClosure) {
+  Arena arena(GraphFrom(".....\n.....\n.....\n.....\n....."), {"giant", {}, {}, 3});
+  arena.Close(11);
+  Agent agent{{1, 2.3}, NodeId{0}};
+  EXPECT_EQ(WalkAlone(arena, agent, 0.5, {.allow_partial = true}).outcome, Outcome::kPartial);
+  EXPECT_EQ(agent.position, (Position{3, 1}));
+}
+
+TEST(Crowd, AnEvenWidthArrivesInSinglePrecisionFarFromTheOrigin) {
+  const Arena arena(GraphFrom(R"({"grid": {"rows": ["....", "....", "....", "...."],
+                                  "frame": {"x": 100, "y": -50, "resolution": 0.05}}})"),
+                    {"ogre", {}, {}, 2});
+  Agent agent{{100.05, -50.05}, NodeId{10}};
+  EXPECT_EQ(WalkAlone(arena, agent, 1, {}).outcome, Outcome::kArrived);
+}
+
 TEST(Crowd, ABodyOfAnEvenWidthIsSteeredByItsMiddle) {
   const Arena corridor(GraphFrom("########\n........\n........\n########"), {"ogre", {}, {}, 2});
   EXPECT_EQ(corridor.SteerAlone({{0.5, 1.5}, Position{6.5, 1.5}}).point, (Position{1.5, 1.5}));
@@ -200,18 +253,19 @@ double DistanceOnBothAxes(const Position& a, const Position& b, const Position& 
   return at(low);
 }
 
-TEST(EvenCells, AgreeWithPlainGeometryAndWithAFreshStartAfterEdits) {
+TEST(PlainCells, AgreeWithPlainGeometryAndWithAFreshStartAfterEdits) {
   int clear = 0;
   for (unsigned seed = 0; seed < Rounds(30); ++seed) {
     Field field(seed);
     for (int edits = 0; edits < 20; ++edits) field.EditAtRandom();
-    const EvenCells& cells = field.index.costs->even_cells();
-    const EvenCells fresh(*field.index.costs, /*as_uploaded=*/false);
-    std::vector<Position> uneven;
+    const PlainCells& cells = field.index.costs->plain_cells();
+    const PlainCells fresh(*field.index.costs, /*as_uploaded=*/false);
+    ASSERT_EQ(cells.has_all_open_cells(), fresh.has_all_open_cells());
+    std::vector<Position> left_out;
     for (int y = -1; y <= kFieldSide; ++y) {
       for (int x = -1; x <= kFieldSide; ++x) {
         ASSERT_EQ(cells.Has(x, y), fresh.Has(x, y)) << seed;
-        if (!fresh.Has(x, y)) uneven.push_back({static_cast<double>(x), static_cast<double>(y)});
+        if (!fresh.Has(x, y)) left_out.push_back({static_cast<double>(x), static_cast<double>(y)});
       }
     }
     for (int line = 0; line < 60; ++line) {
@@ -220,7 +274,7 @@ TEST(EvenCells, AgreeWithPlainGeometryAndWithAFreshStartAfterEdits) {
       if (line % 5 == 0) b.y = a.y;
       const double reach = line % 2 == 0 ? 0.51 : 0.8;
       const bool expected = std::ranges::all_of(
-          uneven, [&](const Position& cell) { return DistanceOnBothAxes(a, b, cell) > reach; });
+          left_out, [&](const Position& cell) { return DistanceOnBothAxes(a, b, cell) > reach; });
       ASSERT_EQ(cells.AreAlong(a, b, reach), expected) << seed;
       clear += expected ? 1 : 0;
     }

@@ -13,6 +13,7 @@ namespace {
 constexpr double kReachOfCellWideSquare = 1 - 1e-9;
 // A point may not even touch a corner.
 constexpr double kReachOfPoint = 0.5 + 1e-9;
+// A cost from the index may be this much less than the true one. See TickScale.
 constexpr double kRoundingOfTicks = 2e-4;
 // A game that keeps its positions in single precision strays from a line by less than this.
 constexpr double kRoundingSlack = 1e-3;
@@ -28,14 +29,14 @@ CellSteerer::CellSteerer(const MapView& map, const SteerOptions& options)
     : map_(map),
       graph_(map.graph()),
       grid_(*graph_.grid()),
-      even_(map.costs().even_cells()),
+      plain_(map.costs().plain_cells()),
       options_(options),
       radius_(std::max(options.arrive_radius, map.extent().tolerance())),
       is_point_(map.costs().profile().width == 0),
       slack_(SlackOf(map.costs())),
       steps_per_label_(kStepsPerLookup * (map.index.has_partial_labels() ? 32 : 1)),
       has_one_terrain_(grid_.terrain_costs.size() == 1),
-      has_only_usual_steps_(has_one_terrain_ && !even_.may_have_odd_costs() &&
+      has_only_usual_steps_(has_one_terrain_ && plain_.has_all_open_cells() &&
                             graph_.listed_edges().empty() && graph_.notes().size() == 1) {}
 
 uint64_t CellSteerer::Steer(std::span<const Agent> agents, std::span<const Location> starts,
@@ -95,27 +96,33 @@ bool CellSteerer::HasArrived(const Walk& walk) const {
 // further at every tick would bend its way a little at a time, all round each corner.
 bool CellSteerer::MayKeep(NodeIndex heading, const Walk& walk) const {
   if (heading == kNoNode || heading == walk.agent->node || !graph_.is_cell(heading) ||
-      !graph_.note(heading).tags.empty() || !map_.index.answers_by_lookup())
+      !graph_.note(heading).tags.empty() || IsAt(walk, graph_.position(heading)))
     return false;
-  const Position& target = graph_.position(heading);
-  const Position offset = target - walk.middle;
-  const bool is_clear =
-      is_point_ ? IsClear(walk, walk.agent->point, target, kReachOfPoint) : Sees(walk, heading);
-  if (!is_clear || IsAt(walk, target) || !Spend(map_.work, 2 * steps_per_label_)) return false;
-  const std::array<NodeIndex, 2> ends = {walk.agent->node, heading};
-  std::array<double, 2> costs{};
-  for (size_t i = 0; i < ends.size(); ++i) {
-    const std::optional<Ticks> ticks =
-        ends[i] == walk.goal->node ? 0 : map_.index.router().Distance(ends[i], walk.goal->node);
-    if (!ticks) return false;
-    costs[i] = map_.index.scale.ToCost(*ticks);
-  }
-  const double there = Measure(grid_.diagonals ? Norm::kOctile : Norm::kManhattan, offset) *
-                       grid_.terrain_costs[walk.terrain - 1];
-  return there > 0 && there * (1 - kRoundingOfTicks) + costs[1] <= costs[0];
+  // The square slid from the middle of the cell where the target was chosen, and may not from the
+  // middle of this one. So a point asks only about its own line.
+  const bool is_in_straight_walk =
+      is_point_ ? IsClear(walk, walk.agent->point, PointIn(heading, walk), kReachOfPoint)
+                : Sees(walk, heading);
+  return is_in_straight_walk && IsOnOptimalRoute(heading, walk);
 }
 
-// The eye is the nearest place in the agent's cell where the square overlaps only even cells.
+// Requires that plain steps of the agent's terrain lead straight to `cell`.
+bool CellSteerer::IsOnOptimalRoute(NodeIndex cell, const Walk& walk) const {
+  if (!map_.index.answers_by_lookup() || !Spend(map_.work, 2 * steps_per_label_)) return false;
+  const auto cost_from = [&](NodeIndex node) {
+    const std::optional<Ticks> ticks =
+        node == walk.goal->node ? 0 : map_.index.router().Distance(node, walk.goal->node);
+    return ticks ? map_.index.scale.ToCost(*ticks) : kNoRoute;
+  };
+  const double from_here = cost_from(walk.agent->node);
+  const double to_cell = Measure(grid_.diagonals ? Norm::kOctile : Norm::kManhattan,
+                                 graph_.position(cell) - walk.middle) *
+                         grid_.terrain_costs[walk.terrain - 1];
+  return to_cell > 0 && from_here != kNoRoute &&
+         to_cell * (1 - kRoundingOfTicks) + cost_from(cell) <= from_here;
+}
+
+// The eye is the nearest place in the agent's cell where the square overlaps only plain cells.
 // Returns false if that is too far from the agent. A point's eye is the cell's middle, since the
 // square that slides from there holds its line from anywhere in the cell.
 bool CellSteerer::PlaceEye(Walk& walk) const {
@@ -126,10 +133,12 @@ bool CellSteerer::PlaceEye(Walk& walk) const {
   const auto y = static_cast<int64_t>(walk.middle.y);
   const int64_t beside_x = offset.x < 0 ? x - 1 : x + 1;
   const int64_t beside_y = offset.y < 0 ? y - 1 : y + 1;
-  bool keeps_x = even_.Has(beside_x, y);
-  bool keeps_y = even_.Has(x, beside_y);
-  if (keeps_x && keeps_y && !even_.Has(beside_x, beside_y))
-    (std::abs(offset.x) < std::abs(offset.y) ? keeps_x : keeps_y) = false;
+  bool keeps_x = plain_.Has(beside_x, y);
+  bool keeps_y = plain_.Has(x, beside_y);
+  if (keeps_x && keeps_y && !plain_.Has(beside_x, beside_y)) {
+    keeps_x = std::abs(offset.x) >= std::abs(offset.y);
+    keeps_y = !keeps_x;
+  }
   if (keeps_x) walk.eye.x = walk.agent->point.x;
   if (keeps_y) walk.eye.y = walk.agent->point.y;
   return (keeps_x || std::abs(offset.x) <= slack_) && (keeps_y || std::abs(offset.y) <= slack_);
@@ -203,19 +212,22 @@ bool CellSteerer::IsUsualStep(ArcIndex arc, const Walk& walk) const {
       !graph_.note(cell).tags.empty() ||
       !(has_one_terrain_ || grid_.cells[graph_.id(cell)] == walk.terrain))
     return false;
-  return !even_.may_have_odd_costs() || even_.Has(static_cast<int64_t>(graph_.position(cell).x),
-                                                  static_cast<int64_t>(graph_.position(cell).y));
+  return plain_.has_all_open_cells() || plain_.Has(static_cast<int64_t>(graph_.position(cell).x),
+                                                   static_cast<int64_t>(graph_.position(cell).y));
 }
 
 // Moves the target on to the last unseen cell and returns true; or, if that is out of sight, to
 // one that is in sight while its successor is not.
 bool CellSteerer::LookAtUnseen(Walk& walk) const {
   const uint32_t count = std::exchange(walk.unseen_count, 0);
-  Spend(map_.work, 1 + walk.steps / 4);
   uint32_t seen = Sees(walk, walk.unseen[count - 1]) ? count : 0;
   for (uint32_t hidden = count; hidden - seen > 1;) {
     const uint32_t between = (seen + hidden) / 2;
-    (Sees(walk, walk.unseen[between - 1]) ? seen : hidden) = between;
+    if (Sees(walk, walk.unseen[between - 1])) {
+      seen = between;
+    } else {
+      hidden = between;
+    }
   }
   if (seen > 0) walk.target = walk.unseen[seen - 1];
   walk.steps += seen;
@@ -229,10 +241,14 @@ bool CellSteerer::Sees(const Walk& walk, NodeIndex cell) const {
 bool CellSteerer::IsClear(const Walk& walk, const Position& from, const Position& to,
                           double reach) const {
   const auto has_own_terrain = [&](int64_t y, int64_t first, int64_t last) {
+    if (y < 0 || y >= grid_.height || first < 0 || last >= grid_.width) return false;
     const auto run = std::span(grid_.cells).subspan(y * grid_.width + first, last - first + 1);
     return std::ranges::count(run, walk.terrain) == std::ssize(run);
   };
-  return even_.AreAlong(from, to, reach) &&
+  const auto [across, along] = std::minmax({std::abs(to.x - from.x), std::abs(to.y - from.y)});
+  if (!Spend(map_.work, static_cast<size_t>(has_one_terrain_ ? across / 4 + along / 64 : along)))
+    return false;
+  return plain_.AreAlong(from, to, reach) &&
          (has_one_terrain_ || AllRowsAlong(from, to, reach, has_own_terrain));
 }
 
@@ -241,13 +257,18 @@ bool CellSteerer::IsAt(const Walk& walk, const Position& point) const {
   return Dot(offset, offset) <= radius_ * radius_;
 }
 
+// Where in `cell` the agent is sent. A point that looks ahead goes straight to its goal.
+const Position& CellSteerer::PointIn(NodeIndex cell, const Walk& walk) const {
+  const bool to_goal_itself = options_.smooth && is_point_ && cell == walk.goal->node;
+  return to_goal_itself ? walk.goal->point : graph_.position(cell);
+}
+
 std::optional<Steering> CellSteerer::AnswerOf(const Walk& walk) const {
   if (walk.target == kNoNode) return std::nullopt;
   const Position& middle = graph_.position(walk.target);
   // What comes after a target that the agent has reached is unusual, or out of sight.
   if (IsAt(walk, middle) || map_.extent().Coincide(walk.agent->point, middle)) return std::nullopt;
-  const bool to_goal_itself = options_.smooth && is_point_ && walk.target == walk.goal->node;
-  const Position& point = to_goal_itself ? walk.goal->point : middle;
+  const Position& point = PointIn(walk.target, walk);
   return Steering{Outcome::kFound, point, walk.target, point == middle};
 }
 

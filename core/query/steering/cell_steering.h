@@ -1,11 +1,11 @@
-// Steering for the usual agent on a grid, which has nothing but even cells just ahead of it.
+// Steering for the usual agent on a grid, which has nothing but plain cells just ahead of it.
 #pragma once
 
 #include <array>
 #include <span>
 #include <vector>
 
-#include "core/graph/even_cells.h"
+#include "core/graph/plain_cells.h"
 #include "core/query/steering/steering.h"
 
 namespace signpost {
@@ -13,7 +13,7 @@ namespace signpost {
 // Follows the routes from a block of agents' cells, all a step at a time, and sends each agent
 // straight to a cell of its route. That takes only first moves, and no costs.
 //
-// A line counts as clear if a square as wide as a cell can slide along it, over even cells of the
+// A line counts as clear if a square as wide as a cell can slide along it, over plain cells of the
 // agent's own terrain. Every cell that the line crosses then has steps that run beside the rest of
 // it, and so is nearer the goal than the last. That is why an agent cannot circle.
 //
@@ -49,6 +49,7 @@ class CellSteerer {
   bool Begin(const Location& agent, const Location& goal, Walk& walk) const;
   bool HasArrived(const Walk& walk) const;
   bool MayKeep(NodeIndex heading, const Walk& walk) const;
+  bool IsOnOptimalRoute(NodeIndex cell, const Walk& walk) const;
   bool PlaceEye(Walk& walk) const;
   void FollowTogether(size_t count);
   void FollowWholeRoute(Walk& walk) const;
@@ -60,12 +61,13 @@ class CellSteerer {
   bool Sees(const Walk& walk, NodeIndex cell) const;
   bool IsClear(const Walk& walk, const Position& from, const Position& to, double reach) const;
   bool IsAt(const Walk& walk, const Position& point) const;
+  const Position& PointIn(NodeIndex cell, const Walk& walk) const;
   std::optional<Steering> AnswerOf(const Walk& walk) const;
 
   const MapView& map_;
   const Graph& graph_;
   const Grid& grid_;
-  const EvenCells& even_;
+  const PlainCells& plain_;
   const SteerOptions& options_;
   const double radius_;
   const bool is_point_;  // Whether the agent has no width.

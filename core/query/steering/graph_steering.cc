@@ -29,13 +29,13 @@ class GraphSteerer {
 
   Steering Run(NodeIndex heading) {
     if (agent_.cell && agent_.cell == goal_.cell) return FinishInCell();
-    if (agent_.cell && costs_.barred(agent_.node)) {
+    if (agent_.cell && costs_.barred(agent_.node) && !OfferBridgeTo(heading)) {
       for (const EdgePart& step :
            StepsOutOfCell(costs_, map_.extent(), agent_.node, agent_.given, map_.work))
         Offer(step);
       return has_choice() ? GoTo(best_.part) : Steering{Outcome::kUnreachable};
     }
-    if (heading != kNoNode) OfferEdgeTo(heading);
+    if (heading != kNoNode && !has_choice()) OfferEdgeTo(heading);
     if (!has_choice()) OfferNearest();
     return has_choice() ? KeepInSight(ChooseTarget()) : Steering{Outcome::kUnreachable};
   }
@@ -167,6 +167,13 @@ class GraphSteerer {
       best_ = forwards;
   }
 
+  // An agent on a listed edge may be over a cell that it could not stand in. Returns whether it is.
+  bool OfferBridgeTo(NodeIndex heading) {
+    const std::optional<NearbyEdge> edge = heading != kNoNode ? EdgeInto(heading) : std::nullopt;
+    if (edge && !graph_.is_grid_step(edge->arc)) OfferEdgeTo(heading);
+    return has_choice();
+  }
+
   // An agent that has cut the corner onto the goal's edge may be nearer to another edge that runs
   // beside it, and must not be sent back along that. Returns whether it offered the goal's edge.
   bool OfferLastPart(NodeIndex heading, const NearbyEdge& nearest) {
@@ -237,7 +244,8 @@ class GraphSteerer {
       }
       const Leg leg = FirstLeg(map_.index, target.node, arrival.node, map_.work);
       const bool is_somewhere = graph_.has_position(leg.to);
-      if (is_somewhere && !IsLeap(leg.arc) && !MayPass(target, graph_.position(leg.to)))
+      if (is_somewhere && !IsLeap(leg.arc) &&
+          (!MayPass(target, graph_.position(leg.to)) || WouldFollowClosedEdge(target, leg)))
         return GoTo(target);
       // A leap starts at its node, which the agent must truly have reached.
       if (IsLeap(leg.arc) && !MayPass(target, PointOf(target))) return GoTo(target);
@@ -249,9 +257,23 @@ class GraphSteerer {
     return GoTo(target);
   }
 
-  bool IsLeap(ArcIndex arc) const { return arc != kNoArc && SpatialIndex::IsLeap(graph_, arc); }
+  bool IsLeap(ArcIndex arc) const { return arc != kNoArc && graph_.is_leap(arc); }
   Position PointOf(const EdgePart& target) const {
     return graph_.has_position(target.node) ? graph_.position(target.node) : walker_.place();
+  }
+
+  // Whether an agent that cut the corner at `target` would be nearer to a closed edge than to that
+  // of `next`. It would then be taken for being on the closed one, and sent back.
+  bool WouldFollowClosedEdge(const EdgePart& target, const Leg& next) const {
+    if (agent_.cell || !graph_.has_position(target.node) || walker_.IsOn(PointOf(target)) ||
+        next.arc == kNoArc || !costs_.open(next.arc) ||
+        !Spend(map_.work, graph_.incoming(next.to).size()))
+      return false;
+    const double to_next = Project(next.arc).distance;
+    return std::ranges::any_of(graph_.incoming(next.to), [&](ArcIndex arc) {
+      return !costs_.open(arc) && graph_.has_position(graph_.tail(arc)) && !IsLeap(arc) &&
+             Project(arc).distance < to_next - map_.extent().tolerance();
+    });
   }
 
   // Whether an agent that is at `target` may go on straight to the next point.

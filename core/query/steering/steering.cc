@@ -30,11 +30,11 @@ class Steerer::Batch {
       starts_[i] = LocateBody(agents[i].position);
       LocateGoal(agents[i].goal, goals_[i]);
     }
-    Route(0, agents, answers);
+    Route(agents, starts_, goals_, answers);
     for (size_t i = 0; i < agents.size(); ++i) {
       Steering& answer = answers[i];
       if (answer.outcome == Outcome::kUnreachable && options_.allow_partial &&
-          RouteAsNearAsPossible(i, agents[i], answer))
+          RouteAsNearAsPossible(agents[i], starts_[i], goals_[i], answer))
         continue;
       answer.point = answer.outcome == Outcome::kFound ? GivenPointOf(answer) : agents[i].position;
     }
@@ -54,7 +54,12 @@ class Steerer::Batch {
     constexpr double kShortOfATie = 1 - 1e-9;
     const absl::StatusOr<Position> position = graph_.FromGiven(given);
     if (!position.ok()) return {};
-    return Locate(map_.spatial, *position - node_to_middle_ * kShortOfATie, locating_);
+    if (node_to_middle_ == Position{}) return Locate(map_.spatial, *position, locating_);
+    // A game rounds the body's middle to single precision, and not its node.
+    const Position node{std::floor(position->x), std::floor(position->y), position->z};
+    const bool is_at_node = map_.extent().Coincide(*position, node + node_to_middle_);
+    return Locate(map_.spatial, is_at_node ? node : *position - node_to_middle_ * kShortOfATie,
+                  locating_);
   }
 
   // Where locating takes a search, the agents that share a goal share that.
@@ -72,10 +77,9 @@ class Steerer::Batch {
     }
   }
 
-  // Answers the agents whose locations begin at `first`. The points are in the graph's coordinates.
-  void Route(size_t first, std::span<const Agent> agents, std::span<Steering> answers) {
-    const auto starts = std::span(starts_).subspan(first, agents.size());
-    const auto goals = std::span(goals_).subspan(first, agents.size());
+  // The answers' points are in the graph's coordinates.
+  void Route(std::span<const Agent> agents, std::span<const Location> starts,
+             std::span<const Location> goals, std::span<Steering> answers) {
     const uint64_t answered =
         across_cells_ ? across_cells_->Steer(agents, starts, goals, answers) : 0;
     for (size_t i = 0; i < agents.size(); ++i) {
@@ -110,13 +114,13 @@ class Steerer::Batch {
     });
   }
 
-  // Gives agent `i` the whole answer for the nearest node that it can reach, or returns false.
-  bool RouteAsNearAsPossible(size_t i, const Agent& agent, Steering& answer) {
-    const NodeIndex nearest = nearest_.Find(starts_[i], goals_[i]);
-    if (nearest == kNoNode) return false;
-    goals_[i] = Location::AtNode(graph_, nearest);
+  // Gives the agent the whole answer for the nearest node that it can reach, or returns false.
+  bool RouteAsNearAsPossible(const Agent& agent, const Location& start, const Location& goal,
+                             Steering& answer) {
+    const Location nearest = Location::AtNode(graph_, nearest_.Find(start, goal));
+    if (!nearest.known()) return false;
     Steering towards;
-    Route(i, {&agent, 1}, {&towards, 1});
+    Route({&agent, 1}, {&start, 1}, {&nearest, 1}, {&towards, 1});
     if (!HasRoute(towards.outcome)) return false;
     answer = towards;
     answer.point = towards.outcome == Outcome::kFound ? GivenPointOf(towards) : agent.position;
@@ -158,7 +162,7 @@ void Steerer::Steer(std::span<const Agent> agents, std::span<Steering> answers) 
 bool IsReportedEdge(const Graph& graph, ArcIndex arc) {
   if (graph.is_grid_step(arc)) return false;
   const Note& note = graph.note(graph.edge(arc));
-  return !note.name.empty() || !note.tags.empty() || SpatialIndex::IsLeap(graph, arc);
+  return !note.name.empty() || !note.tags.empty() || graph.is_leap(arc);
 }
 
 }  // namespace signpost

@@ -41,7 +41,9 @@ std::string EditInLog(const v1::Edit& edit) {
   std::vector<std::string> actions;
   if (edit.has_closed()) actions.emplace_back(edit.closed() ? "closed" : "opened");
   if (edit.has_cost_factor()) actions.push_back(fmt::format("scaled by {}", edit.cost_factor()));
-  return fmt::format("{} {}", TargetInLog(edit), fmt::join(actions, " and "));
+  return fmt::format(
+      "{} {}{}", edit.has_area() ? "area " + Quote(edit.area().name()) : TargetInLog(edit),
+      fmt::join(actions, " and "), edit.has_ttl() || edit.has_expire_time() ? " for a time" : "");
 }
 
 // A line that names the first few items of each list, and counts the others.

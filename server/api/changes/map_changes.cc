@@ -5,6 +5,7 @@
 #include "server/api/changes/change_log.h"
 #include "server/api/messages/messages.h"
 #include "server/api/messages/targets.h"
+#include "server/runtime/wall_clock.h"
 
 namespace signpost {
 namespace {
@@ -32,16 +33,38 @@ absl::Status CheckChangeCount(std::string_view field, size_t count) {
                    Count(kMaxEdits, "item"));
 }
 
+// Expiries are in milliseconds since 1970.
+absl::StatusOr<int64_t> ExpiryAfter(const google::protobuf::Duration& ttl, int64_t now_ms) {
+  const int64_t ttl_ms =
+      std::clamp<int64_t>(ttl.seconds(), -1, kMaxTtlSeconds + 1) * 1'000 + ttl.nanos() / 1'000'000;
+  if (ttl_ms <= 0 || ttl_ms > kMaxTtlSeconds * 1'000)
+    return Invalid("ttl must be from a millisecond to 366 days, or absent for no limit");
+  return now_ms + ttl_ms;
+}
+
+// Returns 0 for an edit that lasts. One whose time has passed is made, and ends at once.
+absl::StatusOr<int64_t> ExpiryOf(const v1::Edit& edit, int64_t now_ms) {
+  if (edit.has_ttl()) return ExpiryAfter(edit.ttl(), now_ms);
+  if (!edit.has_expire_time()) return 0;
+  const google::protobuf::Timestamp& time = edit.expire_time();
+  if (time.seconds() <= 0 || time.seconds() > now_ms / 1'000 + kMaxTtlSeconds || time.nanos() < 0)
+    return Invalid("expire_time must be after 1970, and at most 366 days from now");
+  return time.seconds() * 1'000 + time.nanos() / 1'000'000;
+}
+
 absl::StatusOr<MapWriter::EditRequest> EditsFor(const v1::EditMapRequest& request,
                                                 const Source& source) {
   if (request.edits().empty() && !request.clear_edits())
     return Invalid("edits is empty; give some, or set clear_edits");
   SP_RETURN_IF_ERROR(CheckChangeCount("edits", request.edits_size()));
   MapWriter::EditRequest edits{{}, request.clear_edits(), ExpectedRevision(request)};
+  const int64_t now_ms = NowMs();  // So that edits with one ttl end together.
   for (const v1::Edit& message : request.edits()) {
     const absl::StatusOr<EditTarget> target = TargetOf(*source.graph, source.spatial, message);
-    if (!target.ok()) return At(fmt::format("edits[{}]", edits.edits.size()), target.status());
-    Edit& edit = edits.edits.emplace_back(Edit{*target});
+    const absl::StatusOr<int64_t> expiry =
+        target.ok() ? ExpiryOf(message, now_ms) : target.status();
+    if (!expiry.ok()) return At(fmt::format("edits[{}]", edits.edits.size()), expiry.status());
+    Edit& edit = edits.edits.emplace_back(Edit{.target = *target, .expires_at_ms = *expiry});
     if (message.has_closed()) edit.closed = message.closed();
     if (message.has_cost_factor()) edit.cost_factor = message.cost_factor();
   }
@@ -102,13 +125,7 @@ absl::Status Answer(Registry& registry, const v1::ForkMapRequest& request,
                     v1::ForkMapResponse& reply) {
   ForkTerms terms{"", 0, request.build_table()};
   if (request.has_ttl()) {
-    const int64_t ttl_ms =
-        std::clamp<int64_t>(request.ttl().seconds(), -1, kMaxTtlSeconds + 1) * 1'000 +
-        request.ttl().nanos() / 1'000'000;
-    if (ttl_ms <= 0 || ttl_ms > kMaxTtlSeconds * 1'000)
-      return Invalid("ttl must be from a millisecond to 366 days, or absent for no limit");
-    terms.expires_at_ms =
-        ttl_ms + std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+    SP_ASSIGN_OR_RETURN(terms.expires_at_ms, ExpiryAfter(request.ttl(), NowMs()));
   }
 
   SP_ASSIGN_OR_RETURN(const MapStatus status,

@@ -184,6 +184,11 @@ void ToMessage(const Position& position, v1::Position& out) {
   out.set_z(position.z);
 }
 
+void ToMessage(int64_t time_ms, google::protobuf::Timestamp& out) {
+  out.set_seconds(time_ms / 1'000);
+  out.set_nanos(static_cast<int32_t>(time_ms % 1'000 * 1'000'000));
+}
+
 void ToMessage(const Graph& graph, NodeIndex node, v1::Node& out) {
   out.set_id(graph.id(node));
   if (graph.has_position(node)) ToMessage(graph.given_position(node), *out.mutable_position());
@@ -257,10 +262,8 @@ void ToMessage(const MapStatus& status, bool with_report, v1::Map& out) {
     }
   }
   out.set_parent(status.fork.parent);
-  if (const int64_t expiry = status.fork.expires_at_ms; expiry != 0) {
-    out.mutable_expire_time()->set_seconds(expiry / 1'000);
-    out.mutable_expire_time()->set_nanos(static_cast<int32_t>(expiry % 1'000 * 1'000'000));
-  }
+  if (status.fork.expires_at_ms != 0)
+    ToMessage(status.fork.expires_at_ms, *out.mutable_expire_time());
   if (const auto& shown = status.serving ? status.serving->base->source : status.newest_source)
     ToMessage(*shown->graph, out);
   if (!with_report) return;

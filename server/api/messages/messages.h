@@ -33,6 +33,8 @@ Profile FromMessage(const v1::Profile& profile);
 FloorPlan FromMessage(const v1::FloorPlan& plan);
 
 void ToMessage(const Position& position, v1::Position& out);
+// `time_ms` is in milliseconds since 1970.
+void ToMessage(int64_t time_ms, google::protobuf::Timestamp& out);
 void ToMessage(const NodeSpec& node, v1::Node& out);
 void ToMessage(const EdgeSpec& edge, v1::Edge& out);
 void ToMessage(const FloorPlan& plan, v1::FloorPlan& out);

@@ -44,6 +44,42 @@ absl::StatusOr<EditTarget> TargetOfMessage(const Graph& graph, const SpatialInde
   return target;
 }
 
+EditTarget AreaTarget(const v1::Area& area) {
+  EditTarget target{.kind = Kind::kArea, .text = area.name()};
+  if (area.shape_case() == v1::Area::SHAPE_NOT_SET) return target;
+  AreaShape shape{AreaShape::Kind::kPolygon, {}};
+  for (const v1::Position& point : area.polygon().points())
+    shape.points.push_back(FromMessage(point));
+  if (area.has_box()) {
+    shape.kind = AreaShape::Kind::kBox;
+    if (area.box().has_min()) shape.points.push_back(FromMessage(area.box().min()));
+    if (area.box().has_max()) shape.points.push_back(FromMessage(area.box().max()));
+  }
+  if (area.has_circle()) {
+    shape = {AreaShape::Kind::kCircle, {}, area.circle().radius()};
+    if (area.circle().has_center()) shape.points.push_back(FromMessage(area.circle().center()));
+  }
+  if (area.has_max_vertical_distance()) shape.max_vertical_distance = area.max_vertical_distance();
+  target.said[0] = std::move(shape);
+  return target;
+}
+
+void ToAreaMessage(const EditTarget& target, v1::Area& out) {
+  out.set_name(target.text);
+  const auto& shape = std::get<AreaShape>(target.said[0]);
+  if (shape.max_vertical_distance) out.set_max_vertical_distance(*shape.max_vertical_distance);
+  if (shape.kind == AreaShape::Kind::kBox) {
+    ToMessage(shape.points[0], *out.mutable_box()->mutable_min());
+    ToMessage(shape.points[1], *out.mutable_box()->mutable_max());
+  } else if (shape.kind == AreaShape::Kind::kCircle) {
+    ToMessage(shape.points[0], *out.mutable_circle()->mutable_center());
+    out.mutable_circle()->set_radius(shape.radius);
+  } else {
+    for (const Position& point : shape.points)
+      ToMessage(point, *out.mutable_polygon()->add_points());
+  }
+}
+
 }  // namespace
 
 void ToMessage(const Edit& edit, v1::Edit& out) {
@@ -58,12 +94,15 @@ void ToMessage(const Edit& edit, v1::Edit& out) {
     out.mutable_edge()->set_target(target.target);
     out.mutable_edge()->set_one_way(target.kind == Kind::kEdgeDirection);
   }
+  if (target.kind == Kind::kArea) ToAreaMessage(target, *out.mutable_area());
+  if (edit.expires_at_ms > 0) ToMessage(edit.expires_at_ms, *out.mutable_expire_time());
   if (edit.closed) out.set_closed(*edit.closed);
   if (edit.cost_factor) out.set_cost_factor(*edit.cost_factor);
 }
 
 absl::StatusOr<EditTarget> TargetOf(const Graph& graph, const SpatialIndex& spatial,
                                     const v1::Edit& message) {
+  if (message.has_area()) return AreaTarget(message.area());
   SP_ASSIGN_OR_RETURN(EditTarget target, TargetOfMessage(graph, spatial, message));
   if (message.has_closed()) target = TargetOfClosure(graph, std::move(target));
   return target.WithCrossings(graph);

@@ -1,4 +1,7 @@
 // Answers GetDrawing, with the lines, cells and nodes from which a client draws a map.
+#include <map>
+#include <numbers>
+
 #include "core/graph/components.h"
 #include "core/map/geometry.h"
 #include "core/query/outline.h"
@@ -122,6 +125,37 @@ void AddLines(const Query& query, size_t max_lines, v1::GetDrawingResponse& repl
   }
 }
 
+// The corners of an area, or for a circle those of a polygon that looks like it.
+std::vector<Position> OutlineOf(const Graph& graph, const AreaShape& shape) {
+  constexpr int kSidesOfACircle = 24;
+  const UpAxis up = UpAxisOf(graph);
+  if (shape.kind != AreaShape::Kind::kCircle) return CornersOf(shape, up);
+  const Position center = *graph.FromGiven(shape.points.front());
+  std::vector<Position> corners;
+  for (int side = 0; side < kSidesOfACircle; ++side) {
+    const double angle = 2 * std::numbers::pi * side / kSidesOfACircle;
+    const Position offset = AtHeight({std::cos(angle), std::sin(angle)}, 0, up);
+    corners.push_back(graph.AsGiven(center + offset * (shape.radius / graph.unit())));
+  }
+  return corners;
+}
+
+void AddAreas(const Query& query, v1::GetDrawingResponse& reply) {
+  constexpr int kMaxAreaLines = 10'000;
+  std::map<std::string_view, const AreaShape*> by_name;
+  query.edits.areas().ForEach([&](const std::string& name, const AreaShape& shape, double factor) {
+    if (factor != 1) by_name[name] = &shape;
+  });
+  for (const auto& [name, shape] : by_name) {
+    const std::vector<Position> corners = OutlineOf(query.graph(), *shape);
+    if (reply.area_lines_size() / 6 + corners.size() > kMaxAreaLines) return;
+    for (size_t i = 0; i < corners.size(); ++i) {
+      for (const size_t end : {i, (i + 1) % corners.size()})
+        AddPoint(corners[end], *reply.mutable_area_lines());
+    }
+  }
+}
+
 }  // namespace
 
 WorkEstimate EstimateWork(const Index& index, const v1::GetDrawingRequest& /*request*/) {
@@ -145,6 +179,7 @@ absl::Status Answer(const Query& query, const v1::GetDrawingRequest& request,
     reply.set_tile_size(link ? link->tile_size : 1);
   }
   if (!graph.listed_edges().empty()) AddLines(query, limits.lines, reply);
+  AddAreas(query, reply);
   if (!request.include_nodes()) return absl::OkStatus();
   SP_RETURN_IF_ERROR(query.ReserveSearch());
   if (link && !graph.geographic()) AddWalls(graph, link->mesh, reply);

@@ -150,7 +150,8 @@ absl::Status Answer(const Query& query, const v1::FullPathRequest& request,
 }
 
 WorkEstimate EstimateWork(const Index& index, const v1::BatchFullPathRequest& request) {
-  return {request.starts_size() * PathWork(index)};
+  return {request.starts_size() * PathWork(index) +
+          (request.allow_partial() ? WholeMapSearch(index) : Work())};
 }
 
 absl::Status Answer(const Query& query, const v1::BatchFullPathRequest& request,

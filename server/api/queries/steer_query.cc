@@ -50,7 +50,7 @@ void AddLink(const Graph& graph, int item, const Steering& steering, v1::SteerRe
     const Note& note = graph.note(graph.edge(steering.arc));
     link.set_name(note.name);
     link.mutable_tags()->Assign(note.tags.begin(), note.tags.end());
-    link.set_leap(SpatialIndex::IsLeap(graph, steering.arc));
+    link.set_leap(graph.is_leap(steering.arc));
   }
   if (!to_tags) return;
   for (const std::string& tag : graph.note(steering.next).tags) {
@@ -75,7 +75,7 @@ WorkEstimate EstimateWork(const Index& index, const v1::SteerRequest& request) {
   const double places = (request.positions_size() + request.goal_positions_size()) / 3.0;
   const bool looks_ahead = request.smooth() && index.graph->grid() && index.answers_by_lookup();
   const bool may_flood = request.allow_partial() && FloodsToFindNearest(index);
-  return {places * PlaceWork(index) +
+  return {places * PlaceWork(index) + (may_flood ? WholeMapSearch(index) : Work()) +
               static_cast<double>(agents) * (looks_ahead ? kStepsInSight : 4) * LookupWork(index),
           AreQuickLookups(index, agents * kLookupsPerAgent) && LocatesQuickly(index) && !may_flood};
 }

@@ -1,4 +1,4 @@
-#include "core/graph/even_cells.h"
+#include "core/graph/plain_cells.h"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 namespace signpost {
 namespace {
 
-bool IsEvenCell(const Costs& costs, NodeIndex cell) {
+bool IsPlainCell(const Costs& costs, NodeIndex cell) {
   const Graph& graph = costs.graph();
   return !costs.barred(cell) && std::ranges::all_of(graph.incoming(cell), [&](ArcIndex arc) {
     return !graph.is_grid_step(arc) || costs[arc] == graph.edge(arc).cost || costs.cuts_corner(arc);
@@ -21,7 +21,7 @@ std::pair<int64_t, int64_t> ColumnAndRowOf(const Graph& graph, NodeIndex cell) {
 
 }  // namespace
 
-EvenCells::EvenCells(const Costs& costs, bool as_uploaded)
+PlainCells::PlainCells(const Costs& costs, bool as_uploaded)
     : by_row_{costs.graph().grid()->width + int64_t{2}},
       by_column_{costs.graph().grid()->height + int64_t{2}} {
   const Graph& graph = costs.graph();
@@ -29,8 +29,8 @@ EvenCells::EvenCells(const Costs& costs, bool as_uploaded)
   Array<size_t, uint64_t> columns = rows;
   for (const NodeIndex node : graph.nodes()) {
     if (!graph.is_cell(node)) continue;
-    if (as_uploaded ? graph.move_mod(node) != 0 : !IsEvenCell(costs, node)) {
-      may_have_odd_costs_ |= !costs.barred(node);
+    if (as_uploaded ? graph.move_mod(node) != 0 : !IsPlainCell(costs, node)) {
+      open_but_left_out_ += costs.barred(node) ? 0 : 1;
       continue;
     }
     const auto [x, y] = ColumnAndRowOf(graph, node);
@@ -41,25 +41,27 @@ EvenCells::EvenCells(const Costs& costs, bool as_uploaded)
   by_column_.words = SharedArray<size_t, uint64_t>(std::move(columns));
 }
 
-EvenCells EvenCells::After(const Costs& costs, std::span<const NodeIndex> suspects) const {
-  EvenCells after = *this;
+PlainCells PlainCells::After(const Costs& before, const Costs& costs,
+                             std::span<const NodeIndex> suspects) const {
+  PlainCells after = *this;
   std::vector<std::pair<size_t, bool>> in_rows;
   std::vector<std::pair<size_t, bool>> in_columns;
   for (const NodeIndex node : suspects) {
     if (!costs.graph().is_cell(node)) continue;
-    const bool is_even = IsEvenCell(costs, node);
-    after.may_have_odd_costs_ |= !is_even && !costs.barred(node);
+    const bool is_plain = IsPlainCell(costs, node);
     const auto [x, y] = ColumnAndRowOf(costs.graph(), node);
-    if (is_even == Has(x, y)) continue;
-    in_rows.emplace_back(by_row_.BitOf(y, x), is_even);
-    in_columns.emplace_back(by_column_.BitOf(x, y), is_even);
+    after.open_but_left_out_ +=
+        int{!is_plain && !costs.barred(node)} - int{!Has(x, y) && !before.barred(node)};
+    if (is_plain == Has(x, y)) continue;
+    in_rows.emplace_back(by_row_.BitOf(y, x), is_plain);
+    in_columns.emplace_back(by_column_.BitOf(x, y), is_plain);
   }
   after.by_row_.Set(std::move(in_rows));
   after.by_column_.Set(std::move(in_columns));
   return after;
 }
 
-void EvenCells::Lines::Set(std::vector<std::pair<size_t, bool>> bits) {
+void PlainCells::Lines::Set(std::vector<std::pair<size_t, bool>> bits) {
   std::ranges::sort(bits);
   std::vector<std::pair<size_t, uint64_t>> changes;
   for (const auto& [bit, value] : bits) {
@@ -71,7 +73,7 @@ void EvenCells::Lines::Set(std::vector<std::pair<size_t, bool>> bits) {
   words.Apply(changes);
 }
 
-bool EvenCells::AreAlong(const Position& a, const Position& b, double reach) const {
+bool PlainCells::AreAlong(const Position& a, const Position& b, double reach) const {
   const bool is_steep = std::abs(b.y - a.y) > std::abs(b.x - a.x);
   const Lines& lines = is_steep ? by_column_ : by_row_;
   return AllRowsAlong(

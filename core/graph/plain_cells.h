@@ -10,28 +10,30 @@ namespace signpost {
 
 class Costs;
 
-// A cell is *even* if the agent may enter it from every side, at the cost that its terrain says. A
-// straight line knows nothing of closed steps, move_mod or factors, so it keeps to even cells.
+// A cell is *plain* if the agent may enter it from every side, at the cost that its terrain says. A
+// straight line knows nothing of closed steps, move_mod or factors, so it keeps to plain cells.
 //
 // There is a bit for each cell, once by rows and once by columns. A line is traced across whichever
 // it crosses fewer of, and the cells that it covers in each are tested together.
 //
 // Immutable and thread-safe. Requires costs on a graph that has a grid().
-class EvenCells {
+class PlainCells {
  public:
   // Takes a pass over the cells. `as_uploaded` says that every arc costs what its edge does.
-  EvenCells(const Costs& costs, bool as_uploaded);
-  // Returns the cells under `costs`, where only `suspects` may differ from these. The result shares
-  // the memory of all that is unchanged.
-  EvenCells After(const Costs& costs, std::span<const NodeIndex> suspects) const;
+  PlainCells(const Costs& costs, bool as_uploaded);
+  // Returns the cells under `costs`, given that these are the ones under `before`, and that only
+  // `suspects` may differ. Those must have no repeats. The result shares the memory of all that is
+  // unchanged.
+  PlainCells After(const Costs& before, const Costs& costs,
+                   std::span<const NodeIndex> suspects) const;
 
-  // Whether every cell whose middle is within `reach` of the line, on both axes, is even. `reach`
+  // Whether every cell whose middle is within `reach` of the line, on both axes, is plain. `reach`
   // must be under 1, and both ends must be in cells of the grid.
   bool AreAlong(const Position& a, const Position& b, double reach) const;
-  // Whether the cell is even. It may be just outside the grid.
+  // Whether the cell is plain. It may be just outside the grid.
   bool Has(int64_t x, int64_t y) const { return by_row_.HasRun(y, x, x); }
-  // False only if every cell that is not even is a wall, or is barred.
-  bool may_have_odd_costs() const { return may_have_odd_costs_; }
+  // Whether every cell is plain, but for the walls and those that are barred.
+  bool has_all_open_cells() const { return open_but_left_out_ == 0; }
 
   size_t bytes() const { return by_row_.words.bytes() + by_column_.words.bytes(); }
   size_t replaced_bytes() const {
@@ -39,7 +41,8 @@ class EvenCells {
   }
 
  private:
-  // The rows, or the columns, one after another. A border of uneven cells lies all round them.
+  // The rows, or the columns, one after another. A border of cells that are not plain lies all
+  // round them.
   struct Lines {
     size_t BitOf(int64_t line, int64_t place) const { return (line + 1) * stride + place + 1; }
     bool HasRun(int64_t line, int64_t first, int64_t last) const {
@@ -60,7 +63,7 @@ class EvenCells {
 
   Lines by_row_;
   Lines by_column_;
-  bool may_have_odd_costs_ = false;
+  size_t open_but_left_out_ = 0;
 };
 
 // Calls accept(y, first_x, last_x) with the cells of each row whose middles are within `reach` of

@@ -1,0 +1,261 @@
+#include "core/graph/areas.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/graph/outline_in_plan.h"
+
+namespace signpost {
+namespace {
+
+using ShapeKind = AreaShape::Kind;
+
+// Floors of a warehouse are further apart than this, in metres.
+constexpr double kHeightOfAFloorsArea = 1;
+
+absl::Status CheckShape(const AreaShape& shape) {
+  const size_t count = shape.points.size();
+  if (shape.kind == ShapeKind::kPolygon && (count < 3 || count > kMaxAreaPoints))
+    return Invalid("the polygon has {}; it needs from 3 to {}", Count(count, "point"),
+                   kMaxAreaPoints);
+  if (shape.kind == ShapeKind::kCircle &&
+      !(count == 1 && shape.radius > 0 && shape.radius <= kMaxCoordinate))
+    return Invalid("the circle needs a center, and a radius above 0 and up to {:g}",
+                   kMaxCoordinate);
+  if (shape.kind == ShapeKind::kBox && count != 2) return Invalid("the box needs a min and a max");
+  if (!(shape.max_vertical_distance.value_or(0) >= 0))
+    return Invalid("max_vertical_distance must be a number that is not negative");
+  return absl::OkStatus();
+}
+
+// A shape in the graph's own coordinates, with the heights that it reaches.
+class Solid {
+ public:
+  static absl::StatusOr<Solid> Of(const Graph& graph, const AreaShape& shape) {
+    SP_RETURN_IF_ERROR(CheckShape(shape));
+    const UpAxis up = UpAxisOf(graph);
+    std::vector<Position> corners;
+    double bottom = INFINITY;
+    double top = -INFINITY;
+    for (const Position& given : CornersOf(shape, up)) {
+      SP_ASSIGN_OR_RETURN(const Position corner, graph.FromGiven(given));
+      corners.push_back(OnGround(corner, up));
+      bottom = std::min(bottom, Height(corner, up));
+      top = std::max(top, Height(corner, up));
+    }
+    Solid solid({std::move(corners), shape.radius / graph.unit()}, up);
+    const Position size = solid.outline.box().high - solid.outline.box().low;
+    solid.has_stated_heights =
+        shape.max_vertical_distance || (shape.kind == ShapeKind::kBox && top > bottom);
+    double reach = graph.layout() ? kHeightOfAFloorsArea : std::min(size.x, size.y) / 2;
+    if (solid.has_stated_heights) reach = shape.max_vertical_distance.value_or(0) / graph.unit();
+    solid.bottom_ = bottom - reach;
+    solid.top_ = top + reach;
+    return solid;
+  }
+
+  bool Contains(const Position& point) const { return Touches(point, point); }
+  bool TouchesInPlan(const Position& a, const Position& b) const {
+    return outline.Touches(OnGround(a, up_), OnGround(b, up_));
+  }
+  bool Touches(const Position& a, const Position& b) const {
+    const double start = Height(a, up_);
+    const double rise = Height(b, up_) - start;
+    if (rise == 0) return start >= bottom_ && start <= top_ && TouchesInPlan(a, b);
+    // Only the part of a slope that is between the two heights counts.
+    const auto [enters, leaves] = std::minmax({(bottom_ - start) / rise, (top_ - start) / rise});
+    return enters <= 1 && leaves >= 0 &&
+           TouchesInPlan(Between(a, b, std::max(enters, 0.0)),
+                         Between(a, b, std::min(leaves, 1.0)));
+  }
+
+  OutlineInPlan outline;
+  bool has_stated_heights = false;
+
+ private:
+  Solid(OutlineInPlan in_plan, UpAxis up) : outline(std::move(in_plan)), up_(up) {}
+
+  UpAxis up_;
+  double bottom_ = 0;
+  double top_ = 0;
+};
+
+// Returns false if the outline lies outside the grid.
+bool CoverCells(const Graph& graph, const OutlineInPlan& outline, Coverage& coverage) {
+  const Box& box = outline.box();
+  const double width = graph.grid()->width;
+  const double height = graph.grid()->height;
+  if (box.high.x < -0.5 || box.low.x > width - 0.5 || box.high.y < -0.5 || box.low.y > height - 0.5)
+    return false;
+  const auto first = [](double low) { return static_cast<int64_t>(std::max(low, 0.0)); };
+  const auto last = [](double high, double size) {
+    return static_cast<int64_t>(std::min(high, size - 1));
+  };
+  for (int64_t y = first(box.low.y); y <= last(box.high.y, height); ++y) {
+    for (int64_t x = first(box.low.x); x <= last(box.high.x, width); ++x) {
+      const NodeIndex cell = graph.FindCell(x, y);
+      if (cell != kNoNode && outline.Contains(graph.position(cell))) coverage.nodes.push_back(cell);
+    }
+  }
+  return true;
+}
+
+// What a pass over the nodes that are no cells, and the listed edges, has seen.
+struct Surroundings {
+  std::optional<Box> box;  // Of those nodes, in plan.
+  bool has_part_in_plan = false;
+  bool has_leap_through_it = false;
+};
+
+Surroundings CoverListedParts(const Graph& graph, const Solid& solid, Coverage& coverage) {
+  Surroundings seen;
+  const auto cover_node = [&](NodeIndex node) {
+    if (!graph.has_position(node)) return;
+    const Position ground = OnGround(graph.position(node), UpAxisOf(graph));
+    if (!seen.box) seen.box = {ground, ground};
+    seen.box->Add(ground);
+    if (!solid.outline.Contains(ground)) return;
+    seen.has_part_in_plan = true;
+    if (solid.Contains(graph.position(node))) coverage.nodes.push_back(node);
+  };
+  // Nodes are in order of id, so the cells lie together among them.
+  size_t low = 0;
+  for (; low < graph.node_count() && !graph.is_cell(graph.nodes()[low]); ++low)
+    cover_node(graph.nodes()[low]);
+  for (size_t high = graph.node_count(); high > low && !graph.is_cell(graph.nodes()[high - 1]);
+       --high)
+    cover_node(graph.nodes()[high - 1]);
+  std::ranges::sort(coverage.nodes);
+
+  const auto is_covered = [&](NodeIndex node) {
+    return std::ranges::binary_search(coverage.nodes, node);
+  };
+  for (const Edge& edge : graph.listed_edges()) {
+    if (!graph.has_position(edge.source) || !graph.has_position(edge.target)) continue;
+    const Position& a = graph.position(edge.source);
+    const Position& b = graph.position(edge.target);
+    if (!solid.TouchesInPlan(a, b)) continue;
+    seen.has_part_in_plan = true;
+    if (!solid.Touches(a, b) || is_covered(edge.source) || is_covered(edge.target)) continue;
+    for (const NodeIndex end : {edge.source, edge.target}) {
+      for (const ArcIndex arc : graph.arcs(end)) {
+        if (&graph.edge(arc) != &edge) continue;
+        seen.has_leap_through_it |= graph.is_leap(arc);
+        if (!graph.is_leap(arc)) coverage.arcs.push_back(arc);
+      }
+    }
+  }
+  std::ranges::sort(coverage.arcs);
+  return seen;
+}
+
+}  // namespace
+
+UpAxis UpAxisOf(const Graph& graph) { return graph.grid() ? UpAxis::kZ : graph.up_axis(); }
+
+std::vector<Position> CornersOf(const AreaShape& shape, UpAxis up) {
+  if (shape.kind != ShapeKind::kBox) return shape.points;
+  const Position& min = shape.points[0];
+  const Position& max = shape.points[1];
+  const Position low = OnGround(min, up);
+  const Position high = OnGround(max, up);
+  return {min, AtHeight({high.x, low.y}, Height(min, up), up), max,
+          AtHeight({low.x, high.y}, Height(max, up), up)};
+}
+
+absl::StatusOr<Coverage> CoverArea(const Graph& graph, const AreaShape& shape) {
+  if (!graph.has_positions()) return Invalid("the map has no positions, so it can have no areas");
+  if (graph.open_floor())
+    return Invalid("a map of waypoints can have no areas; upload the grid without --waypoints");
+  SP_ASSIGN_OR_RETURN(const Solid solid, Solid::Of(graph, shape));
+  Coverage coverage;
+  const bool is_over_grid = graph.grid() && CoverCells(graph, solid.outline, coverage);
+  const Surroundings seen = CoverListedParts(graph, solid, coverage);
+  if (!coverage.empty() || is_over_grid) return coverage;
+  const Box& box = solid.outline.box();
+  if (!seen.box || box.high.x < seen.box->low.x || box.low.x > seen.box->high.x ||
+      box.high.y < seen.box->low.y || box.low.y > seen.box->high.y)
+    return Invalid("it lies outside the map; check its coordinates and their order");
+  if (seen.has_part_in_plan && !seen.has_leap_through_it && !solid.has_stated_heights)
+    return Invalid(
+        "it lies above or below all that it could cover; give its height, or "
+        "max_vertical_distance");
+  return coverage;
+}
+
+void Areas::CountIn(const std::shared_ptr<MemoryBudget>& budget) {
+  budget_ = budget;
+  by_name_.CountIn(budget);
+  nodes_.CountIn(budget);
+  arcs_.CountIn(budget);
+}
+
+void Areas::Set(const std::string& name, const AreaShape& shape, Coverage coverage, double factor) {
+  const auto area =
+      std::make_shared<Area>(shape, factor == 1 ? Coverage() : std::move(coverage), factor);
+  Erase(name);
+  const auto add = [factor](auto& by_part, const auto& parts) {
+    for (const auto part : parts) {
+      const Factors* old = by_part.Find(part);
+      Factors factors = old != nullptr ? *old : Factors();
+      factors.insert(std::ranges::lower_bound(factors, factor), factor);
+      by_part.Set(part, std::move(factors));
+    }
+  };
+  add(nodes_, area->coverage.nodes);
+  add(arcs_, area->coverage.arcs);
+  const size_t count = area->coverage.nodes.size() + area->coverage.arcs.size();
+  covered_count_ += count;
+  if (budget_) {
+    // The shape is also in the area's edits, and a part's factors may be outside its entry.
+    area->memory.emplace(budget_).Resize(sizeof(Area) + name.size() +
+                                         3 * area->shape.points.size() * sizeof(Position) +
+                                         count * (sizeof(NodeIndex) + sizeof(double)));
+  }
+  by_name_.Set(name, area);
+}
+
+void Areas::Erase(const std::string& name) {
+  const std::shared_ptr<const Area>* found = by_name_.Find(name);
+  if (found == nullptr) return;
+  const Area& area = **found;
+  const auto remove = [&area](auto& by_part, const auto& parts) {
+    for (const auto part : parts) {
+      Factors factors = *by_part.Find(part);
+      factors.erase(std::ranges::find(factors, area.factor));
+      if (factors.empty()) {
+        by_part.Erase(part);
+      } else {
+        by_part.Set(part, std::move(factors));
+      }
+    }
+  };
+  remove(nodes_, area.coverage.nodes);
+  remove(arcs_, area.coverage.arcs);
+  covered_count_ -= area.coverage.nodes.size() + area.coverage.arcs.size();
+  by_name_.Erase(name);
+}
+
+const AreaShape* Areas::ShapeOf(const std::string& name) const {
+  const std::shared_ptr<const Area>* found = by_name_.Find(name);
+  return found != nullptr ? &(*found)->shape : nullptr;
+}
+
+void Areas::AddDifferences(const Areas& other, Coverage& differences) const {
+  nodes_.ForEachDifference(other.nodes_,
+                           [&](NodeIndex node, auto, auto) { differences.nodes.push_back(node); });
+  arcs_.ForEachDifference(other.arcs_,
+                          [&](ArcIndex arc, auto, auto) { differences.arcs.push_back(arc); });
+}
+
+Areas::Effect Areas::EffectOf(const Factors* factors) {
+  Effect effect;
+  if (factors == nullptr) return effect;
+  for (const double factor : *factors) {
+    effect.closed |= std::isinf(factor);
+    if (!std::isinf(factor)) effect.factor = std::clamp(effect.factor * factor, 1e-300, 1e300);
+  }
+  return effect;
+}
+
+}  // namespace signpost
