@@ -28,22 +28,27 @@ absl::Status CheckShape(const AreaShape& shape) {
   return absl::OkStatus();
 }
 
+}  // namespace
+
 // A shape in the graph's own coordinates, with the heights that it reaches.
-class Solid {
+class AreaSolid {
  public:
-  static absl::StatusOr<Solid> Of(const Graph& graph, const AreaShape& shape) {
+  static absl::StatusOr<AreaSolid> Of(const Graph& graph, const AreaShape& shape) {
+    if (!graph.has_positions()) return Invalid("the map has no positions, so it can have no areas");
+    if (graph.open_floor())
+      return Invalid("a map of waypoints can have no areas; upload the grid without --waypoints");
     SP_RETURN_IF_ERROR(CheckShape(shape));
     const UpAxis up = UpAxisOf(graph);
     std::vector<Position> corners;
     double bottom = INFINITY;
     double top = -INFINITY;
-    for (const Position& given : CornersOf(shape, up)) {
+    for (const Position& given : CornersOf(graph, shape)) {
       SP_ASSIGN_OR_RETURN(const Position corner, graph.FromGiven(given));
       corners.push_back(OnGround(corner, up));
       bottom = std::min(bottom, Height(corner, up));
       top = std::max(top, Height(corner, up));
     }
-    Solid solid({std::move(corners), shape.radius / graph.unit()}, up);
+    AreaSolid solid({std::move(corners), shape.radius / graph.unit()}, up);
     const Position size = solid.outline.box().high - solid.outline.box().low;
     solid.has_stated_heights =
         shape.max_vertical_distance || (shape.kind == ShapeKind::kBox && top > bottom);
@@ -73,12 +78,14 @@ class Solid {
   bool has_stated_heights = false;
 
  private:
-  Solid(OutlineInPlan in_plan, UpAxis up) : outline(std::move(in_plan)), up_(up) {}
+  AreaSolid(OutlineInPlan in_plan, UpAxis up) : outline(std::move(in_plan)), up_(up) {}
 
   UpAxis up_;
   double bottom_ = 0;
   double top_ = 0;
 };
+
+namespace {
 
 // Returns false if the outline lies outside the grid.
 bool CoverCells(const Graph& graph, const OutlineInPlan& outline, Coverage& coverage) {
@@ -107,7 +114,7 @@ struct Surroundings {
   bool has_leap_through_it = false;
 };
 
-Surroundings CoverListedParts(const Graph& graph, const Solid& solid, Coverage& coverage) {
+Surroundings CoverListedParts(const Graph& graph, const AreaSolid& solid, Coverage& coverage) {
   Surroundings seen;
   const auto cover_node = [&](NodeIndex node) {
     if (!graph.has_position(node)) return;
@@ -149,25 +156,44 @@ Surroundings CoverListedParts(const Graph& graph, const Solid& solid, Coverage& 
   return seen;
 }
 
+// A node's factor is on entering it, so the walk out of an area has to be priced by itself.
+void AddListedArcsOut(const Graph& graph, Coverage& coverage) {
+  if (graph.listed_edges().empty()) return;
+  for (const NodeIndex node : coverage.nodes) {
+    for (const ArcIndex arc : graph.arcs(node)) {
+      if (!graph.is_grid_step(arc) && !graph.is_leap(arc) &&
+          !std::ranges::binary_search(coverage.nodes, graph.head(arc)))
+        coverage.arcs.push_back(arc);
+    }
+  }
+}
+
 }  // namespace
 
 UpAxis UpAxisOf(const Graph& graph) { return graph.grid() ? UpAxis::kZ : graph.up_axis(); }
 
-std::vector<Position> CornersOf(const AreaShape& shape, UpAxis up) {
+std::vector<Position> CornersOf(const Graph& graph, const AreaShape& shape) {
   if (shape.kind != ShapeKind::kBox) return shape.points;
+  const UpAxis up = UpAxisOf(graph);
   const Position& min = shape.points[0];
   const Position& max = shape.points[1];
   const Position low = OnGround(min, up);
   const Position high = OnGround(max, up);
-  return {min, AtHeight({high.x, low.y}, Height(min, up), up), max,
-          AtHeight({low.x, high.y}, Height(max, up), up)};
+  const std::array corners = {min, AtHeight({high.x, low.y}, Height(min, up), up), max,
+                              AtHeight({low.x, high.y}, Height(max, up), up), min};
+  // A parallel of the earth is curved in the graph's coordinates.
+  const int pieces = graph.geographic() ? kMaxAreaPoints / 4 : 1;
+  std::vector<Position> outline;
+  for (size_t side = 0; side < 4; ++side) {
+    for (int piece = 0; piece < pieces; ++piece)
+      outline.push_back(
+          Between(corners[side], corners[side + 1], static_cast<double>(piece) / pieces));
+  }
+  return outline;
 }
 
 absl::StatusOr<Coverage> CoverArea(const Graph& graph, const AreaShape& shape) {
-  if (!graph.has_positions()) return Invalid("the map has no positions, so it can have no areas");
-  if (graph.open_floor())
-    return Invalid("a map of waypoints can have no areas; upload the grid without --waypoints");
-  SP_ASSIGN_OR_RETURN(const Solid solid, Solid::Of(graph, shape));
+  SP_ASSIGN_OR_RETURN(const AreaSolid solid, AreaSolid::Of(graph, shape));
   Coverage coverage;
   const bool is_over_grid = graph.grid() && CoverCells(graph, solid.outline, coverage);
   const Surroundings seen = CoverListedParts(graph, solid, coverage);
@@ -190,16 +216,28 @@ void Areas::CountIn(const std::shared_ptr<MemoryBudget>& budget) {
   arcs_.CountIn(budget);
 }
 
-void Areas::Set(const std::string& name, const AreaShape& shape, Coverage coverage, double factor) {
-  const auto area =
-      std::make_shared<Area>(shape, factor == 1 ? Coverage() : std::move(coverage), factor);
+absl::Status Areas::Set(const Graph& graph, const std::string& name, const AreaShape& shape,
+                        double factor) {
+  const std::shared_ptr<const Area>* known = by_name_.Find(name);
+  if (known != nullptr && (*known)->shape == shape && (*known)->factor == factor)
+    return absl::OkStatus();
+  SP_ASSIGN_OR_RETURN(AreaSolid solid, AreaSolid::Of(graph, shape));
+  const auto area = std::make_shared<Area>(shape, factor);
+  if (factor != 1) {
+    SP_ASSIGN_OR_RETURN(area->coverage, CoverArea(graph, shape));
+    if (std::isinf(factor)) {
+      area->solid = std::make_shared<AreaSolid>(std::move(solid));
+    } else {
+      AddListedArcsOut(graph, area->coverage);
+    }
+  }
   Erase(name);
-  const auto add = [factor](auto& by_part, const auto& parts) {
+  const auto add = [&area](auto& by_part, const auto& parts) {
     for (const auto part : parts) {
-      const Factors* old = by_part.Find(part);
-      Factors factors = old != nullptr ? *old : Factors();
-      factors.insert(std::ranges::lower_bound(factors, factor), factor);
-      by_part.Set(part, std::move(factors));
+      const Covering* old = by_part.Find(part);
+      Covering areas = old != nullptr ? *old : Covering();
+      areas.insert(std::ranges::upper_bound(areas, area->factor, {}, &Area::factor), area);
+      by_part.Set(part, std::move(areas));
     }
   };
   add(nodes_, area->coverage.nodes);
@@ -207,33 +245,58 @@ void Areas::Set(const std::string& name, const AreaShape& shape, Coverage covera
   const size_t count = area->coverage.nodes.size() + area->coverage.arcs.size();
   covered_count_ += count;
   if (budget_) {
-    // The shape is also in the area's edits, and a part's factors may be outside its entry.
+    // The shape is also in the area's edits, and a part's list may be outside its entry.
     area->memory.emplace(budget_).Resize(sizeof(Area) + name.size() +
-                                         3 * area->shape.points.size() * sizeof(Position) +
-                                         count * (sizeof(NodeIndex) + sizeof(double)));
+                                         4 * shape.points.size() * sizeof(Position) +
+                                         count * (sizeof(NodeIndex) + sizeof(area)));
   }
   by_name_.Set(name, area);
+  return absl::OkStatus();
 }
 
 void Areas::Erase(const std::string& name) {
   const std::shared_ptr<const Area>* found = by_name_.Find(name);
   if (found == nullptr) return;
-  const Area& area = **found;
+  const std::shared_ptr<const Area> area = *found;
   const auto remove = [&area](auto& by_part, const auto& parts) {
     for (const auto part : parts) {
-      Factors factors = *by_part.Find(part);
-      factors.erase(std::ranges::find(factors, area.factor));
-      if (factors.empty()) {
+      Covering areas = *by_part.Find(part);
+      areas.erase(std::ranges::find(areas, area));
+      if (areas.empty()) {
         by_part.Erase(part);
       } else {
-        by_part.Set(part, std::move(factors));
+        by_part.Set(part, std::move(areas));
       }
     }
   };
-  remove(nodes_, area.coverage.nodes);
-  remove(arcs_, area.coverage.arcs);
-  covered_count_ -= area.coverage.nodes.size() + area.coverage.arcs.size();
+  remove(nodes_, area->coverage.nodes);
+  remove(arcs_, area->coverage.arcs);
+  covered_count_ -= area->coverage.nodes.size() + area->coverage.arcs.size();
   by_name_.Erase(name);
+}
+
+template <class Test>
+bool Areas::AnyClosedOn(const Graph& graph, ArcIndex arc, const Test& test) const {
+  const Edge& edge = graph.edge(arc);
+  for (const Covering* areas :
+       {arcs_.Find(arc), nodes_.Find(edge.source), nodes_.Find(edge.target)}) {
+    if (areas != nullptr && std::ranges::any_of(*areas, [&](const auto& area) {
+          return area->solid && test(*area->solid);
+        }))
+      return true;
+  }
+  return false;
+}
+
+bool Areas::Enters(const Graph& graph, ArcIndex arc, const Position& from,
+                   const Position& to) const {
+  return AnyClosedOn(graph, arc, [&](const AreaSolid& solid) {
+    return !solid.Contains(from) && solid.Touches(from, to);
+  });
+}
+
+bool Areas::Holds(const Graph& graph, ArcIndex arc, const Position& point) const {
+  return AnyClosedOn(graph, arc, [&](const AreaSolid& solid) { return solid.Contains(point); });
 }
 
 const AreaShape* Areas::ShapeOf(const std::string& name) const {
@@ -248,12 +311,15 @@ void Areas::AddDifferences(const Areas& other, Coverage& differences) const {
                           [&](ArcIndex arc, auto, auto) { differences.arcs.push_back(arc); });
 }
 
-Areas::Effect Areas::EffectOf(const Factors* factors) {
+Areas::Effect Areas::EffectOf(const Covering* areas) {
   Effect effect;
-  if (factors == nullptr) return effect;
-  for (const double factor : *factors) {
-    effect.closed |= std::isinf(factor);
-    if (!std::isinf(factor)) effect.factor = std::clamp(effect.factor * factor, 1e-300, 1e300);
+  if (areas == nullptr) return effect;
+  for (const std::shared_ptr<const Area>& area : *areas) {
+    if (std::isinf(area->factor)) {
+      effect.closed = true;
+    } else {
+      effect.factor = std::clamp(effect.factor * area->factor, 1e-300, 1e300);
+    }
   }
   return effect;
 }

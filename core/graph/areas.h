@@ -11,6 +11,8 @@
 
 namespace signpost {
 
+class AreaSolid;
+
 inline constexpr size_t kMaxAreaPoints = 256;
 // The nodes and arcs that a map's areas may cover, counting each once for every area.
 inline constexpr size_t kMaxPartsInAreas = 4'000'000;
@@ -18,7 +20,7 @@ inline constexpr size_t kMaxPartsInAreas = 4'000'000;
 // The axis along which an area is seen from above. A grid's cells lie in x and y, whatever is up.
 UpAxis UpAxisOf(const Graph& graph);
 // The corners of a box or a polygon, in order; or the center of a circle.
-std::vector<Position> CornersOf(const AreaShape& shape, UpAxis up);
+std::vector<Position> CornersOf(const Graph& graph, const AreaShape& shape);
 
 // Returns what the shape covers: the cells whose middles lie in it, the other nodes that do, and
 // the edges that pass through it between two that do not. Leaps pass over it. Fails if the shape is
@@ -35,8 +37,10 @@ class Areas {
   void CountIn(const std::shared_ptr<MemoryBudget>& budget);
 
   // Gives the area this shape, and this factor on what it covers. The factor is infinite for an
-  // area that is closed. With a factor of 1, only its shape is remembered.
-  void Set(const std::string& name, const AreaShape& shape, Coverage coverage, double factor);
+  // area that is closed. With a factor of 1, only its shape is remembered. Fails, and changes
+  // nothing, as CoverArea() does.
+  absl::Status Set(const Graph& graph, const std::string& name, const AreaShape& shape,
+                   double factor);
   void Erase(const std::string& name);
 
   // Returns null for an unknown name. The pointer lasts until the areas are changed.
@@ -55,6 +59,10 @@ class Areas {
   };
   Effect EffectOn(NodeIndex node) const { return EffectOf(nodes_.Find(node)); }
   Effect EffectOn(ArcIndex arc) const { return EffectOf(arcs_.Find(arc)); }
+  // For points of the edge of `arc`: whether a walk between two enters a closed area, and whether
+  // one lies in a closed area.
+  bool Enters(const Graph& graph, ArcIndex arc, const Position& from, const Position& to) const;
+  bool Holds(const Graph& graph, ArcIndex arc, const Position& point) const;
   // Appends the parts whose factors differ in `other`.
   void AddDifferences(const Areas& other, Coverage& differences) const;
 
@@ -66,18 +74,21 @@ class Areas {
  private:
   struct Area {
     AreaShape shape;
-    Coverage coverage;  // Empty if the factor is 1.
     double factor;
+    Coverage coverage{};                       // Empty if the factor is 1.
+    std::shared_ptr<const AreaSolid> solid{};  // Only if it is closed.
     std::optional<Reservation> memory{};
   };
-  // Ascending, so that their product does not depend on the order in which the areas came.
-  using Factors = absl::InlinedVector<double, 2>;
+  // By factor, so that their product does not depend on the order in which the areas came.
+  using Covering = absl::InlinedVector<std::shared_ptr<const Area>, 1>;
 
-  static Effect EffectOf(const Factors* factors);
+  static Effect EffectOf(const Covering* areas);
+  template <class Test>
+  bool AnyClosedOn(const Graph& graph, ArcIndex arc, const Test& test) const;
 
   SharedMap<std::string, std::shared_ptr<const Area>> by_name_;
-  SharedMap<NodeIndex, Factors> nodes_;
-  SharedMap<ArcIndex, Factors> arcs_;
+  SharedMap<NodeIndex, Covering> nodes_;
+  SharedMap<ArcIndex, Covering> arcs_;
   size_t covered_count_ = 0;
   std::shared_ptr<MemoryBudget> budget_;
 };

@@ -243,6 +243,13 @@ bool Costs::edge_open(ArcIndex arc) const {
   return open(arc) || (!edits_.of(arc).closed && Admits(graph_->note(graph_->edge(arc))));
 }
 
+bool Costs::part_open(ArcIndex arc, const Position& from, const Position& to) const {
+  const Areas& areas = edits_.areas();
+  return !edits_.ApartFromAreas(arc).closed && Admits(graph_->note(graph_->edge(arc))) &&
+         (areas.empty() ||
+          (!areas.Enters(*graph_, arc, from, to) && !areas.Holds(*graph_, arc, to)));
+}
+
 double Costs::IgnoringClosures(ArcIndex arc) const {
   if (open(arc)) return arcs_[arc];
   const bool has_cost = !graph_->closed(graph_->head(arc));

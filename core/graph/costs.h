@@ -52,6 +52,9 @@ class Costs {
   // Whether the edge itself may be walked that way, whatever is at its ends. An agent may go up to
   // a closed node on such an arc.
   bool edge_open(ArcIndex arc) const;
+  // Whether a part of a listed edge may be walked that way. An area closes only what lies in it,
+  // and may be left but not entered.
+  bool part_open(ArcIndex arc, const Position& from, const Position& to) const;
   // Returns what the arc costs if it is open, and otherwise what it would cost if it were. The
   // result is always finite.
   double IgnoringClosures(ArcIndex arc) const;
@@ -62,7 +65,7 @@ class Costs {
   bool closed(NodeIndex node) const { return bars_[node] == Bar::kClosed; }
   // Whether the node would be open but for an area.
   bool closed_by_area_alone(NodeIndex node) const {
-    return closed(node) && edits_.closed_by_area_alone(node) && !graph_->closed(node) &&
+    return closed(node) && !edits_.ApartFromAreas(node).closed && !graph_->closed(node) &&
            Admits(graph_->note(node));
   }
   // On a grid or a map of waypoints: whether an agent in this cell would cover a closed one, other

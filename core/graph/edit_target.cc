@@ -3,10 +3,8 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/graph/areas.h"
 #include "core/graph/layout_names.h"
 #include "core/graph/note_index.h"
-#include "core/map/validation.h"
 
 namespace signpost {
 namespace {
@@ -106,15 +104,7 @@ std::optional<EditTarget> EditTarget::On(const Graph& graph) const {
 
 absl::StatusOr<Coverage> Coverage::Of(const Graph& graph, const EditTarget& target) {
   using Kind = EditTarget::Kind;
-  if (target.kind == Kind::kArea) {
-    SP_RETURN_IF_ERROR(CheckWord("an area's name", target.text));
-    const auto* shape = std::get_if<AreaShape>(&target.said.front());
-    if (shape == nullptr)
-      return Invalid("no area is named {}; give it a box, a circle or a polygon",
-                     Quote(target.text));
-    absl::StatusOr<Coverage> covered = CoverArea(graph, *shape);
-    return covered.ok() ? std::move(covered) : At("area " + Quote(target.text), covered.status());
-  }
+  if (target.kind == Kind::kArea) return Invalid("an area can only be the target of an edit");
   Coverage coverage;
   if (target.kind == Kind::kNodeId) {
     SP_ASSIGN_OR_RETURN(coverage.nodes.emplace_back(), NodeWithId(graph, target.source));

@@ -79,7 +79,7 @@ struct EditTarget {
 // The nodes and arcs that a target names on one graph, each ascending.
 struct Coverage {
   // Finds what `target` names on `graph`. Fails, saying why, if it names nothing. A bin that exists
-  // gives an empty coverage, and so may an area.
+  // gives an empty coverage. An area has none: see CoverArea().
   static absl::StatusOr<Coverage> Of(const Graph& graph, const EditTarget& target);
 
   bool empty() const { return nodes.empty() && arcs.empty(); }

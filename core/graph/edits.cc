@@ -6,6 +6,7 @@
 #include <map>
 #include <tuple>
 
+#include "core/base/text.h"
 #include "core/graph/layout_names.h"
 #include "core/map/validation.h"
 
@@ -48,16 +49,6 @@ Edit ResetOf(const Edit& edit) {
   return {edit.target, std::nullopt, /*cost_factor=*/1};
 }
 
-// The parts that are in both lists, which are ascending.
-template <class Part>
-std::vector<Part> Shared(const std::vector<Part>& a, const std::vector<Part>& b) {
-  if (a.size() > b.size()) return Shared(b, a);
-  std::vector<Part> both;
-  std::ranges::copy_if(a, std::back_inserter(both),
-                       [&](Part part) { return std::ranges::binary_search(b, part); });
-  return both;
-}
-
 }  // namespace
 
 std::vector<Edit> Edit::OneThingEach() const {
@@ -85,6 +76,8 @@ void Edits::CountIn(const std::shared_ptr<MemoryBudget>& budget) {
   budget_ = budget;
   entries_.CountIn(budget);
   expiries_.CountIn(budget);
+  timed_nodes_.CountIn(budget);
+  timed_arcs_.CountIn(budget);
   areas_.CountIn(budget);
   nodes_.CountIn(budget);
   arcs_.CountIn(budget);
@@ -93,20 +86,53 @@ void Edits::CountIn(const std::shared_ptr<MemoryBudget>& budget) {
 absl::Status Edits::Add(const Graph& graph, const Edit& edit) {
   if (!edit.closed && !edit.cost_factor) return Invalid("set closed, cost_factor or both");
   SP_RETURN_IF_ERROR(CheckFactor("cost_factor", edit.cost_factor.value_or(1)));
-  Edit whole = WithKnownShape(edit);
-  SP_ASSIGN_OR_RETURN(Coverage coverage, Coverage::Of(graph, whole.target));
-  if (edit.target.kind == TargetKind::kBin) return AddForBin(graph, edit);
-  // The crossings are looked up here, and not only when the edit is made, since a stored edit may
-  // lack them.
-  whole.target = whole.target.WithCrossings(graph);
-  const bool is_area = edit.target.kind == TargetKind::kArea;
-  for (Edit& each : whole.OneThingEach()) Set(std::move(each), is_area ? Coverage() : coverage);
-  if (is_area) UpdateArea(whole.target, std::move(coverage));
+  if (edit.target.kind == TargetKind::kArea) {
+    SP_RETURN_IF_ERROR(AddForArea(graph, WithKnownShape(edit)));
+  } else {
+    SP_ASSIGN_OR_RETURN(const Coverage coverage, Coverage::Of(graph, edit.target));
+    if (edit.target.kind == TargetKind::kBin) {
+      SP_RETURN_IF_ERROR(AddForBin(graph, edit));
+    } else {
+      // The crossings are looked up here, and not only when the edit is made, since a stored edit
+      // may lack them.
+      const Edit whole{edit.target.WithCrossings(graph), edit.closed, edit.cost_factor,
+                       edit.expires_at_ms};
+      for (Edit& each : whole.OneThingEach()) Set(std::move(each), coverage);
+    }
+  }
+  ForgetWhatIsNotNeeded();
+  return absl::OkStatus();
+}
+
+void Edits::ForgetWhatIsNotNeeded() {
   if (in_force_ == 0 && areas_.empty()) {
     entries_.Clear();
     expiries_.Clear();
+    timed_nodes_.Clear();
+    timed_arcs_.Clear();
   }
   if (entries_.size() > kMaxRemembered) ForgetIdleResets();
+}
+
+absl::Status Edits::AddForArea(const Graph& graph, const Edit& edit) {
+  const std::string& name = edit.target.text;
+  SP_RETURN_IF_ERROR(CheckWord("an area's name", name));
+  const auto* shape = std::get_if<AreaShape>(&edit.target.said.front());
+  if (shape == nullptr)
+    return Invalid("no area is named {}; give it a box, a circle or a polygon", Quote(name));
+  // The edit that will decide a setting once `edit` has been added, or null.
+  const auto deciding = [&](Setting setting, bool is_in_edit) -> const Edit* {
+    if (!is_in_edit) return InForce(edit.target, setting);
+    if (edit.expires_at_ms != Edit::kEnded) return &edit;
+    const auto* lasting = entries_.Find(KeyOf(edit.target, setting));
+    return lasting != nullptr ? &(*lasting)->edit : nullptr;
+  };
+  const Edit* closing = deciding(Setting::kClosed, edit.closed.has_value());
+  const Edit* scaling = deciding(Setting::kFactor, edit.cost_factor.has_value());
+  double factor = scaling != nullptr ? *scaling->cost_factor : 1;
+  if (closing != nullptr && *closing->closed) factor = INFINITY;
+  SP_RETURN_IF_ERROR(At("area " + Quote(name), areas_.Set(graph, name, *shape, factor)));
+  for (Edit& each : edit.OneThingEach()) Set(std::move(each), {});
   return absl::OkStatus();
 }
 
@@ -138,14 +164,6 @@ const Edit* Edits::InForce(const EditTarget& target, Setting setting) const {
   return nullptr;
 }
 
-void Edits::UpdateArea(const EditTarget& target, Coverage coverage) {
-  const Edit* closing = InForce(target, Setting::kClosed);
-  const Edit* scaling = InForce(target, Setting::kFactor);
-  double factor = scaling != nullptr ? *scaling->cost_factor : 1;
-  if (closing != nullptr && *closing->closed) factor = INFINITY;
-  areas_.Set(target.text, std::get<AreaShape>(target.said[0]), std::move(coverage), factor);
-}
-
 std::vector<Edit> Edits::DueAt(int64_t now_ms) const {
   std::vector<const Entry*> due;
   expiries_.ForEach([&](const Key& key, int64_t expiry) {
@@ -166,30 +184,10 @@ int64_t Edits::next_expiry_ms() const {
 
 void Edits::EndTimed(const Edit& ended) {
   const Setting setting = ended.closed ? Setting::kClosed : Setting::kFactor;
-  const Key key = KeyOf(ended.target, setting, /*is_timed=*/true);
-  if (const std::shared_ptr<const Entry>* found = entries_.Find(key)) {
-    const std::shared_ptr<const Entry> gone = *found;
-    Forget(key);
-    Rewrite(*gone);
-  }
+  Forget(KeyOf(ended.target, setting, /*is_timed=*/true));
   // An area keeps its name, so that a game may remove a fire that has just burnt out.
   if (ended.target.kind == TargetKind::kArea && InForce(ended.target, setting) == nullptr)
     Set(ResetOf(ended), {});
-}
-
-void Edits::Rewrite(const Entry& gone) {
-  if (gone.coverage.empty()) return;
-  Write({ResetOf(gone.edit), gone.coverage, 0});
-  std::vector<std::pair<uint64_t, std::pair<const Edit*, Coverage>>> overlaps;
-  entries_.ForEach([&](const Key&, const auto& entry) {
-    if (entry->setting() != gone.setting()) return;
-    Coverage shared{Shared(entry->coverage.nodes, gone.coverage.nodes),
-                    Shared(entry->coverage.arcs, gone.coverage.arcs)};
-    if (!shared.empty()) overlaps.push_back({entry->sequence, {&entry->edit, std::move(shared)}});
-  });
-  std::ranges::sort(overlaps, {}, [](const auto& overlap) { return overlap.first; });
-  for (auto& [sequence, overlap] : overlaps)
-    Write({*overlap.first, std::move(overlap.second), sequence});
 }
 
 // An area's older edits may have the shape that it had before it was moved.
@@ -203,12 +201,20 @@ Edit Edits::EditOf(const Entry& entry) const {
 // A stored edit may close a whole stop by one of its codes. Users see that as the bin's edit, so
 // the bin's next one replaces it. The stop is then as the remaining edits have it.
 void Edits::EndClosureOfStop(const std::string& code) {
-  const Key key = KeyOf({.kind = TargetKind::kNodeName, .text = code}, Setting::kClosed);
-  const std::shared_ptr<const Entry>* found = entries_.Find(key);
+  const EditTarget stop{.kind = TargetKind::kNodeName, .text = code};
+  const std::shared_ptr<const Entry>* found = entries_.Find(KeyOf(stop, Setting::kClosed));
   if (found == nullptr || (*found)->is_reset()) return;
-  const std::shared_ptr<const Entry> gone = *found;
-  Forget(key);
-  Rewrite(*gone);
+  Entry rest{{stop, /*closed=*/false}, (*found)->coverage, 0};
+  Forget(KeyOf(rest));
+  entries_.ForEach([&](const Key&, const auto& entry) {
+    if (entry->setting() == Setting::kClosed && !entry->edit.is_timed() &&
+        entry->sequence > rest.sequence &&
+        std::ranges::binary_search(entry->coverage.nodes, rest.coverage.nodes.front())) {
+      rest.edit.closed = entry->edit.closed;
+      rest.sequence = entry->sequence;
+    }
+  });
+  Write(rest);
 }
 
 bool Edits::closes_bin(std::string_view code) const {
@@ -242,6 +248,18 @@ void Edits::Set(Edit edit, Coverage coverage) {
 }
 
 void Edits::Write(const Entry& entry) {
+  if (entry.edit.is_timed()) {
+    timed_nodes_.Add(entry.coverage.nodes,
+                     {entry.sequence, entry.edit.closed, entry.edit.cost_factor});
+    timed_arcs_.Add(entry.coverage.arcs,
+                    {entry.sequence, entry.edit.closed, entry.edit.cost_factor});
+    return;
+  }
+  const auto is_overridden = [&](const auto& timed) {
+    return timed.closed.has_value() == entry.edit.closed.has_value();
+  };
+  timed_nodes_.RemoveIf(entry.coverage.nodes, is_overridden);
+  timed_arcs_.RemoveIf(entry.coverage.arcs, is_overridden);
   const auto write = [&edit = entry.edit](auto& states, const auto& parts) {
     for (const auto part : parts) {
       const State old = Lookup(states, part);
@@ -275,8 +293,13 @@ void Edits::Forget(const Key& key) {
     --in_force_;
     --counts_[Raw((*entry)->setting())][Raw((*entry)->edit.target.kind)];
   }
+  if ((*entry)->edit.is_timed()) {
+    const auto is_its_own = [&](const auto& timed) { return timed.sequence == (*entry)->sequence; };
+    timed_nodes_.RemoveIf((*entry)->coverage.nodes, is_its_own);
+    timed_arcs_.RemoveIf((*entry)->coverage.arcs, is_its_own);
+    expiries_.Erase(key);
+  }
   entries_.Erase(key);
-  expiries_.Erase(key);
 }
 
 bool Edits::MayOverrideAnother(const Entry& reset) const {
@@ -362,6 +385,8 @@ Coverage Edits::Differences(const Edits& other) const {
                            [&](NodeIndex node, auto, auto) { differences.nodes.push_back(node); });
   arcs_.ForEachDifference(other.arcs_,
                           [&](ArcIndex arc, auto, auto) { differences.arcs.push_back(arc); });
+  timed_nodes_.AddDifferences(other.timed_nodes_, differences.nodes);
+  timed_arcs_.AddDifferences(other.timed_arcs_, differences.arcs);
   areas_.AddDifferences(other.areas_, differences);
   return differences;
 }

@@ -13,6 +13,7 @@
 #include "core/base/status.h"
 #include "core/graph/areas.h"
 #include "core/graph/edit_target.h"
+#include "core/graph/timed_states.h"
 
 namespace signpost {
 
@@ -93,23 +94,23 @@ class Edits {
   bool over_limit() const { return in_force_ > kMaxEdits || entries_.size() > kMaxRemembered; }
   // Whether every node and arc is as uploaded. Bins may be closed all the same.
   bool changes_nothing() const {
-    return nodes_.empty() && !areas_.changes_nodes() && !changes_arcs();
+    return nodes_.empty() && timed_nodes_.empty() && !areas_.changes_nodes() && !changes_arcs();
   }
-  bool changes_arcs() const { return !arcs_.empty() || areas_.changes_arcs(); }
+  bool changes_arcs() const {
+    return !arcs_.empty() || !timed_arcs_.empty() || areas_.changes_arcs();
+  }
 
-  State of(NodeIndex node) const { return UnderAreas(Lookup(nodes_, node), areas_.EffectOn(node)); }
-  State of(ArcIndex arc) const { return UnderAreas(Lookup(arcs_, arc), areas_.EffectOn(arc)); }
-  // Whether an area closes the node, and no other edit does.
-  bool closed_by_area_alone(NodeIndex node) const {
-    return areas_.EffectOn(node).closed && !Lookup(nodes_, node).closed;
-  }
+  State of(NodeIndex node) const { return UnderAreas(ApartFromAreas(node), areas_.EffectOn(node)); }
+  State of(ArcIndex arc) const { return UnderAreas(ApartFromAreas(arc), areas_.EffectOn(arc)); }
+  State ApartFromAreas(NodeIndex node) const { return UnderTimed(nodes_, timed_nodes_, node); }
+  State ApartFromAreas(ArcIndex arc) const { return UnderTimed(arcs_, timed_arcs_, arc); }
   // Whether any bin is closed. A closed bin cannot be a goal or a stop. It changes no cost, so
   // Costs and indexes know nothing of it.
   bool closes_bins() const {
     return counts_[Raw(Setting::kClosed)][Raw(EditTarget::Kind::kBin)] > 0;
   }
   bool closes_bin(std::string_view code) const;
-  // Returns the nodes and arcs whose state differs in `other`, in no order.
+  // Returns the nodes and arcs whose state may differ in `other`, in no order.
   Coverage Differences(const Edits& other) const;
   // Returns whether the edits that were added since `earlier` only repeat it, so that the two agree
   // on this graph and on any other. Requires that this object began as a copy of `earlier`.
@@ -150,6 +151,17 @@ class Edits {
     return state != nullptr ? *state : State{};
   }
 
+  template <class Part>
+  static State UnderTimed(const SharedMap<Part, State>& lasting, const TimedStates<Part>& timed,
+                          Part part) {
+    State state = Lookup(lasting, part);
+    for (const auto& setting : timed.Of(part))
+      state = {setting.closed.value_or(state.closed),
+               setting.cost_factor.value_or(state.cost_factor)};
+    return state;
+  }
+
+  absl::Status AddForArea(const Graph& graph, const Edit& edit);
   absl::Status AddForBin(const Graph& graph, const Edit& edit);
   void EndClosureOfStop(const std::string& code);
   void Set(Edit edit, Coverage coverage);
@@ -157,22 +169,22 @@ class Edits {
   void Remember(std::shared_ptr<const Entry> entry);
   void Forget(const Key& key);
   void EndTimed(const Edit& ended);
-  // Sets the parts of `gone`, which has been forgotten, as the remaining edits have them.
-  void Rewrite(const Entry& gone);
   // The timed edit of this target and setting, or else the lasting one, or else null.
   const Edit* InForce(const EditTarget& target, Setting setting) const;
-  void UpdateArea(const EditTarget& target, Coverage coverage);
   Edit EditOf(const Entry& entry) const;
   bool MayOverrideAnother(const Entry& reset) const;
   std::vector<const Entry*> OldestFirst() const;
   // Parallel to `entries`: which are resets that override nothing.
   static std::vector<bool> FindIdleResets(const std::vector<const Entry*>& entries);
   void ForgetIdleResets();
+  void ForgetWhatIsNotNeeded();
 
   SharedMap<Key, std::shared_ptr<const Entry>> entries_;
   SharedMap<Key, int64_t> expiries_;  // Of the timed entries.
+  TimedStates<NodeIndex> timed_nodes_;
+  TimedStates<ArcIndex> timed_arcs_;
   Areas areas_;
-  SharedMap<NodeIndex, State> nodes_;  // Only those that are not as uploaded.
+  SharedMap<NodeIndex, State> nodes_;  // By the lasting edits; only those that are not as uploaded.
   SharedMap<ArcIndex, State> arcs_;
   std::shared_ptr<MemoryBudget> budget_;
   uint64_t last_sequence_ = 0;

@@ -28,6 +28,15 @@ std::array<EdgeEnd, 2> EndsOf(const Graph& graph, const Extent& extent, const Ne
           end(graph.tail(edge.arc), back, edge.arc, edge.fraction)};
 }
 
+// An edge that an area closes is open from outside the area to the end on that side.
+bool MayWalkToEnd(const Costs& costs, const Position& from, const EdgeEnd& end) {
+  if (costs.open(end.towards)) return true;
+  const Areas& areas = costs.edits().areas();
+  return areas.EffectOn(end.towards).closed && !costs.barred(end.node) &&
+         !areas.Holds(costs.graph(), end.towards, from) &&
+         costs.part_open(end.towards, from, costs.graph().position(end.node));
+}
+
 // For an agent on an edge that it cannot walk either way.
 void AddNearerEnd(const Costs& costs, const NearbyEdge& edge, const std::array<EdgeEnd, 2>& ends,
                   WorkLimit* work, EdgeParts& departures) {
@@ -40,6 +49,9 @@ void AddNearerEnd(const Costs& costs, const NearbyEdge& edge, const std::array<E
       lengths[i] =
           lengths[i] * costs.IgnoringClosures(edge.arc) + LengthOfWayOut(costs, ends[i].node, work);
     if (costs.barred(ends[i].node) && !(leads_out && both_barred)) lengths[i] = kNoRoute;
+    if (costs.edits().areas().Enters(costs.graph(), edge.arc, edge.point,
+                                     costs.graph().position(ends[i].node)))
+      lengths[i] = kNoRoute;
   }
   for (size_t i = 0; i < ends.size(); ++i) {
     if (lengths[i] == kNoRoute || lengths[i] > lengths[1 - i] * (1 + 1e-9)) continue;
@@ -71,7 +83,7 @@ void AddDepartures(const Index& index, const Extent& extent, const NearbyEdge& e
   for (const EdgeEnd& end : ends) {
     if (end.is_here) {
       departures.push_back({.node = end.node, .point = edge.point});
-    } else if (end.towards != kNoArc && costs.open(end.towards)) {
+    } else if (end.towards != kNoArc && MayWalkToEnd(costs, edge.point, end)) {
       departures.push_back({end.node, end.towards, end.share, edge.point});
     }
   }
@@ -123,7 +135,8 @@ EdgeParts ArrivalsAt(const Costs& costs, const Extent& extent, const Location& g
   EdgeParts arrivals;
   for (const NearbyEdge& edge : goal.edges) {
     for (const EdgeEnd& end : EndsOf(costs.graph(), extent, edge)) {
-      if (end.away != kNoArc && costs.edge_open(end.away))
+      if (end.away != kNoArc &&
+          costs.part_open(end.away, costs.graph().position(end.node), edge.point))
         arrivals.push_back({end.node, end.away, end.share, edge.point});
     }
   }
@@ -138,7 +151,7 @@ std::optional<EdgePart> AlongOneEdge(const Costs& costs, const NearbyEdge& edge,
     if (graph.edge_index(target.arc) != graph.edge_index(edge.arc)) continue;
     const double there = target.arc == edge.arc ? target.fraction : 1 - target.fraction;
     const ArcIndex arc = there >= edge.fraction ? edge.arc : graph.reverse(edge.arc);
-    if (arc != kNoArc && costs.edge_open(arc))
+    if (arc != kNoArc && costs.part_open(arc, edge.point, target.point))
       return EdgePart{kNoNode, arc, std::abs(there - edge.fraction), target.point};
   }
   return std::nullopt;

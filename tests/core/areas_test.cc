@@ -68,6 +68,38 @@ TEST(Areas, AnAgentDeepInsideOneOnAGraphWalksOut) {
   EXPECT_EQ(arena.SteerTo({0, 0}, arena.Named("F")).outcome, Outcome::kUnreachable);
 }
 
+TEST(Areas, CloseOnlyThePartsOfEdgesThatLieInThem) {
+  Arena arena(Sketch("A(0,0) B(100,0) C(200,0) D(300,0) A-B B-C C-D"));
+  arena.Apply({AreaNamed("hut", AreaShape{Shape::kBox, {{80, -5}, {90, 5}}}), true});
+  arena.Apply({AreaNamed("fire", AreaShape{Shape::kCircle, {{200, 0}}, 30}), true});
+  const auto cost = [&](double from, double to) {
+    return arena.TripBetween({from, 0}, {to, 0}).cost;
+  };
+  EXPECT_EQ(cost(55, 100), kNoRoute);
+  EXPECT_EQ(cost(55, 95), kNoRoute);
+  EXPECT_DOUBLE_EQ(cost(55, 0), 55);
+  EXPECT_NEAR(cost(20, 30), 10, 1e-9);
+  EXPECT_DOUBLE_EQ(cost(0, 70), 70);
+  EXPECT_DOUBLE_EQ(cost(100, 160), 60);
+  EXPECT_EQ(cost(100, 180), kNoRoute);
+  EXPECT_DOUBLE_EQ(cost(180, 100), 80);
+  EXPECT_EQ(arena.SteerTo({55, 0}, arena.Named("B")).outcome, Outcome::kUnreachable);
+  EXPECT_EQ(arena.SteerTo({55, 0}, arena.Named("A")).point, Position{});
+}
+
+TEST(Areas, PriceTheWayOutAsWellAsTheWayIn) {
+  Arena arena(Sketch("A(0,0) B(10,0) A-B"));
+  arena.Apply({AreaNamed("mud", AreaShape{Shape::kBox, {{-1, -1}, {9, 1}}}), std::nullopt, 10});
+  EXPECT_EQ(arena.TripBetween({0, 0}, {10, 0}).cost, 100);
+  EXPECT_EQ(arena.TripBetween({10, 0}, {0, 0}).cost, 100);
+}
+
+TEST(Areas, ABoxOnTheEarthFollowsItsParallels) {
+  const auto graph = GraphFrom(R"({"geographic": true, "edges": [{"source": 0, "target": 1}],
+      "nodes": [{"id": 0, "position": [10, 60]}, {"id": 1, "position": [10, 60.001]}]})");
+  EXPECT_THAT(IdsIn(*graph, {Shape::kBox, {{9, 59.9995}, {11, 60.0005}}}), ElementsAre(0));
+}
+
 // Keeps every edit as it was made, and works out each cell from all of them.
 class PlainEdits {
  public:

@@ -34,7 +34,8 @@ absl::StatusOr<EditTarget> TargetOfMessage(const Graph& graph, const SpatialInde
     return EditTarget{.kind = Kind::kEdgeName, .text = message.edge_name()};
   if (message.has_tag()) return EditTarget{.kind = Kind::kTag, .text = message.tag()};
   if (!message.has_edge())
-    return Invalid("it names nothing; give a node, an edge, an edge_name or a tag");
+    return Invalid("it names nothing; give a node, an edge, an edge_name or a tag{}",
+                   std::is_same_v<Message, v1::Edit> ? ", or an area" : "");
   const v1::EdgeRef& edge = message.edge();
   EditTarget target{edge.one_way() ? Kind::kEdgeDirection : Kind::kEdge};
   SP_RETURN_IF_ERROR(SetEnd(graph, "source", edge.has_source(), edge.source(), edge.source_name(),

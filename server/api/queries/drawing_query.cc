@@ -129,7 +129,7 @@ void AddLines(const Query& query, size_t max_lines, v1::GetDrawingResponse& repl
 std::vector<Position> OutlineOf(const Graph& graph, const AreaShape& shape) {
   constexpr int kSidesOfACircle = 24;
   const UpAxis up = UpAxisOf(graph);
-  if (shape.kind != AreaShape::Kind::kCircle) return CornersOf(shape, up);
+  if (shape.kind != AreaShape::Kind::kCircle) return CornersOf(graph, shape);
   const Position center = *graph.FromGiven(shape.points.front());
   std::vector<Position> corners;
   for (int side = 0; side < kSidesOfACircle; ++side) {
