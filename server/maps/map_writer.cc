@@ -170,7 +170,7 @@ absl::StatusOr<int64_t> MapWriter::EndDueEdits(const std::string& name) {
     // A map that is being loaded sets its timer when it serves.
     const auto serving = catalog_.Find(name).value_or(MapEntry()).serving;
     if (!serving || serving->revision != row.served.revision) return absl::OkStatus();
-    const EditRequest request{.edits = serving->edits().DueAt(NowMs()), .only_ends_edits = true};
+    EditRequest request{.edits = serving->edits().DueAt(NowMs()), .only_ends_edits = true};
     if (request.edits.empty()) {
       next_ms = serving->edits().next_expiry_ms();
       return absl::OkStatus();
