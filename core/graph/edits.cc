@@ -131,6 +131,15 @@ absl::Status Edits::AddForArea(const Graph& graph, const Edit& edit) {
   const Edit* scaling = deciding(Setting::kFactor, edit.cost_factor.has_value());
   double factor = scaling != nullptr ? *scaling->cost_factor : 1;
   if (closing != nullptr && *closing->closed) factor = INFINITY;
+  // Areas::Set() does not lay an idle area on the map. But under a timed edit that makes it idle, a
+  // lasting one may wait, and that must still fit when it comes back.
+  const auto is_waiting = [&](Setting setting) {
+    const auto* lasting = entries_.Find(KeyOf(edit.target, setting));
+    return lasting != nullptr && !(*lasting)->is_reset();
+  };
+  if (factor == 1 && (is_waiting(Setting::kClosed) || is_waiting(Setting::kFactor)) &&
+      *areas_.ShapeOf(name) != *shape)
+    SP_RETURN_IF_ERROR(At("area " + Quote(name), CoverArea(graph, *shape).status()));
   SP_RETURN_IF_ERROR(At("area " + Quote(name), areas_.Set(graph, name, *shape, factor)));
   for (Edit& each : edit.OneThingEach()) Set(std::move(each), {});
   return absl::OkStatus();

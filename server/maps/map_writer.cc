@@ -25,7 +25,8 @@ absl::StatusOr<Edits> EditsAfter(const Snapshot& snapshot, MapWriter::EditReques
     request.edits[i] = edits.WithKnownShape(std::move(request.edits[i]));
     SP_RETURN_IF_ERROR(
         At(fmt::format("edits[{}]", i), edits.Add(snapshot.graph(), request.edits[i])));
-    if (edits.areas().over_limit() && !request.only_ends_edits)
+    const bool is_area = request.edits[i].target.kind == EditTarget::Kind::kArea;
+    if (is_area && edits.areas().over_limit() && !request.only_ends_edits)
       return OverLimit("edits[{}]: the map's areas would cover more than {} nodes and edges in all",
                        i, FormatCount(kMaxPartsInAreas));
     if (edits.over_limit() && !request.only_ends_edits)

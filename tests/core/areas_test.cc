@@ -87,6 +87,18 @@ TEST(Areas, CloseOnlyThePartsOfEdgesThatLieInThem) {
   EXPECT_EQ(arena.SteerTo({55, 0}, arena.Named("A")).point, Position{});
 }
 
+TEST(Areas, OneThatIsOpenForATimeCannotBeMovedOffTheMap) {
+  Arena arena(GraphFrom("....."));
+  arena.Apply({AreaNamed("gate", AreaShape{Shape::kCircle, {{2, 0}}, 0.5}), true});
+  const Edit moved{AreaNamed("gate", AreaShape{Shape::kCircle, {{50, 0}}, 0.5}), false,
+                   std::nullopt, 10};
+  EXPECT_THAT(arena.edits.Add(*arena.graph, moved), IsInvalid("outside the map"));
+  arena.Apply({AreaNamed("gate"), false, std::nullopt, 10});
+  EXPECT_EQ(arena.TripBetween({0, 0}, {4, 0}).cost, 4);
+  arena.Apply(arena.edits.DueAt(10).at(0));
+  EXPECT_EQ(arena.TripBetween({0, 0}, {4, 0}).outcome, Outcome::kUnreachable);
+}
+
 TEST(Areas, PriceTheWayOutAsWellAsTheWayIn) {
   Arena arena(Sketch("A(0,0) B(10,0) A-B"));
   arena.Apply({AreaNamed("mud", AreaShape{Shape::kBox, {{-1, -1}, {9, 1}}}), std::nullopt, 10});
