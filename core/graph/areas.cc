@@ -156,6 +156,22 @@ Surroundings CoverListedParts(const Graph& graph, const AreaSolid& solid, Covera
   return seen;
 }
 
+absl::StatusOr<Coverage> CoverSolid(const Graph& graph, const AreaSolid& solid) {
+  Coverage coverage;
+  const bool is_over_grid = graph.grid() && CoverCells(graph, solid.outline, coverage);
+  const Surroundings seen = CoverListedParts(graph, solid, coverage);
+  if (!coverage.empty() || is_over_grid) return coverage;
+  const Box& box = solid.outline.box();
+  if (!seen.box || box.high.x < seen.box->low.x || box.low.x > seen.box->high.x ||
+      box.high.y < seen.box->low.y || box.low.y > seen.box->high.y)
+    return Invalid("it lies outside the map; check its coordinates and their order");
+  if (seen.has_part_in_plan && !seen.has_leap_through_it && !solid.has_stated_heights)
+    return Invalid(
+        "it lies above or below all that it could cover; give its height, or "
+        "max_vertical_distance");
+  return coverage;
+}
+
 // A node's factor is on entering it, so the walk out of an area has to be priced by itself.
 void AddListedArcsOut(const Graph& graph, Coverage& coverage) {
   if (graph.listed_edges().empty()) return;
@@ -194,19 +210,7 @@ std::vector<Position> CornersOf(const Graph& graph, const AreaShape& shape) {
 
 absl::StatusOr<Coverage> CoverArea(const Graph& graph, const AreaShape& shape) {
   SP_ASSIGN_OR_RETURN(const AreaSolid solid, AreaSolid::Of(graph, shape));
-  Coverage coverage;
-  const bool is_over_grid = graph.grid() && CoverCells(graph, solid.outline, coverage);
-  const Surroundings seen = CoverListedParts(graph, solid, coverage);
-  if (!coverage.empty() || is_over_grid) return coverage;
-  const Box& box = solid.outline.box();
-  if (!seen.box || box.high.x < seen.box->low.x || box.low.x > seen.box->high.x ||
-      box.high.y < seen.box->low.y || box.low.y > seen.box->high.y)
-    return Invalid("it lies outside the map; check its coordinates and their order");
-  if (seen.has_part_in_plan && !seen.has_leap_through_it && !solid.has_stated_heights)
-    return Invalid(
-        "it lies above or below all that it could cover; give its height, or "
-        "max_vertical_distance");
-  return coverage;
+  return CoverSolid(graph, solid);
 }
 
 void Areas::CountIn(const std::shared_ptr<MemoryBudget>& budget) {
@@ -224,7 +228,7 @@ absl::Status Areas::Set(const Graph& graph, const std::string& name, const AreaS
   SP_ASSIGN_OR_RETURN(AreaSolid solid, AreaSolid::Of(graph, shape));
   const auto area = std::make_shared<Area>(shape, factor);
   if (factor != 1) {
-    SP_ASSIGN_OR_RETURN(area->coverage, CoverArea(graph, shape));
+    SP_ASSIGN_OR_RETURN(area->coverage, CoverSolid(graph, solid));
     if (std::isinf(factor)) {
       area->solid = std::make_shared<AreaSolid>(std::move(solid));
     } else {

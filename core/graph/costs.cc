@@ -77,9 +77,10 @@ Costs::Changed Costs::Under(Edits edits) const {
     });
   }
   if (graph_->open_floor()) AddLinksNear(suspects.nodes, suspects.arcs);
-  for (const ArcIndex arc : suspects.arcs) nodes.push_back(graph_->head(arc));
-  std::vector<ArcIndex> arcs = changed->UpdateArcs(std::move(suspects.arcs));
+  SortUnique(suspects.arcs);
+  std::vector<ArcIndex> arcs = changed->UpdateArcs(suspects.arcs);
   if (plain_cells_) {
+    for (const ArcIndex arc : suspects.arcs) nodes.push_back(graph_->head(arc));
     SortUnique(nodes);
     changed->plain_cells_ =
         std::make_shared<PlainCells>(plain_cells_->After(*this, *changed, nodes));
@@ -105,8 +106,7 @@ std::vector<NodeIndex> Costs::UpdateBars(const std::vector<NodeIndex>& edited) {
   return nodes;
 }
 
-std::vector<ArcIndex> Costs::UpdateArcs(std::vector<ArcIndex> suspects) {
-  SortUnique(suspects);
+std::vector<ArcIndex> Costs::UpdateArcs(const std::vector<ArcIndex>& suspects) {
   std::vector<std::pair<ArcIndex, double>> changes;
   std::vector<ArcIndex> changed;
   for (const ArcIndex arc : suspects) {

@@ -122,7 +122,8 @@ class Costs {
   // UpdateBars and UpdateArcs apply edits_. The first returns the nodes whose bars it looked at,
   // and the second the arcs that changed.
   std::vector<NodeIndex> UpdateBars(const std::vector<NodeIndex>& edited);
-  std::vector<ArcIndex> UpdateArcs(std::vector<ArcIndex> suspects);
+  std::vector<ArcIndex> UpdateArcs(
+      const std::vector<ArcIndex>& suspects);  // Ascending, without repeats.
   void AddLinksNear(const std::vector<NodeIndex>& waypoints, std::vector<ArcIndex>& arcs) const;
 
   std::shared_ptr<const Graph> graph_;

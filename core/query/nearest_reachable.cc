@@ -55,8 +55,8 @@ std::vector<NodeIndex> NearestReachable::ClosestInSpace(std::span<const NodeInde
 // Breadth first from the goal, whatever the edges' directions and closures.
 NodeIndex NearestReachable::ClosestInSteps(std::span<const NodeIndex> starts, NodeIndex goal) {
   const Graph& graph = map_.graph();
-  flooded_from_ =
-      kNoNode;  // Here the flood's costs count too, so it must be from these very starts.
+  // Here the flood's costs count too, so it must be from these very starts.
+  flooded_from_ = kNoNode;
   const Flood& reachable = FloodFrom(starts);
   std::vector<bool> seen(graph.node_count());
   std::vector<NodeIndex> ring;
@@ -89,8 +89,7 @@ const Flood& NearestReachable::FloodFrom(std::span<const NodeIndex> starts) {
 }
 
 bool NearestReachable::Reaches(NodeIndex start, NodeIndex node) const {
-  constexpr size_t kStepsPerDistance = 8;
-  return Spend(map_.work, kStepsPerDistance) &&
+  return Spend(map_.work, kStepsPerLookup) &&
          TicksBetween(map_.index, start, node, map_.work) != kNoRoute;
 }
 

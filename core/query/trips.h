@@ -5,6 +5,8 @@
 
 namespace signpost {
 
+inline constexpr size_t kStepsPerLookup = 8;  // What one lookup spends from a WorkLimit.
+
 // What a question about locations is asked of: one profile's index, the spatial index of the same
 // graph, and an optional limit on work. It owns none of them.
 struct MapView {

@@ -9,8 +9,6 @@
 
 namespace signpost {
 
-inline constexpr size_t kStepsPerLookup = 8;  // What one lookup spends from a WorkLimit.
-
 // Whether the game must hear of the step to `node`, so that no radius may pass over it.
 inline bool MustBeReported(const Graph& graph, ArcIndex arc, NodeIndex node) {
   return (arc != kNoArc && IsReportedEdge(graph, arc)) ||
