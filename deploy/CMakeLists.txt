@@ -10,7 +10,8 @@ set(public_headers
     build/built_map.h build/embree/ray_caster.h
     graph/areas.h graph/costs.h graph/edit_target.h graph/edits.h graph/graph.h graph/names.h graph/open_floor.h
     graph/router.h graph/ticks.h graph/timed_states.h
-    index/compiler.h index/index.h query/routes.h tour/tour.h
+    index/compiler.h index/index.h index/index_router.h index/repair.h
+    query/routes.h tour/tour.h
     base/array.h base/memory_budget.h base/mutex.h base/shared_array.h base/shared_map.h
     base/status.h base/work_limit.h)
 foreach(header ${public_headers})

@@ -114,7 +114,7 @@ class SharedArray {
   size_t replaced_bytes() const { return rows_.replaced_bytes(); }
 
  private:
-  static constexpr size_t kRow = 256;
+  static constexpr size_t kRow = 64;
 
   SharedRows<size_t, T> rows_;
 };

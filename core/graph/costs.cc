@@ -70,7 +70,9 @@ Costs::Changed Costs::Under(Edits edits) const {
   changed->is_edited_copy_ = true;
   changed->on_demand_ = std::make_shared<MadeOnDemand>();
   std::vector<NodeIndex> nodes = changed->UpdateBars(suspects.nodes);
+  std::vector<NodeIndex> toggled;
   for (const NodeIndex node : nodes) {
+    if (barred(node) != changed->barred(node)) toggled.push_back(node);
     // A diagonal step that passes a cell leads to one of that cell's neighbours.
     ForEachAround(node, 1, 1, [&](NodeIndex head) {
       std::ranges::copy(graph_->incoming(head), std::back_inserter(suspects.arcs));
@@ -85,7 +87,7 @@ Costs::Changed Costs::Under(Edits edits) const {
     changed->plain_cells_ =
         std::make_shared<PlainCells>(plain_cells_->After(*this, *changed, nodes));
   }
-  return {std::move(changed), std::move(arcs)};
+  return {std::move(changed), std::move(arcs), std::move(toggled)};
 }
 
 std::vector<NodeIndex> Costs::UpdateBars(const std::vector<NodeIndex>& edited) {
@@ -162,6 +164,7 @@ bool Costs::IsMirrored() const {
   Array<EdgeIndex, ArcIndex> firsts(graph_->edges().size());
   for (const NodeIndex node : graph_->nodes()) {
     for (const ArcIndex arc : graph_->arcs(node)) {
+      if (barred(node) || barred(graph_->head(arc))) continue;
       const EdgeIndex edge = graph_->edge_index(arc);
       if (node < graph_->head(arc)) {
         firsts[edge] = arc;

@@ -49,6 +49,10 @@ class Costs {
     return arcs_.RunFrom(arc, most);
   }
   bool open(ArcIndex arc) const { return !std::isinf(arcs_[arc]); }
+  // Whether a route that began elsewhere may take the arc. It cannot if the arc's tail is barred.
+  bool open_in_passing(ArcIndex arc) const {
+    return open(arc) && (barred_count_ == 0 || !barred(graph_->tail(arc)));
+  }
   // Whether the edge itself may be walked that way, whatever is at its ends. An agent may go up to
   // a closed node on such an arc.
   bool edge_open(ArcIndex arc) const;
@@ -73,7 +77,8 @@ class Costs {
   bool CoversClosed(NodeId cell, NodeIndex except = kNoNode) const;
   // Whether the profile may use a node or an edge with this note.
   bool Admits(const Note& note) const;
-  // Whether every edge is two-way, and costs the same both ways. Takes a pass over the arcs.
+  // Whether every edge is two-way, and costs the same both ways in passing. Takes a pass over the
+  // arcs.
   bool IsMirrored() const;
   size_t barred_count() const { return barred_count_; }
   // Whether every open arc costs a whole number.
@@ -143,7 +148,8 @@ class Costs {
 // The result of Costs::Under().
 struct Costs::Changed {
   std::shared_ptr<const Costs> costs;
-  std::vector<ArcIndex> arcs;  // The arcs whose cost differs, ascending.
+  std::vector<ArcIndex> arcs;     // The arcs whose cost differs, ascending.
+  std::vector<NodeIndex> barred;  // The nodes that are barred now and were not, or the reverse.
 };
 
 }  // namespace signpost

@@ -72,10 +72,11 @@ class TickScale {
   bool exact_;
 };
 
-// The ticks of an arc; kInfinite for a closed one. Returns nullopt if they need a wider word.
+// The ticks of an arc in the index; kInfinite unless it is open in passing. Returns nullopt if they
+// need a wider word.
 template <class Word>
 std::optional<Word> ArcTicks(const Costs& costs, const TickScale& scale, ArcIndex arc) {
-  if (!costs.open(arc)) return kInfinite<Word>;
+  if (!costs.open_in_passing(arc)) return kInfinite<Word>;
   const Ticks ticks = scale.ToTicks(costs[arc]);
   return ticks < kTickLimit<Word> ? std::optional(static_cast<Word>(ticks)) : std::nullopt;
 }

@@ -19,11 +19,6 @@ constexpr size_t kMaxShortcuts = 1'500'000'000;
 // This many are counted however little room there is, so that the reason can say what is needed.
 constexpr size_t kAlwaysCounted = 50'000'000;
 
-// The gaps that are tried, from all labels to few; see Labels. With a wider gap, labels are hardly
-// faster than the hierarchy.
-constexpr std::array<uint32_t, 22> kLabelGaps = {0,  1,  2,  3,  4,  6,   8,   11,  16,  20,  25,
-                                                 32, 40, 50, 64, 90, 128, 180, 256, 360, 512, 1024};
-
 // Reports a step as the part of its layer's progress between `from` and `to`.
 Progress ProgressOf(const CompileOptions& options, LayerKind kind, double from = 0, double to = 1) {
   return [=, &options](double fraction) {
@@ -60,15 +55,6 @@ absl::StatusOr<std::shared_ptr<const Hierarchy>> BuildHierarchy(const Graph& gra
   return std::make_shared<Hierarchy>(adjacency, std::move(tree), *plan);
 }
 
-// No map can do without its costs, so they are never refused.
-void ReserveCosts(Index& index, const CompileOptions& options) {
-  const auto memory = std::make_shared<Reservation>(options.budget);
-  // Costs that come from edits share the rest with the unedited ones.
-  memory->Resize(index.costs->is_edited_copy() ? index.costs->replaced_bytes()
-                                               : index.costs->bytes());
-  index.costs_memory = memory;
-}
-
 absl::StatusOr<Index> IndexWithoutLayers(std::shared_ptr<const Costs> costs,
                                          const CompileOptions& options) {
   SP_ASSIGN_OR_RETURN(const TickScale scale, TickScale::Choose(*costs));
@@ -84,6 +70,7 @@ void SkipLayer(Index& index, LayerKind kind, const absl::Status& why) {
 
 void UseSearch(Index& index) {
   index.hierarchy = nullptr;
+  index.deferred.reset();
   index.search = MakeBidirectionalSearch(index.costs, index.scale);
 }
 
@@ -171,50 +158,6 @@ absl::StatusOr<Index> AddLayers(Index bare, size_t hierarchy_bytes, const Compil
     index = AddLayersAs<uint64_t>(bare, hierarchy_bytes, options);
   if (IsWordTooNarrow(index.status())) index = AddLayersAs<Ticks>(bare, hierarchy_bytes, options);
   return DoesNotFit(index.status()) ? WithSearch(std::move(bare), index.status()) : index;
-}
-
-// Puts the repaired router in `layer`, and reserves the rows that edits have replaced.
-void SetRepairs(Layer& layer, std::shared_ptr<const Router> repaired, size_t bytes, Need need,
-                const CompileOptions& options) {
-  const auto memory = std::make_shared<Reservation>(options.budget, need);
-  memory->Resize(bytes);
-  layer.router = std::move(repaired);
-  layer.repairs = memory;
-}
-
-// Labels whose changes do not fit are given up, since a door must shut whatever the budget says.
-template <class Word>
-absl::Status RepairLabels(Index& index, Index::Typed<Word>& typed,
-                          const typename Shortcuts<Word>::Repair& repair,
-                          const CompileOptions& options) {
-  Layer& layer = index.layer(LayerKind::kLabels);
-  // The labels may have filled the budget up to the spare, so edits get an eighth of that.
-  const auto room = [&] {
-    return RoomFor(Need::kCache, options, SpareBytes(index, options) / 8 * 7);
-  };
-  auto labels = typed.labels->Repaired(repair, room());
-  if (DoesNotFit(labels.status()) && options.make_room(layer.bytes()))
-    labels = typed.labels->Repaired(repair, room());
-  if (DoesNotFit(labels.status())) {
-    index.Skip(LayerKind::kLabels,
-               fmt::format("an edit changed more than the {} that was free in the memory budget",
-                           FormatBytes(room())),
-               layer.repair_bytes() + std::max(2 * room(), layer.bytes() / 4));
-    return absl::OkStatus();
-  }
-  SP_ASSIGN_OR_RETURN(typed.labels, labels);
-  SetRepairs(layer, typed.labels, typed.labels->replaced_bytes(), Need::kCache, options);
-  return absl::OkStatus();
-}
-
-template <class Word>
-absl::Status RepairLayers(Index& index, Index::Typed<Word>& typed, const Costs::Changed& change,
-                          const CompileOptions& options) {
-  SP_ASSIGN_OR_RETURN(const auto repair, typed.shortcuts->Repaired(change, index.scale));
-  typed.shortcuts = repair.shortcuts;
-  SetRepairs(index.layer(LayerKind::kHierarchy), typed.shortcuts, typed.shortcuts->replaced_bytes(),
-             Need::kOptional, options);
-  return typed.labels ? RepairLabels(index, typed, repair, options) : absl::OkStatus();
 }
 
 void SetTable(Index& index, std::shared_ptr<const FirstMoveTable> table,
@@ -305,27 +248,6 @@ absl::StatusOr<Index> Resume(Index index, const CompileOptions& options) {
   }
   SP_RETURN_IF_ERROR(status);
   return index;
-}
-
-absl::StatusOr<Index> ApplyEdits(Index index, const Edits& edits, const CompileOptions& options) {
-  const Costs::Changed change = index.costs->Under(edits);
-  index.costs = change.costs;
-  if (change.arcs.empty()) return index;
-  const std::optional<TickScale> scale = index.scale.After(change);
-  // A repair costs about as much for one arc as a compile does for a hundred nodes.
-  const bool few = change.arcs.size() <= 256 + index.graph->node_count() / 100;
-  if (!scale || (!few && index.hierarchy)) return CompileBeside(index, change.costs, options);
-
-  index.scale = *scale;
-  ReserveCosts(index, options);
-  if (!index.hierarchy) {
-    UseSearch(index);
-    return index;
-  }
-  if (index.has_table()) index.layer(LayerKind::kTable) = {};
-  const absl::Status repaired = std::visit(
-      [&](auto& typed) { return RepairLayers(index, typed, change, options); }, index.typed);
-  return repaired.ok() ? index : CompileBeside(index, change.costs, options);
 }
 
 Index GiveUp(Index index, LayerKind layer, size_t wanted_bytes) {

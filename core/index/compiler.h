@@ -46,6 +46,9 @@ struct CompileOptions {
   // Asked to free about this much when the labels that an edit changes do not fit. Returns whether
   // it freed any.
   std::function<bool(size_t bytes)> make_room = [](size_t) { return false; };
+  // Keeps edits quick and small, at the price of slower lookups: labels of which an edit changes
+  // much are narrowed. See NarrowLabels().
+  bool frugal = false;
   // Told when the ordering has freed its scratch, which malloc may otherwise keep for later.
   std::function<void(size_t bytes)> scratch_freed = [](size_t) {};
 };
@@ -67,12 +70,6 @@ absl::StatusOr<Index> CompileBeside(const Index& first, std::shared_ptr<const Co
 // Builds the labels that were postponed or given up. Requires that the hierarchy layer is ready; an
 // index without it must be compiled again.
 absl::StatusOr<Index> Resume(Index index, const CompileOptions& options);
-
-// The index under `edits`, in place of any that it had. The hierarchy and the labels are repaired,
-// and share all that stays the same; the table is left pending if any cost changed. They are
-// compiled anew if that is quicker, or if the new costs need another scale or word. Lack of memory
-// makes the result lose layers, and never fails the call.
-absl::StatusOr<Index> ApplyEdits(Index index, const Edits& edits, const CompileOptions& options);
 
 // Returns the index without `layer` and those that need it, to make room. Its answers stay exact.
 // `wanted_bytes` is as in Layer.

@@ -1,14 +1,15 @@
-// A compiled map. compiler.h makes and changes indexes, and core/query/routes.h asks them.
+// A compiled map. compiler.h makes indexes, repair.h edits them, and core/query/routes.h asks them.
 #pragma once
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 
 #include "core/base/memory_budget.h"
-#include "core/graph/router.h"
+#include "core/index/index_router.h"
 
 namespace signpost {
 
@@ -54,18 +55,24 @@ struct Index {
     std::shared_ptr<const Labels<Word>> labels;
   };
 
+  // What the layers were last brought up to date with.
+  struct Deferred {
+    std::shared_ptr<const Costs> costs;
+    TickScale scale;
+  };
+
   Index(std::shared_ptr<const Costs> for_costs, const TickScale& with_scale)
       : graph(for_costs->shared_graph()), costs(std::move(for_costs)), scale(with_scale) {}
 
   const Layer& layer(LayerKind kind) const { return layers[Raw(kind)]; }
   Layer& layer(LayerKind kind) { return layers[Raw(kind)]; }
 
-  // The fastest layer that is ready, or else live search.
-  const Router& router() const {
-    for (size_t i = layers.size(); i-- > 0;) {
-      if (layers[i].ready()) return *layers[i].router;
+  // The fastest layer that is ready and up to date, or else live search.
+  IndexRouter router() const {
+    for (size_t i = deferred ? 0 : layers.size(); i-- > 0;) {
+      if (layers[i].ready()) return {*layers[i].router, true, *costs, scale};
     }
-    return *search;
+    return {*search, false, *costs, scale};
   }
   // Whether a hop is a lookup, as opposed to a search of unknown length.
   bool answers_by_lookup() const { return layer(LayerKind::kLabels).ready(); }
@@ -73,6 +80,11 @@ struct Index {
   // have to be worked out.
   bool has_partial_labels() const {
     return answers_by_lookup() && !layer(LayerKind::kLabels).reason.empty();
+  }
+  // About how many times longer a lookup takes than it does with all labels.
+  size_t lookup_slowdown() const {
+    if (!has_partial_labels()) return 1;
+    return narrowed ? 8 : 16;
   }
   bool has_table() const { return layer(LayerKind::kTable).ready(); }
   // Whether AddTable() has a table to build.
@@ -87,6 +99,7 @@ struct Index {
     layer(first) = {.reason = reason, .wanted_bytes = wanted_bytes};
     if (first == LayerKind::kLabels) std::visit([](auto& each) { each.labels = nullptr; }, typed);
     if (first == LayerKind::kHierarchy) typed = {};
+    if (first != LayerKind::kTable) narrowed = false;
   }
 
   // The memory of the costs and the layers. The graph is not counted.
@@ -100,13 +113,17 @@ struct Index {
   std::shared_ptr<const Costs> costs;
   TickScale scale;
   std::array<Layer, 3> layers;
-  std::shared_ptr<const Router> search;  // Live search; set only if the hierarchy was skipped.
+  std::shared_ptr<const Router> search;  // Live search; set only if no layer can answer.
   // Reserves the costs; after edits, only those that the edits replaced.
   std::shared_ptr<const Reservation> costs_memory;
   std::shared_ptr<const Hierarchy> hierarchy;
   std::variant<Typed<uint32_t>, Typed<uint64_t>, Typed<Ticks>> typed;
   // True if a layer was skipped only until CompileOptions::freed_later is freed. See Resume().
   bool postponed = false;
+  // Set if some edits have reached only the costs, and not the layers. See DeferEdits().
+  std::optional<Deferred> deferred;
+  // True if only the top of the labels follows the edits. See NarrowLabels().
+  bool narrowed = false;
 };
 
 }  // namespace signpost

@@ -13,7 +13,7 @@
 namespace signpost {
 
 // Raise this whenever a change to the compiler would change what it writes.
-inline constexpr int kCompilerVersion = 5;
+inline constexpr int kCompilerVersion = 6;
 
 // Writes a compiled file under a temporary name beside `path`. Without a Commit(), the destructor
 // removes it. Not thread-safe.

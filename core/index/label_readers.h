@@ -1,8 +1,10 @@
 // Two ways to read labels: StoredLabels where every node has one, and DerivedLabels where only the
-// top of the tree has. They give the same results through the same three methods:
-//   Between(start, goal)  the ticks of an optimal route, or kInfinite if there is none;
-//   FindTop(start, goal)  the same, with the route's highest node;
-//   TicksUp(rank, depth)  one entry of a node's kUp label.
+// top of the tree has. They give the same results through the same methods:
+//   Between(start, goal)        the ticks of an optimal route, or kInfinite if there is none;
+//   FindTop(start, goal, from)  the same, with the route's highest node. It may pass over the
+//   routes
+//                               whose top is above the depth `from`;
+//   TicksUp(rank, depth)        one entry of a node's kUp label.
 // The labels must outlive their reader.
 #pragma once
 
@@ -20,9 +22,12 @@ namespace signpost {
 // taken, which then stays the top at every step up to it.
 template <class Word>
 struct Top {
-  static Top Of(const Word* up, const Word* down, uint32_t common) {
-    const Word ticks = MinPlus(up, down, common);
-    return {ticks == kInfinite<Word> ? 0 : FirstWithSum(up, down, ticks), ticks};
+  static Top Of(const Word* up, const Word* down, uint32_t common, uint32_t from = 0) {
+    if (from >= common) return {};
+    from -= from % kLaneCount<Word>;
+    const Word ticks = MinPlus(up + from, down + from, common - from);
+    if (ticks == kInfinite<Word>) return {};
+    return {from + FirstWithSum(up + from, down + from, ticks), ticks};
   }
 
   uint32_t depth = 0;
@@ -39,9 +44,9 @@ class StoredLabels {
     return MinPlus(labels_.label(kUp, start), labels_.label(kDown, goal),
                    labels_.tree().CommonAncestors(start, goal));
   }
-  Top<Word> FindTop(Rank start, Rank goal) const {
+  Top<Word> FindTop(Rank start, Rank goal, uint32_t from) const {
     return Top<Word>::Of(labels_.label(kUp, start), labels_.label(kDown, goal),
-                         labels_.tree().CommonAncestors(start, goal));
+                         labels_.tree().CommonAncestors(start, goal), from);
   }
   Word TicksUp(Rank rank, uint32_t depth) const { return labels_.label(kUp, rank)[depth]; }
 
@@ -68,10 +73,12 @@ class PatchPath {
     if (own_depth >= path_.size()) path_.resize(own_depth + 16);
     if (target_depth != target_depth_) known_end_ = 0;
     target_depth_ = target_depth;
-    for (uint32_t depth = TraceUpFrom(rank); depth <= own_depth; ++depth) {
-      ComputeEntry(depth);
-      known_end_ = depth + 1;
-    }
+    Vectorized<Word>([&] {
+      for (uint32_t depth = TraceUpFrom(rank); depth <= own_depth; ++depth) {
+        ComputeEntry(depth);
+        known_end_ = depth + 1;
+      }
+    });
     return path_[own_depth].ticks;
   }
 
@@ -79,6 +86,7 @@ class PatchPath {
   struct Entry {
     Rank rank = kNoRank;
     Word ticks = 0;
+    uint32_t stacked = 0;  // How many values stack_ holds, with its upward neighbours' on top.
   };
 
   // Notes `rank` and its ancestors in the path, up to one whose entry is known, or else to the root
@@ -106,11 +114,23 @@ class PatchPath {
 
   // Requires the entries of the exits, and of the path above `depth`.
   void ComputeEntry(uint32_t depth) {
+    Entry& entry = path_[depth];
+    const Hierarchy& hierarchy = shortcuts_.hierarchy();
+    const std::span<const Rank> upward = hierarchy.upward(entry.rank);
+    const bool has_parent = depth > known_begin_;
+    // Inside a separator, a node has the upward neighbours of its parent, and the parent itself.
+    const bool extends =
+        has_parent && upward.size() == hierarchy.upward(path_[depth - 1].rank).size() + 1;
+    const uint32_t fresh = extends ? 1 : upward.size();
+    entry.stacked = (has_parent ? path_[depth - 1].stacked : 0) + fresh;
+    if (entry.stacked > stack_.size()) stack_.insert(stack_.begin(), entry.stacked + 1'024, 0);
+    Word* above = stack_.data() + stack_.size() - entry.stacked;
+    for (uint32_t i = 0; i < fresh; ++i) above[i] = path_[tree_.depth(upward[i])].ticks;
+
+    const Word* ticks = shortcuts_.ticks(kUp, entry.rank);
     Word best = depth == target_depth_ ? 0 : kInfinite<Word>;
-    const Word* ticks = shortcuts_.ticks(kUp, path_[depth].rank);
-    for (const Rank upper : shortcuts_.hierarchy().upward(path_[depth].rank))
-      best = Min<Word>(best, *ticks++ + path_[tree_.depth(upper)].ticks);
-    path_[depth].ticks = best;
+    for (size_t i = 0; i < upward.size(); ++i) best = Min<Word>(best, ticks[i] + above[i]);
+    entry.ticks = best;
   }
 
   const Labels<Word>& labels_;
@@ -119,6 +139,7 @@ class PatchPath {
   // By depth. The entries in [known_begin_, known_end_) are those of the remembered path, towards
   // target_depth_. The exits' entries lie above them.
   std::vector<Entry> path_;
+  std::vector<Word> stack_;  // It grows from the end towards the front.
   uint32_t known_begin_ = 0;
   uint32_t known_end_ = 0;
   uint32_t target_depth_ = 0;
@@ -132,18 +153,20 @@ class DerivedLabels {
   explicit DerivedLabels(const Labels<Word>& labels)
       : labels_(labels), shortcuts_(labels.shortcuts()), tree_(labels.tree()), path_(labels) {}
 
-  Word Between(Rank start, Rank goal) { return FindTop(start, goal).ticks; }
+  Word Between(Rank start, Rank goal) { return FindTop(start, goal, 0).ticks; }
 
-  Top<Word> FindTop(Rank start, Rank goal) {
+  Top<Word> FindTop(Rank start, Rank goal, uint32_t from) {
+    const uint32_t common = tree_.CommonAncestors(start, goal);
+    if (from >= common) return {};
     for (const auto& [direction, rank] : {std::pair(kUp, start), {kDown, goal}}) {
       if (ends_[direction].rank != rank) PrefetchClimb(direction, rank);
     }
     if (ends_[kUp].rank != start) SetEnd(kUp, start);
     if (ends_[kDown].rank != goal) SetEnd(kDown, goal);
-    const uint32_t common = tree_.CommonAncestors(start, goal);
     const uint32_t labelled = std::min({common, ends_[kUp].labelled, ends_[kDown].labelled});
-    Top<Word> top =
-        labelled > 0 ? Vectorized<Word>([&] { return TopAmongLabelled(labelled); }) : Top<Word>();
+    Top<Word> top = labelled > from
+                        ? Vectorized<Word>([&] { return TopAmongLabelled(from, labelled); })
+                        : Top<Word>();
     // If the two ends share a patch, the top may be inside it.
     for (uint32_t depth = labelled; depth < common; ++depth) {
       const Word ticks = ends_[kUp].climb[depth] + ends_[kDown].climb[depth];
@@ -154,6 +177,16 @@ class DerivedLabels {
 
   Word TicksUp(Rank rank, uint32_t depth) {
     return labels_.has_label(rank) ? labels_.label(kUp, rank)[depth] : path_.TicksUp(rank, depth);
+  }
+
+  // Whether some way from the start or to the goal, inside its patch, takes `limit` or more.
+  bool ClimbsReach(Rank start, Rank goal, Word limit) {
+    SetEnd(kUp, start);
+    SetEnd(kDown, goal);
+    return std::ranges::any_of(ends_, [&](const End& end) {
+      return std::ranges::any_of(
+          end.climb, [&](Word ticks) { return ticks >= limit && ticks < kInfinite<Word>; });
+    });
   }
 
  private:
@@ -203,39 +236,69 @@ class DerivedLabels {
 
   // Sets out[depth] to the ticks between `rank` and its ancestor at that depth, over the shortcuts
   // of the patch. Returns the root of the patch.
-  Rank Climb(Direction direction, Rank rank, std::vector<Word>& out) const {
-    uint32_t depth = tree_.depth(rank);
+  Rank Climb(Direction direction, Rank rank, std::vector<Word>& out) {
+    const uint32_t depth = tree_.depth(rank);
     out.assign(depth + 1, kInfinite<Word>);
     out[depth] = 0;
-    for (;; rank = tree_.parent(rank), --depth) {
-      const Word here = out[depth];
+    return Vectorized<Word>([&] {
+      for (;; rank = tree_.parent(rank)) {
+        rank = ClimbChain(direction, rank, out.data());
+        if (labels_.is_patch_root(rank)) return rank;
+      }
+    });
+  }
+
+  // Takes the shortcuts of `rank`, and of the ancestors that follow it in its separator. Each of
+  // those has the upward neighbours of the last but for itself, so their entries are gathered once,
+  // and then lowered a vector at a time. Returns the last node that it took.
+  Rank ClimbChain(Direction direction, Rank rank, Word* out) {
+    const Hierarchy& hierarchy = shortcuts_.hierarchy();
+    const std::span<const Rank> upward = hierarchy.upward(rank);
+    const auto goes_on = [&] {
+      return !labels_.is_patch_root(rank) &&
+             hierarchy.upward(tree_.parent(rank)).size() + 1 == hierarchy.upward(rank).size();
+    };
+    Word here = out[tree_.depth(rank)];
+    if (!goes_on()) {
       const Word* ticks = shortcuts_.ticks(direction, rank);
-      for (const Rank upper : shortcuts_.hierarchy().upward(rank)) {
+      for (const Rank upper : upward) {
         Word& best = out[tree_.depth(upper)];
         best = Min<Word>(best, here + *ticks++);
       }
-      if (labels_.is_patch_root(rank)) return rank;
+      return rank;
     }
+    if (front_.size() < upward.size()) front_.resize(2 * upward.size());
+    Word* front = front_.data();
+    for (size_t i = 0; i < upward.size(); ++i) front[i] = out[tree_.depth(upward[i])];
+    for (size_t first = 0;; here = front[first++], rank = tree_.parent(rank)) {
+      const Word* ticks = shortcuts_.ticks(direction, rank) - first;
+      for (size_t i = first; i < upward.size(); ++i)
+        front[i] = Min<Word>(front[i], here + ticks[i]);
+      if (!goes_on()) break;
+    }
+    for (size_t i = 0; i < upward.size(); ++i) out[tree_.depth(upward[i])] = front[i];
+    return rank;
   }
 
-  // The best top among the first `count` ancestors, which all have labels.
+  // The best top among the ancestors at the depths from `from` to `count`, which all have labels.
   //
   // Reading the label of every exit would take most of the time, so this reads only the nearest
   // exit's in full. That differs from the end's own by no more than the round trip between them,
   // which rules out all but a few vectors of ancestors: the candidates.
-  Top<Word> TopAmongLabelled(uint32_t count) {
+  Top<Word> TopAmongLabelled(uint32_t from, uint32_t count) {
+    from -= from % kLaneCount<Word>;
     const Exit& up = NearestExit(kUp, count);
     const Exit& down = NearestExit(kDown, count);
-    Prefetch(up.label, count);
-    Prefetch(down.label, count);
+    Prefetch(up.label + from, count - from);
+    Prefetch(down.label + from, count - from);
     const bool bounded = up.round_trip < kTickLimit<Word> && down.round_trip < kTickLimit<Word>;
-    const Word least = MinPlus(up.label, down.label, count);
+    const Word least = MinPlus(up.label + from, down.label + from, count - from);
     if (bounded && least == kInfinite<Word>) return {};
     const Word bound = bounded ? least + up.round_trip + down.round_trip : ~Word{0};
 
     candidates_.clear();
     candidates_.reserve(count / kLaneCount<Word> + 1);
-    for (uint32_t first = 0; first < count; first += kLaneCount<Word>) {
+    for (uint32_t first = from; first < count; first += kLaneCount<Word>) {
       if (Any(LoadLanes(up.label + first) + LoadLanes(down.label + first) <= bound))
         candidates_.push_back(first);
     }
@@ -279,6 +342,7 @@ class DerivedLabels {
   const EliminationTree& tree_;
   std::array<End, 2> ends_;  // By Direction.
   std::vector<Word> way_back_;
+  std::vector<Word> front_;
   std::vector<uint32_t> candidates_;  // The first depth of each.
   PatchPath<Word> path_;
 };

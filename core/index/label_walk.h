@@ -14,6 +14,13 @@ namespace signpost {
 template <class Word, class Reader>
 class LabelWalk {
  public:
+  // The node that a route has just left.
+  struct Behind {
+    NodeIndex node = kNoNode;
+    Word ticks = 0;  // Of the arc that it took.
+    Range<ArcIndex> arcs{0};
+  };
+
   explicit LabelWalk(const Labels<Word>& labels)
       : reader_(labels),
         shortcuts_(labels.shortcuts()),
@@ -21,40 +28,62 @@ class LabelWalk {
         tree_(labels.tree()) {}
 
   Word Between(Rank start, Rank goal) { return start == goal ? 0 : reader_.Between(start, goal); }
-  Top<Word> FindTop(Rank start, Rank goal) { return reader_.FindTop(start, goal); }
+  Top<Word> FindTop(Rank start, Rank goal) { return reader_.FindTop(start, goal, 0); }
 
   // Returns the first arc out of `start` whose ticks, plus the distance from its head, equal the
-  // whole route's. Such an arc begins an optimal route. Returns kNoArc if there is no route.
-  ArcIndex ArcFrom(Rank start, Rank goal, Top<Word> top) {
+  // whole route's. Such an arc begins an optimal route. Returns kNoArc if there is no route. Sets
+  // `top` to that of the route from the arc's head.
+  ArcIndex ArcFrom(Rank start, Rank goal, Top<Word>& top, Behind behind = {}) {
     if (top.ticks == kInfinite<Word>) return kNoArc;
     const bool climbing = top.depth < tree_.depth(start);
     // While climbing it is enough to head for the top, which takes one entry of each neighbour.
     const Word left = climbing ? reader_.TicksUp(start, top.depth) : top.ticks;
     for (const ArcIndex arc : graph_.arcs(tree_.node(start))) {
       const Word step = shortcuts_.ticks(arc);
+      if (step > left || IsDetour(behind, graph_.head(arc), step)) continue;
       const Rank head = tree_.rank(graph_.head(arc));
-      if (step > left || tree_.depth(head) < top.depth) continue;
-      const Word rest = climbing ? reader_.TicksUp(head, top.depth) : Between(head, goal);
-      if (step + rest == left) return arc;
+      if (tree_.depth(head) < top.depth) continue;
+      if (climbing) {
+        if (reader_.TicksUp(head, top.depth) != left - step) continue;
+        top.ticks -= step;
+      } else {
+        // No optimal route rises above its highest top, so the rest of it stays below `start`.
+        const Top<Word> next =
+            head == goal ? Top<Word>{0, 0} : reader_.FindTop(head, goal, top.depth + 1);
+        if (next.ticks != left - step) continue;
+        top = next;
+      }
+      return arc;
     }
     return kNoArc;
   }
 
-  // The top stays the same while the route climbs, so it is looked up again only on the way down.
   std::vector<ArcIndex> Route(Rank here, Rank goal) {
     std::vector<ArcIndex> route;
-    Top<Word> top = FindTop(here, goal);
-    while (here != goal && top.ticks < kInfinite<Word>) {
-      const bool at_top = top.depth == tree_.depth(here);
-      route.push_back(ArcFrom(here, goal, top));
+    Behind behind;
+    for (Top<Word> top = FindTop(here, goal); here != goal && top.ticks < kInfinite<Word>;) {
+      route.push_back(ArcFrom(here, goal, top, behind));
+      behind = {tree_.node(here), shortcuts_.ticks(route.back()), graph_.arcs(tree_.node(here))};
       here = tree_.rank(graph_.head(route.back()));
-      top.ticks -= shortcuts_.ticks(route.back());
-      if (at_top && here != goal) top = FindTop(here, goal);
     }
     return route;
   }
 
  private:
+  // Whether the node behind has a better way to `head` than the one through here, which ends with
+  // `step`. That rules out half of a grid's moves without reading a label. Heads come in ascending
+  // order, so `behind` drops the arcs that it has passed.
+  bool IsDetour(Behind& behind, NodeIndex head, Word step) const {
+    if (head == behind.node) return true;
+    for (const ArcIndex arc : behind.arcs) {
+      if (graph_.head(arc) < head) continue;
+      behind.arcs = {arc, *behind.arcs.end()};
+      return graph_.head(arc) == head && shortcuts_.ticks(arc) < behind.ticks + step;
+    }
+    behind.arcs = Range<ArcIndex>(0);
+    return false;
+  }
+
   Reader reader_;
   const Shortcuts<Word>& shortcuts_;
   const Graph& graph_;
@@ -114,9 +143,10 @@ Word FirstArcsOfBlock(const Labels<Word>& labels, std::span<const NodeIndex> sta
     }
   }
   LabelWalk<Word, StoredLabels<Word>> walk(labels);
+  const Word ticks = lookups[0].top.ticks;
   for (size_t i = 0; i < lookups.size(); ++i)
     arcs[i] = walk.ArcFrom(lookups[i].start, lookups[i].goal, lookups[i].top);
-  return lookups[0].top.ticks;
+  return ticks;
 }
 
 }  // namespace signpost

@@ -1,6 +1,7 @@
 #include "core/index/labels.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/base/parallel.h"
 #include "core/index/label_walk.h"
@@ -85,6 +86,24 @@ typename Labels<Word>::Estimate Labels<Word>::EstimateFor(const Shortcuts<Word>&
 }
 
 template <class Word>
+uint32_t Labels<Word>::FrugalGap(const Shortcuts<Word>& shortcuts) {
+  constexpr size_t kWorthNarrowing = size_t{256} << 10;
+  constexpr size_t kShare = 16;
+  std::array<size_t, kLabelGaps.size()>
+      words{};  // Of the labels that each gap is the last to keep.
+  for (const Rank rank : shortcuts.tree().ranks()) {
+    const auto wider = std::ranges::lower_bound(kLabelGaps, shortcuts.tree().subtree_size(rank));
+    words[wider - kLabelGaps.begin() - 1] += LabelLength<Word>(shortcuts.tree(), 0, rank);
+  }
+  const size_t all = std::reduce(words.begin(), words.end());
+  if (all * sizeof(Word) < kWorthNarrowing) return 0;
+  size_t kept = all;
+  size_t choice = 0;
+  while (kept > all / kShare && choice + 1 < kLabelGaps.size()) kept -= words[choice++];
+  return kLabelGaps[choice];
+}
+
+template <class Word>
 absl::StatusOr<std::shared_ptr<const Labels<Word>>> Labels<Word>::Build(
     std::shared_ptr<const Shortcuts<Word>> shortcuts, uint32_t gap, unsigned threads,
     const Progress& progress) {
@@ -95,7 +114,6 @@ absl::StatusOr<std::shared_ptr<const Labels<Word>>> Labels<Word>::Build(
   for (const Direction direction : StoredDirections(shortcuts->symmetric()))
     blocks[direction].resize(words);
   auto labels = std::make_shared<Labels>(std::move(shortcuts), gap, std::move(blocks));
-  if (!labels->CanCrossGap()) return WordTooNarrow();
 
   // Ranks are filled in descending order, so that ancestors come first.
   constexpr size_t kNodesPerReport = 256;
@@ -137,7 +155,7 @@ absl::StatusOr<std::shared_ptr<const Labels<Word>>> Labels<Word>::Repaired(
     const typename Shortcuts<Word>::Repair& repair, size_t max_bytes) const {
   auto labels = std::make_shared<Labels>(*this);
   labels->shortcuts_ = repair.shortcuts;
-  if (!labels->CanCrossGap()) return WordTooNarrow();
+  if (!original_) labels->original_ = this->shared_from_this();
   if (!repair.shortcuts->symmetric()) labels->ticks_.SplitDirections();
   std::vector<Rank> changed = repair.changed;
   std::erase_if(changed, [this](Rank rank) { return !has_label(rank); });
@@ -146,6 +164,34 @@ absl::StatusOr<std::shared_ptr<const Labels<Word>>> Labels<Word>::Repaired(
         Vectorized<Word>([&] { return labels->RepairDirection(direction, changed, max_bytes); }));
   }
   return labels;
+}
+
+template <class Word>
+absl::StatusOr<std::shared_ptr<const Labels<Word>>> Labels<Word>::Narrowed(uint32_t gap) const {
+  assert(gap_ == 0 && gap > 0);
+  auto labels = std::make_shared<Labels>(*this);
+  if (!original_) labels->original_ = this->shared_from_this();
+  labels->gap_ = gap;
+  labels->lookups_ = std::make_shared<std::atomic<size_t>>(0);
+  labels->ticks_ = labels->original_->ticks_;
+  if (!ticks_.symmetric()) labels->ticks_.SplitDirections();
+  for (const Direction direction : StoredDirections(ticks_.symmetric())) {
+    for (const Rank rank : tree().ranks()) {
+      if (!labels->has_label(rank)) continue;
+      const Word* row = label(direction, rank);
+      if (AnyReaches(row, tree().depth(rank), labels->limit())) return WordTooNarrow();
+      if (row != labels->label(direction, rank))
+        labels->ticks_[direction].Replace(rank, {row, LabelLength<Word>(tree(), gap, rank)});
+    }
+  }
+  return labels;
+}
+
+template <class Word>
+absl::StatusOr<std::shared_ptr<const Labels<Word>>> Labels<Word>::Widened(size_t max_bytes) const {
+  assert(narrowed());
+  return original_->Repaired(Shortcuts<Word>::Between(*original_->shortcuts_, shortcuts_),
+                             max_bytes);
 }
 
 // Walks down the tree, and recomputes a label if its shortcuts changed or a change to an upward
@@ -235,16 +281,27 @@ auto Labels<Word>::Walk(const Ask& ask) const {
   return ask(LabelWalk<Word, DerivedLabels<Word>>(*this));
 }
 
+// Ticks grow by less than kTickLimit at a time, so a climb that passes kInfinite has passed
+// limit().
+template <class Word>
+bool Labels<Word>::MayHaveOverflowed(NodeIndex start, NodeIndex goal) const {
+  if (gap_ == 0 || shortcuts_->max_arc_ticks() < limit() / (gap_ + 1)) return false;
+  return DerivedLabels<Word>(*this).ClimbsReach(tree().rank(start), tree().rank(goal), limit());
+}
+
 template <class Word>
 std::optional<Ticks> Labels<Word>::Distance(NodeIndex start, NodeIndex goal) const {
+  CountLookups(1);
   const Word ticks =
       Walk([&](auto walk) { return walk.Between(tree().rank(start), tree().rank(goal)); });
-  return ticks < kInfinite<Word> ? std::optional<Ticks>(ticks) : std::nullopt;
+  if (ticks < kInfinite<Word>) return ticks;
+  return MayHaveOverflowed(start, goal) ? shortcuts_->Distance(start, goal) : std::nullopt;
 }
 
 template <class Word>
 void Labels<Word>::Distances(NodeIndex start, std::span<const NodeIndex> goals,
                              std::span<Ticks> ticks) const {
+  CountLookups(goals.size());
   Walk([&](auto walk) {
     for (size_t i = 0; i < goals.size(); ++i) {
       const Word word = goals[i] == kNoNode
@@ -253,19 +310,28 @@ void Labels<Word>::Distances(NodeIndex start, std::span<const NodeIndex> goals,
       ticks[i] = word < kInfinite<Word> ? word : kInfinite<Ticks>;
     }
   });
+  for (size_t i = 0; gap_ > 0 && i < goals.size(); ++i) {
+    if (ticks[i] == kInfinite<Ticks> && goals[i] != kNoNode && MayHaveOverflowed(start, goals[i]))
+      ticks[i] = shortcuts_->Distance(start, goals[i]).value_or(ticks[i]);
+  }
 }
 
 template <class Word>
 Router::Step Labels<Word>::FirstStep(NodeIndex start, NodeIndex goal) const {
+  Step step{};
   if (gap_ == 0) {
-    Step step{};
     step.distance = Vectorized<Word>(
         [&] { return FirstArcsOfBlock(*this, {&start, 1}, {&goal, 1}, {&step.arc, 1}); });
     return step;
   }
-  LabelWalk<Word, DerivedLabels<Word>> walk(*this);
-  const Top<Word> top = walk.FindTop(tree().rank(start), tree().rank(goal));
-  return {walk.ArcFrom(tree().rank(start), tree().rank(goal), top), top.ticks};
+  CountLookups(1);
+  Walk([&](auto walk) {
+    Top<Word> top = walk.FindTop(tree().rank(start), tree().rank(goal));
+    step.distance = top.ticks;
+    step.arc = walk.ArcFrom(tree().rank(start), tree().rank(goal), top);
+  });
+  const bool is_sure = step.arc != kNoArc || !MayHaveOverflowed(start, goal);
+  return is_sure ? step : shortcuts_->FirstStep(start, goal);
 }
 
 template <class Word>
@@ -288,7 +354,17 @@ void Labels<Word>::FirstArcs(std::span<const NodeIndex> starts, std::span<const 
 
 template <class Word>
 std::vector<ArcIndex> Labels<Word>::Route(NodeIndex start, NodeIndex goal) const {
-  return Walk([&](auto walk) { return walk.Route(tree().rank(start), tree().rank(goal)); });
+  std::vector<ArcIndex> route =
+      Walk([&](auto walk) { return walk.Route(tree().rank(start), tree().rank(goal)); });
+  CountLookups(1 + route.size() / 8);
+  if (!route.empty() || !MayHaveOverflowed(start, goal)) return route;
+  // Hop by hop, since the shortcuts break ties in another way than the labels nearer the goal do.
+  for (NodeIndex here = start; here != goal; here = shortcuts_->graph().head(route.back())) {
+    const ArcIndex arc = FirstArc(here, goal);
+    if (arc == kNoArc) break;
+    route.push_back(arc);
+  }
+  return route;
 }
 
 template <class Word>

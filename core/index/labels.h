@@ -1,6 +1,8 @@
 // The middle layer of the index, which answers a distance without any search.
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -8,6 +10,11 @@
 #include "core/index/shortcuts.h"
 
 namespace signpost {
+
+// The gaps that are tried, from all labels to few; see Labels. With a wider gap, labels are hardly
+// faster than the hierarchy.
+inline constexpr std::array<uint32_t, 22> kLabelGaps = {
+    0, 1, 2, 3, 4, 6, 8, 11, 16, 20, 25, 32, 40, 50, 64, 90, 128, 180, 256, 360, 512, 1024};
 
 // Layer 2: the ticks between each node and each of its ancestors, indexed by the ancestor's depth,
 // over paths inside that ancestor's subtree. The highest node of an optimal route is a common
@@ -17,9 +24,12 @@ namespace signpost {
 // labels: the nodes whose subtrees are larger than some `gap`. A query works out the others from
 // those round them, so its answers are the same.
 //
+// Whole labels can also be *narrowed* to such a gap, so that edits need repair only the top. They
+// go on sharing the rows that they were built with, and can be widened again.
+//
 // Immutable and thread-safe.
 template <class Word>
-class Labels final : public Router {
+class Labels final : public Router, public std::enable_shared_from_this<Labels<Word>> {
  public:
   // Fails with WordTooNarrow() if some ticks do not fit in a Word.
   static absl::StatusOr<std::shared_ptr<const Labels>> Build(
@@ -30,6 +40,11 @@ class Labels final : public Router {
   // `max_bytes`.
   absl::StatusOr<std::shared_ptr<const Labels>> Repaired(
       const typename Shortcuts<Word>::Repair& repair, size_t max_bytes) const;
+  // Returns these labels with a gap, without the repairs that they have below it. Requires that
+  // they have no gap yet. Fails with WordTooNarrow() as Build() does.
+  absl::StatusOr<std::shared_ptr<const Labels>> Narrowed(uint32_t gap) const;
+  // Undoes Narrowed(), by repairing the rest. Fails as Repaired() does.
+  absl::StatusOr<std::shared_ptr<const Labels>> Widened(size_t max_bytes) const;
   // Returns null if the file has no labels with this gap.
   static std::shared_ptr<const Labels> Load(std::shared_ptr<const Shortcuts<Word>> shortcuts,
                                             uint32_t gap, IndexFileReader& file);
@@ -42,7 +57,12 @@ class Labels final : public Router {
     double work = 0;  // An upper bound on the vector steps that Build takes.
   };
   static Estimate EstimateFor(const Shortcuts<Word>& shortcuts, uint32_t gap);
+  // The gap that keeps about a sixteenth of the labels, or 0 if they are too small to bother with
+  // one.
+  static uint32_t FrugalGap(const Shortcuts<Word>& shortcuts);
   size_t replaced_bytes() const { return ticks_.replaced_bytes(); }
+  // How many lookups have been made since the labels were narrowed, in these and their repairs.
+  size_t lookups_while_narrowed() const { return narrowed() ? lookups_->load() : 0; }
 
   const Shortcuts<Word>& shortcuts() const { return *shortcuts_; }
   const EliminationTree& tree() const { return shortcuts_->tree(); }
@@ -75,7 +95,13 @@ class Labels final : public Router {
  private:
   // Stored ticks stay below this. With a gap, they leave half of the range for the way across it.
   Word limit() const { return gap_ == 0 ? kTickLimit<Word> : kTickLimit<Word> / 2; }
-  bool CanCrossGap() const { return shortcuts_->max_arc_ticks() < limit() / (gap_ + 1); }
+  // For two nodes between which the labels found no route: whether that may be because a very dear
+  // way across the gap took the sum past kInfinite. The shortcuts must then be asked.
+  bool MayHaveOverflowed(NodeIndex start, NodeIndex goal) const;
+  bool narrowed() const { return lookups_ != nullptr; }
+  void CountLookups(size_t count) const {
+    if (narrowed()) lookups_->fetch_add(count, std::memory_order_relaxed);
+  }
 
   // Computes the labels of one node, whose ancestors' labels are final.
   absl::Status Fill(Rank rank);
@@ -90,6 +116,9 @@ class Labels final : public Router {
   std::shared_ptr<const Shortcuts<Word>> shortcuts_;
   uint32_t gap_;
   DirectedRows<Word> ticks_;
+  std::shared_ptr<const Labels>
+      original_;  // These labels as they were built; null if they still are.
+  std::shared_ptr<std::atomic<size_t>> lookups_;  // Null unless narrowed.
 };
 
 }  // namespace signpost

@@ -68,4 +68,13 @@ inline absl::StatusOr<std::shared_ptr<Reservation>> ReserveLayer(Need need, size
   return absl::UnavailableError("waits for the memory of " + options.freed_later.holder);
 }
 
+// No map can do without its costs, so they are never refused.
+inline void ReserveCosts(Index& index, const CompileOptions& options) {
+  const auto memory = std::make_shared<Reservation>(options.budget);
+  // Costs that come from edits share the rest with the unedited ones.
+  memory->Resize(index.costs->is_edited_copy() ? index.costs->replaced_bytes()
+                                               : index.costs->bytes());
+  index.costs_memory = memory;
+}
+
 }  // namespace signpost

@@ -6,56 +6,69 @@
 #include <vector>
 
 #include "core/index/shortcuts.h"
+#include "core/index/triangle_scan.h"
 
 namespace signpost {
 
 // Brings a copy of Shortcuts up to date with a change of costs.
 //
-// A shortcut depends only on its own arcs and on the shortcuts of lower nodes. So the *suspect*
-// ones, at first those of the changed arcs, are recomputed from the lowest node up. Each that
-// changes makes suspects of the shortcuts above it that got their ticks from it, or that it
-// betters.
+// A shortcut's ticks are the least of its *ways*: its own arcs, and the triangles through lower
+// nodes. So nodes are repaired from the lowest up, and each tells the shortcuts above it of the
+// ways that it has changed. A way that is now better than its shortcut lowers that at once. One
+// that was as good and is now worse makes the shortcut a *suspect*, whose other ways must be looked
+// at.
 //
 // The copy must outlive the repairer, and no other thread may read it meanwhile.
 template <class Word>
 class Shortcuts<Word>::Repairer {
  public:
   explicit Repairer(Shortcuts& copy)
-      : shortcuts_(copy), hierarchy_(copy.hierarchy()), tree_(copy.tree()), graph_(copy.graph()) {}
+      : shortcuts_(copy),
+        hierarchy_(copy.hierarchy()),
+        tree_(copy.tree()),
+        graph_(copy.graph()),
+        scan_(copy) {}
 
-  // Returns the nodes whose shortcuts changed, ascending.
-  absl::StatusOr<std::vector<Rank>> Run(const Costs::Changed& change, const TickScale& scale) {
-    SP_RETURN_IF_ERROR(SetArcs(change, scale));
+  // Takes the new costs of `arcs`. Returns the nodes whose shortcuts changed, ascending.
+  absl::StatusOr<std::vector<Rank>> Run(const Costs& costs, const std::vector<ArcIndex>& arcs,
+                                        const TickScale& scale) {
+    SP_RETURN_IF_ERROR(SetArcs(costs, arcs, scale));
+    for (const ArcIndex arc : arcs) TellOfArc(arc);
     std::vector<Rank> changed;
-    while (!suspects_.empty()) {
-      auto row = suspects_.extract(suspects_.begin());
-      SP_ASSIGN_OR_RETURN(const bool differs, RepairRow(row.key(), std::move(row.mapped())));
-      if (differs) changed.push_back(row.key());
+    while (!drafts_.empty()) {
+      auto next = drafts_.extract(drafts_.begin());
+      SP_ASSIGN_OR_RETURN(const bool differs, RepairRow(next.key(), next.mapped()));
+      if (differs) changed.push_back(next.key());
     }
     return changed;
   }
 
  private:
-  using Rows = std::array<std::vector<Word>, 2>;  // By Direction.
+  // The shortcuts of a node that is still to be repaired. Both are by Direction, then by place.
+  struct Draft {
+    std::array<std::vector<Word>, 2> ticks;
+    std::array<std::vector<bool>, 2> suspect;
+  };
+  using Rows = std::array<const Word*, 2>;  // By Direction.
 
-  // Writes the new ticks of the changed arcs, and makes suspects of their shortcuts.
-  absl::Status SetArcs(const Costs::Changed& change, const TickScale& scale) {
+  std::span<const Direction> directions() const { return StoredDirections(shortcuts_.symmetric()); }
+
+  absl::Status SetArcs(const Costs& costs, const std::vector<ArcIndex>& arcs,
+                       const TickScale& scale) {
     std::vector<std::pair<ArcIndex, Word>> ticks;
-    for (const ArcIndex arc : change.arcs) {
-      const std::optional<Word> word = ArcTicks<Word>(*change.costs, scale, arc);
+    for (const ArcIndex arc : arcs) {
+      const std::optional<Word> word = ArcTicks<Word>(costs, scale, arc);
       if (!word) return WordTooNarrow();
       ticks.emplace_back(arc, *word);
       if (*word != kInfinite<Word>)
         shortcuts_.max_arc_ticks_ = std::max(shortcuts_.max_arc_ticks_, *word);
     }
     shortcuts_.arcs_.Apply(ticks);
-    for (const ArcIndex arc : change.arcs) {
+    for (const ArcIndex arc : arcs) {
       const Rank from = tree_.rank(graph_.tail(arc));
       const Rank to = tree_.rank(graph_.head(arc));
       if (shortcuts_.symmetric() && BestArc(from, to) != BestArc(to, from))
         shortcuts_.ticks_.SplitDirections();
-      const auto [lower, upper] = std::minmax(from, to);
-      suspects_[lower].push_back(hierarchy_.Place(lower, upper));
     }
     return absl::OkStatus();
   }
@@ -69,63 +82,96 @@ class Shortcuts<Word>::Repairer {
     return best;
   }
 
-  // The ticks of one shortcut, by Direction, from its arcs and the triangles below it.
-  std::array<Word, 2> Recompute(Rank lower, Rank upper) const {
-    std::array<Word, 2> best = {BestArc(lower, upper), BestArc(upper, lower)};
-    hierarchy_.ForEachTriangleBelow(
-        lower, upper, [&](Rank lowest, uint32_t to_lower, uint32_t to_upper) {
-          const Word* up = shortcuts_.ticks(kUp, lowest);
-          const Word* down = shortcuts_.ticks(kDown, lowest);
-          best[kUp] = std::min<Word>(best[kUp], down[to_lower] + up[to_upper]);
-          best[kDown] = std::min<Word>(best[kDown], down[to_upper] + up[to_lower]);
-          return true;
-        });
-    return best;
+  void TellOfArc(ArcIndex arc) {
+    const Rank from = tree_.rank(graph_.tail(arc));
+    const Rank to = tree_.rank(graph_.head(arc));
+    const auto [lower, upper] = std::minmax(from, to);
+    const Direction direction = from < to || shortcuts_.symmetric() ? kUp : kDown;
+    const uint32_t place = hierarchy_.Place(lower, upper);
+    Draft& draft = DraftOf(lower);
+    draft.ticks[direction][place] = std::min(draft.ticks[direction][place], BestArc(from, to));
+    draft.suspect[direction][place] = true;
   }
 
-  // Recomputes the shortcuts of `rank` at `places`. Returns whether any changed.
-  absl::StatusOr<bool> RepairRow(Rank rank, std::vector<uint32_t> places) {
+  Draft& DraftOf(Rank rank) {
+    const auto [found, is_new] = drafts_.try_emplace(rank);
+    Draft& draft = found->second;
+    if (!is_new) return draft;
+    const size_t size = hierarchy_.upward(rank).size();
+    for (const Direction direction : directions()) {
+      const Word* ticks = shortcuts_.ticks(direction, rank);
+      draft.ticks[direction].assign(ticks, ticks + size);
+      draft.suspect[direction].resize(size);
+    }
+    return draft;
+  }
+
+  // Requires that all lower nodes are done. Returns whether any shortcut of `rank` changed.
+  absl::StatusOr<bool> RepairRow(Rank rank, Draft& draft) {
+    for (const Direction direction : directions()) {
+      SettleSuspects(direction, rank, draft);
+      if (std::ranges::any_of(draft.ticks[direction], Overflows<Word>)) return WordTooNarrow();
+    }
+    const Rows before = {shortcuts_.ticks(kUp, rank), shortcuts_.ticks(kDown, rank)};
+    const Rows after = {draft.ticks[kUp].data(), draft.ticks[directions().back()].data()};
+    changed_.clear();
+    for (uint32_t place = 0; place < draft.ticks[kUp].size(); ++place) {
+      if (before[kUp][place] != after[kUp][place] || before[kDown][place] != after[kDown][place])
+        changed_.push_back(place);
+    }
+    if (changed_.empty()) return false;
+    TellOfTriangles(hierarchy_.upward(rank), before, after);
+    for (const Direction direction : directions()) {
+      const std::vector<Word>& ticks = draft.ticks[direction];
+      if (!std::equal(ticks.begin(), ticks.end(), shortcuts_.ticks(direction, rank)))
+        shortcuts_.ticks_[direction].Replace(rank, ticks);
+    }
+    return true;
+  }
+
+  // A suspect that was also lowered is final: every way that changed has been told, and the others
+  // were no better than the shortcut.
+  void SettleSuspects(Direction direction, Rank rank, Draft& draft) {
     const std::span<const Rank> upward = hierarchy_.upward(rank);
-    Rows before;
-    for (const Direction direction : {kUp, kDown}) {
-      before[direction].assign(shortcuts_.ticks(direction, rank),
-                               shortcuts_.ticks(direction, rank) + upward.size());
+    std::vector<Word>& ticks = draft.ticks[direction];
+    const Word* before = shortcuts_.ticks(direction, rank);
+    suspects_.clear();
+    for (uint32_t place = 0; place < upward.size(); ++place) {
+      if (!draft.suspect[direction][place] || ticks[place] < before[place]) continue;
+      suspects_.push_back(place);
+      ticks[place] = direction == kUp ? BestArc(rank, upward[place]) : BestArc(upward[place], rank);
     }
-    Rows after = before;
-    SortUnique(places);
-    std::vector<uint32_t> changed;
-    for (const uint32_t place : places) {
-      const std::array<Word, 2> ticks = Recompute(rank, upward[place]);
-      if (std::ranges::any_of(ticks, Overflows<Word>)) return WordTooNarrow();
-      for (const Direction direction : {kUp, kDown}) after[direction][place] = ticks[direction];
-      if (ticks[kUp] != before[kUp][place] || ticks[kDown] != before[kDown][place])
-        changed.push_back(place);
-    }
-    for (const Direction direction : StoredDirections(shortcuts_.symmetric())) {
-      if (after[direction] != before[direction])
-        shortcuts_.ticks_[direction].Replace(rank, after[direction]);
-    }
-    for (const uint32_t place : changed) {
-      for (uint32_t other = 0; other < upward.size(); ++other) {
-        if (other != place)
-          SuspectIfAffected(upward, std::min(place, other), std::max(place, other), before, after);
-      }
-    }
-    return !changed.empty();
+    scan_.Lower(direction, rank, suspects_, before, ticks.data());
   }
 
-  // Checks the shortcut between upward[low] and upward[high], two neighbours of a node whose row
-  // changed from `before` to `after`.
-  void SuspectIfAffected(std::span<const Rank> upward, uint32_t low, uint32_t high,
-                         const Rows& before, const Rows& after) {
-    const uint32_t place = hierarchy_.Place(upward[low], upward[high]);
-    for (const Direction direction : StoredDirections(shortcuts_.symmetric())) {
-      const Word current = shortcuts_.ticks(direction, upward[low])[place];
-      const Word was = before[Opposite(direction)][low] + before[direction][high];
-      const Word is = after[Opposite(direction)][low] + after[direction][high];
-      if (is < current || (was == current && is != was)) {
-        suspects_[upward[low]].push_back(place);
-        return;
+  // Tells the shortcuts between a node's upward neighbours of the triangles through it that have a
+  // side in changed_.
+  void TellOfTriangles(std::span<const Rank> upward, const Rows& before, const Rows& after) {
+    std::span<const uint32_t> later = changed_;
+    for (uint32_t low = 0; !later.empty(); ++low) {
+      const bool low_changed = later.front() == low;
+      if (low_changed) later = later.subspan(1);
+      const std::span<const Rank> above = hierarchy_.upward(upward[low]);
+      const Rows current = {shortcuts_.ticks(kUp, upward[low]),
+                            shortcuts_.ticks(kDown, upward[low])};
+      Draft* draft = nullptr;
+      uint32_t place = 0;
+      const auto tell = [&](uint32_t high) {
+        place = PlaceFrom(above, upward[high], std::max(place, high - low - 1));
+        for (const Direction direction : directions()) {
+          const Word was = before[Opposite(direction)][low] + before[direction][high];
+          const Word is = after[Opposite(direction)][low] + after[direction][high];
+          const Word best = current[direction][place];
+          if (is >= best && (was != best || is == was || best == kInfinite<Word>)) continue;
+          if (draft == nullptr) draft = &DraftOf(upward[low]);
+          draft->ticks[direction][place] = std::min(draft->ticks[direction][place], is);
+          draft->suspect[direction][place] = true;
+        }
+      };
+      if (low_changed) {
+        for (uint32_t high = low + 1; high < upward.size(); ++high) tell(high);
+      } else {
+        std::ranges::for_each(later, tell);
       }
     }
   }
@@ -134,7 +180,11 @@ class Shortcuts<Word>::Repairer {
   const Hierarchy& hierarchy_;
   const EliminationTree& tree_;
   const Graph& graph_;
-  std::map<Rank, std::vector<uint32_t>> suspects_;  // Places among each node's upward neighbours.
+  TriangleScan<Word> scan_;
+  std::map<Rank, Draft> drafts_;
+  // Places among the upward neighbours of the node that is being repaired, ascending.
+  std::vector<uint32_t> suspects_;
+  std::vector<uint32_t> changed_;
 };
 
 }  // namespace signpost

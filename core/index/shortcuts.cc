@@ -162,8 +162,28 @@ template <class Word>
 absl::StatusOr<typename Shortcuts<Word>::Repair> Shortcuts<Word>::Repaired(
     const Costs::Changed& change, const TickScale& scale) const {
   auto repaired = std::make_shared<Shortcuts>(*this);
-  SP_ASSIGN_OR_RETURN(std::vector<Rank> changed, Repairer(*repaired).Run(change, scale));
+  std::vector<ArcIndex> arcs = change.arcs;
+  for (const NodeIndex node : change.barred) {
+    for (const ArcIndex arc : graph_->arcs(node)) arcs.push_back(arc);
+  }
+  SortUnique(arcs);
+  SP_ASSIGN_OR_RETURN(std::vector<Rank> changed,
+                      Repairer(*repaired).Run(*change.costs, arcs, scale));
   return Repair{std::move(repaired), std::move(changed)};
+}
+
+template <class Word>
+typename Shortcuts<Word>::Repair Shortcuts<Word>::Between(const Shortcuts& before,
+                                                          std::shared_ptr<const Shortcuts> after) {
+  Repair repair{std::move(after), {}};
+  const Shortcuts& now = *repair.shortcuts;
+  // A row that was never replaced is still shared.
+  for (const Rank rank : now.tree().ranks()) {
+    if (before.ticks(kUp, rank) != now.ticks(kUp, rank) ||
+        before.ticks(kDown, rank) != now.ticks(kDown, rank))
+      repair.changed.push_back(rank);
+  }
+  return repair;
 }
 
 template class Shortcuts<uint32_t>;

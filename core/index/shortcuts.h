@@ -30,6 +30,8 @@ class Shortcuts final : public Router {
       const Progress& progress);
   // Returns the shortcuts after a change of costs. They share all unchanged rows with these.
   absl::StatusOr<Repair> Repaired(const Costs::Changed& change, const TickScale& scale) const;
+  // Returns the one repair that does what all those from `before` to `after` did.
+  static Repair Between(const Shortcuts& before, std::shared_ptr<const Shortcuts> after);
 
   // Returns null if the file is damaged.
   static std::shared_ptr<const Shortcuts> Load(std::shared_ptr<const Graph> graph,

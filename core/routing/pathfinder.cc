@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/build/built_map.h"
+#include "core/index/repair.h"
 #include "core/query/places.h"
 #include "core/query/snapping.h"
 

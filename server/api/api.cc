@@ -93,6 +93,9 @@ void Api::StartQuery(Call& call) {
   if (!pinned.ok()) return End(call, pinned.status());
   const absl::StatusOr<const Index*> index = FindIndex((*pinned)->indexes, call.fields.profile);
   if (!index.ok()) return End(call, index.status());
+  const size_t profile = *index - (*pinned)->indexes.data();
+  (*pinned)->use->Note(profile, call.record.start);
+  if ((*index)->deferred) return QueueCatchUp(Shared(call), *pinned, profile);
   const WorkEstimate estimate = call.method.estimate_work(**index, call.request);
   if (!estimate.is_quick) return QueueQuery(Shared(call), *pinned, lanes_.For(estimate.work));
   WorkLimit work(kQuickSteps);
@@ -101,6 +104,21 @@ void Api::StartQuery(Call& call) {
   if (!work.exceeded()) return End(call, status);
   // The call is larger than it looked, so it skips the small lane.
   QueueQuery(Shared(call), *pinned, lanes_.medium());
+}
+
+void Api::QueueCatchUp(const SharedCall& call, std::shared_ptr<const Snapshot> snapshot,
+                       size_t profile) {
+  auto catch_up = [this, call, snapshot = std::move(snapshot), profile]() mutable {
+    const absl::Status status = Guarded([&]() -> absl::Status {
+      SP_ASSIGN_OR_RETURN(snapshot,
+                          registry_.snapshots().CatchUp(call->fields.map, snapshot, profile));
+      return absl::OkStatus();
+    });
+    if (!status.ok()) return End(*call, status);
+    const Work work = call->method.estimate_work(snapshot->indexes[profile], call->request).work;
+    QueueQuery(call, std::move(snapshot), lanes_.For(work));
+  };
+  if (!lanes_.medium().Post(std::move(catch_up))) End(*call, Busy());
 }
 
 void Api::QueueQuery(const SharedCall& call, std::shared_ptr<const Snapshot> snapshot,

@@ -97,6 +97,9 @@ class Api {
   void Dispatch(Call& call, const absl::Status& served);
 
   void StartQuery(Call& call);
+  // Has the profile's layers brought up to date with the edits, and then posts the query.
+  void QueueCatchUp(const SharedCall& call, std::shared_ptr<const Snapshot> snapshot,
+                    size_t profile);
   // Posts a query to `lane`. `snapshot` is null for a map that is not compiled yet. A call that
   // takes far longer than its lane is meant for starts again in the next.
   void QueueQuery(const SharedCall& call, std::shared_ptr<const Snapshot> snapshot,

@@ -190,11 +190,12 @@ void Catalog::Update(const MapJob& job, const Change& change) {
 }
 
 void Catalog::Swap(const WriteLock& map, Snapshot snapshot, const Change& change) {
+  const MapEntry before = Find(map.key()).value();
+  snapshot.use = before.use;
   std::shared_ptr<const Snapshot> serving = Share(std::move(snapshot));
-  const std::shared_ptr<MapJob> job = Find(map.key()).value().job;
   size_t lost_labels = 0;
-  Update(*job, [&](MapEntry& entry) {
-    job->serving_revision = serving->revision;
+  Update(*before.job, [&](MapEntry& entry) {
+    before.job->serving_revision = serving->revision;
     lost_labels = CountLostLabels(entry.serving.get(), *serving);
     entry.serving.swap(serving);
     entry.lifecycle.SetTableWanted(entry.wants_table());

@@ -7,7 +7,8 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "core/index/compiler.h"
+#include "core/index/repair.h"
+#include "server/compile/swap_policy.h"
 #include "server/runtime/allocator.h"
 #include "server/runtime/guarded.h"
 
@@ -49,13 +50,16 @@ struct Holding {
   // Sorts the least valuable holdings first. A layer that depends on another is never used later
   // than that one, so it is given up before it.
   auto rank() const {
-    return std::tuple(kind == LayerKind::kHierarchy, last_used, -Raw(kind), !is_repair);
+    return std::tuple(!narrows(), kind == LayerKind::kHierarchy, last_used, -Raw(kind), !is_repair);
   }
+  // Narrowing would give each of several holders a copy of the top.
+  bool narrows() const { return is_forks_whole_repair && holders.size() == 1; }
 
   std::shared_ptr<const Reservation> memory;
   LayerKind kind;
   bool is_repair;
   MapClock::time_point last_used{};
+  bool is_forks_whole_repair = false;
   std::vector<size_t> holders{};
 };
 
@@ -78,7 +82,9 @@ std::vector<Holding> ListHoldings(const std::vector<ServingMap>& maps, bool with
         const Layer& unedited = snapshot.base->indexes[profile].layer(kind);
         const bool is_shortcuts = kind == LayerKind::kHierarchy;
         if (is_shortcuts && !with_edited_shortcuts) continue;
-        add({used.repairs, kind, /*is_repair=*/true, maps[holder].last_used});
+        add({used.repairs, kind, /*is_repair=*/true, maps[holder].last_used,
+             kind == LayerKind::kLabels && !maps[holder].takes_table &&
+                 GainsByNarrowing(snapshot.indexes[profile])});
         if (!is_shortcuts || used.memory != unedited.memory)
           add({used.memory, kind, /*is_repair=*/false, maps[holder].last_used});
         // An edited map keeps the upload's own layers for when its edits end, but does not use
@@ -95,7 +101,12 @@ std::vector<Holding> ListHoldings(const std::vector<ServingMap>& maps, bool with
 // Takes the layers that hold some reservations out of snapshots.
 class Stripper {
  public:
-  explicit Stripper(std::set<const Reservation*> unwanted) : unwanted_(std::move(unwanted)) {}
+  // `narrowing` are the options with which labels are narrowed.
+  explicit Stripper(CompileOptions narrowing) : narrowing_(std::move(narrowing)) {}
+
+  void Add(const Holding& holding) {
+    (holding.narrows() ? too_wide_ : unwanted_).insert(holding.memory.get());
+  }
 
   Snapshot Strip(Snapshot snapshot) {
     // Maps that shared a base go on sharing one.
@@ -118,28 +129,41 @@ class Stripper {
       for (const LayerKind kind : kLayerKinds) {
         const Layer& layer = index.layer(kind);
         const bool whole = unwanted_.contains(layer.memory.get());
-        if (!whole && !unwanted_.contains(layer.repairs.get())) continue;
+        const bool narrows = too_wide_.contains(layer.repairs.get());
+        if (!whole && !narrows && !unwanted_.contains(layer.repairs.get())) continue;
         const size_t wanted = (whole ? layer.bytes() : 0) + layer.repair_bytes();
-        index = GiveUp(index, kind, wanted + wanted / 8);
+        const auto narrowed = narrows && !whole ? NarrowLabels(index, narrowing_) : std::nullopt;
+        index = narrowed ? *narrowed : GiveUp(index, kind, wanted + wanted / 8);
         changed = true;
       }
     }
     return changed;
   }
 
-  const std::set<const Reservation*> unwanted_;
+  const CompileOptions narrowing_;
+  std::set<const Reservation*> unwanted_;
+  std::set<const Reservation*> too_wide_;
   std::map<const Compiled*, std::shared_ptr<const Compiled>> bases_;
 };
 
-// The first layer that the map lacks, or has only in part, for want of memory.
+// The first layer that the map lacks, or has only in part, for want of memory. Narrowed labels do
+// not count.
 const Layer* WantedLayer(const Snapshot& snapshot, bool takes_table) {
   for (const LayerKind kind : kLayerKinds) {
     if (kind == LayerKind::kTable && !takes_table) break;
     for (const Index& index : snapshot.indexes) {
+      if (kind == LayerKind::kLabels && index.narrowed) continue;
       if (index.layer(kind).wanted_bytes > 0) return &index.layer(kind);
     }
   }
   return nullptr;
+}
+
+// What widening the labels of one profile takes; 0 if none is to be widened.
+size_t BytesToWiden(const Snapshot& snapshot) {
+  size_t most = 0;
+  for (const Index& index : snapshot.indexes) most = std::max(most, BytesToWiden(index));
+  return most;
 }
 
 }  // namespace
@@ -196,20 +220,22 @@ size_t LayerCache::GiveUp(const Demand& demand) {
   const MutexLock lock(giving_up_);
   const std::vector<ServingMap> maps = ListServing(catalog_);
   size_t total = 0;
-  std::set<const Reservation*> unwanted;
+  CompileOptions narrowing = ServerCompileOptions(budget_);
+  narrowing.frugal = true;
+  Stripper stripper(std::move(narrowing));
   std::set<size_t> holders;
   std::vector<std::weak_ptr<const Reservation>> leaving;
   for (const Holding& holding : ListHoldings(maps, demand.last_resort)) {
-    if (total >= demand.bytes || holding.last_used > demand.unused_since) break;
+    if (total >= demand.bytes || (demand.only_narrows && !holding.narrows())) break;
+    if (holding.last_used > demand.unused_since) continue;
     if (demand.only != nullptr && demand.only != holding.memory.get()) continue;
     total += holding.memory->bytes();
-    unwanted.insert(holding.memory.get());
+    stripper.Add(holding);
     holders.insert(holding.holders.begin(), holding.holders.end());
     leaving.push_back(holding.memory);
   }
   if (demand.all_or_nothing && total < demand.bytes) return 0;
 
-  Stripper stripper(std::move(unwanted));
   bool all_exchanged = true;
   for (const size_t holder : holders) {
     const ServingMap& map = maps[holder];
@@ -263,8 +289,10 @@ void LayerCache::RestoreLater() {
 void LayerCache::RestoreWhatFits() {
   // Only names are kept, since a snapshot would keep its layers from being freed.
   std::vector<std::pair<MapClock::time_point, std::string>> wanting;
+  std::vector<std::string> narrowed;
   std::map<std::string, Retry> retries;
   for (const ServingMap& map : ListServing(catalog_)) {
+    if (BytesToWiden(*map.snapshot) > 0) narrowed.push_back(map.name);
     if (WantedLayer(*map.snapshot, map.takes_table) == nullptr && !map.compiling) continue;
     const auto retry = retries_.find(map.name);
     if (retry != retries_.end()) retries.insert(*retry);
@@ -276,15 +304,41 @@ void LayerCache::RestoreWhatFits() {
   for (const auto& [last_used, name] : wanting) {
     if (stopping_) return;
     if (!FindRoomFor(name)) continue;
-    const absl::Status status = Guarded([this, &map = name] { return restore_(map); });
-    if (!status.ok() && !absl::IsCancelled(status))
-      spdlog::warn("map {}: cannot make its layers again: {}", name, MessageOf(status));
-    AwaitFreeing();
+    Run(restore_.layers, name);
     // The delay applies only if the map still lacks a layer at the next round.
     Retry& retry = retries_.try_emplace(name, Retry{{}, kRestoreInterval}).first->second;
     retry.delay = std::min<MapClock::duration>(2 * retry.delay, kMaxRetryDelay);
     retry.due = MapClock::now() + retry.delay;
   }
+  for (const std::string& name : narrowed) {
+    if (!stopping_) Widen(name);
+  }
+}
+
+void LayerCache::Widen(const std::string& name) {
+  std::optional<MapEntry> map = catalog_.Find(name);
+  if (!map || !map->serving) return;
+  const MapClock::time_point now = MapClock::now();
+  const bool in_use = map->last_used > now - kInUse;
+  const bool is_frugal = !map->takes_table();
+  const size_t wanted = BytesToWiden(*map->serving);
+  map.reset();
+  if (wanted == 0 || now < last_pressure_.load() + kCalm || (is_frugal && !in_use)) return;
+  // A fork can do without, so it takes room only from the widened labels of idle forks.
+  if (const size_t free = FreeBytes(); in_use && wanted > free)
+    GiveUpAndWait({.bytes = wanted + Shortfall() - free,
+                   .unused_since = now - kIdle,
+                   .all_or_nothing = true,
+                   .only_narrows = is_frugal});
+  if (FreeBytes() >= wanted) Run(restore_.widen, name);
+}
+
+void LayerCache::Run(const std::function<absl::Status(const std::string&)>& restore,
+                     const std::string& name) {
+  const absl::Status status = Guarded([&] { return restore(name); });
+  if (!status.ok() && !absl::IsCancelled(status))
+    spdlog::warn("map {}: cannot make its layers again: {}", name, MessageOf(status));
+  AwaitFreeing();
 }
 
 bool LayerCache::FindRoomFor(const std::string& name) {

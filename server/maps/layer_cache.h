@@ -14,13 +14,17 @@ namespace signpost {
 
 // Treats the labels and tables of all maps as one cache. When anything else needs their memory,
 // they are given up, least recently used first, and slower layers answer. When there is room again
-// they are made again, most recently used first.
+// they are made again, most recently used first. A fork's labels are narrowed before any of that,
+// which frees most of their repairs and leaves them a lookup.
 //
 // Thread-safe.
 class LayerCache {
  public:
-  // Makes again what the map lacks, as far as there is room.
-  using Restore = std::function<absl::Status(const std::string& map)>;
+  // Both do what there is room for.
+  struct Restore {
+    std::function<absl::Status(const std::string& map)> layers;  // Makes again what the map lacks.
+    std::function<absl::Status(const std::string& map)> widen;   // Widens its narrowed labels.
+  };
 
   // Layers are given up on the catalog's memory thread, and `restore` is called on `restore_pool`.
   // Both must be stopped after Stop(), and before the cache is destroyed.
@@ -43,6 +47,7 @@ class LayerCache {
     bool all_or_nothing = false;
     // The shortcuts that edits changed may go too, which leaves those maps to live search.
     bool last_resort = false;
+    bool only_narrows = false;
     const Reservation* only = nullptr;
   };
   struct Retry {
@@ -68,6 +73,10 @@ class LayerCache {
   void RestoreWhatFits();
   // Returns whether there is room now for what the map lacks.
   bool FindRoomFor(const std::string& name);
+  // Widens the map's labels, if that is called for and there is room.
+  void Widen(const std::string& name);
+  // Calls one of `restore_`, and waits until what it replaced is freed.
+  void Run(const std::function<absl::Status(const std::string&)>& restore, const std::string& name);
   // FreeBytes() is how much more the layers could take. Shortfall() is how far the budget's use is
   // past the room that they should leave free. At least one of the two is zero.
   size_t FreeBytes() const;

@@ -168,7 +168,7 @@ absl::StatusOr<Snapshot> MapCompiler::Commit(const WriteLock& map, StoredMap& ro
     spdlog::info("map {}: revision {} drops {}", map.key(), version.revision,
                  Count(dropped.size(), "edit"));
   const EditLog::Changed changed = EditLog::Of(std::move(carried));
-  SP_ASSIGN_OR_RETURN(Snapshot snapshot, snapshots_.WithEdits(from, changed.log));
+  SP_ASSIGN_OR_RETURN(Snapshot snapshot, snapshots_.WithEdits(from, row, changed.log));
   const StoredMap before = row;
   row.served = version;
   row.edits = changed.log->stored();

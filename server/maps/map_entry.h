@@ -56,6 +56,7 @@ struct MapEntry {
   std::shared_ptr<const Snapshot> serving;      // Null until the first compile ends.
   std::shared_ptr<const Source> newest_source;  // Null until it has been read from the store.
   std::shared_ptr<MapJob> job;
+  std::shared_ptr<ProfileUse> use = std::make_shared<ProfileUse>();
   MapLifecycle lifecycle;
   MapStatus::Progress progress;
   MapClock::time_point last_upload;

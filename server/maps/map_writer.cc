@@ -204,7 +204,7 @@ absl::StatusOr<MapWriter::Edited> MapWriter::EditOn(const WriteLock& map, const 
                                        ? EditLog::Of(std::move(edits))
                                        : serving->log->Append(request.edits, std::move(edits));
   SP_ASSIGN_OR_RETURN(Snapshot snapshot,
-                      snapshots_.WithEdits(*serving, changed.log, /*may_make_room=*/true));
+                      snapshots_.WithEdits(*serving, row, changed.log, /*may_make_room=*/true));
   after.edits = changed.log->stored();
   edited.revision = after.served.revision = row.newest.revision + 1;
   // An upload that is still compiling moves up too, since it will serve after this.

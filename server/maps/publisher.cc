@@ -140,6 +140,7 @@ absl::Status Publisher::RestoreLayers(const std::string& name) {
   const std::shared_ptr<MapJob> job = entry->job;
   const std::shared_ptr<const Source> source = entry->serving->base->source;
   const EditLogPtr log = entry->serving->log;
+  const std::shared_ptr<const StoredMap> row = entry->row;
   const SharedCompiles::HashLock hash = compiles_.LockIndex(source->hash, job->stop.get_token());
   if (!hash.held()) return Superseded();
   std::shared_ptr<const Compiled> base = compiles_.Find(source->hash);
@@ -159,13 +160,23 @@ absl::Status Publisher::RestoreLayers(const std::string& name) {
     base = std::make_shared<const Compiled>(source, std::move(result.indexes));
     ShareBase(base);
   }
-  SP_ASSIGN_OR_RETURN(const Snapshot restored, snapshots_.WithEdits(Snapshot::Unedited(base), log));
+  SP_ASSIGN_OR_RETURN(const Snapshot restored,
+                      snapshots_.WithEdits(Snapshot::Unedited(base), *row, log));
+  return ServeLayersOf(*job, restored);
+}
 
-  // Only the edits that have come meanwhile are applied under the write lock.
-  const WriteLock map = catalog_.LockForWriting(name);
-  SP_ASSIGN_OR_RETURN(const MapEntry now, catalog_.EntryOf(*job));
-  if (now.serving->base->source != source) return Superseded();
-  SP_ASSIGN_OR_RETURN(Snapshot snapshot, snapshots_.WithEdits(restored, now.serving->log));
+absl::Status Publisher::WidenLabels(const std::string& name) {
+  const std::optional<MapEntry> entry = catalog_.Find(name);
+  if (!entry || !entry->serving) return absl::OkStatus();
+  return ServeLayersOf(*entry->job, snapshots_.WithWidenedLabels(*entry->serving));
+}
+
+// Only the edits that have come meanwhile are applied under the write lock.
+absl::Status Publisher::ServeLayersOf(const MapJob& job, const Snapshot& earlier) {
+  const WriteLock map = catalog_.LockForWriting(job.name);
+  SP_ASSIGN_OR_RETURN(const MapEntry now, catalog_.EntryOf(job));
+  if (now.serving->base->source != earlier.base->source) return Superseded();
+  SP_ASSIGN_OR_RETURN(Snapshot snapshot, snapshots_.WithEdits(earlier, *now.row, now.serving->log));
   // The room may have gone again.
   if (ReadyLayerCount(snapshot) >= ReadyLayerCount(*now.serving))
     ReplaceLayers(map, *now.serving, std::move(snapshot));

@@ -28,8 +28,12 @@ class Publisher {
   void ScheduleTable(const WriteLock& map);
   // Makes again what the map lacks, as far as there is room, on the caller's thread.
   absl::Status RestoreLayers(const std::string& name);
+  // Does the same for the part of narrowed labels that edits have not repaired.
+  absl::Status WidenLabels(const std::string& name);
 
  private:
+  // Serves the layers of `earlier`, which is a snapshot of the job's map, under the present edits.
+  absl::Status ServeLayersOf(const MapJob& job, const Snapshot& earlier);
   // Serves `snapshot` under the revision of `serving`.
   void ReplaceLayers(
       const WriteLock& map, const Snapshot& serving, Snapshot snapshot,

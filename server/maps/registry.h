@@ -10,7 +10,7 @@ namespace signpost {
 // Opens the store, and owns and connects the parts that look after a server's maps. Thread-safe.
 //
 // The parts take their keyed locks in this order, and never two of a kind:
-//   1. a map's amendments, in MapWriter;
+//   1. a map's amendments, in MapWriter, or its catching up, in SnapshotMaker;
 //   2. a map's background step, in JobRunner;
 //   3. a hash, in SharedCompiles;
 //   4. a map's WriteLock, in Catalog.
@@ -31,7 +31,7 @@ class Registry {
   ~Registry();
 
   const Catalog& catalog() const { return catalog_; }
-  const SnapshotMaker& snapshots() const { return snapshots_; }
+  SnapshotMaker& snapshots() { return snapshots_; }
   MapWriter& writer() { return writer_; }
   StoreSync& sync() { return sync_; }
   Store& store() { return *store_; }
@@ -54,9 +54,13 @@ class Registry {
   SharedCompiles compiles_;
   Catalog catalog_;
   JobRunner runner_{catalog_, compiles_.files(), observer_, budget_, limits_.threads};
-  LayerCache layers_{catalog_, compiles_, budget_, runner_.index_pool(),
-                     [this](const std::string& name) { return publisher_.RestoreLayers(name); }};
-  SnapshotMaker snapshots_{catalog_, *store_, compiles_, layers_, budget_};
+  LayerCache layers_{catalog_,
+                     compiles_,
+                     budget_,
+                     runner_.index_pool(),
+                     {[this](const std::string& name) { return publisher_.RestoreLayers(name); },
+                      [this](const std::string& name) { return publisher_.WidenLabels(name); }}};
+  SnapshotMaker snapshots_{catalog_, *store_, compiles_, layers_, budget_, limits_.threads};
   // An expiry waits for a write lock, whose holder may be waiting for the memory thread. So it
   // cannot run on that one.
   WorkerPool expiry_thread_{{}};

@@ -10,6 +10,7 @@
 
 #include "server/compile/compiled.h"
 #include "server/maps/edit_log.h"
+#include "server/maps/profile_use.h"
 
 namespace signpost {
 
@@ -50,10 +51,11 @@ struct Snapshot {
   Revision revision;
   std::shared_ptr<const Compiled> base;
   EditLogPtr log;
-  Indexes indexes;                   // The base's indexes, with the edits applied.
+  Indexes indexes;  // The base's, with the edits applied or deferred; see SnapshotMaker::CatchUp().
   std::vector<Revision> unserved{};  // See StoredMap::unserved.
   // Copies of a snapshot share the reports, since they differ only in their layers.
   std::shared_ptr<EditedReports> edited_reports = std::make_shared<EditedReports>();
+  std::shared_ptr<ProfileUse> use{};  // The map's, from when the snapshot serves.
 };
 
 enum class MapState : uint8_t { kStarting, kUpdating, kReady, kFailed };

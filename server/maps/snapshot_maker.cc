@@ -1,7 +1,9 @@
 #include "server/maps/snapshot_maker.h"
 
+#include "core/base/parallel.h"
 #include "core/formats/map_files.h"
 #include "core/graph/edits.h"
+#include "core/index/repair.h"
 #include "server/compile/compile_steps.h"
 #include "server/compile/swap_policy.h"
 
@@ -33,19 +35,61 @@ absl::StatusOr<std::shared_ptr<const Snapshot>> SnapshotMaker::PinUncompiled(
   const auto base = std::make_shared<Compiled>(source, std::move(indexes));
   std::vector<Edit> dropped;
   SP_ASSIGN_OR_RETURN(Edits edits, CarryEdits(*entry->row, *source->graph, dropped));
-  SP_ASSIGN_OR_RETURN(Snapshot snapshot,
-                      WithEdits(Snapshot::Unedited(base), EditLog::Of(std::move(edits)).log));
+  SP_ASSIGN_OR_RETURN(Snapshot snapshot, WithEdits(Snapshot::Unedited(base), *entry->row,
+                                                   EditLog::Of(std::move(edits)).log));
   return std::make_shared<const Snapshot>(std::move(snapshot));
 }
 
-absl::StatusOr<Snapshot> SnapshotMaker::WithEdits(const Snapshot& from, EditLogPtr log,
-                                                  bool may_make_room) const {
+absl::StatusOr<std::shared_ptr<const Snapshot>> SnapshotMaker::CatchUp(
+    const std::string& name, std::shared_ptr<const Snapshot> pinned, size_t profile) {
+  const KeyedMutex<SnapshotMaker>::Lock alone(catching_up_, name);
+  // Another call may have done the work while this one waited.
+  const auto serving = catalog_.Find(name).value_or(MapEntry()).serving;
+  if (serving && serving->use == pinned->use && serving->base->source == pinned->base->source)
+    pinned = serving;
+  if (!pinned->indexes[profile].deferred) return pinned;
+  Snapshot current = *pinned;
+  SP_ASSIGN_OR_RETURN(current.indexes[profile],
+                      ApplyEdits(current.indexes[profile], current.edits(),
+                                 RepairOptions(/*frugal=*/true, /*may_make_room=*/true)));
+  catalog_.Exchange(name, *pinned, current);
+  return std::make_shared<const Snapshot>(std::move(current));
+}
+
+CompileOptions SnapshotMaker::RepairOptions(bool frugal, bool may_make_room) const {
+  CompileOptions options = ServerCompileOptions(budget_);
+  options.frugal = frugal;
+  if (may_make_room) options.make_room = [this](size_t bytes) { return layers_.MakeRoom(bytes); };
+  return options;
+}
+
+absl::StatusOr<Snapshot> SnapshotMaker::WithEdits(const Snapshot& from, const StoredMap& row,
+                                                  EditLogPtr log, bool may_make_room) const {
   Snapshot snapshot{0, from.base, std::move(log), from.indexes};
   if (UseLatestBase(snapshot)) return snapshot;
-  CompileOptions options = ServerCompileOptions(budget_);
-  if (may_make_room) options.make_room = [this](size_t bytes) { return layers_.MakeRoom(bytes); };
-  for (Index& index : snapshot.indexes) {
+  const CompileOptions options = RepairOptions(!row.fork.builds_tables(), may_make_room);
+  const std::shared_ptr<const ProfileUse> use = catalog_.Find(row.name).value_or(MapEntry()).use;
+  std::vector<Index*> repaired;
+  for (size_t profile = 0; Index & index : snapshot.indexes) {
+    if (use->in_use(profile++) || !options.frugal) {
+      repaired.push_back(&index);
+    } else {
+      SP_ASSIGN_OR_RETURN(index, DeferEdits(index, snapshot.edits(), options));
+    }
+  }
+  // Repairs of whole labels each count on all the room that is free, so those take turns.
+  const unsigned threads = options.frugal ? threads_ : 1;
+  SP_RETURN_IF_ERROR(ParallelFor(repaired.size(), threads, [&](size_t i, unsigned) -> absl::Status {
+    Index& index = *repaired[repaired.size() - 1 - i];
     SP_ASSIGN_OR_RETURN(index, ApplyEdits(index, snapshot.edits(), options));
+    return absl::OkStatus();
+  }));
+  return snapshot;
+}
+
+Snapshot SnapshotMaker::WithWidenedLabels(Snapshot snapshot) const {
+  for (Index& index : snapshot.indexes) {
+    if (BytesToWiden(index) > 0) index = WidenLabels(index, ServerCompileOptions(budget_));
   }
   return snapshot;
 }
@@ -54,7 +98,7 @@ absl::StatusOr<Snapshot> SnapshotMaker::WithStoredEdits(const Snapshot& from, co
                                                         bool may_make_room) const {
   absl::StatusOr<EditLog> log = EditLog::Load(row.edits, from.graph(), store_, *from.log, budget_);
   if (!log.ok()) return UnlessOutdated(row, log.status());
-  return WithEdits(from, std::make_shared<EditLog>(*std::move(log)), may_make_room);
+  return WithEdits(from, row, std::make_shared<EditLog>(*std::move(log)), may_make_room);
 }
 
 bool SnapshotMaker::UseLatestBase(Snapshot& snapshot) const {

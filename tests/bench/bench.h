@@ -77,6 +77,7 @@ void BenchBudget(Scorecard& card);
 void BenchScale(Scorecard& card);
 void BenchLatency(Scorecard& card);
 void BenchMatches(Scorecard& card);
+void BenchForks(Scorecard& card);
 void BenchLanes(Scorecard& card);
 void BenchTours(Scorecard& card);
 void BenchDesign(Scorecard& card);

@@ -4,6 +4,7 @@
 
 #include "core/formats/map_files.h"
 #include "core/index/compiler.h"
+#include "core/index/repair.h"
 #include "core/query/routes.h"
 #include "tests/bench/baselines.h"
 #include "tests/bench/bench.h"
@@ -118,7 +119,7 @@ void BenchLiveEdits(const TestServer& server, const MovingAiMap& map, const Grap
                kBatch * boost.a_star_seconds / Quantile(seconds, 0.5), "x", 1'000);
 }
 
-void BenchForks(TestServer& server, const Graph& graph, Scorecard& card) {
+void BenchForkMemory(TestServer& server, const Graph& graph, Scorecard& card) {
   std::mt19937 random(3);
   const auto parent = static_cast<double>(Must(server.GetMap("m")).memory_bytes());
   const auto before = static_cast<double>(server.process().ResidentBytes());
@@ -145,7 +146,7 @@ void BenchEdits(Scorecard& card) {
     BenchRepairs(graph, boost, card);
     TestServer server;
     server.Serve("m", ReadFile(map.path()));
-    if (name == "den520d") BenchForks(server, *graph, card);
+    if (name == "den520d") BenchForkMemory(server, *graph, card);
     BenchLiveEdits(server, map, *graph, boost, card);
   }
 }

@@ -25,11 +25,11 @@ int Main(const std::vector<std::string>& chosen) {
     return InCi() ? 1 : 0;
   }
   const std::vector<std::pair<std::string, void (*)(Scorecard&)>> suites = {
-      {"index", BenchIndex},       {"wire", BenchWire},     {"latency", BenchLatency},
-      {"edits", BenchEdits},       {"budget", BenchBudget}, {"scale", BenchScale},
-      {"large", BenchLargeMaps},   {"tours", BenchTours},   {"design", BenchDesign},
-      {"replicas", BenchReplicas}, {"lanes", BenchLanes},   {"matches", BenchMatches},
-      {"steering", BenchSteering}, {"soak", BenchSoak}};
+      {"index", BenchIndex},       {"wire", BenchWire},         {"latency", BenchLatency},
+      {"edits", BenchEdits},       {"budget", BenchBudget},     {"scale", BenchScale},
+      {"large", BenchLargeMaps},   {"tours", BenchTours},       {"design", BenchDesign},
+      {"replicas", BenchReplicas}, {"lanes", BenchLanes},       {"matches", BenchMatches},
+      {"forks", BenchForks},       {"steering", BenchSteering}, {"soak", BenchSoak}};
   for (const std::string& name : chosen) {
     if (std::ranges::any_of(suites, [&](const auto& suite) { return suite.first == name; }))
       continue;

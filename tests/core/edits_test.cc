@@ -3,6 +3,7 @@
 
 #include "core/build/amendment.h"
 #include "core/index/compiler.h"
+#include "core/index/repair.h"
 #include "core/query/routes.h"
 #include "tests/support/label_gap.h"
 #include "tests/support/matchers.h"
@@ -60,6 +61,63 @@ TEST(Repair, EveryLayerAndProfileAgreesWithBoostAfterEachEdit) {
       ExpectCostsOf(world.AsSeenBy(""), hierarchy, random);
     }
     ExpectCostsOf(as_uploaded, untouched, random);
+  }
+}
+
+// Agents cross from one kind of labels to another as memory comes and goes, so even ties must
+// agree.
+TEST(Repair, NarrowedAndDeferredLabelsGiveTheHopsOfWholeOnes) {
+  size_t compared = 0;
+  for (unsigned seed = 0; seed < Rounds(80); ++seed) {
+    std::mt19937 random(seed);
+    World world(random, seed % 2 == 0 ? 200 : 40, static_cast<CostKind>(seed % 5));
+    const auto graph = GraphFrom(world.Json());
+    Index whole = Must(Compile(graph, {}));
+    Index narrowed = WithNarrowedLabels(whole, 1 + seed % 11);
+    Index deferred = whole;
+    Edits edits;
+    for (int step = 0; step < 20; ++step) {
+      SCOPED_TRACE(fmt::format("seed {}, step {}", seed, step));
+      Must(edits.Add(*graph, world.RandomEdit(random)));
+      whole = Must(ApplyEdits(whole, edits, {}));
+      narrowed = Must(ApplyEdits(narrowed, edits, {}));
+      deferred =
+          Must(step % 4 == 3 ? ApplyEdits(deferred, edits, {}) : DeferEdits(deferred, edits, {}));
+      if (step % 7 == 6) {
+        if (narrowed.narrowed) narrowed = WidenLabels(narrowed, {});
+        ExpectCostsOf(world.AsSeenBy(""), narrowed, random);
+        narrowed = WithNarrowedLabels(narrowed, 1 + random() % 11);
+      }
+      ExpectCostsOf(world.AsSeenBy(""), narrowed, random);
+      if (!deferred.deferred) ExpectCostsOf(world.AsSeenBy(""), deferred, random);
+      for (int round = 0; round < 20; ++round) {
+        const NodeIndex start = graph->nodes()[random() % graph->node_count()];
+        const NodeIndex goal = graph->nodes()[random() % graph->node_count()];
+        const Path path = FindPath(whole, start, goal);
+        ASSERT_EQ(FindPath(deferred, start, goal).outcome, path.outcome);
+        if (!narrowed.narrowed || narrowed.scale.ToTicks(1) != whole.scale.ToTicks(1)) continue;
+        ASSERT_EQ(FindPath(narrowed, start, goal).arcs, path.arcs);
+        ASSERT_EQ(FindHop(narrowed, start, goal).arc, FindHop(whole, start, goal).arc);
+        ++compared;
+      }
+    }
+  }
+  EXPECT_GT(compared, Rounds(80) * 100);
+}
+
+TEST(Repair, AClosedNodeKeepsOneSetOfLabelsAndCanStillBeLeft) {
+  const auto graph = GraphFrom(RandomGridText(30, 1));
+  const Index open = Must(Compile(graph, {}));
+  Edits edits;
+  Must(edits.Add(*graph, {{TargetKind::kNodeId, 14}, true}));
+  const Index repaired = Must(ApplyEdits(open, edits, {}));
+  const Index compiled = Must(CompileBeside(open, repaired.costs, {}));
+  EXPECT_EQ(compiled.layer(LayerKind::kLabels).bytes(), open.layer(LayerKind::kLabels).bytes());
+  for (const Index& index : {repaired, compiled, Must(AddTable(compiled, {}))}) {
+    EXPECT_TRUE(std::get<0>(index.typed).shortcuts->symmetric());
+    EXPECT_EQ(FindPath(index, graph->FindId(14), graph->FindId(29)).cost, 15);
+    EXPECT_EQ(FindHop(index, graph->FindId(14), graph->FindId(0)).next, graph->FindId(13));
+    EXPECT_EQ(FindPath(index, graph->FindId(0), graph->FindId(14)).outcome, Outcome::kUnreachable);
   }
 }
 

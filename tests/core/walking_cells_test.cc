@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/formats/map_files.h"
+#include "core/index/repair.h"
 #include "core/map/geometry.h"
 #include "tests/support/arena.h"
 #include "tests/support/files.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/index/compiler.h"
+#include "core/index/repair.h"
 #include "core/query/steering/steering.h"
 #include "tests/support/sketch.h"
 

@@ -34,7 +34,7 @@ CellSteerer::CellSteerer(const MapView& map, const SteerOptions& options)
       radius_(std::max(options.arrive_radius, map.extent().tolerance())),
       is_point_(map.costs().profile().width == 0),
       slack_(SlackOf(map.costs())),
-      steps_per_label_(kStepsPerLookup * (map.index.has_partial_labels() ? 32 : 1)),
+      steps_per_label_(kStepsPerLookup * map.index.lookup_slowdown()),
       has_one_terrain_(grid_.terrain_costs.size() == 1),
       has_only_usual_steps_(has_one_terrain_ && plain_.has_all_open_cells() &&
                             graph_.listed_edges().empty() && graph_.notes().size() == 1) {}

@@ -47,7 +47,7 @@ inline constexpr size_t kLookupsPerAgent = 6;
 // About the most steps that one lookup takes. A hop from labels tries each of the node's arcs.
 inline size_t StepsPerLookup(const Index& index) {
   const size_t arcs = index.has_table() ? 0 : index.graph->max_degree();
-  return (16 + arcs / 2) * (index.has_partial_labels() ? 16 : 1);
+  return (16 + arcs / 2) * index.lookup_slowdown();
 }
 
 // One try at answering a call on one snapshot and profile, with the steps that such calls share.

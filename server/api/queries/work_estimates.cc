@@ -20,7 +20,7 @@ Work BoundedSearch(const Index& index, double nodes) {
 }
 
 Work LookupWork(const Index& index) {
-  if (index.answers_by_lookup()) return Work(index.has_partial_labels() ? 5 : 0.3);
+  if (index.answers_by_lookup()) return Work(0.3 * static_cast<double>(index.lookup_slowdown()));
   // A query on the hierarchy crosses a few separators, each of about the root of the map's size.
   if (index.hierarchy) return Work(std::sqrt(NodesOf(index)));
   return WholeMapSearch(index) / 2;
