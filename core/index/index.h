@@ -82,10 +82,7 @@ struct Index {
     return answers_by_lookup() && !layer(LayerKind::kLabels).reason.empty();
   }
   // About how many times longer a lookup takes than it does with all labels.
-  size_t lookup_slowdown() const {
-    if (!has_partial_labels()) return 1;
-    return narrowed ? 8 : 16;
-  }
+  size_t lookup_slowdown() const { return has_partial_labels() ? 16 : 1; }
   bool has_table() const { return layer(LayerKind::kTable).ready(); }
   // Whether AddTable() has a table to build.
   bool table_pending() const { return !has_table() && !layer(LayerKind::kTable).skipped(); }

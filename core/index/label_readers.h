@@ -1,8 +1,7 @@
 // Two ways to read labels: StoredLabels where every node has one, and DerivedLabels where only the
 // top of the tree has. They give the same results through the same methods:
 //   Between(start, goal)        the ticks of an optimal route, or kInfinite if there is none;
-//   FindTop(start, goal, from)  the same, with the route's highest node. It may pass over the
-//   routes
+//   FindTop(start, goal, from)  the same, with the route's highest node. It may pass over routes
 //                               whose top is above the depth `from`;
 //   TicksUp(rank, depth)        one entry of a node's kUp label.
 // The labels must outlive their reader.
