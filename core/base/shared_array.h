@@ -40,11 +40,12 @@ class SharedRows {
   // Returns a row for writing in place. Requires that no copy of this object has been made.
   T* Unshared(Key key) { return pages_[Raw(key) / kPageRows]->rows[Raw(key) % kPageRows]; }
 
-  // Sets the row to `values` in this copy only. Other copies keep the old row.
+  // Sets the row to `values` in this copy only. Other copies keep the old row, and none may be
+  // destroyed meanwhile unless the one that this was copied from is still there.
   void Replace(Key key, std::span<const T> values) {
     std::shared_ptr<Page>& page = pages_[Raw(key) / kPageRows];
     if (page->replaced.empty()) replaced_bytes_ += sizeof(Page) + kOverheadBytes;
-    page = std::make_shared<Page>(*page);
+    if (page.use_count() > 1) page = std::make_shared<Page>(*page);
     T*& row = page->rows[Raw(key) % kPageRows];
     const bool first_time =
         std::erase_if(page->replaced, [&](const auto& old) { return old.get() == row; }) == 0;

@@ -4,6 +4,22 @@
 #include <cassert>
 
 namespace signpost {
+namespace {
+
+// A binary search for the last run of a row that starts at or before a column.
+struct RowSearch {
+  // `key` is the column, with all the bits of a move set. There is no branch on the data.
+  void Halve(FirstMoveTable::Run key) {
+    const uint32_t half = count / 2;
+    run += half & -static_cast<uint32_t>(run[half] <= key);
+    count -= half;
+  }
+
+  const FirstMoveTable::Run* run;
+  uint32_t count;
+};
+
+}  // namespace
 
 FirstMoveTable::FirstMoveTable(std::shared_ptr<const Graph> graph,
                                std::shared_ptr<const Router> labels, Rows rows)
@@ -51,9 +67,7 @@ ArcIndex FirstMoveTable::FirstArc(NodeIndex start, NodeIndex goal) const {
 // take their steps together, and all take as many as the longest needs.
 void FirstMoveTable::FirstArcs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
                                std::span<ArcIndex> arcs) const {
-  struct Search {
-    const Run* run;
-    uint32_t count;
+  struct Search : RowSearch {
     Run key;
   };
   constexpr size_t kBlock = 64;
@@ -67,7 +81,7 @@ void FirstMoveTable::FirstArcs(std::span<const NodeIndex> starts, std::span<cons
     // Start each search at its whole row.
     for (size_t i = first; Search & search : searches) {
       const Start& row = rows_.starts[starts[i]];
-      search = {rows_.runs.data() + row.first_run, row.run_count,
+      search = {{rows_.runs.data() + row.first_run, row.run_count},
                 rows_.goals[goals[i++]].column << move_bits_ | move_mask};
       longest = std::max(longest, row.run_count);
       Prefetch(search.run + search.count / 2);
@@ -75,9 +89,7 @@ void FirstMoveTable::FirstArcs(std::span<const NodeIndex> starts, std::span<cons
     // Halve every search, without a branch on the data, until the longest is down to one run.
     for (; longest > 1; longest -= longest / 2) {
       for (Search& search : searches) {
-        const uint32_t half = search.count / 2;
-        search.run += half & -static_cast<uint32_t>(search.run[half] <= search.key);
-        search.count -= half;
+        search.Halve(search.key);
         Prefetch(search.run + search.count / 2);
       }
     }
@@ -93,32 +105,56 @@ void FirstMoveTable::FirstArcs(std::span<const NodeIndex> starts, std::span<cons
   }
 }
 
-// Each step waits for the last. But routes mostly run straight on, so a scout runs ahead by the
-// same move and asks for the rows that it passes.
+// Each step would wait for the last. But routes over a grid mostly run straight on, and the cells
+// ahead follow from their ids alone. So this searches the rows of several side by side, and keeps
+// their moves as far as the route does run through them.
+void FirstMoveTable::FollowStraight(NodeIndex here, NodeId stride, NodeIndex goal,
+                                    std::vector<ArcIndex>& route) const {
+  constexpr size_t kAhead = 6;
+  const Graph& graph = *graph_;
+  const uint32_t move_mask = (1U << move_bits_) - 1;
+  const Run key = rows_.goals[goal].column << move_bits_ | move_mask;
+  const auto cell_ahead = [&, id = graph.id(here)](size_t steps) {
+    const NodeIndex cell = graph.FindId(id + static_cast<NodeId>(steps) * stride);
+    return cell != kNoNode ? cell : here;
+  };
+  std::array<NodeIndex, kAhead> cells;
+  std::array<RowSearch, kAhead> searches;
+  uint32_t longest = 0;
+#pragma GCC unroll 8
+  for (size_t i = 0; i < kAhead; ++i) {
+    cells[i] = cell_ahead(i);
+    if (rows_.starts[cells[i]].run_count == 0) cells[i] = here;
+    const Start& row = rows_.starts[cells[i]];
+    searches[i] = {rows_.runs.data() + row.first_run, row.run_count};
+    longest |= row.run_count;
+    for (uint32_t half = 0; half <= 2; ++half) Prefetch(searches[i].run + row.run_count * half / 2);
+    Prefetch(graph.heads().data() + Raw(row.first_arc));
+    Prefetch(&rows_.starts[cell_ahead(i + kAhead)]);
+  }
+  for (; longest > 0; longest /= 2) {
+#pragma GCC unroll 8
+    for (RowSearch& search : searches) search.Halve(key);
+  }
+  for (size_t i = 0; i < kAhead && cells[i] == here && here != goal; ++i) {
+    route.push_back(ArcIndex{Raw(rows_.starts[here].first_arc) + (*searches[i].run & move_mask)});
+    here = graph.head(route.back());
+  }
+}
+
 std::vector<ArcIndex> FirstMoveTable::Route(NodeIndex start, NodeIndex goal) const {
   std::vector<ArcIndex> route;
   if (!Reaches(start, goal)) return route;
   route.reserve(512);
-  constexpr int kLead = 2;
-  const size_t last_arc = graph_->arc_count() - 1;
-  NodeIndex scout = start;
-  uint32_t last_move = UINT32_MAX;
-
-  for (NodeIndex here = start; here != goal;) {
-    const Start& row = rows_.starts[here];
-    Prefetch(graph_->heads().data() + Raw(row.first_arc));
-    PrefetchRow(row);
-    route.push_back(Lookup(here, goal));
-    here = graph_->head(route.back());
-    const uint32_t move = Raw(route.back()) - Raw(row.first_arc);
-
-    const bool turned = std::exchange(last_move, move) != move;
-    if (turned) scout = here;
-    for (int steps = turned ? kLead : 1; steps > 0; --steps) {
-      scout = graph_->head(
-          ArcIndex(std::min<size_t>(Raw(rows_.starts[scout].first_arc) + move, last_arc)));
-      PrefetchRow(rows_.starts[scout]);
+  const Graph& graph = *graph_;
+  for (NodeIndex here = start, last = start; here != goal; here = graph.head(route.back())) {
+    if (graph.is_cell(here) && graph.is_cell(last) && rows_.starts[here].run_count > 0) {
+      FollowStraight(here, graph.id(here) - graph.id(last), goal, route);
+    } else {
+      PrefetchRow(rows_.starts[here]);
+      route.push_back(Lookup(here, goal));
     }
+    last = route.size() > 1 ? graph.head(route[route.size() - 2]) : start;
   }
   return route;
 }

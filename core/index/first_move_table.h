@@ -66,6 +66,10 @@ class FirstMoveTable final : public Router {
   bool Reaches(NodeIndex start, NodeIndex goal) const;
   // Requires that `start` reaches `goal`.
   ArcIndex Lookup(NodeIndex start, NodeIndex goal) const;
+  // Adds at least one arc of the route from the cell `here`. `stride` is the likely difference
+  // between the ids of one cell and the next. Requires a route, and a row for `here`.
+  void FollowStraight(NodeIndex here, NodeId stride, NodeIndex goal,
+                      std::vector<ArcIndex>& route) const;
 
   std::shared_ptr<const Graph> graph_;
   std::shared_ptr<const Router> labels_;
