@@ -40,8 +40,8 @@ class SharedRows {
   // Returns a row for writing in place. Requires that no copy of this object has been made.
   T* Unshared(Key key) { return pages_[Raw(key) / kPageRows]->rows[Raw(key) % kPageRows]; }
 
-  // Sets the row to `values` in this copy only. Other copies keep the old row, and none may be
-  // destroyed meanwhile unless the one that this was copied from is still there.
+  // Sets the row to `values` in this copy only. Other copies keep the old row. The object that this
+  // was copied from must outlive the call.
   void Replace(Key key, std::span<const T> values) {
     std::shared_ptr<Page>& page = pages_[Raw(key) / kPageRows];
     if (page->replaced.empty()) replaced_bytes_ += sizeof(Page) + kOverheadBytes;

@@ -148,8 +148,8 @@ class Costs {
 // The result of Costs::Under().
 struct Costs::Changed {
   std::shared_ptr<const Costs> costs;
-  std::vector<ArcIndex> arcs;     // The arcs whose cost differs, ascending.
-  std::vector<NodeIndex> barred;  // The nodes that are barred now and were not, or the reverse.
+  std::vector<ArcIndex> arcs;            // The arcs whose cost differs, ascending.
+  std::vector<NodeIndex> toggled_nodes;  // Barred now and not before, or the reverse.
 };
 
 }  // namespace signpost

@@ -99,8 +99,12 @@ absl::Status AddLabels(Index& index, const CompileOptions& options,
                        IndexFileReader* file = nullptr) {
   auto& typed = std::get<Index::Typed<Word>>(index.typed);
   const size_t spare = SpareBytes(index, options);
+  const uint32_t least_gap = options.frugal ? Labels<Word>::FrugalGap(*typed.shortcuts) : 0;
   absl::Status why_not_all;
+  if (least_gap > 0)
+    why_not_all = OverLimit("would be this fork's own, since its costs range widely");
   for (const uint32_t gap : kLabelGaps) {
+    if (gap < least_gap) continue;
     const auto estimate = Labels<Word>::EstimateFor(*typed.shortcuts, gap);
     if (estimate.nodes == 0) break;
     const auto memory = ReserveLayer(Need::kCache, estimate.bytes, estimate.work, options, spare);
@@ -257,6 +261,7 @@ Index GiveUp(Index index, LayerKind layer, size_t wanted_bytes) {
 }
 
 absl::StatusOr<Index> AddTable(Index index, const CompileOptions& options) {
+  assert(!index.deferred);
   if (!index.table_pending()) return index;
   absl::Status status = std::visit(
       [&](const auto& typed) { return BuildTable(index, *typed.labels, options); }, index.typed);

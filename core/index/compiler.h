@@ -47,7 +47,7 @@ struct CompileOptions {
   // it freed any.
   std::function<bool(size_t bytes)> make_room = [](size_t) { return false; };
   // Keeps edits quick and small, at the price of slower lookups: labels of which an edit changes
-  // much are narrowed. See NarrowLabels().
+  // much are narrowed, and those that are compiled anew are kept for the top of the tree only.
   bool frugal = false;
   // Told when the ordering has freed its scratch, which malloc may otherwise keep for later.
   std::function<void(size_t bytes)> scratch_freed = [](size_t) {};

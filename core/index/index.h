@@ -59,6 +59,7 @@ struct Index {
   struct Deferred {
     std::shared_ptr<const Costs> costs;
     TickScale scale;
+    std::shared_ptr<const Reservation> costs_memory;
   };
 
   Index(std::shared_ptr<const Costs> for_costs, const TickScale& with_scale)

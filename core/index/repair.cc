@@ -109,12 +109,13 @@ absl::StatusOr<Index> ApplyEdits(Index index, const Edits& edits, const CompileO
   if (index.deferred) {
     index.costs = index.deferred->costs;
     index.scale = index.deferred->scale;
+    index.costs_memory = index.deferred->costs_memory;
     index.deferred.reset();
     index.search = nullptr;
   }
   const Costs::Changed change = index.costs->Under(edits);
   index.costs = change.costs;
-  if (change.arcs.empty() && change.barred.empty()) return index;
+  if (change.arcs.empty() && change.toggled_nodes.empty()) return index;
   const std::optional<TickScale> scale = index.scale.After(change);
   const bool few = change.arcs.size() <= MaxRepairedArcs(index, options);
   if (!scale || (!few && index.hierarchy)) return CompileBeside(index, change.costs, options);
@@ -134,8 +135,9 @@ absl::StatusOr<Index> ApplyEdits(Index index, const Edits& edits, const CompileO
 absl::StatusOr<Index> DeferEdits(Index index, const Edits& edits, const CompileOptions& options) {
   if (!index.hierarchy) return ApplyEdits(std::move(index), edits, options);
   const Costs::Changed change = index.costs->Under(edits);
-  const bool changes_layers = !change.arcs.empty() || !change.barred.empty();
-  if (changes_layers && !index.deferred) index.deferred = {index.costs, index.scale};
+  const bool changes_layers = !change.arcs.empty() || !change.toggled_nodes.empty();
+  if (changes_layers && !index.deferred)
+    index.deferred = {index.costs, index.scale, index.costs_memory};
   index.costs = change.costs;
   if (!changes_layers) return index;
   if (const std::optional<TickScale> scale = index.scale.After(change)) {
@@ -152,7 +154,12 @@ absl::StatusOr<Index> DeferEdits(Index index, const Edits& edits, const CompileO
 bool GainsByNarrowing(const Index& index) {
   const Layer& layer = index.layer(LayerKind::kLabels);
   return index.answers_by_lookup() && !index.has_partial_labels() &&
-         layer.repair_bytes() > layer.bytes() / 8;
+         layer.repair_bytes() > layer.bytes() / 8 &&
+         std::visit(
+             []<class Word>(const Index::Typed<Word>& typed) {
+               return Labels<Word>::FrugalGap(*typed.shortcuts) > 0;
+             },
+             index.typed);
 }
 
 std::optional<Index> NarrowLabels(Index index, const CompileOptions& options) {

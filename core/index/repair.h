@@ -25,8 +25,8 @@ bool GainsByNarrowing(const Index& index);
 // the labels are not whole, or are too small to gain by it.
 std::optional<Index> NarrowLabels(Index index, const CompileOptions& options);
 
-// About how much memory WidenLabels() would take, or 0 if it is not called for. It is once labels
-// that were narrowed by choice have lost more time on lookups than widening them takes.
+// About how much memory WidenLabels() would take, or 0 if it is not called for. Widening is due
+// once labels that were narrowed by choice have lost more time on lookups than widening them takes.
 size_t BytesToWiden(const Index& index);
 
 // Repairs the rest of narrowed labels. If that does not fit, they stay narrowed, and BytesToWiden()

@@ -163,7 +163,7 @@ absl::StatusOr<typename Shortcuts<Word>::Repair> Shortcuts<Word>::Repaired(
     const Costs::Changed& change, const TickScale& scale) const {
   auto repaired = std::make_shared<Shortcuts>(*this);
   std::vector<ArcIndex> arcs = change.arcs;
-  for (const NodeIndex node : change.barred) {
+  for (const NodeIndex node : change.toggled_nodes) {
     for (const ArcIndex arc : graph_->arcs(node)) arcs.push_back(arc);
   }
   SortUnique(arcs);

@@ -23,7 +23,7 @@ bool HasClosedStep(const Costs& costs, NodeIndex cell) {
   return std::ranges::any_of(graph.incoming(cell), is_closed);
 }
 
-// The nearest place in the same cell at which the body overlaps no blocked cell on its four sides.
+// The nearest place in the same cell at which the body overlaps no blocked cell.
 Position OffTheWalls(const Costs& costs, const Grid& room, Position position, double half_side) {
   const std::optional<NodeId> cell = room.CellAround(position);
   if (!cell || half_side == 0) return position;
@@ -35,6 +35,14 @@ Position OffTheWalls(const Costs& costs, const Grid& room, Position position, do
   };
   position.x = std::clamp(position.x, middle.x - reach(-1, 0), middle.x + reach(1, 0));
   position.y = std::clamp(position.y, middle.y - reach(0, -1), middle.y + reach(0, 1));
+  // It may still overlap the corner of a diagonal neighbour, and leaves that by the shorter way.
+  const Position offset = position - middle;
+  const double free = reach(offset.x < 0 ? -1 : 1, offset.y < 0 ? -1 : 1);
+  if (std::abs(offset.x) < std::abs(offset.y)) {
+    position.x = middle.x + std::clamp(offset.x, -free, free);
+  } else {
+    position.y = middle.y + std::clamp(offset.y, -free, free);
+  }
   return position;
 }
 

@@ -110,6 +110,7 @@ void Api::QueueCatchUp(const SharedCall& call, std::shared_ptr<const Snapshot> s
                        size_t profile) {
   auto catch_up = [this, call, snapshot = std::move(snapshot), profile]() mutable {
     const absl::Status status = Guarded([&]() -> absl::Status {
+      if (call->caller.abandoned()) return CallCancelled();
       SP_ASSIGN_OR_RETURN(snapshot,
                           registry_.snapshots().CatchUp(call->fields.map, snapshot, profile));
       return absl::OkStatus();
@@ -118,7 +119,7 @@ void Api::QueueCatchUp(const SharedCall& call, std::shared_ptr<const Snapshot> s
     const Work work = call->method.estimate_work(snapshot->indexes[profile], call->request).work;
     QueueQuery(call, std::move(snapshot), lanes_.For(work));
   };
-  if (!lanes_.medium().Post(std::move(catch_up))) End(*call, Busy());
+  if (!catch_ups_.Post(call->fields.map, std::move(catch_up))) End(*call, Busy());
 }
 
 void Api::QueueQuery(const SharedCall& call, std::shared_ptr<const Snapshot> snapshot,
@@ -237,6 +238,7 @@ std::vector<QueueDepth> Api::QueueDepths() {
 void Api::Stop() {
   changes_.Stop();
   uploads_.Stop();
+  catch_ups_.Stop();
   lanes_.Stop();
   reports_.Stop();
   full_priority_.Stop();

@@ -124,7 +124,9 @@ class Api {
   Lanes lanes_;
   // Uploads and changes are apart, so that an edit never waits behind the reading of an upload.
   WorkerPool uploads_;
-  KeyedQueue changes_;  // Keyed by the map's name.
+  // Both are keyed by the map's name, so that one map never takes more than one of their threads.
+  KeyedQueue changes_;
+  KeyedQueue catch_ups_{2, limits().queue_depth};
 };
 
 }  // namespace signpost

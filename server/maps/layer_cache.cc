@@ -53,13 +53,13 @@ struct Holding {
     return std::tuple(!narrows(), kind == LayerKind::kHierarchy, last_used, -Raw(kind), !is_repair);
   }
   // Narrowing would give each of several holders a copy of the top.
-  bool narrows() const { return is_forks_whole_repair && holders.size() == 1; }
+  bool narrows() const { return can_narrow && holders.size() == 1; }
 
   std::shared_ptr<const Reservation> memory;
   LayerKind kind;
   bool is_repair;
   MapClock::time_point last_used{};
-  bool is_forks_whole_repair = false;
+  bool can_narrow = false;
   std::vector<size_t> holders{};
 };
 

@@ -262,6 +262,11 @@ absl::Status MapWriter::ForkOnto(const WriteLock& map, const StoredMap& row,
   Snapshot snapshot{0, original->base, original->log, original->indexes};
   const Version version{row.newest.revision + 1, snapshot.source().hash};
   StoredMap after{row.name, version, version, "", snapshot.log->stored(), terms};
+  // A table needs whole labels that are up to date, which a frugal parent may lack.
+  if (terms.builds_tables() && !parent->row->fork.builds_tables()) {
+    SP_ASSIGN_OR_RETURN(
+        snapshot, snapshots_.WithEdits(Snapshot::Unedited(snapshot.base), after, snapshot.log));
+  }
   SP_RETURN_IF_ERROR(store_.Replace(row, after));
   catalog_.NewJob(map, after, snapshot.base->source);
   snapshots_.UseLatestBase(snapshot);  // The table may have been finished since the pin.

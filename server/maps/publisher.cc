@@ -162,20 +162,26 @@ absl::Status Publisher::RestoreLayers(const std::string& name) {
   }
   SP_ASSIGN_OR_RETURN(const Snapshot restored,
                       snapshots_.WithEdits(Snapshot::Unedited(base), *row, log));
-  return ServeLayersOf(*job, restored);
+  return ServeLayersOf(*job, restored, nullptr);
 }
 
 absl::Status Publisher::WidenLabels(const std::string& name) {
   const std::optional<MapEntry> entry = catalog_.Find(name);
   if (!entry || !entry->serving) return absl::OkStatus();
-  return ServeLayersOf(*entry->job, snapshots_.WithWidenedLabels(*entry->serving));
+  return ServeLayersOf(*entry->job, snapshots_.WithWidenedLabels(*entry->serving),
+                       entry->serving.get());
 }
 
-// Only the edits that have come meanwhile are applied under the write lock.
-absl::Status Publisher::ServeLayersOf(const MapJob& job, const Snapshot& earlier) {
+// Only the edits that have come meanwhile are applied under the write lock. If `earlier` was made
+// from an `origin` that has since lost layers, it is dropped, so that those do not come back.
+absl::Status Publisher::ServeLayersOf(const MapJob& job, const Snapshot& earlier,
+                                      const Snapshot* origin) {
   const WriteLock map = catalog_.LockForWriting(job.name);
   SP_ASSIGN_OR_RETURN(const MapEntry now, catalog_.EntryOf(job));
   if (now.serving->base->source != earlier.base->source) return Superseded();
+  if (origin != nullptr && (now.serving->base != origin->base ||
+                            ReadyLayerCount(*now.serving) < ReadyLayerCount(*origin)))
+    return absl::OkStatus();
   SP_ASSIGN_OR_RETURN(Snapshot snapshot, snapshots_.WithEdits(earlier, *now.row, now.serving->log));
   // The room may have gone again.
   if (ReadyLayerCount(snapshot) >= ReadyLayerCount(*now.serving))

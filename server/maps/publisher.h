@@ -33,7 +33,7 @@ class Publisher {
 
  private:
   // Serves the layers of `earlier`, which is a snapshot of the job's map, under the present edits.
-  absl::Status ServeLayersOf(const MapJob& job, const Snapshot& earlier);
+  absl::Status ServeLayersOf(const MapJob& job, const Snapshot& earlier, const Snapshot* origin);
   // Serves `snapshot` under the revision of `serving`.
   void ReplaceLayers(
       const WriteLock& map, const Snapshot& serving, Snapshot snapshot,

@@ -41,8 +41,7 @@ absl::StatusOr<std::shared_ptr<const Snapshot>> SnapshotMaker::PinUncompiled(
 }
 
 absl::StatusOr<std::shared_ptr<const Snapshot>> SnapshotMaker::CatchUp(
-    const std::string& name, std::shared_ptr<const Snapshot> pinned, size_t profile) {
-  const KeyedMutex<SnapshotMaker>::Lock alone(catching_up_, name);
+    const std::string& name, std::shared_ptr<const Snapshot> pinned, size_t profile) const {
   // Another call may have done the work while this one waited.
   const auto serving = catalog_.Find(name).value_or(MapEntry()).serving;
   if (serving && serving->use == pinned->use && serving->base->source == pinned->base->source)
@@ -77,8 +76,11 @@ absl::StatusOr<Snapshot> SnapshotMaker::WithEdits(const Snapshot& from, const St
       SP_ASSIGN_OR_RETURN(index, DeferEdits(index, snapshot.edits(), options));
     }
   }
-  // Repairs of whole labels each count on all the room that is free, so those take turns.
-  const unsigned threads = options.frugal ? threads_ : 1;
+  // Large repairs each count on all the room that is free, so those take turns.
+  const bool are_small = options.frugal && std::ranges::all_of(repaired, [](const Index* index) {
+                           return index->narrowed || !index->has_partial_labels();
+                         });
+  const unsigned threads = are_small ? threads_ : 1;
   SP_RETURN_IF_ERROR(ParallelFor(repaired.size(), threads, [&](size_t i, unsigned) -> absl::Status {
     Index& index = *repaired[repaired.size() - 1 - i];
     SP_ASSIGN_OR_RETURN(index, ApplyEdits(index, snapshot.edits(), options));

@@ -26,10 +26,11 @@ class SnapshotMaker {
   absl::StatusOr<std::shared_ptr<const Snapshot>> PinUncompiled(const std::string& name) const;
 
   // Brings the layers of a profile whose edits were deferred up to date, and has the map keep them.
-  // Returns `pinned` with those layers, or a later snapshot of the map that has them.
+  // Returns `pinned` with those layers, or a later snapshot of the map that has them. Calls for
+  // one map should take turns, or they repeat each other's work.
   absl::StatusOr<std::shared_ptr<const Snapshot>> CatchUp(const std::string& name,
                                                           std::shared_ptr<const Snapshot> pinned,
-                                                          size_t profile);
+                                                          size_t profile) const;
 
   // Returns `from` with the edits of `log` in place of its own, for the map of `row`. The result's
   // revision is not set.
@@ -63,7 +64,6 @@ class SnapshotMaker {
   LayerCache& layers_;
   const std::shared_ptr<MemoryBudget> budget_;
   const unsigned threads_;
-  KeyedMutex<SnapshotMaker> catching_up_;  // By map.
 };
 
 }  // namespace signpost

@@ -197,6 +197,17 @@ TEST(Walking, BodiesOnGridsKeepOutOfWallsAndGatesAndTrulyArrive) {
   EXPECT_GT(arrivals, 4 * Rounds(200));
 }
 
+TEST(Walking, AGenerousRadiusDoesNotDragABodyThroughACorner) {
+  const Arena arena(GraphFrom(R"({"grid": {"rows": [".......", ".......", ".......", "###....",
+                                                     "###....", "###....", "###...."]}})"),
+                    {"wide", {}, {}, 3});
+  for (const bool smooth : {false, true}) {
+    const SteerOptions options{.arrive_radius = 1, .smooth = smooth};
+    EXPECT_EQ(arena.SteerAlone({{3.55, 1}, NodeId{39}}, options).point, (Position{4, 1}));
+    EXPECT_GT(arena.SteerAlone({{3.99, 1.2}, NodeId{39}}, options).point.y, 1.2);
+  }
+}
+
 TEST(Walking, BodiesAmongWaypointsKeepOutOfWallsAndGatesAndTrulyArrive) {
   int arrivals = 0;
   for (unsigned seed = 0; seed < Rounds(200) && !HasFailure(); ++seed)

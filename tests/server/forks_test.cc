@@ -196,5 +196,27 @@ TEST_F(ForksTest, AgreeWithBoostThroughAreasForksAndEvictions) {
   EXPECT_EQ(kinds_of_labels.size(), 3);
 }
 
+TEST_F(ForksTest, AForkWithATableGetsOneThoughItsParentWasFrugal) {
+  Fork("m", "frugal");
+  Place("frugal", "hut", {20, 20, INFINITY});
+  ASSERT_TRUE(Peek("frugal", 0).deferred);
+  Must(registry_->writer().Fork("frugal", "whole", {"", 0, /*build_table=*/true}));
+  EXPECT_FALSE(Peek("whole", 0).deferred);
+  EXPECT_TRUE(Eventually([&] { return Peek("whole", 0).has_table(); }));
+}
+
+TEST_F(ForksTest, AFactorThatNeedsAnotherScaleTakesOnlyTheTopOfTheLabels) {
+  Fork("m", "road");
+  Ask("road", 0);
+  Place("road", "road", {20, 20, 0.0001});
+  const Index index = Ask("road", 0);
+  EXPECT_TRUE(index.has_partial_labels());
+  EXPECT_LT(index.layer(LayerKind::kLabels).bytes(),
+            Peek("m", 0).layer(LayerKind::kLabels).bytes() / 2);
+  EXPECT_NEAR(
+      FindPath(index, NodeIndex(20 * kFieldSide + 18), NodeIndex(20 * kFieldSide + 22)).cost,
+      1.0003, 1e-9);
+}
+
 }  // namespace
 }  // namespace signpost::testing

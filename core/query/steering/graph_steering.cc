@@ -279,7 +279,10 @@ class GraphSteerer {
   // Whether an agent that is at `target` may go on straight to the next point.
   bool MayPass(const EdgePart& target, const Position& next) const {
     const Position point = PointOf(target);
-    return walker_.IsOn(point) || walker_.IsInCellOf(point) || walker_.CanWalkTo(next);
+    if (walker_.IsOn(point) || walker_.CanWalkTo(next)) return true;
+    // From elsewhere in the cell, a body would clip a corner that it clears from the middle.
+    return walker_.IsInCellOf(point) &&
+           (costs_.profile().width == 0 || !IsClearWalk(costs_, point, next));
   }
 
   // An agent that is off its edge, and cannot see the end, first steps onto the edge.
