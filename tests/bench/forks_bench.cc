@@ -127,9 +127,6 @@ void BenchForks(Scorecard& card) {
   card.AtLeast("  on the slowest fork and width, faster than A* by",
                boost.a_star_seconds / Quantile(hops, 1), "x", 30);
 
-  // By now a fork that is kept busy has had whole labels made for it.
-  const double busy = MedianSeconds(2'001, [&] { HopSeconds(server, forks[0], "", pairs); });
-  Scorecard::Figure("  on a fork that is kept busy", busy / Baselines::kSearches * 1e6, "us");
   card.AtMost("peak resident memory",
               static_cast<double>(server.process().PeakResidentBytes()) / 0x1p20, "MiB",
               kBudgetMiB);

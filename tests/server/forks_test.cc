@@ -187,8 +187,10 @@ TEST_F(ForksTest, AgreeWithBoostThroughAreasForksAndEvictions) {
             {any(kFieldSide), any(kFieldSide), factors[any(map.ends_with('5') ? 6 : 4)]});
     }
     const size_t profile = any(kWidths);
-    const Index index = Ask(map, profile);
-    kinds_of_labels.emplace(index.answers_by_lookup(), index.narrowed);
+    {  // Layers that the test holds could not be evicted.
+      const Index index = Ask(map, profile);
+      kinds_of_labels.emplace(index.answers_by_lookup(), index.narrowed);
+    }
     ExpectOptimalHops(map, profile, random, [&] {
       if (step > Rounds(300) / 2 && any(8) == 0) Squeeze(any(2 << 20));
     });
