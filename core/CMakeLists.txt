@@ -1,6 +1,6 @@
 # The libraries that a game can link. Neither uses gRPC, protobuf, SQL or Prometheus.
 #   signpost::routing  builds maps that are described in code, compiles them and finds routes.
-#   signpost::core     adds the readers of files, and Embree for linking nodes through a mesh.
+#   signpost::core     adds the readers of files, Embree for linking nodes, and Recast for baking levels.
 find_package(nlohmann_json CONFIG REQUIRED)
 find_library(METIS_LIBRARY metis REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
@@ -11,7 +11,8 @@ signpost_library(base PUBLIC absl::status absl::statusor absl::strings fmt::fmt 
                  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_include_directories(signpost_base SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 signpost_library(map PUBLIC signpost_base absl::flat_hash_map PRIVATE OpenSSL::Crypto)
-signpost_library(graph PUBLIC signpost_map)
+signpost_library(surface PUBLIC signpost_map)
+signpost_library(graph PUBLIC signpost_surface)
 signpost_library(build PUBLIC signpost_graph)
 signpost_library(search PUBLIC signpost_graph)
 signpost_library(index PUBLIC signpost_graph
@@ -21,8 +22,9 @@ target_include_directories(signpost_index SYSTEM PRIVATE ${NANOFLANN_INCLUDE_DIR
 target_compile_options(signpost_index PRIVATE -Wno-psabi)
 target_compile_options(signpost_index PRIVATE $<$<CONFIG:Release>:-O3>)
 target_compile_options(signpost_index PRIVATE $<$<CONFIG:Sanitize>:-O1>)  # Or its tests take too long.
-signpost_library(query PUBLIC signpost_index signpost_search)
-signpost_library(query/steering PUBLIC signpost_query PRIVATE absl::hash)
+signpost_library(walk PUBLIC signpost_index)
+signpost_library(query PUBLIC signpost_walk signpost_search)
+signpost_library(query/steering PUBLIC signpost_query PRIVATE absl::hash absl::function_ref)
 signpost_library(tour PUBLIC signpost_query)
 signpost_library(routing PUBLIC signpost_build signpost_steering signpost_tour)
 add_library(signpost::routing ALIAS signpost_routing)
@@ -38,11 +40,16 @@ signpost_library(build/embree PUBLIC signpost_build PRIVATE ${EMBREE_LIBRARY})
 # Embree's headers are in a folder that is named like its library.
 string(REGEX REPLACE ".*embree([34])[^/]*$" "\\1" embree_version ${EMBREE_LIBRARY})
 target_compile_definitions(signpost_embree PRIVATE SIGNPOST_EMBREE_VERSION=${embree_version})
+find_library(RECAST_LIBRARY Recast REQUIRED)
+find_library(TINYGLTF_LIBRARY tinygltf REQUIRED)
+signpost_library(build/recast PUBLIC signpost_build PRIVATE ${RECAST_LIBRARY})
 signpost_library(warehouse PUBLIC signpost_graph)
 signpost_library(formats/text PUBLIC signpost_map PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml yaml-cpp)
 signpost_library(formats/sheets PUBLIC signpost_text PRIVATE pugixml::pugixml ${CSV_LIBRARY} ${ZIP_LIBRARY})
-signpost_library(formats/readers PUBLIC signpost_sheets signpost_warehouse PRIVATE nlohmann_json::nlohmann_json)
-signpost_library(formats PUBLIC signpost_readers signpost_embree PRIVATE nlohmann_json::nlohmann_json)
+signpost_library(formats/readers PUBLIC signpost_sheets signpost_warehouse
+                 PRIVATE nlohmann_json::nlohmann_json ${TINYGLTF_LIBRARY})
+signpost_library(formats PUBLIC signpost_readers signpost_embree signpost_recast
+                 PRIVATE nlohmann_json::nlohmann_json)
 
 add_library(signpost_core INTERFACE)
 target_link_libraries(signpost_core INTERFACE signpost_formats signpost_routing)

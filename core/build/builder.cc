@@ -34,6 +34,12 @@ absl::Status CheckCostsOf(const Profile& profile, const std::shared_ptr<const Gr
         "each width, or serve the grid itself",
         profile.width, floor->agent_width());
   }
+  if (graph->has_surface() && profile.width > 2 * graph->ground()->surface().agent_radius()) {
+    return Invalid(
+        "width is {}, but the surface is for an agent of radius {}; a surface has one size of "
+        "agent, so upload one for each",
+        profile.width, graph->ground()->surface().agent_radius());
+  }
   if (profile.tag_factors.empty() && HasModestCosts(*graph)) return absl::OkStatus();
   // Width only closes arcs, so the range of the costs can be checked without working it out.
   return TickScale::Choose(Costs(graph, {"", profile.avoid_tags, profile.tag_factors})).status();
@@ -51,7 +57,7 @@ class GraphBuilder {
     draft_.reader_memory().Release();
     SP_RETURN_IF_ERROR(spec_.CheckParts());
     SP_RETURN_IF_ERROR(draft_.ReserveScratch(spec_.parts.BytesToBuild()));
-    SP_RETURN_IF_ERROR(ExpandGrid());
+    SP_RETURN_IF_ERROR(spec_.parts.surface ? ExpandSurface() : ExpandGrid());
     SP_RETURN_IF_ERROR(OrderNodes(spec_));
     CopyNodes();
     SP_RETURN_IF_ERROR(Project());
@@ -72,6 +78,12 @@ class GraphBuilder {
   }
 
  private:
+  absl::Status ExpandSurface() {
+    SP_ASSIGN_OR_RETURN(surface_, PrepareSurface(draft_));
+    SP_ASSIGN_OR_RETURN(corners_, PlaceCorners(*surface_, draft_, map_->authored_positions_));
+    return absl::OkStatus();
+  }
+
   // Turns the grid into waypoints, or else makes room for its cells and steps.
   absl::Status ExpandGrid() {
     NameCellsByPosition(spec_);
@@ -80,6 +92,8 @@ class GraphBuilder {
       SP_ASSIGN_OR_RETURN(Waypoints waypoints, PlaceWaypoints(draft_));
       map_->open_floor_ = std::move(waypoints.floor);
       waypoint_links_ = std::move(waypoints.links);
+      SP_ASSIGN_OR_RETURN(Ground ground, GroundOfWaypoints(*map_->open_floor_, draft_));
+      map_->ground_ = std::make_unique<Ground>(std::move(ground));
     } else if (const std::optional<Grid>& grid = spec_.grid) {
       const size_t cells = grid->cells.size() - std::ranges::count(grid->cells, Grid::kWall);
       if (cells > kMaxNodes) return TooMany(kMaxNodes, "node");
@@ -155,6 +169,12 @@ class GraphBuilder {
   }
 
   absl::Status Link() {
+    if (surface_) {
+      SP_ASSIGN_OR_RETURN(Ground ground, LinkCorners(*std::move(surface_), std::move(corners_),
+                                                     *map_, draft_, map_->edges_));
+      map_->ground_ = std::make_unique<Ground>(std::move(ground));
+      return absl::OkStatus();
+    }
     const std::optional<LinkRule>& rule = map_->parts_.link_rule;
     if (!rule && !map_->open_floor_) return absl::OkStatus();
     if (map_->grid_)
@@ -162,16 +182,18 @@ class GraphBuilder {
           "link: a grid's cells are linked already; to have a grid only block sight, put it inside "
           "\"link\"");
     if (!map_->has_positions()) return Invalid("link: the nodes have no positions");
+    MeshSight mesh;
     if (rule) {
-      SP_ASSIGN_OR_RETURN(map_->link_sight_,
-                          MakeWallSight(*rule, map_->up_axis_, options_.ray_caster));
+      SP_ASSIGN_OR_RETURN(mesh, MakeMeshSight(*rule, options_.ray_caster));
+      map_->link_sight_ = MakeWallSight(*rule, map_->up_axis_, mesh);
     }
-    return AddLinks(rule, waypoint_links_, *map_, draft_, map_->edges_);
+    return AddLinks(rule, mesh, waypoint_links_, *map_, draft_, map_->edges_);
   }
 
   void SortListedEdges() {
     const auto key = [notes = map_->notes_.data()](const Edge& edge) {
-      return std::tie(edge.source, edge.target, edge.cost, edge.one_way, notes[edge.note]);
+      return std::tie(edge.source, edge.target, edge.cost, edge.one_way, notes[edge.note],
+                      edge.is_link);
     };
     std::ranges::sort(std::span(map_->edges_).subspan(map_->grid_edge_count_), {}, key);
   }
@@ -181,6 +203,8 @@ class GraphBuilder {
   const BuildOptions& options_;
   std::shared_ptr<BuiltMap> map_{new BuiltMap};
   std::vector<std::pair<NodeId, NodeId>> waypoint_links_;
+  std::optional<Surface> surface_;
+  std::vector<Corner> corners_;
 };
 
 absl::StatusOr<std::shared_ptr<const BuiltMap>> BuildMap(MapSpec spec, const BuildOptions& options,

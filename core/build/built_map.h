@@ -49,6 +49,8 @@ class BuiltMap final : public Graph, public CanonicalMap {
   BuiltMap() = default;
 
   MapParts parts_;  // The graph's link_sight() and layout() point into these.
+  // On a surface: where the listed nodes were put, before they were moved onto the ground.
+  std::vector<Position> authored_positions_;
   RayCaster ray_caster_ = nullptr;
 };
 

@@ -6,16 +6,20 @@
 #include <numbers>
 
 #include "core/base/text.h"
+#include "core/build/mesh_ground.h"
 #include "core/build/steps.h"
 #include "core/map/geometry.h"
 
 namespace signpost {
 namespace {
 
-// About a minute's work at worst. A pair counts once more for every few tiles between its nodes.
+// About a minute's work at worst. A pair counts once more for every few tiles or faces between its
+// nodes.
 constexpr size_t kMaxPairsInRange = 100'000'000;
 constexpr double kTilesPerPair = 16;
+constexpr size_t kFacesPerPair = 16;
 constexpr size_t kBytesPerLink = 128;
+constexpr double kMaxSlopeOfFooting = 50;  // In degrees.
 
 using PairVisitor = std::function<absl::Status(NodeIndex, NodeIndex)>;
 
@@ -51,8 +55,54 @@ absl::Status ForEachPairInRange(const Graph& graph, double radius, const Visit& 
   return absl::OkStatus();
 }
 
+// Says which nodes of a link rule can walk to each other. Two that both have no ground under them
+// can, so that a mesh of walls alone only blocks sight.
+class LinkFooting {
+ public:
+  LinkFooting(const Graph& graph, const LinkRule& rule, const MeshSight& sight)
+      : ground_(rule.mesh, graph.up_axis(), std::min(rule.max_slope_degrees, kMaxSlopeOfFooting)),
+        max_climb_(*rule.max_climb),
+        sight_(sight),
+        feet_(graph.node_count()) {
+    for (const NodeIndex node : graph.nodes()) {
+      if (!graph.has_position(node)) continue;
+      const Position& position = graph.position(node);
+      if (const std::optional<double> height = ground_.HeightUnder(position, max_climb_ / 2))
+        feet_[Raw(node)] = AtHeight(OnGround(position, graph.up_axis()), *height, graph.up_axis());
+    }
+  }
+
+  bool Joins(NodeIndex a, NodeIndex b, size_t& work) const {
+    const std::optional<Position>& from = feet_[Raw(a)];
+    const std::optional<Position>& to = feet_[Raw(b)];
+    if (!from || !to) return !from && !to;
+    size_t faces = 0;
+    const bool joins = ground_.CanWalk(*from, *to, max_climb_, sight_, faces) &&
+                       ground_.CanWalk(*to, *from, max_climb_, sight_, faces);
+    work += faces / kFacesPerPair;
+    return joins;
+  }
+
+  void GiveAccount(Account& account) const {
+    const size_t standing = std::ranges::count_if(feet_, &std::optional<Position>::has_value);
+    if (standing == 0) return;
+    account.Assume(
+        fmt::format("{} of the nodes stand on the mesh's ground, so their links must be walkable, "
+                    "with steps of up "
+                    "to {:g} (--max-climb); for fliers, give --sight-only",
+                    FormatCount(standing), max_climb_));
+  }
+
+ private:
+  const MeshGround ground_;
+  const double max_climb_;
+  const MeshSight& sight_;
+  std::vector<std::optional<Position>> feet_;  // By node.
+};
+
 // Calls link(a, b), with a < b, for each pair of nodes that `rule` joins.
-absl::Status ForEachLink(const Graph& graph, const LinkRule& rule, const PairVisitor& link) {
+absl::Status ForEachLink(const Graph& graph, const LinkRule& rule,
+                         const std::optional<LinkFooting>& footing, const PairVisitor& link) {
   const double max_rise = std::sin(rule.max_slope_degrees * std::numbers::pi / 180) + 1e-9;
   const double max_tiles = rule.walls ? rule.walls->width + rule.walls->height : 0;
   size_t pairs = 0;
@@ -66,13 +116,13 @@ absl::Status ForEachLink(const Graph& graph, const LinkRule& rule, const PairVis
     const bool is_too_steep = std::abs(Height(from - to, graph.up_axis())) > max_rise * length;
     if (is_too_steep || (graph.link_sight() != nullptr && !graph.link_sight()->Sees(from, to)))
       return absl::OkStatus();
-    return link(a, b);
+    return !footing || footing->Joins(a, b, pairs) ? link(a, b) : absl::OkStatus();
   });
 }
 
 }  // namespace
 
-absl::Status AddLinks(const std::optional<LinkRule>& rule,
+absl::Status AddLinks(const std::optional<LinkRule>& rule, const MeshSight& mesh,
                       const std::vector<std::pair<NodeId, NodeId>>& waypoint_links,
                       const Graph& graph, MapDraft& draft, Array<EdgeIndex, Edge>& edges) {
   // A listed edge takes the place of a link, so that a one-way drop stays one-way.
@@ -92,7 +142,10 @@ absl::Status AddLinks(const std::optional<LinkRule>& rule,
   };
   for (const auto& [a, b] : waypoint_links)
     SP_RETURN_IF_ERROR(link(graph.FindId(a), graph.FindId(b)));
-  return rule ? At("link", ForEachLink(graph, *rule, link)) : absl::OkStatus();
+  if (!rule) return absl::OkStatus();
+  std::optional<LinkFooting> footing;
+  if (mesh && rule->max_climb) footing.emplace(graph, *rule, mesh).GiveAccount(draft.account());
+  return At("link", ForEachLink(graph, *rule, footing, link));
 }
 
 }  // namespace signpost

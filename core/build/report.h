@@ -18,6 +18,10 @@ struct Report {
   struct Region {
     size_t size = 0;
     std::vector<NodeIndex> examples;  // Its lowest ids.
+    // On a surface, a region is one or more islands of ground. It then has no nodes, but an area in
+    // plan, and a point on the largest island.
+    double area = 0;
+    Position point{};
   };
   struct Regions {
     size_t count = 0;
@@ -37,7 +41,8 @@ struct Report {
   Regions no_entry;
 };
 
-// Makes the report under the profile and the edits of `costs`. Takes O(nodes + arcs).
+// Makes the report under the profile and the edits of `costs`, but for the obstacles on a surface.
+// Takes O(nodes + arcs).
 Report MakeReport(const Costs& costs);
 
 // The report for an agent with no profile, and then one for each of the graph's profiles in order.

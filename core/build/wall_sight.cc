@@ -44,16 +44,15 @@ class WallSight final : public LinkSight {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<const LinkSight>> MakeWallSight(const LinkRule& rule, UpAxis up,
-                                                               RayCaster ray_caster) {
-  MeshSight mesh;
-  if (!rule.mesh.triangles.empty()) {
-    if (ray_caster == nullptr)
-      return Invalid(
-          "link: a mesh needs a ray caster; link signpost::core, and set BuildOptions::ray_caster "
-          "to CastRaysWithEmbree");
-    SP_ASSIGN_OR_RETURN(mesh, ray_caster(rule.mesh));
-  }
+absl::StatusOr<MeshSight> MakeMeshSight(const LinkRule& rule, RayCaster ray_caster) {
+  if (rule.mesh.triangles.empty()) return MeshSight();
+  if (ray_caster != nullptr) return ray_caster(rule.mesh);
+  return Invalid(
+      "link: a mesh needs a ray caster; link signpost::core, and set BuildOptions::ray_caster to "
+      "CastRaysWithEmbree");
+}
+
+std::unique_ptr<const LinkSight> MakeWallSight(const LinkRule& rule, UpAxis up, MeshSight mesh) {
   if (!mesh && !rule.walls) return nullptr;
   return std::make_unique<WallSight>(rule, up, std::move(mesh));
 }

@@ -40,7 +40,7 @@ const std::vector<Format>& Formats() {
        .companions = Format::kTables,
        .read = ReadYamlLayout},
       {.name = "a mesh",
-       .extensions = {".obj"},
+       .extensions = {".obj", ".glb", ".gltf"},
        .is = [](Clues it) {
          return it.extension.empty() ? it.HasLine("v ") && it.HasLine("f ") : it.extension == ".obj";
        },
@@ -60,7 +60,7 @@ const std::vector<Format>& Formats() {
        .read = ReadJsonLayout},
       {.name = "Signpost's JSON",
        .extensions = {".json"},
-       .json_keys = {"nodes", "edges", "grid"},
+       .json_keys = {"nodes", "edges", "grid", "polygons", "surface"},
        .is = [](Clues it) { return it.is_json; },
        .companions = Format::kWalls,
        .read = ReadJsonMap},

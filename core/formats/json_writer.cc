@@ -99,8 +99,30 @@ std::string LinkJson(const LinkRule& rule) {
       .Always("max_slope_degrees", rule.max_slope_degrees)
       .Number("eye_height", rule.eye_height)
       .Always("tile_size", rule.tile_size);
+  if (!obj.empty() && rule.max_climb) json.Always("max_climb", *rule.max_climb);
+  if (!obj.empty() && !rule.max_climb) json.Raw("sight_only", "true");
   if (rule.walls) json.Raw("grid", GridJson(*rule.walls));
   return json.Text("mesh_obj", obj).str();
+}
+
+std::string PolygonJson(const SurfacePolygon& polygon) {
+  const auto packed = [](const std::vector<Position>& points) {
+    std::vector<std::string> items(points.size());
+    std::ranges::transform(points, items.begin(), [](const Position& point) {
+      return fmt::format("{}, {}, {}", point.x, point.y, point.z);
+    });
+    return items;
+  };
+  return JsonObject()
+      .List("points", packed(polygon.points))
+      .List("relief", packed(polygon.relief))
+      .str();
+}
+
+std::string SurfaceJson(const SurfaceSpec& surface) {
+  JsonObject json;
+  json.Number("agent_radius", surface.agent_radius).Number("agent_height", surface.agent_height);
+  return json.Raw("exact", "true").str();
 }
 
 std::string PlanJson(const FloorPlan& plan) {
@@ -181,6 +203,12 @@ std::string WriteJsonMap(const CanonicalMap& map) {
     add_member("waypoints", JsonObject().Always("agent_width", *parts.waypoint_width).str());
   if (const Grid* grid = map.authored_grid()) add_member("grid", GridJson(*grid));
   if (!parts.floor_plan.empty()) add_member("floor_plan", PlanJson(parts.floor_plan));
+  if (parts.surface) {
+    add_member("surface", SurfaceJson(*parts.surface));
+    add_member("polygons", "[");
+    for (const SurfacePolygon& polygon : parts.surface->polygons) add_item(PolygonJson(polygon));
+    json += "]";
+  }
   json += "}\n";
   return json;
 }

@@ -8,10 +8,12 @@
 #include "core/base/text.h"
 #include "core/build/embree/ray_caster.h"
 #include "core/formats/format_table.h"
+#include "core/formats/level_mesh.h"
 #include "core/formats/readers/readers.h"
 #include "core/formats/sheets/sheet.h"
 #include "core/formats/text/xml_file.h"
 #include "core/map/encoding.h"
+#include "core/map/validation.h"
 
 namespace signpost {
 namespace {
@@ -33,6 +35,10 @@ class MapFiles {
       in_.image = std::move(file);
       return absl::OkStatus();
     }
+    if (IsGltf(file) || Lower(file.name).ends_with(".bin")) {
+      (IsGltf(file) ? gltfs_ : buffers_).push_back(std::move(file));
+      return absl::OkStatus();
+    }
     if (IsWorkbook(file.bytes)) {
       in_.tables.push_back(std::move(file));
       return absl::OkStatus();
@@ -50,26 +56,23 @@ class MapFiles {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<std::shared_ptr<const BuiltMap>> Read(Account* account) {
+  absl::StatusOr<std::shared_ptr<const BuiltMap>> Read(Account* account,
+                                                       const BakeProgress& progress) {
     std::ranges::stable_sort(texts_, {}, &Text::format);
     SP_RETURN_IF_ERROR(TakeMesh());
     SP_RETURN_IF_ERROR(TakeWalls());
     SP_RETURN_IF_ERROR(CheckImage());
     TakeTables();
-    const Format& format = texts_.empty() ? TableFormat() : *texts_[0].format;
-    SP_RETURN_IF_ERROR(CheckCombination(format));
+    in_.is_linked = mesh_ || walls_ || rules_.net.asks_for_links() || rules_.net.asks_for_surface();
+    const bool is_mesh_alone = mesh_ && file_count() == 0;
+    SP_RETURN_IF_ERROR(is_mesh_alone ? CheckCombination(Format(), mesh_->name()) : ReadMainFile());
 
-    if (!texts_.empty()) {
-      in_.file = &texts_[0].file;
-      in_.draft.spec().node_file = in_.draft.spec().edge_file = in_.file->name();
-    }
-    if (texts_.size() > 1) in_.coordinates = &texts_[1].file;
-    in_.is_linked = mesh_ || walls_ || rules_.net.asks_for_links();
-    in_.draft.account().SetFormat(std::string(format.name));
-    SP_RETURN_IF_ERROR(format.read(in_));
-    texts_.clear();
-
-    ApplyNetRules(in_.draft.parts());
+    MapParts& parts = in_.draft.parts();
+    parts.up_axis = rules_.net.up_axis.value_or(parts.up_axis);
+    in_.has_up_axis |= rules_.net.up_axis.has_value();
+    if (rules_.net.waypoint_width) parts.waypoint_width = rules_.net.waypoint_width;
+    const bool has_surface = is_mesh_alone || parts.surface || rules_.net.asks_for_surface();
+    SP_RETURN_IF_ERROR(has_surface ? ApplySurfaceRules(progress) : ApplyLinkRules());
     auto map =
         BuildMap(in_.draft, {CastRaysWithEmbree, /*check_letter_case=*/!rules_.case_sensitive});
     if (map.ok() && account != nullptr) *account = in_.draft.account();
@@ -93,23 +96,43 @@ class MapFiles {
   }
   size_t file_count() const { return texts_.size() + in_.tables.size(); }
 
-  absl::Status TakeMesh() {
-    const auto mesh = Find(Role::kMesh);
-    if (mesh == texts_.end()) return absl::OkStatus();
-    if (file_count() == 1)
-      return Invalid("{}: a mesh only blocks sight; give a file of nodes too", mesh->file.name());
-    SP_ASSIGN_OR_RETURN(mesh_, ReadObj(mesh->file, in_.draft.reader_memory()));
-    texts_.erase(mesh);
-    const auto second = Find(Role::kMesh);
-    if (second == texts_.end()) return absl::OkStatus();
-    return Invalid("{}: a map has one mesh; export the level as one file", second->file.name());
+  absl::Status ReadMainFile() {
+    const Format& format = texts_.empty() ? TableFormat() : *texts_[0].format;
+    SP_RETURN_IF_ERROR(CheckCombination(
+        format, texts_.empty() ? Printable(in_.tables[0].name) : texts_[0].file.name()));
+    if (!texts_.empty()) {
+      in_.file = &texts_[0].file;
+      in_.draft.spec().node_file = in_.draft.spec().edge_file = in_.file->name();
+    }
+    if (texts_.size() > 1) in_.coordinates = &texts_[1].file;
+    in_.draft.account().SetFormat(std::string(format.name));
+    SP_RETURN_IF_ERROR(format.read(in_));
+    texts_.clear();
+    return absl::OkStatus();
   }
 
-  // A grid beside a file of nodes says what those can see.
+  absl::Status TakeMesh() {
+    if (gltfs_.empty() && !buffers_.empty())
+      return Invalid("{}: a .bin file goes with its .gltf file; give both",
+                     Printable(buffers_[0].name));
+    std::vector<LevelMesh> meshes;
+    for (MapFile& gltf : gltfs_) meshes.emplace_back(std::move(gltf), std::exchange(buffers_, {}));
+    for (auto obj = Find(Role::kMesh); obj != texts_.end(); obj = Find(Role::kMesh)) {
+      meshes.emplace_back(std::move(obj->file));
+      texts_.erase(obj);
+    }
+    if (meshes.size() > 1)
+      return Invalid("{}: a map has one mesh; export the level as one file", meshes[1].name());
+    if (!meshes.empty()) mesh_ = std::move(meshes[0]);
+    return absl::OkStatus();
+  }
+
+  // A grid beside a file of nodes says what those can see, or is the surface that they stand on.
   absl::Status TakeWalls() {
     const auto grid = Find(Role::kGrid);
     const bool beside_nodes =
-        FindTaking(Format::kWalls) != nullptr || (rules_.net.asks_for_links() && file_count() > 1);
+        FindTaking(Format::kWalls) != nullptr ||
+        ((rules_.net.asks_for_links() || rules_.net.asks_for_surface()) && file_count() > 1);
     if (grid == texts_.end() || !beside_nodes) return absl::OkStatus();
     if (rules_.grid.coarsen > 1)
       return Invalid("{}: a grid that blocks sight cannot be coarsened", grid->file.name());
@@ -140,9 +163,8 @@ class MapFiles {
   }
 
   // Fails if there are files or rules that `format`, that of the main file, does not take.
-  absl::Status CheckCombination(const Format& format) const {
+  absl::Status CheckCombination(const Format& format, const std::string& name) const {
     const std::vector<MapFile>& tables = in_.tables;
-    const std::string name = texts_.empty() ? Printable(tables[0].name) : texts_[0].file.name();
     const bool is_pair = texts_.size() == 2 && format.takes(Format::kCoordinates) &&
                          texts_[1].format->role == Role::kCoordinates;
     if ((texts_.size() > 1 && !is_pair) || (!tables.empty() && !format.takes(Format::kTables))) {
@@ -163,20 +185,44 @@ class MapFiles {
     return absl::OkStatus();
   }
 
-  void ApplyNetRules(MapParts& parts) {
-    parts.up_axis = rules_.net.up_axis.value_or(parts.up_axis);
-    if (rules_.net.waypoint_width) parts.waypoint_width = rules_.net.waypoint_width;
-    if (!in_.is_linked) return;
-    LinkRule& rule = parts.link_rule ? *parts.link_rule : parts.link_rule.emplace();
-    rules_.net.ApplyTo(rule);
-    if (mesh_) rule.mesh = *std::move(mesh_);
-    if (walls_) rule.walls = std::move(walls_);
+  absl::Status ApplyLinkRules() {
+    if (!in_.is_linked) return absl::OkStatus();
+    std::optional<LinkRule>& rule = in_.draft.parts().link_rule;
+    if (!rule) rule.emplace();
+    rules_.net.ApplyTo(*rule);
+    if (walls_) rule->walls = std::move(walls_);
+    return mesh_ ? mesh_->BlockLinks(in_) : absl::OkStatus();
+  }
+
+  absl::Status ApplySurfaceRules(const BakeProgress& progress) {
+    const NetRules& net = rules_.net;
+    if (net.asks_only_for_links())
+      return Invalid(
+          "a surface links itself, so it takes no --link, --eye-height, --tile-size or "
+          "--sight-only; to "
+          "link nodes through a mesh, give a file of nodes too");
+    std::optional<SurfaceSpec>& surface = in_.draft.parts().surface;
+    if (!surface) surface.emplace();
+    surface->agent_radius = net.agent_radius.value_or(surface->agent_radius);
+    surface->agent_height = net.agent_height.value_or(surface->agent_height);
+    if (net.max_climb) surface->max_climb = net.max_climb;
+    if (net.max_slope_degrees) surface->max_slope_degrees = net.max_slope_degrees;
+    surface->is_navmesh |= net.navmesh;
+    SP_RETURN_IF_ERROR(CheckSurface(*surface));
+    if (surface->max_slope_degrees && (!mesh_ || surface->is_navmesh))
+      return Invalid("--max-slope is for baking a level; polygons and grids are taken as they are");
+    if (walls_) in_.draft.spec().grid = std::move(walls_);
+    if (mesh_) return mesh_->MakeSurface(net, progress, in_);
+    if (in_.draft.spec().grid || !surface->polygons.empty()) return absl::OkStatus();
+    return Invalid("a surface needs a mesh, a grid or polygons; give that file too");
   }
 
   const ReadRules& rules_;
   ReaderInput in_;
   std::vector<Text> texts_;  // In the order of the table of formats, once they have all come.
-  std::optional<Mesh> mesh_;
+  std::vector<MapFile> gltfs_;
+  std::vector<MapFile> buffers_;
+  std::optional<LevelMesh> mesh_;
   std::optional<Grid> walls_;
 };
 
@@ -204,6 +250,10 @@ absl::StatusOr<MapFile> LoadMapFile(const std::filesystem::path& path) {
 
 std::string MapNameOf(const std::filesystem::path& path) {
   const Format* format = FormatOfPath(path);
+  std::error_code unreadable;
+  if (Lower(path.extension().string()) == ".bin" &&
+      exists(std::filesystem::path(path).replace_extension(".gltf"), unreadable))
+    return path.stem().string();
   if (format == nullptr) return "";
   std::string name = path.stem().string();
   if (format->role != Role::kTable) return name;
@@ -223,23 +273,24 @@ std::string MapNameOf(const std::filesystem::path& path) {
 
 absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadMap(std::vector<MapFile> files,
                                                         const ReadRules& rules, Reservation* memory,
-                                                        Account* account) {
+                                                        Account* account,
+                                                        const BakeProgress& progress) {
   if (files.empty()) return Invalid("there is no file to read");
   Reservation unlimited;
   MapFiles map(rules, memory != nullptr ? *memory : unlimited);
   for (MapFile& file : files) SP_RETURN_IF_ERROR(map.Add(std::move(file)));
-  return map.Read(account);
+  return map.Read(account, progress);
 }
 
 absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadMapAt(
     const std::vector<std::filesystem::path>& paths, const ReadRules& rules, Reservation* memory,
-    Account* account) {
+    Account* account, const BakeProgress& progress) {
   std::vector<MapFile> files;
   for (const std::filesystem::path& path : paths) {
     SP_ASSIGN_OR_RETURN(MapFile file, LoadMapFile(path));
     files.push_back(std::move(file));
   }
-  return ReadMap(std::move(files), rules, memory, account);
+  return ReadMap(std::move(files), rules, memory, account, progress);
 }
 
 absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadStoredMap(std::string_view bytes,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,15 +24,20 @@ inline constexpr size_t kMaxUploadBytes = size_t{1} << 30;
 // A file is in memory up to this many times while it is gathered and decoded.
 inline constexpr size_t kFileCopies = 3;
 
-// How to link the nodes that were uploaded, or make waypoints of a grid. What is set here overrides
-// the map's own LinkRule and MapParts.
+// How to link the nodes that were uploaded, or make waypoints or a surface. What is set here
+// overrides the map's own LinkRule, SurfaceSpec and MapParts.
 struct NetRules {
-  bool asks_for_links() const { return radius || max_slope_degrees || eye_height || tile_size; }
+  // The slope and the climb are a surface's too, if the map has one.
+  bool asks_only_for_links() const { return radius || eye_height || tile_size || sight_only; }
+  bool asks_for_links() const { return asks_only_for_links() || max_slope_degrees || max_climb; }
+  bool asks_for_surface() const { return surface || navmesh || agent_radius || agent_height; }
   void ApplyTo(LinkRule& rule) const {
     rule.radius = radius.value_or(rule.radius);
     rule.max_slope_degrees = max_slope_degrees.value_or(rule.max_slope_degrees);
     rule.eye_height = eye_height.value_or(rule.eye_height);
     rule.tile_size = tile_size.value_or(rule.tile_size);
+    if (max_climb) rule.max_climb = max_climb;
+    if (sight_only) rule.max_climb.reset();
   }
 
   bool operator==(const NetRules&) const = default;
@@ -42,6 +48,12 @@ struct NetRules {
   std::optional<double> tile_size;
   std::optional<double> waypoint_width;  // The width of the agent for which to make waypoints.
   std::optional<UpAxis> up_axis;
+  std::optional<double> max_climb;
+  bool sight_only = false;
+  bool surface = false;  // Make one of the grid, or bake one from the mesh.
+  bool navmesh = false;  // The mesh's faces are the surface's polygons.
+  std::optional<double> agent_radius;
+  std::optional<double> agent_height;
 };
 
 // What a user says of files that their contents do not. Each is an error for a format that it does
@@ -59,6 +71,9 @@ struct ReadRules {
   absl::Status Parse(std::string_view name, std::string_view text);
 };
 
+// Told how much of a level has been baked, from 0 to 1. An error that it returns ends the reading.
+using BakeProgress = std::function<absl::Status(double fraction)>;
+
 // Reads a whole file or pipe into memory. Fails with NOT_FOUND if it cannot be read, and with
 // RESOURCE_EXHAUSTED if it is larger than kMaxUploadBytes.
 absl::StatusOr<MapFile> LoadMapFile(const std::filesystem::path& path);
@@ -73,12 +88,14 @@ std::string MapNameOf(const std::filesystem::path& path);
 absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadMap(std::vector<MapFile> files,
                                                         const ReadRules& rules = {},
                                                         Reservation* memory = nullptr,
-                                                        Account* account = nullptr);
+                                                        Account* account = nullptr,
+                                                        const BakeProgress& progress = nullptr);
 
 // Calls LoadMapFile() for each path, and then ReadMap().
 absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadMapAt(
     const std::vector<std::filesystem::path>& paths, const ReadRules& rules = {},
-    Reservation* memory = nullptr, Account* account = nullptr);
+    Reservation* memory = nullptr, Account* account = nullptr,
+    const BakeProgress& progress = nullptr);
 
 // Builds a map from the bytes that EncodeMap() gave. Fails with DATA_LOSS if they are damaged.
 absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadStoredMap(std::string_view bytes,

@@ -26,8 +26,12 @@ absl::Status ReadRules::Parse(std::string_view name, std::string_view text) {
   const std::string key = FoldKeyword(name);
   if (key == "neighbors") return grid.ParseNeighbors(text);
   if (key == "cornercutting") return grid.ParseCornerCutting(text);
-  if (key == "casesensitive") {
-    case_sensitive = text != "false";
+  for (const auto& [flag, is_set] : {std::pair("casesensitive", &case_sensitive),
+                                     {"surface", &net.surface},
+                                     {"navmesh", &net.navmesh},
+                                     {"sightonly", &net.sight_only}}) {
+    if (key != flag) continue;
+    *is_set = text != "false";
     if (text.empty() || text == "true" || text == "false") return absl::OkStatus();
     return Invalid("{} is neither true nor false", Quote(text));
   }
@@ -83,6 +87,9 @@ absl::Status ReadRules::Parse(std::string_view name, std::string_view text) {
                                      {"link", &net.radius},
                                      {"maxslope", &net.max_slope_degrees},
                                      {"eyeheight", &net.eye_height},
+                                     {"maxclimb", &net.max_climb},
+                                     {"agentradius", &net.agent_radius},
+                                     {"agentheight", &net.agent_height},
                                      {"tilesize", &net.tile_size},
                                      {"waypoints", &net.waypoint_width}}) {
     if (key != flag) continue;

@@ -4,6 +4,8 @@
 
 #include "core/base/text.h"
 #include "core/graph/outline_in_plan.h"
+#include "core/surface/ground.h"
+#include "core/surface/obstacle.h"
 
 namespace signpost {
 namespace {
@@ -12,6 +14,15 @@ using ShapeKind = AreaShape::Kind;
 
 // Floors of a warehouse are further apart than this, in metres.
 constexpr double kHeightOfAFloorsArea = 1;
+
+absl::Status OutsideTheMap() {
+  return Invalid("it lies outside the map; check its coordinates and their order");
+}
+
+absl::Status OffEveryFloor() {
+  return Invalid(
+      "it lies above or below all that it could cover; give its height, or max_vertical_distance");
+}
 
 absl::Status CheckShape(const AreaShape& shape) {
   const size_t count = shape.points.size();
@@ -57,6 +68,28 @@ class AreaSolid {
     solid.bottom_ = bottom - reach;
     solid.top_ = top + reach;
     return solid;
+  }
+
+  // Requires a graph with a surface. Returns null if the shape stands on no ground.
+  absl::StatusOr<std::shared_ptr<const Obstacle>> StandOn(const Graph& graph,
+                                                          const AreaShape& shape) const {
+    const Surface& surface = graph.ground()->surface();
+    ObstacleShape standing{CornersOf(graph, shape), shape.radius, surface.agent_radius()};
+    for (Position& corner : standing.corners) corner = OnGround(corner, up_);
+    // An agent is blocked if any of its body would be in the shape.
+    const double slack = 2 * surface.height_tolerance();
+    const double headroom = std::max(surface.agent_height() - slack, slack);
+    standing.heights = {bottom_ - headroom, top_ + (has_stated_heights ? slack : headroom)};
+    standing.spans_floors = has_stated_heights;
+    SP_ASSIGN_OR_RETURN(Obstacle obstacle, Obstacle::Of(surface, standing));
+    if (!obstacle.pieces().empty()) return std::make_shared<const Obstacle>(std::move(obstacle));
+    if (obstacle.is_over_ground() && !has_stated_heights) return OffEveryFloor();
+    const Box& box = outline.box();
+    if (!PlanBox::Of(surface.lattice().ToPoint(AtHeight(box.low, 0, up_)),
+                     surface.lattice().ToPoint(AtHeight(box.high, 0, up_)))
+             .Touches(surface.buckets().box()))
+      return OutsideTheMap();
+    return nullptr;
   }
 
   bool Contains(const Position& point) const { return Touches(point, point); }
@@ -117,7 +150,7 @@ struct Surroundings {
 Surroundings CoverListedParts(const Graph& graph, const AreaSolid& solid, Coverage& coverage) {
   Surroundings seen;
   const auto cover_node = [&](NodeIndex node) {
-    if (!graph.has_position(node)) return;
+    if (!graph.has_position(node) || graph.has_surface()) return;
     const Position ground = OnGround(graph.position(node), UpAxisOf(graph));
     if (!seen.box) seen.box = {ground, ground};
     seen.box->Add(ground);
@@ -138,7 +171,9 @@ Surroundings CoverListedParts(const Graph& graph, const AreaSolid& solid, Covera
     return std::ranges::binary_search(coverage.nodes, node);
   };
   for (const Edge& edge : graph.listed_edges()) {
-    if (!graph.has_position(edge.source) || !graph.has_position(edge.target)) continue;
+    if (!graph.has_position(edge.source) || !graph.has_position(edge.target) ||
+        (edge.is_link && graph.has_surface()))
+      continue;
     const Position& a = graph.position(edge.source);
     const Position& b = graph.position(edge.target);
     if (!solid.TouchesInPlan(a, b)) continue;
@@ -160,15 +195,13 @@ absl::StatusOr<Coverage> CoverSolid(const Graph& graph, const AreaSolid& solid) 
   Coverage coverage;
   const bool is_over_grid = graph.grid() && CoverCells(graph, solid.outline, coverage);
   const Surroundings seen = CoverListedParts(graph, solid, coverage);
-  if (!coverage.empty() || is_over_grid) return coverage;
+  if (!coverage.empty() || is_over_grid || graph.has_surface()) return coverage;
   const Box& box = solid.outline.box();
   if (!seen.box || box.high.x < seen.box->low.x || box.low.x > seen.box->high.x ||
       box.high.y < seen.box->low.y || box.low.y > seen.box->high.y)
-    return Invalid("it lies outside the map; check its coordinates and their order");
+    return OutsideTheMap();
   if (seen.has_part_in_plan && !seen.has_leap_through_it && !solid.has_stated_heights)
-    return Invalid(
-        "it lies above or below all that it could cover; give its height, or "
-        "max_vertical_distance");
+    return OffEveryFloor();
   return coverage;
 }
 
@@ -210,7 +243,25 @@ std::vector<Position> CornersOf(const Graph& graph, const AreaShape& shape) {
 
 absl::StatusOr<Coverage> CoverArea(const Graph& graph, const AreaShape& shape) {
   SP_ASSIGN_OR_RETURN(const AreaSolid solid, AreaSolid::Of(graph, shape));
+  if (graph.has_surface()) SP_RETURN_IF_ERROR(solid.StandOn(graph, shape).status());
   return CoverSolid(graph, solid);
+}
+
+size_t Areas::Area::CoveredCount() const {
+  return coverage.nodes.size() + coverage.arcs.size() +
+         (obstacle ? obstacle->glimpses().size() : 0);
+}
+
+std::vector<std::shared_ptr<const Obstacle>> Areas::ListObstacles() const {
+  std::vector<std::pair<std::string_view, std::shared_ptr<const Obstacle>>> named;
+  by_name_.ForEach([&](const std::string& name, const auto& area) {
+    if (area->obstacle) named.emplace_back(name, area->obstacle);
+  });
+  std::ranges::sort(named);
+  std::vector<std::shared_ptr<const Obstacle>> obstacles;
+  obstacles.reserve(named.size());
+  for (auto& [name, obstacle] : named) obstacles.push_back(std::move(obstacle));
+  return obstacles;
 }
 
 void Areas::CountIn(const std::shared_ptr<MemoryBudget>& budget) {
@@ -229,6 +280,9 @@ absl::Status Areas::Set(const Graph& graph, const std::string& name, const AreaS
   const auto area = std::make_shared<Area>(shape, factor);
   if (factor != 1) {
     SP_ASSIGN_OR_RETURN(area->coverage, CoverSolid(graph, solid));
+    if (graph.has_surface()) {
+      SP_ASSIGN_OR_RETURN(area->obstacle, solid.StandOn(graph, shape));
+    }
     if (std::isinf(factor)) {
       area->solid = std::make_shared<AreaSolid>(std::move(solid));
     } else {
@@ -247,12 +301,14 @@ absl::Status Areas::Set(const Graph& graph, const std::string& name, const AreaS
   add(nodes_, area->coverage.nodes);
   add(arcs_, area->coverage.arcs);
   const size_t count = area->coverage.nodes.size() + area->coverage.arcs.size();
-  covered_count_ += count;
+  covered_count_ += area->CoveredCount();
+  obstacle_count_ += area->obstacle ? 1 : 0;
   if (budget_) {
     // The shape is also in the area's edits, and a part's list may be outside its entry.
     area->memory.emplace(budget_).Resize(sizeof(Area) + name.size() +
                                          4 * shape.points.size() * sizeof(Position) +
-                                         count * (sizeof(NodeIndex) + sizeof(area)));
+                                         count * (sizeof(NodeIndex) + sizeof(area)) +
+                                         (area->obstacle ? area->obstacle->bytes() : 0));
   }
   by_name_.Set(name, area);
   return absl::OkStatus();
@@ -275,7 +331,8 @@ void Areas::Erase(const std::string& name) {
   };
   remove(nodes_, area->coverage.nodes);
   remove(arcs_, area->coverage.arcs);
-  covered_count_ -= area->coverage.nodes.size() + area->coverage.arcs.size();
+  covered_count_ -= area->CoveredCount();
+  obstacle_count_ -= area->obstacle ? 1 : 0;
   by_name_.Erase(name);
 }
 

@@ -12,9 +12,11 @@
 namespace signpost {
 
 class AreaSolid;
+class Obstacle;
 
 inline constexpr size_t kMaxAreaPoints = 256;
-// The nodes and arcs that a map's areas may cover, counting each once for every area.
+// The nodes and arcs that a map's areas may cover, counting each once for every area. On a surface,
+// each view of an area's corner from a polygon counts too.
 inline constexpr size_t kMaxPartsInAreas = 4'000'000;
 
 // The axis along which an area is seen from above. A grid's cells lie in x and y, whatever is up.
@@ -23,7 +25,8 @@ UpAxis UpAxisOf(const Graph& graph);
 std::vector<Position> CornersOf(const Graph& graph, const AreaShape& shape);
 
 // Returns what the shape covers: the cells whose middles lie in it, the other nodes that do, and
-// the edges that pass through it between two that do not. Leaps pass over it. Fails if the shape is
+// the edges that pass through it between two that do not. Leaps pass over it. On a surface it
+// covers only listed edges, and the ground is left to its Obstacle. Fails if the shape is
 // malformed or lies outside the map. The parts that are no cells take a pass over them.
 absl::StatusOr<Coverage> CoverArea(const Graph& graph, const AreaShape& shape);
 
@@ -52,6 +55,9 @@ class Areas {
         [&](const auto& name, const auto& area) { visit(name, area->shape, area->factor); });
   }
 
+  // On a surface: those of the closed areas that stand on some ground, in the order of their names.
+  std::vector<std::shared_ptr<const Obstacle>> ListObstacles() const;
+
   // What all the areas that cover a part do to it.
   struct Effect {
     bool closed = false;
@@ -69,14 +75,18 @@ class Areas {
   bool empty() const { return by_name_.empty(); }
   bool changes_nodes() const { return !nodes_.empty(); }
   bool changes_arcs() const { return !arcs_.empty(); }
+  bool changes_ground() const { return obstacle_count_ > 0; }
   bool over_limit() const { return covered_count_ > kMaxPartsInAreas; }
 
  private:
   struct Area {
+    size_t CoveredCount() const;
+
     AreaShape shape;
     double factor;
     Coverage coverage{};                       // Empty if the factor is 1.
     std::shared_ptr<const AreaSolid> solid{};  // Only if it is closed.
+    std::shared_ptr<const Obstacle> obstacle{};
     std::optional<Reservation> memory{};
   };
   // By factor, so that their product does not depend on the order in which the areas came.
@@ -90,6 +100,7 @@ class Areas {
   SharedMap<NodeIndex, Covering> nodes_;
   SharedMap<ArcIndex, Covering> arcs_;
   size_t covered_count_ = 0;
+  size_t obstacle_count_ = 0;
   std::shared_ptr<MemoryBudget> budget_;
 };
 

@@ -4,9 +4,9 @@
 #include <array>
 #include <mutex>
 
-#include "core/graph/floor_regions.h"
 #include "core/graph/pace.h"
 #include "core/graph/plain_cells.h"
+#include "core/graph/walkways.h"
 #include "core/map/geometry.h"
 
 namespace signpost {
@@ -29,7 +29,7 @@ int64_t FootprintOf(const Graph& graph, const Profile& profile) {
 
 struct Costs::MadeOnDemand {
   std::array<std::pair<std::once_flag, Pace>, kNormCount> paces;
-  std::pair<std::once_flag, FloorRegions> floor_regions;
+  std::pair<std::once_flag, std::optional<Walkways>> walkways;
   std::pair<std::once_flag, Depths> closure_depths;
 };
 
@@ -55,12 +55,14 @@ Costs::Costs(std::shared_ptr<const Graph> graph, Profile profile)
 }
 
 size_t Costs::bytes() const {
-  return arcs_.bytes() + bars_.bytes() + (plain_cells_ ? plain_cells_->bytes() : 0);
+  return arcs_.bytes() + bars_.bytes() + (plain_cells_ ? plain_cells_->bytes() : 0) +
+         (graph_->ground() != nullptr ? walkways().bytes() : 0);
 }
 
 size_t Costs::replaced_bytes() const {
   return arcs_.replaced_bytes() + bars_.replaced_bytes() +
-         (plain_cells_ ? plain_cells_->replaced_bytes() : 0);
+         (plain_cells_ ? plain_cells_->replaced_bytes() : 0) +
+         (graph_->ground() != nullptr ? walkways().bytes() : 0);
 }
 
 Costs::Changed Costs::Under(Edits edits) const {
@@ -86,6 +88,10 @@ Costs::Changed Costs::Under(Edits edits) const {
     SortUnique(nodes);
     changed->plain_cells_ =
         std::make_shared<PlainCells>(plain_cells_->After(*this, *changed, nodes));
+  }
+  if (graph_->ground() != nullptr) {
+    auto& made = changed->on_demand_->walkways;
+    std::call_once(made.first, [&] { made.second.emplace(*changed, &walkways()); });
   }
   return {std::move(changed), std::move(arcs), std::move(toggled)};
 }
@@ -266,7 +272,12 @@ double Costs::CostOf(ArcIndex arc) const {
   return WithFactors(arc, graph_->cost(arc));
 }
 
+double Costs::EntryFactor(NodeIndex node) const {
+  return Factor(graph_->note(node)) * edits_.of(node).cost_factor / (1 - graph_->move_mod(node));
+}
+
 double Costs::WithFactors(ArcIndex arc, double cost) const {
+  if (graph_->is_on_surface(arc)) return cost;
   const NodeIndex head = graph_->head(arc);
   return cost * Factor(graph_->note(graph_->edge(arc))) * Factor(graph_->note(head)) *
          edits_.of(arc).cost_factor * edits_.of(head).cost_factor;
@@ -284,10 +295,10 @@ const Costs::Depths& Costs::closure_depths(Depths (*measure)(const Costs&)) cons
   return known.second;
 }
 
-const FloorRegions& Costs::floor_regions() const {
-  auto& known = on_demand_->floor_regions;
-  std::call_once(known.first, [&] { known.second = FloorRegions(*this); });
-  return known.second;
+const Walkways& Costs::walkways() const {
+  auto& known = on_demand_->walkways;
+  std::call_once(known.first, [&] { known.second.emplace(*this, nullptr); });
+  return *known.second;
 }
 
 }  // namespace signpost

@@ -14,7 +14,7 @@
 namespace signpost {
 
 class PlainCells;
-class FloorRegions;
+class Walkways;
 enum class Norm : uint8_t;
 struct Pace;
 
@@ -81,14 +81,15 @@ class Costs {
   // arcs.
   bool IsMirrored() const;
   size_t barred_count() const { return barred_count_; }
-  // Whether every open arc costs a whole number.
-  bool all_whole() const { return fraction_count_ == 0; }
+  // Whether every open arc costs a whole number. On a surface, the ends of a route never do.
+  bool all_whole() const { return fraction_count_ == 0 && !graph_->has_surface(); }
+  // What entering the node multiplies the cost of an edge by.
+  double EntryFactor(NodeIndex node) const;
   // Returns the least cost for a unit of distance, for heuristics. The first call for a norm takes
   // a pass over the arcs.
   const Pace& pace(Norm norm) const;
-  // Returns the parts into which walls and closures cut the floor. Requires a map of waypoints. The
-  // first call takes a pass over the cells.
-  const FloorRegions& floor_regions() const;
+  // Returns what stands on the ground under these costs. Requires a graph with a ground().
+  const Walkways& walkways() const;
   // Returns the cells that straight lines may cross. Requires a graph with a grid().
   const PlainCells& plain_cells() const { return *plain_cells_; }
   // closure_depths() returns how deep each node lies inside a closure. The first call computes that

@@ -12,6 +12,8 @@ namespace {
 absl::StatusOr<NodeIndex> NodeWithId(const Graph& graph, NodeId id) {
   const NodeIndex node = graph.FindId(id);
   if (node == kNoNode) return Invalid("no node has id {}", id);
+  if (graph.is_corner(node))
+    return Invalid("id {} is a corner of the surface; to block the ground, close an area", id);
   return node;
 }
 
@@ -19,13 +21,14 @@ absl::Status CoverEdge(const Graph& graph, const EditTarget& target, Coverage& c
   SP_ASSIGN_OR_RETURN(const NodeIndex from, NodeWithId(graph, target.source));
   SP_ASSIGN_OR_RETURN(const NodeIndex to, NodeWithId(graph, target.target));
   for (const ArcIndex arc : graph.arcs(from)) {
-    if (graph.head(arc) == to) coverage.arcs.push_back(arc);
+    if (graph.head(arc) == to && !graph.is_on_surface(arc)) coverage.arcs.push_back(arc);
   }
   if (coverage.arcs.empty())
     return Invalid("no edge leads from {} to {}", graph.Describe(from), graph.Describe(to));
   if (target.kind == EditTarget::Kind::kEdgeDirection) return absl::OkStatus();
   for (const ArcIndex arc : graph.arcs(to)) {
-    if (graph.head(arc) == from && !graph.edge(arc).one_way) coverage.arcs.push_back(arc);
+    if (graph.head(arc) == from && !graph.edge(arc).one_way && !graph.is_on_surface(arc))
+      coverage.arcs.push_back(arc);
   }
   return absl::OkStatus();
 }

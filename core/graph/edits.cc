@@ -120,6 +120,11 @@ absl::Status Edits::AddForArea(const Graph& graph, const Edit& edit) {
   const auto* shape = std::get_if<AreaShape>(&edit.target.said.front());
   if (shape == nullptr)
     return Invalid("no area is named {}; give it a box, a circle or a polygon", Quote(name));
+  if (graph.has_surface() && edit.cost_factor.value_or(1) != 1)
+    return Invalid(
+        "area {}: a surface has no terrain costs, so an area on it can only be closed; for swamps "
+        "and danger zones, serve a grid",
+        Quote(name));
   // The edit that will decide a setting once `edit` has been added, or null.
   const auto deciding = [&](Setting setting, bool is_in_edit) -> const Edit* {
     if (!is_in_edit) return InForce(edit.target, setting);

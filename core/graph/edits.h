@@ -92,9 +92,10 @@ class Edits {
   const Areas& areas() const { return areas_; }
   // Whether there are more edits than a map may have. See also Areas::over_limit().
   bool over_limit() const { return in_force_ > kMaxEdits || entries_.size() > kMaxRemembered; }
-  // Whether every node and arc is as uploaded. Bins may be closed all the same.
+  // Whether every node and arc, and the ground, is as uploaded. Bins may be closed all the same.
   bool changes_nothing() const {
-    return nodes_.empty() && timed_nodes_.empty() && !areas_.changes_nodes() && !changes_arcs();
+    return nodes_.empty() && timed_nodes_.empty() && !areas_.changes_nodes() && !changes_arcs() &&
+           !areas_.changes_ground();
   }
   bool changes_arcs() const {
     return !arcs_.empty() || !timed_arcs_.empty() || areas_.changes_arcs();

@@ -4,6 +4,8 @@
 #include <limits>
 #include <utility>
 
+#include "core/surface/ground.h"
+
 namespace signpost {
 namespace {
 
@@ -42,6 +44,10 @@ Extent::Extent(const Graph& graph) : up_(graph.up_axis()), frame_(graph.frame())
   if (const Grid* grid = graph.source_grid()) {
     add({});
     add(grid->PositionOf(std::ssize(grid->cells) - 1));
+  }
+  if (graph.has_surface()) {
+    add(graph.ground()->surface().box().low);
+    add(graph.ground()->surface().box().high);
   }
   diagonal_ = Distance(box_.low, box_.high);
   usual_edge_length_ = graph.source_grid() != nullptr ? 1 : MedianEdgeLength(graph, diagonal_);

@@ -7,6 +7,7 @@
 #include "core/map/geometry.h"
 #include "core/map/projection.h"
 #include "core/map/validation.h"
+#include "core/surface/ground.h"
 
 namespace signpost {
 
@@ -58,7 +59,7 @@ ArcIndex Graph::reverse(ArcIndex arc) const {
 }
 
 bool Graph::is_leap(ArcIndex arc) const {
-  if (is_grid_step(arc)) return false;
+  if (is_grid_step(arc) || is_on_surface(arc)) return false;
   const Edge& taken = edge(arc);
   const auto has = [&](std::string_view tag) {
     return std::ranges::binary_search(note(taken).tags, tag);
@@ -84,11 +85,13 @@ size_t Graph::bytes() const {
   }
   for (const Alias& alias : aliases_) total += sizeof(Alias) + alias.name.size();
   if (open_floor_) total += open_floor_->bytes();
+  if (ground_) total += ground_->bytes();
   return total + (grid_ ? grid_->cells.size() : 0);
 }
 
 size_t Graph::BytesToRebuild() const {
-  return std::max(PeakBytes(node_count(), grid_edge_count_, listed_edges().size()),
+  return std::max(PeakBytes(node_count(), grid_edge_count_, listed_edges().size()) +
+                      (ground_ ? 3 * ground_->bytes() : 0),
                   bytes() * 3 / 2);
 }
 

@@ -22,6 +22,7 @@
 
 namespace signpost {
 
+class Ground;
 class NoteIndex;
 class Projection;
 
@@ -32,7 +33,7 @@ struct Edge {
   double cost;    // Before the move_mod of the node entered.
   uint32_t note;  // See Graph::note().
   bool one_way;
-  bool is_link = false;  // It follows from a link rule, or joins two waypoints.
+  bool is_link = false;  // It follows from a link rule, or joins two waypoints or corners.
 };
 
 // What the walls of a link rule hide, so that snapping and steering do not pass through them.
@@ -191,6 +192,7 @@ class Graph {
   double cost(ArcIndex arc) const {
     if (move_mods_.empty()) return edge(arc).cost;
     const double speed = 1 - move_mods_[head(arc)];
+    if (speed > 0 && is_on_surface(arc)) return edge(arc).cost;
     return speed > 0 ? edge(arc).cost / speed : std::numeric_limits<double>::infinity();
   }
 
@@ -213,6 +215,15 @@ class Graph {
   }
   // Set only on a map of waypoints, which then has no grid().
   const std::optional<OpenFloor>& open_floor() const { return open_floor_; }
+  // What routes at any angle run on. Null unless the map has a surface or waypoints.
+  const Ground* ground() const { return ground_.get(); }
+  // On a surface, each node is the corner of the ground with the same index. The surface's own
+  // corners come first, and have negative ids. The nodes that were listed follow them.
+  bool has_surface() const { return ground_ && !open_floor_; }
+  bool is_corner(NodeIndex node) const { return has_surface() && id(node) < 0; }
+  // Whether the arc is a straight walk over a surface, which costs its length whatever is at its
+  // ends.
+  bool is_on_surface(ArcIndex arc) const { return has_surface() && edge(arc).is_link; }
   // Null unless the map has a link rule with walls.
   const LinkSight* link_sight() const { return link_sight_.get(); }
 
@@ -266,6 +277,7 @@ class Graph {
   std::optional<Grid> grid_;
   std::optional<Grid::Frame> frame_;
   std::optional<OpenFloor> open_floor_;
+  std::unique_ptr<const Ground> ground_;
   std::unique_ptr<const LinkSight> link_sight_;
   UpAxis up_axis_ = UpAxis::kZ;
   std::vector<Profile> profiles_;

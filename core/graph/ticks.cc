@@ -88,7 +88,7 @@ absl::StatusOr<TickScale> TickScale::Choose(const Costs& costs) {
       if (survey.longest_route * ticks_per_unit * more < 0x1p26) parts = more;
     }
     ticks_per_unit *= parts;
-  } else {
+  } else if (survey.smallest_arc != kNoArc) {
     // A small map has room in 32 bits for more precision than is promised.
     const double roomy = std::floor(0x1p28 * (survey.smallest / survey.longest_route));
     ticks_per_unit = BestFit(survey, std::max(kRoomForEdits * kMinTicks * ticks_per_unit, roomy)) /

@@ -56,6 +56,7 @@ class TickScale {
 
   // Converts the cost of one arc, which must be finite. A cost of zero gives one tick.
   Ticks ToTicks(double cost) const;
+  double ticks_per_unit() const { return ticks_per_unit_; }
   // Whether no cost is rounded, which is so at least when all costs are whole.
   bool exact() const { return exact_; }
   // Converts the ticks of a route to the sum of its arcs' costs. The result is exact if no cost is

@@ -115,13 +115,13 @@ absl::StatusOr<Index> ApplyEdits(Index index, const Edits& edits, const CompileO
   }
   const Costs::Changed change = index.costs->Under(edits);
   index.costs = change.costs;
+  ReserveCosts(index, options);
   if (change.arcs.empty() && change.toggled_nodes.empty()) return index;
   const std::optional<TickScale> scale = index.scale.After(change);
   const bool few = change.arcs.size() <= MaxRepairedArcs(index, options);
   if (!scale || (!few && index.hierarchy)) return CompileBeside(index, change.costs, options);
 
   index.scale = *scale;
-  ReserveCosts(index, options);
   if (!index.hierarchy) {
     index.search = MakeBidirectionalSearch(index.costs, index.scale);
     return index;
@@ -139,13 +139,13 @@ absl::StatusOr<Index> DeferEdits(Index index, const Edits& edits, const CompileO
   if (changes_layers && !index.deferred)
     index.deferred = {index.costs, index.scale, index.costs_memory};
   index.costs = change.costs;
+  ReserveCosts(index, options);
   if (!changes_layers) return index;
   if (const std::optional<TickScale> scale = index.scale.After(change)) {
     index.scale = *scale;
   } else {
     SP_ASSIGN_OR_RETURN(index.scale, TickScale::Choose(*change.costs));
   }
-  ReserveCosts(index, options);
   if (index.has_table()) index.layer(LayerKind::kTable) = {};
   index.search = MakeBidirectionalSearch(index.costs, index.scale);
   return index;

@@ -151,7 +151,7 @@ class SpatialIndex::EdgeTree {
     if (graph.listed_edges().empty()) return;
     for (const ArcIndex arc : graph.heads().keys()) {
       const Edge& edge = graph.edge(arc);
-      if (graph.is_grid_step(arc) || !RunsForward(graph, arc)) continue;
+      if (graph.is_grid_step(arc) || graph.is_on_surface(arc) || !RunsForward(graph, arc)) continue;
       if (graph.has_position(edge.source) && graph.has_position(edge.target) && !graph.is_leap(arc))
         arcs_.push_back(arc);
     }
@@ -165,6 +165,7 @@ class SpatialIndex::EdgeTree {
     if (!arcs_.empty()) Descend(0, arcs_, position, limits, reach, visit);
   }
 
+  bool empty() const { return arcs_.empty(); }
   size_t bytes() const { return arcs_.size() * sizeof(ArcIndex) + boxes_.size() * sizeof(Box); }
 
  private:
@@ -228,6 +229,7 @@ SpatialIndex::SpatialIndex(std::shared_ptr<const Graph> graph)
   if (graph_->source_grid() != nullptr) rim_cells_ = RimOf(*graph_->source_grid());
   if (!rim_cells_.empty()) rim_ = std::make_unique<PointTree>(PointsOf(rim_cells_));
   listed_edges_ = std::make_unique<EdgeTree>(*graph_);
+  if (graph_->has_surface()) has_only_floor_ = listed_edges_->empty();
 }
 
 SpatialIndex::~SpatialIndex() = default;

@@ -42,7 +42,8 @@ class SpatialIndex {
 
   const Graph& graph() const { return *graph_; }
   const Extent& extent() const { return extent_; }
-  // Whether the map is a grid or a map of waypoints, with no other node and no listed edge.
+  // Whether the map is a grid or a map of waypoints, with no other node and no listed edge; or
+  // a surface with no listed edge that is walked along.
   bool has_only_floor() const { return has_only_floor_; }
 
   // On a grid or a map of waypoints: the cell that the position is in or above, or if that is a

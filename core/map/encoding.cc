@@ -20,7 +20,9 @@ enum Record : uint8_t {
   kFloorPlan = 7,
   kFramedGrid = 8,
   kLinkRule = 9,
-  kWaypoints = 10
+  kWaypoints = 10,
+  kFooting = 11,
+  kSurface = 12
 };
 enum Flag : uint8_t {
   kHasNote = 1,
@@ -196,7 +198,8 @@ LinkRule ReadLinkRule(ByteReader& in) {
   LinkRule rule{.radius = in.Real(),
                 .max_slope_degrees = in.Real(),
                 .eye_height = in.Real(),
-                .tile_size = in.Real()};
+                .tile_size = in.Real(),
+                .max_climb = std::nullopt};
   for (uint64_t left = in.Number(); left > 0 && !in.failed(); --left)
     rule.mesh.vertices.push_back({in.Real(), in.Real(), in.Real()});
   rule.mesh.triangles.resize(in.UpTo(kMaxTriangles));
@@ -205,6 +208,31 @@ LinkRule ReadLinkRule(ByteReader& in) {
   }
   if (in.UpTo(kGrid) == kGrid) rule.walls = ReadGrid(in, /*framed=*/false);
   return rule;
+}
+
+void WriteSurface(const SurfaceSpec& surface, ByteWriter& out) {
+  out.Number(kSurface);
+  out.Reals({surface.agent_radius, surface.agent_height});
+  out.Number(surface.polygons.size());
+  for (const SurfacePolygon& polygon : surface.polygons) {
+    for (const std::vector<Position>* points : {&polygon.points, &polygon.relief}) {
+      out.Number(points->size());
+      for (const Position& point : *points) out.Reals({point.x, point.y, point.z});
+    }
+  }
+}
+
+SurfaceSpec ReadSurface(ByteReader& in) {
+  SurfaceSpec surface{.agent_radius = in.Real(), .agent_height = in.Real(), .is_exact = true};
+  for (uint64_t count = in.UpTo(kMaxPolygons); count > 0 && !in.failed(); --count) {
+    SurfacePolygon& polygon = surface.polygons.emplace_back();
+    for (std::vector<Position>* points : {&polygon.points, &polygon.relief}) {
+      for (uint64_t left = in.Number(); left > 0 && !in.failed(); --left)
+        points->push_back({in.Real(), in.Real(), in.Real()});
+    }
+    in.Require(polygon.points.size() >= 3);
+  }
+  return surface;
 }
 
 absl::Status ReadRecord(ByteReader& in, MapDraft& draft) {
@@ -223,6 +251,10 @@ absl::Status ReadRecord(ByteReader& in, MapDraft& draft) {
     parts.floor_plan = ReadFloorPlan(in);
   } else if (record == kLinkRule) {
     parts.link_rule = ReadLinkRule(in);
+  } else if (record == kFooting && parts.link_rule) {
+    parts.link_rule->max_climb = in.Real();
+  } else if (record == kSurface) {
+    parts.surface = ReadSurface(in);
   } else {
     in.Require(record == kWaypoints);
     parts.waypoint_width = in.Real();
@@ -250,6 +282,12 @@ std::string EncodeMap(const CanonicalMap& map) {
     out.Number(kWaypoints);
     out.Real(*parts.waypoint_width);
   }
+  if (const auto& rule = parts.link_rule;
+      rule && rule->max_climb && !rule->mesh.triangles.empty()) {
+    out.Number(kFooting);
+    out.Real(*rule->max_climb);
+  }
+  if (parts.surface) WriteSurface(*parts.surface, out);
   return std::move(out).Take();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/map/types.h"
@@ -62,6 +63,8 @@ inline double ClosestFraction(const Position& a, const Position& b, const Positi
 inline double DistanceToSegment(const Position& a, const Position& b, const Position& point) {
   return Distance(point, Between(a, b, ClosestFraction(a, b, point)));
 }
+
+using Triangle = std::array<Position, 3>;
 
 // A box with its sides along the axes.
 struct Box {

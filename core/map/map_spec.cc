@@ -74,10 +74,18 @@ std::optional<NodeId> ParseId(std::string_view text) {
   return id && std::to_string(*id) == text ? id : std::nullopt;
 }
 
+size_t SurfaceSpec::bytes() const {
+  size_t total = polygons.size() * (sizeof(SurfacePolygon) + 32);
+  for (const SurfacePolygon& polygon : polygons)
+    total += (polygon.points.size() + polygon.relief.size()) * sizeof(Position);
+  return total;
+}
+
 size_t MapParts::bytes() const {
-  const size_t plan = floor_plan.shape_count() * sizeof(FloorPlan::Label);
-  if (!link_rule) return plan;
-  return plan + sizeof(Position) * link_rule->mesh.vertices.size() +
+  const size_t shapes =
+      floor_plan.shape_count() * sizeof(FloorPlan::Label) + (surface ? surface->bytes() : 0);
+  if (!link_rule) return shapes;
+  return shapes + sizeof(Position) * link_rule->mesh.vertices.size() +
          (kSightBytesPerTriangle + 12) * link_rule->mesh.triangles.size() +
          (link_rule->walls ? link_rule->walls->cells.size() : 0);
 }
@@ -85,7 +93,8 @@ size_t MapParts::bytes() const {
 size_t MapParts::BytesToBuild() const {
   if (!link_rule) return 0;
   return 3 * sizeof(Position) * link_rule->mesh.vertices.size() +
-         kSightBytesPerTriangle * link_rule->mesh.triangles.size() +
+         (link_rule->max_climb ? 2 : 1) * kSightBytesPerTriangle *
+             link_rule->mesh.triangles.size() +
          (link_rule->walls ? 3 * link_rule->walls->cells.size() : 0);
 }
 
@@ -146,6 +155,7 @@ absl::Status MapSpec::CheckParts() {
   for (Profile& profile : std::exchange(parts.profiles, {}))
     SP_RETURN_IF_ERROR(AddProfile(std::move(profile)));
   if (parts.link_rule) SP_RETURN_IF_ERROR(At("link", CheckLinkRule(*parts.link_rule)));
+  if (parts.surface) SP_RETURN_IF_ERROR(CheckSurface(*parts.surface));
   SP_RETURN_IF_ERROR(At("floor_plan", CheckFloorPlan(parts.floor_plan)));
   return grid ? CheckGrid(*grid) : absl::OkStatus();
 }

@@ -91,6 +91,8 @@ struct Mesh {
   std::vector<std::array<uint32_t, 3>> triangles;  // Indexes into `vertices`.
 };
 
+inline constexpr double kDefaultClimb = 0.9;
+
 // Joins, both ways, the nodes that are near each other and can see each other.
 struct LinkRule {
   double radius = 80;
@@ -101,6 +103,39 @@ struct LinkRule {
   // `tile_size`.
   std::optional<Grid> walls{};
   double tile_size = 1;
+  // Nodes that stand on the mesh's ground are linked only if one can walk between them, with no
+  // step higher than this. Without it, sight alone decides.
+  std::optional<double> max_climb = kDefaultClimb;
+};
+
+// One face of a surface.
+struct SurfacePolygon {
+  std::vector<Position> points;
+  // Triangles, as three points each, that give the heights of uneven ground inside the polygon.
+  std::vector<Position> relief{};
+  uint32_t line = 0;
+};
+
+// Ground on which an agent's middle may be anywhere, such as a game's navigation mesh.
+struct SurfaceSpec {
+  size_t bytes() const;
+
+  // If there are none, they are made from the map's grid, which is then dropped.
+  std::vector<SurfacePolygon> polygons{};
+  // Obstacles are grown by the radius, and block the ground up to the height below them.
+  double agent_radius = 0;
+  double agent_height = 0;
+  // The polygons need no mending: they are convex, and neighbours have the very same points.
+  bool is_exact = false;
+
+  // The rest says how to come by exact polygons, and is not stored.
+  // Sides whose heights differ by no more than this are joined.
+  std::optional<double> max_climb{};
+  // For a mesh that comes with the map's files: it is baked with no steeper ground than this,
+  // unless its faces are the polygons.
+  std::optional<double> max_slope_degrees{};
+  bool is_navmesh = false;
+  std::string file{};  // For errors.
 };
 
 // Everything in a map besides its nodes, edges and grid. A built map keeps this value whole, and an
@@ -118,6 +153,8 @@ struct MapParts {
   std::optional<LinkRule> link_rule;
   // If set, the grid gives waypoints for an agent of this width, instead of a node for each cell.
   std::optional<double> waypoint_width;
+  // If set, the nodes are places on it, and the edges are ways that leave it, such as jumps.
+  std::optional<SurfaceSpec> surface;
 };
 
 // A map as it was authored. Add its nodes and edges in any order, and assign `grid` and `parts`.

@@ -71,6 +71,7 @@ inline constexpr size_t kMaxAliases = 4'000'000;
 inline constexpr size_t kMaxNodesOfAnAlias = 32;
 inline constexpr size_t kMaxWaypoints = 1'000'000;
 inline constexpr size_t kMaxTriangles = 10'000'000;
+inline constexpr size_t kMaxPolygons = 4'000'000;  // Of a surface.
 inline constexpr size_t kMaxFloors = 100;
 inline constexpr size_t kMaxDepots = 100;
 inline constexpr size_t kMaxPlanShapes = 50'000;  // Racks and labels.

@@ -110,6 +110,7 @@ absl::Status CheckLinkRule(const LinkRule& rule) {
        {std::tuple("radius", rule.radius, 1e-3, kMaxCoordinate),
         {"max_slope_degrees", rule.max_slope_degrees, 0, 90},
         {"eye_height", rule.eye_height, 0, kMaxCoordinate},
+        {"max_climb", rule.max_climb.value_or(0), 0, kMaxCoordinate},
         {"tile_size", rule.tile_size, 1e-3, kMaxCoordinate}}) {
     if (!(value >= least && value <= most))
       return Invalid("{} is {}; it must be from {:g} to {:g}", name, value, least, most);
@@ -122,6 +123,35 @@ absl::Status CheckLinkRule(const LinkRule& rule) {
   }
   if (rule.walls && rule.walls->frame) return Invalid("a grid with a frame cannot block sight");
   return rule.walls ? CheckGrid(*rule.walls) : absl::OkStatus();
+}
+
+std::string PlaceOf(const SurfaceSpec& surface, size_t polygon) {
+  const uint32_t line = surface.polygons[polygon].line;
+  if (line != 0) return fmt::format("{}:{}", surface.file, line);
+  return fmt::format("{}{}polygons[{}]", surface.file, surface.file.empty() ? "" : ": ", polygon);
+}
+
+absl::Status CheckSurface(const SurfaceSpec& surface) {
+  for (const auto& [name, value] : {std::pair("agent_radius", surface.agent_radius),
+                                    {"agent_height", surface.agent_height},
+                                    {"max_climb", surface.max_climb.value_or(0)}}) {
+    if (!(value >= 0 && value <= kMaxCoordinate))
+      return Invalid("surface: {} is {}; it must be from 0 to {:g}", name, value, kMaxCoordinate);
+  }
+  if (surface.polygons.size() > kMaxPolygons) return TooMany(kMaxPolygons, "polygon");
+  const auto check = [](const SurfacePolygon& polygon) {
+    if (polygon.points.size() < 3)
+      return Invalid("a polygon needs 3 points or more; this has {}", polygon.points.size());
+    if (polygon.relief.size() % 3 != 0) return Invalid("relief needs 3 points for each triangle");
+    for (const Position& point : polygon.points) SP_RETURN_IF_ERROR(CheckPosition(point));
+    for (const Position& point : polygon.relief) SP_RETURN_IF_ERROR(CheckPosition(point));
+    return absl::OkStatus();
+  };
+  for (size_t i = 0; i < surface.polygons.size(); ++i) {
+    if (const absl::Status status = check(surface.polygons[i]); !status.ok())
+      return At(PlaceOf(surface, i), status);
+  }
+  return absl::OkStatus();
 }
 
 absl::Status CheckGrid(const Grid& grid) {

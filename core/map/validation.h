@@ -21,6 +21,9 @@ absl::Status CheckAndNormalize(Profile& profile);
 absl::Status CheckWord(std::string_view what, std::string_view text);
 absl::Status CheckFloorPlan(const FloorPlan& plan);
 absl::Status CheckLinkRule(const LinkRule& rule);
+absl::Status CheckSurface(const SurfaceSpec& surface);
+// Where a polygon was written, for errors: such as "level.obj:14".
+std::string PlaceOf(const SurfaceSpec& surface, size_t polygon);
 absl::Status CheckGrid(const Grid& grid);
 
 // The error for a map with more than `limit` of `noun`, such as "node".

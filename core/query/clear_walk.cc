@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/map/geometry.h"
+
 namespace signpost {
 namespace {
 
@@ -46,14 +48,22 @@ Position OffTheWalls(const Costs& costs, const Grid& room, Position position, do
   return position;
 }
 
+const Grid& RoomOf(const Graph& graph) {
+  return graph.open_floor() ? graph.open_floor()->room() : *graph.grid();
+}
+
 }  // namespace
+
+Position BesideTheWalls(const Costs& costs, const Position& position) {
+  return OffTheWalls(costs, RoomOf(costs.graph()), position, HalfSide(costs));
+}
 
 bool IsClearWalk(const Costs& costs, const Position& from, const Position& to, Body body) {
   const Graph& graph = costs.graph();
   if (graph.link_sight() != nullptr) return graph.link_sight()->Sees(from, to);
   if (graph.source_grid() == nullptr) return true;
 
-  const Grid& room = graph.open_floor() ? graph.open_floor()->room() : *graph.grid();
+  const Grid& room = RoomOf(graph);
   const double half_side = body == Body::kWhole ? HalfSide(costs) : 0;
   const bool may_have_closed_steps = graph.grid() && costs.edits().changes_arcs();
   const auto is_blocked = [&](NodeId cell) {

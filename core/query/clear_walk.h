@@ -16,4 +16,7 @@ enum class Body : uint8_t { kWhole, kMiddle };
 bool IsClearWalk(const Costs& costs, const Position& from, const Position& to,
                  Body body = Body::kWhole);
 
+// The nearest place in the same cell of a grid at which the body overlaps no blocked cell.
+Position BesideTheWalls(const Costs& costs, const Position& position);
+
 }  // namespace signpost

@@ -4,14 +4,14 @@
 #include <array>
 
 #include "core/map/geometry.h"
-#include "core/query/any_angle.h"
 #include "core/query/way_out.h"
+#include "core/query/waypoint_cells.h"
 
 namespace signpost {
 namespace {
 
 // One end of an edge, as seen from a point on it.
-struct EdgeEnd {
+struct EndOfEdge {
   NodeIndex node;
   ArcIndex towards;  // kNoArc if the edge is one-way, and leads away from this end.
   ArcIndex away;     // kNoArc if the edge is one-way, and leads towards this end.
@@ -19,17 +19,17 @@ struct EdgeEnd {
   bool is_here;
 };
 
-std::array<EdgeEnd, 2> EndsOf(const Graph& graph, const Extent& extent, const NearbyEdge& edge) {
+std::array<EndOfEdge, 2> EndsOf(const Graph& graph, const Extent& extent, const NearbyEdge& edge) {
   const ArcIndex back = graph.reverse(edge.arc);
   const auto end = [&](NodeIndex node, ArcIndex towards, ArcIndex away, double share) {
-    return EdgeEnd{node, towards, away, share, extent.Coincide(edge.point, graph.position(node))};
+    return EndOfEdge{node, towards, away, share, extent.Coincide(edge.point, graph.position(node))};
   };
   return {end(graph.head(edge.arc), edge.arc, back, 1 - edge.fraction),
           end(graph.tail(edge.arc), back, edge.arc, edge.fraction)};
 }
 
 // An edge that an area closes is open from outside the area to the end on that side.
-bool MayWalkToEnd(const Costs& costs, const Position& from, const EdgeEnd& end) {
+bool MayWalkToEnd(const Costs& costs, const Position& from, const EndOfEdge& end) {
   if (costs.open(end.towards)) return true;
   const Areas& areas = costs.edits().areas();
   return areas.EffectOn(end.towards).closed && !costs.barred(end.node) &&
@@ -38,7 +38,7 @@ bool MayWalkToEnd(const Costs& costs, const Position& from, const EdgeEnd& end) 
 }
 
 // For an agent on an edge that it cannot walk either way.
-void AddNearerEnd(const Costs& costs, const NearbyEdge& edge, const std::array<EdgeEnd, 2>& ends,
+void AddNearerEnd(const Costs& costs, const NearbyEdge& edge, const std::array<EndOfEdge, 2>& ends,
                   WorkLimit* work, EdgeParts& departures) {
   const bool leads_out = IsAisle(costs.graph(), edge.arc) || IsInsideArea(costs, edge.arc);
   const bool both_barred = costs.barred(ends[0].node) && costs.barred(ends[1].node);
@@ -65,7 +65,7 @@ EdgeParts NodesAt(const Graph& graph, const Extent& extent, const Location& loca
   EdgeParts nodes = {{.node = location.node, .point = location.point}};
   if (location.cell) return nodes;
   for (const NearbyEdge& edge : location.edges) {
-    for (const EdgeEnd& end : EndsOf(graph, extent, edge)) {
+    for (const EndOfEdge& end : EndsOf(graph, extent, edge)) {
       if (end.is_here && std::ranges::count(nodes, end.node, &EdgePart::node) == 0)
         nodes.push_back({.node = end.node, .point = edge.point});
     }
@@ -78,9 +78,9 @@ EdgeParts NodesAt(const Graph& graph, const Extent& extent, const Location& loca
 void AddDepartures(const Index& index, const Extent& extent, const NearbyEdge& edge,
                    WorkLimit* work, EdgeParts& departures) {
   const Costs& costs = *index.costs;
-  const std::array<EdgeEnd, 2> ends = EndsOf(costs.graph(), extent, edge);
+  const std::array<EndOfEdge, 2> ends = EndsOf(costs.graph(), extent, edge);
   const size_t before = departures.size();
-  for (const EdgeEnd& end : ends) {
+  for (const EndOfEdge& end : ends) {
     if (end.is_here) {
       departures.push_back({.node = end.node, .point = edge.point});
     } else if (end.towards != kNoArc && MayWalkToEnd(costs, edge.point, end)) {
@@ -134,7 +134,7 @@ EdgeParts ArrivalsAt(const Costs& costs, const Extent& extent, const Location& g
   if (goal.node != kNoNode) return NodesAt(costs.graph(), extent, goal);
   EdgeParts arrivals;
   for (const NearbyEdge& edge : goal.edges) {
-    for (const EdgeEnd& end : EndsOf(costs.graph(), extent, edge)) {
+    for (const EndOfEdge& end : EndsOf(costs.graph(), extent, edge)) {
       if (end.away != kNoArc &&
           costs.part_open(end.away, costs.graph().position(end.node), edge.point))
         arrivals.push_back({end.node, end.away, end.share, edge.point});
@@ -160,7 +160,8 @@ std::optional<EdgePart> AlongOneEdge(const Costs& costs, const NearbyEdge& edge,
 NodeIndex NodeOf(const Index& index, const Location& location) {
   const Graph& graph = *index.graph;
   if (location.node != kNoNode || !location.known()) return location.node;
-  if (location.cell) return NearestWaypoint(index, *location.cell);
+  if (location.cell) return NearestWaypoint(*index.costs, *location.cell);
+  if (location.spot) return kNoNode;
   const NodeIndex nearer = location.NearerNode(graph);
   const Edge& edge = graph.edge(location.edges.front().arc);
   const NodeIndex other = nearer == edge.source ? edge.target : edge.source;

@@ -50,7 +50,7 @@ std::optional<EdgePart> AlongOneEdge(const Costs& costs, const NearbyEdge& edge,
 
 // The node that a location stands for in calls that take only nodes: the nearer end of its edge,
 // or the other if that one is barred; on a map of waypoints, the one that is the shortest walk
-// away.
+// away. On the open ground of a surface, there is none.
 NodeIndex NodeOf(const Index& index, const Location& location);
 
 }  // namespace signpost

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/map/geometry.h"
+#include "core/surface/footing.h"
+#include "core/surface/ground.h"
 
 namespace signpost {
 namespace {
@@ -107,6 +109,36 @@ Location OnGraph(const SpatialIndex& spatial, const Position& position, NearestL
   return location;
 }
 
+Location OnSurface(const SpatialIndex& spatial, const Position& position, NearestLimits limits) {
+  // An agent this much nearer to a listed edge than to the ground is on it, as on a ladder.
+  constexpr double kNearerThanGround = 0.05;
+  const Surface& surface = spatial.graph().ground()->surface();
+  Location location{.given = position};
+  if (const std::optional<Footing> footing = FindFooting(
+          surface, position, limits.max_distance, limits.max_height_difference, limits.work)) {
+    location.spot = footing->spot;
+    location.point = footing->point;
+    location.distance = Distance(position, footing->point);
+    location.is_exact = footing->is_plumb || spatial.extent().Coincide(position, footing->point);
+  }
+  if (spatial.has_only_floor()) return location;
+
+  const double tolerance = spatial.extent().tolerance();
+  limits.count = 1;
+  limits.max_distance =
+      std::min(limits.max_distance, tolerance + kNearerThanGround * location.distance);
+  location.edges =
+      spatial.NearestEdges(position, limits, tolerance, [](const NearbyEdge&) { return true; });
+  if (location.edges.empty() ||
+      (location.spot && location.distance <= tolerance + surface.height_tolerance()))
+    return location;
+  location.spot.reset();
+  location.point = location.edges.front().point;
+  location.distance = location.edges.front().distance;
+  location.is_exact = true;
+  return location;
+}
+
 }  // namespace
 
 Location Location::AtNode(const Graph& graph, NodeIndex node) {
@@ -114,13 +146,14 @@ Location Location::AtNode(const Graph& graph, NodeIndex node) {
   if (node == kNoNode || !graph.has_position(node)) return location;
   location.given = location.point = graph.position(node);
   if (graph.is_on_floor(node)) location.cell = graph.id(node);
+  if (graph.has_surface()) location.spot = graph.ground()->corners()[Raw(node)].spot;
   return location;
 }
 
 NodeIndex Location::NearerNode(const Graph& graph) const {
   if (node != kNoNode) return node;
   if (cell) return graph.FindId(*cell);
-  if (edges.empty()) return kNoNode;
+  if (spot || edges.empty()) return kNoNode;
   const NearbyEdge& edge = edges.front();
   return edge.fraction <= 0.5 ? graph.tail(edge.arc) : graph.head(edge.arc);
 }
@@ -129,6 +162,7 @@ Location Locate(const SpatialIndex& spatial, const Position& position,
                 const LocateOptions& options) {
   const Graph& graph = spatial.graph();
   if (std::isinf(options.limits.max_distance) && spatial.extent().IsFarOutside(position)) return {};
+  if (graph.has_surface()) return OnSurface(spatial, position, options.limits);
   if (graph.source_grid() == nullptr) return OnGraph(spatial, position, options.limits);
   if (spatial.has_only_floor()) return InCell(spatial, position, options);
 
@@ -171,7 +205,7 @@ bool IsAtGoal(const SpatialIndex& spatial, const Location& start, const Location
 }
 
 std::optional<Position> PointBeyond(const Graph& graph, const Location& goal) {
-  if (goal.is_exact || goal.cell) return std::nullopt;
+  if (goal.is_exact || goal.cell || goal.spot) return std::nullopt;
   const LinkSight* sight = graph.link_sight();
   // One in a wall stands for the nearest point of the map, as on a grid.
   if (sight != nullptr && sight->OutOfWall(goal.given) != goal.given) return std::nullopt;

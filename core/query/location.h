@@ -4,6 +4,7 @@
 //   is closed. One in a wall stands for the nearest open cell.
 // - On a graph, a position is on its nearest edge, open or closed, and so on its own floor and in
 //   its own aisle. It is never moved through a wall that the map knows.
+// - On a surface, a position is itself, on the ground beneath it. See FindFooting().
 // - One that is far outside the map is unknown, unless a limit says how far it may be moved.
 //
 // None of that depends on edits or profiles. They decide only how an agent gets to and from there.
@@ -13,23 +14,25 @@
 #include <vector>
 
 #include "core/index/spatial_index.h"
+#include "core/surface/surface.h"
 
 namespace signpost {
 
-// A place on a map: a node, a cell, or a point of some edges. It is a plain value, and is unknown
-// if it has none of those.
+// A place on a map: a node, a cell, a spot or a point of some edges. It is a plain value, and is
+// unknown if it has none of those.
 struct Location {
   // `node` may be kNoNode, for an unknown location.
   static Location AtNode(const Graph& graph, NodeIndex node);
 
-  bool known() const { return node != kNoNode || cell || !edges.empty(); }
-  // The node itself, or else the nearer end of the edge. kNoNode on the open floor of waypoints.
+  bool known() const { return node != kNoNode || cell || spot || !edges.empty(); }
+  // The node itself, or else the nearer end of the edge. kNoNode on open ground.
   NodeIndex NearerNode(const Graph& graph) const;
 
   NodeIndex node = kNoNode;      // Set if the location is at a node, or in a grid's cell.
   std::optional<NodeId> cell{};  // On a grid or a map of waypoints.
+  std::optional<Spot> spot{};    // On a surface.
   // The edges that it is on: several where they meet, cross or overlap. No steps of a grid, and no
-  // links between waypoints.
+  // links between waypoints or corners.
   std::vector<NearbyEdge> edges{};
   // `given` is the caller's position in the graph's coordinates, and `point` is where that is on
   // the map. Both are zero for a node without a position.

@@ -40,7 +40,9 @@ class Outliner {
     if (const Range<ArcIndex> onward = graph_.arcs(graph_.head(arc));
         graph_.edge(arc).one_way && costs_.open(arc) && onward.size() <= kMaxArcsFollowed) {
       for (const ArcIndex back : onward) {
-        if (graph_.head(back) == graph_.tail(arc) && costs_.open(back)) return LineKind::kTwoWay;
+        if (graph_.head(back) == graph_.tail(arc) && costs_.open(back) &&
+            !graph_.is_on_surface(back))
+          return LineKind::kTwoWay;
       }
     }
     return std::array{LineKind::kClosed, LineKind::kOneWay,
@@ -48,8 +50,9 @@ class Outliner {
   }
 
   bool NeedsDrawing(ArcIndex arc) const {
-    return !graph_.is_grid_step(arc) && !drawn_[Raw(graph_.edge_index(arc))] &&
-           graph_.has_position(graph_.tail(arc)) && graph_.has_position(graph_.head(arc)) &&
+    return !graph_.is_grid_step(arc) && !graph_.is_on_surface(arc) &&
+           !drawn_[Raw(graph_.edge_index(arc))] && graph_.has_position(graph_.tail(arc)) &&
+           graph_.has_position(graph_.head(arc)) &&
            (costs_.open(arc) || KindOf(arc) == LineKind::kClosed);
   }
 

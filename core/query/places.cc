@@ -5,6 +5,7 @@
 
 #include "core/graph/layout_names.h"
 #include "core/query/many_goals.h"
+#include "core/surface/ground.h"
 
 namespace signpost {
 namespace {
@@ -15,6 +16,14 @@ absl::StatusOr<EditTarget> TargetAtPosition(const SpatialIndex& spatial, const P
   const Graph& graph = spatial.graph();
   const Grid* grid = graph.source_grid();
   SP_ASSIGN_OR_RETURN(const Position position, CheckedPosition(graph, given));
+  if (graph.has_surface()) {
+    const double reach = graph.ground()->surface().agent_radius() + spatial.extent().tolerance();
+    const std::vector<NearbyNode> nodes = spatial.NearestNodes(
+        position, {.max_distance = reach}, [&](NodeIndex node) { return !graph.is_corner(node); });
+    if (!nodes.empty()) return EditTarget{TargetKind::kNodeId, graph.id(nodes.front().node)};
+    return Invalid("no node is at ({}, {}, {}); to block the ground there, close an area", given.x,
+                   given.y, given.z);
+  }
   const Location location = Locate(spatial, position);
   if (!location.known()) {
     return Invalid("({}, {}, {}) is {}", given.x, given.y, given.z,
@@ -98,20 +107,21 @@ absl::StatusOr<TripEnds> LocateEnds(const MapView& map, const Edits& edits, cons
   const size_t pairs = starts.size() * goals.size();
   if (pairs == 1 || !Spend(map.work, pairs * steps_per_lookup)) return ends;
   const bool starts_at_position = std::holds_alternative<Position>(start);
-  if (!starts_at_position && !std::holds_alternative<Position>(goal)) {
+  if (!starts_at_position && !std::holds_alternative<Position>(goal) && !graph.has_surface()) {
     const Ends cheapest = CheapestEnds(map.index, starts, goals, map.work);
     return TripEnds{Location::AtNode(graph, cheapest.start), Location::AtNode(graph, cheapest.goal),
                     ends.goal_is_closed_bin};
   }
-  // One end is a position, and the other the alias.
   TripEnds best = ends;
   double least = kNoRoute;
-  Location& alias_end = starts_at_position ? ends.goal : ends.start;
-  for (const NodeIndex node : starts_at_position ? goals : starts) {
-    alias_end = Location::AtNode(graph, node);
-    const double cost = FindTripHop(map, ends.start, ends.goal).remaining_cost;
-    if (cost < least) best = ends;
-    least = std::min(least, cost);
+  for (const NodeIndex from : starts) {
+    if (starts.size() > 1) ends.start = Location::AtNode(graph, from);
+    for (const NodeIndex to : goals) {
+      if (goals.size() > 1) ends.goal = Location::AtNode(graph, to);
+      const double cost = FindTripHop(map, ends.start, ends.goal).remaining_cost;
+      if (cost < least) best = ends;
+      least = std::min(least, cost);
+    }
   }
   return best;
 }

@@ -6,11 +6,13 @@ namespace signpost {
 namespace {
 
 // Says which nodes have a route to `goal`: by lookups, or by one flood where those are slow.
-auto ReachTest(const Index& index, NodeIndex goal) {
+auto ReachTest(const Index& index, const SnapOptions& options) {
+  const NodeIndex goal = options.must_reach;
   std::optional<Flood> flood;
   if (goal != kNoNode && !index.answers_by_lookup())
     flood = Flood(*index.costs, index.scale, Heading::kToOrigins, {{goal}}, {});
-  return [&index, goal, routes = std::move(flood)](NodeIndex node) {
+  return [&index, &options, goal, routes = std::move(flood)](NodeIndex node) {
+    if (options.reaches) return options.reaches(node);
     if (goal == kNoNode || node == goal) return true;
     if (routes) return !std::isinf(routes->cost(node));
     return index.router().Distance(node, goal).has_value();
@@ -21,7 +23,7 @@ auto ReachTest(const Index& index, NodeIndex goal) {
 
 std::vector<NearbyNode> SnapToNodes(const Index& index, const SpatialIndex& spatial,
                                     const Position& position, const SnapOptions& options) {
-  const auto reaches = ReachTest(index, options.must_reach);
+  const auto reaches = ReachTest(index, options);
   const auto accept = [&](NodeIndex node) {
     return (options.include_closed || !index.costs->barred(node)) && reaches(node);
   };
@@ -31,7 +33,7 @@ std::vector<NearbyNode> SnapToNodes(const Index& index, const SpatialIndex& spat
 std::vector<NearbyEdge> SnapToEdges(const Index& index, const SpatialIndex& spatial,
                                     const Position& position, const SnapOptions& options) {
   const Graph& graph = *index.graph;
-  const auto reaches = ReachTest(index, options.must_reach);
+  const auto reaches = ReachTest(index, options);
   const auto usable = [&](ArcIndex arc) {
     return arc != kNoArc && (options.include_closed || index.costs->open(arc)) &&
            reaches(graph.head(arc));

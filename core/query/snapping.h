@@ -16,6 +16,8 @@ struct SnapOptions {
   bool include_closed = false;
   // Unless kNoNode, takes only what has a route to this node.
   NodeIndex must_reach = kNoNode;
+  // If set, it says instead which nodes have such a route. The edges of a surface cannot tell.
+  std::function<bool(NodeIndex)> reaches{};
 };
 
 // Returns up to limits.count nodes that `options` admits, nearest first.

@@ -1,8 +1,9 @@
 #include "core/query/trips.h"
 
-#include "core/query/any_angle.h"
+#include "core/query/ground_router.h"
 #include "core/query/legs.h"
 #include "core/query/nearest_reachable.h"
+#include "core/surface/footing.h"
 
 namespace signpost {
 namespace {
@@ -18,10 +19,6 @@ Outcome ExpectedOutcome(const MapView& map, const Location& start, const Locatio
   if (!start.known()) return Outcome::kUnknownStart;
   if (!goal.known()) return Outcome::kUnknownGoal;
   return IsAtGoal(map.spatial, start, goal) ? Outcome::kArrived : Outcome::kFound;
-}
-
-bool RunsAtAnyAngle(const MapView& map, const Location& start, const Location& goal) {
-  return map.graph().open_floor() && (start.node == kNoNode || goal.node == kNoNode);
 }
 
 // Returns the departure and the arrival with the shortest whole route, or nullopt if none has one.
@@ -58,22 +55,31 @@ std::optional<Plan> BestPlan(const MapView& map, const Location& start, const Lo
   return best;
 }
 
-Trip TripOf(const AnyAnglePath& path) {
-  Trip trip{path.outcome, path.cost};
-  double since_last_node = 0;
-  for (const Bend& bend : path.bends) {
-    if (trip.line.empty() || bend.point != trip.line.back()) trip.line.push_back(bend.point);
-    since_last_node += bend.cost;
-    if (bend.node == kNoNode) continue;
-    const NodeIndex last = trip.legs.empty() ? trip.first : trip.legs.back().to;
-    if (last == kNoNode) {
-      trip.first = bend.node;
-    } else if (last != bend.node) {
-      trip.legs.push_back({bend.node, since_last_node, bend.arc});
-    }
-    since_last_node = 0;
-  }
-  return trip;
+// Requires two known locations that are not the same. Returns nullopt if there is no route.
+std::optional<TripHop> HopOverGround(const MapView& map, const Location& start,
+                                     const Location& goal) {
+  GroundRouter router(map);
+  GroundRouter::Goal aim = router.Aim(goal);
+  const Walk walk = router.Find(start, aim);
+  if (!walk.found()) return std::nullopt;
+  // A caller that has gone to a corner in single precision is at it.
+  auto next = walk.bends.begin() + (walk.bends.size() > 1 ? 1 : 0);
+  while (start.node == kNoNode && next + 1 != walk.bends.end() && next->arc == kNoArc &&
+         map.extent().Coincide(start.point, next->point))
+    ++next;
+  if (!start.is_exact && start.point != next->point)
+    return TripHop{Outcome::kFound, start.node, start.point, NodeOf(map.index, start), walk.cost};
+  const auto ahead =
+      std::find_if(next, walk.bends.end(), [](const Bend& bend) { return bend.node != kNoNode; });
+  TripHop hop{Outcome::kFound, next->node, next->point,
+              ahead != walk.bends.end() ? ahead->node : NodeOf(map.index, goal), walk.cost};
+  if (start.node != kNoNode || !start.spot || next == walk.bends.begin() || next->arc != kNoArc)
+    return hop;
+  const std::optional<Position> sooner =
+      NextPointOnGround(router.ways().ground().surface(), *std::prev(next)->spot, *next->spot,
+                        map.extent().usual_edge_length() / 100);
+  if (sooner) std::tie(hop.next, hop.point) = std::pair(kNoNode, *sooner);
+  return hop;
 }
 
 }  // namespace
@@ -94,14 +100,18 @@ void DrawLine(const Graph& graph, Trip& trip) {
 Trip FindTrip(const MapView& map, const Location& start, const Location& goal, bool any_angle) {
   const Graph& graph = map.graph();
   const Outcome outcome = ExpectedOutcome(map, start, goal);
-  any_angle = (any_angle && graph.open_floor()) || RunsAtAnyAngle(map, start, goal);
+  any_angle = (any_angle && graph.open_floor()) || RunsOverGround(graph, start, goal);
   if (outcome == Outcome::kArrived) {
     Trip trip{outcome, 0, start.node};
     if (any_angle || start.node == kNoNode) trip.line = {start.point};
     return trip;
   }
   if (outcome != Outcome::kFound) return {outcome};
-  if (any_angle) return TripOf(FindAnyAnglePath(map.index, map.extent(), start, goal, map.work));
+  if (any_angle) {
+    GroundRouter router(map);
+    GroundRouter::Goal aim = router.Aim(goal);
+    return router.TripOf(router.Find(start, aim));
+  }
 
   const std::optional<Plan> plan = BestPlan(map, start, goal);
   if (!plan) return {Outcome::kUnreachable};
@@ -130,9 +140,12 @@ Trip FindTrip(const MapView& map, const Location& start, const Location& goal, b
 
 Trip FindPartialTrip(const MapView& map, const Location& start, const Location& goal,
                      bool any_angle, const std::function<bool()>& abandoned) {
-  const NodeIndex closest = NearestReachable(map, abandoned).Find(start, goal);
-  if (closest == kNoNode) return {Outcome::kUnreachable};
-  Trip trip = FindTrip(map, start, Location::AtNode(map.graph(), closest), any_angle);
+  const Location closest =
+      map.graph().has_surface()
+          ? GroundRouter(map).NearestReachable(start, goal)
+          : Location::AtNode(map.graph(), NearestReachable(map, abandoned).Find(start, goal));
+  if (!closest.known()) return {Outcome::kUnreachable};
+  Trip trip = FindTrip(map, start, closest, any_angle);
   if (HasRoute(trip.outcome)) trip.outcome = Outcome::kPartial;
   return trip;
 }
@@ -149,17 +162,8 @@ TripHop FindTripHop(const MapView& map, const Location& start, const Location& g
   };
   if (outcome != Outcome::kFound) return stay(outcome);
 
-  if (RunsAtAnyAngle(map, start, goal)) {
-    const AnyAnglePath path = FindAnyAnglePath(index, map.extent(), start, goal, map.work);
-    if (path.outcome != Outcome::kFound) return stay(path.outcome);
-    const Bend& next = path.bends[1];
-    const auto ahead = std::find_if(path.bends.begin() + 1, path.bends.end(),
-                                    [](const Bend& bend) { return bend.node != kNoNode; });
-    if (!start.is_exact && start.point != next.point)
-      return {outcome, start.node, start.point, NodeOf(index, start), path.cost};
-    return {outcome, next.node, next.point,
-            ahead != path.bends.end() ? ahead->node : NodeOf(index, goal), path.cost};
-  }
+  if (RunsOverGround(map.graph(), start, goal))
+    return HopOverGround(map, start, goal).value_or(stay(Outcome::kUnreachable));
 
   if (const std::optional<Position> beyond = PointBeyond(map.graph(), goal);
       beyond && map.extent().Coincide(start.point, goal.point))

@@ -34,13 +34,14 @@ struct Trip {
   std::vector<Position> line{};
 };
 
-// Finds the cheapest trip. On a map of waypoints it runs at any angle, unless both ends are nodes
-// and `any_angle` is false.
+// Finds the cheapest trip. On a surface it runs at any angle. So it does on a map of waypoints,
+// unless both ends are nodes and `any_angle` is false.
 Trip FindTrip(const MapView& map, const Location& start, const Location& goal,
               bool any_angle = false);
 
 // For a goal that cannot be reached: the trip to the reachable node that is closest to it, in a
-// straight line, or without positions in steps over any edges. Its outcome is kPartial.
+// straight line, or without positions in steps over any edges. On a surface, it ends at the closest
+// point. Its outcome is kPartial.
 Trip FindPartialTrip(const MapView& map, const Location& start, const Location& goal,
                      bool any_angle, const std::function<bool()>& abandoned);
 

@@ -29,7 +29,7 @@ struct Visit {
 // a visit or the end, as a place in nodes_.
 class Planner {
  public:
-  Planner(const Index& index, const TourRequest& request) : index_(index), request_(request) {}
+  Planner(const TourMap& map, const TourRequest& request) : map_(map), request_(request) {}
 
   absl::StatusOr<Tour> Run() && {
     GatherVisits();
@@ -107,7 +107,7 @@ class Planner {
     costs_.resize(size * size);
     for (size_t row = 0; row < size; ++row) {
       SP_RETURN_IF_ERROR(CheckNotAbandoned());
-      CostsToGoals(index_, nodes_[row], nodes_, std::span(costs_).subspan(row * size, size));
+      map_.costs(nodes_[row], nodes_, std::span(costs_).subspan(row * size, size));
     }
     return absl::OkStatus();
   }
@@ -249,7 +249,7 @@ class Planner {
   absl::Status TraceLegs(const std::vector<int>& calls) {
     NodeIndex here = nodes_[calls.front()];
     const auto walk_to = [&](int call) {
-      tour_.legs.push_back({here, FindPath(index_, here, nodes_[call])});
+      tour_.legs.push_back({here, nodes_[call], map_.path(here, nodes_[call])});
       tour_.cost += tour_.legs.back().path.cost;
       here = nodes_[call];
     };
@@ -271,13 +271,12 @@ class Planner {
     if (listed_calls.empty()) tour_.listed_cost = kNoRoute;
     for (size_t i = 1; i < listed_calls.size(); ++i) {
       SP_RETURN_IF_ERROR(CheckNotAbandoned());
-      tour_.listed_cost +=
-          FindPath(index_, nodes_[listed_calls[i - 1]], nodes_[listed_calls[i]]).cost;
+      tour_.listed_cost += map_.path(nodes_[listed_calls[i - 1]], nodes_[listed_calls[i]]).cost;
     }
     return absl::OkStatus();
   }
 
-  const Index& index_;
+  const TourMap& map_;
   const TourRequest& request_;
   std::vector<NodeIndex> nodes_;  // Each that the request names, once.
   std::vector<double> costs_;     // Between those, row by row.
@@ -317,17 +316,28 @@ absl::Status CheckStopCount(size_t stops) {
 }
 
 absl::StatusOr<Tour> PlanTour(const Index& index, const TourRequest& request) {
+  if (index.graph->has_surface()) return Invalid("on a surface, give PlanTour() a TourMap");
+  return PlanTour(
+      TourMap{[&](NodeIndex start, auto goals, auto costs) {
+                CostsToGoals(index, start, goals, costs);
+              },
+              [&](NodeIndex start, NodeIndex goal) { return FindPath(index, start, goal); },
+              [&](NodeIndex start) { return ReturnPoints(*index.costs, start); }},
+      request);
+}
+
+absl::StatusOr<Tour> PlanTour(const TourMap& map, const TourRequest& request) {
   SP_RETURN_IF_ERROR(CheckStopCount(request.stops.size()));
   assert(!request.start.empty());
-  if (!request.round_trip) return Planner(index, request).Run();
+  if (!request.round_trip) return Planner(map, request).Run();
   const auto rank = [](const Tour& tour) {
     return std::tuple(tour.legs.empty(), tour.left_out.size(), tour.cost);
   };
   std::optional<Tour> best;
   for (TourRequest from_one = request; const NodeIndex node : request.start) {
     from_one.start = {node};
-    from_one.end = ReturnPoints(*index.costs, node);
-    SP_ASSIGN_OR_RETURN(Tour tour, Planner(index, from_one).Run());
+    from_one.end = map.return_points(node);
+    SP_ASSIGN_OR_RETURN(Tour tour, Planner(map, from_one).Run());
     tour.proven_optimal &= request.start.size() == 1;
     if (!best || rank(tour) < rank(*best)) best = std::move(tour);
   }

@@ -58,6 +58,7 @@ struct Tour {
   };
   struct Walk {
     NodeIndex from;
+    NodeIndex to;
     Path path;
   };
 
@@ -80,5 +81,19 @@ struct Tour {
 // Fails with RESOURCE_EXHAUSTED past kMaxTourStops or kMaxTourNodes, and with CANCELLED if it is
 // abandoned. A stop that cannot be visited is no error; see Tour::left_out.
 absl::StatusOr<Tour> PlanTour(const Index& index, const TourRequest& request);
+
+// What a tour knows of the places that its request calls nodes.
+struct TourMap {
+  // Sets costs[i] to the cost from `start` to goals[i], which is kNoRoute if there is none.
+  std::function<void(NodeIndex start, std::span<const NodeIndex> goals, std::span<double> costs)>
+      costs;
+  // Returns a path with at least its exact cost.
+  std::function<Path(NodeIndex start, NodeIndex goal)> path;
+  // Where a round trip from `start` may end.
+  std::function<Choices(NodeIndex start)> return_points;
+};
+
+// Plans a tour of any places, such as positions on a surface, whose edges alone do not join them.
+absl::StatusOr<Tour> PlanTour(const TourMap& map, const TourRequest& request);
 
 }  // namespace signpost

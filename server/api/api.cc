@@ -236,6 +236,7 @@ std::vector<QueueDepth> Api::QueueDepths() {
 }
 
 void Api::Stop() {
+  registry_.bakes().Stop();
   changes_.Stop();
   uploads_.Stop();
   catch_ups_.Stop();

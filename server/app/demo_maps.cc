@@ -6,6 +6,7 @@
 #include "core/build/built_map.h"
 #include "core/formats/map_files.h"
 #include "core/formats/readers/readers.h"
+#include "server/app/demo_canyon.h"
 #include "server/web/embedded.h"
 
 namespace signpost {
@@ -156,6 +157,7 @@ absl::Status AddDemoMaps(Registry& registry) {
   SP_RETURN_IF_ERROR(
       AddIfAbsent(registry, "demo-warehouse",
                   ReadMap({{"layout.yaml", std::string(EmbeddedFile("layout.yaml"))}})));
+  SP_RETURN_IF_ERROR(AddIfAbsent(registry, "demo-canyon", ReadMap(CanyonFiles())));
   return AddIfAbsent(registry, "demo-dungeon", Dungeon());
 }
 

@@ -1,4 +1,6 @@
 // The commands that change a map: upload, amend and edit.
+#include <future>
+
 #include "core/formats/readers/json_reader.h"
 #include "core/formats/text/text_file.h"
 #include "server/api/messages/messages.h"
@@ -11,6 +13,16 @@ namespace {
 using TextPairs = std::vector<std::pair<std::string, std::string>>;
 
 constexpr size_t kChunkBytes = size_t{1} << 20;
+
+void ShowBake(const MapOptions& options, const ProgressBar& bar) {
+  v1::ListMapsRequest request;
+  request.set_page_size(1);
+  const auto list =
+      options.connection.Call(&MapStub::ListMaps, request).value_or(v1::ListMapsResponse());
+  for (const v1::Bake& bake : list.bakes()) {
+    if (bake.map() == options.map) bar.Show("baking", bake.fraction());
+  }
+}
 
 absl::StatusOr<v1::UploadMapResponse> Send(const MapOptions& options,
                                            const std::vector<std::string>& paths,
@@ -48,7 +60,12 @@ absl::StatusOr<v1::UploadMapResponse> Send(const MapOptions& options,
     }
   }
   stream->WritesDone();
-  SP_RETURN_IF_ERROR(options.connection.Explain(stream->Finish()));
+  std::future<grpc::Status> finished =
+      std::async(std::launch::async, [&] { return stream->Finish(); });
+  while (finished.wait_for(std::chrono::milliseconds(300)) != std::future_status::ready) {
+    if (bar.is_shown()) ShowBake(options, bar);
+  }
+  SP_RETURN_IF_ERROR(options.connection.Explain(finished.get()));
   return reply;
 }
 

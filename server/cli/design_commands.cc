@@ -41,8 +41,13 @@ absl::Status RunCheck(Flags& flags) {
   flags.Parse();
 
   Account account;
-  SP_ASSIGN_OR_RETURN(const auto graph,
-                      ReadMapAt({files.begin(), files.end()}, rules, nullptr, &account));
+  std::optional<ProgressBar> bar(std::in_place);
+  SP_ASSIGN_OR_RETURN(const auto graph, ReadMapAt({files.begin(), files.end()}, rules, nullptr,
+                                                  &account, [&bar](double fraction) {
+                                                    bar->Show("baking", fraction);
+                                                    return absl::OkStatus();
+                                                  }));
+  bar.reset();
   v1::Map map;
   ToMessage(account, *map.mutable_account());
   map.set_hash(Sha256Hex(EncodeMap(*graph)));
@@ -57,7 +62,8 @@ absl::Status RunCheck(Flags& flags) {
     PrintReport(map.report());
   }
   if (!strict) return absl::OkStatus();
-  if (HasFindings(map.report())) return Invalid("some nodes cannot reach each other");
+  if (HasFindings(map.report()))
+    return Invalid("some {} cannot reach each other", map.has_surface() ? "islands" : "nodes");
   for (const v1::ProfileReport& profile : map.report().profiles()) {
     if (HasFindings(profile.report()))
       return Invalid("some nodes cannot reach each other with the profile {}",

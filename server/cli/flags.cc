@@ -99,7 +99,7 @@ void AddStoreFlags(Flags& flags, StoreOptions& options) {
 void AddFileFlags(Flags& flags, std::vector<std::string>& files, ReadRules& rules) {
   flags.Add("FILE", "", files, "The map's files, in any of the formats of docs/formats.md")
       ->required();
-  constexpr std::array<RuleFlag, 16> kRules = {{
+  constexpr std::array<RuleFlag, 19> kRules = {{
       {"Grids", "neighbors", "4|8", "Steps to 4 or 8 neighbours (default 8)"},
       {"Grids", "corner-cutting", "RULE", "never (default), one-side or always"},
       {"Grids", "legend", "TEXT", "Terrain costs and walls, such as \"~=3 X=wall\""},
@@ -109,18 +109,35 @@ void AddFileFlags(Flags& flags, std::vector<std::string>& files, ReadRules& rule
        "Values other than 1 for open and 0 for a wall, such as \"T=0.4\""},
       {"Grids", "waypoints", "WIDTH",
        "Serve waypoints at the corners, for an agent this many cells wide"},
+      {"Surfaces", "agent-radius", "R",
+       "Keep this far from walls (0.6 for a level, and otherwise 0)"},
+      {"Surfaces", "agent-height", "H", "The headroom that a level must have (default 2)"},
+      {"Surfaces", "max-climb", "C", "The highest step, for links too (default 0.9)"},
+      {"Surfaces", "max-slope", "DEGREES",
+       "The steepest ground (default 45), or the steepest link"},
+      {"Surfaces", "up-axis", "x|y|z", "Which way is up"},
       {"Linking", "link", "RADIUS",
        "Link the nodes this near that see each other (80 with a mesh)"},
-      {"Linking", "max-slope", "DEGREES", "But none steeper than this"},
       {"Linking", "eye-height", "H", "Cast the rays this far above the nodes"},
       {"Linking", "tile-size", "SIZE", "Of a grid that blocks sight (default 1)"},
-      {"Linking", "up-axis", "x|y|z", "Which way is up"},
       {"Tables", "direction", "WAY", "one-way or two-way, for rows that do not say"},
       {"Tables", "coordinates", "KIND", "Whether x and y are plane or degrees"},
       {"Tables", "decimal", "MARK", "point or comma"},
       {"Tables", "non-rack-bins", "WHAT", "refuse (default) or skip a bin list's rows in no rack"},
   }};
   for (const RuleFlag& flag : kRules) AddRuleFlag(flags, flag, rules);
+  flags
+      .AddSwitch("--surface", rules.net.surface,
+                 "Make a surface of the grid, or bake the mesh beside the nodes")
+      ->group("Surfaces");
+  flags
+      .AddSwitch("--navmesh", rules.net.navmesh,
+                 "The mesh's faces are the walkable polygons, as they are")
+      ->group("Surfaces");
+  flags
+      .AddSwitch("--sight-only", rules.net.sight_only,
+                 "Link over pits and ledges too, as for fliers")
+      ->group("Linking");
   AddSheetFlags(flags, "source=From", rules);
   flags.AddSwitch("--case-sensitive", rules.case_sensitive,
                   "Tags and names that differ only in letter case are meant to differ");

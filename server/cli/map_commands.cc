@@ -28,12 +28,13 @@ absl::Status ListAll(const MapOptions& options) {
     SP_ASSIGN_OR_RETURN(const v1::ListMapsResponse page,
                         options.connection.Call(&MapStub::ListMaps, request));
     all.mutable_maps()->MergeFrom(page.maps());
+    all.mutable_bakes()->MergeFrom(page.bakes());
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());
 
   if (options.json) {
     PrintJson(all);
-  } else if (all.maps().empty()) {
+  } else if (all.maps().empty() && all.bakes().empty()) {
     fmt::print(stderr, "There are no maps. Add one with \"signpost upload MAP FILE\".\n");
   } else {
     std::vector<std::vector<std::string>> rows = {
@@ -43,6 +44,9 @@ absl::Status ListAll(const MapOptions& options) {
                       std::to_string(map.edge_count()), FormatBytes(map.memory_bytes()),
                       std::string(FastestLayer(map.layers())), DescribeState(map)});
     }
+    for (const v1::Bake& bake : all.bakes())
+      rows.push_back({bake.map(), "-", "-", "-", "-", "-",
+                      fmt::format("baking an upload ({:.0f}%)", 100 * bake.fraction())});
     PrintColumns(rows);
   }
   return absl::OkStatus();

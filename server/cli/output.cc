@@ -24,6 +24,9 @@ size_t Width(std::string_view text) {
 std::string DescribeFinding(const v1::Node& unlinked) { return Describe(unlinked); }
 std::string DescribeFinding(const v1::Position& passage) { return "at " + Describe(passage); }
 std::string DescribeFinding(const v1::Region& region) {
+  if (region.has_point())
+    return fmt::format("an area of {:.6g}, at ({:.6g}, {:.6g}, {:.6g})", region.area(),
+                       region.point().x(), region.point().y(), region.point().z());
   return fmt::format("{}{} {}", Count(region.node_count(), "node"),
                      region.node_count() == 1 ? ":" : ", such as", Describe(region.examples(0)));
 }
@@ -37,11 +40,16 @@ void PrintList(const std::string& title, int64_t count, const auto& findings) {
   if (count > kMaxLines) fmt::print("  and {} more\n", count - kMaxLines);
 }
 
+bool IsOfSurface(const v1::Report& report) {
+  return !report.nets().empty() && report.nets(0).has_point();
+}
+
 void PrintFindings(const v1::Report& report) {
   PrintList(Count(report.unlinked_node_count(), "unlinked node"), report.unlinked_node_count(),
             report.unlinked_nodes());
   if (report.net_count() > 1)
-    PrintList(Count(report.net_count(), "separate net"), report.net_count(), report.nets());
+    PrintList(Count(report.net_count(), IsOfSurface(report) ? "separate island" : "separate net"),
+              report.net_count(), report.nets());
   PrintList(Count(report.trap_count(), "one-way trap") + " (a way in, but no way back)",
             report.trap_count(), report.traps());
   PrintList(Count(report.no_entry_region_count(), "region") + " with no way in",
@@ -152,6 +160,13 @@ std::string_view NameOf(v1::LayerKind kind) {
 }
 
 std::string DescribeSize(const v1::Map& map) {
+  if (map.has_surface()) {
+    const int64_t places = map.node_count() - map.surface().corner_count();
+    return fmt::format("a surface of area {:.6g}, {}, {}{}", map.surface().area(),
+                       Count(map.surface().polygon_count(), "polygon"),
+                       Count(map.surface().corner_count(), "corner"),
+                       places > 0 ? ", " + Count(places, "place") : "");
+  }
   const std::string grid = map.grid_width() == 0
                                ? ""
                                : fmt::format("{} x {} grid, ", map.grid_width(), map.grid_height());
@@ -195,6 +210,8 @@ void PrintReport(const v1::Report& report) {
     fmt::print("{} closed.\n", Count(report.closed_node_count(), "node"));
   if (HasFindings(report)) {
     PrintFindings(report);
+  } else if (IsOfSurface(report)) {
+    fmt::print("All of the ground is joined.\n");
   } else {
     const bool a_profile_differs =
         std::ranges::any_of(report.profiles(), HasFindings, &v1::ProfileReport::report);

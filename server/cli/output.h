@@ -46,6 +46,7 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
+  bool is_shown() const { return on_terminal_; }
   void Show(std::string_view label, double fraction) const;
 
  private:

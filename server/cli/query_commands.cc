@@ -25,7 +25,17 @@ void PrintMoves(const Reply& reply) {
 }
 
 void PrintLine(const v1::FullPathResponse& path) {
-  for (const v1::Position& point : path.line()) fmt::print("{}\n", Describe(point));
+  int node = 0;  // The next one that the line passes.
+  for (const v1::Position& point : path.line()) {
+    std::string notes;
+    for (; node < path.positions_size() && FromMessage(path.positions(node)) == FromMessage(point);
+         ++node) {
+      if (!path.names(node).empty()) notes += "  " + Printable(path.names(node));
+      if (node > 0 && !Describe(path.edges(node - 1)).empty())
+        notes += "  by " + Describe(path.edges(node - 1));
+    }
+    fmt::print("{}{}\n", Describe(point), notes);
+  }
   fmt::print("{} {} in {} (revision {}).\n", CostHeading(path), FormatNumber(path.cost()),
              Count(path.line_size() - 1, "straight line"), path.revision());
 }
@@ -62,7 +72,8 @@ void PrintPath(const v1::FullPathResponse& path) {
 void PrintHop(const v1::NextHopResponse& hop) {
   PrintMoves(hop);
   fmt::print("Go to {}. The goal is {} away (revision {}).\n",
-             hop.next().has_id() ? Describe(hop.next()) : Describe(hop.next().position()),
+             hop.next().has_id() && hop.next().id() >= 0 ? Describe(hop.next())
+                                                         : Describe(hop.next().position()),
              FormatNumber(hop.remaining_cost()), hop.revision());
 }
 

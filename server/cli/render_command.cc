@@ -17,7 +17,9 @@ struct RenderOptions : QueryOptions {
     from->needs(flags.Add("--to", "PLACE", goal, "to here")->needs(from));
     flags.AddSwitch("--smooth", smooth, "at any angle")->needs(from);
     flags.AddSwitch("--report", with_report, "Ring what is unlinked, cut off or a trap");
-    flags.Add("--floor", "NAME", floor, "Of a floor plan (by default the first), or else a height");
+    flags.Add("--floor", "NAME", floor,
+              "Of a floor plan (by default the first), or else a height; on a surface, the highest "
+              "to show");
     flags.SetFooter("Example: signpost render demo-dungeon --from 2,2 --to 45,21 > route.svg");
   }
 
@@ -43,10 +45,13 @@ void AddReport(const v1::Report& report, SvgExtras& extras) {
                                          report.opened_passage_count()));
   for (const auto* cells : {&report.closed_passages(), &report.opened_passages()})
     extras.flagged.insert(extras.flagged.end(), cells->begin(), cells->end());
-  for (int net = 1; net < report.nets_size(); ++net) flag(report.nets(net).examples(0));
-  for (const auto* regions : {&report.traps(), &report.no_entry_regions()}) {
-    for (const v1::Region& region : *regions) flag(region.examples(0));
-  }
+  const auto flag_region = [&](const v1::Region& region) {
+    if (region.has_point()) extras.flagged.push_back(region.point());
+    if (!region.examples().empty()) flag(region.examples(0));
+  };
+  for (int net = 1; net < report.nets_size(); ++net) flag_region(report.nets(net));
+  std::ranges::for_each(report.traps(), flag_region);
+  std::ranges::for_each(report.no_entry_regions(), flag_region);
 }
 
 // Gives a map without a floor plan one floor for each height, named by that height.
@@ -98,6 +103,10 @@ absl::Status RunRender(Flags& flags) {
   if (drawing.too_large()) return OverLimit("the map is too large to draw");
 
   SvgExtras extras{{fmt::format("{}: {}", options.map, DescribeSize(state.map()))}, {}, {}, {}};
+  if (drawing.has_surface() && !options.floor.empty()) {
+    extras.ceiling = ParseNumber(std::exchange(options.floor, ""));
+    if (!extras.ceiling) return Invalid("--floor: on a surface, give the greatest height to show");
+  }
   if (!options.floor.empty() && drawing.floor_plan().floors().empty()) AddFloorsByHeight(drawing);
   const auto& floors = drawing.floor_plan().floors();
   const auto floor = std::ranges::find(floors, options.floor, &v1::FloorPlan::Floor::name);

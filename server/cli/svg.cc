@@ -30,6 +30,13 @@ const char* NetColour(int net) {
   return net < 0 ? "#d9372c" : kNetColours[net == 0 ? 0 : 1 + (net - 1) % (kNetColours.size() - 1)];
 }
 
+// From green for the lowest ground, at 0, by way of yellow to brown for the highest, at 1.
+std::string HeightColour(double share) {
+  const Position rgb = share < 0.5 ? Between({190, 224, 200}, {244, 230, 168}, 2 * share)
+                                   : Between({244, 230, 168}, {204, 142, 104}, 2 * share - 1);
+  return fmt::format("rgb({:.0f},{:.0f},{:.0f})", rgb.x, rgb.y, rgb.z);
+}
+
 class SvgPainter {
  public:
   SvgPainter(const v1::GetDrawingResponse& drawing, const SvgExtras& extras)
@@ -45,7 +52,9 @@ class SvgPainter {
     svg_.clear();
     has_extent_ = true;
     Paint();
-    for (const std::string& line : extras_.caption)
+    std::vector<std::string> caption = extras_.caption;
+    if (!legend_.empty()) caption.push_back(legend_);
+    for (const std::string& line : caption)
       Add(R"(<text x="{}" y="{:.0f}" font-size="14">{}</text>)", kPictureMargin, height += 20,
           Escaped(line));
     return fmt::format(
@@ -63,6 +72,7 @@ class SvgPainter {
   UpAxis up() const { return FromMessage(drawing_.up_axis()); }
 
   bool Shown(const Position& position) const {
+    if (Height(position, up()) > extras_.ceiling.value_or(INFINITY)) return false;
     const auto& floors = drawing_.floor_plan().floors();
     const auto gap = [&](const v1::FloorPlan::Floor& floor) {
       return std::abs(floor.z() - Height(position, up()));
@@ -95,6 +105,7 @@ class SvgPainter {
 
   void Paint() {
     PaintGrid();
+    PaintSurface();
     for (const v1::FloorPlan::Floor& floor : drawing_.floor_plan().floors()) {
       if (!Shown({0, 0, floor.z()})) continue;
       for (const v1::FloorPlan::Rack& rack : floor.racks()) {
@@ -158,6 +169,46 @@ class SvgPainter {
           corner.x, corner.y, scale_, style, path);
   }
 
+  // Faces come lowest first, so a bridge covers the ground beneath it.
+  void PaintSurface() {
+    const v1::GetDrawingResponse::Surface& surface = drawing_.surface();
+    std::vector<double> heights(surface.points_size() / 3);
+    for (int i = 0; i < std::ssize(heights); ++i)
+      heights[i] = Height(PointAt(surface.points(), i), up());
+    if (heights.empty()) return;
+    const auto [lowest, highest] = std::ranges::minmax(heights);
+    for (int first = 0; const int count : surface.point_counts()) {
+      std::string face;
+      std::string walls;
+      Position middle;
+      for (int i = 0; i < count; ++i) {
+        const Position a = Project(PointAt(surface.points(), first + i));
+        const Position b = Project(PointAt(surface.points(), first + (i + 1) % count));
+        face += fmt::format("{}{:.1f} {:.1f}", i == 0 ? 'M' : 'L', a.x, a.y);
+        if (surface.walls(first + i))
+          walls += fmt::format("M{:.1f} {:.1f}L{:.1f} {:.1f}", a.x, a.y, b.x, b.y);
+        middle = middle + PointAt(surface.points(), first + i) * (1.0 / count);
+      }
+      first += count;
+      if (!Shown(middle)) continue;
+      Add(R"(<path fill="{0}" stroke="{0}" stroke-width="0.6" d="{1}z"/>)",
+          HeightColour(highest > lowest ? (Height(middle, up()) - lowest) / (highest - lowest) : 0),
+          face);
+      if (!walls.empty()) Add(R"(<path stroke="#3c4757" stroke-width="1.2" d="{}"/>)", walls);
+    }
+    std::string corners;
+    for (int i = 0; i < surface.corners_size() / 3; ++i) {
+      const Position point = Project(PointAt(surface.corners(), i));
+      if (Shown(PointAt(surface.corners(), i)))
+        corners += fmt::format("M{:.1f} {:.1f}h0", point.x, point.y);
+    }
+    Add(R"(<path id="corners" stroke="#16202e" stroke-width="{}" stroke-linecap="round" d="{}"/>)",
+        surface.corners_size() > 3'000 ? 2 : 4, corners);
+    if (highest > lowest && has_extent_)
+      legend_ = fmt::format("Heights run from {:.4g} (green) to {:.4g} (brown); dots are corners",
+                            lowest, highest);
+  }
+
   void PaintLines(const google::protobuf::RepeatedField<double>& packed, std::string_view style,
                   bool with_arrows) {
     std::string path;
@@ -200,6 +251,7 @@ class SvgPainter {
   double scale_ = 1;
   double squeeze_ = 1;  // Scales longitudes, whose degrees shrink towards the poles.
   std::string svg_;
+  std::string legend_;
 };
 
 }  // namespace

@@ -14,7 +14,8 @@ struct SvgExtras {
   std::vector<std::string> caption;  // Lines of text.
   std::vector<v1::Position> route;
   std::vector<v1::Position> flagged;
-  std::optional<size_t> floor;  // The index of the floor to show; all are shown if absent.
+  std::optional<size_t> floor;      // The index of the floor to show; all are shown if absent.
+  std::optional<double> ceiling{};  // Nothing above this height is shown.
 };
 
 // Returns a whole SVG document. `drawing` must have been asked for with include_nodes.

@@ -114,7 +114,7 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
   std::string file_name_ = "upload";
   ReadRules rules_;
   bool wait_ = true;
-  UploadCall upload_{api_, /*gave_up=*/[] { return false; }};
+  UploadCall upload_{api_, /*gave_up=*/[this] { return client_.gone(); }};
   v1::UploadMapResponse reply_;
   HttpExchange::Client client_;
 };

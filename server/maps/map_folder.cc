@@ -85,7 +85,9 @@ absl::Status MapFolder::Upload(const std::string& name, const Files& files) {
     paths.push_back(file.path);
     SP_RETURN_IF_ERROR(sender.memory->Grow(kFileCopies * file.size, "reading the file"));
   }
-  SP_ASSIGN_OR_RETURN(auto graph, ReadMapAt(paths, {}, sender.memory.get()));
+  Bakes::Reading reading(registry_.bakes(), name, sender);
+  SP_ASSIGN_OR_RETURN(auto graph,
+                      ReadMapAt(paths, {}, sender.memory.get(), nullptr, std::ref(reading)));
   return registry_.writer().Upload(name, std::move(graph), sender).status();
 }
 

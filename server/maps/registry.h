@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "server/maps/bakes.h"
 #include "server/maps/map_writer.h"
 
 namespace signpost {
@@ -10,7 +11,7 @@ namespace signpost {
 // Opens the store, and owns and connects the parts that look after a server's maps. Thread-safe.
 //
 // The parts take their keyed locks in this order, and never two of a kind:
-//   1. a map's amendments, in MapWriter, or its catching up, in SnapshotMaker;
+//   1. a map's amendments, in MapWriter;
 //   2. a map's background step, in JobRunner;
 //   3. a hash, in SharedCompiles;
 //   4. a map's WriteLock, in Catalog.
@@ -33,6 +34,8 @@ class Registry {
   const Catalog& catalog() const { return catalog_; }
   SnapshotMaker& snapshots() { return snapshots_; }
   MapWriter& writer() { return writer_; }
+  Bakes& bakes() { return bakes_; }
+  const Bakes& bakes() const { return bakes_; }
   StoreSync& sync() { return sync_; }
   Store& store() { return *store_; }
   const Limits& limits() const { return limits_; }
@@ -51,6 +54,7 @@ class Registry {
   MapObserver& observer_;
   const std::unique_ptr<Store> store_;
   const std::shared_ptr<MemoryBudget> budget_;
+  Bakes bakes_;
   SharedCompiles compiles_;
   Catalog catalog_;
   JobRunner runner_{catalog_, compiles_.files(), observer_, budget_, limits_.threads};

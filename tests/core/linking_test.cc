@@ -8,7 +8,7 @@
 #include "core/build/amendment.h"
 #include "core/formats/map_files.h"
 #include "core/map/geometry.h"
-#include "core/query/any_angle.h"
+#include "core/query/waypoint_cells.h"
 #include "tests/support/arena.h"
 #include "tests/support/files.h"
 #include "tests/support/matchers.h"
@@ -243,8 +243,8 @@ TEST(Waypoints, ASealedRoomHasItsOwn) {
   const Index index = Must(Compile(
       ReadWith(".......\n.#####.\n.#...#.\n.#...#.\n.#####.\n.......\n", {{"waypoints", "1"}}),
       {}));
-  EXPECT_EQ(index.graph->id(NearestWaypoint(index, 3 * 7 + 4)), 16);
-  EXPECT_EQ(index.graph->id(NearestWaypoint(index, 1)), 0);
+  EXPECT_EQ(index.graph->id(NearestWaypoint(*index.costs, 3 * 7 + 4)), 16);
+  EXPECT_EQ(index.graph->id(NearestWaypoint(*index.costs, 1)), 0);
 }
 
 }  // namespace

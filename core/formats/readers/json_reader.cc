@@ -9,7 +9,7 @@ namespace signpost {
 namespace {
 
 constexpr auto kMapFields = Fields("nodes", "edges", "profiles", "grid", "up_axis", "geographic",
-                                   "floor_plan", "link", "waypoints");
+                                   "floor_plan", "link", "waypoints", "surface", "polygons");
 constexpr auto kNodeFields =
     Fields("id", "name", "position", "move_mod", "tags", "width", "aliases");
 constexpr auto kPositionFields = Fields("x", "y", "z");
@@ -98,13 +98,15 @@ absl::StatusOr<double> ReadWaypointWidth(const JsonValue& value) {
 }
 
 absl::StatusOr<LinkRule> ReadLink(const JsonValue& value, ReaderMemory& memory) {
-  JsonFields fields(
-      value, Fields("radius", "max_slope_degrees", "eye_height", "tile_size", "mesh_obj", "grid"));
+  JsonFields fields(value, Fields("radius", "max_slope_degrees", "eye_height", "tile_size",
+                                  "mesh_obj", "grid", "max_climb", "sight_only"));
   LinkRule rule;
   rule.radius = fields.Number("radius").value_or(rule.radius);
   rule.max_slope_degrees = fields.Number("max_slope_degrees").value_or(rule.max_slope_degrees);
   rule.eye_height = fields.Number("eye_height").value_or(rule.eye_height);
   rule.tile_size = fields.Number("tile_size").value_or(rule.tile_size);
+  rule.max_climb = fields.Number("max_climb").value_or(kDefaultClimb);
+  if (fields.Flag("sight_only")) rule.max_climb.reset();
   std::string obj = fields.Text("mesh_obj");
   SP_RETURN_IF_ERROR(fields.status());
   if (!obj.empty()) {
@@ -116,6 +118,41 @@ absl::StatusOr<LinkRule> ReadLink(const JsonValue& value, ReaderMemory& memory) 
   }
   SP_RETURN_IF_ERROR(CheckLinkRule(rule));
   return rule;
+}
+
+// Reads x, y and z of each point in one list, or else a list of positions.
+absl::StatusOr<std::vector<Position>> ReadPoints(std::span<const JsonValue> items) {
+  std::vector<Position> points;
+  const bool is_packed = !items.empty() && items[0].children.empty();
+  if (is_packed && items.size() % 3 != 0)
+    return Invalid("it has {}, and needs x, y and z for each point", Count(items.size(), "number"));
+  for (size_t i = 0; i < items.size(); i += is_packed ? 3 : 1) {
+    SP_ASSIGN_OR_RETURN(
+        points.emplace_back(),
+        ReadJsonPosition(is_packed ? JsonValue{.kind = JsonKind::kArray,
+                                               .children = {items[i], items[i + 1], items[i + 2]}}
+                                   : items[i]));
+  }
+  return points;
+}
+
+absl::StatusOr<SurfacePolygon> ReadPolygon(const JsonValue& value) {
+  JsonFields fields(value, Fields("points", "relief"));
+  SurfacePolygon polygon{.points = {}, .line = value.line};
+  SP_ASSIGN_OR_RETURN(polygon.points, At("points", ReadPoints(fields.Items("points"))));
+  SP_ASSIGN_OR_RETURN(polygon.relief, At("relief", ReadPoints(fields.Items("relief"))));
+  return fields.Result(std::move(polygon));
+}
+
+absl::StatusOr<SurfaceSpec> ReadSurface(const JsonValue& value) {
+  JsonFields fields(value, Fields("agent_radius", "agent_height", "max_climb", "max_slope_degrees",
+                                  "navmesh", "exact"));
+  return fields.Result(SurfaceSpec{.agent_radius = fields.NumberOrZero("agent_radius"),
+                                   .agent_height = fields.NumberOrZero("agent_height"),
+                                   .is_exact = fields.Flag("exact"),
+                                   .max_climb = fields.Number("max_climb"),
+                                   .max_slope_degrees = fields.Number("max_slope_degrees"),
+                                   .is_navmesh = fields.Flag("navmesh")});
 }
 
 absl::StatusOr<FloorPlan> ReadFloorPlan(const JsonValue& value) {
@@ -156,7 +193,7 @@ absl::StatusOr<UpAxis> ReadUpAxis(const JsonValue& value) {
 // Adds a native JSON map to a draft: the items of its lists as they are parsed, and then the rest.
 class MapReader {
  public:
-  MapReader(const TextFile& file, MapDraft& draft) : file_(file), draft_(draft) {}
+  explicit MapReader(ReaderInput& in) : in_(in), file_(*in.file), draft_(in.draft) {}
 
   absl::Status ReadItem(const JsonValue& list, size_t index, const JsonValue& item) {
     if (index == 0) {
@@ -171,6 +208,7 @@ class MapReader {
     if (list_ == "nodes") return add(ReadNode, draft_, &MapDraft::AddNode);
     if (list_ == "edges") return add(ReadEdge, draft_, &MapDraft::AddEdge);
     if (list_ == "profiles") return add(ReadJsonProfile, draft_.spec(), &MapSpec::AddProfile);
+    if (list_ == "polygons") return add(ReadPolygon, *this, &MapReader::AddPolygon);
     return absl::OkStatus();  // ReadRest objects to a list here.
   }
 
@@ -183,7 +221,7 @@ class MapReader {
           At(file_.Place(member.line), JsonFields::Match(member.key, kMapFields).status()));
     }
     SP_RETURN_IF_ERROR(At(file_.Place(root.line), fields.status()));
-    for (const std::string_view name : {"nodes", "edges", "profiles"}) {
+    for (const std::string_view name : {"nodes", "edges", "profiles", "polygons"}) {
       const JsonValue* list = fields.Find(name);
       if (list == nullptr || list->kind == JsonKind::kArray) continue;
       return Invalid("{}: {} is {}; it must be a list", file_.Place(list->line), name,
@@ -206,16 +244,32 @@ class MapReader {
     SP_RETURN_IF_ERROR(read_part("link", parts.link_rule, ReadLink, memory));
     SP_RETURN_IF_ERROR(read_part("waypoints", parts.waypoint_width, ReadWaypointWidth));
     SP_RETURN_IF_ERROR(read_part("floor_plan", parts.floor_plan, ReadFloorPlan));
+    SP_RETURN_IF_ERROR(read_part("surface", parts.surface, ReadSurface));
+    if (!polygons_.empty()) {
+      if (!parts.surface) parts.surface.emplace();
+      parts.surface->polygons = std::move(polygons_);
+      parts.surface->file = file_.name();
+    }
     if (const JsonValue* value = fields.Find("up_axis")) {
+      in_.has_up_axis = true;
       SP_ASSIGN_OR_RETURN(parts.up_axis, At(file_.Place(value->line), ReadUpAxis(*value)));
     }
     return absl::OkStatus();
   }
 
  private:
+  absl::Status AddPolygon(SurfacePolygon polygon) {
+    if (polygons_.size() == kMaxPolygons) return TooMany(kMaxPolygons, "polygon");
+    const size_t points = polygon.points.size() + polygon.relief.size();
+    polygons_.push_back(std::move(polygon));
+    return draft_.reader_memory().Add(3 * sizeof(SurfacePolygon) + 2 * points * sizeof(Position));
+  }
+
+  ReaderInput& in_;
   const TextFile& file_;
   MapDraft& draft_;
   std::string_view list_;
+  std::vector<SurfacePolygon> polygons_;
 };
 
 }  // namespace
@@ -259,7 +313,7 @@ absl::StatusOr<Additions> ReadJsonAdditions(const TextFile& file) {
 }
 
 absl::Status ReadJsonMap(ReaderInput& in) {
-  MapReader reader(*in.file, in.draft);
+  MapReader reader(in);
   const auto read_item = std::bind_front(&MapReader::ReadItem, &reader);
   SP_ASSIGN_OR_RETURN(const JsonValue root,
                       StreamJson(*in.file, read_item, in.draft.reader_memory()));

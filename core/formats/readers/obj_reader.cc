@@ -1,6 +1,7 @@
 // Reads the mesh of a Wavefront OBJ file.
 #include <absl/strings/ascii.h>
 
+#include <functional>
 #include <span>
 
 #include "core/base/text.h"
@@ -41,7 +42,11 @@ void AddFace(std::vector<uint32_t> corners, Mesh& mesh) {
   }
 }
 
-absl::Status ReadObjLine(std::span<const std::string_view> words, Mesh& mesh,
+// Is given each face, as indexes of vertices, and its line.
+using FaceReader = std::function<absl::Status(std::vector<uint32_t> corners, uint32_t line)>;
+
+absl::Status ReadObjLine(std::span<const std::string_view> words, uint32_t line,
+                         std::vector<Position>& vertices, const FaceReader& read_face,
                          ReaderMemory& memory) {
   const std::string kind = Lower(words[0]);
   if (kind == "v") {
@@ -53,7 +58,7 @@ absl::Status ReadObjLine(std::span<const std::string_view> words, Mesh& mesh,
       values[i] = *value;
     }
     SP_RETURN_IF_ERROR(memory.Add(2 * sizeof(Position)));  // Both lists grow by doubling.
-    return CheckPosition(mesh.vertices.emplace_back(Position{values[0], values[1], values[2]}));
+    return CheckPosition(vertices.emplace_back(Position{values[0], values[1], values[2]}));
   }
   if (!absl::ascii_isalpha(kind[0]))
     return Invalid("{} is not a statement of an OBJ file", Quote(words[0]));
@@ -64,32 +69,58 @@ absl::Status ReadObjLine(std::span<const std::string_view> words, Mesh& mesh,
   std::vector<uint32_t> corners;
   for (const std::string_view word : words.subspan(1)) {
     const int64_t index = ParseInteger(word.substr(0, word.find('/'))).value_or(0);
-    const int64_t count = std::ssize(mesh.vertices);
+    const int64_t count = std::ssize(vertices);
     if (index == 0 || index > count || index < -count)
       return Invalid("the corner {} is not one of the {} vertices above", Quote(word), count);
     corners.push_back(index < 0 ? count + index : index - 1);
   }
-  SP_RETURN_IF_ERROR(memory.Add(2 * sizeof(mesh.triangles[0]) * (corners.size() - 2)));
-  AddFace(std::move(corners), mesh);
-  if (mesh.triangles.size() <= kMaxTriangles) return absl::OkStatus();
-  return OverLimit("the mesh has more than {}", Count(kMaxTriangles, "triangle"));
+  return read_face(std::move(corners), line);
+}
+
+absl::Status ReadObjFaces(const TextFile& file, std::vector<Position>& vertices,
+                          const FaceReader& read_face, ReaderMemory& memory) {
+  std::vector<std::string_view> words;
+  LineReader lines(file);
+  bool has_face = false;
+  for (std::string statement; lines.Next(); statement.clear()) {
+    statement = Trim(lines.line().substr(0, lines.line().find('#')));
+    while (statement.ends_with('\\') && lines.Next())
+      statement.replace(statement.size() - 1, 1, " ") += Trim(lines.line());
+    SplitWords(statement, " \t", words);
+    if (words.empty()) continue;
+    SP_RETURN_IF_ERROR(lines.Here(ReadObjLine(words, lines.number(), vertices, read_face, memory)));
+    has_face |= words[0] == "f" || words[0] == "F";
+  }
+  return has_face ? absl::OkStatus() : lines.Here(Invalid("the file ends without a face"));
 }
 
 }  // namespace
 
 absl::StatusOr<Mesh> ReadObj(const TextFile& file, ReaderMemory& memory) {
   Mesh mesh;
-  std::vector<std::string_view> words;
-  LineReader lines(file);
-  for (std::string statement; lines.Next(); statement.clear()) {
-    statement = Trim(lines.line().substr(0, lines.line().find('#')));
-    while (statement.ends_with('\\') && lines.Next())
-      statement.replace(statement.size() - 1, 1, " ") += Trim(lines.line());
-    SplitWords(statement, " \t", words);
-    if (!words.empty()) SP_RETURN_IF_ERROR(lines.Here(ReadObjLine(words, mesh, memory)));
-  }
-  if (mesh.triangles.empty()) return lines.Here(Invalid("the file ends without a face"));
+  const auto add = [&](std::vector<uint32_t> corners, uint32_t /*line*/) {
+    SP_RETURN_IF_ERROR(memory.Add(2 * sizeof(mesh.triangles[0]) * (corners.size() - 2)));
+    AddFace(std::move(corners), mesh);
+    if (mesh.triangles.size() <= kMaxTriangles) return absl::OkStatus();
+    return OverLimit("the mesh has more than {}", Count(kMaxTriangles, "triangle"));
+  };
+  SP_RETURN_IF_ERROR(ReadObjFaces(file, mesh.vertices, add, memory));
   return mesh;
+}
+
+absl::StatusOr<std::vector<SurfacePolygon>> ReadObjPolygons(const TextFile& file,
+                                                            ReaderMemory& memory) {
+  std::vector<Position> vertices;
+  std::vector<SurfacePolygon> polygons;
+  const auto add = [&](const std::vector<uint32_t>& corners, uint32_t line) {
+    if (polygons.size() == kMaxPolygons) return TooMany(kMaxPolygons, "polygon");
+    SurfacePolygon& polygon = polygons.emplace_back(SurfacePolygon{.points = {}, .line = line});
+    polygon.points.reserve(corners.size());
+    for (const uint32_t corner : corners) polygon.points.push_back(vertices[corner]);
+    return memory.Add(3 * sizeof(polygon) + sizeof(Position) * corners.size());
+  };
+  SP_RETURN_IF_ERROR(ReadObjFaces(file, vertices, add, memory));
+  return polygons;
 }
 
 }  // namespace signpost

@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,7 +28,8 @@ struct ReaderInput {
   const TextFile* coordinates = nullptr;
   std::vector<MapFile> tables{};
   std::optional<MapFile> image{};
-  bool is_linked = false;  // A link rule gives the map edges, so its files need not.
+  bool is_linked = false;    // A link rule or a surface gives the map edges, so its files need not.
+  bool has_up_axis = false;  // Set by a reader whose file says which axis is up.
 };
 
 // For formats that list who may use each node and edge, where Signpost lists what each profile
@@ -62,6 +64,16 @@ absl::StatusOr<Grid> ReadGridFile(const TextFile& file, const GridRules& rules,
 // The vertices and faces of a Wavefront OBJ file. Its normals, textures and materials are passed
 // over.
 absl::StatusOr<Mesh> ReadObj(const TextFile& file, ReaderMemory& memory);
+// The same faces as they are, each with its line.
+absl::StatusOr<std::vector<SurfacePolygon>> ReadObjPolygons(const TextFile& file,
+                                                            ReaderMemory& memory);
+
+// The triangles of a glTF file's scene, where its nodes put them. Its y axis is up. `buffers` are
+// the other files that it may refer to. Materials, images, skins and animations are passed over.
+absl::StatusOr<Mesh> ReadGltf(const MapFile& file, std::span<const MapFile> buffers,
+                              ReaderMemory& memory, Account& account);
+// Whether the file is glTF, in either form.
+bool IsGltf(const MapFile& file);
 
 // A DIMACS shortest-path file (.gr), with or without its coordinates (.co). Ids are kept as
 // written. Without a "p" line, the nodes are those that the files mention.

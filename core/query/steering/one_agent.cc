@@ -1,5 +1,4 @@
 // Steers one agent, on any kind of map and however unusual its place.
-#include "core/query/any_angle.h"
 #include "core/query/steering/walker.h"
 
 namespace signpost {
@@ -16,50 +15,16 @@ bool IsOnLastLine(const Walker& walker, const Position& last_point, const Positi
          walker.CanWalkTo(goal, Body::kMiddle);
 }
 
-// Steers on a map of waypoints, where the agent follows the line of FindAnyAnglePath().
-Steering SteerOnFloor(const MapView& map, const Location& agent, const Location& goal,
-                      double radius) {
-  const Graph& graph = map.graph();
-  const Walker walker(map, agent, radius);
-  const Steering arrived = ArrivedAt(graph, goal);
-  if (walker.IsInCellOf(goal.point) && walker.HasArrived(goal, goal.point)) return arrived;
-  const AnyAnglePath path = FindAnyAnglePath(map.index, map.extent(), agent, goal, map.work);
-  if (path.outcome != Outcome::kFound) return {path.outcome};
-
-  const auto go_to = [](const Bend& bend) {
-    return Steering{Outcome::kFound, bend.point, bend.node, bend.node != kNoNode, bend.arc};
-  };
-  if (agent.cell && !agent.is_exact) return go_to(path.bends[0]);
-  // Pass over the bends that the agent is at already, as long as it can walk on from each.
-  for (size_t i = 1;; ++i) {
-    const Bend& bend = path.bends[i];
-    const bool is_last = i + 1 == path.bends.size();
-    if (i > 1 && MustBeReported(graph, bend.arc, bend.node) && !walker.IsOn(bend.point))
-      return go_to(bend);
-    if (is_last) return walker.HasArrived(goal, bend.point) ? arrived : go_to(bend);
-    if (!walker.IsAt(bend.point)) return go_to(bend);
-    const Bend& next = path.bends[i + 1];
-    const bool in_its_cell = walker.IsInCellOf(bend.point);
-    const bool by_listed_edge = next.arc != kNoArc && !graph.edge(next.arc).is_link;
-    const bool may_pass =
-        by_listed_edge ? in_its_cell || !agent.cell
-                       : walker.CanWalkTo(next.point, in_its_cell ? Body::kMiddle : Body::kWhole);
-    if (!walker.IsOn(bend.point) && !may_pass) return go_to(bend);
-  }
-}
-
 }  // namespace
 
 Steering SteerOne(const MapView& map, const Location& agent, const Location& goal,
-                  double arrive_radius, NodeIndex heading) {
+                  double arrive_radius, absl::FunctionRef<Steering()> along_route) {
   const Graph& graph = map.graph();
   if (!agent.known()) return {Outcome::kUnknownStart};
   if (!goal.known() || (goal.node != kNoNode && !graph.has_position(goal.node)))
     return {Outcome::kUnknownGoal};
   if (map.extent().Coincide(agent.given, goal.given)) return ArrivedAt(graph, goal);
-  const Steering steering = graph.open_floor()
-                                ? SteerOnFloor(map, agent, goal, arrive_radius)
-                                : SteerOnGraph(map, agent, goal, arrive_radius, heading);
+  const Steering steering = along_route();
   const std::optional<Position> beyond = PointBeyond(graph, goal);
   if (!beyond || steering.outcome == Outcome::kUnreachable) return steering;
 

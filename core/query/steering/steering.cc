@@ -6,6 +6,7 @@
 
 #include "core/query/nearest_reachable.h"
 #include "core/query/steering/cell_steering.h"
+#include "core/query/steering/ground_steering.h"
 #include "core/query/steering/walker.h"
 
 namespace signpost {
@@ -22,10 +23,19 @@ class Steerer::Batch {
         node_to_middle_(map.costs().footprint() % 2 == 0 ? Position{0.5, 0.5} : Position{}),
         nearest_(map_, options_.abandoned) {
     if (graph_.grid()) across_cells_.emplace(map_, options_);
-    if (!map.spatial.has_only_floor()) recent_goals_.resize(kRecentGoals);
+    if (graph_.ground() != nullptr) {
+      over_ground_.emplace(map_, options_);
+    } else if (!map.spatial.has_only_floor()) {
+      recent_goals_.resize(kRecentGoals);
+    }
   }
 
   void SteerBlock(std::span<const Agent> agents, std::span<Steering> answers) {
+    if (over_ground_) {
+      std::ranges::transform(agents, answers.begin(),
+                             [this](const Agent& agent) { return SteerOverGround(agent); });
+      return;
+    }
     for (size_t i = 0; i < agents.size(); ++i) {
       starts_[i] = LocateBody(agents[i].position);
       LocateGoal(agents[i].goal, goals_[i]);
@@ -47,6 +57,65 @@ class Steerer::Batch {
     Position given{NAN};
     Location location;
   };
+
+  // A goal on the ground, and once it is needed, the nearest place to it that some agent could
+  // reach.
+  struct GroundGoal {
+    Place place;
+    Location location;
+    GroundRouter::Goal aim;
+    std::optional<GroundRouter::Goal> nearest{};
+  };
+
+  Steering SteerOverGround(const Agent& agent) {
+    const Location start = LocateBody(agent.position);
+    if (const std::optional<Steering> under_way = over_ground_->KeepGoing(agent, start))
+      return *under_way;
+    GroundGoal& goal = GroundGoalAt(agent.goal);
+    const auto steer = [&](const Location& end, GroundRouter::Goal& aim) {
+      Steering answer = SteerOne(map_, start, end, options_.arrive_radius,
+                                 [&] { return over_ground_->Steer(agent, start, aim); });
+      answer.point = answer.outcome == Outcome::kFound ? GivenPointOf(answer) : agent.position;
+      return answer;
+    };
+    const Steering answer = steer(goal.location, goal.aim);
+    if (answer.outcome != Outcome::kUnreachable || !options_.allow_partial) return answer;
+    AimAsNearAsPossible(start, goal);
+    Steering towards = steer(goal.nearest->location, *goal.nearest);
+    if (!HasRoute(towards.outcome)) return answer;
+    towards.outcome = Outcome::kPartial;
+    towards.mark = 0;
+    return towards;
+  }
+
+  GroundGoal& GroundGoalAt(const Place& place) {
+    const auto* given = std::get_if<Position>(&place);
+    const auto* id = std::get_if<NodeId>(&place);
+    const size_t hash = given != nullptr ? absl::HashOf(given->x, given->y, given->z)
+                                         : absl::HashOf(id != nullptr ? *id : 0);
+    std::unique_ptr<GroundGoal>& goal = ground_goals_[hash % kRecentGoals];
+    if (goal && goal->place == place) return *goal;
+    Location location;
+    LocateGoal(place, location);
+    goal = std::make_unique<GroundGoal>(place, location, over_ground_->router().Aim(location));
+    return *goal;
+  }
+
+  // Two starts that can reach each other have the same nearest place.
+  void AimAsNearAsPossible(const Location& start, GroundGoal& goal) {
+    GroundRouter& router = over_ground_->router();
+    if (!graph_.has_surface()) {
+      goal.nearest = router.Aim(Location::AtNode(graph_, nearest_.Find(start, goal.location)));
+      return;
+    }
+    if (goal.nearest && goal.nearest->location.known()) {
+      GroundRouter::Goal back = router.Aim(start);
+      if (router.Find(start, *goal.nearest).found() &&
+          router.Find(goal.nearest->location, back).found())
+        return;
+    }
+    goal.nearest = router.Aim(router.NearestReachable(start, goal.location));
+  }
 
   Location LocateBody(const Position& given) const {
     // A body that is centred on a cell's middle lies evenly over two ways to place it. It takes
@@ -85,8 +154,10 @@ class Steerer::Batch {
     for (size_t i = 0; i < agents.size(); ++i) {
       const bool has_answer = (answered >> i & 1) != 0;
       if (has_answer && !MayBeOnListedEdge(starts[i], agents[i].heading)) continue;
-      const Steering alone =
-          SteerOne(map_, starts[i], goals[i], options_.arrive_radius, agents[i].heading);
+      const double radius = options_.arrive_radius;
+      const Steering alone = SteerOne(map_, starts[i], goals[i], radius, [&] {
+        return SteerOnGraph(map_, starts[i], goals[i], radius, agents[i].heading);
+      });
       // The two may break a tie differently, so only one of them steers an agent among its cells.
       if (!has_answer || !KeepsToCells(starts[i].node, alone)) answers[i] = alone;
     }
@@ -140,6 +211,8 @@ class Steerer::Batch {
   const LocateOptions locating_;
   const Position node_to_middle_;  // A body of an even width has its middle between cells.
   std::optional<CellSteerer> across_cells_;
+  std::optional<GroundSteerer> over_ground_;
+  std::array<std::unique_ptr<GroundGoal>, kRecentGoals> ground_goals_;  // By a hash of the place.
   NearestReachable nearest_;
   std::vector<RecentGoal> recent_goals_;  // By a hash of the position.
   std::array<Location, kBlock> starts_;

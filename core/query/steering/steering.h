@@ -21,6 +21,8 @@ struct SteerOptions {
   bool allow_partial = false;
   // Polled by the floods that `allow_partial` takes on an index without labels.
   std::function<bool()> abandoned = [] { return false; };
+  // A number that changes whenever the map or its edits do. See Steering::mark.
+  int64_t revision = 0;
 };
 
 // An agent and its goal. Positions are as users give them, and are those of the body's middle.
@@ -31,6 +33,7 @@ struct Agent {
   // The node that the agent was last sent to, if any. While the agent is within arrive_radius of
   // an edge to that node, it is on that edge even if another is nearer.
   NodeIndex heading = kNoNode;
+  int64_t mark = 0;  // The one from its last answer, if any.
 };
 
 // The answer for one agent.
@@ -44,6 +47,9 @@ struct Steering {
   bool point_is_node = false;
   ArcIndex arc =
       kNoArc;  // The listed edge that leads there, if the agent is on or about to take one.
+  // On a surface: a negative number that says which way the agent was sent, for which goal and
+  // revision; or 0. While all that holds, the next answer only checks that the way is still clear.
+  int64_t mark = 0;
 };
 
 // Steers the agents of one batch. An agent is sent along its edge to the end that is the better way

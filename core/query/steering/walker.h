@@ -1,5 +1,7 @@
-// What steering on a graph and steering on a map of waypoints share.
+// What steering on a graph and steering over the ground share.
 #pragma once
+
+#include <absl/functional/function_ref.h>
 
 #include <algorithm>
 
@@ -25,11 +27,7 @@ inline Steering ArrivedAt(const Graph& graph, const Location& goal) {
 class Walker {
  public:
   Walker(const MapView& map, const Location& location, double radius)
-      : map_(map),
-        location_(location),
-        // Height does not matter to an agent on its way over a grid.
-        place_(location.cell && location.is_exact ? location.point : location.given),
-        radius_(radius) {}
+      : map_(map), location_(location), place_(PlaceOf(map.graph(), location)), radius_(radius) {}
 
   const Position& place() const { return place_; }
   double radius() const { return radius_; }
@@ -59,17 +57,24 @@ class Walker {
   }
 
  private:
+  // Height does not matter to an agent on its way over a grid or a surface.
+  static Position PlaceOf(const Graph& graph, const Location& location) {
+    if (!location.spot) return location.cell && location.is_exact ? location.point : location.given;
+    const UpAxis up = graph.up_axis();
+    return AtHeight(OnGround(location.given, up), Height(location.point, up), up);
+  }
+
   const MapView& map_;
   const Location& location_;
   const Position place_;
   const double radius_;
 };
 
-// Steers one agent. `heading` is as in Agent. The point is in the graph's coordinates, and is set
-// only if the outcome is kFound.
+// Steers one agent, which `along_route` does for two known locations as far as the goal's point on
+// the map. The answer's point is in the graph's coordinates, and is set only if it is kFound.
 Steering SteerOne(const MapView& map, const Location& agent, const Location& goal,
-                  double arrive_radius, NodeIndex heading);
-// Steers on a graph or a grid. Requires two known locations.
+                  double arrive_radius, absl::FunctionRef<Steering()> along_route);
+// Steers on a graph or a grid. `heading` is as in Agent. Requires two known locations.
 Steering SteerOnGraph(const MapView& map, const Location& agent, const Location& goal,
                       double radius, NodeIndex heading);
 

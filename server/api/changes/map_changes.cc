@@ -137,16 +137,21 @@ absl::Status Answer(Registry& registry, const v1::ForkMapRequest& request,
 
 absl::Status Answer(Registry& registry, const v1::DeleteMapRequest& request,
                     v1::DeleteMapResponse& reply) {
-  SP_ASSIGN_OR_RETURN(const Revision revision, registry.writer().Delete(request.map()));
-  reply.set_revision(revision);
-  return absl::OkStatus();
+  const bool was_baking = registry.bakes().Cancel(request.map(), MapClock::now(),
+                                                  "the map was deleted during the bake");
+  const absl::StatusOr<Revision> revision = registry.writer().Delete(request.map());
+  reply.set_revision(revision.value_or(0));
+  return was_baking && absl::IsNotFound(revision.status()) ? absl::OkStatus() : revision.status();
 }
 
 absl::Status CommitUpload(Registry& registry, UploadAssembler& upload,
                           const MapWriter::Sender& sender, v1::UploadMapResponse& reply) {
-  SP_ASSIGN_OR_RETURN(auto graph, upload.Finish());
+  Bakes::Reading reading(registry.bakes(), upload.map(), sender);
+  SP_ASSIGN_OR_RETURN(auto graph, upload.Finish(std::ref(reading)));
+  SP_RETURN_IF_ERROR(reading.status());
   SP_ASSIGN_OR_RETURN(const MapWriter::Accepted accepted,
                       registry.writer().Upload(upload.map(), std::move(graph), sender));
+  registry.bakes().Cancel(upload.map(), *sender.finished, "a newer upload has replaced this one");
   SetAccepted(accepted, reply);
   reply.set_superseded(accepted.verdict == MapWriter::Verdict::kSuperseded);
   if (!upload.account().format().empty()) ToMessage(upload.account(), *reply.mutable_account());

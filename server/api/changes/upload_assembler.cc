@@ -73,6 +73,7 @@ absl::Status UploadAssembler::AddChunk(const v1::Graph& chunk) {
   }
   for (const v1::Profile& profile : chunk.profiles())
     SP_RETURN_IF_ERROR(draft_.spec().AddProfile(FromMessage(profile)));
+  if (chunk.has_surface() || !chunk.polygons().empty()) SP_RETURN_IF_ERROR(AddSurface(chunk));
   if (chunk.up_axis() != v1::UP_AXIS_UNSPECIFIED) {
     if (!v1::UpAxis_IsValid(chunk.up_axis())) return Invalid("up_axis is not a known value");
     if (rest_.up_axis() != v1::UP_AXIS_UNSPECIFIED && rest_.up_axis() != chunk.up_axis())
@@ -96,10 +97,31 @@ absl::Status UploadAssembler::AddChunk(const v1::Graph& chunk) {
   return absl::OkStatus();
 }
 
+absl::Status UploadAssembler::AddSurface(const v1::Graph& chunk) {
+  std::optional<SurfaceSpec>& surface = draft_.parts().surface;
+  if (!surface) surface.emplace();
+  const v1::SurfaceRule& rule = chunk.surface();
+  if (rule.has_max_slope_degrees()) return Invalid("surface: to bake a level, upload it as a file");
+  if (rule.has_agent_radius()) surface->agent_radius = rule.agent_radius();
+  if (rule.has_agent_height()) surface->agent_height = rule.agent_height();
+  if (rule.has_max_climb()) surface->max_climb = rule.max_climb();
+  surface->is_exact |= rule.exact();
+  for (const v1::Polygon& message : chunk.polygons()) {
+    SP_RETURN_IF_ERROR(
+        draft_.reader_memory().Add(2 * message.SpaceUsedLong() + 2 * sizeof(SurfacePolygon)));
+    absl::StatusOr<SurfacePolygon> polygon = FromMessage(message);
+    if (!polygon.ok())
+      return At(fmt::format("polygons[{}]", surface->polygons.size()), polygon.status());
+    surface->polygons.push_back(*std::move(polygon));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status UploadAssembler::AddRest() {
   if (header_rules_.table != TableRules() || header_rules_.net != NetRules())
     return Invalid(
-        "the header's table_rules, link, waypoints and up_axis are for files; a chunk has its own");
+        "the header's table_rules, link, waypoints, surface and up_axis are for files; a chunk has "
+        "its own");
   if (!rest_.has_grid() && !header_rules_.grid.empty())
     return Invalid("the header has grid_rules, but the map has no grid");
   if (rest_.has_grid()) {
@@ -129,9 +151,11 @@ absl::Status UploadAssembler::AddFile(const v1::FileChunk& chunk) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::shared_ptr<const BuiltMap>> UploadAssembler::Finish() {
+absl::StatusOr<std::shared_ptr<const BuiltMap>> UploadAssembler::Finish(
+    const BakeProgress& progress) {
   if (map_.empty()) return Invalid("the upload has no messages; send a header, then chunks");
-  if (!files_.empty()) return ReadMap(std::move(files_), header_rules_, &memory_, &account_);
+  if (!files_.empty())
+    return ReadMap(std::move(files_), header_rules_, &memory_, &account_, progress);
   SP_RETURN_IF_ERROR(AddRest());
   draft_.parts().up_axis = FromMessage(rest_.up_axis());
   return BuildMap(draft_,

@@ -22,7 +22,7 @@ class UploadAssembler {
   // assembler must not be used again.
   absl::Status Add(const v1::UploadMapRequest& message);
   // Builds the map from all that was added. Call it once, after the last message.
-  absl::StatusOr<std::shared_ptr<const BuiltMap>> Finish();
+  absl::StatusOr<std::shared_ptr<const BuiltMap>> Finish(const BakeProgress& progress = nullptr);
 
   // Adds a file in one piece. The caller must have checked its size and reserved its memory.
   void AddWholeFile(MapFile file) { files_.push_back(std::move(file)); }
@@ -40,6 +40,7 @@ class UploadAssembler {
   absl::Status AddHeader(const v1::UploadHeader& header);
   absl::Status AddChunk(const v1::Graph& chunk);
   absl::Status AddFile(const v1::FileChunk& chunk);
+  absl::Status AddSurface(const v1::Graph& chunk);
   absl::Status AddRest();
 
   absl::Status CountText(size_t bytes) {

@@ -1,6 +1,7 @@
 #include "server/api/messages/messages.h"
 
 #include "core/base/text.h"
+#include "core/surface/ground.h"
 
 namespace signpost {
 namespace {
@@ -30,6 +31,9 @@ void ToMessages(const Graph& graph, const Report::Regions& regions,
     message.set_node_count(static_cast<int64_t>(region.size));
     for (const NodeIndex node : region.examples)
       ToBriefMessage(graph, node, *message.add_examples());
+    if (!graph.has_surface()) continue;
+    message.set_area(region.area);
+    ToMessage(region.point, *message.mutable_point());
   }
 }
 
@@ -215,6 +219,16 @@ void ToMessage(const BuiltMap& graph, v1::Map& out) {
   out.set_alias_count(std::ssize(graph.aliases()));
   const std::vector<std::string>& depots = graph.parts().floor_plan.depots;
   out.mutable_depots()->Assign(depots.begin(), depots.end());
+  if (graph.has_surface()) {
+    const Surface& surface = graph.ground()->surface();
+    v1::SurfaceSummary& summary = *out.mutable_surface();
+    summary.set_polygon_count(static_cast<int64_t>(surface.polygons().size()));
+    summary.set_corner_count(-graph.id(NodeIndex{0}));
+    for (const Ground::Island& island : graph.ground()->islands())
+      summary.set_area(summary.area() + island.area);
+    summary.set_agent_radius(surface.agent_radius());
+    summary.set_agent_height(surface.agent_height());
+  }
   if (const std::optional<Grid>& grid = graph.grid()) {
     out.set_grid_width(static_cast<int32_t>(grid->width));
     out.set_grid_height(static_cast<int32_t>(grid->height));

@@ -66,6 +66,7 @@ absl::StatusOr<GridRules> FromMessage(const v1::GridRules& rules);
 absl::StatusOr<TableRules> FromMessage(const v1::TableRules& rules);
 // Takes the rule's numbers, without its mesh or grid.
 NetRules FromMessage(const v1::LinkRule& rule);
+absl::StatusOr<SurfacePolygon> FromMessage(const v1::Polygon& polygon);
 absl::StatusOr<ReadRules> FromMessage(const v1::UploadHeader& header);
 inline Grid::Frame FromMessage(const v1::GridFrame& frame) {
   return {frame.x(), frame.y(), frame.yaw(), frame.resolution()};

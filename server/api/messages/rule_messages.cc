@@ -46,6 +46,11 @@ void ToMessage(const ReadRules& rules, v1::UploadHeader& out) {
   const NetRules& net = rules.net;
   if (net.radius) out.mutable_link()->set_radius(*net.radius);
   if (net.max_slope_degrees) out.mutable_link()->set_max_slope_degrees(*net.max_slope_degrees);
+  if (net.max_climb) out.mutable_link()->set_max_climb(*net.max_climb);
+  if (net.sight_only) out.mutable_link()->set_sight_only(true);
+  if (net.asks_for_surface()) out.mutable_surface()->set_navmesh(net.navmesh);
+  if (net.agent_radius) out.mutable_surface()->set_agent_radius(*net.agent_radius);
+  if (net.agent_height) out.mutable_surface()->set_agent_height(*net.agent_height);
   if (net.eye_height) out.mutable_link()->set_eye_height(*net.eye_height);
   if (net.tile_size) out.mutable_link()->set_tile_size(*net.tile_size);
   if (net.waypoint_width) out.mutable_waypoints()->set_agent_width(*net.waypoint_width);
@@ -106,7 +111,20 @@ NetRules FromMessage(const v1::LinkRule& rule) {
   if (rule.has_max_slope_degrees()) net.max_slope_degrees = rule.max_slope_degrees();
   if (rule.has_eye_height()) net.eye_height = rule.eye_height();
   if (rule.has_tile_size()) net.tile_size = rule.tile_size();
+  if (rule.has_max_climb()) net.max_climb = rule.max_climb();
+  net.sight_only = rule.sight_only();
   return net;
+}
+
+absl::StatusOr<SurfacePolygon> FromMessage(const v1::Polygon& polygon) {
+  if (polygon.points_size() % 3 != 0 || polygon.relief_size() % 3 != 0)
+    return Invalid("points and relief need x, y and z for each point");
+  SurfacePolygon out;
+  for (int i = 0; i < polygon.points_size() / 3; ++i)
+    out.points.push_back(PointAt(polygon.points(), i));
+  for (int i = 0; i < polygon.relief_size() / 3; ++i)
+    out.relief.push_back(PointAt(polygon.relief(), i));
+  return out;
 }
 
 absl::StatusOr<ReadRules> FromMessage(const v1::UploadHeader& header) {
@@ -117,6 +135,14 @@ absl::StatusOr<ReadRules> FromMessage(const v1::UploadHeader& header) {
   rules.case_sensitive = header.case_sensitive();
   SP_RETURN_IF_ERROR(At("encoding", rules.Parse("encoding", header.encoding())));
   if (header.has_link() && !rules.net.asks_for_links()) rules.net.radius = LinkRule().radius;
+  const v1::SurfaceRule& surface = header.surface();
+  if (surface.exact()) return Invalid("the header's surface cannot be exact; only a map's own can");
+  rules.net.surface = header.has_surface();
+  rules.net.navmesh = surface.navmesh();
+  if (surface.has_agent_radius()) rules.net.agent_radius = surface.agent_radius();
+  if (surface.has_agent_height()) rules.net.agent_height = surface.agent_height();
+  if (surface.has_max_climb()) rules.net.max_climb = surface.max_climb();
+  if (surface.has_max_slope_degrees()) rules.net.max_slope_degrees = surface.max_slope_degrees();
   if (header.has_waypoints()) rules.net.waypoint_width = header.waypoints().agent_width();
   if (header.up_axis() != v1::UP_AXIS_UNSPECIFIED)
     rules.net.up_axis = FromMessage(header.up_axis());

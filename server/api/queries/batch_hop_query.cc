@@ -82,6 +82,9 @@ absl::Status AnswerByPlaces(const Query& query, const BatchColumn& starts, const
     reply.set_outcomes(item, query.Tally(hop.outcome));
     reply.set_next_ids(
         item, hop.towards == kNoNode ? starts.given_id(item) : query.graph().id(hop.towards));
+    if (query.graph().has_surface())
+      AddPoint(hop.next != kNoNode ? query.graph().position(hop.next) : hop.point,
+               *reply.mutable_points());
   }
   return absl::OkStatus();
 }
@@ -110,8 +113,9 @@ absl::Status Answer(const Query& query, const v1::BatchNextHopRequest& request,
   query.record.batch_items = size;
   reply.mutable_outcomes()->Resize(size, 0);
   reply.mutable_next_ids()->Resize(size, 0);
-  return starts.by_id() && goals.by_id() ? AnswerByIds(query, starts, goals, reply)
-                                         : AnswerByPlaces(query, starts, goals, reply);
+  return starts.by_id() && goals.by_id() && !query.graph().has_surface()
+             ? AnswerByIds(query, starts, goals, reply)
+             : AnswerByPlaces(query, starts, goals, reply);
 }
 
 }  // namespace signpost

@@ -7,6 +7,7 @@
 #include "core/query/outline.h"
 #include "server/api/messages/messages.h"
 #include "server/api/queries/queries.h"
+#include "server/api/queries/surface_drawing.h"
 
 namespace signpost {
 namespace {
@@ -15,10 +16,11 @@ struct DrawingLimits {
   size_t lines;
   size_t cells;
   size_t nodes;
+  size_t surface_points;
 };
 // kPlainDrawing keeps a reply under the 4 MB that clients take by default.
-constexpr DrawingLimits kPlainDrawing{30'000, 1'500'000, 0};
-constexpr DrawingLimits kFullDrawing{200'000, 4'000'000, 100'000};
+constexpr DrawingLimits kPlainDrawing{30'000, 1'500'000, 0, 100'000};
+constexpr DrawingLimits kFullDrawing{200'000, 4'000'000, 100'000, 1'000'000};
 constexpr int32_t kUnlinked = -1;
 
 // Each node's net, numbered from 0 by size.
@@ -72,7 +74,9 @@ void AddNodes(const Query& query, v1::GetDrawingResponse& reply) {
       reply.mutable_grid_net_rows(static_cast<int>(cell / graph.grid()->width))
           ->at(cell % graph.grid()->width) = NetSymbol(nets[node]);
     }
-    if ((graph.is_cell(node) && graph.note(node).empty()) || !graph.has_position(node)) continue;
+    if ((graph.is_cell(node) && graph.note(node).empty()) || graph.is_corner(node) ||
+        !graph.has_position(node))
+      continue;
     if (std::cmp_equal(nodes.ids_size(), kFullDrawing.nodes)) {
       reply.set_too_large(true);
       return reply.clear_nodes();
@@ -80,7 +84,7 @@ void AddNodes(const Query& query, v1::GetDrawingResponse& reply) {
     nodes.add_ids(graph.id(node));
     AddPoint(graph.given_position(node), *nodes.mutable_points());
     nodes.add_names(graph.note(node).name);
-    nodes.add_nets(nets[node]);
+    nodes.add_nets(graph.has_surface() ? 0 : nets[node]);
     nodes.add_closed(query.index.costs->barred(node));
   }
 }
@@ -179,6 +183,12 @@ absl::Status Answer(const Query& query, const v1::GetDrawingRequest& request,
     reply.set_tile_size(link ? link->tile_size : 1);
   }
   if (!graph.listed_edges().empty()) AddLines(query, limits.lines, reply);
+  if (graph.has_surface()) {
+    SP_RETURN_IF_ERROR(
+        query.Reserve(std::min(128 * limits.surface_points, 8 * query.map.parts().bytes())));
+    if (!DrawSurface(graph, limits.surface_points, *reply.mutable_surface()))
+      reply.set_too_large(true);
+  }
   AddAreas(query, reply);
   if (!request.include_nodes()) return absl::OkStatus();
   SP_RETURN_IF_ERROR(query.ReserveSearch());

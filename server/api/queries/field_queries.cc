@@ -4,6 +4,7 @@
 #include "core/query/way_out.h"
 #include "core/search/flood.h"
 #include "server/api/messages/messages.h"
+#include "server/api/queries/ground_places.h"
 #include "server/api/queries/queries.h"
 
 namespace signpost {
@@ -35,11 +36,67 @@ bool RunsOverFloor(const Query& query, const v1::Place& start, const v1::Place& 
   return query.graph().open_floor() && (start.has_position() || goal.has_position());
 }
 
-// Returns the first hop across the open floor. Both places must have been resolved before, so that
-// they are known to be well formed.
-TripHop HopOverFloor(const Query& query, const v1::Place& start, const v1::Place& goal) {
-  const TripEnds ends = *query.LocateEnds(start, goal);
-  return FindTripHop(query.view(), ends.start, ends.goal);
+// On a map of waypoints: replaces the costs of the pairs that run over the floor.
+absl::Status MeasureOverFloor(const Query& query, const Places& starts, const Places& goals,
+                              std::span<double> costs) {
+  if (!query.graph().open_floor() || (std::ranges::none_of(starts, &v1::Place::has_position) &&
+                                      std::ranges::none_of(goals, &v1::Place::has_position)))
+    return absl::OkStatus();
+  GroundPlaces from;
+  GroundPlaces to;
+  SP_RETURN_IF_ERROR(from.Add(query, "starts", starts));
+  SP_RETURN_IF_ERROR(to.Add(query, "goals", goals));
+  SP_ASSIGN_OR_RETURN(const std::vector<double> over_floor, CostsOverGround(query, from, to));
+  for (int cell = 0; cell < std::ssize(costs); ++cell) {
+    if (RunsOverFloor(query, starts[cell / goals.size()], goals[cell % goals.size()]))
+      costs[cell] = over_floor[cell];
+  }
+  return absl::OkStatus();
+}
+
+absl::Status NearestGoalOnSurface(const Query& query, const v1::NearestGoalRequest& request,
+                                  size_t count, v1::NearestGoalResponse& reply) {
+  GroundPlaces start;
+  GroundPlaces goals;
+  SP_RETURN_IF_ERROR(start.Add(query, "start", request.start()));
+  SP_RETURN_IF_ERROR(goals.Add(query, "goals", request.goals()));
+  goals.ListUnknown(*reply.mutable_unknown_goals());
+  if (!start.is_known(0))
+    return query.AnswerUnknown(Outcome::kUnknownStart, "start", request.start(), reply);
+  if (reply.unknown_goals_size() == request.goals_size())
+    return query.AnswerUnknown(Outcome::kUnknownGoal, "goals[0]", request.goals(0), reply);
+  SP_ASSIGN_OR_RETURN(const std::vector<double> costs, CostsOverGround(query, start, goals));
+  Outcome outcome = Outcome::kUnreachable;
+  for (const size_t place : Cheapest(costs, count)) {
+    SP_RETURN_IF_ERROR(query.CheckWanted());
+    SP_ASSIGN_OR_RETURN(const TripEnds ends,
+                        query.LocateEnds(request.start(), request.goals(static_cast<int>(place))));
+    const TripHop hop = FindTripHop(query.view(), ends);
+    if (reply.matches().empty()) outcome = hop.outcome;
+    v1::NearestGoalResponse::Match& match = *reply.add_matches();
+    match.set_index(static_cast<int32_t>(place));
+    ToMessage(ends.goal.point, *match.mutable_node()->mutable_position());
+    if (ends.goal.node != kNoNode) ToMessage(query.graph(), ends.goal.node, *match.mutable_node());
+    match.set_cost(hop.remaining_cost);
+    if (hop.towards != kNoNode) match.set_next_id(query.graph().id(hop.towards));
+    ToMessage(hop.next != kNoNode ? query.graph().position(hop.next) : hop.point,
+              *match.mutable_next_point());
+  }
+  reply.set_outcome(query.Tally(outcome));
+  return absl::OkStatus();
+}
+
+template <class Request, class Reply>
+absl::Status FillMatrixOnSurface(const Query& query, const Request& request, Reply& reply) {
+  GroundPlaces starts;
+  GroundPlaces goals;
+  SP_RETURN_IF_ERROR(starts.Add(query, "starts", request.starts()));
+  SP_RETURN_IF_ERROR(goals.Add(query, "goals", request.goals()));
+  starts.ListUnknown(*reply.mutable_unknown_starts());
+  goals.ListUnknown(*reply.mutable_unknown_goals());
+  SP_ASSIGN_OR_RETURN(const std::vector<double> costs, CostsOverGround(query, starts, goals));
+  reply.mutable_costs()->Assign(costs.begin(), costs.end());
+  return absl::OkStatus();
 }
 
 // Works like CostsToGoals(), except that an alias of several nodes stands for the best of them.
@@ -52,10 +109,6 @@ void CostsToPlaces(const Query& query, const v1::Place& start, NodeIndex start_n
     const std::span<const NodeIndex> choices = query.Choices(places[i], goals[i]);
     if (starts.size() * choices.size() > 1 && query.SpendOnLookups(starts.size() * choices.size()))
       costs[i] = CheapestEnds(query.index, starts, choices, query.work).cost;
-  }
-  for (int i = 0; query.graph().open_floor() && i < places.size() && Spend(query.work, 0); ++i) {
-    if (start_node != kNoNode && goals[i] != kNoNode && RunsOverFloor(query, start, places[i]))
-      costs[i] = HopOverFloor(query, start, places[i]).remaining_cost;
   }
 }
 
@@ -104,16 +157,17 @@ absl::Status FillMatrix(const Query& query, const Request& request, Reply& reply
   if (cells > kMaxMatrixCells)
     return OverLimit("the matrix has {}; the limit is {}", Count(cells, "cell"),
                      Count(kMaxMatrixCells, "cell"));
+  // The reply and its serialized bytes each hold every cell.
+  SP_RETURN_IF_ERROR(query.Reserve(2 * cells * sizeof(double)));
+  query.record.batch_items = cells;
+  if (query.graph().has_surface()) return FillMatrixOnSurface(query, request, reply);
   SP_ASSIGN_OR_RETURN(const std::vector<NodeIndex> starts,
                       query.Resolve("starts", request.starts()));
   SP_ASSIGN_OR_RETURN(std::vector<NodeIndex> goals, query.Resolve("goals", request.goals()));
   ListUnknown(starts, *reply.mutable_unknown_starts());
   ListUnknown(goals, *reply.mutable_unknown_goals());
   DropClosedBins(query, request.goals(), goals);
-  // The reply and its serialized bytes each hold every cell.
-  SP_RETURN_IF_ERROR(query.Reserve(2 * cells * sizeof(double)));
   if (!query.index.answers_by_lookup()) SP_RETURN_IF_ERROR(query.ReserveSearch());
-  query.record.batch_items = cells;
   reply.mutable_costs()->Resize(static_cast<int>(cells), 0);
   const std::span costs(reply.mutable_costs()->mutable_data(), cells);
   for (size_t row = 0; row < starts.size(); ++row) {
@@ -121,7 +175,7 @@ absl::Status FillMatrix(const Query& query, const Request& request, Reply& reply
     CostsToPlaces(query, request.starts(row), starts[row], request.goals(), goals,
                   costs.subspan(row * goals.size(), goals.size()));
   }
-  return absl::OkStatus();
+  return MeasureOverFloor(query, request.starts(), request.goals(), costs);
 }
 
 }  // namespace
@@ -133,6 +187,7 @@ WorkEstimate EstimateWork(const Index& index, const v1::FlowFieldRequest& reques
 }
 
 absl::Status Answer(const Query& query, const v1::FlowFieldRequest& request, Chunks& reply) {
+  SP_RETURN_IF_ERROR(query.CheckHasNodesEverywhere("FlowField"));
   if (request.goals().empty()) return Invalid("goals is empty; give at least one");
   SP_RETURN_IF_ERROR(CheckNotNegative("max_cost", request.max_cost()));
   SP_ASSIGN_OR_RETURN(const std::vector<NodeIndex> resolved,
@@ -178,6 +233,7 @@ absl::Status Answer(const Query& query, const v1::NearestGoalRequest& request,
   SP_ASSIGN_OR_RETURN(const size_t count, MatchCount(request.count()));
   SP_ASSIGN_OR_RETURN(const NodeIndex start, query.Resolve("start", request.start()));
   if (request.goals().empty()) return Invalid("goals is empty; give at least one");
+  if (query.graph().has_surface()) return NearestGoalOnSurface(query, request, count, reply);
   SP_ASSIGN_OR_RETURN(std::vector<NodeIndex> goals, query.Resolve("goals", request.goals()));
   ListUnknown(goals, *reply.mutable_unknown_goals());
   DropClosedBins(query, request.goals(), goals);
@@ -191,14 +247,21 @@ absl::Status Answer(const Query& query, const v1::NearestGoalRequest& request,
   }
   std::vector<double> costs(goals.size());
   CostsToPlaces(query, request.start(), start, request.goals(), goals, costs);
+  if (query.graph().open_floor()) {
+    Places starts;
+    *starts.Add() = request.start();
+    SP_RETURN_IF_ERROR(MeasureOverFloor(query, starts, request.goals(), costs));
+  }
   for (const size_t place : Cheapest(costs, count)) {
     SP_RETURN_IF_ERROR(query.CheckWanted());
     const v1::Place& goal = request.goals(static_cast<int>(place));
+    if (start == kNoNode || goals[place] == kNoNode) continue;
     const Ends ends = CheapestEnds(query.index, query.Choices(request.start(), start),
                                    query.Choices(goal, goals[place]), query.work);
     Hop hop = FindHop(query.index, ends.start, ends.goal, query.work);
     if (RunsOverFloor(query, request.start(), goal)) {
-      const TripHop over_floor = HopOverFloor(query, request.start(), goal);
+      const TripHop over_floor =
+          FindTripHop(query.view(), *query.LocateEnds(request.start(), goal));
       hop = {over_floor.outcome, over_floor.towards, kNoArc, over_floor.remaining_cost};
     } else if (ends.start == ends.goal) {
       hop.outcome = query.OutcomeAtOneNode(request.start(), goal);
@@ -220,6 +283,7 @@ WorkEstimate EstimateWork(const Index& index, const v1::ReachableRequest& reques
 
 absl::Status Answer(const Query& query, const v1::ReachableRequest& request,
                     v1::ReachableResponse& reply) {
+  SP_RETURN_IF_ERROR(query.CheckHasNodesEverywhere("Reachable"));
   if (!request.has_max_cost()) return Invalid("max_cost is required");
   SP_RETURN_IF_ERROR(CheckNotNegative("max_cost", request.max_cost()));
   SP_ASSIGN_OR_RETURN(const NodeIndex start, query.Resolve("start", request.start()));

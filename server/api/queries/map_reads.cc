@@ -19,6 +19,12 @@ absl::Status Answer(const Registry& registry, const v1::ListMapsRequest& request
     reply.set_next_page_token(maps.back().name);
   }
   for (const MapStatus& status : maps) ToMessage(status, /*with_report=*/false, *reply.add_maps());
+  if (!request.page_token().empty()) return absl::OkStatus();
+  for (const Bakes::Entry& entry : registry.bakes().List()) {
+    v1::Bake& bake = *reply.add_bakes();
+    bake.set_map(entry.map);
+    bake.set_fraction(entry.fraction);
+  }
   return absl::OkStatus();
 }
 

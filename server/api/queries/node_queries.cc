@@ -1,6 +1,7 @@
 // ClosestNode, ClosestEdge and GetNode.
 #include <ranges>
 
+#include "core/query/ground_router.h"
 #include "core/query/snapping.h"
 #include "server/api/messages/messages.h"
 #include "server/api/queries/queries.h"
@@ -27,6 +28,17 @@ absl::StatusOr<Matches> Nearest(const Query& query, const Request& request,
   SnapOptions options{.include_closed = request.include_closed()};
   SP_ASSIGN_OR_RETURN(options.limits, LimitsOf(query, request));
   SP_ASSIGN_OR_RETURN(options.limits.count, MatchCount(request.count()));
+  if (request.has_must_reach() && query.graph().has_surface()) {
+    SP_ASSIGN_OR_RETURN(const Location goal, query.Locate("must_reach", request.must_reach()));
+    if (!goal.known())
+      return absl::NotFoundError(query.WhyUnknown("must_reach", request.must_reach()));
+    GroundRouter router(query.view());
+    GroundRouter::Goal aim = router.Aim(goal);
+    options.reaches = [&](NodeIndex node) {
+      return router.Find(Location::AtNode(query.graph(), node), aim).found();
+    };
+    return snap(query.index, query.spatial, position, options);
+  }
   if (request.has_must_reach()) {
     if (!query.index.answers_by_lookup()) SP_RETURN_IF_ERROR(query.ReserveSearch());
     SP_ASSIGN_OR_RETURN(options.must_reach, query.ResolveKnown("must_reach", request.must_reach()));

@@ -50,7 +50,10 @@ bool Query::IsClosedBin(const v1::Place& place) const {
 absl::StatusOr<NodeIndex> Query::Resolve(std::string_view field, const v1::Place& place) const {
   if (place.has_id() || place.has_name()) return FindNode(*index.costs, FromMessage(place));
   SP_ASSIGN_OR_RETURN(const Location location, Locate(field, place));
-  return NodeOf(index, location);
+  if (!location.spot) return NodeOf(index, location);
+  const std::vector<NearbyNode> nearest =
+      spatial.NearestNodes(location.point, {.work = work}, [](NodeIndex) { return true; });
+  return nearest.empty() ? kNoNode : nearest.front().node;
 }
 
 absl::StatusOr<std::vector<NodeIndex>> Query::Resolve(std::string_view field,
@@ -106,6 +109,15 @@ v1::Outcome Query::Tally(Outcome outcome) const {
       v1::OUTCOME_BUDGET_EXCEEDED};
   ++record.outcomes[Raw(outcome)];
   return kOutcomes[Raw(outcome)];
+}
+
+absl::Status Query::CheckHasNodesEverywhere(std::string_view call) const {
+  if (!graph().has_surface()) return absl::OkStatus();
+  return Invalid(
+      "{} goes from node to node, and a surface has nodes only at its corners; use FullPath, "
+      "Steer, "
+      "NearestGoal or CostMatrix, or serve a grid",
+      call);
 }
 
 absl::Status Query::CheckItemCount(std::string_view field, size_t count) const {

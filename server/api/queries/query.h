@@ -91,6 +91,8 @@ struct Query {
 
   // Fails with RESOURCE_EXHAUSTED if `count` is over `max_items`.
   absl::Status CheckItemCount(std::string_view field, size_t count) const;
+  // Fails on a surface, for a call that knows only nodes and edges.
+  absl::Status CheckHasNodesEverywhere(std::string_view call) const;
   // Counts the outcome for the metrics, and returns it as the reply's enum.
   v1::Outcome Tally(Outcome outcome) const;
   // Takes this much more of the memory budget for the rest of the call. A quick call must not use
@@ -122,8 +124,8 @@ struct Query {
 inline bool AreQuickLookups(const Index& index, size_t count) {
   return index.answers_by_lookup() && count * StepsPerLookup(index) <= kQuickSteps;
 }
-// Returns whether positions can be located on a network thread. On a map of waypoints they cannot,
-// since that looks across whole rooms.
+// Returns whether routes from positions are quick enough for a network thread. On a map of
+// waypoints they are not, since each takes a search.
 inline bool LocatesQuickly(const Index& index) { return !index.graph->open_floor(); }
 
 absl::Status CheckNotNegative(std::string_view field, double value);

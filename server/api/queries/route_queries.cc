@@ -32,7 +32,7 @@ void SetOutcome(const Query& query, Outcome outcome, const TripEnds& ends, const
 template <class Request>
 void Shorten(const Query& query, const Request& request, Trip& trip) {
   const Costs& costs = *query.index.costs;
-  const bool is_at_any_angle = query.graph().open_floor() && !trip.line.empty();
+  const bool is_at_any_angle = query.graph().ground() != nullptr && !trip.line.empty();
   if (trip.first == kNoNode || is_at_any_angle) return;
   if (request.smooth()) {
     trip.legs = SmoothOnGrid(costs, trip.first, trip.legs, query.abandoned, query.work);
@@ -51,7 +51,7 @@ void SetPart(const Costs& costs, const EdgePart& part, v1::Edge& out) {
 // Checks the options of a FullPathRequest or a BatchFullPathRequest, and returns its limits.
 template <class Request>
 absl::StatusOr<NearestLimits> PrepareForPaths(const Query& query, const Request& request) {
-  if (request.smooth() && query.graph().source_grid() == nullptr)
+  if (request.smooth() && query.graph().source_grid() == nullptr && !query.graph().has_surface())
     return Invalid("smooth: the map is not a grid");
   if (request.allow_partial()) SP_RETURN_IF_ERROR(query.ReserveSearch());
   return LimitsOf(query, request);

@@ -80,6 +80,7 @@ WorkEstimate EstimateWork(const Index& index, const v1::SearchRequest& request) 
 
 absl::Status Answer(const Query& query, const v1::SearchRequest& request,
                     v1::SearchResponse& reply) {
+  SP_RETURN_IF_ERROR(query.CheckHasNodesEverywhere("Search"));
   SP_ASSIGN_OR_RETURN(SearchOptions options, OptionsOf(query, request));
   SP_ASSIGN_OR_RETURN(const NodeIndex start, query.Resolve("start", request.start()));
   SP_ASSIGN_OR_RETURN(const NodeIndex goal, query.Resolve("goal", request.goal()));

@@ -34,10 +34,11 @@ absl::Status CheckShape(const Query& query, const v1::SteerRequest& request) {
 }
 
 Agent AgentOf(const Graph& graph, const v1::SteerRequest& request, int item) {
+  const int64_t last = request.last_next_ids().empty() ? 0 : request.last_next_ids(item);
   return {PointAt(request.positions(), item),
           request.goals().empty() ? Place(PointAt(request.goal_positions(), item))
                                   : Place(request.goals(item)),
-          request.last_next_ids().empty() ? kNoNode : graph.FindId(request.last_next_ids(item))};
+          request.last_next_ids().empty() ? kNoNode : graph.FindId(last), last};
 }
 
 void AddLink(const Graph& graph, int item, const Steering& steering, v1::SteerResponse& reply) {
@@ -62,7 +63,8 @@ void AddLink(const Graph& graph, int item, const Steering& steering, v1::SteerRe
 void SetSteering(const Query& query, int item, const Steering& steering, v1::SteerResponse& reply) {
   const Graph& graph = query.graph();
   reply.set_outcomes(item, query.Tally(steering.outcome));
-  reply.set_next_ids(item, steering.next == kNoNode ? 0 : graph.id(steering.next));
+  const bool names_node = steering.next != kNoNode && steering.mark == 0;
+  reply.set_next_ids(item, names_node ? graph.id(steering.next) : steering.mark);
   AddPoint(steering.point, *reply.mutable_points());
   AddLink(graph, item, steering, reply);
 }
@@ -85,7 +87,8 @@ absl::Status Answer(const Query& query, const v1::SteerRequest& request, v1::Ste
   SteerOptions options{.arrive_radius = request.arrive_radius() / query.graph().unit(),
                        .smooth = request.smooth(),
                        .allow_partial = request.allow_partial(),
-                       .abandoned = std::cref(query.abandoned)};
+                       .abandoned = std::cref(query.abandoned),
+                       .revision = query.revision};
   SP_ASSIGN_OR_RETURN(options.limits, LimitsOf(query, request));
   if (request.allow_partial() && FloodsToFindNearest(query.index))
     SP_RETURN_IF_ERROR(query.ReserveSearch());

@@ -26,8 +26,12 @@ Work LookupWork(const Index& index) {
   return WholeMapSearch(index) / 2;
 }
 
-// Among waypoints, finding a place takes lines of sight.
-Work PlaceWork(const Index& index) { return Work(index.graph->open_floor() ? 30 : 2); }
+// Among waypoints, the route from a position takes a search. On a surface it looks round for
+// corners.
+Work PlaceWork(const Index& index) {
+  if (index.graph->open_floor()) return Work(10) + WholeMapSearch(index) / 4;
+  return Work(index.graph->has_surface() ? 2 + std::sqrt(NodesOf(index)) / 8 : 2);
+}
 
 // A route has about as many nodes as the map is wide.
 Work PathWork(const Index& index) {
@@ -45,7 +49,8 @@ Work FloodWork(const Index& index, int sources, double max_cost) {
 
 Work MatrixWork(const Index& index, double starts, double goals) {
   const Work places = (starts + goals) * PlaceWork(index);
-  if (index.graph->open_floor()) return starts * goals * 2 * PlaceWork(index);
+  if (index.graph->open_floor()) return places * 8 + starts * goals * Work(1);
+  if (index.graph->has_surface()) return places + starts * goals * PlaceWork(index) / 2;
   // Labels are read in order here, which is several times faster than one lookup after another.
   if (index.answers_by_lookup()) return places + starts * goals * LookupWork(index) / 5;
   return places + starts * std::min(goals * LookupWork(index), WholeMapSearch(index));

@@ -1,0 +1,77 @@
+// Finds the cheapest routes at any angle, between any two places on a map's ground.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "core/index/goal_label.h"
+#include "core/walk/walk_search.h"
+
+namespace signpost {
+
+// A goal, with the work that all routes to it share. It belongs to one router.
+class WalkGoal {
+ public:
+  explicit WalkGoal(WalkEnd end) : end_(std::move(end)) {}
+  const WalkEnd& end() const { return end_; }
+
+ private:
+  friend class WalkRouter;
+
+  WalkEnd end_;
+  std::optional<std::unique_ptr<const GoalLabel>> label_;
+};
+
+// The route is the straight line, if that is clear and no edge is a shortcut. Otherwise the labels
+// of a surface give the best route as if no obstacle stood on it. If one is in the way of that, a
+// live search goes round, with those routes as its estimates.
+//
+// An end that an obstacle covers has no route. The arguments must outlive it. Not thread-safe.
+class WalkRouter {
+ public:
+  // Requires a graph with a ground(). With `sees_obstacles` false, routes pass through them.
+  WalkRouter(const Index& index, WorkLimit* work, bool sees_obstacles = true);
+
+  // Among obstacles, more goals than this always take a flood.
+  static constexpr size_t kMaxLabelledGoals = 256;
+  // About the most memory that a router takes, with the labels of so many goals.
+  static size_t ScratchBytes(const Index& index, size_t goals);
+
+  const Walkways& ways() const { return steps_.ways(); }
+
+  Walk Find(const WalkEnd& start, WalkGoal& goal);
+  // The cost of that route, within 0.01%, or infinity.
+  double Cost(const WalkEnd& start, WalkGoal& goal);
+  // Sets costs[i] to the cost to goals[i], or leaves it if that is null.
+  void Costs(const WalkEnd& start, std::span<WalkGoal* const> goals, std::span<double> costs);
+  // Whether Costs() takes one flood for so many goals, and so needs no label for each.
+  bool Floods(size_t goals) const;
+  // False only if there is surely no route. It takes no search.
+  bool MayReach(const WalkEnd& start, const WalkEnd& goal) const;
+
+ private:
+  bool IsCovered(const WalkEnd& end) const;
+  bool AreInSight(const WalkEnd& start, const WalkEnd& goal) const;
+  // The cost of the straight line between two ends that are in sight, or infinity if it is blocked.
+  double StraightCost(const WalkEnd& start, const WalkEnd& goal) const;
+  // What a route by way of corners must beat, when the straight line costs so much.
+  double BoundBelow(double straight) const;
+  void ListApproaches(const WalkEnd& end, std::vector<Approach>& approaches) const;
+  const GoalLabel* LabelOf(WalkGoal& goal);
+  Approach CheapestByLabels(const WalkEnd& start, const GoalLabel& label);
+  Walk Unpack(const WalkEnd& start, NodeIndex first, const GoalLabel& label,
+              const WalkEnd& goal) const;
+  bool IsBlocked(const Walk& walk) const;
+  Walk Search(const WalkEnd& start, WalkGoal& goal, double bound);
+
+  const Index& index_;
+  WorkLimit* work_;
+  const WalkSteps steps_;
+  const Surface& surface_;
+  WalkSearch search_;
+  std::vector<Approach> arrivals_;
+  std::vector<Approach> departures_;
+  std::optional<Spot> departing_from_;  // The start that departures_ are for.
+};
+
+}  // namespace signpost
