@@ -6,7 +6,8 @@ include(GoogleTest)
 # Debian's gRPC is installed for the system's Python, which may not be the first on PATH.
 find_program(SIGNPOST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-signpost_library(support PUBLIC signpost::core PRIVATE Boost::headers)
+find_library(DETOUR_LIBRARY Detour REQUIRED)
+signpost_library(support PUBLIC signpost::core PRIVATE Boost::headers ${DETOUR_LIBRARY})
 target_compile_definitions(signpost_support PUBLIC
   SIGNPOST_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SIGNPOST_SANITIZED=$<CONFIG:Sanitize>)
 
@@ -48,7 +49,7 @@ endforeach()
 if(SIGNPOST_FUZZ)
   add_executable(signpost_fuzz fuzz/fuzz.cc)
   target_link_libraries(signpost_fuzz PRIVATE signpost_support ${ZIP_LIBRARY} -fsanitize=fuzzer)
-  foreach(part base map warehouse text sheets readers formats)
+  foreach(part base map surface recast warehouse text sheets readers formats)
     target_compile_options(signpost_${part} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
   # Tracing their comparisons too would slow the tests that share this build.

@@ -17,7 +17,7 @@ class MergedLabel final : public GoalLabel {
   static constexpr Word kNone = ~Word{0};
 
   MergedLabel(const Labels<Word>& labels, double ticks_per_unit, double least_cost,
-              std::span<const Approach> arrivals)
+              std::span<const Approach> arrivals, std::span<const Approach> only_from)
       : labels_(labels),
         tree_(labels.tree()),
         cost_per_tick_(1 / ticks_per_unit),
@@ -25,14 +25,20 @@ class MergedLabel final : public GoalLabel {
     arrivals_.reserve(arrivals.size());
     for (const Approach& each : arrivals) {
       const Rank rank = tree_.rank(each.node);
-      Prefetch(labels.label(kDown, rank));
       arrivals_.push_back({rank, static_cast<Word>((each.cost - least_cost) * ticks_per_unit)});
     }
     std::ranges::sort(arrivals_, {}, &Arrival::rank);
+    uint32_t max_length = only_from.empty() ? UINT32_MAX : 0;
+    for (const Approach& each : only_from)
+      max_length = std::max(max_length, NearestTo(tree_.rank(each.node)).second);
     uint32_t words = 0;
-    for (Arrival& each : arrivals_) {
+    for (const Arrival* before = nullptr; Arrival & each : arrivals_) {
       each.row = words;
-      words += Padded<Word>(tree_.depth(each.rank) + 1);
+      each.length = std::min(tree_.depth(each.rank) + 1, max_length);
+      if (before != nullptr) each.shared = std::min(Shared(before->rank, each.rank), max_length);
+      words += Padded<Word>(each.length);
+      before = &each;
+      Prefetch(labels.label(kDown, each.rank), each.length);
     }
     rows_.reset(new Word[words]);
     Vectorized<Word>([this] { Merge(); });
@@ -76,6 +82,7 @@ class MergedLabel final : public GoalLabel {
     Rank rank;
     Word ticks;  // From the node to the goal, beyond least_cost_.
     uint32_t row = 0;
+    uint32_t length = 0;
     uint32_t shared = 0;  // How many ancestors it has in common with the arrival before it.
   };
 
@@ -104,15 +111,14 @@ class MergedLabel final : public GoalLabel {
 
   // Each row takes in those before it, and then those after it.
   void Merge() {
-    for (size_t i = 0; i < arrivals_.size(); ++i) {
-      Arrival& own = arrivals_[i];
-      const Word* label = labels_.label(kDown, own.rank);
-      for (uint32_t depth = 0; depth <= tree_.depth(own.rank); depth += kLaneCount<Word>)
-        StoreLanes<Word>(Min(LoadLanes(label + depth) + own.ticks, Broadcast(kInfinite<Word>)),
-                         &rows_[own.row + depth]);
-      if (i == 0) continue;
-      own.shared = Shared(arrivals_[i - 1].rank, own.rank);
-      Lower(&rows_[arrivals_[i - 1].row], own.shared, &rows_[own.row]);
+    const Word* before = rows_.get();
+    for (const Arrival each : arrivals_) {
+      const Word* label = labels_.label(kDown, each.rank);
+      Word* row = &rows_[each.row];
+      for (uint32_t i = 0; i < each.length; i += kLaneCount<Word>)
+        StoreLanes<Word>(Min(LoadLanes(label + i) + each.ticks, Broadcast(kInfinite<Word>)),
+                         row + i);
+      Lower(std::exchange(before, row), each.shared, row);
     }
     for (size_t i = arrivals_.size(); i-- > 1;)
       Lower(&rows_[arrivals_[i].row], arrivals_[i].shared, &rows_[arrivals_[i - 1].row]);
@@ -143,7 +149,8 @@ class MergedLabel final : public GoalLabel {
 }  // namespace
 
 std::unique_ptr<const GoalLabel> GoalLabel::Of(const Index& index,
-                                               std::span<const Approach> arrivals) {
+                                               std::span<const Approach> arrivals,
+                                               std::span<const Approach> only_from) {
   if (!index.answers_by_lookup() || index.has_partial_labels() || index.deferred) return nullptr;
   const auto [least, most] = arrivals.empty() ? std::ranges::minmax_result<Approach>{}
                                               : std::ranges::minmax(arrivals, {}, &Approach::cost);
@@ -152,7 +159,8 @@ std::unique_ptr<const GoalLabel> GoalLabel::Of(const Index& index,
       [&, low = least.cost, high = most.cost]<class Word>(
           const Index::Typed<Word>& typed) -> std::unique_ptr<const GoalLabel> {
         if ((high - low) * ticks_per_unit >= ToDouble(kTickLimit<Word> - 1)) return nullptr;
-        return std::make_unique<MergedLabel<Word>>(*typed.labels, ticks_per_unit, low, arrivals);
+        return std::make_unique<MergedLabel<Word>>(*typed.labels, ticks_per_unit, low, arrivals,
+                                                   only_from);
       },
       index.typed);
 }

@@ -22,8 +22,10 @@ class GoalLabel {
  public:
   // Returns null unless the index has all its labels up to date, and the costs fit their words. No
   // node may be barred, here or in the methods.
-  static std::unique_ptr<const GoalLabel> Of(const Index& index,
-                                             std::span<const Approach> arrivals);
+  //
+  // If `only_from` has any, the label serves only those departures, and is made sooner.
+  static std::unique_ptr<const GoalLabel> Of(const Index& index, std::span<const Approach> arrivals,
+                                             std::span<const Approach> only_from = {});
   virtual ~GoalLabel() = default;
 
   // The cheapest of the departures, with the cost of the whole route by it. That is infinite if

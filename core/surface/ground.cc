@@ -27,6 +27,7 @@ absl::StatusOr<Ground> Ground::Of(Surface surface, std::vector<Corner> corners,
   }
   SP_RETURN_IF_ERROR(ground.Look(on_routes, reserve));
   SP_RETURN_IF_ERROR(ground.Link(on_routes, reserve));
+  ground.FindWaysOn();
   ground.FindIslands();
   return ground;
 }
@@ -108,6 +109,32 @@ absl::Status Ground::Link(const std::vector<uint32_t>& corners, const Reserve& r
   return absl::OkStatus();
 }
 
+// A route that comes from beside the first wall turns towards the second, as far as the link that
+// is nearest to that; and the other way round.
+void Ground::FindWaysOn() {
+  onward_.resize(corners_.size());
+  for (uint32_t corner = 0; corner < corners_.size(); ++corner) {
+    const Corner& own = corners_[corner];
+    if (own.is_open_all_round()) continue;
+    // A cone that starts at a wall and has no width yet. It holds only the line of that wall.
+    auto& [first, second] = onward_[corner];
+    first = {own.first_wall, own.first_wall};
+    second = {own.second_wall, own.second_wall};
+    for (const uint32_t other : links(corner)) {
+      const PlanPoint back = own.spot.point - corners_[other].spot.point;
+      if (back == PlanPoint{}) {
+        first = second = {};
+        break;
+      }
+      if (Cone{own.first_wall, -own.second_wall}.Contains(back)) {
+        if (Cross(first.left, back) > 0) first.left = back;
+      } else if (Cross(back, second.right) > 0) {
+        second.right = back;
+      }
+    }
+  }
+}
+
 void Ground::FindIslands() {
   std::vector<std::pair<Island, std::vector<PolygonIndex>>> found;
   std::vector<bool> seen(surface_.polygons().size());
@@ -137,8 +164,9 @@ void Ground::FindIslands() {
 }
 
 size_t Ground::bytes() const {
-  return surface_.bytes() + corners_.size() * sizeof(Corner) + first_glimpses_.bytes() +
-         glimpses_.bytes() + (first_links_.size() + links_.size()) * sizeof(uint32_t) +
+  return surface_.bytes() + corners_.size() * (sizeof(Corner) + sizeof(onward_[0])) +
+         first_glimpses_.bytes() + glimpses_.bytes() +
+         (first_links_.size() + links_.size()) * sizeof(uint32_t) +
          islands_.size() * sizeof(Island) + island_of_.bytes();
 }
 

@@ -1,6 +1,7 @@
 // A surface with its corners, and the straight lines between those.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <span>
 #include <vector>
@@ -48,6 +49,13 @@ class Ground {
       }
     });
   }
+  // Whether a route that comes straight to the corner from this direction, in which it is seen, can
+  // go on round it along a link. At most corners it cannot, as at the steps of a jagged wall, and
+  // the corner is then of use only as a route's one bend.
+  bool LeadsOn(uint32_t corner, PlanPoint back) const {
+    const auto& [first, second] = onward_[corner];
+    return first.Contains(back) | second.Contains(back);
+  }
   // Whether the spot's own polygon has such a glimpse of this corner.
   bool IsInSight(const Spot& spot, uint32_t corner) const {
     const std::span<const Glimpse> all = glimpses(spot.polygon);
@@ -75,6 +83,7 @@ class Ground {
   absl::Status Look(const std::vector<uint32_t>& corners, const Reserve& reserve);
   absl::Status Link(const std::vector<uint32_t>& corners, const Reserve& reserve);
   std::vector<uint32_t> NearestInEachDirection(uint32_t corner) const;
+  void FindWaysOn();
   void FindIslands();
 
   Surface surface_;
@@ -83,6 +92,7 @@ class Ground {
   Array<uint32_t, Glimpse> glimpses_;
   std::vector<uint32_t> first_links_;
   std::vector<uint32_t> links_;
+  std::vector<std::array<Cone, 2>> onward_;  // By corner: where LeadsOn() is true.
   std::vector<Island> islands_;
   Array<PolygonIndex, uint32_t> island_of_;
 };

@@ -114,7 +114,12 @@ double Surface::HeightAt(PolygonIndex polygon, const Position& loose) const {
   std::pair<double, const Facet*> nearest(-INFINITY, own.data());
   for (size_t i = 0; own.size() > 1 && i < own.size() && nearest.first < 0; ++i)
     nearest = std::max(nearest, {own[i].DepthOf(loose), &own[i]});
-  return nearest.second->HeightAt(loose);
+  const Facet& facet = *nearest.second;
+  if (own.size() == 1 || nearest.first >= 0) return facet.HeightAt(loose);
+  // The plane of a sliver may be far off the ground just beside it.
+  const auto [low, high] = std::minmax({facet.height, facet.HeightAt(Loose(facet.corners[1])),
+                                        facet.HeightAt(Loose(facet.corners[2]))});
+  return std::clamp(facet.HeightAt(loose), low, high);
 }
 
 Spot Surface::NearestIn(PolygonIndex polygon, const Position& loose) const {

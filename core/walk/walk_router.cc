@@ -36,15 +36,11 @@ Walk WalkRouter::Find(const WalkEnd& start, WalkGoal& goal) {
   const double bound = BoundBelow(straight);
   Walk walk;
   if (bound > 0) {
-    const GoalLabel* label = LabelOf(goal);
     // With the straight line blocked, the best way by the ground's own corners tells nothing.
-    bool needs_search = label == nullptr || (are_in_sight && std::isinf(straight));
-    if (!needs_search) {
-      const Approach first = CheapestByLabels(start, *label);
-      if (first.cost < bound) walk = Unpack(start, first.node, *label, end);
-      needs_search = IsBlocked(walk);
-    }
-    if (needs_search) walk = Search(start, goal, bound);
+    const std::optional<FirstCorner> first =
+        are_in_sight && std::isinf(straight) ? std::nullopt : CheapestByLabels(start, goal);
+    if (first && first->cost < bound) walk = Unpack(start, *first, goal);
+    if (!first || IsBlocked(walk)) walk = Search(start, goal, bound);
   }
   if (walk.found() || std::isinf(straight)) return walk;
   walk.Add({start.point, start.spot, start.node});
@@ -58,9 +54,8 @@ double WalkRouter::Cost(const WalkEnd& start, WalkGoal& goal) {
       AreInSight(start, goal.end()) ? StraightCost(start, goal.end()) : INFINITY;
   const double bound = BoundBelow(straight);
   if (bound == 0) return straight;
-  const GoalLabel* label = LabelOf(goal);
-  const double cost =
-      label != nullptr ? CheapestByLabels(start, *label).cost : Search(start, goal, bound).cost;
+  const std::optional<FirstCorner> first = CheapestByLabels(start, goal);
+  const double cost = first ? first->cost : Search(start, goal, bound).cost;
   return cost < bound ? cost : straight;
 }
 
@@ -122,40 +117,99 @@ double WalkRouter::BoundBelow(double straight) const {
   return is_unbeatable ? 0 : straight * kBelowRounding;
 }
 
-void WalkRouter::ListApproaches(const WalkEnd& end, std::vector<Approach>& approaches) const {
-  approaches.clear();
-  approaches.reserve(64);
+// Whether a glimpse counts is as good as random, so these loops do not branch on it.
+void WalkRouter::LookRound(const WalkEnd& end, Surroundings& around) const {
+  const Ground& ground = ways().ground();
+  const PlanPoint point = around.point = end.spot.value_or(Spot()).point;
+  std::vector<const Glimpse*>& seen = around.all;
+  seen.clear();
+  size_t polygons = 0;
+  const auto look_from = [&](PolygonIndex polygon) {
+    size_t count = seen.size();
+    seen.resize(count + ground.glimpses(polygon).size());
+    const Glimpse** slots = seen.data();
+    for (const Glimpse& glimpse : ground.glimpses(polygon)) {
+      slots[count] = &glimpse;
+      count += glimpse.Includes(point) ? 1 : 0;
+    }
+    Spend(work_, count + seen.size() / 8);
+    seen.resize(count);
+    ++polygons;
+  };
+  if (end.spot) surface_.ForEachAt(*end.spot, look_from);
+  if (polygons > 1) {
+    std::ranges::sort(seen, {}, &Glimpse::corner);
+    seen.erase(std::ranges::unique(seen, {}, &Glimpse::corner).begin(), seen.end());
+  }
+  if (index_.costs->barred_count() > 0)
+    std::erase_if(seen, [this](const Glimpse* glimpse) { return !steps_.IsOpen(glimpse->corner); });
+
+  around.leading_on.resize(seen.size());
+  size_t count = 0;
+  for (const Glimpse* glimpse : seen) {
+    const PlanPoint back = point - glimpse->apex;
+    around.leading_on[count] = {NodeIndex{glimpse->corner}, static_cast<double>(Dot(back, back))};
+    count += ground.LeadsOn(glimpse->corner, back) ? 1 : 0;
+  }
+  around.leading_on.resize(count);
+  for (Approach& each : around.leading_on)
+    each.cost = std::sqrt(each.cost) * surface_.lattice().step();
   for (const WalkEnd::Join& join : end.joins) {
-    if (steps_.IsOpen(Raw(join.node))) approaches.push_back({join.node, join.cost});
+    if (steps_.IsOpen(Raw(join.node))) around.leading_on.push_back({join.node, join.cost});
   }
-  if (!end.spot) return;
-  ways().ground().ForEachInSight(*end.spot, [&](const Glimpse& glimpse) {
-    if (steps_.IsOpen(glimpse.corner))
-      approaches.push_back({NodeIndex{glimpse.corner},
-                            Length(glimpse.apex - end.spot->point) * surface_.lattice().step()});
-  });
-  Spend(work_, 2 * approaches.size() + ways().ground().glimpses(end.spot->polygon).size() / 8);
 }
 
-const GoalLabel* WalkRouter::LabelOf(WalkGoal& goal) {
-  if (!index_.graph->has_surface()) return nullptr;
-  if (!goal.label_) {
-    ListApproaches(goal.end(), arrivals_);
-    goal.label_ = GoalLabel::Of(index_, arrivals_);
+// Most goals are asked for once, so only the second use pays for a whole label.
+bool WalkRouter::Prepare(WalkGoal& goal, std::span<const Approach> departures) const {
+  constexpr int kWhole = 2;
+  if (goal.uses_ == 0) LookRound(goal.end(), goal.around_);
+  if (goal.uses_ < kWhole) {
+    goal.uses_ = departures.empty() ? kWhole : goal.uses_ + 1;
+    goal.label_ = GoalLabel::Of(index_, goal.around_.leading_on,
+                                departures.first(goal.uses_ < kWhole ? departures.size() : 0));
   }
-  return goal.label_->get();
+  return goal.label_ != nullptr;
 }
 
-Approach WalkRouter::CheapestByLabels(const WalkEnd& start, const GoalLabel& label) {
-  if (!start.joins.empty() || departing_from_ != start.spot) ListApproaches(start, departures_);
+std::optional<WalkRouter::FirstCorner> WalkRouter::CheapestByLabels(const WalkEnd& start,
+                                                                    WalkGoal& goal) {
+  if (!index_.graph->has_surface()) return std::nullopt;
+  if (!start.joins.empty() || departing_from_ != start.spot) LookRound(start, departures_);
   departing_from_ = start.joins.empty() ? start.spot : std::nullopt;
-  return label.Cheapest(departures_);
+  if (!Prepare(goal, departures_.leading_on)) return std::nullopt;
+  const Approach by_links = goal.label_->Cheapest(departures_.leading_on);
+  const Approach by_one = CheapestShared(departures_, goal.around_);
+  return by_one.cost <= by_links.cost ? FirstCorner{by_one, /*is_last=*/true}
+                                      : FirstCorner{by_links};
 }
 
-Walk WalkRouter::Unpack(const WalkEnd& start, NodeIndex first, const GoalLabel& label,
-                        const WalkEnd& goal) const {
+Approach WalkRouter::CheapestShared(const Surroundings& start, const Surroundings& goal) const {
+  Approach best{kNoNode, INFINITY};
+  if (start.all.empty() || goal.all.empty() ||
+      start.all.back()->corner < goal.all.front()->corner ||
+      goal.all.back()->corner < start.all.front()->corner)
+    return best;
+  for (auto a = start.all.begin(), b = goal.all.begin();
+       a != start.all.end() && b != goal.all.end();) {
+    const Glimpse& first = **a;
+    const Glimpse& second = **b;
+    if (first.corner == second.corner) {
+      const double cost = (Length(first.apex - start.point) + Length(first.apex - goal.point)) *
+                          surface_.lattice().step();
+      if (cost < best.cost) best = {NodeIndex{first.corner}, cost};
+    }
+    a += first.corner <= second.corner ? 1 : 0;
+    b += second.corner <= first.corner ? 1 : 0;
+  }
+  return best;
+}
+
+Walk WalkRouter::Unpack(const WalkEnd& start, const FirstCorner& beginning,
+                        const WalkGoal& aim) const {
   const Graph& graph = *index_.graph;
-  const NodeIndex last = label.LastNodeFrom(first);
+  const WalkEnd& goal = aim.end();
+  const NodeIndex first = beginning.node;
+  const NodeIndex last = beginning.is_last ? first : aim.label_->LastNodeFrom(first);
   const std::vector<ArcIndex> arcs =
       first == last ? std::vector<ArcIndex>() : index_.router().Route(first, last);
   Spend(work_, 8 * arcs.size());
@@ -198,22 +252,24 @@ Walk WalkRouter::Search(const WalkEnd& start, WalkGoal& goal, double bound) {
   const WalkEnd& end = goal.end();
   const bool sees_all = steps_.has_obstacles() || ways().obstacles().empty();
   if (sees_all && search_.AreApart(start, end)) return {};
-  const GoalLabel* label = LabelOf(goal);
-  if (label == nullptr || !end.spot) return search_.Find(start, end, bound, nullptr);
+  if (!index_.graph->has_surface() || !end.spot || !Prepare(goal, {}))
+    return search_.Find(start, end, bound, nullptr);
 
   // A route round an obstacle may leave a corner in a way that none on the bare ground would, so
   // the estimate is that of a start there, and not the corner's own label.
   absl::flat_hash_map<NodeIndex, double> onward;
-  std::vector<Approach> approaches;
+  Surroundings around;
   return search_.Find(start, end, bound, [&](Vertex vertex) {
     const Corner& corner = *ways().corner(vertex);
     const WalkEnd there{corner.position, corner.spot};
     double least = AreInSight(there, end) ? ways().CostOfWalk(there.point, end.point) : INFINITY;
     if (BoundBelow(least) == 0) return least;
-    ListApproaches(there, approaches);
-    for (const Approach& approach : approaches) {
+    LookRound(there, around);
+    least = std::min(least, CheapestShared(around, goal.around_).cost);
+    for (const Approach& approach : around.leading_on) {
       const auto [known, is_new] = onward.try_emplace(approach.node);
-      if (is_new) known->second = label->Cheapest(std::array{Approach{approach.node, 0}}).cost;
+      if (is_new)
+        known->second = goal.label_->Cheapest(std::array{Approach{approach.node, 0}}).cost;
       least = std::min(least, approach.cost + known->second);
     }
     return least * kBelowRounding;

@@ -9,6 +9,13 @@
 
 namespace signpost {
 
+// The corners of a surface by which a route may begin at an end, or finish there.
+struct Surroundings {
+  PlanPoint point;
+  std::vector<const Glimpse*> all;   // In the order of their corners.
+  std::vector<Approach> leading_on;  // Those that may be one of several bends.
+};
+
 // A goal, with the work that all routes to it share. It belongs to one router.
 class WalkGoal {
  public:
@@ -19,7 +26,9 @@ class WalkGoal {
   friend class WalkRouter;
 
   WalkEnd end_;
-  std::optional<std::unique_ptr<const GoalLabel>> label_;
+  int uses_ = 0;
+  Surroundings around_;
+  std::unique_ptr<const GoalLabel> label_;
 };
 
 // The route is the straight line, if that is clear and no edge is a shortcut. Otherwise the labels
@@ -50,17 +59,26 @@ class WalkRouter {
   bool MayReach(const WalkEnd& start, const WalkEnd& goal) const;
 
  private:
+  // How the best route on the bare ground begins, and what it costs.
+  struct FirstCorner : Approach {
+    bool is_last = false;
+  };
+
   bool IsCovered(const WalkEnd& end) const;
   bool AreInSight(const WalkEnd& start, const WalkEnd& goal) const;
   // The cost of the straight line between two ends that are in sight, or infinity if it is blocked.
   double StraightCost(const WalkEnd& start, const WalkEnd& goal) const;
   // What a route by way of corners must beat, when the straight line costs so much.
   double BoundBelow(double straight) const;
-  void ListApproaches(const WalkEnd& end, std::vector<Approach>& approaches) const;
-  const GoalLabel* LabelOf(WalkGoal& goal);
-  Approach CheapestByLabels(const WalkEnd& start, const GoalLabel& label);
-  Walk Unpack(const WalkEnd& start, NodeIndex first, const GoalLabel& label,
-              const WalkEnd& goal) const;
+  void LookRound(const WalkEnd& end, Surroundings& around) const;
+  // Gives the goal a label that serves these departures, or with none all. Returns whether it
+  // could.
+  bool Prepare(WalkGoal& goal, std::span<const Approach> departures) const;
+  // Returns nullopt if the labels cannot tell.
+  std::optional<FirstCorner> CheapestByLabels(const WalkEnd& start, WalkGoal& goal);
+  // The best route with one bend, which is at a corner that both ends see.
+  Approach CheapestShared(const Surroundings& start, const Surroundings& goal) const;
+  Walk Unpack(const WalkEnd& start, const FirstCorner& first, const WalkGoal& goal) const;
   bool IsBlocked(const Walk& walk) const;
   Walk Search(const WalkEnd& start, WalkGoal& goal, double bound);
 
@@ -69,8 +87,7 @@ class WalkRouter {
   const WalkSteps steps_;
   const Surface& surface_;
   WalkSearch search_;
-  std::vector<Approach> arrivals_;
-  std::vector<Approach> departures_;
+  Surroundings departures_;
   std::optional<Spot> departing_from_;  // The start that departures_ are for.
 };
 

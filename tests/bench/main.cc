@@ -29,7 +29,8 @@ int Main(const std::vector<std::string>& chosen) {
       {"edits", BenchEdits},       {"budget", BenchBudget},     {"scale", BenchScale},
       {"large", BenchLargeMaps},   {"tours", BenchTours},       {"design", BenchDesign},
       {"replicas", BenchReplicas}, {"lanes", BenchLanes},       {"matches", BenchMatches},
-      {"forks", BenchForks},       {"steering", BenchSteering}, {"soak", BenchSoak}};
+      {"forks", BenchForks},       {"steering", BenchSteering}, {"surfaces", BenchSurfaces},
+      {"soak", BenchSoak}};
   for (const std::string& name : chosen) {
     if (std::ranges::any_of(suites, [&](const auto& suite) { return suite.first == name; }))
       continue;

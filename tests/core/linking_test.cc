@@ -74,7 +74,9 @@ TEST(Linking, AgreesWithBruteForceOnTheDungeon) {
                     Position{jitter(random), 1.5 + jitter(random), jitter(random)});
   const auto graph = Must(ReadMap(
       {{"nodes.json",
-        NodesJson(nodes, R"("up_axis": "y", "link": {"radius": 14, "max_slope_degrees": 40})")},
+        NodesJson(
+            nodes,
+            R"("up_axis": "y", "link": {"radius": 14, "max_slope_degrees": 40, "sight_only": true})")},
        {"dungeon.obj", obj}}));
   IdPairs expected;
   int blocked = 0;

@@ -16,15 +16,27 @@ namespace {
 
 // The level is cut into square tiles of so many columns a side, so time and memory follow its area.
 constexpr int kTileSide = 128;
+constexpr int kLeastSide = 32;  // Of the squares into which a hilly tile is cut.
 constexpr size_t kMaxTiles = 32'768;
 // The columns that the triangles may cover, counting each once for every triangle.
 constexpr double kMaxCoveredColumns = 4e9;
 constexpr double kBytesPerSpan = 64;
 constexpr int kMaxLevels = RC_SPAN_MAX_HEIGHT - 8;
 constexpr int kPointsPerPolygon = 6;
+// In degrees. An agent crosses bits of steep ground that are no higher than a step.
+constexpr double kSteepestGround = 75;
 
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
+
+// Recast gives a polygon's relief at most 127 points, so hills need smaller polygons.
+bool IsTooHilly(const rcPolyMeshDetail& relief) {
+  constexpr unsigned kManyPoints = 100;
+  for (size_t i = 0; std::cmp_less(i, relief.nmeshes); ++i) {
+    if (relief.meshes[4 * i + 1] >= kManyPoints) return true;
+  }
+  return false;
+}
 
 // The size of Recast's voxels, and the agent in those.
 struct Voxels {
@@ -72,7 +84,7 @@ class Baker {
         origin_(OnGround(box.low, options.up)),
         floor_(Height(box.low, options.up) - 2 * voxels.height),
         size_(OnGround(box.high, options.up) - origin_),
-        ground_(mesh, options.up, options.max_slope_degrees),
+        ground_(mesh, options.up, std::max(options.max_slope_degrees, kSteepestGround)),
         memory_(memory) {}
 
   absl::StatusOr<std::vector<SurfacePolygon>> Run() && {
@@ -83,7 +95,9 @@ class Baker {
       const auto scratch = static_cast<size_t>(
           kBytesPerSpan * std::min(contents.columns, std::pow(Width(), 2) * kMaxLevels / 2));
       SP_RETURN_IF_ERROR(memory_.Add(scratch));
-      SP_RETURN_IF_ERROR(BakeTile(tile, contents.triangles));
+      SP_RETURN_IF_ERROR(BakeSquare(
+          Position{static_cast<double>(tile.first), static_cast<double>(tile.second)} * kTileSide,
+          kTileSide, contents.triangles));
       memory_.Remove(scratch);
       if (polygons_.size() > kMaxPolygons) return TooMany(kMaxPolygons, "polygon");
     }
@@ -149,13 +163,13 @@ class Baker {
     return absl::OkStatus();
   }
 
-  bool Rasterize(const Position& corner, std::span<const uint32_t> triangles,
+  bool Rasterize(const Position& corner, int columns, std::span<const uint32_t> triangles,
                  rcHeightfield& solid) {
-    const auto width = static_cast<float>(Width());
+    const auto width = static_cast<float>(columns);
     const auto level = static_cast<float>(voxels_.height / voxels_.side);
     const std::array<float, 3> low{};
     const std::array<float, 3> high = {width, level * RC_SPAN_MAX_HEIGHT, width};
-    if (!rcCreateHeightfield(&context_, solid, Width(), Width(), low.data(), high.data(), 1, level))
+    if (!rcCreateHeightfield(&context_, solid, columns, columns, low.data(), high.data(), 1, level))
       return false;
     const double least_upright =
         std::cos(options_.max_slope_degrees * std::numbers::pi / 180) - 1e-6;
@@ -187,10 +201,8 @@ class Baker {
            rcBuildRegions(&context_, open, voxels_.border, least_area, kTileSide * kTileSide / 16);
   }
 
-  absl::Status BakeTile(const Tile& tile, std::span<const uint32_t> triangles) {
-    const Position corner =
-        Position{static_cast<double>(tile.first), static_cast<double>(tile.second)} * kTileSide -
-        Position{1, 1} * voxels_.border;
+  absl::Status BakeSquare(const Position& low, int side, std::span<const uint32_t> triangles) {
+    const Position corner = low - Position{1, 1} * voxels_.border;
     const Owned<rcHeightfield> solid(rcAllocHeightfield(), rcFreeHeightField);
     const Owned<rcCompactHeightfield> open(rcAllocCompactHeightfield(), rcFreeCompactHeightfield);
     const Owned<rcContourSet> contours(rcAllocContourSet(), rcFreeContourSet);
@@ -201,7 +213,8 @@ class Baker {
     const auto height_error = static_cast<float>(options_.agent_height / 20 / voxels_.side);
     constexpr float kColumnsPerSample = 4;
     const bool is_baked =
-        Rasterize(corner, triangles, *solid) && FindRegions(*solid, *open) &&
+        Rasterize(corner, side + 2 * voxels_.border, triangles, *solid) &&
+        FindRegions(*solid, *open) &&
         rcBuildContours(&context_, *open, outline_error, /*maxEdgeLen=*/0, *contours) &&
         (contours->nconts == 0 ||
          (rcBuildPolyMesh(&context_, *contours, kPointsPerPolygon, *polygons) &&
@@ -212,7 +225,13 @@ class Baker {
       return OverLimit("the level is too intricate to bake near ({:.4g}, {:.4g}) in plan", place.x,
                        place.y);
     }
-    for (int i = 0; contours->nconts > 0 && i < polygons->npolys; ++i)
+    if (contours->nconts == 0) return absl::OkStatus();
+    if (side > kLeastSide && IsTooHilly(*relief)) {
+      for (const Position& quarter : {Position{0, 0}, {0.5, 0}, {0, 0.5}, {0.5, 0.5}})
+        SP_RETURN_IF_ERROR(BakeSquare(low + quarter * side, side / 2, triangles));
+      return absl::OkStatus();
+    }
+    for (int i = 0; i < polygons->npolys; ++i)
       SP_RETURN_IF_ERROR(AddPolygon(corner, *polygons, *relief, i));
     return absl::OkStatus();
   }
@@ -225,6 +244,36 @@ class Baker {
         ground_.HeightUnder(AtHeight(plan, height, options_.up), voxels_.height);
     const bool is_near = ground && *ground >= height - options_.max_climb - 2 * voxels_.height;
     return AtHeight(plan, is_near ? *ground : height - voxels_.height / 2, options_.up);
+  }
+
+  // The point of the level that is above or below this one, if that is on the same floor.
+  Position OnLevel(const Position& point) const {
+    const double reach = 0.75 * options_.agent_height;
+    const std::optional<double> ground = ground_.HeightUnder(point, reach);
+    const bool is_near = ground && *ground >= Height(point, options_.up) - reach;
+    return is_near ? AtHeight(OnGround(point, options_.up), *ground, options_.up) : point;
+  }
+
+  // Recast samples the inside of a narrow polygon poorly, so a triangle that is far off the level
+  // is halved until it fits.
+  void AddRelief(Triangle triangle, std::vector<Position>& relief) const {
+    const double tolerance = std::max(options_.agent_height / 10, options_.max_climb / 3);
+    const auto side = [&](size_t i) {
+      return Distance(OnGround(triangle[i], options_.up),
+                      OnGround(triangle[(i + 1) % 3], options_.up));
+    };
+    std::ranges::rotate(triangle, triangle.begin() + std::ranges::max({0, 1, 2}, {}, side));
+    const auto [a, b, c] = triangle;
+    const auto is_off = [&](const Position& point) {
+      return Distance(OnLevel(point), point) > tolerance;
+    };
+    const Position middle = Between(a, b, 0.5);
+    if (side(0) < 3 * voxels_.side || !(is_off(middle) || is_off(MiddleOf(triangle)))) {
+      relief.insert(relief.end(), {a, b, c});
+      return;
+    }
+    AddRelief({a, OnLevel(middle), c}, relief);
+    AddRelief({OnLevel(middle), b, c}, relief);
   }
 
   // The first points of a polygon's relief are its own corners.
@@ -241,8 +290,8 @@ class Baker {
     const auto height_of = [this](const Position& point) { return Height(point, options_.up); };
     const auto [lowest, highest] = std::ranges::minmax(points, {}, height_of);
     for (size_t i = 0; height_of(lowest) != height_of(highest) && i < part[3]; ++i) {
-      for (const uint8_t point : std::span(relief.tris + 4 * (part[2] + i), 3))
-        polygon.relief.push_back(points[point]);
+      const uint8_t* corners = relief.tris + 4 * (part[2] + i);
+      AddRelief({points[corners[0]], points[corners[1]], points[corners[2]]}, polygon.relief);
     }
     return memory_.Add(3 * (sizeof(polygon) + sizeof(Position) * polygon.relief.size()) +
                        kMendingBytesPerPoint * polygon.points.size());
