@@ -21,6 +21,7 @@ import { askForToken, currentToken } from "./token.js";
  * @property {{x: number, y: number, sizeX: number, sizeY: number}[]} racks
  * @property {{text: string, x: number, y: number}[]} labels
  */
+/** @typedef {{points: number[], pointCounts: number[], islands: number[], walls: boolean[], corners: number[]}} SurfaceDrawing */
 /**
  * @typedef {object} Drawing
  * @property {string} revision
@@ -38,6 +39,7 @@ import { askForToken, currentToken } from "./token.js";
  * @property {number} tileSize
  * @property {number[]} wallLines
  * @property {number[]} areaLines
+ * @property {SurfaceDrawing} [surface]
  */
 
 const TIMEOUT_MS = 8000;

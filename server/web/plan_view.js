@@ -4,7 +4,7 @@ import { onPanAndZoom } from "./pan_zoom.js";
 /** @import {Line, Point, Scene} from "./scene.js" */
 
 export const COLOURS = { rack: "#cfd6e0", wall: "#8793a5", link: "#b3cbf0", way: "#b4bdca", closed: "#d9372c", area: "#9b51e0", next: "#1560d4", later: "#8db4f2", ink: "#16202e", paper: "#ffffff" };
-export const ALL_FLOORS = -1;
+export const ALL_FLOORS = Infinity;
 const MARGIN = { side: 36, top: 84, bottom: 48 };
 const ARROW_SPACING = 70;
 const LEAST_ARROWED_PIXELS = 12;
@@ -83,7 +83,7 @@ export class PlanView {
 
   /** @param {Point} point */
   shows(point) {
-    return this.floor === ALL_FLOORS || point.floor === this.floor;
+    return this.floor === ALL_FLOORS || point.floor === this.floor || (point.floor < this.floor && Boolean(this.scene?.ground));
   }
 
   /** Whether the box with these corners is on the screen, or nearly. @type {(a: Point, b?: Point) => boolean} */
@@ -101,6 +101,7 @@ export class PlanView {
       pen.imageSmoothingEnabled = view.scale < 1;
       pen.drawImage(scene.cells, ...this.onScreen({ x: -0.5, y: -0.5 }), scene.cells.width * view.scale, scene.cells.height * view.scale);
     }
+    scene.ground?.paint(pen, view, this.floor);
     pen.fillStyle = COLOURS.rack;
     for (const [a, b] of scene.racks) {
       if (this.shows(a)) pen.fillRect(...this.onScreen(a), (b.x - a.x) * view.scale, (b.y - a.y) * view.scale);
@@ -108,8 +109,8 @@ export class PlanView {
     // Hairlines are many times quicker to draw.
     const width = scene.twoWay.length + scene.oneWay.length > 2000 ? 1 / devicePixelRatio : 1.5;
     this.paintLines(scene.walls, COLOURS.wall, scene.walls.length > 2000 ? 1 : 3);
-    this.paintLines([...scene.twoWay, ...scene.oneWay], scene.cells || scene.walls.length > 0 ? COLOURS.link : COLOURS.way, width);
-    this.paintArrows(scene.oneWay, COLOURS.way, 5, false);
+    this.paintLines([...scene.twoWay, ...scene.oneWay], scene.ground ? COLOURS.ink : scene.cells || scene.walls.length > 0 ? COLOURS.link : COLOURS.way, width);
+    this.paintArrows(scene.oneWay, scene.ground ? COLOURS.ink : COLOURS.way, 5, false);
     pen.setLineDash([2, 9]);
     this.paintLines(scene.closed, COLOURS.closed, 5);
     pen.setLineDash([]);

@@ -130,6 +130,60 @@ class Viewer(PageTest):
         self.open("demo-warehouse")
         self.screenshot("viewer-warehouse")
 
+    def canyon_pixel(self, x, y):
+        """The demo canyon's ground is about 63 by 47, and fills the canvas's width."""
+        box = self.element("canvas").rect
+        scale = min((box["width"] - 72) / 63, (box["height"] - 132) / 47)
+        return (box["x"] + box["width"] / 2 + (x - 32) * scale,
+                box["y"] + 84 + (box["height"] - 132) / 2 - (y - 24) * scale)
+
+    def click_canyon(self, x, y):
+        for kind in ["mousePressed", "mouseReleased"]:
+            self.mouse(kind, self.canyon_pixel(x, y))
+
+    def test_a_click_on_a_surface_is_on_the_ground_that_is_seen(self):
+        self.open("demo-canyon")
+        self.assertEqual(self.texts("nav button"), ["Route", "Crowd"])
+        self.click_canyon(43, 24)
+        self.click_canyon(43, 10)
+        over = float(self.await_fact("route", "Cost"))
+        ends = [self.element(name).get_property("value") for name in ["start", "goal"]]
+        self.assertEqual([end.split(",")[2] for end in ends], ["5", "0"])
+        self.assertAlmostEqual(over, self.cost("demo-canyon", *ends), places=2)
+        self.assertGreater(over, 30)
+
+        Select(self.element("floor")).select_by_visible_text("Up to height 4")
+        self.click_canyon(43, 24)
+        self.click_canyon(43, 10)
+        eventually(lambda: abs(float(self.await_fact("route", "Cost")) - 14) < 0.2)
+        self.screenshot("viewer-surface-cut")
+
+        Select(self.element("floor")).select_by_visible_text("All")
+        self.type_ends("camp", "lookout")
+        self.await_text("#steps", "lookout")
+        self.screenshot("viewer-surface")
+        self.type_ends("landing", "flag")
+        self.await_text("#steps", "flag")
+        self.browser.find_element("css selector", "#report button").click()
+        self.screenshot("viewer-surface-island")
+
+    def test_bots_walk_a_surface_and_a_click_places_an_obstacle(self):
+        self.open("demo-canyon")
+        self.element("crowd-tab").click()
+        self.await_fact("crowd", "Bots", "200")
+        self.click_canyon(40, 14)
+        self.await_text("#door-news", "Shut the ground at")
+        self.await_fact("crowd", "Revision", "2")
+        maps = json.loads(self.server.cli("maps", "--json").stdout)["maps"]
+        [copy] = [each["name"] for each in maps if each.get("parent")]
+        self.assertAlmostEqual(self.cost("demo-canyon", "36,14,0", "44,14,0"), 8, places=2)
+        self.assertGreater(self.cost(copy, "36,14,0", "44,14,0"), 8.5)
+        eventually(lambda: int(self.facts("crowd")["Arrivals"]) > 20)
+        self.screenshot("viewer-surface-crowd")
+        self.click_canyon(40, 14)
+        self.await_text("#door-news", "Opened the ground at")
+        self.assertAlmostEqual(self.cost(copy, "36,14,0", "44,14,0"), 8, places=2)
+
     def test_a_map_without_positions_gets_a_form_and_names_stay_text(self):
         self.upload("plain", json.dumps({
             "nodes": [{"name": HOSTILE}, {"name": "b"}, {"name": "alone"}],

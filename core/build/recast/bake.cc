@@ -243,7 +243,8 @@ class Baker {
     const std::optional<double> ground =
         ground_.HeightUnder(AtHeight(plan, height, options_.up), voxels_.height);
     const bool is_near = ground && *ground >= height - options_.max_climb - 2 * voxels_.height;
-    return AtHeight(plan, is_near ? *ground : height - voxels_.height / 2, options_.up);
+    if (is_near) return AtHeight(plan, *ground, options_.up);
+    return OnLevel(AtHeight(plan, height - voxels_.height / 2, options_.up));
   }
 
   // The point of the level that is above or below this one, if that is on the same floor.

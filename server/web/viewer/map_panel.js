@@ -4,7 +4,7 @@ import { formatNumber, showFacts } from "./tool.js";
 
 /** @import {Position} from "../gateway.js" */
 /** @typedef {{id: string, name: string, position?: Position}} MapNode */
-/** @typedef {{nodeCount: string, examples: MapNode[]}} Region */
+/** @typedef {{nodeCount: string, examples: MapNode[], point?: Position}} Region */
 /**
  * @typedef {object} Report
  * @property {string} netCount
@@ -37,6 +37,7 @@ import { formatNumber, showFacts } from "./tool.js";
  * @property {boolean} hasPositions
  * @property {boolean} hasWaypoints
  * @property {number} gridWidth
+ * @property {{polygonCount: string, cornerCount: string, area: number, agentHeight: number}} [surface]
  * @property {Report} [report]
  */
 
@@ -45,13 +46,14 @@ const lastWord = (value) => value.slice(value.lastIndexOf("_") + 1).toLowerCase(
 
 /** @param {MapDetails} map */
 export function showState(map) {
+  const { surface } = map;
   const layer = lastWord(map.progress?.layer ?? "_unspecified");
   const fraction = map.progress?.fraction ?? 0;
   byId("compiling").hidden = !map.compiling;
   byId("compiling-text").textContent = layer === "unspecified" ? "Compiling" : `Compiling the ${layer}: ${Math.floor(100 * fraction)}%`;
   byId("compiling-bar", HTMLProgressElement).value = fraction;
   showFacts("map-facts", [
-    ["Size", `${formatNumber(map.nodeCount)} nodes, ${formatNumber(map.edgeCount)} edges`],
+    ["Size", surface ? `${formatNumber(surface.polygonCount)} polygons, ${formatNumber(surface.cornerCount)} corners` : `${formatNumber(map.nodeCount)} nodes, ${formatNumber(map.edgeCount)} edges`],
     ["Revision", map.revision === "0" ? "none serves yet" : map.revision],
     ["Memory", `${formatNumber(Number(map.memoryBytes) / 2 ** 20)} MiB`],
     ...(map.error ? [["Failed", map.error]] : []),
@@ -65,10 +67,11 @@ export function showState(map) {
  */
 export function showReport(report, visit) {
   if (!report) return byId("report").replaceChildren();
-  const firsts = (/** @type {Region[]} */ regions) => regions.map((region) => region.examples[0]);
+  const firsts = (/** @type {Region[]} */ regions) => regions.map(({ examples, point }) => (point ? { id: "", name: "", position: point } : examples[0]));
+  const isSurface = report.nets[0]?.point !== undefined;
   /** @type {[number, string, MapNode[]][]} */
   const findings = [
-    [Number(report.netCount) - 1, "Cut-off nets", firsts(report.nets.slice(1))],
+    [Number(report.netCount) - 1, isSurface ? "Cut-off islands" : "Cut-off nets", firsts(report.nets.slice(1))],
     [Number(report.unlinkedNodeCount), "Unlinked nodes", report.unlinkedNodes],
     [Number(report.trapCount), "One-way traps", firsts(report.traps)],
     [Number(report.noEntryRegionCount), "Regions with no way in", firsts(report.noEntryRegions)],
@@ -79,5 +82,5 @@ export function showReport(report, visit) {
     let next = 0;
     return makeButton(`${title}: ${formatNumber(count)}`, () => visit(nodes[next++ % nodes.length]));
   });
-  byId("report").replaceChildren(...(buttons.length > 0 ? buttons : [make("span", "good", "Every node can reach every other.")]));
+  byId("report").replaceChildren(...(buttons.length > 0 ? buttons : [make("span", "good", isSurface ? "All of the ground is connected." : "Every node can reach every other.")]));
 }

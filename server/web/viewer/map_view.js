@@ -9,6 +9,21 @@ const MOST_ROUND_DOTS = 5000;
 const MOST_NAMES = 150;
 const TAP_SLACK = 6;
 const KEY_STEP = 80;
+const STEPS_ACROSS_GROUND = 100;
+
+/**
+ * The same line, with points added.
+ * @param {Point[]} points
+ * @param {number} longest
+ */
+function inShortSteps(points, longest) {
+  const steps = linesThrough(points).flatMap(([a, b]) => {
+    const count = Math.ceil(Math.hypot(b.x - a.x, b.y - a.y) / longest) || 1;
+    const between = (/** @type {number} */ from, /** @type {number} */ to, /** @type {number} */ i) => from + ((to - from) * (i + 1)) / count;
+    return Array.from({ length: count }, (_, i) => ({ x: between(a.x, b.x, i), y: between(a.y, b.y, i), floor: Math.round(between(a.floor, b.floor, i)), height: between(a.height ?? 0, b.height ?? 0, i) }));
+  });
+  return [...points.slice(0, 1), ...steps];
+}
 
 export class MapView extends PlanView {
   /** @type {(scene: Scene) => void} */
@@ -67,15 +82,27 @@ export class MapView extends PlanView {
     let [best, least] = [/** @type {SceneNode | undefined} */ (undefined), pixels / this.view.scale];
     for (const node of this.scene?.nodes ?? []) {
       const distance = Math.hypot(node.x - point.x, node.y - point.y);
-      if (distance < least && this.shows(node)) [best, least] = [node, distance];
+      if (distance < least && this.shows(node) && !this.isCovered(node)) [best, least] = [node, distance];
     }
     return best;
+  }
+
+  /** On a surface, the ground that is seen there. @param {Point} point */
+  groundAt(point) {
+    return this.scene?.ground?.seenAt(point, this.floor);
+  }
+
+  /** Whether it lies under a bridge or an upper floor that is shown. @param {Point} point */
+  isCovered(point) {
+    return (this.groundAt(point)?.height ?? -Infinity) > (point.height ?? Infinity) + this.headroom;
   }
 
   /** @param {Scene} scene */
   paint(scene) {
     super.paint(scene);
     const { pen } = this;
+    const corners = scene.ground?.corners.filter((point) => this.inSight(point)) ?? [];
+    this.paintDots(corners.length > MOST_ROUND_DOTS ? corners : corners.filter((point) => !this.isCovered(point)), COLOURS.ink, corners.length > 400 ? 1 : 2);
     pen.setLineDash([4, 6]);
     this.paintLines([...scene.twoWay, ...scene.oneWay], COLOURS.way, 1, ([a, b]) => this.shows(a) !== this.shows(b));
     pen.setLineDash([]);
@@ -88,13 +115,15 @@ export class MapView extends PlanView {
     this.paintDots(nodes.filter((node) => node.closed), COLOURS.closed, radius + 2);
     this.paintRings([...nodes.filter((node) => node.net < 0), ...this.unlinkedCells]);
     this.paintOverNodes(scene);
-    const named = nodes.filter((node) => node.name).map((node) => ({ text: node.name, point: node }));
+    const named = nodes.filter((node) => node.name && !this.isCovered(node)).map((node) => ({ text: node.name, point: node }));
     this.paintLabels(scene.labels, 13, 0);
     if (named.length <= MOST_NAMES && scene.labels.length === 0) this.paintLabels(named, 12, 20);
   }
 
   /** @type {Point[]} */
   unlinkedCells = [];
+  /** Ground that is less than this above a point is the point's own. */
+  headroom = 0;
 
   /**
    * @param {Point[]} points
@@ -131,14 +160,16 @@ export class MapView extends PlanView {
     }
   }
 
-  /** What lies on other floors is dashed. @param {Point[]} points */
+  /** What lies on other floors, or under them, is dashed. @param {Point[]} points */
   paintRoute(points) {
-    const lines = linesThrough(points);
+    const lines = linesThrough(this.scene?.ground ? inShortSteps(points, this.scene.ground.size / STEPS_ACROSS_GROUND) : points);
+    const hidden = new Set(lines.filter((line) => line.some((end) => !this.shows(end) || this.isCovered(end))));
+    const open = lines.filter((line) => !hidden.has(line));
     this.pen.setLineDash([3, 8]);
-    this.paintLines(lines, COLOURS.later, 3, ([a, b]) => !this.shows(a) || !this.shows(b));
+    this.paintLines([...hidden], this.scene?.ground ? COLOURS.next : COLOURS.later, 3, () => true);
     this.pen.setLineDash([]);
-    this.paintLines(lines, COLOURS.next, 7);
-    this.paintArrows(lines, COLOURS.paper, 2, true);
+    this.paintLines(open, COLOURS.next, 7);
+    this.paintArrows(open, COLOURS.paper, 2, true);
   }
 
   /** It is faint if it is on another floor. @type {(point: Point | undefined, letter: string) => void} */

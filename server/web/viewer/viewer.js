@@ -74,13 +74,18 @@ async function update() {
   await tool.update();
 }
 
+/** @param {Position} position */
+function placeText({ x, y, z }) {
+  return (z === 0 && !details?.surface ? [x, y] : [x, y, z]).map((value) => Number(value.toFixed(3))).join(",");
+}
+
 /** @param {MapNode} node */
 function visit(node) {
-  fields[0].value = node.id || `${node.position?.x},${node.position?.y}`;
+  fields[0].value = node.id || placeText(node.position ?? { x: 0, y: 0, z: 0 });
   fields[1].value = "";
   if (node.position && view.scene) {
     const point = view.scene.flatten(node.position);
-    if (!view.shows(point)) floors.value = `${(view.floor = point.floor)}`;
+    if (!view.shows(point) || view.isCovered(point)) floors.value = `${(view.floor = point.floor < view.scene.floors.length ? point.floor : ALL_FLOORS)}`;
     view.zoom((4 * view.fittedScale) / view.view.scale);
     const [x, y] = view.onScreen(point);
     view.pan(view.canvas.clientWidth / 2 - x, view.canvas.clientHeight / 2 - y);
@@ -93,12 +98,15 @@ async function draw(map) {
   const drawing = map.hasPositions && (await call("PathService/GetDrawing", { ...subject(), includeNodes: true }));
   if (map.name !== subject().map) return;
   const scene = (view.scene = drawing ? new Scene(drawing) : null);
-  const named = scene && scene.floors.length > 1 ? scene.floors.map(({ name }, i) => [`${i}`, name]) : [];
-  offer(floors, [...named, [`${ALL_FLOORS}`, "All"]]);
+  const named = scene && (scene.ground || scene.floors.length > 1) ? scene.floors.map(({ name }, i) => [`${i}`, name]) : [];
+  const all = [`${ALL_FLOORS}`, "All"];
+  offer(floors, scene?.ground ? [all, ...named.reverse()] : [...named, all]);
   view.floor = Number(floors.value);
+  view.headroom = (map.surface?.agentHeight ?? 0) / 2 || (scene?.ground?.size ?? 0) / 1000;
   view.unlinkedCells = scene?.cellsARow ? (map.report?.unlinkedNodes ?? []).flatMap(({ id }) => scene.pointOf(id) ?? []) : [];
   document.body.classList.toggle("plain", !scene);
-  if (!scene && (tool === tools.flow || tool === tools.crowd)) choose("route");
+  document.body.classList.toggle("surface", Boolean(map.surface));
+  if (Object.keys(tools).some((name) => tool === tools[name] && !byId(`${name}-tab`).offsetParent)) choose("route");
   byId("smooth", HTMLInputElement).disabled = !scene?.cellsARow && !map.hasWaypoints;
   if (drawnKey === "") byId("smooth", HTMLInputElement).checked = map.hasWaypoints;
   showText("notice", !drawing ? "This map has no positions to draw. Type two names or ids to get a route." : drawing.tooLarge ? "This map is too large to draw in full." : "");
@@ -175,15 +183,14 @@ async function follow() {
 }
 
 /**
- * What to type for the place at a point: on waypoints, the very position.
+ * What to type for the place at a point: on waypoints and surfaces, the very position.
  * @param {Scene} scene
  * @param {Point} point
  */
 function placeTextAt(scene, point) {
-  const node = view.nodeNear(point, scene.cellsARow > 0 || details?.hasWaypoints ? 8 : Infinity);
+  const node = view.nodeNear(point, scene.cellsARow > 0 || details?.hasWaypoints || scene.ground ? 8 : Infinity);
   if (node) return node.name && !/^[-\d., ]+$|^name:/.test(node.name) ? node.name : node.id;
-  const { x, y } = scene.unflatten(scene.cellsARow > 0 ? { ...point, x: Math.round(point.x), y: Math.round(point.y) } : point);
-  return [x, y].map((value) => Number(value.toFixed(3))).join(",");
+  return placeText(scene.unflatten(scene.cellsARow > 0 ? { ...point, x: Math.round(point.x), y: Math.round(point.y) } : (view.groundAt(point) ?? point)));
 }
 
 view.onTap = (/** @type {Point} */ point) => {

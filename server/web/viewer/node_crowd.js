@@ -1,0 +1,91 @@
+// The viewer's crowd on a grid or a graph: bots that hop from node to node, and doors among those.
+import { call } from "../gateway.js";
+
+/** @import {Crowd, Door} from "./crowd_tool.js" */
+/** @import {Point, Scene} from "../scene.js" */
+/** @import {Stage} from "./tool.js" */
+
+const TICK_MS = { cells: 140, nodes: 450 };
+const NODE_REACH_PIXELS = 12;
+
+/** The ids of the largest net. @param {Scene} scene */
+function mainNet(scene) {
+  const ids = scene.nodes.filter((node) => node.net === 0).map((node) => node.id);
+  scene.drawing.gridNetRows.forEach((row, y) => {
+    for (let x = row.indexOf("a"); x >= 0; x = row.indexOf("a", x + 1)) ids.push(`${y * row.length + x}`);
+  });
+  return ids;
+}
+
+/** @implements {Crowd} */
+export class NodeCrowd {
+  /**
+   * @param {Stage} stage
+   * @param {Scene} scene
+   * @param {number} count
+   */
+  constructor(stage, scene, count) {
+    this.stage = stage;
+    this.scene = scene;
+    this.ids = mainNet(scene);
+    this.tickMs = scene.cellsARow > 0 ? TICK_MS.cells : TICK_MS.nodes;
+    this.arrivals = 0;
+    const starts = Array.from({ length: this.ids.length > 0 ? count : 0 }, () => this.anywhere());
+    this.bots = starts.map((id) => ({ from: id, to: id, goal: this.anywhere(), aside: [Math.random() - 0.5, Math.random() - 0.5] }));
+  }
+
+  /** @param {Scene} scene */
+  follow(scene) {
+    this.scene = scene;
+    const ids = mainNet(scene);
+    if (ids.length > 0) this.ids = ids;
+  }
+
+  anywhere() {
+    return this.ids[Math.floor(Math.random() * this.ids.length)];
+  }
+
+  async step() {
+    const { bots } = this;
+    const reply = await call("PathService/BatchNextHop", { ...this.stage.subject(), starts: bots.map((bot) => bot.to), goals: bots.map((bot) => bot.goal) });
+    bots.forEach((bot, i) => {
+      [bot.from, bot.to] = [bot.to, reply.outcomes[i] === "OUTCOME_UNKNOWN_START" ? this.anywhere() : reply.nextIds[i]];
+      if (reply.outcomes[i] === "OUTCOME_ARRIVED") this.arrivals++;
+      if (reply.outcomes[i] !== "OUTCOME_FOUND") bot.goal = this.anywhere();
+    });
+    return reply;
+  }
+
+  /** @param {number} share */
+  points(share) {
+    const spread = this.scene.cellsARow > 0 ? 0.6 : 8 / this.stage.view.view.scale;
+    return this.bots.flatMap(({ from, to, aside }) => {
+      const [a, b] = [this.scene.pointOf(from), this.scene.pointOf(to)];
+      return a && b ? [{ x: a.x + (b.x - a.x) * share + aside[0] * spread, y: a.y + (b.y - a.y) * share + aside[1] * spread, floor: (share < 0.5 ? a : b).floor }] : [];
+    });
+  }
+
+  /**
+   * @param {Point} point
+   * @returns {Promise<Door | null>}
+   */
+  async doorAt(point) {
+    const { scene } = this;
+    const { view, subject } = this.stage;
+    const id = view.nodeNear(point, NODE_REACH_PIXELS)?.id ?? scene.cellAt(point.x, point.y);
+    if (id) {
+      const { node, closed } = await call("PathService/GetNode", { ...subject(), node: { id } });
+      return { target: { node: { id } }, name: node.name || `node ${id}`, closed };
+    }
+    const near = view.nodeNear(point, Infinity);
+    if (scene.cellsARow > 0 || !near) return null;
+    // The click has no height, so it takes that of the nearest node.
+    const { node } = await call("PathService/GetNode", { ...subject(), node: { id: near.id } });
+    const position = { ...scene.unflatten(point), [scene.axes[2]]: node.position[scene.axes[2]] };
+    const [match] = (await call("PathService/ClosestEdge", { ...subject(), position, includeClosed: true })).matches;
+    const hit = match && scene.flatten(match.point);
+    if (!hit || Math.hypot(hit.x - point.x, hit.y - point.y) * view.view.scale > NODE_REACH_PIXELS) return null;
+    const { source, target, name, cost } = match.edge;
+    return { target: { edge: { source, target } }, name: name || `the edge from ${source} to ${target}`, closed: cost === "Infinity" };
+  }
+}
