@@ -95,9 +95,27 @@ void SetDoors(Maps& maps, const std::string& match, bool closed, int64_t& revisi
             << "\n";
 }
 
-// Puts each bot on one of the nodes near the origin, with another as its goal.
-std::vector<Bot> Spawn(Paths& stub, const std::string& map, int64_t revision) {
+// A place in the largest part of the map that hangs together.
+sp::Place MainPart(Maps& maps, const std::string& map, int64_t revision) {
+  sp::GetMapRequest request;
+  request.set_map(map);
+  request.set_min_revision(revision);
+  const sp::Report report = Call(maps, &Maps::GetMap, request).map().report();
+  sp::Place place;
+  if (report.nets().empty()) return place;
+  if (report.nets(0).has_point()) {
+    *place.mutable_position() = report.nets(0).point();
+  } else {
+    place.set_id(report.nets(0).examples(0).id());
+  }
+  return place;
+}
+
+// Puts each bot on one of the nodes near the origin that lead to `home`, with another as its goal.
+std::vector<Bot> Spawn(Paths& stub, const std::string& map, int64_t revision,
+                       const sp::Place& home) {
   sp::ClosestNodeRequest request;
+  *request.mutable_must_reach() = home;
   request.set_map(map);
   request.set_min_revision(revision);
   request.mutable_position();
@@ -163,7 +181,7 @@ int main(int argc, char** argv) {
   const std::string& match = fork.name();
   // Asking for this makes whichever replica answers wait for the match's last change.
   int64_t revision = fork.revision();
-  std::vector<Bot> walking = Spawn(paths, match, revision);
+  std::vector<Bot> walking = Spawn(paths, match, revision, MainPart(maps, match, revision));
   int arrived = 0;
   int ticks = 0;
   const auto start = std::chrono::steady_clock::now();

@@ -16,8 +16,10 @@ struct Block {
   double east_top;
 };
 
-constexpr std::array<Block, 12> kBlocks = {{
-    {0, 64, 0, 48, -1, 0, 0},       // The canyon's floor.
+constexpr std::array<Block, 14> kBlocks = {{
+    {0, 32, 0, 12, -1, 0, 0},  // The canyon's floor.
+    {16, 48, 6, 42, -1, 0, 0},
+    {32, 64, 36, 48, -1, 0, 0},
     {0, 16, 12, 48, 0, 5, 5},       // The west cliff,
     {48, 64, 0, 36, 0, 5, 5},       // and the east one.
     {16, 48, 21, 27, 4.6, 5, 5},    // The bridge,
@@ -58,9 +60,9 @@ std::vector<MapFile> CanyonFiles() {
       obj += fmt::format("v {0} {2} {3}\nv {1} {2} {3}\nv {1} {2} {5}\nv {0} {2} {4}\n", block.west,
                          block.east, y, block.bottom, block.west_top, block.east_top);
     }
-    obj +=
-        "f -8 -7 -6 -5\nf -1 -2 -3 -4\nf -5 -6 -2 -1\nf -4 -3 -7 -8\nf -8 -5 -1 -4\nf -3 -2 -6 "
-        "-7\n";
+    obj += "f -8 -7 -6 -5\nf -1 -2 -3 -4\nf -5 -6 -2 -1\nf -8 -5 -1 -4\nf -3 -2 -6 -7\n";
+    // An underside on the ground would be a floor inside the block.
+    if (block.bottom > 0) obj += "f -4 -3 -7 -8\n";
   }
   return {{"canyon.obj", std::move(obj)}, {"canyon.json", kPlaces}};
 }

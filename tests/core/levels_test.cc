@@ -138,7 +138,9 @@ TEST_P(PublicLevel, TwoHundredBotsArriveAndNeverLeaveTheGround) {
       const Position next = Between(bot.position, answer.point,
                                     std::min(1.0, 0.4 / Distance(bot.position, answer.point)));
       walked += Distance(OnGround(next, UpAxis::kY), OnGround(bot.position, UpAxis::kY)) + 1e-4;
-      ASSERT_LT(walked, 1.02 * length + 0.5) << "bot " << i / 2;
+      ASSERT_LT(walked, 1.02 * length + 0.5) << fmt::format(
+          "bot {} at {},{},{} is sent to {},{},{}", i / 2, bot.position.x, bot.position.y,
+          bot.position.z, answer.point.x, answer.point.y, answer.point.z);
       bot.position = {static_cast<float>(next.x), static_cast<float>(next.y),
                       static_cast<float>(next.z)};
       bot.mark = answer.mark;

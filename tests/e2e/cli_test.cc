@@ -59,7 +59,7 @@ TEST_F(Cli, PrintsJsonForScripts) {
   EXPECT_EQ(Json(upload)["map"]["hash"], Json(check)["hash"]);
   EXPECT_EQ(Json({"path", "m", "0", "5"})["cost"], 4);
   EXPECT_EQ(Json({"hop", "m", "3", "0"})["next"]["id"], "0");
-  EXPECT_EQ(Json({"maps"})["maps"].size(), 4);
+  EXPECT_EQ(Json({"maps"})["maps"].size(), 5);
 }
 
 TEST_F(Cli, UploadsAGraphWithItsCoordinates) {
@@ -134,14 +134,14 @@ TEST_F(Cli, KeepsUsersTextFromSteeringTheTerminal) {
 }
 
 TEST_F(Cli, TheCppExamplesBotsAllArrive) {
-  for (const char* map : {"demo-dungeon", "demo-level"}) {
+  for (const char* map : {"demo-dungeon", "demo-level", "demo-canyon"}) {
     const Ran ran = RunToEnd({SIGNPOST_BOTS, server_.address(), map});
     EXPECT_EQ(ran.exit_code, 0) << ran.err;
     EXPECT_THAT(ran.out, HasSubstr("200 of 200 bots arrived"));
     EXPECT_EQ(ran.out.starts_with("The doors shut: revision 2\nThe doors open: revision 3\n"),
               std::string(map) == "demo-dungeon");
   }
-  EXPECT_EQ(Json({"maps"})["maps"].size(), 3) << "the matches are cleaned up";
+  EXPECT_EQ(Json({"maps"})["maps"].size(), 4) << "the matches are cleaned up";
 }
 
 TEST_F(Cli, ThePythonExampleUploadsAndRoutes) {

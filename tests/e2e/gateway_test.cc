@@ -116,7 +116,7 @@ TEST_F(Http, KeepsConnectionsAliveThroughPipelinesAndProtobuf) {
   const std::string reply = client.Receive();
   v1::ListMapsResponse maps;
   EXPECT_TRUE(maps.ParseFromString(reply.substr(reply.find("\r\n\r\n") + 4)));
-  EXPECT_EQ(maps.maps_size(), 3);
+  EXPECT_EQ(maps.maps_size(), 4);
   client.Send("nonsense\r\n\r\n");
   EXPECT_THAT(client.Receive(), StartsWith("HTTP/1.1 400"));
   EXPECT_EQ(client.Receive(), "");

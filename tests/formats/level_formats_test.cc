@@ -11,7 +11,7 @@ namespace signpost::testing {
 namespace {
 
 constexpr const char* kTwoLinkedNodes =
-    R"({"nodes": [{"id": 1, "position": [0, 0]}, {"id": 2, "position": [9, 0]}]})";
+    R"({"up_axis": "y", "nodes": [{"id": 1, "position": [0, 0]}, {"id": 2, "position": [9, 0]}]})";
 
 std::vector<MapFile> PublicFiles(const std::string& name) {
   std::filesystem::path path = DataFolder() / name;

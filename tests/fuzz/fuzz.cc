@@ -35,6 +35,18 @@ constexpr const char* kJson =
   "nodes": [{"id": 0, "name": "a", "aliases": ["c"], "tags": ["t"], "move_mod": 0.5}, {"id": 99, "position": [1, 2, 3], "width": 2}],
   "edges": [{"source": "a", "target": 99, "cost": 1, "one_way": true, "name": "e"}], "profiles": [{"name": "p", "avoid_tags": ["t"], "tag_factors": {"u": 2}, "width": 2}]})";
 
+constexpr const char* kLevel =
+    "v 0 0 0\nv 8 0 0\nv 8 2 0\nv 2 2 0\nv 2 8 1\nv 0 8 1\nv 3 2 0\nv 6 2 0\nv 5 6 2\n"
+    "f 1 2 3 4 5 6\nf 9 8 7\n";
+constexpr const char* kPolygons =
+    R"({"surface": {"agent_radius": 0.5, "max_climb": 1}, "polygons": [{"points": [[0, 0], [8, 0], [8, 2], [2, 2], [2, 8], [0, 8]]},
+  {"points": [[3, 2], [6, 2], [5, 6, 2]], "relief": [[3, 2], [6, 2], [5, 6, 2]]}], "nodes": [{"id": 1, "position": [1, 1]}, {"id": 2, "position": [5, 3, 1]}], "edges": [{"source": 1, "target": 2}]})";
+constexpr const char* kGltf =
+    R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"children": [1], "rotation": [0, 0, 0, 1]}, {"mesh": 0, "scale": [8, 2, 1]}],
+  "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1, "mode": 6}]}],
+  "accessors": [{"bufferView": 0, "componentType": 5121, "count": 4, "type": "VEC3"}, {"bufferView": 0, "byteOffset": 12, "componentType": 5121, "count": 4, "type": "SCALAR"}],
+  "bufferViews": [{"buffer": 0, "byteLength": 16}], "buffers": [{"byteLength": 16, "uri": "data:application/octet-stream;base64,AAAAAQAAAQEAAAEAAAECAw=="}]})";
+
 const TempFolder& Scratch() {
   static const TempFolder kFolder;
   return kFolder;
@@ -95,6 +107,23 @@ FuzzTarget Compiled(bool table) {
           }};
 }
 
+FuzzTarget Stored(const std::string& json) {
+  return {EncodeMap(*GraphFrom(json)), [](const std::string& input) {
+            Reservation memory(std::make_shared<MemoryBudget>(size_t{16} << 20, 0));
+            ReadStoredMap(input, &memory).IgnoreError();
+            DecodeEdits(input).IgnoreError();
+          }};
+}
+
+std::string BinaryGltf() {
+  std::string json = kGltf;
+  json.resize((json.size() + 3) / 4 * 4, ' ');
+  const auto size = static_cast<uint32_t>(json.size());
+  const std::array<uint32_t, 3> sizes = {2, size + 32, size};
+  return "glTF" + std::string(reinterpret_cast<const char*>(sizes.data()), sizeof(sizes)) + "JSON" +
+         json + std::string("\4\0\0\0BIN\0data", 12);
+}
+
 std::map<std::string, FuzzTarget> FuzzTargets() {
   const std::string layout =
       "code: A-01\nblocks:\n  - {name: main, aisles: A-B, bays: 3, bay_pitch: 1, aisle_pitch: 3}\n";
@@ -104,6 +133,11 @@ std::map<std::string, FuzzTarget> FuzzTargets() {
   ReadRules net;
   net.grid.coarsen = 2;
   net.net.waypoint_width = 1;
+  ReadRules level;
+  level.net.up_axis = UpAxis::kZ;
+  level.net.agent_radius = 0.4;
+  ReadRules navmesh = level;
+  navmesh.net.navmesh = true;
   return {
       {"json", File("m.json", kJson)},
       {"links",
@@ -140,6 +174,13 @@ std::map<std::string, FuzzTarget> FuzzTargets() {
       {"pgm", File("m.pgm", kImage, {{"m.yaml", kOccupancy}})},
       {"obj", File("m.obj", "v 1 -5 0\nv 1 5 0\nv 1 5 3\nv 1 -5 3\nvn 0 0 1\nf 1/1 2//1 3 -1\n",
                    {{"n.csv", kNodes}})},
+      {"navmesh", File("m.obj", kLevel, {}, navmesh)},
+      {"level", File("m.obj", kLevel, {}, level)},
+      {"gltf", File("m.gltf", kGltf, {}, navmesh)},
+      {"glb", File("m.glb", BinaryGltf(), {}, navmesh)},
+      {"polygons", File("m.json", kPolygons)},
+      {"grid-surface", File("m.txt", "......\n..##..\n..#...\n....#.\n", {}, level)},
+      {"stored-surface", Stored(kPolygons)},
       {"picks",
        {"Bin,Item,Quantity,Group\nA-01,x,2,1\n",
         [](const std::string& input) {
@@ -147,13 +188,7 @@ std::map<std::string, FuzzTarget> FuzzTargets() {
           Account account;
           ReadPickList({"p.csv", input}, {}, memory, account).IgnoreError();
         }}},
-      {"source",
-       {EncodeMap(*GraphFrom(kJson)),
-        [](const std::string& input) {
-          Reservation memory(std::make_shared<MemoryBudget>(size_t{16} << 20, 0));
-          ReadStoredMap(input, &memory).IgnoreError();
-          DecodeEdits(input).IgnoreError();
-        }}},
+      {"source", Stored(kJson)},
       {"index", Compiled(/*table=*/false)},
       {"table", Compiled(/*table=*/true)},
   };

@@ -57,6 +57,18 @@ FILES = {
         "blocks": [BLOCK], "floors": [{"name": str(z), "height": z} for z in range(100)],
         "lifts": [{"name": LONG * 2, "at": [0, 0]}]}),
     "codes.json": lambda: json.dumps({"blocks": [BLOCK] * 500, "code": "{bay}" + LONG}),
+    "corners-in-sight.json": lambda: json.dumps(
+        {"grid": {"rows": ["." * 1500, ".#......." * 166 + "......"] * 20 + ["." * 1500] * 600},
+         "surface": {}}),
+    "stacked-floors.json": lambda: json.dumps({"polygons": [
+        {"points": [[0, 0, z], [9, 0, z], [0, 9, z]]} for z in range(0, 1_500_000, 3)]}),
+    "instances.gltf": lambda: json.dumps({
+        "asset": {"version": "2.0"}, "scenes": [{"nodes": list(range(20_000))}],
+        "nodes": [{"mesh": 0}] * 20_000, "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5121, "count": 30_000, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 90_000}],
+        "buffers": [{"byteLength": 90_000,
+                     "uri": "data:application/octet-stream;base64," + "AAAA" * 30_000}]}),
     "vehicle-types.lif": lambda: lif([LONG] + ["a"] * 500),
     "station-names.lif": lambda: lif(
         ["a"], stations=[{"stationId": LONG, "interactionNodeIds": ["0"] * 500}]),

@@ -203,7 +203,7 @@ class Replicas(OpsTest):
         alone.start()
         self.assertEqual(contents(alone), before)
         for arguments, cause in [(["backup", alone.path("1.db")], "exists"),
-                                 (["restore", alone.path("1.db")], "already has 4 maps"),
+                                 (["restore", alone.path("1.db")], "already has 5 maps"),
                                  (["restore", alone.path("log")], "not a database")]:
             self.assertIn(cause, run(SIGNPOST, *arguments, "--store", self.postgres.url,
                                      check=False).stderr)

@@ -297,5 +297,22 @@ TEST_P(EitherStore, RestoresABackupOfFormat1) {
                                 "waypoints 92 249"));
 }
 
+// It has the records of footing and of a surface, and an area.
+TEST_P(EitherStore, RestoresABackupOfFormat2) {
+  std::filesystem::copy(SIGNPOST_SOURCE_DIR "/tests/fixtures/store-format-2/backup.db",
+                        folder_.path());
+  const auto store = Open();
+  Must(store->CopyFrom(*Must(Store::OpenFile(folder_ / "backup.db", false))));
+  std::vector<std::string> maps;
+  for (const StoredMap& map : Must(store->List())) {
+    const auto graph = Must(ReadStoredMap(Must(store->ReadSource(map.newest.hash))));
+    EXPECT_EQ(HashOf(*graph), map.newest.hash);
+    maps.push_back(
+        fmt::format("{} {} {} {}", map.name, graph->node_count(), graph->edges().size(),
+                    Must(EditLog::Load(map.edits, *graph, *store, {})).edits().List().size()));
+  }
+  EXPECT_THAT(maps, ElementsAre("footing 3 1 0", "surface 4 2 1"));
+}
+
 }  // namespace
 }  // namespace signpost::testing

@@ -255,6 +255,18 @@ class Baker {
     return is_near ? AtHeight(OnGround(point, options_.up), *ground, options_.up) : point;
   }
 
+  // The point of the level at `to` in plan, for one who walks there from `from`. A straight line
+  // may run deep inside a hill, from where its floor cannot be told.
+  Position WalkTo(const Position& from, const Position& to) const {
+    const int steps = 1 + static_cast<int>(2 * Distance(from, to) / options_.agent_height);
+    Position offset;
+    for (int step = 1; step <= steps; ++step) {
+      const Position straight = Between(from, to, static_cast<double>(step) / steps);
+      offset = OnLevel(straight + offset) - straight;
+    }
+    return to + offset;
+  }
+
   // Recast samples the inside of a narrow polygon poorly, so a triangle that is far off the level
   // is halved until it fits.
   void AddRelief(Triangle triangle, std::vector<Position>& relief) const {
@@ -266,15 +278,16 @@ class Baker {
     std::ranges::rotate(triangle, triangle.begin() + std::ranges::max({0, 1, 2}, {}, side));
     const auto [a, b, c] = triangle;
     const auto is_off = [&](const Position& point) {
-      return Distance(OnLevel(point), point) > tolerance;
+      return Distance(WalkTo(c, point), point) > tolerance;
     };
     const Position middle = Between(a, b, 0.5);
     if (side(0) < 3 * voxels_.side || !(is_off(middle) || is_off(MiddleOf(triangle)))) {
       relief.insert(relief.end(), {a, b, c});
       return;
     }
-    AddRelief({a, OnLevel(middle), c}, relief);
-    AddRelief({OnLevel(middle), b, c}, relief);
+    const Position on_level = WalkTo(c, middle);
+    AddRelief({a, on_level, c}, relief);
+    AddRelief({on_level, b, c}, relief);
   }
 
   // The first points of a polygon's relief are its own corners.

@@ -8,6 +8,7 @@
 #include "core/map/geometry.h"
 #include "core/query/clear_walk.h"
 #include "core/query/steering/steering.h"
+#include "core/surface/ground.h"
 
 namespace signpost {
 
@@ -33,7 +34,15 @@ class Walker {
   double radius() const { return radius_; }
 
   // An agent is *on* a point that coincides with its place, and *at* any point within its radius.
-  bool IsOn(const Position& point) const { return map_.extent().Coincide(place_, point); }
+  bool IsOn(const Position& point) const {
+    if (!location_.spot) return map_.extent().Coincide(place_, point);
+    // On a slope, a place that was rounded in plan has another height too.
+    const UpAxis up = map_.graph().up_axis();
+    const double height = Height(point, up);
+    return std::abs(Height(place_, up) - height) <=
+               map_.graph().ground()->surface().height_tolerance() &&
+           map_.extent().Coincide(AtHeight(OnGround(place_, up), height, up), point);
+  }
   bool IsAt(const Position& point) const {
     return IsOn(point) || Distance(place_, point) <= radius_;
   }

@@ -32,7 +32,7 @@ export function routeTool({ view, subject, guarded, compiled, ends }) {
     if (path.detail) throw new Error(path.detail);
     route = path.line?.length > 0 ? path.line : path.positions;
     const steps = Math.max(route.length, path.nodeIds.length) - 1;
-    const found = [["Cost", formatNumber(path.cost)], [view.scene?.ground ? "Lines" : "Steps", formatNumber(steps)]];
+    const found = [["Cost", formatNumber(path.cost)], ...(view.scene?.ground ? [] : [["Steps", formatNumber(steps)]])];
     showFacts("route-facts", [...(steps < 0 ? [["Outcome", "Unreachable"]] : found), ["Server time", formatTime(path.serverMs)]]);
     // Where the route is drawn, only what has a name is worth listing.
     /** @type {string[][]} */
