@@ -11,7 +11,7 @@ signpost_library(base PUBLIC absl::status absl::statusor absl::strings fmt::fmt 
                  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_include_directories(signpost_base SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 signpost_library(map PUBLIC signpost_base absl::flat_hash_map PRIVATE OpenSSL::Crypto)
-signpost_library(surface PUBLIC signpost_map)
+signpost_library(surface PUBLIC signpost_map absl::function_ref)
 signpost_library(graph PUBLIC signpost_surface)
 signpost_library(build PUBLIC signpost_graph)
 signpost_library(search PUBLIC signpost_graph)

@@ -13,6 +13,9 @@ namespace {
 // A listed node may be this share of the surface's diagonal from the ground, or else twice the
 // agent's size.
 constexpr double kReachOfDiagonal = 0.02;
+// Waypoints are chosen to save memory, so their ground may take only so much.
+constexpr size_t kGlimpsesPerCell = 4;
+constexpr size_t kMaxGlimpsesOfWaypoints = 2'000'000;
 
 absl::Status Mend(SurfaceSpec& surface, UpAxis up, PolygonSource source, MapDraft& draft) {
   size_t points = 0;
@@ -97,6 +100,7 @@ absl::StatusOr<Surface> PrepareSurface(MapDraft& draft) {
   } else if (!surface.is_exact) {
     SP_RETURN_IF_ERROR(Mend(surface, parts.up_axis, PolygonSource::kFile, draft));
   } else {
+    SP_RETURN_IF_ERROR(Surface::CheckShapes(surface, parts.up_axis));  // While each has its place.
     SortPolygons(surface.polygons);
   }
   return MakeSurface(surface, parts.up_axis, draft);
@@ -157,8 +161,9 @@ absl::StatusOr<Ground> GroundOfWaypoints(const OpenFloor& floor, MapDraft& draft
   SP_RETURN_IF_ERROR(CoverGrid(floor.room(), HalfSideOnGround(floor), spec, draft));
   SP_ASSIGN_OR_RETURN(Surface surface, MakeSurface(spec, UpAxis::kZ, draft));
   std::vector<Corner> corners = FindCorners(surface);
-  return Ground::Of(
-      std::move(surface), std::move(corners), [](uint32_t) { return true; },
+  return Ground::ForSearch(
+      std::move(surface), std::move(corners),
+      std::min(kGlimpsesPerCell * floor.grid().cells.size(), kMaxGlimpsesOfWaypoints),
       [&draft](size_t bytes) { return draft.ReserveScratch(bytes); });
 }
 

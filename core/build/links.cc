@@ -62,6 +62,7 @@ class LinkFooting {
   LinkFooting(const Graph& graph, const LinkRule& rule, const MeshSight& sight)
       : ground_(rule.mesh, graph.up_axis(), std::min(rule.max_slope_degrees, kMaxSlopeOfFooting)),
         max_climb_(*rule.max_climb),
+        eye_height_(rule.eye_height),
         sight_(sight),
         feet_(graph.node_count()) {
     for (const NodeIndex node : graph.nodes()) {
@@ -77,8 +78,8 @@ class LinkFooting {
     const std::optional<Position>& to = feet_[Raw(b)];
     if (!from || !to) return !from && !to;
     size_t faces = 0;
-    const bool joins = ground_.CanWalk(*from, *to, max_climb_, sight_, faces) &&
-                       ground_.CanWalk(*to, *from, max_climb_, sight_, faces);
+    const bool joins = ground_.CanWalk(*from, *to, max_climb_, eye_height_, sight_, faces) &&
+                       ground_.CanWalk(*to, *from, max_climb_, eye_height_, sight_, faces);
     work += faces / kFacesPerPair;
     return joins;
   }
@@ -96,6 +97,7 @@ class LinkFooting {
  private:
   const MeshGround ground_;
   const double max_climb_;
+  const double eye_height_;
   const MeshSight& sight_;
   std::vector<std::optional<Position>> feet_;  // By node.
 };

@@ -60,7 +60,7 @@ std::optional<double> MeshGround::HeightUnder(const Position& position, double a
 // The walk is cut wherever it enters or leaves a face. On each piece, the feet are on the highest
 // face that they can step up to.
 bool MeshGround::CanWalk(const Position& from, const Position& to, double max_climb,
-                         const MeshSight& sight, size_t& work) const {
+                         double headroom, const MeshSight& sight, size_t& work) const {
   const UpAxis up = lattice_.up();
   const Position a = lattice_.ToLoose(from);
   const Position b = lattice_.ToLoose(to);
@@ -97,8 +97,10 @@ bool MeshGround::CanWalk(const Position& from, const Position& to, double max_cl
     const double end = cuts[i];
     const Tread* under = nullptr;
     for (const Tread& tread : treads) {
-      if (tread.stretch.begin <= begin && tread.stretch.end >= end &&
-          std::abs(tread.HeightAt(begin) - feet) <= max_climb &&
+      if (tread.stretch.begin > begin || tread.stretch.end < end) continue;
+      const double rise = tread.HeightAt(begin) - feet;
+      if (rise > max_climb && rise < headroom) return false;
+      if (std::abs(rise) <= max_climb &&
           (under == nullptr || tread.HeightAt(begin) > under->HeightAt(begin)))
         under = &tread;
     }

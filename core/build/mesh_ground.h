@@ -22,9 +22,10 @@ class MeshGround {
   std::optional<double> HeightUnder(const Position& position, double above) const;
 
   // Whether one can walk straight between two points of the ground: there is footing all the way,
-  // no step up or down is higher than `max_climb`, and no wall is. Adds the faces tried to `work`.
-  bool CanWalk(const Position& from, const Position& to, double max_climb, const MeshSight& sight,
-               size_t& work) const;
+  // no step up or down is higher than `max_climb`, no wall is, and nothing hangs lower than
+  // `headroom`. Adds the faces tried to `work`.
+  bool CanWalk(const Position& from, const Position& to, double max_climb, double headroom,
+               const MeshSight& sight, size_t& work) const;
 
  private:
   bool GivesFooting(const Facet& facet) const {

@@ -248,8 +248,10 @@ absl::StatusOr<Coverage> CoverArea(const Graph& graph, const AreaShape& shape) {
 }
 
 size_t Areas::Area::CoveredCount() const {
-  return coverage.nodes.size() + coverage.arcs.size() +
-         (obstacle ? obstacle->glimpses().size() : 0);
+  size_t count = coverage.nodes.size() + coverage.arcs.size();
+  if (!obstacle) return count;
+  for (const Obstacle::Piece& piece : obstacle->pieces()) count += piece.floor.size();
+  return count + obstacle->glimpses().size();
 }
 
 std::vector<std::shared_ptr<const Obstacle>> Areas::ListObstacles() const {

@@ -70,7 +70,7 @@ class Walkways {
   // The vertices to which an open edge leads for less than a straight walk could cost.
   const std::vector<Vertex>& shortcut_ends() const { return shortcut_ends_; }
 
-  // A number for each vertex, of which the same one is had by all that a route can join. The first
+  // The connected component of each vertex, with one-way edges counting both ways. The first
   // call computes them with `measure`.
   using Regions = Array<Vertex, uint32_t>;
   const Regions& regions(const std::function<Regions()>& measure) const;

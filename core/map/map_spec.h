@@ -118,6 +118,11 @@ struct SurfacePolygon {
 
 // Ground on which an agent's middle may be anywhere, such as a game's navigation mesh.
 struct SurfaceSpec {
+  // The agent's height, or if that is not known, a person's. It tells floors apart.
+  double assumed_height() const {
+    if (agent_height > 0) return agent_height;
+    return std::max(agent_radius / 0.3, 2.0);
+  }
   size_t bytes() const;
 
   // If there are none, they are made from the map's grid, which is then dropped.

@@ -35,6 +35,13 @@ WalkEnd GroundRouter::StartAt(const Location& start) const {
   if (const Walkways::Gate* gate = ways().gate(end.gate))
     end.joins.push_back(
         {gate->node, kNoArc, ways().CostOfWalk(end.point, map_.graph().position(gate->node))});
+  // No route passes a barred node, but one may begin there.
+  if (map_.graph().has_surface() && start.node != kNoNode && map_.costs().barred(start.node)) {
+    for (const ArcIndex arc : map_.graph().arcs(start.node)) {
+      if (!map_.graph().is_on_surface(arc) && map_.costs().open(arc))
+        end.joins.push_back({map_.graph().head(arc), arc, map_.costs()[arc]});
+    }
+  }
   if (end.spot && start.edges.empty()) return end;
   for (const EdgePart& part : DeparturesFrom(map_.index, map_.extent(), start, map_.work)) {
     if (ways().VertexOf(part.node) != kNoVertex)

@@ -10,8 +10,8 @@ namespace signpost {
 
 // Whether the route between two locations runs over the ground, and not along the graph's edges.
 inline bool RunsOverGround(const Graph& graph, const Location& start, const Location& goal) {
-  return graph.has_surface() ||
-         (graph.open_floor() && (start.node == kNoNode || goal.node == kNoNode));
+  const auto is_node = [](const Location& end) { return end.node != kNoNode && !end.is_position; };
+  return graph.has_surface() || (graph.open_floor() && !(is_node(start) && is_node(goal)));
 }
 
 // Asks a WalkRouter on behalf of known locations. An agent that starts in an obstacle, or where it

@@ -158,8 +158,8 @@ NodeIndex Location::NearerNode(const Graph& graph) const {
   return edge.fraction <= 0.5 ? graph.tail(edge.arc) : graph.head(edge.arc);
 }
 
-Location Locate(const SpatialIndex& spatial, const Position& position,
-                const LocateOptions& options) {
+static Location LocateOnAnyMap(const SpatialIndex& spatial, const Position& position,
+                               const LocateOptions& options) {
   const Graph& graph = spatial.graph();
   if (std::isinf(options.limits.max_distance) && spatial.extent().IsFarOutside(position)) return {};
   if (graph.has_surface()) return OnSurface(spatial, position, options.limits);
@@ -190,6 +190,13 @@ Location Locate(const SpatialIndex& spatial, const Position& position,
            is_walled_off(graph.head(edge.arc));
   });
   return in_cell;
+}
+
+Location Locate(const SpatialIndex& spatial, const Position& position,
+                const LocateOptions& options) {
+  Location location = LocateOnAnyMap(spatial, position, options);
+  location.is_position = true;
+  return location;
 }
 
 bool IsAtGoal(const SpatialIndex& spatial, const Location& start, const Location& goal) {

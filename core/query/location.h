@@ -41,6 +41,7 @@ struct Location {
   double distance = 0;  // From `given` to `point`.
   // Whether the caller's position is itself there, and does not merely stand for it.
   bool is_exact = true;
+  bool is_position = false;  // Whether Locate() made it, even if it is at a node.
 };
 
 // How Locate() may move a position onto the map.

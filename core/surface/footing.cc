@@ -26,7 +26,9 @@ class FootingSearch {
     if (!plumb) return FindNearest(max_distance_);
     const double drop = std::abs(height_ - Height(plumb->point, surface_.lattice().up()));
     if (surface_.is_flat() || drop <= kPreference * surface_.height_tolerance()) return plumb;
-    const std::optional<Footing> nearer = FindNearest(drop / kPreference);
+    // An agent that is far above the ground stands on something, such as a crate on an upper floor.
+    const std::optional<Footing> nearer =
+        FindNearest(drop > surface_.assumed_height() ? drop * (1 - 1e-6) : drop / kPreference);
     return nearer ? nearer : plumb;
   }
 

@@ -18,7 +18,8 @@ struct Footing {
 
 // Finds the ground beneath `position`. Ground above it counts as three times as far, and other
 // ground wins if it is three times as near, so that feet which have sunk in a little, or are just
-// over the rim of a bridge, stay on their floor. With nothing above or below, it is the nearest.
+// over the rim of a bridge, stay on their floor. With nothing above or below within the agent's
+// height, it is the nearest.
 //
 // Returns nullopt if there is no ground within the two limits, or if `work` runs out.
 std::optional<Footing> FindFooting(const Surface& surface, const Position& position,

@@ -15,6 +15,11 @@ absl::Status TooMuchInSight() {
       FormatCount(kMaxGlimpses), Count(kMaxEdges, "link"));
 }
 
+void VisitOwnPolygons(const Surface& surface, const Corner& corner,
+                      const std::function<void(PolygonIndex, const Cone&)>& visit) {
+  surface.ForEachAt(corner.spot, [&](PolygonIndex polygon) { visit(polygon, {}); });
+}
+
 }  // namespace
 
 absl::StatusOr<Ground> Ground::Of(Surface surface, std::vector<Corner> corners,
@@ -25,30 +30,54 @@ absl::StatusOr<Ground> Ground::Of(Surface surface, std::vector<Corner> corners,
   for (uint32_t corner = 0; corner < ground.corners_.size(); ++corner) {
     if (is_on_routes(corner)) on_routes.push_back(corner);
   }
-  SP_RETURN_IF_ERROR(ground.Look(on_routes, reserve));
+  SP_ASSIGN_OR_RETURN(const bool fits, ground.Look(on_routes, Sweep, kMaxGlimpses, reserve));
+  if (!fits) return TooMuchInSight();
   SP_RETURN_IF_ERROR(ground.Link(on_routes, reserve));
   ground.FindWaysOn();
   ground.FindIslands();
   return ground;
 }
 
-absl::Status Ground::Look(const std::vector<uint32_t>& corners, const Reserve& reserve) {
+absl::StatusOr<Ground> Ground::ForSearch(Surface surface, std::vector<Corner> corners,
+                                         size_t max_glimpses, const Reserve& reserve) {
+  Ground ground(std::move(surface), std::move(corners));
+  std::vector<uint32_t> all(ground.corners_.size());
+  std::iota(all.begin(), all.end(), 0);
+  SP_ASSIGN_OR_RETURN(ground.has_lists_, ground.Look(all, Sweep, max_glimpses, reserve));
+  SP_RETURN_IF_ERROR(ground.has_lists_
+                         ? ground.Link(all, reserve)
+                         : ground.Look(all, VisitOwnPolygons, SIZE_MAX, reserve).status());
+  ground.FindIslands();
+  return ground;
+}
+
+void Ground::SweepFrom(const Spot& spot, const std::function<void(const Glimpse&)>& visit) const {
+  Sweep(surface_, {spot, {}}, [&](PolygonIndex polygon, const Cone& cone) {
+    for (const Glimpse& own : glimpses(polygon)) {
+      const PlanPoint offset = own.apex - spot.point;
+      if (cone.Contains(offset) && corners_[own.corner].IsTangent(offset)) visit(own);
+    }
+  });
+}
+
+absl::StatusOr<bool> Ground::Look(const std::vector<uint32_t>& corners, decltype(&Sweep) sweep,
+                                  size_t max_glimpses, const Reserve& reserve) {
   std::deque<std::pair<PolygonIndex, Glimpse>> found;
   first_glimpses_.assign(surface_.polygons().size() + 1, 0);
   for (const uint32_t corner : corners) {
     const size_t before = found.size();
-    Sweep(surface_, corners_[corner], [&](PolygonIndex polygon, const Cone& cone) {
+    sweep(surface_, corners_[corner], [&](PolygonIndex polygon, const Cone& cone) {
       found.emplace_back(polygon, Glimpse{corners_[corner].spot.point, cone, corner});
       ++first_glimpses_[polygon];
     });
-    if (found.size() > kMaxGlimpses) return TooMuchInSight();
+    if (found.size() > max_glimpses) return false;
     SP_RETURN_IF_ERROR(reserve((found.size() - before) * (sizeof(found[0]) + sizeof(Glimpse))));
   }
   std::partial_sum(first_glimpses_.begin(), first_glimpses_.end(), first_glimpses_.begin());
   glimpses_.resize(found.size());
   for (; !found.empty(); found.pop_back())
     glimpses_[--first_glimpses_[found.back().first]] = found.back().second;
-  return absl::OkStatus();
+  return true;
 }
 
 std::vector<uint32_t> Ground::NearestInEachDirection(uint32_t corner) const {

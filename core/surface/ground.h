@@ -27,6 +27,13 @@ class Ground {
                                    const std::function<bool(uint32_t corner)>& is_on_routes,
                                    const Reserve& reserve);
 
+  // For a ground that is only searched live. If there are more glimpses than `max_glimpses`, it
+  // keeps neither them nor links, and ForEachInSight() sweeps the surface each time.
+  static absl::StatusOr<Ground> ForSearch(Surface surface, std::vector<Corner> corners,
+                                          size_t max_glimpses, const Reserve& reserve);
+
+  // Whether links(), glimpses(), LeadsOn() and IsInSight() may be asked.
+  bool has_lists() const { return has_lists_; }
   const Surface& surface() const { return surface_; }
   const std::vector<Corner>& corners() const { return corners_; }
   // The corners that see this one along a line that is tangent at both, ascending. A line that
@@ -43,6 +50,7 @@ class Ground {
   // Calls visit(glimpse) for each corner that sees the spot along a tangent, and for a few twice.
   template <class Visit>
   void ForEachInSight(const Spot& spot, const Visit& visit) const {
+    if (!has_lists()) return SweepFrom(spot, visit);
     surface_.ForEachAt(spot, [&](PolygonIndex polygon) {
       for (const Glimpse& glimpse : glimpses(polygon)) {
         if (glimpse.Includes(spot.point)) visit(glimpse);
@@ -80,7 +88,11 @@ class Ground {
   Ground(Surface surface, std::vector<Corner> corners)
       : surface_(std::move(surface)), corners_(std::move(corners)) {}
 
-  absl::Status Look(const std::vector<uint32_t>& corners, const Reserve& reserve);
+  // Lists what `sweep` finds for each of `corners`. Returns false, and lists nothing, if that is
+  // more than `max_glimpses`.
+  absl::StatusOr<bool> Look(const std::vector<uint32_t>& corners, decltype(&Sweep) sweep,
+                            size_t max_glimpses, const Reserve& reserve);
+  void SweepFrom(const Spot& spot, const std::function<void(const Glimpse&)>& visit) const;
   absl::Status Link(const std::vector<uint32_t>& corners, const Reserve& reserve);
   std::vector<uint32_t> NearestInEachDirection(uint32_t corner) const;
   void FindWaysOn();
@@ -88,8 +100,9 @@ class Ground {
 
   Surface surface_;
   std::vector<Corner> corners_;
+  bool has_lists_ = true;
   Array<PolygonIndex, uint32_t> first_glimpses_;
-  Array<uint32_t, Glimpse> glimpses_;
+  Array<uint32_t, Glimpse> glimpses_;  // Without lists, only those of the corners on each polygon.
   std::vector<uint32_t> first_links_;
   std::vector<uint32_t> links_;
   std::vector<std::array<Cone, 2>> onward_;  // By corner: where LeadsOn() is true.

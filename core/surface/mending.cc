@@ -18,7 +18,11 @@ namespace {
 // How far apart two points may be and still be one, as shares of the median side and of the whole.
 constexpr double kWeldOfSide = 1e-3;
 constexpr double kWeldOfDiagonal = 1e-4;
+// The default step between sides, as shares of the median side and of the agent's height.
 constexpr double kClimbOfSide = 0.1;
+constexpr double kClimbOfAgent = 0.25;
+// Each part of a face that is cut has all of its relief. This many more points may come of that.
+constexpr size_t kMaxAddedRelief = 1'000'000;
 // The pairs of faces or of sides that may be compared: about ten seconds' work.
 constexpr size_t kMaxComparisons = 300'000'000;
 
@@ -51,7 +55,8 @@ class Mender {
         is_file_(source == PolygonSource::kFile),
         account_(account) {
     const double side = MedianSide(spec.polygons, up);
-    climb_ = spec.max_climb.value_or(is_file_ ? kClimbOfSide * side : 0);
+    climb_ = spec.max_climb.value_or(
+        is_file_ ? std::min(kClimbOfSide * side, kClimbOfAgent * spec.assumed_height()) : 0);
     const double weld =
         std::min(kWeldOfSide * side, kWeldOfDiagonal * Distance(box_.low, box_.high));
     weld_ = is_file_ ? std::max(weld / lattice_.step(), 2.0) : 0;
@@ -68,8 +73,7 @@ class Mender {
     SP_RETURN_IF_ERROR(CutAndOrient());
     if (faces_.size() > kMaxPolygons) return TooMany(kMaxPolygons, "polygon");
     if (is_file_) GiveAccount();
-    Finish();
-    return absl::OkStatus();
+    return Finish();
   }
 
  private:
@@ -340,7 +344,13 @@ class Mender {
         Count(junction_count_, "T-junction")));
   }
 
-  void Finish() {
+  absl::Status Finish() {
+    size_t relief = 0;
+    size_t allowed = kMaxAddedRelief;
+    for (const Face& face : faces_) relief += spec_.polygons[face.polygon].relief.size();
+    for (const SurfacePolygon& polygon : spec_.polygons) allowed += 2 * polygon.relief.size();
+    if (relief > allowed)
+      return OverLimit("{}: faces that are not convex have too much relief; cut them", Whole());
     std::vector<SurfacePolygon> polygons(faces_.size());
     for (size_t i = 0; i < faces_.size(); ++i) {
       for (const uint32_t corner : faces_[i].corners)
@@ -351,6 +361,7 @@ class Mender {
     SortPolygons(polygons);
     spec_.polygons = std::move(polygons);
     spec_.is_exact = true;
+    return absl::OkStatus();
   }
 
   SurfaceSpec& spec_;

@@ -1,11 +1,9 @@
 #include "core/surface/obstacle.h"
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
-
 #include <numbers>
 
 #include "core/surface/convex_parts.h"
+#include "core/surface/obstacle_floor.h"
 
 namespace signpost {
 namespace {
@@ -13,9 +11,6 @@ namespace {
 // A polygon of so many sides stands for a circle. It lies round it, 2% or 0.5% out at its corners.
 constexpr int kSidesOfGrowth = 16;
 constexpr int kSidesOfCircle = 32;
-// Every piece is grown by this many steps of the lattice at least, so that two which touch, or one
-// that touches a wall, leave no crack between them.
-constexpr double kSeal = 4;
 
 // The convex parts of the shape, in steps of the lattice.
 absl::StatusOr<std::vector<std::vector<Position>>> PartsOf(const Lattice& lattice,
@@ -83,120 +78,6 @@ std::vector<PlanPoint> Grown(const std::vector<Position>& part, double reach) {
   return ConvexHull(std::move(rounded));
 }
 
-// Finds the polygons on which one piece stands. Ground that is joined within the piece's outline
-// makes a *patch*, which is blocked as a whole or not at all. So the blocked ground ends only at
-// walls and at the outline, and a ramp that the piece stands on is blocked from side to side.
-class FloorFinder {
- public:
-  FloorFinder(const Surface& surface, const ObstacleShape& shape,
-              std::span<const PlanPoint> outline)
-      : surface_(surface), shape_(shape), outline_(outline) {
-    for (const uint32_t item : surface.buckets().Near(outline)) Measure(PolygonIndex{item});
-    for (const PolygonIndex polygon : overlapped_) {
-      if (overlaps_[polygon].patch == kNoPatch) Flood(polygon);
-    }
-  }
-
-  bool is_over_ground() const { return !patches_.empty(); }
-
-  std::vector<PolygonIndex> Choose() {
-    std::vector<std::pair<double, size_t>> by_gap;
-    by_gap.reserve(patches_.size());
-    for (const Patch& patch : patches_) by_gap.emplace_back(patch.gap, by_gap.size());
-    std::ranges::sort(by_gap);
-    if (!shape_.spans_floors && patches_.size() > 1) FindStacks();
-    std::vector<PolygonIndex> floor;
-    for (const auto& [gap, index] : by_gap) {
-      Patch& patch = patches_[index];
-      patch.is_blocked =
-          patch.is_in_reach && std::ranges::none_of(patch.stacked, [&](size_t other) {
-            return patches_[other].is_blocked;
-          });
-      if (patch.is_blocked) floor.insert(floor.end(), patch.polygons.begin(), patch.polygons.end());
-    }
-    std::ranges::sort(floor);
-    return floor;
-  }
-
- private:
-  static constexpr size_t kNoPatch = SIZE_MAX;
-
-  // The part of a polygon that is within the outline.
-  struct Overlap {
-    PlanPoint middle;
-    ObstacleShape::Heights heights{INFINITY, -INFINITY};
-    size_t patch = kNoPatch;
-  };
-  struct Patch {
-    std::vector<PolygonIndex> polygons{};
-    bool is_in_reach = false;
-    double gap = INFINITY;                  // From the middle of the shape's heights.
-    absl::flat_hash_set<size_t> stacked{};  // The patches above or below it.
-    bool is_blocked = false;
-  };
-
-  void Measure(PolygonIndex polygon) {
-    const std::span<const PlanPoint> own = surface_.outline(polygon);
-    std::vector<Position> shared(own.size());
-    std::ranges::transform(own, shared.begin(), Loose);
-    shared = Clipped(std::move(shared), outline_);
-    if (shared.empty()) return;
-    overlapped_.push_back(polygon);
-    Overlap& overlap = overlaps_[polygon];
-    shared.push_back(MiddleOf(shared));
-    overlap.middle = Rounded(shared.back());
-    for (const Position& point : shared) {
-      const double height = surface_.HeightAt(polygon, point);
-      overlap.heights = {std::min(overlap.heights.bottom, height),
-                         std::max(overlap.heights.top, height)};
-    }
-  }
-
-  void Flood(PolygonIndex first) {
-    overlaps_[first].patch = patches_.size();
-    Patch& patch = patches_.emplace_back(Patch{{first}});
-    const auto [bottom, top] = shape_.heights;
-    for (size_t i = 0; i < patch.polygons.size(); ++i) {
-      const PolygonIndex polygon = patch.polygons[i];
-      const auto [low, high] = overlaps_[polygon].heights;
-      patch.is_in_reach |= low <= top && high >= bottom;
-      const double middle = (bottom + top) / 2;
-      patch.gap = std::min(patch.gap, std::abs(middle - std::clamp(middle, low, high)));
-      for (const SideIndex side : surface_.sides(polygon)) {
-        const auto next = overlaps_.find(surface_.beyond(side));
-        if (next == overlaps_.end() || next->second.patch != kNoPatch ||
-            !Enters(outline_, surface_.point(side), surface_.point(surface_.After(polygon, side))))
-          continue;
-        next->second.patch = patches_.size() - 1;
-        patch.polygons.push_back(next->first);
-      }
-    }
-  }
-
-  void FindStacks() {
-    for (const auto& [polygon, overlap] : overlaps_) {
-      const double height = surface_.HeightAt(polygon, Loose(overlap.middle));
-      for (const uint32_t item : surface_.buckets().At(overlap.middle)) {
-        const auto other = overlaps_.find(PolygonIndex{item});
-        if (other == overlaps_.end() || other->second.patch == overlap.patch ||
-            !surface_.Holds(other->first, overlap.middle) ||
-            std::abs(surface_.HeightAt(other->first, Loose(overlap.middle)) - height) <=
-                surface_.height_tolerance())
-          continue;
-        patches_[overlap.patch].stacked.insert(other->second.patch);
-        patches_[other->second.patch].stacked.insert(overlap.patch);
-      }
-    }
-  }
-
-  const Surface& surface_;
-  const ObstacleShape& shape_;
-  const std::span<const PlanPoint> outline_;
-  std::vector<PolygonIndex> overlapped_;  // Ascending.
-  absl::flat_hash_map<PolygonIndex, Overlap> overlaps_;
-  std::vector<Patch> patches_;
-};
-
 }  // namespace
 
 absl::StatusOr<Obstacle> Obstacle::Of(const Surface& surface, const ObstacleShape& shape,
@@ -205,15 +86,16 @@ absl::StatusOr<Obstacle> Obstacle::Of(const Surface& surface, const ObstacleShap
   const double reach = (shape.radius + shape.growth) / surface.lattice().step() + kSeal;
   Obstacle obstacle;
   for (const std::vector<Position>& part : parts) {
-    std::vector<PlanPoint> outline = Grown(part, reach);
+    const std::vector<PlanPoint> outline = Grown(part, reach);
     if (outline.size() < 3) continue;
-    FloorFinder finder(surface, shape, outline);
-    obstacle.is_over_ground_ |= finder.is_over_ground();
-    std::vector<PolygonIndex> floor = finder.Choose();
-    const PlanBox box = PlanBox::Of(outline);
-    if (!floor.empty()) obstacle.pieces_.push_back({std::move(outline), box, std::move(floor)});
+    Standing standing = StandOnFloor(surface, shape, outline);
+    obstacle.is_over_ground_ |= standing.is_over_ground;
+    std::ranges::move(standing.pieces, std::back_inserter(obstacle.pieces_));
   }
-  for (const Piece& piece : obstacle.pieces_) obstacle.AddPosts(surface, piece);
+  for (const Piece& piece : obstacle.pieces_) {
+    obstacle.AddPosts(surface, piece);
+    obstacle.AddPostsWhereItEnds(surface, piece);
+  }
   if (middle) obstacle.posts_.push_back(*middle);
   obstacle.Look(surface);
   return obstacle;
@@ -237,6 +119,33 @@ void Obstacle::AddPosts(const Surface& surface, const Piece& piece) {
       posts_.push_back({spot, surface.PositionOf(spot),
                         outline[(i + outline.size() - 1) % outline.size()] - point,
                         outline[(i + 1) % outline.size()] - point});
+    }
+  }
+}
+
+// On stairs or a hill, the blocked ground may end within the outline, at the side of a polygon.
+// Routes bend just beyond the ends of such a side.
+void Obstacle::AddPostsWhereItEnds(const Surface& surface, const Piece& piece) {
+  constexpr double kClear = 8 * kSeal;
+  for (const PolygonIndex polygon : piece.floor) {
+    for (const SideIndex side : surface.sides(polygon)) {
+      const PolygonIndex open = surface.beyond(side);
+      const PlanPoint a = surface.point(side);
+      const PlanPoint b = surface.point(surface.After(polygon, side));
+      if (open == kWall || std::ranges::binary_search(piece.floor, open) ||
+          !Enters(piece.outline, a, b))
+        continue;
+      const Stretch inside = StretchIn(piece.outline, Loose(a), Loose(b)).value_or(Stretch());
+      const Position along = Loose(b - a) * (kClear / Length(b - a));
+      const Position outwards{along.y, -along.x};
+      for (const Position& post : {Between(Loose(a), Loose(b), inside.begin) - along + outwards,
+                                   Between(Loose(a), Loose(b), inside.end) + along + outwards}) {
+        const Surface::Stop stop =
+            surface.Follow({open, surface.center(open)}, Rounded(post),
+                           [](PolygonIndex, const Stretch&) { return true; });
+        const Spot spot{stop.polygon, Rounded(post)};
+        if (stop.is_at_end) posts_.push_back({spot, surface.PositionOf(spot)});
+      }
     }
   }
 }

@@ -53,6 +53,7 @@ class Obstacle {
 
  private:
   void AddPosts(const Surface& surface, const Piece& piece);
+  void AddPostsWhereItEnds(const Surface& surface, const Piece& piece);
   void Look(const Surface& surface);
 
   std::vector<Piece> pieces_;

@@ -32,7 +32,7 @@ Obstacles::Obstacles(const Surface& surface, std::vector<std::shared_ptr<const O
     for (auto first = polygons.begin(); first != polygons.end();) {
       const auto end = std::upper_bound(first, polygons.end(), *first);
       views_.push_back(
-          {*first, first_posts_.back(),
+          {*first, index,
            std::span(obstacle.glimpses()).subspan(first - polygons.begin(), end - first)});
       first = end;
     }
@@ -43,24 +43,26 @@ Obstacles::Obstacles(const Surface& surface, std::vector<std::shared_ptr<const O
   std::ranges::stable_sort(views_, {}, &View::polygon);
 }
 
-bool Obstacles::AnyPieceBlocks(const Spot& from, PlanPoint to, const Ignored& ignored) const {
+bool Obstacles::VisitEntered(const Spot& from, PlanPoint to, const Ignored& ignored,
+                             absl::FunctionRef<bool(uint32_t, double)> go_on) const {
   const PlanBox box = PlanBox::Of(from.point, to);
   const auto is_entered = [&](const Stand& piece) {
-    return piece.box.Touches(box) && piece.obstacle != ignored[0] && piece.obstacle != ignored[1] &&
+    return piece.box.Touches(box) && !ignored.Has(piece.obstacle) &&
            Enters(piece.outline, from.point, to);
   };
-  if (pieces_.size() <= kFewPieces && std::ranges::none_of(pieces_, is_entered)) return false;
-  bool is_blocked = false;
+  if (pieces_.size() <= kFewPieces && std::ranges::none_of(pieces_, is_entered)) return true;
+  bool is_stopped = false;
   surface_.Follow(from, to, [&](PolygonIndex polygon, const Stretch& here) {
-    is_blocked = std::ranges::any_of(StandsOn(polygon), [&](const Stand& piece) {
+    is_stopped = std::ranges::any_of(StandsOn(polygon), [&](const Stand& piece) {
       if (!is_entered(piece)) return false;
       // The line may pass the piece later, on another floor.
       const auto inside = StretchIn(piece.outline, Loose(from.point), Loose(to), /*margin=*/1);
-      return inside && inside->begin <= here.end && inside->end >= here.begin;
+      return inside && inside->begin <= here.end && inside->end >= here.begin &&
+             !go_on(piece.obstacle, std::max(inside->begin, here.begin));
     });
-    return !is_blocked;
+    return !is_stopped;
   });
-  return is_blocked;
+  return !is_stopped;
 }
 
 void Obstacles::AddSpotsAlongBorders(PolygonIndex polygon, const Position& loose,

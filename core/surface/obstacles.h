@@ -1,7 +1,8 @@
 // All the obstacles that stand on a surface at one time.
 #pragma once
 
-#include <array>
+#include <absl/functional/function_ref.h>
+
 #include <memory>
 #include <vector>
 
@@ -17,9 +18,16 @@ namespace signpost {
 class Obstacles {
  public:
   static constexpr uint32_t kNone = UINT32_MAX;
-  // Up to two obstacles that a line may pass through.
-  using Ignored = std::array<uint32_t, 2>;
-  static constexpr Ignored kIgnoreNone = {kNone, kNone};
+  // The obstacles that a line may pass through: up to two by number, and all that are not heeded.
+  struct Ignored {
+    bool Has(uint32_t obstacle) const {
+      return obstacle == first || obstacle == second || (heeded != nullptr && !(*heeded)[obstacle]);
+    }
+
+    uint32_t first;
+    uint32_t second = kNone;
+    const std::vector<bool>* heeded = nullptr;
+  };
 
   Obstacles(const Surface& surface, std::vector<std::shared_ptr<const Obstacle>> obstacles);
 
@@ -30,21 +38,34 @@ class Obstacles {
   uint32_t last_post(uint32_t obstacle) const { return first_posts_[obstacle + 1] - 1; }
 
   // Whether the walk from a spot to a point that it sees enters an obstacle.
-  bool Block(const Spot& from, PlanPoint to, const Ignored& ignored = kIgnoreNone) const {
-    return !empty() && AnyPieceBlocks(from, to, ignored);
+  bool Block(const Spot& from, PlanPoint to,
+             const Ignored& ignored = {kNone, kNone, nullptr}) const {
+    return !empty() && !VisitEntered(from, to, ignored, [](uint32_t, double) { return false; });
   }
-  bool Cover(const Spot& spot, const Ignored& ignored = kIgnoreNone) const {
+  bool Cover(const Spot& spot, const Ignored& ignored = {kNone, kNone, nullptr}) const {
     return Block(spot, spot.point, ignored);
+  }
+  // Calls go_on(obstacle, fraction) wherever that walk enters one, about in order, until it returns
+  // false. Returns whether it never did.
+  bool VisitEntered(const Spot& from, PlanPoint to, const Ignored& ignored,
+                    absl::FunctionRef<bool(uint32_t, double)> go_on) const;
+  // Calls visit(outline) for each piece that stands on the polygon and touches the box.
+  template <class Visit>
+  void ForEachPieceOn(PolygonIndex polygon, const PlanBox& box, const Visit& visit) const {
+    for (const Stand& piece : StandsOn(polygon)) {
+      if (piece.box.Touches(box)) visit(piece.outline);
+    }
   }
 
   // Calls visit(post) for each that sees the spot along a tangent, unless an obstacle is between.
   template <class Visit>
-  void ForEachPostInSight(const Spot& spot, const Visit& visit) const {
+  void ForEachPostInSight(const Spot& spot, const Ignored& ignored, const Visit& visit) const {
     if (empty()) return;
     surface_.ForEachAt(spot, [&](PolygonIndex polygon) {
       for (const View& view : std::ranges::equal_range(views_, polygon, {}, &View::polygon)) {
+        if (ignored.Has(view.obstacle)) continue;
         for (const Glimpse& glimpse : view.glimpses) {
-          if (glimpse.Includes(spot.point)) visit(view.first_post + glimpse.corner);
+          if (glimpse.Includes(spot.point)) visit(first_posts_[view.obstacle] + glimpse.corner);
         }
       }
     });
@@ -68,14 +89,13 @@ class Obstacles {
   // The glimpses of one obstacle's posts from a polygon.
   struct View {
     PolygonIndex polygon;
-    uint32_t first_post;
+    uint32_t obstacle;
     std::span<const Glimpse> glimpses;
   };
 
   std::span<const Stand> StandsOn(PolygonIndex polygon) const {
     return std::ranges::equal_range(stands_, polygon, {}, &Stand::polygon);
   }
-  bool AnyPieceBlocks(const Spot& from, PlanPoint to, const Ignored& ignored) const;
 
   const Surface& surface_;
   std::vector<std::shared_ptr<const Obstacle>> obstacles_;

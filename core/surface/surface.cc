@@ -21,11 +21,27 @@ Surface::Surface(const SurfaceSpec& spec, UpAxis up)
       lattice_(box_, up),
       agent_radius_(spec.agent_radius),
       agent_height_(spec.agent_height),
+      assumed_height_(spec.assumed_height()),
       height_tolerance_(agent_height_ > 0 ? agent_height_ / 50
                                           : Distance(box_.low, box_.high) / 1e5) {}
 
-absl::StatusOr<Surface> Surface::Of(const SurfaceSpec& spec, UpAxis up) {
+absl::Status Surface::CheckShapes(const SurfaceSpec& spec, UpAxis up) {
   if (spec.polygons.empty()) return Invalid("the surface has no polygons");
+  const Lattice lattice(BoxOf(spec.polygons), up);
+  std::vector<PlanPoint> outline;
+  for (size_t i = 0; i < spec.polygons.size(); ++i) {
+    outline.clear();
+    for (const Position& point : spec.polygons[i].points) outline.push_back(lattice.ToPoint(point));
+    if (!IsOutline(outline))
+      return Invalid(
+          "{}: the polygon is not convex and anticlockwise; without \"exact\", it is mended",
+          PlaceOf(spec, i));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Surface> Surface::Of(const SurfaceSpec& spec, UpAxis up) {
+  SP_RETURN_IF_ERROR(CheckShapes(spec, up));
   Surface surface(spec, up);
   surface.first_sides_.push_back({});
   surface.first_facets_.push_back(0);
@@ -34,10 +50,6 @@ absl::StatusOr<Surface> Surface::Of(const SurfaceSpec& spec, UpAxis up) {
     for (const Position& point : polygon.points)
       surface.points_.push_back(surface.lattice_.ToPoint(point));
     surface.first_sides_.push_back(static_cast<SideIndex>(surface.points_.size()));
-    if (!IsOutline(surface.outline(index)))
-      return Invalid(
-          "{}: the polygon is not convex and anticlockwise; without \"exact\", it is mended",
-          PlaceOf(spec, Raw(index)));
     surface.centers_.push_back(surface.lattice_.ToPoint(MiddleOf(polygon.points)));
     surface.boxes_.push_back(PlanBox::Of(surface.outline(index)));
     surface.AddFacets(polygon);

@@ -38,8 +38,9 @@ class Surface {
     bool is_at_end;
   };
 
-  // Requires polygons that pass CheckSurface(). Fails if there are none, or if one is not convex
-  // and anticlockwise.
+  // Both require polygons that pass CheckSurface(). They fail if there are none, or if one is not
+  // convex and anticlockwise.
+  static absl::Status CheckShapes(const SurfaceSpec& spec, UpAxis up);
   static absl::StatusOr<Surface> Of(const SurfaceSpec& spec, UpAxis up);
   // The box round the points of at least one polygon.
   static Box BoxOf(std::span<const SurfacePolygon> polygons);
@@ -49,6 +50,7 @@ class Surface {
   const PlanBuckets& buckets() const { return buckets_; }
   double agent_radius() const { return agent_radius_; }
   double agent_height() const { return agent_height_; }
+  double assumed_height() const { return assumed_height_; }  // See SurfaceSpec.
   // Heights that differ by less than this are not worth telling apart.
   double height_tolerance() const { return height_tolerance_; }
   // Whether all of it lies at one height.
@@ -135,6 +137,7 @@ class Surface {
   Lattice lattice_;
   double agent_radius_;
   double agent_height_;
+  double assumed_height_;
   double height_tolerance_;
   bool is_flat_ = true;
   Array<PolygonIndex, SideIndex> first_sides_;

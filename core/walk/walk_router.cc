@@ -9,6 +9,8 @@ namespace {
 constexpr double kBelowRounding = 1 - 2e-5;
 // A flood takes about as long as this many searches.
 constexpr size_t kSearchesPerFlood = 8;
+// A flood, or a pass over all steps, takes time in the square of the posts that see each other.
+constexpr size_t kFewPosts = 2'000;
 
 // The edge by which `end` gets to or from `node` for the least, if that beats walking there.
 const WalkEnd::Join* JoinWith(const WalkEnd& end, NodeIndex node) {
@@ -40,7 +42,11 @@ Walk WalkRouter::Find(const WalkEnd& start, WalkGoal& goal) {
     const std::optional<FirstCorner> first =
         are_in_sight && std::isinf(straight) ? std::nullopt : CheapestByLabels(start, goal);
     if (first && first->cost < bound) walk = Unpack(start, *first, goal);
-    if (!first || IsBlocked(walk)) walk = Search(start, goal, bound);
+    heeded_.assign(ways().obstacles().all().size(), false);
+    // The search takes no straight line, so it must know of an obstacle on that from the start.
+    if (are_in_sight && std::isinf(straight))
+      HeedObstaclesOn({{{start.point, start.spot}, {end.point, end.spot}}});
+    if (!first || HeedObstaclesOn(walk) > 0) walk = SearchAmongObstacles(start, goal, bound);
   }
   if (walk.found() || std::isinf(straight)) return walk;
   walk.Add({start.point, start.spot, start.node});
@@ -55,7 +61,7 @@ double WalkRouter::Cost(const WalkEnd& start, WalkGoal& goal) {
   const double bound = BoundBelow(straight);
   if (bound == 0) return straight;
   const std::optional<FirstCorner> first = CheapestByLabels(start, goal);
-  const double cost = first ? first->cost : Search(start, goal, bound).cost;
+  const double cost = first ? first->cost : SearchAmongObstacles(start, goal, bound).cost;
   return cost < bound ? cost : straight;
 }
 
@@ -69,7 +75,7 @@ bool WalkRouter::Floods(size_t goals) const {
   if (!index_.graph->has_surface() || !index_.answers_by_lookup() || index_.has_partial_labels())
     return goals > kSearchesPerFlood;
   // With labels, most routes need no search even among obstacles, and the rest a short one.
-  return steps_.has_obstacles() &&
+  return steps_.has_obstacles() && ways().obstacles().post_count() <= kFewPosts &&
          goals > std::min(ways().vertex_count() / kSearchesPerFlood, kMaxLabelledGoals);
 }
 
@@ -174,7 +180,8 @@ bool WalkRouter::Prepare(WalkGoal& goal, std::span<const Approach> departures) c
 std::optional<WalkRouter::FirstCorner> WalkRouter::CheapestByLabels(const WalkEnd& start,
                                                                     WalkGoal& goal) {
   if (!index_.graph->has_surface()) return std::nullopt;
-  if (!start.joins.empty() || departing_from_ != start.spot) LookRound(start, departures_);
+  if (!start.spot || !start.joins.empty() || departing_from_ != start.spot)
+    LookRound(start, departures_);
   departing_from_ = start.joins.empty() ? start.spot : std::nullopt;
   if (!Prepare(goal, departures_.leading_on)) return std::nullopt;
   const Approach by_links = goal.label_->Cheapest(departures_.leading_on);
@@ -236,22 +243,37 @@ Walk WalkRouter::Unpack(const WalkEnd& start, const FirstCorner& beginning,
   return walk;
 }
 
-bool WalkRouter::IsBlocked(const Walk& walk) const {
+size_t WalkRouter::HeedObstaclesOn(const Walk& walk) {
+  size_t count = 0;
+  const auto heed = [&](uint32_t obstacle, double) {
+    count += heeded_[obstacle] ? 0 : 1;
+    heeded_[obstacle] = true;
+    return true;
+  };
   for (size_t i = 1; steps_.has_obstacles() && i < walk.bends.size(); ++i) {
-    const Bend& from = walk.bends[i - 1];
     const Bend& to = walk.bends[i];
-    if (to.arc != kNoArc
-            ? to.spot && ways().obstacles().Cover(*to.spot)
-            : from.spot && to.spot && ways().obstacles().Block(*from.spot, to.spot->point))
-      return true;
+    const Bend& from = to.arc != kNoArc ? to : walk.bends[i - 1];
+    if (from.spot && to.spot)
+      ways().obstacles().VisitEntered(*from.spot, to.spot->point, {Obstacles::kNone}, heed);
   }
-  return false;
+  return count;
+}
+
+// The best route round some of the obstacles is the best of all if it meets none of the others.
+Walk WalkRouter::SearchAmongObstacles(const WalkEnd& start, WalkGoal& goal, double bound) {
+  const bool knows_regions = ways().has_regions() || ways().obstacles().post_count() <= kFewPosts;
+  const bool sees_all = steps_.has_obstacles() || ways().obstacles().empty();
+  if (sees_all && knows_regions && search_.AreApart(start, goal.end())) return {};
+  if (!steps_.has_obstacles() || !index_.graph->has_surface()) return Search(start, goal, bound);
+  steps_.Heed(&heeded_);
+  Walk walk = Search(start, goal, bound);
+  while (HeedObstaclesOn(walk) > 0 && Spend(work_, 0)) walk = Search(start, goal, bound);
+  steps_.Heed(nullptr);
+  return walk;
 }
 
 Walk WalkRouter::Search(const WalkEnd& start, WalkGoal& goal, double bound) {
   const WalkEnd& end = goal.end();
-  const bool sees_all = steps_.has_obstacles() || ways().obstacles().empty();
-  if (sees_all && search_.AreApart(start, end)) return {};
   if (!index_.graph->has_surface() || !end.spot || !Prepare(goal, {}))
     return search_.Find(start, end, bound, nullptr);
 

@@ -33,7 +33,8 @@ class WalkGoal {
 
 // The route is the straight line, if that is clear and no edge is a shortcut. Otherwise the labels
 // of a surface give the best route as if no obstacle stood on it. If one is in the way of that, a
-// live search goes round, with those routes as its estimates.
+// live search goes round, with those routes as its estimates. It heeds only the obstacles that have
+// been in its way, and starts again if its route meets another.
 //
 // An end that an obstacle covers has no route. The arguments must outlive it. Not thread-safe.
 class WalkRouter {
@@ -79,14 +80,17 @@ class WalkRouter {
   // The best route with one bend, which is at a corner that both ends see.
   Approach CheapestShared(const Surroundings& start, const Surroundings& goal) const;
   Walk Unpack(const WalkEnd& start, const FirstCorner& first, const WalkGoal& goal) const;
-  bool IsBlocked(const Walk& walk) const;
+  // Marks the obstacles that are in the way of the walk in heeded_, and returns how many are new.
+  size_t HeedObstaclesOn(const Walk& walk);
+  Walk SearchAmongObstacles(const WalkEnd& start, WalkGoal& goal, double bound);
   Walk Search(const WalkEnd& start, WalkGoal& goal, double bound);
 
   const Index& index_;
   WorkLimit* work_;
-  const WalkSteps steps_;
+  WalkSteps steps_;
   const Surface& surface_;
   WalkSearch search_;
+  std::vector<bool> heeded_;  // By obstacle.
   Surroundings departures_;
   std::optional<Spot> departing_from_;  // The start that departures_ are for.
 };

@@ -95,10 +95,11 @@ void WalkSearch::Expand(Vertex vertex, const Estimate& estimate) {
 void WalkSearch::Offer(const WalkSteps::Origin& origin, double cost_so_far,
                        const WalkSteps::Step& step, const Estimate& estimate) {
   constexpr double kClearlyLess = 1 - 1e-12;
+  Spend(work_);
   Reached& known = reached_[Raw(step.to)];
   const double cost = cost_so_far + step.cost;
   if (cost >= known.cost * kClearlyLess ||
-      (origin.corner != nullptr && steps_.IsBlocked(origin, step)))
+      ((origin.corner != nullptr || step.arc != kNoArc) && steps_.IsBlocked(origin, step)))
     return;
   if (std::isnan(known.estimate)) {
     known.estimate = estimate(step.to);

@@ -6,7 +6,8 @@
 
 namespace signpost {
 
-// Lists the steps from a vertex or from a start. The costs must outlive it. Thread-safe.
+// Lists the steps from a vertex or from a start. The costs must outlive it. Const use is
+// thread-safe.
 class WalkSteps {
  public:
   // A straight walk, which obstacles may still block; or else a listed edge.
@@ -30,9 +31,10 @@ class WalkSteps {
         ground_(ways_.ground()),
         has_obstacles_(sees_obstacles && !ways_.obstacles().empty()) {}
 
-  const Costs& costs() const { return costs_; }
   const Walkways& ways() const { return ways_; }
   bool has_obstacles() const { return has_obstacles_; }
+  // Makes the steps pass through the obstacles that are not marked, or with null through none.
+  void Heed(const std::vector<bool>* obstacles) { heeded_ = obstacles; }
 
   Origin OriginAt(Vertex vertex) const {
     return {ways_.corner(vertex), vertex, ways_.gate(vertex)};
@@ -65,7 +67,8 @@ class WalkSteps {
       if (const Walkways::Gate* gate = ways_.gate(vertex)) cost = Entering(origin, *gate, cost);
       if (!std::isinf(cost)) visit(Step{vertex, cost});
     };
-    if (Raw(origin.vertex) >= ground_.corners().size()) return ForEachInSight(from.spot, walk_to);
+    if (Raw(origin.vertex) >= ground_.corners().size() || !ground_.has_lists())
+      return ForEachInSight(from.spot, walk_to);
     for (const uint32_t corner : ground_.links(Raw(origin.vertex))) {
       if (IsOpen(corner)) walk_to(Vertex{corner});
     }
@@ -79,11 +82,15 @@ class WalkSteps {
       return of != nullptr ? of->obstacle : Obstacles::kNone;
     };
     return has_obstacles_ &&
-           ways_.obstacles().Block(origin.corner->spot, to, {own(origin.gate), own(gate)});
+           ways_.obstacles().Block(origin.corner->spot, to, {own(origin.gate), own(gate), heeded_});
   }
   bool IsBlocked(const Origin& origin, const Step& step) const {
-    return has_obstacles_ && step.arc == kNoArc &&
-           IsBlocked(origin, ways_.corner(step.to)->spot.point, ways_.gate(step.to));
+    if (!has_obstacles_) return false;
+    if (step.arc == kNoArc)
+      return IsBlocked(origin, ways_.corner(step.to)->spot.point, ways_.gate(step.to));
+    return graph_.has_surface() &&
+           ways_.obstacles().Cover(ways_.corner(step.to)->spot,
+                                   {Obstacles::kNone, Obstacles::kNone, heeded_});
   }
 
   // The bend at which a step ends. One to a node without a position stays at `last_point`.
@@ -103,7 +110,7 @@ class WalkSteps {
   template <class Visit>
   void ForEachPostInSight(const Spot& spot, const Visit& visit) const {
     if (!has_obstacles_) return;
-    ways_.obstacles().ForEachPostInSight(spot,
+    ways_.obstacles().ForEachPostInSight(spot, {Obstacles::kNone, Obstacles::kNone, heeded_},
                                          [&](uint32_t post) { visit(ways_.VertexOfPost(post)); });
   }
 
@@ -138,6 +145,7 @@ class WalkSteps {
   const Walkways& ways_;
   const Ground& ground_;
   const bool has_obstacles_;
+  const std::vector<bool>* heeded_ = nullptr;
 };
 
 }  // namespace signpost

@@ -43,6 +43,50 @@ class Bridge : public ::testing::Test {
       RulesOf({{"surface", ""}, {"up-axis", "z"}})))};
 };
 
+TEST(Bake, KeepsEveryTurnOfASpiralRamp) {
+  constexpr int kSteps = 24;
+  std::string obj = Slab(-9, -9, 9, 9, 0, 0);
+  for (int step = 0; step < 3 * kSteps; ++step) {
+    for (const auto& [radius, end] :
+         {std::pair(1, step), {3, step}, {3, step + 1}, {1, step + 1}}) {
+      const double angle = 2 * std::numbers::pi * end / kSteps;
+      obj += fmt::format("v {} {} {}\n", radius * std::cos(angle), radius * std::sin(angle),
+                         3.0 * end / kSteps);
+    }
+    obj += "f -4 -3 -2 -1\n";
+  }
+  Arena arena(
+      Must(ReadMap({{"spiral.obj", obj}}, RulesOf({{"up-axis", "z"}, {"agent-radius", "0.4"}}))));
+  const Position top{0, -2, 8.25};
+  EXPECT_NEAR(arena.At(top).distance, 0, 0.1);
+  EXPECT_EQ(arena.TripBetween({7, -7, 0}, top).outcome, Outcome::kFound);
+
+  const AreaShape fire{.kind = AreaShape::Kind::kCircle, .points = {{0, 0, 0}}, .radius = 4};
+  arena.Apply({{.kind = EditTarget::Kind::kArea, .text = "fire", .said = {fire}}, true});
+  EXPECT_EQ(arena.TripBetween({0, 2, 3.75}, top).outcome, Outcome::kFound) << "two turns above it";
+  EXPECT_EQ(arena.TripBetween(top, {7, -7, 0}).outcome, Outcome::kUnreachable);
+}
+
+TEST(Footing, OnACrateUpstairsIsUpstairs) {
+  const std::string crate = Slab(9.5, 9.5, 10.5, 10.5, 4.2, 4.2);
+  const Arena arena(
+      Must(ReadMap({{"loft.obj", Slab(0, 0, 20, 20, 0, 0) + Slab(0, 0, 20, 20, 3, 3) + crate}},
+                   RulesOf({{"up-axis", "z"}}))));
+  EXPECT_EQ(arena.At({10, 10, 4.2}).point.z, 3);
+}
+
+TEST_F(Bridge, AnObstacleBesideTheRampLeavesTheBridgeOpen) {
+  Close("fire", {.kind = AreaShape::Kind::kCircle, .points = {{19, 18, 0}}, .radius = 7});
+  EXPECT_NEAR(Cost({40, 15, 4}, {21, 15, 4}), 19, 1e-6);
+  EXPECT_EQ(arena_.TripBetween({40, 5, 0}, {21, 15, 0}).outcome, Outcome::kUnreachable);
+  EXPECT_GT(Cost({2, 15, 0}, {21, 15, 4}), 30) << "the ramp's foot is in it, so by the ladder";
+}
+
+TEST_F(Bridge, AClosedLedgeCanStillBeLeftByItsJump) {
+  arena_.Close(arena_.graph->id(arena_.Named("end").node));
+  EXPECT_LT(FindTrip(arena_.terrain(), arena_.Named("end"), arena_.Named("below")).cost, 6);
+}
+
 TEST_F(Bridge, APositionIsOnItsOwnFloor) {
   EXPECT_EQ(arena_.At({40, 15, 1}).point, (Position{40, 15, 0}));
   EXPECT_EQ(arena_.At({40, 15, 5}).point, (Position{40, 15, 4}));

@@ -80,6 +80,11 @@ TEST(Navmesh, KeepsGapsAndFloorsApart) {
   }
 }
 
+TEST(Navmesh, KeepsLargeFloorsApart) {
+  const Arena arena(Must(ReadNavmesh(Rectangle(0, 0, 90, 90) + Rectangle(0, 0, 90, 90, 3))));
+  EXPECT_EQ(arena.TripBetween({6, 1}, {1, 6, 3}).outcome, Outcome::kUnreachable);
+}
+
 TEST(Navmesh, TellsWhatItMendedAndNamesTheLineOfWhatItCannot) {
   Account account;
   Must(ReadNavmesh(Rectangle(0, 0, 8, 2) + Face({{0, 2}, {2, 2}, {8, 2}}) + Rectangle(0, 2, 2, 8),
@@ -189,6 +194,8 @@ TEST_F(Gltf, NamesWhatIsWrong) {
       {"/accessors/0/count", 5, "accessors[0] reaches past the end"},
       {"/accessors/0/count", 3, "the index 3 is not one of its 3 vertices"},
       {"/accessors/0/type", "VEC2", "accessors[0] has the wrong type"},
+      {"/buffers/0/byteLength", 0, "buffers[0] is empty"},
+      {"/buffers/1/byteLength", 60, "buffers[1] has no uri"},
       {"/nodes/0/mesh", 7, "there is no meshes[7]"},
       {"/nodes/2/children", {1}, "nodes[1] is in the scene twice"},
       {"/extensionsRequired", {"KHR_draco_mesh_compression"}, "export it without that"}};

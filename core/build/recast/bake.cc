@@ -22,6 +22,8 @@ constexpr size_t kMaxTiles = 32'768;
 constexpr double kMaxCoveredColumns = 4e9;
 constexpr double kBytesPerSpan = 64;
 constexpr int kMaxLevels = RC_SPAN_MAX_HEIGHT - 8;
+// It is no simple fraction, so that floors at round heights lie within voxels, and not between two.
+constexpr double kLevelsBelowGround = 2.381;
 constexpr int kPointsPerPolygon = 6;
 // In degrees. An agent crosses bits of steep ground that are no higher than a step.
 constexpr double kSteepestGround = 75;
@@ -47,7 +49,10 @@ struct Voxels {
     // Recast takes a slope that rises by more than a step in two columns for a ledge.
     const double slope = std::tan(std::min(agent.max_slope_degrees, 80.0) * std::numbers::pi / 180);
     voxels.side = std::clamp(agent.max_climb / (2.5 * slope + 1e-9), voxels.side / 3, voxels.side);
-    voxels.height = std::max(agent.agent_height / 40, level_height / kMaxLevels);
+    voxels.height = std::max(agent.agent_height / 80, level_height / kMaxLevels);
+    // With a whole number of voxels to a step, one of exactly that height can be climbed.
+    if (agent.max_climb > voxels.height)
+      voxels.height = agent.max_climb / std::floor(agent.max_climb / voxels.height);
     if (voxels.height > agent.agent_height / 8)
       return OverLimit(
           "the level is {:.4g} high, which is over {} times the agent's {:g}; give the agent's "
@@ -82,7 +87,7 @@ class Baker {
         options_(options),
         voxels_(voxels),
         origin_(OnGround(box.low, options.up)),
-        floor_(Height(box.low, options.up) - 2 * voxels.height),
+        floor_(Height(box.low, options.up) - kLevelsBelowGround * voxels.height),
         size_(OnGround(box.high, options.up) - origin_),
         ground_(mesh, options.up, std::max(options.max_slope_degrees, kSteepestGround)),
         memory_(memory) {}
@@ -189,7 +194,8 @@ class Baker {
     });
   }
 
-  // Finds the tops of the voxels on which the agent fits, and groups them into regions.
+  // Finds the tops of the voxels on which the agent fits, and groups them into regions. Recast's
+  // usual watersheds may run over themselves on spiral stairs, and are then lost. Layers cannot.
   bool FindRegions(rcHeightfield& solid, rcCompactHeightfield& open) {
     rcFilterLowHangingWalkableObstacles(&context_, voxels_.climb, solid);
     rcFilterLedgeSpans(&context_, voxels_.agent_height, voxels_.climb, solid);
@@ -197,8 +203,7 @@ class Baker {
     const int least_area = 4 * voxels_.agent_radius * voxels_.agent_radius;
     return rcBuildCompactHeightfield(&context_, voxels_.agent_height, voxels_.climb, solid, open) &&
            rcErodeWalkableArea(&context_, voxels_.agent_radius, open) &&
-           rcBuildDistanceField(&context_, open) &&
-           rcBuildRegions(&context_, open, voxels_.border, least_area, kTileSide * kTileSide / 16);
+           rcBuildLayerRegions(&context_, open, voxels_.border, least_area);
   }
 
   absl::Status BakeSquare(const Position& low, int side, std::span<const uint32_t> triangles) {

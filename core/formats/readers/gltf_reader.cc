@@ -3,6 +3,7 @@
 
 #include <cstring>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "core/base/text.h"
@@ -272,11 +273,29 @@ absl::Status CheckJson(std::string_view json, ReaderMemory& memory) {
   return absl::OkStatus();
 }
 
+// TinyGLTF gives each buffer without a file its own copy of the binary chunk, and throws at an
+// empty one.
+absl::Status CheckBuffers(std::string_view text) {
+  const auto json = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
+  if (!json.contains("buffers") || !json["buffers"].is_array()) return absl::OkStatus();
+  for (size_t i = 0; const nlohmann::json& buffer : json["buffers"]) {
+    if (!buffer.contains("byteLength") || buffer["byteLength"] == 0)
+      return Invalid("buffers[{}] is empty", i);
+    const bool has_uri = buffer.contains("uri") && buffer["uri"].is_string() && buffer["uri"] != "";
+    if (i > 0 && !has_uri)
+      return Invalid("buffers[{}] has no uri; if the file is compressed, export it without that",
+                     i);
+    ++i;
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Mesh> ReadModel(const MapFile& file, std::span<const MapFile> buffers,
                                ReaderMemory& memory, Account& account) {
   SP_ASSIGN_OR_RETURN(const std::string_view json, JsonOf(file.bytes));
   SP_RETURN_IF_ERROR(memory.Add(3 * file.bytes.size()));
   SP_RETURN_IF_ERROR(CheckJson(json, memory));
+  SP_RETURN_IF_ERROR(CheckBuffers(json));
   tinygltf::TinyGLTF loader;
   Buffers others{buffers, memory};
   loader.SetFsCallbacks(FilesOf(others));

@@ -16,6 +16,7 @@ uint32_t GroundSteerer::FingerprintOf(const Place& goal) const {
   if (const auto* given = std::get_if<Position>(&goal)) {
     for (const double value : {given->x, given->y, given->z}) mix(std::bit_cast<uint64_t>(value));
   }
+  for (const char letter : map_.costs().profile().name) mix(static_cast<uint8_t>(letter));
   mix(0);
   return hash % Mark::kFingerprints;
 }

@@ -9,8 +9,6 @@
 namespace signpost {
 namespace {
 
-using Obstacle = Tour::Obstacle;
-
 constexpr size_t kMaxTourSteps = 2'000'000;
 constexpr size_t kBytesPerStep = 256;  // A step's size in a reply with every detail.
 
@@ -113,7 +111,7 @@ void AddProblem(const Query& query, const TourPlaces& places, const v1::PlanTour
   const std::string field = fmt::format("stops[{}]", left_out.stop);
   v1::PlanTourResponse::Problem& problem = *reply.add_problems();
   problem.set_index(static_cast<int32_t>(left_out.stop));
-  if (left_out.why == Obstacle::kUnknown) {
+  if (left_out.why == Tour::Obstacle::kUnknown) {
     problem.set_outcome(v1::OUTCOME_UNKNOWN_GOAL);
     problem.set_detail(query.WhyUnknown(field, place));
     if (place.has_name())
@@ -121,9 +119,9 @@ void AddProblem(const Query& query, const TourPlaces& places, const v1::PlanTour
     return;
   }
   const char* why = "cannot be reached from the start";
-  if (left_out.why == Obstacle::kClosed) why = "is closed";
-  if (left_out.why == Obstacle::kNoWayOn) why = "has no way on to the end";
-  if (left_out.why == Obstacle::kConflict)
+  if (left_out.why == Tour::Obstacle::kClosed) why = "is closed";
+  if (left_out.why == Tour::Obstacle::kNoWayOn) why = "has no way on to the end";
+  if (left_out.why == Tour::Obstacle::kConflict)
     why =
         "cannot be visited along with the other stops, for lack of a way between them in an "
         "allowed order";
