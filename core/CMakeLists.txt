@@ -25,6 +25,8 @@ target_compile_options(signpost_index PRIVATE $<$<CONFIG:Sanitize>:-O1>)  # Or i
 signpost_library(walk PUBLIC signpost_index)
 signpost_library(query PUBLIC signpost_walk signpost_search)
 signpost_library(query/steering PUBLIC signpost_query PRIVATE absl::hash absl::function_ref)
+signpost_library(crowd PUBLIC signpost_steering)
+signpost_library(tactics PUBLIC signpost_query)
 signpost_library(tour PUBLIC signpost_query)
 signpost_library(routing PUBLIC signpost_build signpost_steering signpost_tour)
 add_library(signpost::routing ALIAS signpost_routing)

@@ -13,7 +13,7 @@ signpost_library(maps PUBLIC signpost_compile PRIVATE spdlog::spdlog)
 signpost_library(metrics PUBLIC signpost_maps prometheus-cpp::core PRIVATE spdlog::spdlog)
 signpost_library(access PUBLIC signpost_base PRIVATE signpost_text OpenSSL::SSL)
 signpost_library(api/messages PUBLIC signpost_maps signpost_protobuf)
-signpost_library(api/queries PUBLIC signpost_messages signpost_metrics)
+signpost_library(api/queries PUBLIC signpost_messages signpost_metrics signpost_crowd signpost_tactics)
 signpost_library(api/changes PUBLIC signpost_messages PRIVATE spdlog::spdlog)
 signpost_library(api PUBLIC signpost_access signpost_changes signpost_queries)
 # Reflection registers itself when its library is loaded, so the linker must not drop it.
@@ -32,8 +32,9 @@ signpost_library(http PUBLIC signpost_api PRIVATE signpost_web Boost::headers nl
 signpost_library(app PUBLIC signpost_grpc signpost_http PRIVATE signpost_web gRPC::grpc++ spdlog::spdlog)
 target_compile_definitions(signpost_app PUBLIC SIGNPOST_VERSION="${PROJECT_VERSION}")
 signpost_library(cli/load PUBLIC signpost_base gRPC::grpc++)
+signpost_library(cli/svg PUBLIC signpost_messages)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(signpost ${cli_sources})
 target_compile_options(signpost PRIVATE $<$<CONFIG:Release>:-O1>)  # Nothing here is hot.
-target_link_libraries(signpost PRIVATE signpost_app signpost_load signpost_proto CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
+target_link_libraries(signpost PRIVATE signpost_app signpost_load signpost_svg signpost_proto CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)

@@ -7,7 +7,7 @@ include(GoogleTest)
 find_program(SIGNPOST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 find_library(DETOUR_LIBRARY Detour REQUIRED)
-signpost_library(support PUBLIC signpost::core PRIVATE Boost::headers ${DETOUR_LIBRARY})
+signpost_library(support PUBLIC signpost::core signpost_crowd signpost_tactics PRIVATE Boost::headers ${DETOUR_LIBRARY})
 target_compile_definitions(signpost_support PUBLIC
   SIGNPOST_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SIGNPOST_SANITIZED=$<CONFIG:Sanitize>)
 
@@ -31,6 +31,7 @@ function(signpost_tests folder)
 endfunction()
 
 signpost_tests(core)
+signpost_tests(crowd)
 signpost_tests(formats ${ZIP_LIBRARY})
 signpost_tests(server signpost_maps)
 signpost_tests(e2e signpost_test_server signpost_grpc signpost_http signpost_load
@@ -63,6 +64,8 @@ else()
 endif()
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cc)
+find_library(DETOUR_CROWD_LIBRARY DetourCrowd REQUIRED)
 add_executable(signpost_bench ${bench_sources})
-target_link_libraries(signpost_bench PRIVATE signpost_test_server signpost_maps signpost_load Boost::headers)
+target_link_libraries(signpost_bench PRIVATE signpost_test_server signpost_maps signpost_load Boost::headers
+                      ${DETOUR_CROWD_LIBRARY})
 target_include_directories(signpost_bench SYSTEM PRIVATE ${NANOFLANN_INCLUDE_DIR})

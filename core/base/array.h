@@ -33,10 +33,15 @@ template <class Key>
 class Range {
  public:
   struct Iterator {
-    Key key;
+    using value_type = Key;
+    using difference_type = ptrdiff_t;
+
     Key operator*() const { return key; }
-    void operator++() { key = Next(key); }
+    Iterator& operator++() { return *this = {Next(key)}; }
+    Iterator operator++(int) { return {std::exchange(key, Next(key))}; }
     bool operator==(const Iterator&) const = default;
+
+    Key key{};
   };
 
   Range(Key first, Key last) : first_(first), last_(last) {}

@@ -52,7 +52,69 @@ const Grid& RoomOf(const Graph& graph) {
   return graph.open_floor() ? graph.open_floor()->room() : *graph.grid();
 }
 
+// The share of `way` after which a point that starts at `offset` from the middle of a square is
+// inside it; or else infinity.
+double ShareUntilInside(const Position& offset, const Position& way, double half_side) {
+  double enters = 0;
+  double leaves = INFINITY;
+  for (const auto& [at, by] : {std::pair(offset.x, way.x), {offset.y, way.y}}) {
+    if (by == 0 && std::abs(at) >= half_side) return INFINITY;
+    if (by == 0) continue;
+    enters = std::max(enters, (-std::copysign(half_side, by) - at) / by);
+    leaves = std::min(leaves, (std::copysign(half_side, by) - at) / by);
+  }
+  return enters < leaves ? enters : INFINITY;
+}
+
 }  // namespace
+
+bool IsStepClosed(const Costs& costs, NodeIndex from, NodeIndex to) {
+  const Graph& graph = costs.graph();
+  return std::ranges::any_of(graph.arcs(from), [&](ArcIndex arc) {
+    return graph.head(arc) == to && graph.is_grid_step(arc) && !costs.edge_open(arc);
+  });
+}
+
+// It follows the body's middle from cell to cell, and tries the cells round each.
+std::optional<double> FirstWallAlong(const Costs& costs, Position from, const Position& to,
+                                     WorkLimit* work) {
+  constexpr double kHair = 1e-7;  // As in Grid::IsClear().
+  const Graph& graph = costs.graph();
+  const Grid& room = RoomOf(graph);
+  const std::optional<NodeId> first = room.CellAround(from);
+  if (!first) return 0;
+  Position cell = room.PositionOf(*first);
+  from.x = std::clamp(from.x, cell.x - 0.5 + 2 * kHair, cell.x + 0.5 - 2 * kHair);
+  from.y = std::clamp(from.y, cell.y - 0.5 + 2 * kHair, cell.y + 0.5 - 2 * kHair);
+  const Position way = to - from;
+  const double reach = std::clamp(0.5 + HalfSide(costs), 0.5 + kHair, 1 - kHair);
+  const auto node_at = [&](const Position& at) {
+    return graph.FindCell(static_cast<int64_t>(at.x), static_cast<int64_t>(at.y));
+  };
+  double hit = INFINITY;
+  for (double share = 0; share <= std::min(hit, 1.0) && Spend(work, 4);) {
+    for (int around = 0; around < 9; ++around) {
+      const auto x = static_cast<int64_t>(cell.x) + around % 3 - 1;
+      const auto y = static_cast<int64_t>(cell.y) + around / 3 - 1;
+      if (room.IsOpenAt(x, y) && !costs.CoversClosed(y * room.width + x)) continue;
+      const Position middle{static_cast<double>(x), static_cast<double>(y)};
+      hit = std::min(hit, ShareUntilInside(from - middle, way, reach));
+    }
+    const auto share_to_leave = [](double middle, double at, double by) {
+      return by == 0 ? INFINITY : (middle + std::copysign(0.5, by) - at) / by;
+    };
+    const double across = share_to_leave(cell.x, from.x, way.x);
+    const double down = share_to_leave(cell.y, from.y, way.y);
+    const Position step =
+        across < down ? Position{std::copysign(1, way.x), 0} : Position{0, std::copysign(1, way.y)};
+    share = std::min(across, down);
+    if (costs.edits().changes_arcs() && node_at(cell) != kNoNode &&
+        IsStepClosed(costs, node_at(cell), node_at(cell + step)))
+      hit = std::min(hit, share);
+    cell = cell + step;
+  }
+  return hit < 1 ? std::optional(hit) : std::nullopt;
+}
 
 Position BesideTheWalls(const Costs& costs, const Position& position) {
   return OffTheWalls(costs, RoomOf(costs.graph()), position, HalfSide(costs));

@@ -26,8 +26,9 @@ enum class Outcome : uint8_t {
   kUnknownGoal,
   kPartial,         // The route leads as near to the goal as it can, or leaves some stops out.
   kBudgetExceeded,  // A live search reached its limit first.
+  kOverlapping,     // Two units stand on one node.
 };
-inline constexpr size_t kOutcomeCount = 7;
+inline constexpr size_t kOutcomeCount = 8;
 
 inline bool HasRoute(Outcome outcome) {
   return outcome == Outcome::kFound || outcome == Outcome::kArrived || outcome == Outcome::kPartial;

@@ -85,6 +85,17 @@ void Api::Dispatch(Call& call, const absl::Status& served) {
   QueueRead(Shared(call));
 }
 
+absl::StatusOr<Api::ProfileList> Api::ProfilesOf(const Snapshot& snapshot, const Index& own,
+                                                 const MapFields& fields) {
+  ProfileList profiles = {static_cast<size_t>(&own - snapshot.indexes.data())};
+  for (const std::string& name : fields.profiles) {
+    SP_ASSIGN_OR_RETURN(const Index* index, FindIndex(snapshot.indexes, name));
+    const auto profile = static_cast<size_t>(index - snapshot.indexes.data());
+    if (std::ranges::find(profiles, profile) == profiles.end()) profiles.push_back(profile);
+  }
+  return profiles;
+}
+
 void Api::StartQuery(Call& call) {
   const absl::StatusOr<std::shared_ptr<const Snapshot>> pinned =
       registry_.catalog().Pin(call.fields.map);
@@ -93,9 +104,14 @@ void Api::StartQuery(Call& call) {
   if (!pinned.ok()) return End(call, pinned.status());
   const absl::StatusOr<const Index*> index = FindIndex((*pinned)->indexes, call.fields.profile);
   if (!index.ok()) return End(call, index.status());
-  const size_t profile = *index - (*pinned)->indexes.data();
-  (*pinned)->use->Note(profile, call.record.start);
-  if ((*index)->deferred) return QueueCatchUp(Shared(call), *pinned, profile);
+  const absl::StatusOr<ProfileList> profiles = ProfilesOf(**pinned, **index, call.fields);
+  if (!profiles.ok()) return End(call, profiles.status());
+  bool is_behind = false;
+  for (const size_t profile : *profiles) {
+    (*pinned)->use->Note(profile, call.record.start);
+    is_behind |= (*pinned)->indexes[profile].deferred.has_value();
+  }
+  if (is_behind) return QueueCatchUp(Shared(call), *pinned, *profiles);
   const WorkEstimate estimate = call.method.estimate_work(**index, call.request);
   if (!estimate.is_quick) return QueueQuery(Shared(call), *pinned, lanes_.For(estimate.work));
   WorkLimit work(kQuickSteps);
@@ -107,16 +123,20 @@ void Api::StartQuery(Call& call) {
 }
 
 void Api::QueueCatchUp(const SharedCall& call, std::shared_ptr<const Snapshot> snapshot,
-                       size_t profile) {
-  auto catch_up = [this, call, snapshot = std::move(snapshot), profile]() mutable {
+                       const ProfileList& profiles) {
+  auto catch_up = [this, call, snapshot = std::move(snapshot), profiles]() mutable {
     const absl::Status status = Guarded([&]() -> absl::Status {
       if (call->caller.abandoned()) return CallCancelled();
-      SP_ASSIGN_OR_RETURN(snapshot,
-                          registry_.snapshots().CatchUp(call->fields.map, snapshot, profile));
+      for (const size_t profile : profiles) {
+        if (!snapshot->indexes[profile].deferred) continue;
+        SP_ASSIGN_OR_RETURN(snapshot,
+                            registry_.snapshots().CatchUp(call->fields.map, snapshot, profile));
+      }
       return absl::OkStatus();
     });
     if (!status.ok()) return End(*call, status);
-    const Work work = call->method.estimate_work(snapshot->indexes[profile], call->request).work;
+    const Work work =
+        call->method.estimate_work(snapshot->indexes[profiles[0]], call->request).work;
     QueueQuery(call, std::move(snapshot), lanes_.For(work));
   };
   if (!catch_ups_.Post(call->fields.map, std::move(catch_up))) End(*call, Busy());
@@ -154,6 +174,7 @@ absl::Status Api::RunQuery(Call& call, const Snapshot& snapshot, const Index& in
                     .map = *snapshot.source().graph,
                     .spatial = snapshot.source().spatial,
                     .index = index,
+                    .all_indexes = snapshot.indexes,
                     .edits = snapshot.edits(),
                     .record = call.record,
                     .abandoned = call.caller.abandoned,

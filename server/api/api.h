@@ -1,6 +1,8 @@
 // Where the transports hand over their calls to be answered.
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <atomic>
 #include <functional>
 #include <memory>
@@ -96,10 +98,14 @@ class Api {
   // is an error, it ends the call instead.
   void Dispatch(Call& call, const absl::Status& served);
 
+  using ProfileList = absl::InlinedVector<size_t, 2>;
+  // The places in the snapshot of `own`, and then of any other profile that the call's items have.
+  static absl::StatusOr<ProfileList> ProfilesOf(const Snapshot& snapshot, const Index& own,
+                                                const MapFields& fields);
   void StartQuery(Call& call);
-  // Has the profile's layers brought up to date with the edits, and then posts the query.
+  // Has the profiles' layers brought up to date with the edits, and then posts the query.
   void QueueCatchUp(const SharedCall& call, std::shared_ptr<const Snapshot> snapshot,
-                    size_t profile);
+                    const ProfileList& profiles);
   // Posts a query to `lane`. `snapshot` is null for a map that is not compiled yet. A call that
   // takes far longer than its lane is meant for starts again in the next.
   void QueueQuery(const SharedCall& call, std::shared_ptr<const Snapshot> snapshot,

@@ -22,7 +22,10 @@ MapFields MapFieldsOf(const ProtoMessage& message) {
   if constexpr (requires { request.map(); }) map = &request.map();
   if constexpr (requires { request.profile(); }) profile = &request.profile();
   if constexpr (requires { request.min_revision(); }) min_revision = request.min_revision();
-  return {*map, *profile, min_revision};
+  static const google::protobuf::RepeatedPtrField<std::string> kNoProfiles;
+  const auto* profiles = &kNoProfiles;
+  if constexpr (std::is_same_v<Request, v1::PlanMovesRequest>) profiles = &request.profiles();
+  return {*map, *profile, min_revision, *profiles};
 }
 
 // Each function whose name ends in "Row" makes one row of the table. Row() leaves the logic unset.
@@ -93,6 +96,10 @@ std::vector<Method> TableRows() {
       QueryRow<ClosestEdgeRequest, ClosestEdgeResponse>("ClosestEdge", kQuery, kUrgent),
       QueryRow<GetNodeRequest, GetNodeResponse>("GetNode", kQuery, kUrgent),
       QueryRow<SteerRequest, SteerResponse>("Steer", kQuery, kUrgent),
+      QueryRow<PlanMovesRequest, PlanMovesResponse>("PlanMoves", kQuery, kUrgent),
+      QueryRow<RaycastRequest, RaycastResponse>("Raycast", kQuery, kUrgent),
+      QueryRow<RandomPlacesRequest, RandomPlacesResponse>("RandomPlaces", kQuery),
+      QueryRow<FleeRequest, FleeResponse>("Flee", kQuery),
       QueryRow<NearestGoalRequest, NearestGoalResponse>("NearestGoal", kQuery, kUrgent),
       QueryRow<ReachableRequest, ReachableResponse>("Reachable", kQuery),
       QueryRow<CostMatrixRequest, CostMatrixResponse>("CostMatrix", kQuery),

@@ -31,6 +31,7 @@ struct MapFields {
   const std::string& map;
   const std::string& profile;
   Revision min_revision;
+  const google::protobuf::RepeatedPtrField<std::string>& profiles;  // Of single items.
 };
 
 // How a method's calls differ from the usual ones of their kind.

@@ -11,6 +11,7 @@
 
 #include "core/base/text.h"
 #include "core/index/index.h"
+#include "server/api/messages/messages.h"
 
 namespace signpost {
 namespace {
@@ -101,6 +102,12 @@ void PrintColumns(const std::vector<std::vector<std::string>>& rows) {
 std::string FormatNumber(double number) {
   const bool whole = number == std::floor(number) && std::abs(number) < 0x1p53;
   return whole ? fmt::format("{:.0f}", number) : fmt::format("{:.9g}", number);
+}
+
+std::string Describe(const Position& position) {
+  v1::Position message;
+  ToMessage(position, message);
+  return Describe(message);
 }
 
 std::string Describe(const v1::Position& position) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/map/types.h"
 #include "signpost/v1/map_service.pb.h"
 
 namespace signpost {
@@ -17,6 +18,7 @@ void PrintColumns(const std::vector<std::vector<std::string>>& rows);
 
 std::string FormatNumber(double number);
 std::string Describe(const v1::Position& position);
+std::string Describe(const Position& position);
 std::string Describe(google::protobuf::Timestamp time);
 // Returns text such as `17 "armory" at (64, 0, 96)`.
 std::string Describe(const v1::Node& node);

@@ -6,7 +6,7 @@
 #include "server/api/messages/messages.h"
 #include "server/cli/commands.h"
 #include "server/cli/requests.h"
-#include "server/cli/svg.h"
+#include "server/cli/svg/svg.h"
 
 namespace signpost {
 namespace {

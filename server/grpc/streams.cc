@@ -281,7 +281,8 @@ class BatchReactor final : public BidiReactor {
     if (request.has_next_hops())
       return Ask(next_hops_, request.next_hops(), batch_->reply.mutable_next_hops());
     if (request.has_paths()) return Ask(paths_, request.paths(), batch_->reply.mutable_paths());
-    Send(api_.Refused(Invalid("the message is empty; set steer, next_hops or paths")));
+    if (request.has_moves()) return Ask(moves_, request.moves(), batch_->reply.mutable_moves());
+    Send(api_.Refused(Invalid("the message is empty; set steer, next_hops, paths or moves")));
   }
 
   void Ask(const Method& method, const ProtoMessage& request, ProtoMessage* reply) {
@@ -308,6 +309,7 @@ class BatchReactor final : public BidiReactor {
   const Method& steer_ = MethodNamed("Steer");
   const Method& next_hops_ = MethodNamed("BatchNextHop");
   const Method& paths_ = MethodNamed("BatchFullPath");
+  const Method& moves_ = MethodNamed("PlanMoves");
   grpc::ByteBuffer bytes_;      // Holds each request, and then its reply.
   std::optional<Batch> batch_;  // Set while a batch is being answered.
 };

@@ -19,8 +19,8 @@ using LabelSet = std::vector<Label>;
 
 // Each list of names is in the order of its enum.
 constexpr std::array<const char*, kOutcomeCount> kOutcomeNames = {
-    "found",        "arrived", "unreachable",    "unknown_start",
-    "unknown_goal", "partial", "budget_exceeded"};
+    "found",        "arrived", "unreachable",     "unknown_start",
+    "unknown_goal", "partial", "budget_exceeded", "overlapping"};
 constexpr std::array kResultNames = {"succeeded", "failed", "cancelled"};
 constexpr std::array kPartNames = {"index", "table"};
 constexpr std::array kStateNames = {"starting", "updating", "ready", "failed"};

@@ -71,6 +71,7 @@ class Scorecard {
 void BenchIndex(Scorecard& card);
 void BenchSteering(Scorecard& card);
 void BenchSurfaces(Scorecard& card);
+void BenchCrowds(Scorecard& card);
 void BenchWire(Scorecard& card);
 void BenchEdits(Scorecard& card);
 void BenchLargeMaps(Scorecard& card);

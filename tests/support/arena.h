@@ -8,6 +8,14 @@
 
 namespace signpost::testing {
 
+// A profile of this width, or for 0 the default one.
+inline Profile OfWidth(double width) {
+  Profile profile;
+  profile.name = width > 0 ? "wide" : "";
+  profile.width = width;
+  return profile;
+}
+
 struct Arena {
   explicit Arena(std::shared_ptr<const Graph> map, const Profile& profile = {})
       : graph(std::move(map)), index(Must(Compile(graph, {}))), spatial(graph) {

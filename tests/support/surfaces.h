@@ -58,6 +58,8 @@ class DetourMesh {
   ~DetourMesh();
 
   const std::vector<SurfacePolygon>& polygons() const { return polygons_; }
+  // Detour has y up, and its zero is here.
+  const Position& origin() const { return origin_; }
   dtNavMesh& mesh() const { return *mesh_; }
   End Locate(const Position& position) const;
   // The length in plan of what findPath and findStraightPath give; infinite if it stops short.

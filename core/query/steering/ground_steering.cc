@@ -56,6 +56,7 @@ std::optional<Steering> GroundSteerer::KeepGoing(const Agent& agent, const Locat
     return std::nullopt;
   Steering steering = GoTo({start.point, here}, target);
   steering.mark = agent.mark;
+  steering.ends_route = mark->target == Mark::kGoalItself;
   return steering;
 }
 
@@ -90,6 +91,7 @@ Steering GroundSteerer::Steer(const Agent& agent, const Location& start, GroundR
   const Bend& bend = bends[next];
   const Bend& from = bends[next > 0 && walker.IsOn(bends[next - 1].point) ? next - 1 : 0];
   Steering steering = GoTo(from, bend);
+  steering.ends_route = next + 1 == bends.size();
   const bool is_listed_node = bend.node != kNoNode && !graph.is_corner(bend.node);
   const bool is_goal = next + 1 == bends.size() && std::holds_alternative<Position>(agent.goal);
   const uint32_t target = is_goal ? Mark::kGoalItself : Raw(bend.vertex);
@@ -139,7 +141,7 @@ Steering GroundSteerer::GoTo(const Bend& from, const Bend& bend) const {
   if (!from.spot || !bend.spot || bend.arc != kNoArc || surface().is_flat()) return steering;
   const double near = std::max(options_.arrive_radius, map_.extent().usual_edge_length() / 100);
   if (const auto sooner = NextPointOnGround(surface(), *from.spot, *bend.spot, near)) {
-    steering.point = *sooner;
+    steering.bend = std::exchange(steering.point, *sooner);
     steering.point_is_node = false;
   }
   return steering;

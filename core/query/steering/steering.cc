@@ -20,7 +20,7 @@ class Steerer::Batch {
         locating_{.limits = options_.limits,
                   .keep_place_in_cell = true,
                   .edge_reach = std::min(options_.arrive_radius, 0.5)},
-        node_to_middle_(map.costs().footprint() % 2 == 0 ? Position{0.5, 0.5} : Position{}),
+        node_to_middle_(MiddleOfBody(map.costs())),
         nearest_(map_, options_.abandoned) {
     if (graph_.grid()) across_cells_.emplace(map_, options_);
     if (graph_.ground() != nullptr) {
@@ -47,6 +47,7 @@ class Steerer::Batch {
           RouteAsNearAsPossible(agents[i], starts_[i], goals_[i], answer))
         continue;
       answer.point = answer.outcome == Outcome::kFound ? GivenPointOf(answer) : agents[i].position;
+      answer.ends_route = answer.next == goals_[i].node;
     }
   }
 
@@ -196,6 +197,7 @@ class Steerer::Batch {
     answer = towards;
     answer.point = towards.outcome == Outcome::kFound ? GivenPointOf(towards) : agent.position;
     answer.outcome = Outcome::kPartial;
+    answer.ends_route = answer.next == nearest.node;
     return true;
   }
 

@@ -50,6 +50,9 @@ struct Steering {
   // On a surface: a negative number that says which way the agent was sent, for which goal and
   // revision; or 0. While all that holds, the next answer only checks that the way is still clear.
   int64_t mark = 0;
+  // On a surface: where the straight line ends, if the point is only a change of slope on it.
+  std::optional<Position> bend{};
+  bool ends_route = false;  // On a grid or a surface: that line is the last.
 };
 
 // Steers the agents of one batch. An agent is sent along its edge to the end that is the better way

@@ -37,4 +37,37 @@ void AddLegs(const Query& query, NodeIndex start, const std::vector<Leg>& legs,
   if (!with_positions) reply.clear_positions();
 }
 
+// Applies `smooth` and `drop_collinear`.
+template <class Request>
+void Shorten(const Query& query, const Request& request, Trip& trip) {
+  const Costs& costs = *query.index.costs;
+  const bool is_at_any_angle = query.graph().ground() != nullptr && !trip.line.empty();
+  if (trip.first == kNoNode || is_at_any_angle) return;
+  if (request.smooth()) {
+    trip.legs = SmoothOnGrid(costs, trip.first, trip.legs, query.abandoned, query.work);
+    trip.cost = trip.first_part.Cost(costs) + trip.last_part.Cost(costs);
+    for (const Leg& leg : trip.legs) trip.cost += leg.cost;
+  }
+  if (request.drop_collinear()) trip.legs = DropCollinear(query.graph(), trip.first, trip.legs);
+  DrawLine(query.graph(), trip);
+}
+
+// Adds a trip that has a route to a FullPathResponse or a FleeResponse.
+template <class Request, class Reply>
+void AddTrip(const Query& query, Trip trip, const Request& request, Reply& reply) {
+  Shorten(query, request, trip);
+  if (trip.first != kNoNode) AddLegs(query, trip.first, trip.legs, request, reply);
+  reply.set_cost(trip.cost);
+  for (const Position& point : trip.line)
+    ToMessage(query.graph().AsGiven(point), *reply.add_line());
+  const auto set_part = [&](const EdgePart& part, v1::Edge& out) {
+    ToMessage(*query.index.costs, part.arc, out);
+    out.set_cost(part.Cost(*query.index.costs));
+  };
+  if (request.include_edges() && trip.first_part.arc != kNoArc)
+    set_part(trip.first_part, *reply.mutable_first_part());
+  if (request.include_edges() && trip.last_part.arc != kNoArc)
+    set_part(trip.last_part, *reply.mutable_last_part());
+}
+
 }  // namespace signpost

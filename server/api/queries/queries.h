@@ -29,6 +29,20 @@ WorkEstimate EstimateWork(const Index&, const v1::BatchNextHopRequest&);
 absl::Status Answer(const Query&, const v1::SteerRequest&, v1::SteerResponse&);
 WorkEstimate EstimateWork(const Index&, const v1::SteerRequest&);
 
+// In moves_query.cc.
+absl::Status Answer(const Query&, const v1::PlanMovesRequest&, v1::PlanMovesResponse&);
+WorkEstimate EstimateWork(const Index&, const v1::PlanMovesRequest&);
+
+// In tactics_queries.cc.
+absl::Status Answer(const Query&, const v1::RaycastRequest&, v1::RaycastResponse&);
+WorkEstimate EstimateWork(const Index&, const v1::RaycastRequest&);
+
+absl::Status Answer(const Query&, const v1::RandomPlacesRequest&, v1::RandomPlacesResponse&);
+WorkEstimate EstimateWork(const Index&, const v1::RandomPlacesRequest&);
+
+absl::Status Answer(const Query&, const v1::FleeRequest&, v1::FleeResponse&);
+WorkEstimate EstimateWork(const Index&, const v1::FleeRequest&);
+
 // In node_queries.cc.
 absl::Status Answer(const Query&, const v1::ClosestNodeRequest&, v1::ClosestNodeResponse&);
 WorkEstimate EstimateWork(const Index&, const v1::ClosestNodeRequest&);

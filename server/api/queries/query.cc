@@ -104,9 +104,9 @@ std::string Query::WhyUnknown(std::string_view field, const v1::Place& place) co
 
 v1::Outcome Query::Tally(Outcome outcome) const {
   static constexpr std::array<v1::Outcome, kOutcomeCount> kOutcomes = {
-      v1::OUTCOME_FOUND,          v1::OUTCOME_ARRIVED,      v1::OUTCOME_UNREACHABLE,
-      v1::OUTCOME_UNKNOWN_START,  v1::OUTCOME_UNKNOWN_GOAL, v1::OUTCOME_PARTIAL,
-      v1::OUTCOME_BUDGET_EXCEEDED};
+      v1::OUTCOME_FOUND,           v1::OUTCOME_ARRIVED,      v1::OUTCOME_UNREACHABLE,
+      v1::OUTCOME_UNKNOWN_START,   v1::OUTCOME_UNKNOWN_GOAL, v1::OUTCOME_PARTIAL,
+      v1::OUTCOME_BUDGET_EXCEEDED, v1::OUTCOME_OVERLAPPING};
   ++record.outcomes[Raw(outcome)];
   return kOutcomes[Raw(outcome)];
 }

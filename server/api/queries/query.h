@@ -110,6 +110,7 @@ struct Query {
   const BuiltMap& map;
   const SpatialIndex& spatial;
   const Index& index;
+  std::span<const Index> all_indexes;  // Only those of the profiles in the request are up to date.
   const Edits& edits;
   CallRecord& record;
   // Whether the caller has gone or its deadline has passed. Long work polls it.

@@ -28,26 +28,6 @@ void SetOutcome(const Query& query, Outcome outcome, const TripEnds& ends, const
   if (ends.goal.known()) reply.set_goal_distance(ends.goal.distance * query.graph().unit());
 }
 
-// Applies `smooth` and `drop_collinear`.
-template <class Request>
-void Shorten(const Query& query, const Request& request, Trip& trip) {
-  const Costs& costs = *query.index.costs;
-  const bool is_at_any_angle = query.graph().ground() != nullptr && !trip.line.empty();
-  if (trip.first == kNoNode || is_at_any_angle) return;
-  if (request.smooth()) {
-    trip.legs = SmoothOnGrid(costs, trip.first, trip.legs, query.abandoned, query.work);
-    trip.cost = trip.first_part.Cost(costs) + trip.last_part.Cost(costs);
-    for (const Leg& leg : trip.legs) trip.cost += leg.cost;
-  }
-  if (request.drop_collinear()) trip.legs = DropCollinear(query.graph(), trip.first, trip.legs);
-  DrawLine(query.graph(), trip);
-}
-
-void SetPart(const Costs& costs, const EdgePart& part, v1::Edge& out) {
-  ToMessage(costs, part.arc, out);
-  out.set_cost(part.Cost(costs));
-}
-
 // Checks the options of a FullPathRequest or a BatchFullPathRequest, and returns its limits.
 template <class Request>
 absl::StatusOr<NearestLimits> PrepareForPaths(const Query& query, const Request& request) {
@@ -81,15 +61,7 @@ absl::Status AnswerPath(const Query& query, const Request& request, const v1::Pl
       request.include_positions() || request.include_names() || request.include_edges();
   if (!Spend(query.work, trip.legs.size() * (has_details ? kStepsPerMessage : 1)))
     return query.CheckWanted();
-  Shorten(query, request, trip);
-  if (trip.first != kNoNode) AddLegs(query, trip.first, trip.legs, request, reply);
-  reply.set_cost(trip.cost);
-  for (const Position& point : trip.line)
-    ToMessage(query.graph().AsGiven(point), *reply.add_line());
-  if (request.include_edges() && trip.first_part.arc != kNoArc)
-    SetPart(*query.index.costs, trip.first_part, *reply.mutable_first_part());
-  if (request.include_edges() && trip.last_part.arc != kNoArc)
-    SetPart(*query.index.costs, trip.last_part, *reply.mutable_last_part());
+  AddTrip(query, std::move(trip), request, reply);
   return absl::OkStatus();
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/crowd/avoidance.h"
 #include "core/query/nearest_reachable.h"
 #include "core/query/steering/steering.h"
 #include "server/api/messages/messages.h"
@@ -69,13 +70,60 @@ void SetSteering(const Query& query, int item, const Steering& steering, v1::Ste
   AddLink(graph, item, steering, reply);
 }
 
+bool AvoidsOthers(const v1::SteerRequest& request) {
+  return !request.radii().empty() || !request.max_speeds().empty() || !request.velocities().empty();
+}
+
+absl::Status CheckBodies(const Query& query, const v1::SteerRequest& request) {
+  if (!query.graph().grid() && !query.graph().has_surface())
+    return Invalid(
+        "radii: bodies move freely only on a grid or a surface; on a graph, use PlanMoves");
+  const int agents = request.positions_size() / 3;
+  for (const auto& [name, given] :
+       {std::pair("radii", request.radii_size()), {"max_speeds", request.max_speeds_size()}}) {
+    if (given != agents && given != 1)
+      return Invalid("positions has {}; give as many {}, or one for all", Count(agents, "agent"),
+                     name);
+  }
+  if (!request.velocities().empty() && request.velocities_size() != 3 * agents)
+    return Invalid("positions has {}; give x, y and z of each one's velocity, or none",
+                   Count(agents, "agent"));
+  if (std::isinf(request.tick_seconds())) return Invalid("tick_seconds must be finite");
+  return CheckNotNegative("tick_seconds", request.tick_seconds());
+}
+
+absl::Status SteerWithAvoidance(const Query& query, const v1::SteerRequest& request,
+                                SteerOptions options, v1::SteerResponse& reply) {
+  SP_RETURN_IF_ERROR(CheckBodies(query, request));
+  const int size = request.positions_size() / 3;
+  if (query.scratch) SP_RETURN_IF_ERROR(query.Reserve(kCrowdBytesPerAgent * size));
+  std::vector<Agent> agents(size);
+  std::vector<FreeBody> bodies(size);
+  for (int i = 0; i < size; ++i) {
+    agents[i] = AgentOf(query.graph(), request, i);
+    bodies[i] = {request.velocities().empty() ? Position() : PointAt(request.velocities(), i),
+                 request.radii(i % request.radii_size()),
+                 request.max_speeds(i % request.max_speeds_size())};
+  }
+  std::vector<Steering> answers(size);
+  const std::vector<Position> velocities =
+      SteerCrowd(query.view(), std::move(options), request.tick_seconds(), agents, bodies, answers);
+  SP_RETURN_IF_ERROR(query.CheckWanted());
+  for (int i = 0; i < size; ++i) {
+    SetSteering(query, i, answers[i], reply);
+    AddPoint(velocities[i], *reply.mutable_velocities());
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 // Each agent is placed, and then compares the routes from a few nodes near it or follows its own.
 WorkEstimate EstimateWork(const Index& index, const v1::SteerRequest& request) {
   const int agents = request.positions_size() / 3;
   const double places = (request.positions_size() + request.goal_positions_size()) / 3.0;
-  const bool looks_ahead = request.smooth() && index.graph->grid() && index.answers_by_lookup();
+  const bool looks_ahead = (request.smooth() || AvoidsOthers(request)) && index.graph->grid() &&
+                           index.answers_by_lookup();
   const bool may_flood = request.allow_partial() && FloodsToFindNearest(index);
   return {places * PlaceWork(index) + (may_flood ? WholeMapSearch(index) : Work()) +
               static_cast<double>(agents) * (looks_ahead ? kStepsInSight : 4) * LookupWork(index),
@@ -97,6 +145,7 @@ absl::Status Answer(const Query& query, const v1::SteerRequest& request, v1::Ste
   reply.mutable_outcomes()->Resize(size, 0);
   reply.mutable_next_ids()->Resize(size, 0);
   reply.mutable_points()->Reserve(3 * size);
+  if (AvoidsOthers(request)) return SteerWithAvoidance(query, request, std::move(options), reply);
 
   Steerer steerer(query.view(), std::move(options));
   std::array<Agent, Steerer::kBlock> agents;

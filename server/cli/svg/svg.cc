@@ -1,4 +1,4 @@
-#include "server/cli/svg.h"
+#include "server/cli/svg/svg.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>

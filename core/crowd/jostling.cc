@@ -1,0 +1,189 @@
+#include "core/crowd/jostling.h"
+
+#include <absl/container/inlined_vector.h>
+
+#include <numeric>
+
+namespace signpost {
+namespace {
+
+constexpr double kTicksAhead = 4;  // How far a body looks for those that it will meet.
+// Bodies keep this much of their radii as air between them, which rounding may then use up.
+constexpr double kAir = 0.02;
+constexpr double kBerth = 1.15;  // How wide of its rim one tries to pass another.
+constexpr int kMaxJostledInARow = 200;
+
+class Crowd {
+ public:
+  Crowd(std::span<const Jostler> bodies, std::span<const VelocityBound> walls, double seconds,
+        const NearBodies& near, WorkLimit* work)
+      : bodies_(bodies),
+        walls_(walls),
+        seconds_(seconds),
+        near_(near),
+        work_(work),
+        states_(bodies.size()),
+        velocities_(bodies.size()) {}
+
+  std::vector<Position> Run() && {
+    for (size_t body = 0; body < bodies_.size(); ++body) {
+      if (bodies_[body].is_fixed) velocities_[body] = bodies_[body].wish;
+      if (bodies_[body].is_fixed || !bodies_[body].takes_part) states_[body] = State::kDecided;
+    }
+    for (const Standing standing : {Standing::kGoing, Standing::kGivingWay, Standing::kIdle}) {
+      for (uint32_t body = 0; body < bodies_.size() && Spend(work_); ++body) {
+        if (states_[body] == State::kWaiting && StandingOf(bodies_[body]) == standing)
+          Decide(body, {}, 0);
+      }
+    }
+    return std::move(velocities_);
+  }
+
+ private:
+  using Bounds = absl::InlinedVector<VelocityBound, 24>;
+  enum class State : uint8_t { kWaiting, kPushing, kDecided };
+  enum class Standing : uint8_t { kGoing, kGivingWay, kIdle };
+  // How a neighbour lies. The gap is negative if they overlap.
+  struct Bearing {
+    Position towards;
+    double gap;
+  };
+  // A body should go at least this fast in this direction.
+  struct Shove {
+    Position direction{};
+    double speed = -INFINITY;
+  };
+
+  // One that is being pushed back goes on giving way, until it can go forwards again.
+  static Standing StandingOf(const Jostler& body) {
+    if (body.wish == Position{}) return Standing::kIdle;
+    const bool goes_back = Dot(body.velocity, body.wish) < -0.05 * Dot(body.wish, body.wish);
+    return goes_back ? Standing::kGivingWay : Standing::kGoing;
+  }
+
+  Position Offset(uint32_t from, uint32_t to) const {
+    const Position offset = bodies_[to].disc.place - bodies_[from].disc.place;
+    return {offset.x, offset.y};
+  }
+  double Radii(uint32_t a, uint32_t b) const {
+    return bodies_[a].disc.radius + bodies_[b].disc.radius;
+  }
+
+  Bearing BearingOf(uint32_t from, uint32_t to) const {
+    const Position offset = Offset(from, to);
+    const double distance = LengthOf(offset);
+    const double gap = distance - (1 + kAir) * Radii(from, to);
+    if (distance > 0) return {offset * (1 / distance), gap};
+    // Bodies on one point part in a direction that their numbers give.
+    const double angle = 2.4 * (from + to);
+    return {Position{std::cos(angle), std::sin(angle)} * (from < to ? 1 : -1), gap};
+  }
+
+  std::span<const VelocityBound> WallsOf(uint32_t body) const {
+    return walls_.subspan(bodies_[body].first_bound, bodies_[body].bound_count);
+  }
+
+  // The body's wish, turned so that it passes those ahead. Head on, both keep to the right.
+  Position Swerve(uint32_t body) const {
+    const Jostler& own = bodies_[body];
+    const double speed = LengthOf(own.wish);
+    if (speed == 0) return {};
+    const Position left = LeftOf(own.wish) * (1 / speed);
+    double aside = 0;
+    for (const auto& [gap, other] : near_.of(body)) {
+      const Position offset = Offset(body, other);
+      const Position closing = own.wish - bodies_[other].velocity;
+      const double berth = kBerth * Radii(body, other);
+      const double time = Dot(offset, closing) / Dot(closing, closing);
+      if (!(time > 0 && time < kTicksAhead * seconds_ + berth / speed) ||
+          time * speed + berth > own.to_stop)
+        continue;
+      const Position miss = offset - closing * time;
+      const double lack = berth - LengthOf(miss);
+      if (lack > 0)
+        aside += (Dot(miss, left) > -0.1 * berth ? -lack : lack) / std::max(time, seconds_);
+    }
+    if (aside == 0) return own.wish;
+    const Position turned = own.wish + left * std::clamp(aside, -1.5 * speed, 1.5 * speed);
+    const Position swerve =
+        NearestAllowed(turned * (speed / LengthOf(turned)), own.max_speed, WallsOf(body));
+    return Dot(swerve, own.wish) > 0.3 * speed * speed ? swerve : own.wish;
+  }
+
+  // With `all` false, it leaves out the neighbours that can still be pushed. One that has not
+  // chosen yet may stand still.
+  Bounds BoundsOf(uint32_t body, bool all) const {
+    Bounds bounds(WallsOf(body).begin(), WallsOf(body).end());
+    for (const auto& [rough_gap, other] : near_.of(body)) {
+      if (!all && states_[other] == State::kWaiting) continue;
+      const auto [towards, gap] = BearingOf(body, other);
+      const double speed = std::max(gap, 0.0) / seconds_ + Dot(velocities_[other], towards);
+      if (speed < bodies_[body].max_speed) bounds.push_back({towards, std::max(speed, 0.0)});
+    }
+    return bounds;
+  }
+
+  // The velocity nearest to `wish` that yields to the shove, as far as the bounds let it.
+  Position Choose(uint32_t body, const Position& wish, const Shove& shove,
+                  const Bounds& bounds) const {
+    const double max_speed = bodies_[body].max_speed;
+    const auto lack_of = [&](const Position& velocity) {
+      return std::max(std::min(shove.speed, max_speed) - Dot(velocity, shove.direction), 0.0);
+    };
+    const Position willing =
+        NearestAllowed(wish + shove.direction * lack_of(wish), max_speed, bounds);
+    if (lack_of(willing) == 0) return willing;
+    const Position forced =
+        NearestAllowed(willing + shove.direction * 8 * max_speed, max_speed, bounds);
+    const double gain = Dot(forced - willing, shove.direction);
+    return gain > 0 ? Between(willing, forced, std::min(lack_of(willing) / gain, 1.0)) : willing;
+  }
+
+  void Decide(uint32_t body, const Shove& shove, int depth) {
+    Spend(work_, 16 + 4 * near_.of(body).size());
+    states_[body] = State::kPushing;
+    const Position wish = Swerve(body);
+    const Position hoped = Choose(body, wish, shove, BoundsOf(body, /*all=*/false));
+    bool has_pushed_one_that_wants_by = false;
+    for (const auto& [rough_gap, other] : near_.of(body)) {
+      if (states_[other] != State::kWaiting || depth == kMaxJostledInARow) continue;
+      const auto [towards, gap] = BearingOf(body, other);
+      const double speed = Dot(hoped, towards) - gap / seconds_;
+      if (speed <= 0) continue;
+      Decide(other, {towards, speed}, depth + 1);
+      has_pushed_one_that_wants_by |= Dot(bodies_[other].wish, towards) < 0;
+    }
+    const Bounds bounds = BoundsOf(body, /*all=*/true);
+    Position velocity = Choose(body, wish, shove, bounds);
+    // The other is at the end of a dead end. Backing off gives it the lead at the next tick.
+    const Position& straight = bodies_[body].wish;
+    if (depth == 0 && has_pushed_one_that_wants_by &&
+        LengthOf(velocity) < 0.05 * LengthOf(straight))
+      velocity = NearestAllowed(straight * -0.5, bodies_[body].max_speed, bounds);
+    velocities_[body] = velocity;
+    states_[body] = State::kDecided;
+  }
+
+  const std::span<const Jostler> bodies_;
+  const std::span<const VelocityBound> walls_;
+  const double seconds_;
+  const NearBodies& near_;
+  WorkLimit* work_;
+  std::vector<State> states_;
+  std::vector<Position> velocities_;  // Zero until decided.
+};
+
+}  // namespace
+
+std::vector<Position> Jostle(std::span<const Jostler> bodies, std::span<const VelocityBound> walls,
+                             double seconds, double floor_height, WorkLimit* work) {
+  std::vector<NearBodies::Disc> discs(bodies.size());
+  std::ranges::transform(bodies, discs.begin(), [&](const Jostler& body) {
+    const double reach = kBerth * body.disc.radius + kTicksAhead * seconds * body.max_speed;
+    return NearBodies::Disc{body.disc.place, body.disc.radius, body.takes_part ? reach : 0};
+  });
+  const NearBodies near(discs, floor_height, work);
+  return Crowd(bodies, walls, seconds, near, work).Run();
+}
+
+}  // namespace signpost

@@ -1,0 +1,42 @@
+// Which bodies of a crowd are near each other.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/base/work_limit.h"
+#include "core/map/geometry.h"
+
+namespace signpost {
+
+// Two bodies are near if their reaches meet, unless they are on different floors. Each keeps only
+// the nearest few, which are more than can touch it. Immutable and thread-safe.
+class NearBodies {
+ public:
+  static constexpr size_t kMaxEach = 16;
+
+  struct Disc {
+    Position place;  // In plan, with the height of the ground as z.
+    double radius = 0;
+    double reach = 0;  // Zero for a body that takes no part.
+  };
+  struct Neighbour {
+    float gap;  // Between the two rims.
+    uint32_t body;
+  };
+
+  NearBodies(std::span<const Disc> discs, double floor_height, WorkLimit* work);
+
+  // Nearest first.
+  std::span<const Neighbour> of(size_t body) const {
+    return std::span(lists_).subspan(body * kMaxEach, counts_[body]);
+  }
+
+ private:
+  void Offer(size_t body, const Neighbour& neighbour);
+
+  std::vector<Neighbour> lists_;
+  std::vector<uint8_t> counts_;
+};
+
+}  // namespace signpost
