@@ -1,5 +1,6 @@
 // 200 bots walk across a map, and are all steered by one call a tick. They play on a fork of
-// the map, whose doors (whatever is tagged "door") shut and open while they walk.
+// the map, whose doors (whatever is tagged "door") shut and open while they walk. On a grid or a
+// surface, they keep off each other too.
 //
 //   build/bin/bots [ADDRESS [MAP]]     by default 127.0.0.1:7070 and demo-dungeon
 //
@@ -7,6 +8,7 @@
 #include <grpcpp/grpcpp.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
@@ -29,11 +31,16 @@ constexpr int kBots = 200;
 constexpr int kMostTicks = 100'000;
 constexpr int kShutTick = 5;
 constexpr int kOpenTick = 40;
-constexpr double kSpeed = 0.7;  // In the map's units a tick.
+constexpr double kTickSeconds = 0.1;
+constexpr double kSpeed = 4;  // In the map's units a second.
+constexpr double kRadius = 0.3;
+
+using Vector = std::array<double, 3>;
 
 struct Bot {
-  sp::Position place;
-  int64_t goal;
+  Vector place;
+  Vector goal;
+  Vector velocity{};
   int64_t last_next_id = INT64_MIN;  // No node has this id.
 };
 
@@ -111,54 +118,67 @@ sp::Place MainPart(Maps& maps, const std::string& map, int64_t revision) {
   return place;
 }
 
-// Puts each bot on one of the nodes near the origin that lead to `home`, with another as its goal.
+Vector VectorAt(const google::protobuf::RepeatedField<double>& packed, int item) {
+  return {packed[3 * item], packed[3 * item + 1], packed[3 * item + 2]};
+}
+
+// Puts each bot on a place that can be reached from `home`, with another as its goal.
 std::vector<Bot> Spawn(Paths& stub, const std::string& map, int64_t revision,
                        const sp::Place& home) {
-  sp::ClosestNodeRequest request;
-  *request.mutable_must_reach() = home;
+  sp::RandomPlacesRequest request;
   request.set_map(map);
   request.set_min_revision(revision);
-  request.mutable_position();
-  request.set_count(1000);
-  const sp::ClosestNodeResponse nodes = Call(stub, &Paths::ClosestNode, request);
-  if (nodes.matches().empty()) return {};
-
-  std::mt19937 random(1);
-  std::uniform_int_distribution<int> pick(0, nodes.matches_size() - 1);
-  std::vector<Bot> bots(kBots);
-  for (Bot& bot : bots)
-    bot = {nodes.matches(pick(random)).node().position(), nodes.matches(pick(random)).node().id()};
+  *request.mutable_start() = home;
+  request.set_count(2 * kBots);
+  const sp::RandomPlacesResponse places = Call(stub, &Paths::RandomPlaces, request);
+  std::vector<Bot> bots(places.points_size() / 6);
+  for (int item = 0; Bot & bot : bots) {
+    bot.place = VectorAt(places.points(), item++);
+    bot.goal = VectorAt(places.points(), item++);
+  }
   return bots;
 }
 
-sp::SteerResponse Steer(Paths& stub, const std::string& map, int64_t revision,
+sp::SteerResponse Steer(Paths& stub, const sp::Map& match, int64_t revision,
                         const std::vector<Bot>& bots) {
   sp::SteerRequest request;
-  request.set_map(map);
+  request.set_map(match.name());
   request.set_min_revision(revision);
   request.set_smooth(true);
   request.set_allow_partial(true);  // A bot whose door has shut walks as near as it can.
+  const bool moves_freely =
+      match.has_surface() || (match.grid_width() > 0 && !match.has_waypoints());
+  if (moves_freely) {
+    request.add_radii(kRadius);
+    request.add_max_speeds(kSpeed);
+    request.set_tick_seconds(kTickSeconds);
+  }
   for (const Bot& bot : bots) {
-    for (const double coordinate : {bot.place.x(), bot.place.y(), bot.place.z()})
-      request.add_positions(coordinate);
-    request.add_goals(bot.goal);
+    request.mutable_positions()->Add(bot.place.begin(), bot.place.end());
+    request.mutable_goal_positions()->Add(bot.goal.begin(), bot.goal.end());
     request.add_last_next_ids(bot.last_next_id);
+    if (moves_freely) request.mutable_velocities()->Add(bot.velocity.begin(), bot.velocity.end());
   }
   return Call(stub, &Paths::Steer, request);
 }
 
-// Moves the bot one tick towards its point. A jump or a teleporter takes it all the way.
+// Moves the bot for one tick: at its velocity, or else towards its point. A jump or a teleporter
+// takes it all the way.
 void Move(const sp::SteerResponse& reply, int item, Bot& bot) {
-  const double* point = &reply.points()[3 * item];
-  const sp::Position from = bot.place;
-  const double distance = std::hypot(point[0] - from.x(), point[1] - from.y(), point[2] - from.z());
+  bot.last_next_id = reply.next_ids(item);
   const bool leaps = std::ranges::any_of(
       reply.links(), [item](const auto& link) { return link.item() == item && link.leap(); });
-  const double share = leaps || distance <= kSpeed ? 1 : kSpeed / distance;
-  bot.place.set_x(std::lerp(from.x(), point[0], share));
-  bot.place.set_y(std::lerp(from.y(), point[1], share));
-  bot.place.set_z(std::lerp(from.z(), point[2], share));
-  bot.last_next_id = reply.next_ids(item);
+  if (!leaps && !reply.velocities().empty()) {
+    bot.velocity = VectorAt(reply.velocities(), item);
+    for (int axis = 0; axis < 3; ++axis) bot.place[axis] += bot.velocity[axis] * kTickSeconds;
+    return;
+  }
+  const Vector point = VectorAt(reply.points(), item);
+  const double distance =
+      std::hypot(point[0] - bot.place[0], point[1] - bot.place[1], point[2] - bot.place[2]);
+  const double share = leaps ? 1 : std::min(kSpeed * kTickSeconds / distance, 1.0);
+  for (int axis = 0; axis < 3; ++axis)
+    bot.place[axis] = std::lerp(bot.place[axis], point[axis], share);
 }
 
 }  // namespace
@@ -188,7 +208,7 @@ int main(int argc, char** argv) {
   for (; !walking.empty() && ticks < kMostTicks; ++ticks) {
     if (ticks == kShutTick || ticks == kOpenTick)
       SetDoors(maps, match, ticks == kShutTick, revision);
-    const sp::SteerResponse reply = Steer(paths, match, revision, walking);
+    const sp::SteerResponse reply = Steer(paths, fork, revision, walking);
 
     std::vector<Bot> still_walking;
     for (int i = 0; i < reply.outcomes_size(); ++i) {
@@ -199,8 +219,7 @@ int main(int argc, char** argv) {
       } else if (reply.outcomes(i) == sp::OUTCOME_ARRIVED) {
         ++arrived;
       } else {
-        std::cout << "A bot that is bound for " << walking[i].goal
-                  << " gives up: " << sp::Outcome_Name(reply.outcomes(i)) << "\n";
+        std::cout << "A bot gives up: " << sp::Outcome_Name(reply.outcomes(i)) << "\n";
       }
     }
     walking = std::move(still_walking);

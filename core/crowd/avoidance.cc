@@ -139,8 +139,10 @@ class CrowdSteerer {
       answer = {answer.outcome == Outcome::kFound ? Outcome::kArrived : answer.outcome,
                 agent.position, answer.next};
     } else if (is_going && distance > 0) {
-      const double speed =
-          must_stop ? std::min(jostler.max_speed, distance / seconds_) : jostler.max_speed;
+      // On a grid, a near point is one that must be passed, such as the middle of a door.
+      const double speed = must_stop || surface_ == nullptr
+                               ? std::min(jostler.max_speed, distance / seconds_)
+                               : jostler.max_speed;
       jostler.wish = (target - place) * (speed / distance);
     }
     jostler.first_bound = bounds_.size();
@@ -224,7 +226,7 @@ class CrowdSteerer {
 std::vector<Position> SteerCrowd(const MapView& map, SteerOptions options, double tick_seconds,
                                  std::span<const Agent> agents, std::span<const FreeBody> bodies,
                                  std::span<Steering> answers) {
-  options.smooth = true;
+  options.smooth = options.may_stray = true;
   if (options.arrive_radius == 0)
     options.arrive_radius = DefaultArriveRadius(bodies) / map.graph().unit();
   Steerer steerer(map, options);

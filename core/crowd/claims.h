@@ -13,7 +13,7 @@ namespace signpost {
 struct Stance {
   static Stance Of(const Costs& costs, NodeIndex node) {
     if (!costs.graph().is_cell(node)) return {node};
-    const Position& middle = costs.graph().position(node);
+    const Position middle = costs.graph().grid()->PositionOf(costs.graph().id(node));
     const auto side = static_cast<int32_t>(costs.footprint());
     return {node, static_cast<int32_t>(middle.x) - (side - 1) / 2,
             static_cast<int32_t>(middle.y) - (side - 1) / 2, side};

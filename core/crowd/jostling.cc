@@ -10,7 +10,9 @@ namespace {
 constexpr double kTicksAhead = 4;  // How far a body looks for those that it will meet.
 // Bodies keep this much of their radii as air between them, which rounding may then use up.
 constexpr double kAir = 0.02;
-constexpr double kBerth = 1.15;  // How wide of its rim one tries to pass another.
+constexpr double kBerth = 1.15;    // How wide of its rim one tries to pass another.
+constexpr double kStalled = 0.05;  // As shares of the speed that a body wishes for.
+constexpr double kLean = 1e-6;
 constexpr int kMaxJostledInARow = 200;
 
 class Crowd {
@@ -30,7 +32,8 @@ class Crowd {
       if (bodies_[body].is_fixed) velocities_[body] = bodies_[body].wish;
       if (bodies_[body].is_fixed || !bodies_[body].takes_part) states_[body] = State::kDecided;
     }
-    for (const Standing standing : {Standing::kGoing, Standing::kGivingWay, Standing::kIdle}) {
+    for (const Standing standing :
+         {Standing::kGoing, Standing::kWedged, Standing::kGivingWay, Standing::kIdle}) {
       for (uint32_t body = 0; body < bodies_.size() && Spend(work_); ++body) {
         if (states_[body] == State::kWaiting && StandingOf(bodies_[body]) == standing)
           Decide(body, {}, 0);
@@ -42,7 +45,7 @@ class Crowd {
  private:
   using Bounds = absl::InlinedVector<VelocityBound, 24>;
   enum class State : uint8_t { kWaiting, kPushing, kDecided };
-  enum class Standing : uint8_t { kGoing, kGivingWay, kIdle };
+  enum class Standing : uint8_t { kGoing, kWedged, kGivingWay, kIdle };
   // How a neighbour lies. The gap is negative if they overlap.
   struct Bearing {
     Position towards;
@@ -57,8 +60,11 @@ class Crowd {
   // One that is being pushed back goes on giving way, until it can go forwards again.
   static Standing StandingOf(const Jostler& body) {
     if (body.wish == Position{}) return Standing::kIdle;
-    const bool goes_back = Dot(body.velocity, body.wish) < -0.05 * Dot(body.wish, body.wish);
-    return goes_back ? Standing::kGivingWay : Standing::kGoing;
+    if (Dot(body.velocity, body.wish) >= 0) return Standing::kGoing;
+    return IsStalled(body, body.velocity) ? Standing::kWedged : Standing::kGivingWay;
+  }
+  static bool IsStalled(const Jostler& body, const Position& velocity) {
+    return LengthOf(velocity) < kStalled * LengthOf(body.wish);
   }
 
   Position Offset(uint32_t from, uint32_t to) const {
@@ -136,32 +142,53 @@ class Crowd {
     const Position forced =
         NearestAllowed(willing + shove.direction * 8 * max_speed, max_speed, bounds);
     const double gain = Dot(forced - willing, shove.direction);
-    return gain > 0 ? Between(willing, forced, std::min(lack_of(willing) / gain, 1.0)) : willing;
+    if (gain >= lack_of(willing)) return Between(willing, forced, lack_of(willing) / gain);
+    if (Dot(forced, shove.direction) > 0.4 * std::min(shove.speed, max_speed)) return forced;
+    // With its back to a wall, as at the bend of a corridor, it slips out by the more open side.
+    const Position side = LeftOf(shove.direction) * max_speed;
+    const Position left = NearestAllowed(side, max_speed, bounds);
+    const Position right = NearestAllowed(side * -1, max_speed, bounds);
+    const Position momentum = bodies_[body].velocity * 0.2 + forced * 0.1;
+    const Position slip = Dot(left, side + momentum) >= Dot(right, momentum - side) ? left : right;
+    return LengthOf(slip) > LengthOf(forced) ? slip : forced;
   }
 
   void Decide(uint32_t body, const Shove& shove, int depth) {
-    Spend(work_, 16 + 4 * near_.of(body).size());
+    const Jostler& own = bodies_[body];
     states_[body] = State::kPushing;
-    const Position wish = Swerve(body);
+    const size_t decided_before = decided_count_;
+    Position velocity = PushThrough(body, Swerve(body), shove, depth);
+    // Those that it pushes are wedged, as in a dead end. Backing off gives them the lead.
+    if (depth == 0 && decided_count_ > decided_before && IsStalled(own, velocity) &&
+        IsStalled(own, own.velocity))
+      velocity = PushThrough(body, BackingOff(own), shove, depth);
+    // Its velocity is all that the next tick knows, so one that cannot give way still leans back.
+    if (Dot(shove.direction, own.wish) < 0 && IsStalled(own, velocity) &&
+        Dot(velocity, own.wish) >= 0)
+      velocity = own.wish * -kLean;
+    velocities_[body] = velocity;
+    states_[body] = State::kDecided;
+    ++decided_count_;
+  }
+
+  // It goes a little to one side, as chance has it, so that no jam forms again in the same way.
+  static Position BackingOff(const Jostler& body) {
+    const double chance =
+        std::sin(1e4 * (body.disc.place.x + 2 * body.disc.place.y) / (body.disc.radius + 1e-9));
+    return (LeftOf(body.wish) * (2 * chance) - body.wish) * 0.5;
+  }
+
+  // Has those in the way of the wish choose, and returns the velocity for which they leave room.
+  Position PushThrough(uint32_t body, const Position& wish, const Shove& shove, int depth) {
+    Spend(work_, 16 + 4 * near_.of(body).size());
     const Position hoped = Choose(body, wish, shove, BoundsOf(body, /*all=*/false));
-    bool has_pushed_one_that_wants_by = false;
     for (const auto& [rough_gap, other] : near_.of(body)) {
       if (states_[other] != State::kWaiting || depth == kMaxJostledInARow) continue;
       const auto [towards, gap] = BearingOf(body, other);
       const double speed = Dot(hoped, towards) - gap / seconds_;
-      if (speed <= 0) continue;
-      Decide(other, {towards, speed}, depth + 1);
-      has_pushed_one_that_wants_by |= Dot(bodies_[other].wish, towards) < 0;
+      if (speed > 0) Decide(other, {towards, speed}, depth + 1);
     }
-    const Bounds bounds = BoundsOf(body, /*all=*/true);
-    Position velocity = Choose(body, wish, shove, bounds);
-    // The other is at the end of a dead end. Backing off gives it the lead at the next tick.
-    const Position& straight = bodies_[body].wish;
-    if (depth == 0 && has_pushed_one_that_wants_by &&
-        LengthOf(velocity) < 0.05 * LengthOf(straight))
-      velocity = NearestAllowed(straight * -0.5, bodies_[body].max_speed, bounds);
-    velocities_[body] = velocity;
-    states_[body] = State::kDecided;
+    return Choose(body, wish, shove, BoundsOf(body, /*all=*/true));
   }
 
   const std::span<const Jostler> bodies_;
@@ -169,6 +196,7 @@ class Crowd {
   const double seconds_;
   const NearBodies& near_;
   WorkLimit* work_;
+  size_t decided_count_ = 0;
   std::vector<State> states_;
   std::vector<Position> velocities_;  // Zero until decided.
 };

@@ -30,8 +30,42 @@ struct MoveOption {
 };
 using MoveOptions = absl::InlinedVector<MoveOption, 9>;
 
-// Lists staying, and each open step from which the goal can be reached, in no order. Returns none
-// if the goal cannot be reached at all.
-MoveOptions ListMoveOptions(const Party& party, WorkLimit* work);
+// Works out the options of a whole batch. The lookups of the units that are sure to need them are
+// made together, so that their waits for memory overlap. Not thread-safe.
+class MoveOptionLister {
+ public:
+  // `parties` has each unit in turn. An unknown one is at kNoNode.
+  MoveOptionLister(std::span<const Party> parties, WorkLimit* work);
+
+  // Lists staying, and each open step from which the goal can be reached, in no order. Returns none
+  // if the goal cannot be reached at all.
+  MoveOptions List(const Party& party) const;
+
+ private:
+  struct Step {
+    NodeIndex head;
+    double ticks;
+    double rest;  // From there to the goal.
+  };
+  struct Expected {
+    NodeIndex goal = kNoNode;  // Absent if its steps are left for later.
+    uint32_t first = 0;
+    uint32_t count = 0;
+  };
+
+  // Appends those that are open, without their `rest`.
+  static void AddSteps(const Party& party, std::vector<Step>& steps);
+  static MoveOptions Rank(const Party& party, std::span<const Step> steps);
+  void Expect(const Party& party);
+  void LookUp();
+
+  WorkLimit* work_;
+  std::vector<Expected> expected_;
+  std::vector<Step> steps_;
+  // The lookups that the last of steps_ wait for, all in one index.
+  const Index* index_ = nullptr;
+  std::vector<NodeIndex> starts_;
+  std::vector<NodeIndex> goals_;
+};
 
 }  // namespace signpost

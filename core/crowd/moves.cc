@@ -24,6 +24,10 @@ class MovePlanner {
       : graph_(*units[0].index->graph), work_(work), claims_(graph_, units.size()) {
     plans_.reserve(units.size());
     for (const Mover& unit : units) Place(unit);
+    std::vector<Party> parties;
+    parties.reserve(units.size());
+    for (uint32_t unit = 0; unit < units.size(); ++unit) parties.push_back(PartyOf(unit));
+    options_.emplace(parties, work);
   }
 
   std::vector<MoverStep> Run(const std::function<bool()>& abandoned) && {
@@ -108,11 +112,11 @@ class MovePlanner {
   MoveOptions OptionsOf(uint32_t unit) {
     Plan& plan = plans_[unit];
     const NodeIndex here = plan.stride.from.node;
-    MoveOptions options = ListMoveOptions(PartyOf(unit), work_);
+    MoveOptions options = options_->List(PartyOf(unit));
     if (options.empty()) {
       if (plan.outcome == Outcome::kFound) plan.outcome = Outcome::kUnreachable;
       plan.goal = here;
-      options = ListMoveOptions(PartyOf(unit), work_);
+      options = options_->List(PartyOf(unit));
     }
     for (MoveOption& option : options) {
       if (option.node == here && plan.outcome == Outcome::kOverlapping)
@@ -226,8 +230,19 @@ class MovePlanner {
     MoveOptions options = OptionsOf(unit);
     const NodeIndex here = plans_[unit].stride.from.node;
     const double from_here = leader_ == kNobody ? 0 : PartyOf(leader_).TicksToGoalFrom(here);
+    // If a free step gets it nearer, the others will not be tried, and need no lookups.
+    const bool can_go_on = std::ranges::any_of(options,
+                                               [&](const MoveOption& option) {
+                                                 const auto [standing, arriving] =
+                                                     claims_.At(option.node);
+                                                 return option.kind == Kind::kNearer &&
+                                                        standing == kNobody && arriving == kNobody;
+                                               }) &&
+                           options.size() > 4;
     for (MoveOption& option : options) {
-      if (option.node == here || claims_.At(option.node).arriving != kNobody) continue;
+      if (option.node == here || claims_.At(option.node).arriving != kNobody ||
+          (can_go_on && option.kind != Kind::kNearer))
+        continue;
       option.tie_break = TieBreak(unit, option.node);
       option.hinders = from_here > 0 && PartyOf(leader_).TicksToGoalFrom(option.node) < from_here;
       if (option.kind == Kind::kNearer && option.hinders && depth == 1 && options.size() > 3 &&
@@ -340,6 +355,7 @@ class MovePlanner {
   WorkLimit* work_;
   Claims claims_;
   const PassingPlaces places_{claims_, work_};
+  std::optional<MoveOptionLister> options_;
   std::vector<Plan> plans_;
   uint32_t leader_ = kNobody;  // The unit for whose sake others are being pushed.
   bool has_wide_ = false;
@@ -349,7 +365,7 @@ class MovePlanner {
 }  // namespace
 
 std::vector<MoverStep> PlanMoves(std::span<const Mover> units, WorkLimit* work,
-                                const std::function<bool()>& abandoned) {
+                                 const std::function<bool()>& abandoned) {
   if (units.empty()) return {};
   return MovePlanner(units, work).Run(abandoned);
 }

@@ -24,7 +24,7 @@ struct MoverStep {
 };
 
 // About the most memory that PlanMoves() takes for each node that a unit covers.
-inline constexpr size_t kMoveBytesPerNode = 256;
+inline constexpr size_t kMoveBytesPerNode = 768;
 
 // After the moves, no two units share a node. On the way, none swap along an edge or cross
 // diagonals. Units that overlap already get kOverlapping, and are moved apart one at a time.
@@ -37,6 +37,6 @@ inline constexpr size_t kMoveBytesPerNode = 256;
 // The same units give the same moves. They are meaningless if `work` is exceeded or `abandoned`
 // returns true. Thread-safe.
 std::vector<MoverStep> PlanMoves(std::span<const Mover> units, WorkLimit* work = nullptr,
-                                const std::function<bool()>& abandoned = nullptr);
+                                 const std::function<bool()>& abandoned = nullptr);
 
 }  // namespace signpost

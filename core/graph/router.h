@@ -45,6 +45,15 @@ class Router {
     }
   }
 
+  // Sets ticks[i] to the distance from starts[i] to goals[i], or to kInfinite. Here the two may be
+  // the same. The three spans must have the same length.
+  virtual void DistancesOfPairs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
+                                std::span<Ticks> ticks) const {
+    for (size_t i = 0; i < starts.size(); ++i)
+      ticks[i] =
+          starts[i] == goals[i] ? 0 : Distance(starts[i], goals[i]).value_or(kInfinite<Ticks>);
+  }
+
   // Sets arcs[i] to FirstArc(starts[i], goals[i]). The three spans must have the same length.
   virtual void FirstArcs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
                          std::span<ArcIndex> arcs) const {

@@ -28,6 +28,15 @@ void IndexRouter::Distances(NodeIndex start, std::span<const NodeIndex> goals,
   inner_.Distances(start, goals, ticks);
 }
 
+void IndexRouter::DistancesOfPairs(std::span<const NodeIndex> starts,
+                                   std::span<const NodeIndex> goals, std::span<Ticks> ticks) const {
+  inner_.DistancesOfPairs(starts, goals, ticks);
+  for (size_t i = 0; adds_steps_ && i < starts.size(); ++i) {
+    if (starts[i] != goals[i] && HasBarredEnd(starts[i], goals[i]))
+      ticks[i] = BarredStep(starts[i], goals[i]).distance;
+  }
+}
+
 void IndexRouter::FirstArcs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
                             std::span<ArcIndex> arcs) const {
   inner_.FirstArcs(starts, goals, arcs);

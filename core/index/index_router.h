@@ -32,6 +32,8 @@ class IndexRouter final : public Router {
   }
   void Distances(NodeIndex start, std::span<const NodeIndex> goals,
                  std::span<Ticks> ticks) const override;
+  void DistancesOfPairs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
+                        std::span<Ticks> ticks) const override;
   void FirstArcs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
                  std::span<ArcIndex> arcs) const override;
   std::vector<ArcIndex> Route(NodeIndex start, NodeIndex goal) const override;

@@ -149,4 +149,30 @@ Word FirstArcsOfBlock(const Labels<Word>& labels, std::span<const NodeIndex> sta
   return ticks;
 }
 
+// Like FirstArcsOfBlock(), for the distances alone.
+template <class Word>
+void DistancesOfBlock(const Labels<Word>& labels, std::span<const NodeIndex> starts,
+                      std::span<const NodeIndex> goals, std::span<Ticks> ticks) {
+  const EliminationTree& tree = labels.tree();
+  std::array<const Word*, kLabelBlock> ups;
+  std::array<const Word*, kLabelBlock> downs;
+  std::array<uint32_t, kLabelBlock> common;
+  for (size_t i = 0; i < starts.size(); ++i) {
+    ups[i] = labels.label(kUp, tree.rank(starts[i]));
+    downs[i] = labels.label(kDown, tree.rank(goals[i]));
+    if (starts[i] != goals[i])
+      tree.PrefetchCommonAncestors(tree.rank(starts[i]), tree.rank(goals[i]));
+  }
+  for (size_t i = 0; i < starts.size(); ++i) {
+    common[i] =
+        starts[i] == goals[i] ? 0 : tree.CommonAncestors(tree.rank(starts[i]), tree.rank(goals[i]));
+    Prefetch(ups[i], common[i]);
+    if (i == 0 || goals[i] != goals[i - 1]) Prefetch(downs[i], common[i]);
+  }
+  for (size_t i = 0; i < starts.size(); ++i) {
+    const Word word = starts[i] == goals[i] ? 0 : MinPlus(ups[i], downs[i], common[i]);
+    ticks[i] = word < kInfinite<Word> ? word : kInfinite<Ticks>;
+  }
+}
+
 }  // namespace signpost

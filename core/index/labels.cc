@@ -317,6 +317,20 @@ void Labels<Word>::Distances(NodeIndex start, std::span<const NodeIndex> goals,
 }
 
 template <class Word>
+void Labels<Word>::DistancesOfPairs(std::span<const NodeIndex> starts,
+                                    std::span<const NodeIndex> goals,
+                                    std::span<Ticks> ticks) const {
+  if (gap_ > 0) return Router::DistancesOfPairs(starts, goals, ticks);
+  Vectorized<Word>([&] {
+    for (size_t first = 0; first < starts.size(); first += kLabelBlock) {
+      const size_t count = std::min(kLabelBlock, starts.size() - first);
+      DistancesOfBlock(*this, starts.subspan(first, count), goals.subspan(first, count),
+                       ticks.subspan(first, count));
+    }
+  });
+}
+
+template <class Word>
 Router::Step Labels<Word>::FirstStep(NodeIndex start, NodeIndex goal) const {
   Step step{};
   if (gap_ == 0) {

@@ -83,6 +83,8 @@ class Labels final : public Router, public std::enable_shared_from_this<Labels<W
   std::optional<Ticks> Distance(NodeIndex start, NodeIndex goal) const override;
   ArcIndex FirstArc(NodeIndex start, NodeIndex goal) const override;
   Step FirstStep(NodeIndex start, NodeIndex goal) const override;
+  void DistancesOfPairs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
+                        std::span<Ticks> ticks) const override;
   void FirstArcs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
                  std::span<ArcIndex> arcs) const override;
   std::vector<ArcIndex> Route(NodeIndex start, NodeIndex goal) const override;

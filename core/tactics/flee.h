@@ -12,7 +12,7 @@ namespace signpost {
 // agent, which may be the start itself. No threat gets to any point of the way there first.
 //
 // The places are nodes. On a surface they are all points, and the result is the best to within a
-// 500th of the ground that is in reach, as measured across.
+// hundredth of `max_cost`, or of the map's size if that is less.
 //
 // Returns an unknown location if there is no such place. It is meaningless once `abandoned` is
 // true. Requires known locations. Thread-safe.

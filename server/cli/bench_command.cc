@@ -4,6 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <random>
+#include <set>
 
 #include "server/api/messages/messages.h"
 #include "server/cli/commands.h"
@@ -54,34 +55,30 @@ struct BenchOptions : QueryOptions {
   Load load;
 };
 
-// The nodes with a route to `goal`.
-absl::StatusOr<std::vector<NodeId>> NodesReaching(const BenchOptions& options, NodeId goal) {
-  auto request = options.NewRequest<v1::FlowFieldRequest>();
-  request.add_goals()->set_id(goal);
-  SP_ASSIGN_OR_RETURN(const auto field, options.connection.Call(&PathStub::FlowField, request));
-  std::vector<NodeId> nodes;
-  for (int i = 0; i < field.node_ids_size(); ++i) {
-    if (!std::isinf(field.costs(i))) nodes.push_back(field.node_ids(i));
-  }
-  return nodes;
-}
-
-// The nodes that can reach one of the report's examples from the largest net. Several examples are
-// tried, since a profile or an edit may cut some of them off.
-absl::StatusOr<std::vector<NodeId>> NodesToAskAbout(const BenchOptions& options) {
+// Places that can be reached from the report's largest net. Several of its nodes are tried, since a
+// profile or an edit may cut some of them off.
+absl::StatusOr<v1::RandomPlacesResponse> PlacesToAskAbout(const BenchOptions& options) {
+  constexpr int kPlaces = 20'000;
   SP_ASSIGN_OR_RETURN(
       const v1::GetMapResponse reply,
       options.connection.Call(&MapStub::GetMap, options.NewRequest<v1::GetMapRequest>()));
   if (reply.map().report().nets().empty())
     return Invalid("map {} has no routes to ask for", Quote(options.map));
   const v1::Region& net = reply.map().report().nets(0);
-  std::vector<NodeId> most;
+  auto request = options.NewRequest<v1::RandomPlacesRequest>();
+  request.set_count(kPlaces);
+  *request.mutable_start()->mutable_position() = net.point();
+  if (net.has_point()) return options.connection.Call(&PathStub::RandomPlaces, request);
+  v1::RandomPlacesResponse best;
+  size_t most = 1;
   for (const v1::Node& example : net.examples()) {
-    SP_ASSIGN_OR_RETURN(std::vector<NodeId> nodes, NodesReaching(options, example.id()));
-    if (nodes.size() > most.size()) most = std::move(nodes);
-    if (2 * std::ssize(most) > net.node_count()) return most;
+    request.mutable_start()->set_id(example.id());
+    SP_ASSIGN_OR_RETURN(const auto places,
+                        options.connection.Call(&PathStub::RandomPlaces, request));
+    const size_t different = std::set(places.node_ids().begin(), places.node_ids().end()).size();
+    if (different > most) std::tie(best, most) = std::pair(places, different);
   }
-  if (most.size() > 1) return most;
+  if (most > 1) return best;
   return Invalid(
       "the first nodes of map {} are closed or barred to the profile, so there are no routes to "
       "ask for",
@@ -98,68 +95,56 @@ void Fill(BenchOptions& options, const char* method, int pairs_each, const auto&
   }
 }
 
-// The positions of a sample of `nodes`. A path from a node to itself has just that node.
-absl::StatusOr<std::vector<Position>> SamplePositions(const BenchOptions& options,
-                                                      const std::vector<NodeId>& nodes) {
-  constexpr size_t kSamples = 20'000;
-  constexpr int kEachCall = 1'000;
-  std::mt19937_64 random(2);
-  std::vector<Position> positions;
-  for (size_t asked = 0; asked < kSamples; asked += kEachCall) {
-    auto request = options.NewRequest<v1::BatchFullPathRequest>();
-    request.set_include_positions(true);
-    while (request.starts_size() < kEachCall)
-      request.add_starts()->set_id(nodes[random() % nodes.size()]);
-    *request.mutable_goals() = request.starts();
-    SP_ASSIGN_OR_RETURN(const auto reply,
-                        options.connection.Call(&PathStub::BatchFullPath, request));
-    for (const v1::FullPathResponse& path : reply.paths()) {
-      if (!path.positions().empty()) positions.push_back(FromMessage(path.positions(0)));
-    }
-  }
-  if (positions.empty()) return Invalid("map {} has no positions to steer by", Quote(options.map));
-  return positions;
-}
-
-absl::StatusOr<int64_t> AddSteerRequests(BenchOptions& options, const std::vector<NodeId>& nodes) {
-  SP_ASSIGN_OR_RETURN(const std::vector<Position> positions, SamplePositions(options, nodes));
-  const int size = options.size.value_or(200);
-  std::mt19937_64 random(1);
-  Fill<v1::SteerRequest>(options, "Steer", size, [&](v1::SteerRequest& request) {
-    request.set_smooth(options.smooth);
-    AddPoint(positions[random() % positions.size()], *request.mutable_positions());
-    AddPoint(positions[random() % positions.size()], *request.mutable_goal_positions());
-  });
-  return size;
-}
-
 // Adds random requests to the load, and returns how many items each of them has.
-absl::StatusOr<int64_t> AddRequests(BenchOptions& options, const std::vector<NodeId>& nodes) {
-  if (options.call == "steer") return AddSteerRequests(options, nodes);
-  const int size = options.size.value_or(options.call == "batch" ? 1'000 : 100);
+absl::StatusOr<int64_t> AddRequests(BenchOptions& options, const v1::RandomPlacesResponse& places) {
+  const int size = options.size.value_or(
+      options.call == "batch" ? 1'000 : (options.call == "steer" ? 200 : 100));
+  const bool has_ids = !places.node_ids().empty();
   std::mt19937_64 random(1);
-  const auto any_node = [&] { return nodes[random() % nodes.size()]; };
+  const auto any_node = [&] {
+    return places.node_ids(static_cast<int>(random() % places.node_ids_size()));
+  };
+  const auto any_point = [&] {
+    return PointAt(places.points(), static_cast<int>(random() % (places.points_size() / 3)));
+  };
+  const auto set_any = [&](v1::Place& place) {
+    if (has_ids) return place.set_id(any_node());
+    ToMessage(any_point(), *place.mutable_position());
+  };
   const auto set_ends = [&](auto& request) {
-    request.mutable_start()->set_id(any_node());
-    request.mutable_goal()->set_id(any_node());
+    set_any(*request.mutable_start());
+    set_any(*request.mutable_goal());
     if constexpr (requires { request.smooth(); }) request.set_smooth(options.smooth);
   };
-  const auto add_ids = [&](v1::BatchNextHopRequest& request) {
-    request.add_starts(any_node());
-    request.add_goals(any_node());
+  const auto add_hop = [&](v1::BatchNextHopRequest& request) {
+    if (has_ids) {
+      request.add_starts(any_node());
+      request.add_goals(any_node());
+    } else {
+      set_any(*request.add_start_places());
+      set_any(*request.add_goal_places());
+    }
   };
   const auto add_places = [&](v1::CostMatrixRequest& request) {
-    request.add_starts()->set_id(any_node());
-    request.add_goals()->set_id(any_node());
+    set_any(*request.add_starts());
+    set_any(*request.add_goals());
   };
+  const auto add_agent = [&](v1::SteerRequest& request) {
+    request.set_smooth(options.smooth);
+    AddPoint(any_point(), *request.mutable_positions());
+    AddPoint(any_point(), *request.mutable_goal_positions());
+  };
+  if (options.call == "steer" && places.points().empty())
+    return Invalid("map {} has no positions to steer by", Quote(options.map));
+  if (options.call == "steer") Fill<v1::SteerRequest>(options, "Steer", size, add_agent);
   if (options.call == "hop") Fill<v1::NextHopRequest>(options, "NextHop", 1, set_ends);
   if (options.call == "path") Fill<v1::FullPathRequest>(options, "FullPath", 1, set_ends);
   if (options.call == "batch")
-    Fill<v1::BatchNextHopRequest>(options, "BatchNextHop", size, add_ids);
+    Fill<v1::BatchNextHopRequest>(options, "BatchNextHop", size, add_hop);
   if (options.call == "matrix")
     Fill<v1::CostMatrixRequest>(options, "CostMatrix", size, add_places);
   if (options.call == "matrix") return int64_t{size} * size;
-  return options.call == "batch" ? size : 1;
+  return options.call == "batch" || options.call == "steer" ? size : 1;
 }
 
 void PrintLoadAsJson(const Load& load, const LoadResult& result, int64_t items_each) {
@@ -203,14 +188,13 @@ absl::Status RunBench(Flags& flags) {
     return Invalid("--smooth is only for --call steer and path");
   if (options.call == "matrix" && options.size > 2'000)
     return Invalid("--size is {}; for a matrix the limit is 2000", *options.size);
-  SP_ASSIGN_OR_RETURN(const std::vector<NodeId> nodes, NodesToAskAbout(options));
+  SP_ASSIGN_OR_RETURN(const v1::RandomPlacesResponse places, PlacesToAskAbout(options));
   Load& load = options.load;
   load.timeout_seconds = options.connection.timeout_seconds();
   const std::string pace = load.rate > 0 ? fmt::format("at {} calls a second", load.rate)
                                          : "flat out from " + Count(load.callers, "caller");
-  fmt::print(stderr, "Asking about random pairs of {}, {}, for {} s.\n",
-             Count(nodes.size(), "node"), pace, load.seconds);
-  SP_ASSIGN_OR_RETURN(const int64_t items_each, AddRequests(options, nodes));
+  fmt::print(stderr, "Asking about random pairs of places, {}, for {} s.\n", pace, load.seconds);
+  SP_ASSIGN_OR_RETURN(const int64_t items_each, AddRequests(options, places));
   const LoadResult result = RunLoad(options.connection.channel(), load);
   const auto print = options.json ? PrintLoadAsJson : PrintLoad;
   print(load, result, items_each);

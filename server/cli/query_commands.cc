@@ -94,6 +94,36 @@ void PrintEdgeMatches(const v1::ClosestEdgeResponse& reply) {
 }
 
 // `node` is the one that the reply names, if there is one.
+// The flags with which `steer` avoids walls, and other bodies that stand still.
+struct BodyOptions {
+  explicit BodyOptions(Flags& flags) {
+    CLI::Option* radius_flag =
+        flags.Add("--radius", "R", radius, "Print a velocity for a body of this radius");
+    flags.Add("--speed", "S", speed, "Its top speed")->capture_default_str()->needs(radius_flag);
+    flags.Add("--others", "X,Y", others, "Where other such bodies stand")->needs(radius_flag);
+  }
+
+  absl::Status ApplyTo(v1::SteerRequest& request) const {
+    if (!radius) return absl::OkStatus();
+    if (!(*radius >= 0 && speed >= 0)) return Invalid("--radius and --speed must not be negative");
+    request.add_radii(*radius);
+    request.add_max_speeds(speed);
+    for (const std::string& text : others) {
+      const std::optional<Position> place = ParsePosition(text);
+      if (!place) return Invalid("--others: {} is no position; write it like 3,4", Quote(text));
+      AddPoint(*place, *request.mutable_positions());
+      request.add_max_speeds(0);
+      if (request.goals().empty()) AddPoint(*place, *request.mutable_goal_positions());
+      if (!request.goals().empty()) request.add_goals(request.goals(0));
+    }
+    return absl::OkStatus();
+  }
+
+  std::optional<double> radius;
+  double speed = 1;
+  std::vector<std::string> others;
+};
+
 void PrintSteering(const Position& agent, const v1::SteerResponse& reply, const v1::Node& node) {
   if (reply.outcomes(0) == v1::OUTCOME_PARTIAL) {
     if (PointAt(reply.points(), 0) == agent)
@@ -228,6 +258,7 @@ absl::Status RunSteer(Flags& flags) {
   flags.AddSwitch("--smooth", smooth, "Grids: head for the furthest point in a straight walk");
   flags.AddSwitch("--partial", partial, "If the goal is unreachable, get as close as possible");
   DistanceOptions distances(flags);
+  BodyOptions body(flags);
   ExplainPlaces(flags, "steer demo-level 20,0 flag");
   flags.Parse();
 
@@ -248,6 +279,7 @@ absl::Status RunSteer(Flags& flags) {
     request.add_goals(goal.node().id());
     to_closed_alias = goal.closed() && !goal.node().aliases().empty();
   }
+  SP_RETURN_IF_ERROR(body.ApplyTo(request));
   SP_ASSIGN_OR_RETURN(v1::SteerResponse reply, options.connection.Call(&PathStub::Steer, request));
   // Steer takes only ids, and a closed bin's node is open.
   if (to_closed_alias && reply.outcomes(0) != v1::OUTCOME_UNKNOWN_START) {
@@ -268,6 +300,8 @@ absl::Status RunSteer(Flags& flags) {
   PrintSteering(
       position, reply,
       options.connection.Call(&PathStub::GetNode, lookup).value_or(v1::GetNodeResponse()).node());
+  if (!reply.velocities().empty())
+    fmt::print("Velocity {}.\n", Describe(PointAt(reply.velocities(), 0)));
   return absl::OkStatus();
 }
 

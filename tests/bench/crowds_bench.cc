@@ -178,26 +178,31 @@ void BenchThrong(Scorecard& card, const std::string& title,
   card.AtMost("our tick, of DetourCrowd's", BusySeconds(ours) / BusySeconds(theirs), "x", 1);
 }
 
-// A hall with rows of pillars, which has room for 50 cells a body.
+// The seconds of a tick for bodies that have about 50 cells each, in a hall with rows of pillars.
+double TickInHall(int side, const char* as_surface, size_t bodies) {
+  std::string rows;
+  for (int y = 0; y < side; ++y) {
+    for (int x = 0; x < side; ++x) rows += (x + y / 12 * 5) % 12 > 8 && y % 12 > 8 ? '#' : '.';
+    rows += '\n';
+  }
+  Arena arena(Must(ReadMap({{"hall.txt", rows}}, RulesOf({{"surface", as_surface}}))));
+  arena.index = Must(AddTable(arena.index, {}));
+  std::mt19937 random(1);
+  const double half = std::sqrt(50.0 * static_cast<double>(bodies)) / 2;
+  const Position middle = Position{1, 1} * (side / 2.0);
+  Throng throng(arena, bodies, {{}, 0.4, 3}, random,
+                Box{middle - Position{half, half}, middle + Position{half, half}});
+  return MedianSeconds(100, [&] { throng.StepAvoiding(); });
+}
+
 void BenchDensity(Scorecard& card) {
-  Scorecard::Section("Ten times the bodies, at the same density");
-  for (const char* as_surface : {"false", "true"}) {
-    std::vector<double> seconds;
-    for (const int side : {100, 316}) {
-      std::string rows;
-      for (int y = 0; y < side; ++y) {
-        for (int x = 0; x < side; ++x) rows += (x + y / 12 * 5) % 12 > 8 && y % 12 > 8 ? '#' : '.';
-        rows += '\n';
-      }
-      Arena arena(Must(ReadMap({{"hall.txt", rows}}, RulesOf({{"surface", as_surface}}))));
-      arena.index = Must(AddTable(arena.index, {}));
-      std::mt19937 random(1);
-      Throng throng(arena, side == 100 ? 200 : 2'000, {{}, 0.4, 3}, random);
-      seconds.push_back(MedianSeconds(100, [&] { throng.StepAvoiding(); }));
-    }
-    card.AtMost(
-        std::string("2,000 against 200, on a ") + (as_surface[0] == 't' ? "surface" : "grid"),
-        seconds[1] / seconds[0], "x", 15);
+  for (const auto& [kind, as_surface] : {std::pair("grid", "false"), {"surface", "true"}}) {
+    Scorecard::Section(fmt::format("2,000 bodies against 200 at the same density, on a {}", kind));
+    const double many = TickInHall(316, as_surface, 2'000);
+    card.AtMost("with the 200 in a tenth of the same hall", many / TickInHall(316, as_surface, 200),
+                "x", 15);
+    card.AtMost("with them in a hall of their own", many / TickInHall(100, as_surface, 200), "x",
+                15);
   }
 }
 

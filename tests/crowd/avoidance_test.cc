@@ -103,6 +103,16 @@ TEST_P(OnCells, TwoGroupsTakeTurnsInOneLane) {
   ExpectToArrive(agents, 1'500);
 }
 
+TEST_P(OnCells, AQueueIsPushedBackRoundBends) {
+  Load({"bends.txt", "....#.....#....\n....#.###.#....\n......###......\n....#######....\n"});
+  std::vector<Agent> agents;
+  for (double x = 0; x < 3; ++x) {
+    for (double y = 0; y < 4; ++y)
+      agents.insert(agents.end(), {{{x, y}, Position{14 - x, y}}, {{14 - x, y}, Position{x, y}}});
+  }
+  ExpectToArrive(agents, 2'000);
+}
+
 TEST_P(OnCells, OneBacksOutOfADeadEndForAnother) {
   Load({"nook.txt", "...####\n.......\n...####\n"});
   ExpectToArrive({{{0, 1}, Position{6, 1}}, {{6, 1}, Position{0, 0}}}, 300);

@@ -8,7 +8,7 @@ namespace signpost::testing {
 namespace {
 
 std::vector<Agent> Spread(const Arena& arena, size_t count, double radius, std::mt19937& random,
-                          double within) {
+                          const std::optional<Box>& within) {
   const Graph& graph = *arena.graph;
   std::vector<Position> all;
   if (graph.has_surface()) {
@@ -17,10 +17,8 @@ std::vector<Agent> Spread(const Arena& arena, size_t count, double radius, std::
     for (const NodeIndex node : MainNodes(arena.index))
       all.push_back(graph.AsGiven(graph.position(node) + MiddleOfBody(*arena.index.costs)));
   }
-  std::ranges::shuffle(all, random);
-  std::erase_if(all, [&, middle = all[0]](const Position& place) {
-    return Distance(place, middle) > within;
-  });
+  std::erase_if(
+      all, [&](const Position& place) { return within && within->SquaredDistance(place) > 0; });
   const auto draw = [&] {
     std::ranges::shuffle(all, random);
     std::vector<Position> places;
@@ -42,7 +40,7 @@ std::vector<Agent> Spread(const Arena& arena, size_t count, double radius, std::
 }  // namespace
 
 Throng::Throng(const Arena& in, size_t count, const FreeBody& body, std::mt19937& random,
-               double within)
+               const std::optional<Box>& within)
     : Throng(in, Spread(in, count, body.radius, random, within), body) {}
 
 Throng::Throng(const Arena& in, std::vector<Agent> given, const FreeBody& body)
@@ -72,7 +70,9 @@ void Throng::StepIgnoring() {
 
 void Throng::Move() {
   for (size_t i = 0; i < agents.size(); ++i) {
-    const Position next = agents[i].position + bodies[i].velocity * tick_seconds;
+    const bool leaps = answers[i].arc != kNoArc && arena.graph->is_leap(answers[i].arc);
+    const Position next =
+        leaps ? answers[i].point : agents[i].position + bodies[i].velocity * tick_seconds;
     agents[i].position = {static_cast<float>(next.x), static_cast<float>(next.y),
                           static_cast<float>(next.z)};
     agents[i].heading = answers[i].next;

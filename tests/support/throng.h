@@ -10,9 +10,9 @@ namespace signpost::testing {
 
 struct Throng {
   // Puts bodies on the largest part of the map, where they do not overlap, and gives each a goal.
-  // With `within`, all of those are that near to one place, as the crow flies.
+  // With `within`, all of those lie in that box.
   Throng(const Arena& in, size_t count, const FreeBody& body, std::mt19937& random,
-         double within = INFINITY);
+         const std::optional<Box>& within = std::nullopt);
   Throng(const Arena& in, std::vector<Agent> given, const FreeBody& body);
 
   // Each of these moves every body for one tick.

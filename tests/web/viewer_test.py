@@ -1,5 +1,7 @@
 """The viewer, by mouse, keys and touch."""
+import itertools
 import json
+import math
 import random
 import unittest
 
@@ -183,6 +185,28 @@ class Viewer(PageTest):
         self.click_canyon(40, 14)
         self.await_text("#door-news", "Opened the ground at")
         self.assertAlmostEqual(self.cost(copy, "36,14,0", "44,14,0"), 8, places=2)
+
+    def test_a_switch_keeps_the_bots_off_each_other(self):
+        for name, method in [("demo-dungeon", "PlanMoves"), ("demo-canyon", "Steer")]:
+            self.open(name)
+            self.run_js("""const plain = fetch;
+                window.fetch = async (path, options) => {
+                  const reply = await plain(path, options);
+                  if (path.endsWith(arguments[0])) window.last = JSON.parse(options.body);
+                  return reply;
+                };""", method)
+            self.element("crowd-tab").click()
+            self.element("avoid").click()
+            eventually(lambda: int(self.await_fact("crowd", "Arrivals")) > 25)
+            self.screenshot("viewer-apart-" + name)
+            last = self.run_js("return window.last")
+            if method == "PlanMoves":
+                self.assertEqual(len(set(last["nodes"])), len(last["nodes"]))
+            else:
+                places = list(zip(*[iter(last["positions"])] * 3))
+                close = [a for a, b in itertools.combinations(places, 2)
+                         if math.dist(a, b) < 1.9 * last["radii"][0]]
+                self.assertLess(len(close), 4, "only at the ladder and the drop")
 
     def test_a_map_without_positions_gets_a_form_and_names_stay_text(self):
         self.upload("plain", json.dumps({

@@ -44,6 +44,8 @@ uint64_t CellSteerer::Steer(std::span<const Agent> agents, std::span<const Locat
   assert(agents.size() <= Steerer::kBlock);
   uint64_t answered = 0;
   size_t count = 0;
+  std::array<uint8_t, Steerer::kBlock> keeping;
+  size_t keeping_count = 0;
   for (size_t i = 0; i < agents.size(); ++i) {
     if (!Begin(starts[i], goals[i], walks_[i])) continue;
     if (HasArrived(walks_[i])) {
@@ -54,10 +56,12 @@ uint64_t CellSteerer::Steer(std::span<const Agent> agents, std::span<const Locat
       walks_[i].target = goals[i].node;  // No route could be better, so none is followed.
     } else if (options_.smooth && MayKeep(agents[i].heading, walks_[i])) {
       walks_[i].target = agents[i].heading;
+      keeping[keeping_count++] = static_cast<uint8_t>(i);
     } else {
       going_[count++] = static_cast<uint8_t>(i);
     }
   }
+  count = DropTargetsOffRoute(std::span(keeping).first(keeping_count), count);
   if (map_.index.answers_by_lookup()) {
     FollowTogether(count);
   } else {
@@ -103,23 +107,41 @@ bool CellSteerer::MayKeep(NodeIndex heading, const Walk& walk) const {
   const bool is_in_straight_walk =
       is_point_ ? IsClear(walk, walk.agent->point, PointIn(heading, walk), kReachOfPoint)
                 : Sees(walk, heading);
-  return is_in_straight_walk && IsOnOptimalRoute(heading, walk);
+  return is_in_straight_walk && map_.index.answers_by_lookup();
 }
 
-// Requires that plain steps of the agent's terrain lead straight to `cell`.
-bool CellSteerer::IsOnOptimalRoute(NodeIndex cell, const Walk& walk) const {
-  if (!map_.index.answers_by_lookup() || !Spend(map_.work, 2 * steps_per_label_)) return false;
-  const auto cost_from = [&](NodeIndex node) {
-    const std::optional<Ticks> ticks =
-        node == walk.goal->node ? 0 : map_.index.router().Distance(node, walk.goal->node);
-    return ticks ? map_.index.scale.ToCost(*ticks) : kNoRoute;
+// Plain steps of its own terrain lead each of these agents straight to the target that it had.
+size_t CellSteerer::DropTargetsOffRoute(std::span<const uint8_t> keeping, size_t going_count) {
+  if (keeping.empty() || !Spend(map_.work, 2 * steps_per_label_ * keeping.size()))
+    return going_count;
+  std::array<NodeIndex, 2 * Steerer::kBlock> starts;
+  std::array<NodeIndex, 2 * Steerer::kBlock> goals;
+  std::array<Ticks, 2 * Steerer::kBlock> ticks;
+  size_t count = 0;
+  for (const uint8_t i : keeping) {
+    for (const NodeIndex start : {walks_[i].agent->node, walks_[i].target}) {
+      starts[count] = start;
+      goals[count++] = walks_[i].goal->node;
+    }
+  }
+  map_.index.router().DistancesOfPairs(
+      std::span(starts).first(count), std::span(goals).first(count), std::span(ticks).first(count));
+  const auto cost_of = [&](size_t pair) {
+    return ticks[pair] != kInfinite<Ticks> ? map_.index.scale.ToCost(ticks[pair]) : kNoRoute;
   };
-  const double from_here = cost_from(walk.agent->node);
-  const double to_cell = Measure(grid_.diagonals ? Norm::kOctile : Norm::kManhattan,
-                                 graph_.position(cell) - walk.middle) *
-                         grid_.terrain_costs[walk.terrain - 1];
-  return to_cell > 0 && from_here != kNoRoute &&
-         to_cell * (1 - kRoundingOfTicks) + cost_from(cell) <= from_here;
+  for (size_t i = 0; i < keeping.size(); ++i) {
+    Walk& walk = walks_[keeping[i]];
+    const double from_here = cost_of(2 * i);
+    const double to_target = Measure(grid_.diagonals ? Norm::kOctile : Norm::kManhattan,
+                                     graph_.position(walk.target) - walk.middle) *
+                             grid_.terrain_costs[walk.terrain - 1];
+    if (to_target > 0 && from_here != kNoRoute &&
+        to_target * (1 - kRoundingOfTicks) + cost_of(2 * i + 1) <= from_here)
+      continue;
+    walk.target = kNoNode;
+    going_[going_count++] = keeping[i];
+  }
+  return going_count;
 }
 
 // The eye is the nearest place in the agent's cell where the square overlaps only plain cells.

@@ -49,7 +49,8 @@ class CellSteerer {
   bool Begin(const Location& agent, const Location& goal, Walk& walk) const;
   bool HasArrived(const Walk& walk) const;
   bool MayKeep(NodeIndex heading, const Walk& walk) const;
-  bool IsOnOptimalRoute(NodeIndex cell, const Walk& walk) const;
+  // Adds to going_ the walks whose targets are on no optimal route, and returns its new size.
+  size_t DropTargetsOffRoute(std::span<const uint8_t> keeping, size_t going_count);
   bool PlaceEye(Walk& walk) const;
   void FollowTogether(size_t count);
   void FollowWholeRoute(Walk& walk) const;

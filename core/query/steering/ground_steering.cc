@@ -5,6 +5,8 @@
 
 namespace signpost {
 
+constexpr uint32_t kBearingsOfAStray = 32;  // About 12 degrees.
+
 // Every replica must give the same, which Abseil's hashes would not.
 uint32_t GroundSteerer::FingerprintOf(const Place& goal) const {
   auto hash = static_cast<uint64_t>(options_.revision);
@@ -50,7 +52,7 @@ std::optional<Steering> GroundSteerer::KeepGoing(const Agent& agent, const Locat
   } else {
     return std::nullopt;
   }
-  if (!mark->Covers(target.spot->point - here.point) ||
+  if (!mark->Covers(target.spot->point - here.point, options_.may_stray ? kBearingsOfAStray : 1) ||
       Walker(map_, start, options_.arrive_radius).IsAt(target.point) ||
       ways.obstacles().Block(here, target.spot->point))
     return std::nullopt;

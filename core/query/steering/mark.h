@@ -50,10 +50,11 @@ struct Mark {
            fingerprint;
   }
 
-  // Whether an agent at this offset from the target is on the line, to within about half a degree.
-  bool Covers(PlanPoint offset) const {
+  // Whether an agent at this offset from the target is on the line, to within so many bearings. One
+  // is about half a degree.
+  bool Covers(PlanPoint offset, uint32_t leeway) const {
     const Mark now = Of(target, offset, fingerprint);
-    return now.reach <= reach && (now.bearing - bearing + 1) % kBearings <= 2;
+    return now.reach <= reach && (now.bearing - bearing + leeway) % kBearings <= 2 * leeway;
   }
 
   uint32_t target = 0;  // A Vertex, or kGoalItself.

@@ -23,6 +23,9 @@ struct SteerOptions {
   std::function<bool()> abandoned = [] { return false; };
   // A number that changes whenever the map or its edits do. See Steering::mark.
   int64_t revision = 0;
+  // On a surface, an agent that has stepped a little off its line keeps the corner that it heads
+  // for.
+  bool may_stray = false;
 };
 
 // An agent and its goal. Positions are as users give them, and are those of the body's middle.

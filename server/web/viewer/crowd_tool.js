@@ -15,6 +15,7 @@ import { formatNumber, formatTime, showFacts } from "./tool.js";
  * @property {object[]} bots
  * @property {number} arrivals
  * @property {number} tickMs
+ * @property {number} radius Of a body, in the scene.
  * @property {(scene: Scene) => void} follow The map has a new revision.
  * @property {() => Promise<{revision: string, serverMs: number}>} step Asks the server, and moves every bot.
  * @property {(share: number) => Point[]} points Where the bots are, this far through their step.
@@ -33,6 +34,7 @@ export function crowdTool(stage, copy) {
   /** @type {Crowd | null} */
   let crowd = null;
   let [tickedAt, timer] = [0, 0];
+  const avoid = byId("avoid", HTMLInputElement);
 
   /** @param {Crowd} own */
   async function tick(own) {
@@ -50,7 +52,7 @@ export function crowdTool(stage, copy) {
     const { scene } = view;
     if (!scene || !compiled()) return;
     if (crowd) return crowd.follow(scene);
-    const made = scene.ground ? new GroundCrowd(stage, scene, scene.ground, BOT_COUNT) : new NodeCrowd(stage, scene, BOT_COUNT);
+    const made = scene.ground ? new GroundCrowd(stage, scene, scene.ground, BOT_COUNT, avoid.checked) : new NodeCrowd(stage, scene, BOT_COUNT, avoid.checked);
     if (made.bots.length === 0) return;
     crowd = made;
     await tick(crowd);
@@ -70,8 +72,9 @@ export function crowdTool(stage, copy) {
   function paintOver() {
     if (!crowd) return;
     const points = crowd.points(Math.min((performance.now() - tickedAt) / crowd.tickMs, 1));
-    view.paintDots(points.filter((point) => view.isCovered(point)), COLOURS.later, 2.5);
-    view.paintDots(points.filter((point) => !view.isCovered(point)), COLOURS.next, 3.5);
+    const radius = Math.max(crowd.radius * view.view.scale, 3.5);
+    view.paintDots(points.filter((point) => view.isCovered(point)), COLOURS.later, 0.7 * radius);
+    view.paintDots(points.filter((point) => !view.isCovered(point)), COLOURS.next, radius);
     view.repaint();
   }
 
@@ -82,6 +85,11 @@ export function crowdTool(stage, copy) {
     showText("door-news", "");
   }
 
+  avoid.addEventListener("change", () => {
+    clearTimeout(timer);
+    crowd = null;
+    guarded(update);
+  });
   byId("reset-doors").addEventListener("click", () => {
     copy.drop();
     showText("door-news", "");

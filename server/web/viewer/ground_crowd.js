@@ -10,6 +10,8 @@ import { call } from "../gateway.js";
 // As shares of the level's size.
 const STRIDE = 1 / 120;
 const OBSTACLE_RADIUS = 1 / 40;
+// A body is no larger than this share of the room that each has, as measured across.
+const RADIUS_OF_ROOM = 0.15;
 
 /** @type {(position: Position) => number[]} */
 const packed = ({ x, y, z }) => [x, y, z];
@@ -24,15 +26,18 @@ export class GroundCrowd {
    * @param {Scene} scene
    * @param {Ground} ground
    * @param {number} count
+   * @param {boolean} keepsApart
    */
-  constructor(stage, scene, ground, count) {
+  constructor(stage, scene, ground, count, keepsApart) {
+    this.keepsApart = keepsApart;
     this.stage = stage;
     this.scene = scene;
     this.ground = ground;
     this.mainIsland = ground.faces.filter(({ island }) => island === 0);
     this.mainArea = this.mainIsland.reduce((sum, { area }) => sum + area, 0);
+    this.radius = Math.min(stage.agentRadius() || Infinity, RADIUS_OF_ROOM * Math.sqrt(this.mainArea / count));
     const starts = Array.from({ length: this.mainIsland.length > 0 ? count : 0 }, () => this.anywhere());
-    this.bots = starts.map((start) => ({ from: start, to: start, goal: this.anywhere(), nextId: "0" }));
+    this.bots = starts.map((start) => ({ from: start, to: start, goal: this.anywhere(), nextId: "0", velocity: [0, 0, 0] }));
   }
 
   /** @param {Scene} scene */
@@ -51,14 +56,17 @@ export class GroundCrowd {
 
   async step() {
     const { bots } = this;
-    const stride = STRIDE * this.ground.size;
-    const reply = await call("PathService/Steer", { ...this.stage.subject(), positions: bots.flatMap((bot) => bot.to), goalPositions: bots.flatMap((bot) => bot.goal), lastNextIds: bots.map((bot) => bot.nextId), arriveRadius: stride / 10 });
+    const stride = this.keepsApart ? Math.min(STRIDE * this.ground.size, this.radius) : STRIDE * this.ground.size;
+    // Time is counted in ticks.
+    const bodies = this.keepsApart && { radii: [this.radius], maxSpeeds: [stride], velocities: bots.flatMap((bot) => bot.velocity), tickSeconds: 1 };
+    const reply = await call("PathService/Steer", { ...this.stage.subject(), positions: bots.flatMap((bot) => bot.to), goalPositions: bots.flatMap((bot) => bot.goal), lastNextIds: bots.map((bot) => bot.nextId), arriveRadius: this.keepsApart ? this.radius : stride / 10, ...bodies });
     const leaps = new Set(reply.links.filter((/** @type {{leap: boolean}} */ link) => link.leap).map((/** @type {{item: number}} */ link) => link.item));
     bots.forEach((bot, i) => {
       /** @type {number[]} */
       const way = reply.points.slice(3 * i, 3 * i + 3).map((/** @type {number} */ value, /** @type {number} */ axis) => value - bot.to[axis]);
       const share = leaps.has(i) ? 1 : Math.min(stride / Math.hypot(...way), 1);
-      [bot.from, bot.to, bot.nextId] = [bot.to, bot.to.map((value, axis) => value + share * way[axis]), reply.nextIds[i]];
+      bot.velocity = this.keepsApart && !leaps.has(i) ? reply.velocities.slice(3 * i, 3 * i + 3) : way.map((value) => share * value);
+      [bot.from, bot.to, bot.nextId] = [bot.to, bot.to.map((value, axis) => value + bot.velocity[axis]), reply.nextIds[i]];
       if (reply.outcomes[i] === "OUTCOME_UNKNOWN_START") bot.from = bot.to = this.anywhere();
       if (reply.outcomes[i] === "OUTCOME_ARRIVED") this.arrivals++;
       if (reply.outcomes[i] !== "OUTCOME_FOUND") bot.goal = this.anywhere();

@@ -37,7 +37,7 @@ import { formatNumber, showFacts } from "./tool.js";
  * @property {boolean} hasPositions
  * @property {boolean} hasWaypoints
  * @property {number} gridWidth
- * @property {{polygonCount: string, cornerCount: string, area: number, agentHeight: number}} [surface]
+ * @property {{polygonCount: string, cornerCount: string, area: number, agentRadius: number, agentHeight: number}} [surface]
  * @property {Report} [report]
  */
 

@@ -7,6 +7,7 @@ import { call } from "../gateway.js";
 
 const TICK_MS = { cells: 140, nodes: 450 };
 const NODE_REACH_PIXELS = 12;
+const NODES_A_BOT = 8;
 
 /** The ids of the largest net. @param {Scene} scene */
 function mainNet(scene) {
@@ -23,15 +24,20 @@ export class NodeCrowd {
    * @param {Stage} stage
    * @param {Scene} scene
    * @param {number} count
+   * @param {boolean} keepsApart
    */
-  constructor(stage, scene, count) {
+  constructor(stage, scene, count, keepsApart) {
+    this.keepsApart = keepsApart;
+    this.radius = keepsApart && scene.cellsARow > 0 ? 0.35 : 0;
     this.stage = stage;
     this.scene = scene;
     this.ids = mainNet(scene);
     this.tickMs = scene.cellsARow > 0 ? TICK_MS.cells : TICK_MS.nodes;
     this.arrivals = 0;
-    const starts = Array.from({ length: this.ids.length > 0 ? count : 0 }, () => this.anywhere());
-    this.bots = starts.map((id) => ({ from: id, to: id, goal: this.anywhere(), aside: [Math.random() - 0.5, Math.random() - 0.5] }));
+    const room = keepsApart ? Math.ceil(this.ids.length / NODES_A_BOT) : this.ids.length * count;
+    const starts = Array.from({ length: Math.min(count, room) }, () => this.anywhere());
+    // Bots that may share a node are drawn a little off it.
+    this.bots = starts.map((id) => ({ from: id, to: id, goal: this.anywhere(), priority: 0, aside: [0, 0].map(() => (keepsApart ? 0 : Math.random() - 0.5)) }));
   }
 
   /** @param {Scene} scene */
@@ -47,11 +53,13 @@ export class NodeCrowd {
 
   async step() {
     const { bots } = this;
-    const reply = await call("PathService/BatchNextHop", { ...this.stage.subject(), starts: bots.map((bot) => bot.to), goals: bots.map((bot) => bot.goal) });
+    const [request, nodes] = [{ ...this.stage.subject(), goals: bots.map((bot) => bot.goal) }, bots.map((bot) => bot.to)];
+    const reply = await (this.keepsApart ? call("PathService/PlanMoves", { ...request, nodes, priorities: bots.map((bot) => bot.priority) }) : call("PathService/BatchNextHop", { ...request, starts: nodes }));
     bots.forEach((bot, i) => {
       [bot.from, bot.to] = [bot.to, reply.outcomes[i] === "OUTCOME_UNKNOWN_START" ? this.anywhere() : reply.nextIds[i]];
-      if (reply.outcomes[i] === "OUTCOME_ARRIVED") this.arrivals++;
-      if (reply.outcomes[i] !== "OUTCOME_FOUND") bot.goal = this.anywhere();
+      bot.priority = reply.priorities?.[i] ?? 0;
+      if (bot.from === bot.goal) this.arrivals++;
+      if (bot.from === bot.goal || reply.outcomes[i] !== "OUTCOME_FOUND") bot.goal = this.anywhere();
     });
     return reply;
   }

@@ -10,6 +10,7 @@ import { byId, make } from "../dom.js";
  * @property {() => {map: string, profile: string}} subject What to ask about.
  * @property {() => Promise<void>} refresh Catches up with the map's revision.
  * @property {() => boolean} compiled Until it is, only live search answers.
+ * @property {() => number} agentRadius Of a surface; otherwise 0.
  * @property {() => (Position | undefined)[]} ends Where the start and the goal were put.
  * @property {(work: () => Promise<unknown>) => Promise<void>} guarded Runs it, and shows its error.
  */

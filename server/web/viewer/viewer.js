@@ -24,7 +24,7 @@ const fields = ["start", "goal"].map((id) => byId(id, HTMLInputElement));
 const view = new MapView(byId("canvas", HTMLCanvasElement));
 const copy = new PrivateCopy(() => maps.value);
 const subject = () => ({ map: copy.name || maps.value, profile: profiles.value, minRevision: copy.revision });
-const stage = { view, subject, refresh, guarded, compiled: () => details?.revision !== "0", ends: () => ends };
+const stage = { view, subject, refresh, guarded, compiled: () => details?.revision !== "0", agentRadius: () => details?.surface?.agentRadius ?? 0, ends: () => ends };
 /** @type {Record<string, Tool>} */
 const tools = { route: routeTool(stage), search: searchTool(stage), flow: flowTool(stage), crowd: crowdTool(stage, copy) };
 const markings = new Latest();
