@@ -37,7 +37,7 @@ double DefaultArriveRadius(std::span<const FreeBody> bodies) {
 // Turns each agent's answer into a wish and the bounds of its walls, in plan.
 class CrowdSteerer {
  public:
-  CrowdSteerer(const MapView& map, const SteerOptions& options, double seconds)
+  CrowdSteerer(const MapView& map, const SteerOptions& options, double seconds, size_t agents)
       : map_(map),
         graph_(map.graph()),
         options_(options),
@@ -45,7 +45,10 @@ class CrowdSteerer {
         surface_(graph_.has_surface() ? &graph_.ground()->surface() : nullptr),
         up_(surface_ != nullptr ? graph_.up_axis() : UpAxis::kZ),
         node_to_middle_(MiddleOfBody(map.costs())),
-        walls_(map) {}
+        walls_(map) {
+    jostlers_.reserve(agents);
+    footings_.reserve(agents);
+  }
 
   void Add(const Agent& agent, const FreeBody& body, Steering& answer) {
     Jostler& jostler = jostlers_.emplace_back();
@@ -230,7 +233,8 @@ std::vector<Position> SteerCrowd(const MapView& map, SteerOptions options, doubl
   if (options.arrive_radius == 0)
     options.arrive_radius = DefaultArriveRadius(bodies) / map.graph().unit();
   Steerer steerer(map, options);
-  CrowdSteerer crowd(map, options, tick_seconds > 0 ? tick_seconds : AssumedTick(bodies));
+  CrowdSteerer crowd(map, options, tick_seconds > 0 ? tick_seconds : AssumedTick(bodies),
+                     agents.size());
   const size_t block = map.index.answers_by_lookup() ? Steerer::kBlock : 1;
   for (size_t first = 0; first < agents.size(); first += block) {
     if (!Spend(map.work, 0) || (first > 0 && options.abandoned()))

@@ -60,6 +60,10 @@ class FirstMoveTable final : public Router {
                  std::span<Ticks> ticks) const override {
     labels_->Distances(start, goals, ticks);
   }
+  void DistancesOfPairs(std::span<const NodeIndex> starts, std::span<const NodeIndex> goals,
+                        std::span<Ticks> ticks) const override {
+    labels_->DistancesOfPairs(starts, goals, ticks);
+  }
 
  private:
   void PrefetchRow(const Start& row) const;
