@@ -47,37 +47,37 @@ class CrowdSteerer {
         node_to_middle_(MiddleOfBody(map.costs())),
         walls_(map) {
     jostlers_.reserve(agents);
-    footings_.reserve(agents);
+    risings_.reserve(agents);
   }
 
   void Add(const Agent& agent, const FreeBody& body, Steering& answer) {
     Jostler& jostler = jostlers_.emplace_back();
-    Footing& footing = footings_.emplace_back();
+    Rising& rising = risings_.emplace_back();
     if (!IsSound(body)) answer = {Outcome::kUnknownStart, agent.position};
     if (answer.outcome == Outcome::kUnknownStart) return;
     const Position place = NodePointOf(agent.position);
     const Location location = LocateBody(place);
-    footing = {location.spot, Height(place, up_), body.max_speed / graph_.unit()};
+    rising = {location.spot, Height(place, up_), body.max_speed / graph_.unit()};
     jostler = {.disc = {OnGround(place, up_), body.radius / graph_.unit()},
                .velocity = OnGround(NodePointOf(agent.position + body.velocity) - place, up_),
-               .max_speed = footing.max_speed,
+               .max_speed = rising.max_speed,
                .takes_part = true};
     jostler.disc.place.z = Height(location.point, up_);
     if (answer.arc != kNoArc && !graph_.is_grid_step(answer.arc) &&
         !graph_.is_on_surface(answer.arc)) {
-      FollowEdge(place, answer, jostler, footing);
+      FollowEdge(place, answer, jostler, rising);
     } else {
       Walk(agent, location, answer, jostler);
-      if (location.spot && !surface_->is_flat()) SlowOnSlope(footing, location, jostler);
+      if (location.spot && !surface_->is_flat()) SlowOnSlope(rising, location, jostler);
     }
   }
 
-  std::vector<Position> Finish() const {
+  std::vector<Position> Finish() && {
     const double floor_height = surface_ != nullptr ? surface_->assumed_height() : 1;
     std::vector<Position> velocities =
-        Jostle(jostlers_, bounds_, seconds_, floor_height, map_.work);
+        Jostle(std::move(jostlers_), bounds_, seconds_, floor_height, map_.work);
     for (size_t i = 0; i < velocities.size(); ++i) {
-      const Position whole = AtHeight(velocities[i], RiseOf(footings_[i], velocities[i]), up_);
+      const Position whole = AtHeight(velocities[i], RiseOf(risings_[i], velocities[i]), up_);
       velocities[i] = graph_.frame() ? graph_.AsGiven(whole) - graph_.AsGiven({}) : whole;
     }
     return velocities;
@@ -85,7 +85,7 @@ class CrowdSteerer {
 
  private:
   // What decides the upward part of a velocity.
-  struct Footing {
+  struct Rising {
     std::optional<Spot> spot{};
     double height = 0;
     double max_speed = 0;
@@ -101,15 +101,15 @@ class CrowdSteerer {
 
   // On a ladder or a bridge over the cells, a body goes straight on. A leap is the game's to play.
   void FollowEdge(const Position& place, const Steering& answer, Jostler& jostler,
-                  Footing& footing) const {
+                  Rising& rising) const {
     const Position way =
         graph_.is_leap(answer.arc) ? Position{} : NodePointOf(answer.point) - place;
     const Position velocity =
         way * (jostler.max_speed / std::max(LengthOf(way), jostler.max_speed * seconds_ + 1e-300));
     jostler.wish = OnGround(velocity, up_);
     jostler.is_fixed = true;
-    footing.spot.reset();
-    footing.rise = Height(velocity, up_);
+    rising.spot.reset();
+    rising.rise = Height(velocity, up_);
   }
 
   void Walk(const Agent& agent, const Location& location, Steering& answer, Jostler& jostler) {
@@ -192,22 +192,22 @@ class CrowdSteerer {
   }
 
   // Leaves room in the speed for going up or down, and for getting back to the ground.
-  void SlowOnSlope(const Footing& footing, const Location& location, Jostler& jostler) const {
+  void SlowOnSlope(const Rising& rising, const Location& location, Jostler& jostler) const {
     const double stride = LengthOf(jostler.wish) * seconds_;
     const double ground = Height(location.point, up_);
     const double slope =
         stride > 0 ? (HeightAfter(*location.spot, jostler.wish) - ground) / stride : 0;
-    const bool is_off = std::abs(footing.height - ground) > surface_->height_tolerance();
+    const bool is_off = std::abs(rising.height - ground) > surface_->height_tolerance();
     const double share = (is_off ? 0.95 : 1) / std::sqrt(1 + std::min(slope * slope, 3.0));
     jostler.max_speed *= share;
     jostler.wish = jostler.wish * share;
   }
 
-  double RiseOf(const Footing& footing, const Position& velocity) const {
-    if (!footing.spot || surface_->is_flat()) return footing.rise;
+  double RiseOf(const Rising& rising, const Position& velocity) const {
+    if (!rising.spot || surface_->is_flat()) return rising.rise;
     const double most =
-        std::sqrt(std::max(footing.max_speed * footing.max_speed - Dot(velocity, velocity), 0.0));
-    return std::clamp((HeightAfter(*footing.spot, velocity) - footing.height) / seconds_, -most,
+        std::sqrt(std::max(rising.max_speed * rising.max_speed - Dot(velocity, velocity), 0.0));
+    return std::clamp((HeightAfter(*rising.spot, velocity) - rising.height) / seconds_, -most,
                       most);
   }
 
@@ -220,7 +220,7 @@ class CrowdSteerer {
   const Position node_to_middle_;
   NearWalls walls_;
   std::vector<Jostler> jostlers_;
-  std::vector<Footing> footings_;
+  std::vector<Rising> risings_;
   std::vector<VelocityBound> bounds_;
 };
 
@@ -243,7 +243,7 @@ std::vector<Position> SteerCrowd(const MapView& map, SteerOptions options, doubl
     steerer.Steer(agents.subspan(first, count), answers.subspan(first, count));
     for (size_t i = first; i < first + count; ++i) crowd.Add(agents[i], bodies[i], answers[i]);
   }
-  return crowd.Finish();
+  return std::move(crowd).Finish();
 }
 
 }  // namespace signpost

@@ -32,10 +32,13 @@ class Crowd {
       if (bodies_[body].is_fixed) velocities_[body] = bodies_[body].wish;
       if (bodies_[body].is_fixed || !bodies_[body].takes_part) states_[body] = State::kDecided;
     }
-    for (const Standing standing :
-         {Standing::kGoing, Standing::kWedged, Standing::kGivingWay, Standing::kIdle}) {
+    for (uint32_t body = 0; body < bodies_.size(); ++body) {
+      if (bodies_[body].is_fixed) PushNeighbours(body, bodies_[body].wish, 0);
+    }
+    for (const Precedence precedence :
+         {Precedence::kGoing, Precedence::kWedged, Precedence::kGivingWay, Precedence::kIdle}) {
       for (uint32_t body = 0; body < bodies_.size() && Spend(work_); ++body) {
-        if (states_[body] == State::kWaiting && StandingOf(bodies_[body]) == standing)
+        if (states_[body] == State::kWaiting && PrecedenceOf(bodies_[body]) == precedence)
           Decide(body, {}, 0);
       }
     }
@@ -45,7 +48,7 @@ class Crowd {
  private:
   using Bounds = absl::InlinedVector<VelocityBound, 24>;
   enum class State : uint8_t { kWaiting, kPushing, kDecided };
-  enum class Standing : uint8_t { kGoing, kWedged, kGivingWay, kIdle };
+  enum class Precedence : uint8_t { kGoing, kWedged, kGivingWay, kIdle };
   // How a neighbour lies. The gap is negative if they overlap.
   struct Bearing {
     Position towards;
@@ -58,10 +61,10 @@ class Crowd {
   };
 
   // One that is being pushed back goes on giving way, until it can go forwards again.
-  static Standing StandingOf(const Jostler& body) {
-    if (body.wish == Position{}) return Standing::kIdle;
-    if (Dot(body.velocity, body.wish) >= 0) return Standing::kGoing;
-    return IsStalled(body, body.velocity) ? Standing::kWedged : Standing::kGivingWay;
+  static Precedence PrecedenceOf(const Jostler& body) {
+    if (body.wish == Position{}) return Precedence::kIdle;
+    if (Dot(body.velocity, body.wish) >= 0) return Precedence::kGoing;
+    return IsStalled(body, body.velocity) ? Precedence::kWedged : Precedence::kGivingWay;
   }
   static bool IsStalled(const Jostler& body, const Position& velocity) {
     return LengthOf(velocity) < kStalled * LengthOf(body.wish);
@@ -181,14 +184,17 @@ class Crowd {
   // Has those in the way of the wish choose, and returns the velocity for which they leave room.
   Position PushThrough(uint32_t body, const Position& wish, const Shove& shove, int depth) {
     Spend(work_, 16 + 4 * near_.of(body).size());
-    const Position hoped = Choose(body, wish, shove, BoundsOf(body, /*all=*/false));
+    PushNeighbours(body, Choose(body, wish, shove, BoundsOf(body, /*all=*/false)), depth);
+    return Choose(body, wish, shove, BoundsOf(body, /*all=*/true));
+  }
+
+  void PushNeighbours(uint32_t body, const Position& hoped, int depth) {
     for (const auto& [rough_gap, other] : near_.of(body)) {
       if (states_[other] != State::kWaiting || depth == kMaxJostledInARow) continue;
       const auto [towards, gap] = BearingOf(body, other);
       const double speed = Dot(hoped, towards) - gap / seconds_;
       if (speed > 0) Decide(other, {towards, speed}, depth + 1);
     }
-    return Choose(body, wish, shove, BoundsOf(body, /*all=*/true));
   }
 
   const std::span<const Jostler> bodies_;
@@ -203,7 +209,7 @@ class Crowd {
 
 }  // namespace
 
-std::vector<Position> Jostle(std::span<const Jostler> bodies, std::span<const VelocityBound> walls,
+std::vector<Position> Jostle(std::vector<Jostler> bodies, std::span<const VelocityBound> walls,
                              double seconds, double floor_height, WorkLimit* work) {
   std::vector<NearBodies::Disc> discs(bodies.size());
   std::ranges::transform(bodies, discs.begin(), [&](const Jostler& body) {
@@ -211,6 +217,13 @@ std::vector<Position> Jostle(std::span<const Jostler> bodies, std::span<const Ve
     return NearBodies::Disc{body.disc.place, body.disc.radius, body.takes_part ? reach : 0};
   });
   const NearBodies near(discs, floor_height, work);
+  // In a dense crowd, a body goes too slowly to meet one that it does not know of.
+  constexpr double kSpeedInAHeap = 0.1;
+  for (size_t i = 0; i < bodies.size(); ++i) {
+    Jostler& body = bodies[i];
+    body.max_speed = std::clamp(near.known_gap(i) / (2 * seconds), kSpeedInAHeap * body.max_speed,
+                                body.max_speed);
+  }
   return Crowd(bodies, walls, seconds, near, work).Run();
 }
 

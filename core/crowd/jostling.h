@@ -30,7 +30,7 @@ struct Jostler {
 // order, as PlanMoves() has units do. One that wants to move into a neighbour who has not chosen
 // pushes it, the neighbour chooses first, and the pusher goes only as far as that leaves room. So
 // standing still is always safe, and the first in the order always gets through.
-std::vector<Position> Jostle(std::span<const Jostler> bodies, std::span<const VelocityBound> walls,
+std::vector<Position> Jostle(std::vector<Jostler> bodies, std::span<const VelocityBound> walls,
                              double seconds, double floor_height, WorkLimit* work);
 
 }  // namespace signpost

@@ -1,6 +1,6 @@
 #include "core/crowd/move_options.h"
 
-#include "core/query/trips.h"
+#include "core/query/routes.h"
 
 namespace signpost {
 namespace {
@@ -52,7 +52,7 @@ void MoveOptionLister::Expect(const Party& party) {
 
 void MoveOptionLister::LookUp() {
   const size_t count = starts_.size();
-  if (count > 0 && Spend(work_, count * kStepsPerLookup * index_->lookup_slowdown())) {
+  if (count > 0 && Spend(work_, count * StepsPerCost(*index_))) {
     std::array<Ticks, kLookupsAtOnce> ticks;
     index_->router().DistancesOfPairs(starts_, goals_, std::span(ticks).first(count));
     for (size_t i = 0; i < count; ++i) {
@@ -68,8 +68,7 @@ MoveOptions MoveOptionLister::List(const Party& party) const {
   std::vector<Step> late;
   if (expected.goal != party.goal) AddSteps(party, late);
   for (Step& step : late) {
-    if (Spend(work_, kStepsPerLookup * party.index.lookup_slowdown()))
-      step.rest = party.TicksToGoalFrom(step.head);
+    if (Spend(work_, StepsPerCost(party.index))) step.rest = party.TicksToGoalFrom(step.head);
   }
   const std::span<const Step> steps =
       expected.goal == party.goal ? std::span(steps_).subspan(expected.first, expected.count)

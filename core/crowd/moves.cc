@@ -23,22 +23,23 @@ class MovePlanner {
   MovePlanner(std::span<const Mover> units, WorkLimit* work)
       : graph_(*units[0].index->graph), work_(work), claims_(graph_, units.size()) {
     plans_.reserve(units.size());
-    for (const Mover& unit : units) Place(unit);
+    for (const Mover& unit : units) Add(unit);
+    // Of two that overlap, the later is held. The order changes, in case the other cannot move.
+    const bool is_reversed = Scramble(salt_) >> 63 != 0;
+    for (uint32_t i = 0; i < units.size(); ++i) Place(is_reversed ? units.size() - 1 - i : i);
     std::vector<Party> parties;
     parties.reserve(units.size());
     for (uint32_t unit = 0; unit < units.size(); ++unit) parties.push_back(PartyOf(unit));
     options_.emplace(parties, work);
   }
 
-  std::vector<MoverStep> Run(const std::function<bool()>& abandoned) && {
+  std::vector<MoverStep> Run() && {
     std::vector<std::pair<double, uint32_t>> order(plans_.size());
     for (uint32_t unit = 0; unit < order.size(); ++unit)
       order[unit] = {-plans_[unit].priority, unit};
     std::ranges::sort(order);
     for (size_t i = 0; i < order.size() && Spend(work_, 8); ++i) {
       const uint32_t unit = order[i].second;
-      const bool is_slow = !plans_[unit].index->answers_by_lookup();
-      if (abandoned && (is_slow || i % 1'024 == 1'023) && abandoned()) break;
       if (plans_[unit].state == State::kWaiting) Lead(unit);
     }
     std::vector<MoverStep> moves(plans_.size());
@@ -53,7 +54,7 @@ class MovePlanner {
     kWaiting,
     kPushing,  // Its stride holds if those that it pushes can move.
     kDecided,
-    kHeld,  // It overlaps an earlier unit, and stays.
+    kHeld,  // It overlaps a unit that was placed earlier, and stays.
   };
   struct Plan {
     const Index* index;
@@ -70,11 +71,10 @@ class MovePlanner {
     const bool is_done = from.node == plan.goal || to.node == plan.goal;
     const bool has_arrived = plan.outcome == Outcome::kFound && is_done && to.node == from.node;
     return {has_arrived ? Outcome::kArrived : plan.outcome, to.node,
-            is_done ? 0 : plan.priority + 1};
+            is_done && plan.outcome != Outcome::kOverlapping ? 0 : plan.priority + 1};
   }
 
-  void Place(const Mover& given) {
-    const auto unit = static_cast<uint32_t>(plans_.size());
+  void Add(const Mover& given) {
     const double priority = given.priority > 0 ? std::min(given.priority, kMaxPriority) : 0;
     const Stance at =
         given.node == kNoNode ? Stance{kNoNode} : Stance::Of(*given.index->costs, given.node);
@@ -86,7 +86,12 @@ class MovePlanner {
       plan.goal = given.node;
     }
     if (given.node == kNoNode) plan.state = State::kDecided;
-    if (given.node == kNoNode || !Spend(work_, size_t{1} + size_t{1} * at.side * at.side)) return;
+  }
+
+  void Place(uint32_t unit) {
+    Plan& plan = plans_[unit];
+    const Stance& at = plan.stride.from;
+    if (at.node == kNoNode || !Spend(work_, size_t{1} + size_t{1} * at.side * at.side)) return;
     claims_.ForEachUnder(at, [&](NodeIndex node) {
       uint32_t& standing = claims_[node].standing;
       if (standing == kNobody) standing = unit;
@@ -190,12 +195,13 @@ class MovePlanner {
   // other wants to pass too, it becomes the leader.
   bool HandOverLead(uint32_t unit, uint32_t other) {
     const Stride wanted = StrideTo(other, OwnNextHop(other));
-    if (!wanted.CollidesWith(Staying(unit)) ||
-        !places_.Ahead(PartyOf(other), wanted.to, PartyOf(unit)).exists ||
-        plans_[other].priority > plans_[unit].priority)
+    if (is_handed_over_ || !wanted.CollidesWith(Staying(unit)) ||
+        !places_.Ahead(PartyOf(other), wanted.to, PartyOf(unit)).exists)
       return false;
     plans_[other].priority = plans_[unit].priority + 1;
+    is_handed_over_ = true;
     Lead(other);
+    is_handed_over_ = false;
     return plans_[unit].state != State::kWaiting;
   }
 
@@ -359,15 +365,15 @@ class MovePlanner {
   std::vector<Plan> plans_;
   uint32_t leader_ = kNobody;  // The unit for whose sake others are being pushed.
   bool has_wide_ = false;
+  bool is_handed_over_ = false;  // The lead is not handed on again, or it could go round for ever.
   uint64_t salt_ = 0;  // It changes from step to step, so that no tie is always broken one way.
 };
 
 }  // namespace
 
-std::vector<MoverStep> PlanMoves(std::span<const Mover> units, WorkLimit* work,
-                                 const std::function<bool()>& abandoned) {
+std::vector<MoverStep> PlanMoves(std::span<const Mover> units, WorkLimit* work) {
   if (units.empty()) return {};
-  return MovePlanner(units, work).Run(abandoned);
+  return MovePlanner(units, work).Run();
 }
 
 }  // namespace signpost

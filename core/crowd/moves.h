@@ -34,9 +34,7 @@ inline constexpr size_t kMoveBytesPerNode = 768;
 // pushes its occupant, who chooses next; if that one cannot move, the first tries its next best.
 // Where pushing would only shut the other in, the unit backs out and draws it after itself.
 //
-// The same units give the same moves. They are meaningless if `work` is exceeded or `abandoned`
-// returns true. Thread-safe.
-std::vector<MoverStep> PlanMoves(std::span<const Mover> units, WorkLimit* work = nullptr,
-                                 const std::function<bool()>& abandoned = nullptr);
+// The same units give the same moves. They are meaningless if `work` is exceeded. Thread-safe.
+std::vector<MoverStep> PlanMoves(std::span<const Mover> units, WorkLimit* work = nullptr);
 
 }  // namespace signpost

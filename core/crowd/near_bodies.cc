@@ -17,11 +17,31 @@ struct Banded {
   uint32_t body;
 };
 
+// Lists at least the bodies within `range` of a place. Returns false if there are too many.
+bool ListWithin(const std::vector<Banded>& sorted, double width, const Position& place,
+                double range, std::vector<uint32_t>& found) {
+  found.clear();
+  const double last_band = std::floor((place.y + range) / width);
+  const auto first_from = [&](auto from, double band) {
+    return std::lower_bound(from, sorted.end(), Banded{band, place.x - range, 0});
+  };
+  auto at = first_from(sorted.begin(), std::floor((place.y - range) / width));
+  for (size_t steps = 0; at != sorted.end() && at->band <= last_band; ++steps) {
+    if (steps == kMaxComparedEach) return false;
+    if (std::abs(at->x - place.x) <= range) {
+      found.push_back((at++)->body);
+    } else {
+      at = first_from(at + 1, at->band + (at->x > place.x ? 1 : 0));
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 // Of two bodies, the one that reaches further finds the other.
 NearBodies::NearBodies(std::span<const Disc> discs, double floor_height, WorkLimit* work)
-    : lists_(discs.size() * kMaxEach), counts_(discs.size()) {
+    : lists_(discs.size() * kMaxEach), counts_(discs.size()), known_gaps_(discs.size(), INFINITY) {
   std::vector<double> reaches;
   for (const Disc& disc : discs) {
     if (disc.reach > 0) reaches.push_back(disc.reach);
@@ -37,21 +57,15 @@ NearBodies::NearBodies(std::span<const Disc> discs, double floor_height, WorkLim
   }
   std::ranges::sort(sorted, std::less());
 
+  std::vector<uint32_t> found;
   for (const Banded& own : sorted) {
     const Disc& disc = discs[own.body];
-    const double range = 2 * disc.reach;
-    const double last_band = std::floor((disc.place.y + range) / width);
-    const auto first_from = [&](auto from, double band) {
-      return std::lower_bound(from, sorted.end(), Banded{band, own.x - range, 0});
-    };
-    size_t compared = 0;
-    for (auto at = first_from(sorted.begin(), std::floor((disc.place.y - range) / width));
-         at != sorted.end() && at->band <= last_band && ++compared <= kMaxComparedEach;) {
-      if (std::abs(at->x - own.x) > range) {
-        at = first_from(at + 1, at->band + (at->x > own.x ? 1 : 0));
-        continue;
-      }
-      const uint32_t body = (at++)->body;
+    double range = 2 * disc.reach;
+    while (!ListWithin(sorted, width, disc.place, range, found) &&
+           range > disc.radius + disc.reach / 1'000)
+      range /= 2;
+    if (range < 2 * disc.reach) known_gaps_[own.body] = range - 2 * disc.radius;
+    for (const uint32_t body : found) {
       const Disc& other = discs[body];
       if (std::tie(other.reach, body) >= std::tie(disc.reach, own.body)) continue;
       const Position offset = other.place - disc.place;
@@ -61,7 +75,7 @@ NearBodies::NearBodies(std::span<const Disc> discs, double floor_height, WorkLim
       Offer(own.body, {gap, body});
       Offer(body, {gap, own.body});
     }
-    if (!Spend(work, 4 + compared / 2)) return;
+    if (!Spend(work, 4 + found.size())) return;
   }
 }
 

@@ -10,7 +10,7 @@
 namespace signpost {
 
 // Two bodies are near if their reaches meet, unless they are on different floors. Each keeps only
-// the nearest few, which are more than can touch it. Immutable and thread-safe.
+// the nearest few. Immutable and thread-safe.
 class NearBodies {
  public:
   static constexpr size_t kMaxEach = 16;
@@ -31,12 +31,18 @@ class NearBodies {
   std::span<const Neighbour> of(size_t body) const {
     return std::span(lists_).subspan(body * kMaxEach, counts_[body]);
   }
+  // No body that its list leaves out has a smaller gap to it than this, unless it is not near.
+  double known_gap(size_t body) const {
+    return counts_[body] < kMaxEach ? known_gaps_[body]
+                                    : std::min<double>(known_gaps_[body], of(body).back().gap);
+  }
 
  private:
   void Offer(size_t body, const Neighbour& neighbour);
 
   std::vector<Neighbour> lists_;
   std::vector<uint8_t> counts_;
+  std::vector<double> known_gaps_;  // Finite where the search was cut short.
 };
 
 }  // namespace signpost

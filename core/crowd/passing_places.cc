@@ -18,7 +18,9 @@ double TicksOfRoute(const Index& index, NodeIndex start, NodeIndex goal) {
 bool GoesOnPast(const Party& blocker, const Party& pusher) {
   const double rest = blocker.TicksToGoalFrom(blocker.at.node);
   return blocker.goal != pusher.goal && rest < blocker.TicksToGoalFrom(pusher.at.node) &&
-         TicksOfRoute(blocker.index, blocker.at.node, pusher.goal) + blocker.TicksToGoalFrom(pusher.goal) <= rest;
+         TicksOfRoute(blocker.index, blocker.at.node, pusher.goal) +
+                 blocker.TicksToGoalFrom(pusher.goal) <=
+             rest;
 }
 
 }  // namespace
@@ -44,7 +46,7 @@ class PassingPlaces::Search {
   bool has_reached_goal() const { return rounds_past_goal_ > 0; }
 
   Refuge Run() {
-    while (!round_.empty() && Spend(places_.work_, 16 * round_.size())) {
+    while (!round_.empty() && Spend(places_.work_, StepsPerCost(yielding_.index) * round_.size())) {
       if (seen_.size() > kMaxPlacesSearched) return {true};
       Spread();
       MarkThoseAside();
@@ -53,7 +55,7 @@ class PassingPlaces::Search {
             !places_.claims_.IsFree(place.stance, yielding_.unit) ||
             std::isinf(yielding_.TicksToGoalFrom(place.stance.node)))
           continue;
-        --queue_[place.branched_at];
+        --unplaced_by_round_[place.branched_at];
         if (HasRoomForAll()) return {true, place.first_step};
       }
     }
@@ -71,7 +73,8 @@ class PassingPlaces::Search {
   // A refuge can take any unit that stands before its branch.
   bool HasRoomForAll() const {
     int left = 0;
-    return std::ranges::any_of(queue_, [&left](int more) { return (left += more) <= 0; });
+    return std::ranges::any_of(unplaced_by_round_,
+                               [&left](int more) { return (left += more) <= 0; });
   }
 
   void Spread() {
@@ -88,7 +91,7 @@ class PassingPlaces::Search {
         if (next.Overlaps(passing_.at) || !seen_.insert(next.node).second) continue;
         round_.push_back({next, place.first_step != kNoNode ? place.first_step : next.node,
                           place.is_aside || (way_ == Way::kBehind && IsOneWay(arc)),
-                          place.is_aside ? place.branched_at : queue_.size() - 1});
+                          place.is_aside ? place.branched_at : unplaced_by_round_.size() - 1});
       }
     }
   }
@@ -114,7 +117,7 @@ class PassingPlaces::Search {
     if (lead) on_the_way_.push_back(Stance::Of(costs, lead->second));
     // Those who stand further on would be pushed too, and each needs a refuge of its own.
     const bool counts = lead && way_ == Way::kAhead && span_ == 1;
-    queue_.push_back(counts && !places_.claims_.IsFree(on_the_way_.back()) ? 1 : 0);
+    unplaced_by_round_.push_back(counts && !places_.claims_.IsFree(on_the_way_.back()) ? 1 : 0);
     for (Place& place : round_) place.is_aside = place.is_aside || !IsInTheWay(place.stance);
   }
 
@@ -133,7 +136,8 @@ class PassingPlaces::Search {
   std::vector<Stance> on_the_way_;
   std::vector<Place> round_;
   // By round: the units on the way there, less the refuges that branch off.
-  std::vector<int> queue_ = {places_.claims_.IsFree(yielding_.at, yielding_.unit) ? 1 : 2};
+  std::vector<int> unplaced_by_round_ = {places_.claims_.IsFree(yielding_.at, yielding_.unit) ? 1
+                                                                                              : 2};
   absl::flat_hash_set<NodeIndex> seen_;
   size_t rounds_past_goal_ = 0;
 };

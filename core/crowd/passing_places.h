@@ -9,6 +9,12 @@
 
 namespace signpost {
 
+// What asking the index for one cost spends from a WorkLimit.
+inline size_t StepsPerCost(const Index& index) {
+  return 8 * (index.answers_by_lookup() ? index.lookup_slowdown()
+                                        : 16 + index.graph->node_count() / 64);
+}
+
 // One of two units that are in each other's way.
 struct Party {
   // The length in ticks of the route from `node`, or infinity.

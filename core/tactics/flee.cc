@@ -47,6 +47,10 @@ Location FleeAmongNodes(const MapView& map, const Location& start,
     best = nodes[i];
     furthest = safety[i];
   }
+  // An agent that is part of the way along an edge may have no node to run to.
+  const auto is_here = [&](const Location& threat) { return IsAtGoal(map.spatial, threat, start); };
+  if (best == kNoNode && start.node == kNoNode && std::ranges::none_of(threats, is_here))
+    return start;
   return Location::AtNode(map.graph(), best);
 }
 
@@ -69,7 +73,9 @@ class GroundFlight {
     constexpr double kPrecision = 1.0 / 1'000;
     constexpr size_t kMaxAtOnce = 2'048;
     const Location& start = ends_.front();
-    if (start.spot) Measure({start});
+    // If a threat is here already, it gets everywhere as soon. If none can come, nowhere is safer.
+    const bool is_caught = start.spot && Measure({start})[0].safety <= map_.extent().tolerance();
+    if (is_caught) return {};
     if (std::isinf(best_safety_)) return best_;
     Box box{surface_.lattice().ToLoose(start.point), surface_.lattice().ToLoose(start.point)};
     for (const GroundTriangle& triangle :
@@ -78,7 +84,8 @@ class GroundFlight {
       for (const Position& corner : triangle.corners) box.Add(corner);
     }
     const Position size = (box.high - box.low) * surface_.lattice().step();
-    tolerance_ = kPrecision * std::min(std::max(size.x, size.y), 2 * max_cost_);
+    tolerance_ = std::max(kPrecision * std::min(std::max(size.x, size.y), 2 * max_cost_),
+                          4 * surface_.lattice().step());
     for (size_t most = waiting_.size(); !waiting_.empty() && !abandoned() && Spend(map_.work, 0);
          most = kMaxAtOnce) {
       std::erase_if(waiting_, [this](const Part& part) {

@@ -19,7 +19,8 @@ inline bool KnowsWalls(const Graph& graph) {
 
 // Walls, closures and obstacles stop the profile's whole body. Positions are those of its middle,
 // in the graph's coordinates. On a surface, the walk follows the ground, and is not clear if it
-// ends on another floor. An agent that is in a wall or a closure is stopped where it is.
+// ends on another floor. An agent that is in a wall or a closure is stopped where it is. A link
+// rule has only walls, against which a point is tested.
 //
 // Returns nullopt if the start is far outside the map. Requires KnowsWalls(). Thread-safe.
 std::optional<Ray> Raycast(const MapView& map, const Position& start, const Position& end);

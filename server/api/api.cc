@@ -153,7 +153,11 @@ void Api::QueueQuery(const SharedCall& call, std::shared_ptr<const Snapshot> sna
   auto run = [this, call, snapshot = std::move(snapshot), &lane, scratch]() mutable {
     const Lanes::Overflow overflow = lanes_.OverflowOf(lane);
     const Work began = ThreadTime();
-    WorkLimit work(kQuickSteps, [&] { return ThreadTime() - began < overflow.after; });
+    bool is_abandoned = false;
+    WorkLimit work(kQuickSteps, [&] {
+      is_abandoned = call->caller.abandoned();
+      return !is_abandoned && ThreadTime() - began < overflow.after;
+    });
     const absl::Status status = Guarded([&]() -> absl::Status {
       if (!snapshot) {
         SP_ASSIGN_OR_RETURN(snapshot, registry_.snapshots().PinUncompiled(call->fields.map));
@@ -161,6 +165,7 @@ void Api::QueueQuery(const SharedCall& call, std::shared_ptr<const Snapshot> sna
       SP_ASSIGN_OR_RETURN(const Index* index, FindIndex(snapshot->indexes, call->fields.profile));
       return RunQuery(*call, *snapshot, *index, scratch, work);
     });
+    if (is_abandoned) return End(*call, CallCancelled());
     if (!work.exceeded()) return End(*call, status);
     scratch->Resize(0);
     QueueQuery(call, std::move(snapshot), *overflow.lane);

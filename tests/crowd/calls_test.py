@@ -99,7 +99,7 @@ class Calls(OpsTest):
         steered = json.loads(output("steer m 1,3 9,3 --radius 0.4 --others 2.5,3 --json"))
         self.assertGreater(abs(steered["velocities"][1]), 0.1)
         for call in ["steer", "batch"]:
-            self.assertIn("calls a second", output(f"bench demo-canyon --call {call} --duration 1s"))
+            self.assertIn("p99", output(f"bench demo-canyon --call {call} --duration 1s"))
 
 
 if __name__ == "__main__":

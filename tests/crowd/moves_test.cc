@@ -15,8 +15,7 @@ namespace {
 // small letter is at its goal.
 struct Yard {
   explicit Yard(const std::string& drawing, double width = 0, const char* neighbours = "4")
-      : arena(MapOf(drawing, neighbours),
-              OfWidth(width)) {
+      : arena(MapOf(drawing, neighbours), OfWidth(width)) {
     std::string cells = drawing;
     std::erase(cells, '\n');
     const auto node_of = [&](char letter) {
@@ -140,6 +139,14 @@ TEST(Moves, OddOnesGetAnOutcomeAndTheRestMove) {
   EXPECT_NE(moves[2].next, moves[3].next);
 }
 
+TEST(Moves, WideBodiesThatOverlapPartEvenInADeadEnd) {
+  Yard yard("AB....\n......\n", 2);
+  for (int step = 0;
+       step < 20 && (step == 0 || yard.fleet.moves[0].outcome == Outcome::kOverlapping); ++step)
+    yard.fleet.Take(PlanMoves(yard.fleet.units));
+  EXPECT_NE(yard.fleet.moves[0].outcome, Outcome::kOverlapping);
+}
+
 TEST(Moves, AUnitWalksOutOfAClosureThatFormsRoundIt) {
   Yard yard("......a\n.......\n..A....\n.......\n.......\n");
   const AreaShape hut{AreaShape::Kind::kBox, {{0.6, 0.6}, {3.4, 3.4}}};
@@ -157,8 +164,7 @@ TEST(Moves, NoneCollideOnRandomGridsWithMixedWidthsAndClosures) {
     const auto map = Must(ReadMap(
         {{"grid.txt", rows}}, RulesOf({{"neighbors", seed % 2 == 0 ? "4" : "8"},
                                        {"corner-cutting", seed % 3 == 0 ? "always" : "never"}})));
-    std::array arenas = {Arena(map), Arena(map, OfWidth(2)),
-                         Arena(map, OfWidth(3))};
+    std::array arenas = {Arena(map), Arena(map, OfWidth(2)), Arena(map, OfWidth(3))};
     for (Arena& arena : arenas) arena.Close(seed % 24);
     std::vector<const Index*> kinds(seed % 4 < 2 ? 200 : 40, &arenas[0].index);
     for (size_t i = 0; seed % 4 >= 2 && i < 16; ++i) kinds[i] = &arenas[1 + i % 2].index;

@@ -144,7 +144,7 @@ TEST(Flee, OnASurfaceBeatsEveryPointOfAFineNet) {
     const Arena& arena = village.arena;
     const Position start = village.InTheOpen();
     const std::array threats = {arena.At(village.InTheOpen()), arena.At(village.InTheOpen())};
-    const double max_cost = 2 + seed % 9;
+    const double max_cost = seed % 11;
     const auto safety_at = [&](const Position& place) {
       const double own = arena.TripBetween(start, place).cost;
       if (own > max_cost * 1.0001) return 0.0;

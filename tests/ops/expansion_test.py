@@ -64,7 +64,8 @@ FILES = {
         {"points": [[0, 0, z], [9, 0, z], [0, 9, z]]} for z in range(0, 1_500_000, 3)]}),
     "instances.gltf": lambda: json.dumps({
         "asset": {"version": "2.0"}, "scenes": [{"nodes": list(range(20_000))}],
-        "nodes": [{"mesh": 0}] * 20_000, "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "nodes": [{"mesh": 0}] * 20_000,
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
         "accessors": [{"bufferView": 0, "componentType": 5121, "count": 30_000, "type": "VEC3"}],
         "bufferViews": [{"buffer": 0, "byteLength": 90_000}],
         "buffers": [{"byteLength": 90_000,

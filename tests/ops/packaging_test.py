@@ -32,7 +32,8 @@ class Packaging(OpsTest):
         run(build + "/built_in_code")
         if "-DROUTING_ONLY=ON" in flags:
             with open(build + "/build.ninja") as rules:
-                self.assertEqual(re.findall("lib(?:embree|Recast|tinygltf|csv|zip|pugixml|yaml)", rules.read()), [])
+                readers = "lib(?:embree|Recast|tinygltf|csv|zip|pugixml|yaml)"
+                self.assertEqual(re.findall(readers, rules.read()), [])
         else:
             run(build + "/game", game + "/level.txt")
 

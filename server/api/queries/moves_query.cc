@@ -49,7 +49,7 @@ absl::Status Answer(const Query& query, const v1::PlanMovesRequest& request,
     covered += index->costs->footprint() * index->costs->footprint();
   }
   if (query.scratch) SP_RETURN_IF_ERROR(query.Reserve(kMoveBytesPerNode * covered));
-  const std::vector<MoverStep> moves = PlanMoves(units, query.work, std::cref(query.abandoned));
+  const std::vector<MoverStep> moves = PlanMoves(units, query.work);
   SP_RETURN_IF_ERROR(query.CheckWanted());
   for (int i = 0; i < request.nodes_size(); ++i) {
     reply.add_outcomes(query.Tally(moves[i].outcome));

@@ -107,7 +107,10 @@ absl::Status Answer(const Query& query, const v1::RandomPlacesRequest& request,
 
 WorkEstimate EstimateWork(const Index& index, const v1::FleeRequest& request) {
   if (index.graph->has_surface()) return {MatrixWork(index, 1 + request.threats_size(), 1'000)};
-  return {FloodWork(index, 1 + request.threats_size(), request.max_cost()) + PathWork(index)};
+  const Work from_threats = index.answers_by_lookup()
+                                ? FloodWork(index, request.threats_size(), request.max_cost())
+                                : WholeMapSearch(index);
+  return {FloodWork(index, 1, request.max_cost()) + from_threats + PathWork(index)};
 }
 
 absl::Status Answer(const Query& query, const v1::FleeRequest& request, v1::FleeResponse& reply) {
