@@ -13,10 +13,8 @@ namespace {
 constexpr double kWallMargin = 0.02;
 constexpr double kCornerMargin = 0.5;
 
-bool IsSound(const FreeBody& body) {
-  const auto is_size = [](double value) { return value >= 0 && value <= kMaxCoordinate; };
-  return is_size(body.radius) && is_size(body.max_speed) && is_size(LengthOf(body.velocity));
-}
+bool IsSize(double value) { return value >= 0 && value <= kMaxCoordinate; }
+bool IsSound(const FreeBody& body) { return IsSize(body.radius) && IsSize(body.max_speed); }
 
 double AssumedTick(std::span<const FreeBody> bodies) {
   double least = INFINITY;
@@ -58,8 +56,9 @@ class CrowdSteerer {
     const Position place = NodePointOf(agent.position);
     const Location location = LocateBody(place);
     rising = {location.spot, Height(place, up_), body.max_speed / graph_.unit()};
+    const Position velocity = IsSize(LengthOf(body.velocity)) ? body.velocity : Position{};
     jostler = {.disc = {OnGround(place, up_), body.radius / graph_.unit()},
-               .velocity = OnGround(NodePointOf(agent.position + body.velocity) - place, up_),
+               .velocity = OnGround(NodePointOf(agent.position + velocity) - place, up_),
                .max_speed = rising.max_speed,
                .takes_part = true};
     jostler.disc.place.z = Height(location.point, up_);
@@ -70,6 +69,11 @@ class CrowdSteerer {
       Walk(agent, location, answer, jostler);
       if (location.spot && !surface_->is_flat()) SlowOnSlope(rising, location, jostler);
     }
+  }
+
+  // Such a body may never get into the cell that it heads for, so it must look ahead at every tick.
+  bool OverhangsItsCells(const FreeBody& body) const {
+    return surface_ == nullptr && walls_.ClearanceFor(body.radius / graph_.unit()) > 0.5;
   }
 
   std::vector<Position> Finish() && {
@@ -126,14 +130,14 @@ class CrowdSteerer {
 
     const double reach =
         std::max(stride + clearance, is_near ? Distance(place, target) + 2 * berth : 0);
-    const double seen = walls_.Collect(location, surface_ != nullptr ? reach + clearance : reach);
+    const double seen = walls_.Collect(
+        location, surface_ != nullptr || clearance > 0.5 ? reach + clearance : reach);
     if (seen < reach)
       jostler.max_speed =
           std::clamp((seen - clearance) / seconds_, jostler.max_speed / 16, jostler.max_speed);
     if (IsLost(location, place, radius) || (is_going && SqueezesThrough(location, target)))
       walls_.Clear();
-    if (is_near && !LeadsToEdge(answer))
-      target = walls_.AwayFromWalls(target, std::min(berth, surface_ != nullptr ? berth : 0.5));
+    if (is_near && !LeadsToEdge(answer)) target = walls_.AwayFromWalls(target, berth);
 
     const double distance = Distance(place, target);
     if (must_stop) jostler.to_stop = distance;
@@ -142,15 +146,17 @@ class CrowdSteerer {
       answer = {answer.outcome == Outcome::kFound ? Outcome::kArrived : answer.outcome,
                 agent.position, answer.next};
     } else if (is_going && distance > 0) {
-      // On a grid, a near point is one that must be passed, such as the middle of a door.
-      const double speed = must_stop || surface_ == nullptr
-                               ? std::min(jostler.max_speed, distance / seconds_)
-                               : jostler.max_speed;
+      // A body may overshoot a corner of a surface, but not twice. On a grid, a near point is one
+      // that must be passed, such as the middle of a door.
+      const bool may_overshoot = !must_stop && surface_ != nullptr &&
+                                 Dot(jostler.velocity, target - place) > 0 &&
+                                 walls_.HasNoWallAhead(target, target - place, stride);
+      const double speed =
+          may_overshoot ? jostler.max_speed : std::min(jostler.max_speed, distance / seconds_);
       jostler.wish = (target - place) * (speed / distance);
     }
     jostler.first_bound = bounds_.size();
-    walls_.AddBounds(place, std::min(clearance, surface_ != nullptr ? clearance : 0.5), seconds_,
-                     jostler.max_speed, bounds_);
+    walls_.AddBounds(place, clearance, seconds_, jostler.max_speed, bounds_);
     jostler.bound_count = bounds_.size() - jostler.first_bound;
   }
 
@@ -235,12 +241,17 @@ std::vector<Position> SteerCrowd(const MapView& map, SteerOptions options, doubl
   Steerer steerer(map, options);
   CrowdSteerer crowd(map, options, tick_seconds > 0 ? tick_seconds : AssumedTick(bodies),
                      agents.size());
+  std::array<Agent, Steerer::kBlock> block_of_agents;
   const size_t block = map.index.answers_by_lookup() ? Steerer::kBlock : 1;
   for (size_t first = 0; first < agents.size(); first += block) {
     if (!Spend(map.work, 0) || (first > 0 && options.abandoned()))
       return std::vector<Position>(agents.size());
     const size_t count = std::min(block, agents.size() - first);
-    steerer.Steer(agents.subspan(first, count), answers.subspan(first, count));
+    std::ranges::copy(agents.subspan(first, count), block_of_agents.begin());
+    for (size_t i = 0; i < count; ++i) {
+      if (crowd.OverhangsItsCells(bodies[first + i])) block_of_agents[i].heading = kNoNode;
+    }
+    steerer.Steer(std::span(block_of_agents).first(count), answers.subspan(first, count));
     for (size_t i = first; i < first + count; ++i) crowd.Add(agents[i], bodies[i], answers[i]);
   }
   return std::move(crowd).Finish();

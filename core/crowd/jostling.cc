@@ -2,7 +2,8 @@
 
 #include <absl/container/inlined_vector.h>
 
-#include <numeric>
+#include <numbers>
+#include <optional>
 
 namespace signpost {
 namespace {
@@ -92,11 +93,50 @@ class Crowd {
     return walls_.subspan(bodies_[body].first_bound, bodies_[body].bound_count);
   }
 
+  // How far to one side a body must turn to clear those that cannot be pushed, in radians.
+  double TurnToClear(uint32_t body, double side) const {
+    const Jostler& own = bodies_[body];
+    double turn = 0;
+    for (bool has_grown = true; has_grown && turn < std::numbers::pi;) {
+      has_grown = false;
+      for (const auto& [gap, other] : near_.of(body)) {
+        if (bodies_[other].max_speed > 0 || gap > std::min(own.to_stop, Radii(body, other)))
+          continue;
+        const Position offset = Offset(body, other);
+        const double bearing = std::atan2(side * Cross(own.wish, offset).z, Dot(own.wish, offset));
+        const double half =
+            std::asin(std::min((1 + 2 * kAir) * Radii(body, other) / LengthOf(offset), 1.0));
+        if (turn <= bearing - half || turn >= bearing + half) continue;
+        turn = bearing + half;
+        has_grown = true;
+      }
+    }
+    return turn;
+  }
+
+  // It keeps to the side that it has taken, until a wall stops it there.
+  std::optional<Position> GoRoundThoseStanding(uint32_t body) const {
+    const Jostler& own = bodies_[body];
+    const std::array turns = {TurnToClear(body, 1), -TurnToClear(body, -1)};
+    if (turns[0] == 0) return std::nullopt;
+    const double speed = LengthOf(own.wish);
+    const double aside = Cross(own.wish, own.velocity).z / (speed * speed);
+    const size_t first = (std::abs(aside) > 0.1 ? aside > 0 : turns[0] < -turns[1]) ? 0 : 1;
+    const Bounds bounds = BoundsOf(body, /*all=*/true);
+    const auto turned = [&](double turn) {
+      return own.wish * std::cos(turn) + LeftOf(own.wish) * std::sin(turn);
+    };
+    const bool is_open =
+        LengthOf(NearestAllowed(turned(turns[first]), own.max_speed, bounds)) > 0.3 * speed;
+    return turned(turns[is_open ? first : 1 - first]);
+  }
+
   // The body's wish, turned so that it passes those ahead. Head on, both keep to the right.
   Position Swerve(uint32_t body) const {
     const Jostler& own = bodies_[body];
     const double speed = LengthOf(own.wish);
     if (speed == 0) return {};
+    if (const std::optional<Position> round = GoRoundThoseStanding(body)) return *round;
     const Position left = LeftOf(own.wish) * (1 / speed);
     double aside = 0;
     for (const auto& [gap, other] : near_.of(body)) {

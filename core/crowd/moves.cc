@@ -155,7 +155,13 @@ class MovePlanner {
   bool MakeRoom(uint32_t unit, const Stride& stride) {
     for (const uint32_t other : Neighbours(unit, stride)) {
       if (plans_[other].state != State::kWaiting || !stride.CollidesWith(Staying(other))) continue;
-      const Refuge refuge = places_.Ahead(PartyOf(unit), stride.to, PartyOf(other));
+      Refuge refuge = places_.Ahead(PartyOf(unit), stride.to, PartyOf(other));
+      if (!refuge.exists && has_wide_) {
+        if (HandOverLead(unit, other)) return true;
+        if (plans_[other].state != State::kWaiting) return false;
+        // Drawing a wide body out seldom works, so any refuge is better, even one past the goal.
+        refuge = places_.Behind(PartyOf(other), PartyOf(unit));
+      }
       if (!refuge.exists) return GiveWay(unit, other);
       plans_[other].way_aside = refuge.first_step;
       // A wide body needs several steps to get aside, and the leader waits for it.
@@ -177,7 +183,6 @@ class MovePlanner {
 
   // For a leader that would only shut the other in by pushing it.
   bool GiveWay(uint32_t unit, uint32_t other) {
-    if (has_wide_ && HandOverLead(unit, other)) return true;
     const NodeIndex follow = StepTowards(other, plans_[unit].stride.from.node);
     if (follow == kNoNode) return false;
     const Refuge refuge = places_.Behind(PartyOf(unit), PartyOf(other));

@@ -15,7 +15,7 @@ constexpr double kMaxReachInCells = 16;
 double NearWalls::ClearanceFor(double radius) const {
   const Graph& graph = map_.graph();
   if (graph.has_surface()) return std::max(radius - graph.ground()->surface().agent_radius(), 0.0);
-  return std::clamp(radius - static_cast<double>(map_.costs().footprint() - 1) / 2, 0.0, 0.5);
+  return std::max(radius - static_cast<double>(map_.costs().footprint() - 1) / 2, 0.0);
 }
 
 double NearWalls::Collect(const Location& body, double reach) {
@@ -101,13 +101,21 @@ void NearWalls::CollectOnSurface(const Spot& spot) {
   }
 }
 
-double NearWalls::RoomAt(const Position& point, const Position& inward) const {
+bool NearWalls::HasNoWallAhead(const Position& point, const Position& way, double distance) const {
+  return std::ranges::none_of(walls_, [&](const Wall& wall) {
+    const Position offset = wall.NearestTo(point) - point;
+    return LengthOf(offset) < distance && Dot(offset, way) > 0.3 * LengthOf(offset) * LengthOf(way);
+  });
+}
+
+double NearWalls::RoomAt(const Position& point, const Position& inward, double wanted) const {
+  // No two walls of a grid are less than a cell apart.
+  if (!map_.graph().has_surface() && wanted <= 0.5) return INFINITY;
   double gap = INFINITY;
-  if (!map_.graph().has_surface()) return gap;
   for (const Wall& wall : walls_) {
     const Position across = wall.NearestTo(point) - point;
     const double length = LengthOf(across);
-    if (length < gap && Dot(across, inward) > 0.5 * length && Dot(wall.inward(), across) < 0)
+    if (length < gap && Dot(across, inward) > 0.5 * length && Dot(wall.inward(), inward) < -0.3)
       gap = length;
   }
   return gap / 2;
@@ -121,15 +129,22 @@ Position NearWalls::AwayFromWalls(const Position& point, double clearance) const
     if (Distance(wall.NearestTo(point), point) < touching) out = out + wall.inward();
   }
   Position moved = LengthOf(out) > 1e-6 ? point + out * (2 * touching / LengthOf(out)) : point;
-  for (int round = 0; round < 2; ++round) {
+  // The wall that it is deepest in comes first, so that the ends of its neighbours do not push it
+  // along.
+  for (int round = 0; round < 4; ++round) {
+    Position push;
     for (const Wall& wall : walls_) {
       const Position nearest = wall.NearestTo(moved);
       const double distance = Distance(nearest, moved);
-      if (distance >= clearance || distance == 0 || Dot(moved - nearest, wall.inward()) <= 0)
+      if (distance >= clearance - LengthOf(push) || distance == 0 ||
+          Dot(moved - nearest, wall.inward()) <= 0)
         continue;
       const Position away = (moved - nearest) * (1 / distance);
-      moved = nearest + away * std::max(distance, std::min(clearance, RoomAt(nearest, away)));
+      const double lack = std::min(clearance, RoomAt(nearest, away, clearance)) - distance;
+      if (lack > LengthOf(push)) push = away * lack;
     }
+    if (LengthOf(push) < touching) break;
+    moved = moved + push;
   }
   return moved;
 }
@@ -151,7 +166,7 @@ void NearWalls::AddBounds(const Position& place, double clearance, double second
     const Position towards =
         wall.distance > touching ? (nearest - place) * (1 / wall.distance) : wall.inward() * -1;
     heeded.emplace_back(nearest, towards);
-    const double kept = std::min(clearance, 0.9 * RoomAt(nearest, towards * -1));
+    const double kept = std::min(clearance, 0.98 * RoomAt(nearest, towards * -1, clearance));
     bounds.push_back({towards, std::max(wall.distance - kept, 0.0) / seconds});
   }
 }

@@ -15,8 +15,7 @@ class NearWalls {
   explicit NearWalls(const MapView& map) : map_(map) {}
 
   // How far the middle of a body must keep from the walls. The map's own ground is already short of
-  // them by the agent's radius or the profile's width. On a grid, no body is too wide for its
-  // cells.
+  // them by the agent's radius or the profile's width.
   double ClearanceFor(double radius) const;
 
   // Collects the walls within `reach`, and returns how far it has really looked, which is less
@@ -26,6 +25,8 @@ class NearWalls {
 
   // Moves a point `clearance` away from the walls, or as far as there is room.
   Position AwayFromWalls(const Position& point, double clearance) const;
+  // Whether no wall lies within `distance` of a point, on the side that `way` leads to.
+  bool HasNoWallAhead(const Position& point, const Position& way, double distance) const;
   // Adds the bounds that keep a body at `place` from coming nearer than that for `seconds`.
   void AddBounds(const Position& place, double clearance, double seconds, double max_speed,
                  std::vector<VelocityBound>& bounds) const;
@@ -47,7 +48,7 @@ class NearWalls {
   void CollectAmongCells();
   void CollectOnSurface(const Spot& spot);
   // Half the gap to the wall that is opposite this point of a wall.
-  double RoomAt(const Position& point, const Position& inward) const;
+  double RoomAt(const Position& point, const Position& inward, double wanted) const;
 
   const MapView& map_;
   Position place_;

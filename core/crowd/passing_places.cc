@@ -114,7 +114,11 @@ class PassingPlaces::Search {
                             place.stance.node);
       lead = std::min(lead.value_or(ticks), ticks);
     }
-    if (lead) on_the_way_.push_back(Stance::Of(costs, lead->second));
+    // The way ends at the passing unit's goal. Wide bodies need to know, to get out of it in a
+    // room.
+    const bool is_past_goal =
+        way_ == Way::kBehind && span_ > 1 && on_the_way_.back().node == passing_.goal;
+    if (lead && !is_past_goal) on_the_way_.push_back(Stance::Of(costs, lead->second));
     // Those who stand further on would be pushed too, and each needs a refuge of its own.
     const bool counts = lead && way_ == Way::kAhead && span_ == 1;
     unplaced_by_round_.push_back(counts && !places_.claims_.IsFree(on_the_way_.back()) ? 1 : 0);

@@ -116,6 +116,7 @@ class MapFiles {
       return Invalid("{}: a .bin file goes with its .gltf file; give both",
                      Printable(buffers_[0].name));
     std::vector<LevelMesh> meshes;
+    meshes.reserve(gltfs_.size());
     for (MapFile& gltf : gltfs_) meshes.emplace_back(std::move(gltf), std::exchange(buffers_, {}));
     for (auto obj = Find(Role::kMesh); obj != texts_.end(); obj = Find(Role::kMesh)) {
       meshes.emplace_back(std::move(obj->file));

@@ -17,8 +17,8 @@ PlanPoint Rounded(const Position& loose) {
   // The sum is positive, so dropping its fraction rounds down. std::round() is a slow call.
   const auto round = [](double value) {
     constexpr double kReach = Lattice::kReach;
-    return static_cast<int32_t>(std::clamp(value, -kReach, kReach) + kReach + 0.5) -
-           Lattice::kReach;
+    constexpr double kShift = kReach + 0.5;
+    return static_cast<int32_t>(std::clamp(value, -kReach, kReach) + kShift) - Lattice::kReach;
   };
   return {round(loose.x), round(loose.y)};
 }

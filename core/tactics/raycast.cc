@@ -68,7 +68,9 @@ Ray PastWalls(const MapView& map, const Position& start, const Position& end) {
   if (sight.Sees(start, end)) return {true, end};
   const double gap = kShortOfAWall * map.extent().usual_edge_length();
   double clear = 0;
-  for (double step = 0.5; 2 * step * Distance(start, end) > gap && Spend(map.work, 64); step /= 2) {
+  double step = 1;
+  while (step * Distance(start, end) > gap && Spend(map.work, 64)) {
+    step /= 2;
     if (sight.Sees(start, Between(start, end, clear + step))) clear += step;
   }
   return {false, ShortOf(start, end, clear, gap)};

@@ -59,8 +59,11 @@ export class Ground {
     });
     this.corners = Array.from({ length: surface.corners.length / 3 }, (_, i) => pointAt(surface.corners, i));
     const points = this.faces.flatMap((face) => face.points);
-    [this.left, this.right] = rangeOf(points.map(({ x }) => x));
-    [this.top, this.bottom] = rangeOf(points.map(({ y }) => y));
+    const [across, down] = [rangeOf(points.map(({ x }) => x)), rangeOf(points.map(({ y }) => y))];
+    this.left = across[0];
+    this.right = across[1];
+    this.top = down[0];
+    this.bottom = down[1];
     this.size = Math.max(this.right - this.left, this.bottom - this.top);
     this.bands = this.makeBands();
     this.buckets = this.makeBuckets();

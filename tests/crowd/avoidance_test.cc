@@ -96,8 +96,8 @@ TEST_P(OnCells, TwoGroupsTakeTurnsInOneLane) {
   Load({"rooms.txt",
         ".....#####.....\n.....#####.....\n...............\n.....#####.....\n.....#####.....\n"});
   std::vector<Agent> agents;
-  for (double x = 0; x < 2; ++x) {
-    for (double y = 0; y < 5; ++y)
+  for (const double x : Steps(0, 2, 1)) {
+    for (const double y : Steps(0, 5, 1))
       agents.insert(agents.end(), {{{x, y}, Position{14 - x, y}}, {{14 - x, y}, Position{x, y}}});
   }
   ExpectToArrive(agents, 1'500);
@@ -106,8 +106,8 @@ TEST_P(OnCells, TwoGroupsTakeTurnsInOneLane) {
 TEST_P(OnCells, AQueueIsPushedBackRoundBends) {
   Load({"bends.txt", "....#.....#....\n....#.###.#....\n......###......\n....#######....\n"});
   std::vector<Agent> agents;
-  for (double x = 0; x < 3; ++x) {
-    for (double y = 0; y < 4; ++y)
+  for (const double x : Steps(0, 3, 1)) {
+    for (const double y : Steps(0, 4, 1))
       agents.insert(agents.end(), {{{x, y}, Position{14 - x, y}}, {{14 - x, y}, Position{x, y}}});
   }
   ExpectToArrive(agents, 2'000);
@@ -116,6 +116,24 @@ TEST_P(OnCells, AQueueIsPushedBackRoundBends) {
 TEST_P(OnCells, OneBacksOutOfADeadEndForAnother) {
   Load({"nook.txt", "...####\n.......\n...####\n"});
   ExpectToArrive({{{0, 1}, Position{6, 1}}, {{6, 1}, Position{0, 0}}}, 300);
+}
+
+TEST_P(OnCells, AFastBodyFindsANarrowDoor) {
+  Load({"door.txt", ".#...\n.#...\n.....\n.#...\n.#...\n"});
+  for (const double speed : {6, 8, 15})
+    ExpectToArrive(Throng(*arena_, {{{0, 0}, Position{3, 2}}}, {{}, kSoldier.radius, speed}), 30);
+}
+
+TEST_P(OnCells, ABodyGoesRoundThoseThatCannotMove) {
+  Load({"hall.txt", "..........\n..........\n..........\n..........\n"});
+  for (const double y : {0.0, 0.8}) {
+    Throng throng(
+        *arena_,
+        {{{1, y}, Position{9, y}}, {{5, 0.3}, Position{5, 0.3}}, {{5, 1.3}, Position{5, 1.3}}},
+        kSoldier);
+    throng.bodies[1].max_speed = throng.bodies[2].max_speed = 0;
+    ExpectToArrive(throng, 80);
+  }
 }
 
 TEST_P(OnCells, AGoalBesideAWallIsReachedAsNearAsTheBodyFits) {
@@ -145,6 +163,15 @@ TEST(Avoidance, TwoHundredInTheDungeon) {
   });
 }
 
+TEST(Avoidance, ABodyWiderThanACellKeepsOffTheWallsWhereThereIsRoom) {
+  std::string rows;
+  for (int row = 0; row < 12; ++row) rows += row < 6 ? "......#.....\n" : "............\n";
+  const Arena arena(GraphFrom(rows));
+  Throng throng(arena, {{{2, 2}, Position{11, 0}}}, {{}, 0.9, 3});
+  ExpectAllArrive(throng, 100,
+                  [&](const Position& at) { return GapToWalls(*arena.graph->grid(), at) > 0.899; });
+}
+
 TEST(Avoidance, BodiesThatStartInAHeapPart) {
   const Arena arena(GraphFrom("........\n........\n........\n........\n........\n"));
   Throng throng(arena, std::vector<Agent>(8, {{3, 2}, Position{3, 2}}), kSoldier);
@@ -160,7 +187,7 @@ TEST(Avoidance, BodiesKeepOutOfObstaclesAndClosedCells) {
     const AreaShape hut{AreaShape::Kind::kBox, {{6.5, 6.5}, {12.5, 12.5}}};
     arena.Apply({{.kind = EditTarget::Kind::kArea, .text = "hut", .said = {hut}}, true});
     std::vector<Agent> agents;
-    for (double y = 2; y < 18; ++y)
+    for (const double y : Steps(2, 18, 1))
       agents.insert(agents.end(), {{{1, y}, Position{17, y}}, {{18, y}, Position{2, y}}});
     Throng throng(arena, agents, kSoldier);
     ExpectAllArrive(throng, 400, [&](const Position& at) {

@@ -153,8 +153,8 @@ TEST(Flee, OnASurfaceBeatsEveryPointOfAFineNet) {
       return own < safety ? safety : 0;
     };
     double best = 0;
-    for (double y = -0.49; y < Village::kSide; y += 0.245) {
-      for (double x = -0.49; x < Village::kSide; x += 0.245) {
+    for (const double y : Steps(-0.49, Village::kSide, 0.245)) {
+      for (const double x : Steps(-0.49, Village::kSide, 0.245)) {
         if (village.Fits({x, y}) && Distance({x, y}, start) <= max_cost)
           best = std::max(best, safety_at({x, y}));
       }

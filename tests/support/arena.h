@@ -8,6 +8,13 @@
 
 namespace signpost::testing {
 
+// From `first` up to, but not including, `end`.
+inline std::vector<double> Steps(double first, double end, double step) {
+  std::vector<double> values;
+  for (int i = 0; first + i * step < end; ++i) values.push_back(first + i * step);
+  return values;
+}
+
 // A profile of this width, or for 0 the default one.
 inline Profile OfWidth(double width) {
   Profile profile;
