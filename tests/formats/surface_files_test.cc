@@ -42,7 +42,7 @@ absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadNavmesh(const std::string& o
 double AcrossTheL(const std::shared_ptr<const BuiltMap>& map) {
   return Arena(map).TripBetween({6, 1}, {1, 6}).cost;
 }
-const double kRoundTheCorner = 2 * std::hypot(4, 1);
+constexpr double kRoundTheCorner = 8.246211251;  // Twice the root of 4 * 4 + 1.
 
 TEST(Navmesh, IsMendedHoweverItsFacesAreCut) {
   const std::vector<std::pair<std::string, std::string>> meshes = {

@@ -1,6 +1,8 @@
 // The public navigation meshes and levels, and Detour as a second opinion on them.
 #pragma once
 
+#include <recastnavigation/DetourNavMeshQuery.h>
+
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -10,9 +12,6 @@
 
 #include "core/formats/map_files.h"
 #include "core/map/geometry.h"
-
-class dtNavMesh;
-class dtNavMeshQuery;
 
 namespace signpost::testing {
 

@@ -78,6 +78,7 @@ class SceneReader {
                         ItemOf(model_.scenes, std::max(model_.defaultScene, 0), "scenes"));
     if (model_.scenes.size() > 1) account_.PassOver("all scenes but the default one");
     std::vector<std::pair<int, Placement>> waiting;
+    waiting.reserve(scene->nodes.size());
     for (const int root : scene->nodes) waiting.emplace_back(root, Placement());
     std::vector<bool> seen(model_.nodes.size());
     while (!waiting.empty()) {
@@ -281,7 +282,8 @@ absl::Status CheckBuffers(std::string_view text) {
   for (size_t i = 0; const nlohmann::json& buffer : json["buffers"]) {
     if (!buffer.contains("byteLength") || buffer["byteLength"] == 0)
       return Invalid("buffers[{}] is empty", i);
-    const bool has_uri = buffer.contains("uri") && buffer["uri"].is_string() && buffer["uri"] != "";
+    const bool has_uri = buffer.contains("uri") && buffer["uri"].is_string() &&
+                         !buffer["uri"].get_ref<const std::string&>().empty();
     if (i > 0 && !has_uri)
       return Invalid("buffers[{}] has no uri; if the file is compressed, export it without that",
                      i);
