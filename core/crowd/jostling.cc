@@ -84,9 +84,12 @@ class Crowd {
     const double distance = LengthOf(offset);
     const double gap = distance - (1 + kAir) * Radii(from, to);
     if (distance > 0) return {offset * (1 / distance), gap};
-    // Bodies on one point part in a direction that their numbers give.
-    const double angle = 2.4 * (from + to);
-    return {Position{std::cos(angle), std::sin(angle)} * (from < to ? 1 : -1), gap};
+    // Bodies on one point count as standing on a tiny circle, so that each has a way out.
+    const auto on_circle = [](double body) {
+      return Position{std::cos(2.4 * body), std::sin(2.4 * body)};
+    };
+    const Position chord = on_circle(to) - on_circle(from);
+    return {chord * (1 / LengthOf(chord)), gap};
   }
 
   std::span<const VelocityBound> WallsOf(uint32_t body) const {
@@ -166,7 +169,7 @@ class Crowd {
     for (const auto& [rough_gap, other] : near_.of(body)) {
       if (!all && states_[other] == State::kWaiting) continue;
       const auto [towards, gap] = BearingOf(body, other);
-      const double speed = std::max(gap, 0.0) / seconds_ + Dot(velocities_[other], towards);
+      const double speed = gap / seconds_ + Dot(velocities_[other], towards);
       if (speed < bodies_[body].max_speed) bounds.push_back({towards, std::max(speed, 0.0)});
     }
     return bounds;

@@ -174,9 +174,11 @@ TEST(Avoidance, ABodyWiderThanACellKeepsOffTheWallsWhereThereIsRoom) {
 
 TEST(Avoidance, BodiesThatStartInAHeapPart) {
   const Arena arena(GraphFrom("........\n........\n........\n........\n........\n"));
-  Throng throng(arena, std::vector<Agent>(8, {{3, 2}, Position{3, 2}}), kSoldier);
-  for (int tick = 0; tick < 60; ++tick) throng.StepAvoiding();
-  EXPECT_EQ(throng.CountOverlapping(), 0);
+  for (const size_t count : {2, 5, 8, 13, 20}) {
+    Throng throng(arena, std::vector<Agent>(count, {{3, 2}, Position{3, 2}}), kSoldier);
+    for (int tick = 0; tick < 200; ++tick) throng.StepAvoiding();
+    EXPECT_EQ(throng.CountOverlapping(), 0) << count;
+  }
 }
 
 TEST(Avoidance, BodiesKeepOutOfObstaclesAndClosedCells) {

@@ -117,17 +117,23 @@ struct History {
     while (!version->second.level) --version;
     const Level& level = *version->second.level;
     std::array<Edits::State, kDoors> doors{};
-    for (const Edited& edited : edits) {
-      if (edited.revision > revision) break;
-      const Edit& edit = edited.edit;
-      for (size_t door = 0; door < kDoors; ++door) {
-        if (edit.target.text != fmt::format("door{}", door) &&
+    // The latest edit decides each setting, and one that has ended takes the earlier ones with it.
+    const auto end =
+        std::ranges::find_if(edits, [&](const Edited& each) { return each.revision > revision; });
+    for (size_t door = 0; door < kDoors; ++door) {
+      const std::string name = fmt::format("door{}", door);
+      std::optional<bool> closed;
+      std::optional<double> factor;
+      for (auto at = std::reverse_iterator(end); at != edits.rend() && !(closed && factor); ++at) {
+        const Edit& edit = at->edit;
+        if (edit.target.text != name &&
             !(edit.target.kind == TargetKind::kTag && level.IsWet(door)))
           continue;
-        doors[door] = {edit.closed.value_or(doors[door].closed),
-                       edit.cost_factor.value_or(doors[door].cost_factor)};
-        if (HasEnded(edited, served)) doors[door] = {};
+        if (HasEnded(*at, served)) break;
+        if (!closed) closed = edit.closed;
+        if (!factor) factor = edit.cost_factor;
       }
+      doors[door] = {closed.value_or(false), factor.value_or(1)};
     }
     PlainMap map = level.Plain();
     for (PlainMap::Link& link : map.links) {
