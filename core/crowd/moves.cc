@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/crowd/move_options.h"
+#include "core/map/geometry.h"
 
 namespace signpost {
 namespace {
