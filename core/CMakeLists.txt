@@ -48,7 +48,8 @@ signpost_library(build/recast PUBLIC signpost_build PRIVATE ${RECAST_LIBRARY})
 signpost_library(warehouse PUBLIC signpost_graph)
 signpost_library(formats/text PUBLIC signpost_map PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml yaml-cpp)
 signpost_library(formats/sheets PUBLIC signpost_text PRIVATE pugixml::pugixml ${CSV_LIBRARY} ${ZIP_LIBRARY})
-signpost_library(formats/readers PUBLIC signpost_sheets signpost_warehouse
+signpost_library(formats/lists PUBLIC signpost_sheets)
+signpost_library(formats/readers PUBLIC signpost_lists signpost_warehouse
                  PRIVATE nlohmann_json::nlohmann_json ${TINYGLTF_LIBRARY})
 signpost_library(formats PUBLIC signpost_readers signpost_embree signpost_recast
                  PRIVATE nlohmann_json::nlohmann_json)

@@ -33,8 +33,11 @@ signpost_library(app PUBLIC signpost_grpc signpost_http PRIVATE signpost_web gRP
 target_compile_definitions(signpost_app PUBLIC SIGNPOST_VERSION="${PROJECT_VERSION}")
 signpost_library(cli/load PUBLIC signpost_base gRPC::grpc++)
 signpost_library(cli/svg PUBLIC signpost_messages)
+signpost_library(cli/shell PUBLIC signpost_app signpost_proto CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(signpost ${cli_sources})
-target_compile_options(signpost PRIVATE $<$<CONFIG:Release>:-O1>)  # Nothing here is hot.
-target_link_libraries(signpost PRIVATE signpost_app signpost_load signpost_svg signpost_proto CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
+target_link_libraries(signpost PRIVATE signpost_shell signpost_load signpost_svg)
+foreach(target signpost signpost_shell)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)  # Nothing here is hot.
+endforeach()

@@ -50,7 +50,7 @@ endforeach()
 if(SIGNPOST_FUZZ)
   add_executable(signpost_fuzz fuzz/fuzz.cc)
   target_link_libraries(signpost_fuzz PRIVATE signpost_support ${ZIP_LIBRARY} -fsanitize=fuzzer)
-  foreach(part base map surface recast warehouse text sheets readers formats)
+  foreach(part base map surface recast warehouse text sheets lists readers formats)
     target_compile_options(signpost_${part} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
   # Tracing their comparisons too would slow the tests that share this build.

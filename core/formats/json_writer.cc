@@ -175,7 +175,8 @@ std::string EdgeJson(const CanonicalMap::EdgeView& edge) {
 std::string ProfileJson(const Profile& profile) {
   JsonObject json;
   json.Text("name", profile.name).Texts("avoid_tags", profile.avoid_tags);
-  return json.Numbers("tag_factors", profile.tag_factors).Number("width", profile.width).str();
+  json.Numbers("tag_factors", profile.tag_factors).Number("width", profile.width);
+  return json.Number("speed", profile.speed).str();
 }
 
 }  // namespace

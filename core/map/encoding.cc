@@ -30,7 +30,8 @@ enum Flag : uint8_t {
   kHasMoveMod = 4,
   kOneWay = 8,
   kHasWidth = 16,
-  kHasAliases = 32
+  kHasAliases = 32,
+  kHasSpeed = 64
 };
 
 uint64_t FlagIf(bool condition, Flag flag) { return condition ? flag : 0; }
@@ -124,7 +125,7 @@ EdgeSpec ReadEdge(ByteReader& in) {
 
 void WriteProfile(const Profile& profile, ByteWriter& out) {
   out.Number(kProfile);
-  out.Number(FlagIf(profile.width != 0, kHasWidth));
+  out.Number(FlagIf(profile.width != 0, kHasWidth) | FlagIf(profile.speed != 0, kHasSpeed));
   out.Text(profile.name);
   out.Texts(profile.avoid_tags);
   out.Number(profile.tag_factors.size());
@@ -133,16 +134,18 @@ void WriteProfile(const Profile& profile, ByteWriter& out) {
     out.Real(factor);
   }
   if (profile.width != 0) out.Real(profile.width);
+  if (profile.speed != 0) out.Real(profile.speed);
 }
 
 Profile ReadProfile(ByteReader& in) {
-  const uint64_t flags = in.Flags(kHasWidth);
+  const uint64_t flags = in.Flags(kHasWidth | kHasSpeed);
   Profile profile{in.Text(), in.Texts(), {}};
   for (uint64_t left = in.UpTo(kMaxTags); left > 0; --left) {
     const std::string tag = in.Text();
     profile.tag_factors[tag] = in.Real();
   }
   if ((flags & kHasWidth) != 0) profile.width = in.Real();
+  if ((flags & kHasSpeed) != 0) profile.speed = in.Real();
   return profile;
 }
 

@@ -59,6 +59,7 @@ struct Profile {
   std::vector<std::string> avoid_tags;
   std::map<std::string, double> tag_factors;
   double width = 0;
+  double speed = 0;  // The cost that it covers in a second, if that is known. Routes ignore it.
 };
 
 inline constexpr size_t kMaxNodes = 16'000'000;

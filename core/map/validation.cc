@@ -80,6 +80,7 @@ absl::Status CheckAndNormalize(Profile& profile) {
     SP_RETURN_IF_ERROR(CheckFactor("the factor for tag " + Quote(tag), factor));
   }
   SP_RETURN_IF_ERROR(CheckCost("width", profile.width));
+  SP_RETURN_IF_ERROR(CheckCost("speed", profile.speed));
   return CheckTagCount(profile.tag_factors.size());
 }
 

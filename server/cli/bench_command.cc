@@ -9,7 +9,7 @@
 #include "server/api/messages/messages.h"
 #include "server/cli/commands.h"
 #include "server/cli/load/load.h"
-#include "server/cli/requests.h"
+#include "server/cli/shell/requests.h"
 #include "server/grpc/grpc_status.h"
 
 namespace signpost {

@@ -5,7 +5,7 @@
 #include "core/formats/text/text_file.h"
 #include "server/api/messages/messages.h"
 #include "server/cli/commands.h"
-#include "server/cli/requests.h"
+#include "server/cli/shell/requests.h"
 
 namespace signpost {
 namespace {

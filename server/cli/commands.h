@@ -2,7 +2,7 @@
 // printed by main(), which then exits with 1.
 #pragma once
 
-#include "server/cli/flags.h"
+#include "server/cli/shell/flags.h"
 
 namespace signpost {
 

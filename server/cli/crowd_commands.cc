@@ -1,7 +1,7 @@
 // The commands for a game's AI: moves, raycast, random and flee.
 #include "server/api/messages/messages.h"
 #include "server/cli/commands.h"
-#include "server/cli/requests.h"
+#include "server/cli/shell/requests.h"
 
 namespace signpost {
 namespace {

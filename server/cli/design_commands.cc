@@ -5,7 +5,7 @@
 #include "core/map/hash.h"
 #include "server/api/messages/messages.h"
 #include "server/cli/commands.h"
-#include "server/cli/requests.h"
+#include "server/cli/shell/requests.h"
 
 namespace signpost {
 namespace {

@@ -1,6 +1,6 @@
 // The commands that ask about many places at once: flow, nearest, reachable and matrix.
 #include "server/cli/commands.h"
-#include "server/cli/requests.h"
+#include "server/cli/shell/requests.h"
 
 namespace signpost {
 namespace {

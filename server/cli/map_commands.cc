@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "server/cli/commands.h"
-#include "server/cli/requests.h"
+#include "server/cli/shell/requests.h"
 #include "server/grpc/health.grpc.pb.h"
 
 namespace signpost {

@@ -5,7 +5,7 @@
 #include "core/map/map_spec.h"
 #include "server/api/messages/messages.h"
 #include "server/cli/commands.h"
-#include "server/cli/requests.h"
+#include "server/cli/shell/requests.h"
 #include "server/cli/svg/svg.h"
 
 namespace signpost {

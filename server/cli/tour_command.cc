@@ -1,10 +1,10 @@
 // The tour command.
 #include "core/formats/map_files.h"
-#include "core/formats/readers/pick_list.h"
+#include "core/formats/lists/pick_list.h"
 #include "core/tour/tour.h"
 #include "server/api/messages/messages.h"
 #include "server/cli/commands.h"
-#include "server/cli/requests.h"
+#include "server/cli/shell/requests.h"
 
 namespace signpost {
 namespace {
@@ -110,8 +110,9 @@ absl::Status RunTour(Flags& flags) {
   file.encoding = options.rules.encoding;
   Reservation unlimited;
   Account account;
-  SP_ASSIGN_OR_RETURN(const std::vector<Pick> picks,
+  SP_ASSIGN_OR_RETURN(const PickList list,
                       ReadPickList(std::move(file), options.rules.table, unlimited, account));
+  const std::vector<Pick>& picks = list.picks;
   SP_RETURN_IF_ERROR(CheckStopCount(picks.size()));
   SP_ASSIGN_OR_RETURN(
       const v1::GetMapResponse state,
@@ -123,7 +124,7 @@ absl::Status RunTour(Flags& flags) {
   SP_ASSIGN_OR_RETURN(v1::PlanTourResponse tour,
                       options.connection.Call(&PathStub::PlanTour, request));
 
-  for (const Pick& pick : picks) ToMessage(pick, *tour.add_picks());
+  ToMessage(list, *tour.mutable_picks());
   ToMessage(account, *tour.mutable_account());
 
   const bool has_tour =

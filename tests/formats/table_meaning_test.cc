@@ -1,6 +1,6 @@
 // Tables whose columns could be misread: each loads with its right costs, or gets a question.
 #include "core/formats/map_files.h"
-#include "core/formats/readers/pick_list.h"
+#include "core/formats/lists/pick_list.h"
 #include "tests/support/matchers.h"
 #include "tests/support/named_routes.h"
 
@@ -169,9 +169,10 @@ TEST(TableMeaning, AnotherEncodingIsReadOnlyIfItIsNamed) {
 
 TEST(TableMeaning, APickListGivesTheBinAndQuantityToPick) {
   Account account;
-  const auto read = [&](const std::string& text) {
+  const auto read = [&](const std::string& text) -> absl::StatusOr<std::vector<Pick>> {
     Reservation memory;
-    return ReadPickList({"list", text}, {}, memory, account);
+    SP_ASSIGN_OR_RETURN(PickList list, ReadPickList({"list", text}, {}, memory, account));
+    return list.picks;
   };
   EXPECT_EQ(Must(read("Order,Pick Bin,Location\n1,F-20-01,A-01-01\n")).at(0).place, "F-20-01");
   EXPECT_EQ(Must(read("Item,Quantity,Qty to pick,Bin\nDrum,10,4,F-1\n")).at(0).quantity, "4");

@@ -1,7 +1,7 @@
 // Tables of nodes and edges, and pick lists, as people save them.
 #include "core/build/report.h"
 #include "core/formats/map_files.h"
-#include "core/formats/readers/pick_list.h"
+#include "core/formats/lists/pick_list.h"
 #include "core/map/encoding.h"
 #include "core/map/geometry.h"
 #include "tests/support/files.h"
@@ -132,7 +132,8 @@ TEST(Tables, LoadGmns) {
 absl::StatusOr<std::vector<Pick>> Picks(MapFile file) {
   Reservation memory;
   Account account;
-  return ReadPickList(std::move(file), {}, memory, account);
+  SP_ASSIGN_OR_RETURN(PickList list, ReadPickList(std::move(file), {}, memory, account));
+  return list.picks;
 }
 
 TEST(PickList, IsATableOrNothingButBins) {

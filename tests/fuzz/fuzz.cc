@@ -7,7 +7,7 @@
 
 #include "core/formats/json_writer.h"
 #include "core/formats/map_files.h"
-#include "core/formats/readers/pick_list.h"
+#include "core/formats/lists/pick_list.h"
 #include "core/graph/edits.h"
 #include "core/index/compiler.h"
 #include "core/map/encoding.h"

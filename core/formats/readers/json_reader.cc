@@ -15,7 +15,7 @@ constexpr auto kNodeFields =
 constexpr auto kPositionFields = Fields("x", "y", "z");
 constexpr auto kEdgeFields = Fields("source", "target", "source_name", "target_name", "cost",
                                     "one_way", "name", "tags", "width");
-constexpr auto kProfileFields = Fields("name", "avoid_tags", "tag_factors", "width");
+constexpr auto kProfileFields = Fields("name", "avoid_tags", "tag_factors", "width", "speed");
 constexpr auto kGridFields = Fields("rows", "rules", "frame");
 constexpr auto kRuleFields = Fields("neighbors", "corner_cutting", "terrain_costs", "walls",
                                     "coarsen", "threshold", "tile_values");
@@ -289,7 +289,8 @@ absl::StatusOr<Position> ReadJsonPosition(JsonValue value) {
 absl::StatusOr<Profile> ReadJsonProfile(const JsonValue& value) {
   JsonFields fields(value, kProfileFields);
   return fields.Result(Profile{fields.Text("name"), fields.Texts("avoid_tags"),
-                               fields.NumbersByName("tag_factors"), fields.NumberOrZero("width")});
+                               fields.NumbersByName("tag_factors"), fields.NumberOrZero("width"),
+                               fields.NumberOrZero("speed")});
 }
 
 absl::StatusOr<Additions> ReadJsonAdditions(const TextFile& file) {

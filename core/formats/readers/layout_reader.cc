@@ -5,7 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/formats/readers/json_reader.h"
-#include "core/formats/readers/pick_list.h"
+#include "core/formats/lists/list_table.h"
 #include "core/formats/readers/readers.h"
 #include "core/formats/text/json_fields.h"
 #include "core/map/validation.h"

@@ -208,7 +208,7 @@ absl::Status Table::CheckRivals(size_t column) const {
   return absl::OkStatus();
 }
 
-absl::Status Table::Use(const std::vector<std::string_view>& roles) {
+absl::Status Table::Use(const std::vector<std::string_view>& roles, Others others) {
   if (!header_) return absl::OkStatus();
   for (size_t i = 0; i < columns_.size(); ++i) {
     const std::string_view role = columns_[i].role;
@@ -226,7 +226,7 @@ absl::Status Table::Use(const std::vector<std::string_view>& roles) {
     if (!title.empty() && std::ranges::count(places_, std::optional(place)) == 0)
       unread.emplace_back(title);
   }
-  if (!unread.empty()) {
+  if (!unread.empty() && others == Others::kPassedOver) {
     account_->PassOver(fmt::format("{}: the column{} {}", name(), unread.size() > 1 ? "s" : "",
                                    ListTitles(unread)));
   }
@@ -241,6 +241,13 @@ void Table::PassOver() const {
 std::optional<size_t> Table::Find(std::string_view role) const {
   const auto column = std::ranges::find(columns_, role, &Column::role);
   return column == columns_.end() ? std::nullopt : places_[column - columns_.begin()];
+}
+
+std::vector<std::string> Table::Titles() const {
+  size_t width = sheet_.width(header_row_);
+  for (size_t row = first_row(); row < sheet_.row_count(); ++row)
+    width = std::max(width, sheet_.width(row));
+  return header_ ? Row(*this, header_row_).Cells(width) : std::vector<std::string>(width);
 }
 
 std::string_view Table::TitleOf(std::string_view role) const {
@@ -421,7 +428,17 @@ std::vector<std::string> Table::Row::Words(std::string_view role) {
 }
 
 std::string Table::Row::Remark(std::string_view role) const {
-  std::string text(table_.sheet_.cell(index_, table_.Find(role).value_or(SIZE_MAX)));
+  return RemarkAt(table_.Find(role).value_or(SIZE_MAX));
+}
+
+std::vector<std::string> Table::Row::Cells(size_t count) const {
+  std::vector<std::string> cells(count);
+  for (size_t place = 0; place < count; ++place) cells[place] = RemarkAt(place);
+  return cells;
+}
+
+std::string Table::Row::RemarkAt(size_t place) const {
+  std::string text(table_.sheet_.cell(index_, place));
   std::ranges::replace(text, '\n', ' ');
   return text.starts_with('\x01') ? "" : text;
 }

@@ -31,6 +31,8 @@ class Table {
     std::vector<std::string> Words(std::string_view role);
     // Text that is only shown, and so is never an error.
     std::string Remark(std::string_view role) const;
+    // The first `count` cells, as remarks.
+    std::vector<std::string> Cells(size_t count) const;
 
     uint32_t line() const { return table_.sheet_.line(index_); }
     // Records an error that names the cell for `role`, and ends with `complaint`.
@@ -44,6 +46,8 @@ class Table {
    private:
     friend class Table;
     Row(const Table& table, size_t index) : table_(table), index_(index) {}
+
+    std::string RemarkAt(size_t place) const;
 
     const Table& table_;
     size_t index_;
@@ -63,6 +67,10 @@ class Table {
 
   const std::string& name() const { return sheet_.name(); }
   bool has_header() const { return header_.has_value(); }
+  // The title of every column, as it is written. A column that has cells but no title has "".
+  std::vector<std::string> Titles() const;
+  // The role's place among those.
+  std::optional<size_t> Find(std::string_view role) const;
   bool Has(std::string_view role) const { return Find(role).has_value(); }
   // Returns the title of the role's column as it is written; empty if there is no such column.
   std::string_view TitleOf(std::string_view role) const;
@@ -74,7 +82,8 @@ class Table {
 
   // Settles that the table is read for these roles alone, and says so in the account. Fails if two
   // columns could take one of them, and differ.
-  absl::Status Use(const std::vector<std::string_view>& roles);
+  enum class Others : uint8_t { kPassedOver, kCarried };
+  absl::Status Use(const std::vector<std::string_view>& roles, Others others = Others::kPassedOver);
   // Says in the account that the table is not read.
   void PassOver() const;
   // Tests on the title and the cells of a column that has no role.
@@ -106,7 +115,6 @@ class Table {
   size_t FindHeader(const TableRules& rules);
   absl::Status CheckHeader() const;
   absl::Status CheckRivals(size_t column) const;
-  std::optional<size_t> Find(std::string_view role) const;
   bool IsTotal(size_t row) const;
   size_t first_row() const { return header_ ? header_row_ + 1 : 0; }
 

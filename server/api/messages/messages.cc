@@ -135,7 +135,8 @@ Profile FromMessage(const v1::Profile& profile) {
   return {profile.name(),
           {profile.avoid_tags().begin(), profile.avoid_tags().end()},
           {profile.tag_factors().begin(), profile.tag_factors().end()},
-          profile.width()};
+          profile.width(),
+          profile.speed()};
 }
 
 FloorPlan FromMessage(const v1::FloorPlan& plan) {

@@ -3,7 +3,7 @@
 
 #include "core/build/built_map.h"
 #include "core/formats/map_files.h"
-#include "core/formats/readers/pick_list.h"
+#include "core/formats/lists/pick_list.h"
 #include "core/map/grid_drawing.h"
 #include "core/query/routes.h"
 #include "server/maps/snapshot.h"
@@ -75,6 +75,6 @@ void ToMessage(const Grid::Frame& frame, v1::GridFrame& out);
 void ToMessage(const GridRules& rules, v1::GridRules& out);
 void ToMessage(const ReadRules& rules, v1::UploadHeader& out);
 void ToMessage(const Account& account, v1::Account& out);
-void ToMessage(const Pick& pick, v1::Pick& out);
+void ToMessage(const PickList& list, google::protobuf::RepeatedPtrField<v1::Pick>& out);
 
 }  // namespace signpost

@@ -79,14 +79,25 @@ void ToMessage(const Account& account, v1::Account& out) {
   out.mutable_assumed()->Add(account.assumed().begin(), account.assumed().end());
 }
 
-void ToMessage(const Pick& pick, v1::Pick& out) {
-  out.set_bin(pick.place);
-  out.set_group(pick.group);
-  out.set_quantity(pick.quantity);
-  out.set_unit(pick.unit);
-  out.set_item(pick.item);
-  out.set_order(pick.order);
-  out.set_tote(pick.tote);
+void ToMessage(const PickList& list, google::protobuf::RepeatedPtrField<v1::Pick>& out) {
+  for (const Pick& pick : list.picks) {
+    v1::Pick& row = *out.Add();
+    row.set_bin(pick.place);
+    row.set_group(pick.group);
+    row.set_quantity(pick.quantity);
+    row.set_unit(pick.unit);
+    row.set_item(pick.item);
+    row.set_order(pick.order);
+    row.set_tote(pick.tote);
+    row.set_cart(pick.cart);
+    row.mutable_spare_bins()->Assign(pick.spare_bins.begin(), pick.spare_bins.end());
+    for (size_t i = 0; i < list.columns.size(); ++i) {
+      if (!list.columns[i].role.empty() || pick.cells[i].empty()) continue;
+      v1::Pick::Cell& cell = *row.add_cells();
+      cell.set_title(list.columns[i].title);
+      cell.set_text(pick.cells[i]);
+    }
+  }
 }
 
 void ToMessage(const GridRules& rules, v1::GridRules& out) {

@@ -1,7 +1,6 @@
 #include "server/api/queries/map_reads.h"
 
 #include "core/base/text.h"
-#include "core/tour/tour.h"
 #include "server/api/messages/targets.h"
 
 namespace signpost {
@@ -38,15 +37,17 @@ absl::Status Answer(const Registry& registry, const v1::ListEditsRequest& reques
 
 absl::Status Answer(const Registry& registry, const v1::ReadPickListRequest& request,
                     v1::ReadPickListResponse& reply) {
-  constexpr size_t kMaxPickListBytes = 256 << 10;
-  if (request.text().size() > kMaxPickListBytes)
+  constexpr size_t kMaxPickListBytes = 4 << 20;
+  if (!request.text().empty() && !request.file().empty())
+    return Invalid("give text or file, not both");
+  const std::string& bytes = request.file().empty() ? request.text() : request.file();
+  if (bytes.size() > kMaxPickListBytes)
     return OverLimit("the list is larger than the limit of {}", FormatBytes(kMaxPickListBytes));
   SP_ASSIGN_OR_RETURN(const TableRules rules, FromMessage(request.table_rules()));
   Account account;
-  SP_ASSIGN_OR_RETURN(const std::vector<Pick> picks,
-                      ReadPickList({"list", request.text()}, rules, *registry.Reserve(), account));
-  SP_RETURN_IF_ERROR(CheckStopCount(picks.size()));
-  for (const Pick& pick : picks) ToMessage(pick, *reply.add_picks());
+  const auto memory = registry.Reserve();
+  SP_ASSIGN_OR_RETURN(const PickList list, ReadPickList({"list", bytes}, rules, *memory, account));
+  ToMessage(list, *reply.mutable_picks());
   ToMessage(account, *reply.mutable_account());
   return absl::OkStatus();
 }

@@ -1,4 +1,4 @@
-#include "server/cli/output.h"
+#include "server/cli/shell/output.h"
 
 #include <fmt/format.h>
 #include <google/protobuf/util/json_util.h>

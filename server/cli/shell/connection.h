@@ -7,7 +7,7 @@
 #include <string>
 
 #include "server/app/server.h"
-#include "server/cli/flags.h"
+#include "server/cli/shell/flags.h"
 
 namespace signpost {
 

@@ -1,4 +1,4 @@
-#include "server/cli/connection.h"
+#include "server/cli/shell/connection.h"
 
 #include <grpc/support/log.h>
 #include <grpcpp/support/client_interceptor.h>

@@ -1,4 +1,4 @@
-#include "server/cli/flags.h"
+#include "server/cli/shell/flags.h"
 
 #include <absl/strings/ascii.h>
 

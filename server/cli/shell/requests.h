@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "server/cli/connection.h"
-#include "server/cli/output.h"
+#include "server/cli/shell/connection.h"
+#include "server/cli/shell/output.h"
 #include "signpost/v1/map_service.grpc.pb.h"
 #include "signpost/v1/path_service.grpc.pb.h"
 

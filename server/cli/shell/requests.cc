@@ -1,4 +1,4 @@
-#include "server/cli/requests.h"
+#include "server/cli/shell/requests.h"
 
 #include "server/api/messages/messages.h"
 
