@@ -9,6 +9,8 @@ import { askForToken, currentToken } from "./token.js";
 /**
  * @typedef {object} TourReply
  * @property {string} revision
+ * @property {string} outcome
+ * @property {number} cost
  * @property {number[]} order
  * @property {Leg[]} legs
  * @property {Problem[]} problems
@@ -72,6 +74,15 @@ export async function ask(path, options = {}) {
   if (needsToken) throw new Error(needsAdmin ? "That needs the admin token." : "This server needs a token. Reload the page to enter it.");
   // What is not JSON comes from a proxy.
   throw new (response.status >= 500 ? Unavailable : Error)(text.startsWith("{") ? JSON.parse(text).message : `The server answered ${response.status}.`);
+}
+
+/** Whether the server lets this token query. @param {string} token */
+export async function acceptsToken(token) {
+  const abort = new AbortController();
+  setTimeout(() => abort.abort(), TIMEOUT_MS);
+  const headers = { "Content-Type": "application/json", Authorization: `Bearer ${token}` };
+  const response = await fetch("signpost.v1.MapService/ListMaps", { method: "POST", headers, body: '{"pageSize": 1}', signal: abort.signal }).catch(() => null);
+  return response?.ok ?? false;
 }
 
 /**

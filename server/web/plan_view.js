@@ -5,7 +5,7 @@ import { onPanAndZoom } from "./pan_zoom.js";
 
 export const COLOURS = { rack: "#cfd6e0", wall: "#8793a5", link: "#b3cbf0", way: "#b4bdca", closed: "#d9372c", area: "#9b51e0", next: "#1560d4", later: "#8db4f2", ink: "#16202e", paper: "#ffffff" };
 export const ALL_FLOORS = Infinity;
-const MARGIN = { side: 36, top: 84, bottom: 48 };
+const MARGIN = { left: 36, right: 36, top: 84, bottom: 48 };
 const ARROW_SPACING = 70;
 const LEAST_ARROWED_PIXELS = 12;
 
@@ -61,16 +61,22 @@ export class PlanView {
     this.fittedScale = this.view.scale;
   }
 
+  /** The room to leave for what lies over the canvas, in pixels. */
+  margin() {
+    return MARGIN;
+  }
+
   /** @param {Point[]} points */
   fitTo(points) {
     /** @param {"x" | "y"} axis */
     const span = (axis) => points.reduce(([low, high], point) => [Math.min(low, point[axis]), Math.max(high, point[axis])], [Infinity, -Infinity]);
     const [[left, right], [top, bottom]] = [span("x"), span("y")];
-    const width = this.canvas.clientWidth - 2 * MARGIN.side;
-    const height = this.canvas.clientHeight - MARGIN.top - MARGIN.bottom;
+    const margin = this.margin();
+    const width = this.canvas.clientWidth - margin.left - margin.right;
+    const height = this.canvas.clientHeight - margin.top - margin.bottom;
     const tightest = Math.min(width / (right - left), height / (bottom - top));
     const scale = tightest > 0 && tightest < Infinity ? tightest : 1;
-    this.view = { scale, x: MARGIN.side + (width - (left + right) * scale) / 2, y: MARGIN.top + (height - (top + bottom) * scale) / 2, fitted: true };
+    this.view = { scale, x: margin.left + (width - (left + right) * scale) / 2, y: margin.top + (height - (top + bottom) * scale) / 2, fitted: true };
   }
 
   /**

@@ -1,5 +1,5 @@
 // The token that a page sends. It asks for one when the server does.
-import { make, makeButton } from "./dom.js";
+import { byId, make, makeButton } from "./dom.js";
 
 const KEY = "signpost-token";
 
@@ -37,6 +37,18 @@ export function currentToken() {
   return token;
 }
 
+export function isAskingForToken() {
+  return asking !== null;
+}
+
+/** Answers the open dialog as if this had been typed into it. @param {string} value */
+export function answerWithToken(value) {
+  if (!asking) return;
+  const input = byId("token", HTMLInputElement);
+  input.value = value;
+  input.closest("dialog")?.close("given");
+}
+
 /**
  * @param {boolean} admin An admin token is not kept, since a tablet or a browser may be shared.
  * @returns {Promise<boolean>} Whether one was given.
@@ -52,7 +64,6 @@ export function askForToken(admin) {
       event.preventDefault();
       dialog.close("given");
     });
-    dialog.addEventListener("keydown", (event) => event.stopPropagation()); // It is no scanned bin.
     dialog.addEventListener("close", () => {
       const given = dialog.returnValue === "given";
       if (given) token = input.value.trim();

@@ -1,30 +1,66 @@
-// What was scanned or pasted, as the server reads it.
+// What was scanned, pasted or opened, as the server reads it.
 import { call } from "../gateway.js";
 
-/** @typedef {{bin: string, group: number, about: string}} Pick */
+/**
+ * One line of a list. Whatever the list lacks is empty.
+ * @typedef {object} Pick
+ * @property {string} bin The list's own, where the stock was set aside.
+ * @property {number} group
+ * @property {string} quantity
+ * @property {string} unit
+ * @property {string} item
+ * @property {string} order
+ * @property {string} tote
+ * @property {string} cart
+ * @property {string[]} spareBins
+ * @property {{title: string, text: string}[]} cells The other columns.
+ */
+/** @typedef {{picks: Pick[], remarks: string}} PickList The remarks say how it was read. */
+
+const MAX_FILE_MIB = 4;
+
+/** @type {Pick} */
+export const BLANK_PICK = { bin: "", group: 0, quantity: "", unit: "", item: "", order: "", tote: "", cart: "", spareBins: [], cells: [] };
+
+/** Such as "5 CASE × Drum". @param {Pick} pick */
+export const describeGoods = ({ quantity, unit, item }) => [quantity, unit, quantity && "×", item].filter(Boolean).join(" ");
+
+/** Whether there is nothing to read but the bin, as in a list of scans. @param {Pick} pick */
+export const isBare = (pick) => !describeGoods(pick) && !pick.order && !pick.tote && pick.cells.length === 0;
+
+/** The server's messages name options of the command line, which a picker does not have. @param {string} text */
+const withoutOptions = (text) => text.replace(/(,? or give|; to ignore it, give|; choose one with) --.*/, "");
 
 /**
- * @param {Record<string, string | undefined>} row A Pick message.
- * @returns {string} Such as "5 CASE × Drum, order 17".
+ * @param {{text: string} | {file: string}} request
+ * @returns {Promise<PickList>}
  */
-function describe({ quantity, unit, item, order, tote }) {
-  const what = [quantity, quantity && unit, quantity && "×", item].filter(Boolean).join(" ");
-  return [what, order && `order ${order}`, tote && `tote ${tote}`].filter(Boolean).join(", ");
+async function read(request) {
+  /** @type {{picks: Partial<Pick>[], account: {assumed?: string[], passedOver?: string[]}}} */
+  const { picks, account } = await call("MapService/ReadPickList", request).catch((error) => {
+    throw new Error(withoutOptions(error.message).replace(/^list:(\d+)/, "Row $1").replace(/^list: /, ""));
+  });
+  const assumed = (account.assumed ?? []).map((remark) => `${withoutOptions(remark)}.`);
+  const passedOver = (account.passedOver ?? []).map((remark) => `Passed over ${remark.replace(/^list[:\d]* /, "")}.`);
+  return { picks: picks.map((row) => ({ ...BLANK_PICK, ...row })), remarks: [...assumed, ...passedOver].join(" ") };
 }
 
-/**
- * @param {string} text
- * @returns {Promise<{picks: Pick[], remarks: string}>} The remarks say how it was read.
- */
-export async function readPickList(text) {
+/** @param {string} text */
+export async function readText(text) {
   if (text.trim() === "") throw new Error("The list is empty.");
-  /** @type {{picks: any[], account: {assumed?: string[], passedOver?: string[]}}} */
-  const { picks, account } = await call("MapService/ReadPickList", { text });
-  // What follows a semicolon is advice for the command line.
-  const assumed = (account.assumed ?? []).map((remark) => `${remark.split(";")[0]}.`);
-  const passedOver = (account.passedOver ?? []).map((remark) => `Passed over ${remark.replace(/^list[:\d]* /, "")}.`);
-  return {
-    picks: picks.map((row) => ({ bin: row.bin, group: row.group ?? 0, about: describe(row) })),
-    remarks: [...assumed, ...passedOver].join(" "),
-  };
+  return read({ text });
+}
+
+/** @param {File} file CSV or .xlsx. */
+export async function readFile(file) {
+  if (file.size === 0) throw new Error(`${file.name} is empty.`);
+  if (file.size > MAX_FILE_MIB << 20) throw new Error(`${file.name} is larger than the limit of ${MAX_FILE_MIB} MiB.`);
+  /** @type {string} */
+  const url = await new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(`${reader.result}`);
+    reader.onerror = () => reject(new Error(`${file.name} cannot be read.`));
+    reader.readAsDataURL(file);
+  });
+  return read({ file: url.slice(url.lastIndexOf(",") + 1) });
 }

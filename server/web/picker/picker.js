@@ -1,43 +1,52 @@
-// The picker page: ties the form, the trip and the floor plan together, and follows the map.
-import { byId, makeButton, showText } from "../dom.js";
-import { FloorView } from "../floor_view.js";
-import { call, Unavailable } from "../gateway.js";
-import { Scene } from "../scene.js";
+// The picker page: ties the form, the trip, the scanner and the floor plan together, and follows the map.
+import { byId, showText } from "../dom.js";
+import { acceptsToken, call, Unavailable } from "../gateway.js";
+import { answerWithToken, isAskingForToken } from "../token.js";
+import { FloorPanel } from "./floor_panel.js";
+import { checkForUpgrade, keepPageOffline } from "./offline.js";
+import { listenForScans } from "./scanner.js";
 import { SetupForm } from "./setup_form.js";
+import { loadTrip, saveTrip } from "./stored_trip.js";
 import { Trip } from "./trip.js";
 import { showTrip } from "./trip_panel.js";
+import { currentLines } from "./trip_state.js";
 
 const POLL_MS = 1000;
-// A tap this soon after the next bin has changed was meant for the one before.
+// A tap this soon after the line has changed was meant for the one before.
 const SETTLE_MS = 500;
-const MOST_MARKED = 20;
-// A scanner types much faster than this; anything slower is a stray key.
-const SCAN_GAP_MS = 300;
 
-const view = new FloorView(byId("canvas", HTMLCanvasElement));
+const floors = new FloorPanel();
 const form = new SetupForm(setTrip, sync);
-let trip = Trip.restore();
-/** @type {{key: string, scene: Scene} | null} */
-let drawn = null;
-/** @type {number | null} Null while the floor follows the route. */
-let chosenFloor = null;
+const dropDialog = byId("drop", HTMLDialogElement);
+let trip = restoreTrip();
 let mapsLoaded = false;
 let syncing = false;
-let timer = 0;
+let syncAgain = false;
+let syncTimer = 0;
+// What the last sync failed with. It is shown until its cause ends.
+let fault = "";
 let shown = { next: "", timer: 0 };
+let scansDone = Promise.resolve();
+
+function restoreTrip() {
+  const state = loadTrip();
+  return state && new Trip(state);
+}
 
 /** @param {Trip | null} next */
 function setTrip(next) {
   trip = next;
   mapsLoaded = false;
-  view.fit(false);
+  floors.view.fit(false);
+  showListInPlaceOfPlan(false);
   changed();
-  if (!trip) byId("list").focus();
+  if (trip) form.list.box.blur();
+  else form.list.box.focus();
 }
 
 function changed() {
-  chosenFloor = null;
-  Trip.save(trip);
+  floors.chosenFloor = null;
+  saveTrip(trip?.state ?? null);
   render();
   sync();
 }
@@ -51,79 +60,63 @@ function settle(next) {
   shown = { next, timer: window.setTimeout(() => buttons.toggleAttribute("inert", false), SETTLE_MS) };
 }
 
-function render() {
-  byId("setup").hidden = trip !== null;
-  byId("picking").hidden = byId("new-list").hidden = trip === null;
-  byId("progress").textContent = "";
-  if (trip) showTrip(trip.state);
-  settle(JSON.stringify(trip?.state.route[0]?.picks) ?? "");
+/** Only a small screen has to choose. @param {boolean} wanted */
+function showListInPlaceOfPlan(wanted) {
+  document.body.classList.toggle("listing", wanted);
+  byId("show-list").setAttribute("aria-pressed", `${wanted}`);
+}
 
-  const { route = [], steps = [] } = trip?.state ?? {};
-  const stretches = route.map(({ picks, leg }, index) => ({ positions: leg?.positions ?? [], mark: picks.length > 0 && index < MOST_MARKED ? `${steps.length + index + 1}` : "" }));
-  const scene = drawn?.scene ?? null;
-  const goal = stretches[0]?.positions.slice(-1)[0];
-  const floor = scene ? Math.min(chosenFloor ?? (goal ? scene.flatten(goal).floor : view.floor), scene.floors.length - 1) : 0;
-  view.show(scene, floor, stretches);
-  const buttons = (scene?.floors ?? []).map(({ name }, index) => {
-    const button = makeButton(name, () => {
-      chosenFloor = index;
-      render();
-    });
-    button.setAttribute("aria-pressed", `${index === floor}`);
-    return button;
-  });
-  byId("floors").replaceChildren(...(buttons.length > 1 ? buttons : []));
-  if (trip && scene && buttons.length > 1 && goal) byId("next-caption").append(` · ${scene.floors[scene.flatten(goal).floor].name}`);
+function render() {
+  const state = trip?.state ?? null;
+  document.body.classList.toggle("picking", state !== null);
+  document.body.classList.toggle("finished", state?.route.length === 0);
+  byId("setup").hidden = state !== null;
+  byId("picking").hidden = byId("new-list").hidden = byId("show-list").hidden = state === null;
+  byId("progress").textContent = "";
+  floors.show(state);
+  if (state) showTrip(state, floors.nextFloorName());
+  settle(state ? JSON.stringify([state.route[0]?.bin, currentLines(state)]) : "");
 }
 
 /** Brings the route and the drawing up to the map's revision. */
 async function catchUp() {
   if (!trip && !mapsLoaded) {
-    await form.loadMaps();
-    mapsLoaded = form.fields.map.value !== "";
+    await form.terms.loadMaps();
+    mapsLoaded = true;
   }
-  const { map, profile } = trip?.state.terms ?? { map: form.fields.map.value, profile: form.fields.profile.value };
+  const current = trip;
+  const { map, profile } = current?.state.terms ?? form.terms.read();
   if (!map) return;
   const { revision } = await call("MapService/GetMap", { map });
-  const key = JSON.stringify([map, profile, revision]);
-  if (trip?.isDue(revision)) {
-    await trip.reroute();
-    chosenFloor = null;
-    Trip.save(trip);
+  if (current?.isDue(revision)) {
+    await current.reroute();
+    if (current !== trip) return;
+    floors.chosenFloor = null;
+    saveTrip(current.state);
     render();
   }
-  if (drawn?.key !== key) {
-    drawn = { key, scene: new Scene(await call("PathService/GetDrawing", { map, profile })) };
-    render();
-  }
+  if (await floors.fetch({ map, profile, revision })) render();
+}
+
+/** @param {unknown} error Null if the last sync went well. */
+function showSyncResult(error) {
+  const isOffline = error instanceof Unavailable;
+  if (!isOffline && !byId("offline").hidden) checkForUpgrade();
+  byId("offline").hidden = !isOffline;
+  const faultBefore = fault;
+  fault = error instanceof Error && !isOffline ? error.message : "";
+  if (trip) showText("notice", [fault, trip.state.notice].filter(Boolean).join(" "));
+  else if (fault || byId("setup-error").textContent === faultBefore) showText("setup-error", fault);
 }
 
 async function sync() {
+  syncAgain = syncing;
   if (syncing) return;
   syncing = true;
-  clearTimeout(timer);
-  try {
-    await catchUp();
-    byId("offline").hidden = true;
-    if (trip) showText("notice", trip.state.notice);
-  } catch (error) {
-    byId("offline").hidden = !(error instanceof Unavailable);
-    if (!(error instanceof Unavailable)) showText(trip ? "notice" : "setup-error", error instanceof Error ? error.message : `${error}`);
-  }
+  clearTimeout(syncTimer);
+  showSyncResult(await catchUp().then(() => null, (error) => error));
   syncing = false;
-  timer = window.setTimeout(sync, POLL_MS);
-}
-
-/**
- * @param {string} id
- * @param {() => void} act
- */
-function onTap(id, act) {
-  byId(id).addEventListener("click", (event) => {
-    // Otherwise the Enter of the next scan would press it again.
-    if (event.detail > 0) byId(id).blur();
-    act();
-  });
+  syncTimer = window.setTimeout(sync, syncAgain ? 0 : POLL_MS);
 }
 
 /** @param {(current: Trip) => void} move */
@@ -133,44 +126,54 @@ function moveTrip(move) {
   changed();
 }
 
+/** @type {(current: Trip, code: string) => void} */
+function pickByScan(current, code) {
+  const { state } = current;
+  const next = state.route[0]?.bin;
+  const isRepeat = byId("moves").hasAttribute("inert") && state.steps.at(-1)?.stop.bin === code;
+  if (code !== next) state.notice = `You scanned ${code}, which is not ${next ?? "wanted"}.`;
+  else if (isRepeat) state.notice = `You scanned ${code} twice. Pick this line too, then scan again.`;
+  else current.advance("picked");
+}
+
 /** @param {string} code */
-function onScan(code) {
-  moveTrip((current) => {
-    const { route, picks, terms } = current.state;
-    const next = route[0] && (picks[route[0].picks[0]]?.bin ?? terms.end);
-    if (code === next) current.advance(true);
-    else current.state.notice = `You scanned ${code}, which is not ${next ?? "wanted"}.`;
-  });
+async function takeScan(code) {
+  // A token may be scanned too, or filled in as fast. Only the server can tell it from a bin.
+  const mayBeToken = isAskingForToken() && code !== trip?.state.route[0]?.bin;
+  if (mayBeToken && (await acceptsToken(code))) return answerWithToken(code);
+  dropDialog.close();
+  if (trip) moveTrip((current) => pickByScan(current, code));
+  else form.takeScan(code);
 }
 
-let scan = { code: "", time: 0 };
-document.addEventListener("keydown", (event) => {
-  if (!trip || event.ctrlKey || event.metaKey) return;
-  if (event.timeStamp - scan.time > SCAN_GAP_MS) scan.code = "";
-  if (event.key.length === 1) scan = { code: scan.code + event.key, time: event.timeStamp };
-  if ((event.key !== "Enter" && event.key !== "Tab") || scan.code.trim() === "") return;
-  event.preventDefault();
-  onScan(scan.code.trim());
-  scan.code = "";
-});
+/** @type {(id: string, act: () => void) => void} */
+const onTap = (id, act) => byId(id).addEventListener("click", act);
 
-function startAnew() {
-  const unfinished = trip && (trip.state.blocked.length > 0 || trip.state.route.some((stop) => stop.picks.length > 0));
-  if (!unfinished || confirm("Drop the rest of this list?")) setTrip(null);
-}
+// The browser's own confirm() would take the Enter of a scan for a yes.
+const startAnew = () => (trip?.isUnfinished() ? dropDialog.showModal() : setTrip(null));
 
-onTap("done", () => (trip?.state.route.length === 0 ? startAnew() : moveTrip((current) => current.advance(true))));
-onTap("skip", () => moveTrip((current) => current.advance(false)));
+onTap("done", () => (trip?.state.route.length === 0 ? startAnew() : moveTrip((current) => current.advance("picked"))));
+onTap("skip", () => moveTrip((current) => current.advance("skipped")));
+onTap("empty", () => moveTrip((current) => current.advance("empty")));
 onTap("undo", () => moveTrip((current) => current.undo()));
+onTap("show-list", () => showListInPlaceOfPlan(!document.body.classList.contains("listing")));
 onTap("new-list", startAnew);
-onTap("zoom-in", () => view.zoom(1.5));
-onTap("zoom-out", () => view.zoom(1 / 1.5));
-onTap("zoom-fit", () => view.fit(true));
+onTap("drop-no", () => dropDialog.close());
+onTap("drop-yes", () => {
+  dropDialog.close();
+  setTrip(null);
+});
+onTap("zoom-in", () => floors.view.zoom(1.5));
+onTap("zoom-out", () => floors.view.zoom(1 / 1.5));
+onTap("zoom-fit", () => floors.view.fit(true));
+listenForScans(form.list.box, (code) => (scansDone = scansDone.then(() => takeScan(code))));
 
 // Another tab has moved on, and this one must not save an older place over that.
 window.addEventListener("storage", () => {
-  trip = Trip.restore();
+  trip = restoreTrip();
   render();
 });
 
 setTrip(trip);
+floors.restore().then(render);
+keepPageOffline();

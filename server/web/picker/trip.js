@@ -1,28 +1,19 @@
-// One picker's way through one list. It is kept in the browser, so that a reload loses nothing.
-import { call } from "../gateway.js";
+// One picker's way through one list. Each move works at once and without the server, which then
+// plans the rest again.
+import { describeChanges, describeTrouble } from "./news.js";
+import { planRest, planWhole } from "./planner.js";
+import { currentLines, lastVisited, sparesLeft, troubleOf } from "./trip_state.js";
 
-/** @import {Leg, Place, Problem, TourReply} from "../gateway.js" */
 /** @import {Pick} from "./pick_list.js" */
-/** @typedef {{map: string, profile: string, start: string, end: string}} Terms An empty end is anywhere. */
-/** @typedef {{picks: number[], leg: Leg | null}} Stop With no picks, it is the end. */
-/** @typedef {{stop: Stop, picked: boolean, from: Place}} Step */
-/**
- * @typedef {object} State
- * @property {Terms} terms
- * @property {Pick[]} picks
- * @property {Place} here
- * @property {Stop[]} route What is left. A leg is null until it has been planned from `here`.
- * @property {number[]} blocked Picks that cannot be reached.
- * @property {number[]} unknown Picks that the map does not have.
- * @property {Step[]} steps What has been picked or skipped, in order.
- * @property {string} revision Of the map, when the route was planned; empty if that is due again.
- * @property {string} notice
- */
+/** @import {Plan} from "./planner.js" */
+/** @import {Failure} from "./tour.js" */
+/** @import {Result, State, Stop, Terms} from "./trip_state.js" */
 
-const STORAGE_KEY = "signpost.picker.trip.1";
+/** @param {State} state */
+const outline = ({ route }) => JSON.stringify(route.map(({ bin, leg }) => [bin, leg?.nodeIds.slice(1)]));
 
-/** @param {Leg} leg */
-const lastOf = (leg) => leg.nodeIds[leg.nodeIds.length - 1];
+/** The leg of a picker who is at the stop already. @param {Stop} stop */
+const standingAt = ({ position }) => ({ cost: 0, nodeIds: [], positions: position ? [position] : [], edges: [] });
 
 export class Trip {
   /** @param {State} state */
@@ -34,51 +25,54 @@ export class Trip {
   /**
    * @param {Terms} terms
    * @param {Pick[]} picks
-   * @returns {Promise<{trip: Trip, problems: Problem[]}>}
+   * @returns {Promise<{trip: Trip, failures: Failure[]}>} The failures are the bins with lines that are left out.
    */
   static async plan(terms, picks) {
     const here = { name: terms.start };
-    const trip = new Trip({ terms, picks, here, route: [], blocked: [], unknown: [], steps: [], revision: "", notice: "" });
-    const open = [...picks.keys()];
-    const tour = await trip.ask(open, here, terms.end);
-    if (tour.legs.length === 0 && tour.detail) throw new Error(tour.detail);
-    trip.follow(open, tour);
-    return { trip, problems: tour.problems };
+    const route = picks.map(({ bin }, line) => ({ bin, picks: [line], leg: null, position: null }));
+    const trip = new Trip({ terms, picks, here, route, pinned: false, waiting: [], guessed: [], troubles: {}, steps: [], revision: "", notice: "" });
+    const plan = await planWhole(trip.state);
+    trip.follow(plan);
+    return { trip, failures: plan.tour.failures.filter((failure) => failure.picks.some((line) => plan.waiting.includes(line))) };
   }
 
-  static restore() {
-    try {
-      const state = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "null");
-      return state?.terms && state.route ? new Trip(state) : null;
-    } catch {
-      return null;
-    }
-  }
-
-  /** @param {Trip | null} trip */
-  static save(trip) {
-    try {
-      localStorage.setItem(STORAGE_KEY, JSON.stringify(trip?.state ?? null));
-    } catch {
-      if (trip) trip.state.notice = "This browser cannot store the list, so do not reload the page.";
-    }
-  }
-
-  /** @param {boolean} picked Otherwise the next stop is skipped. */
-  advance(picked) {
+  /** Whether some line could still be picked, now or once a way opens. */
+  isUnfinished() {
     const { state } = this;
-    const stop = state.route.shift();
-    if (!stop) return;
-    state.steps.push({ stop, picked, from: state.here });
-    if (picked) state.here = { name: stop.picks.length > 0 ? state.picks[stop.picks[0]].bin : state.terms.end };
-    this.moved(!picked);
+    return state.route.some(({ picks }) => picks.length > 0) || state.waiting.some((line) => troubleOf(state, line) !== "empty");
   }
 
+  /** Deals with the current lines, or arrives at the end. @param {Result} result */
+  advance(result) {
+    const { state } = this;
+    const [stop] = state.route;
+    if (!stop) return;
+    const lines = currentLines(state);
+    const rest = stop.picks.slice(lines.length);
+    state.steps.push({ stop: { ...stop, picks: lines }, result, from: state.here });
+    state.pinned = rest.length > 0;
+    if (result !== "skipped") state.here = { name: stop.bin };
+    if (rest.length > 0) state.route[0] = { ...stop, picks: rest, leg: result === "skipped" ? stop.leg : standingAt(stop) };
+    else state.route.shift();
+    if (result === "skipped" && rest.length === 0) this.forgetLeg(0);
+    this.moved(result !== "picked");
+    if (result !== "empty") return;
+    for (const line of lines) this.guessSpareBin(line);
+    state.notice = `${describeTrouble(stop.bin, "empty")}. ${state.waiting.includes(lines[0]) ? "There is no spare bin left to try." : "The line moves to a spare bin."}`;
+  }
+
+  /** Takes back the last step. Its lines are next again, at the same bin. */
   undo() {
-    const step = this.state.steps.pop();
+    const { state } = this;
+    const step = state.steps.pop();
     if (!step) return;
-    this.state.here = step.from;
-    this.state.route.unshift(step.stop);
+    this.withdraw(step.stop.picks);
+    const isSameStop = state.route[0]?.bin === step.stop.bin && state.route[0].picks.length > 0 && step.stop.picks.length > 0;
+    const rest = isSameStop ? state.route.splice(0, 1)[0].picks : [];
+    if (step.result === "skipped" && !isSameStop) this.forgetLeg(0);
+    state.route.unshift({ ...step.stop, picks: [...step.stop.picks, ...rest] });
+    state.here = step.from;
+    state.pinned = true;
     this.moved(true);
   }
 
@@ -86,117 +80,80 @@ export class Trip {
   moved(offRoute) {
     this.moves += 1;
     this.state.notice = "";
-    if (!offRoute) return;
-    this.state.revision = "";
-    if (this.state.route.length > 0) this.state.route[0].leg = null;
+    if (offRoute) this.state.revision = "";
+  }
+
+  /** For a stop that no longer follows the one that it was planned from. @param {number} index */
+  forgetLeg(index) {
+    if (index < this.state.route.length) this.state.route[index].leg = null;
+  }
+
+  /** Takes lines off the route, and off the waiting list. @param {number[]} lines */
+  withdraw(lines) {
+    const { state } = this;
+    const stays = (/** @type {number} */ line) => !lines.includes(line);
+    state.waiting = state.waiting.filter(stays);
+    state.guessed = state.guessed.filter(stays);
+    state.route = state.route.flatMap((stop, index) => {
+      if (stop.picks.length === 0 || stop.picks.some(stays)) return [{ ...stop, picks: stop.picks.filter(stays) }];
+      this.forgetLeg(index + 1);
+      return [];
+    });
+  }
+
+  /**
+   * Until the server says which spare bin is best: one that is on the route anyway, or else the
+   * first, after the rest of the line's group.
+   * @param {number} line
+   */
+  guessSpareBin(line) {
+    const { route, picks, waiting, guessed } = this.state;
+    const spares = sparesLeft(this.state, line);
+    if (spares.length === 0) {
+      waiting.push(line);
+      return;
+    }
+    guessed.push(line);
+    const later = route.findIndex((stop) => stop.picks.every((other) => picks[other].group > picks[line].group));
+    const index = later < 0 ? route.length : later;
+    const onRoute = route.slice(0, index).find(({ bin }) => spares.includes(bin));
+    if (onRoute) {
+      onRoute.picks.push(line);
+      return;
+    }
+    this.forgetLeg(index);
+    route.splice(index, 0, { bin: spares[0], picks: [line], leg: null, position: null });
   }
 
   /** @param {string} revision The map's. */
   isDue(revision) {
-    const ended = this.state.steps.some((step) => step.stop.picks.length === 0);
-    return !ended && revision !== this.state.revision;
+    const { route, waiting } = this.state;
+    return route.length + waiting.length > 0 && revision !== this.state.revision;
   }
 
   /** Plans what is left again. Changes nothing if the picker moves on meanwhile. */
   async reroute() {
-    const { state, moves } = this;
-    const before = this.outline();
-    const open = [...state.route.flatMap((stop) => stop.picks), ...state.blocked, ...state.unknown];
-    /** @param {TourReply} tour */
-    const leadsAnywhere = (tour) => tour.legs.some((leg) => leg.nodeIds.length > 1);
-    let notice = "";
-    let tour = await this.ask(open, state.here, state.terms.end);
-    if (tour.detail || (tour.problems.length > 0 && !leadsAnywhere(tour))) {
-      const exit = await this.findExit();
-      const fromExit = exit && (await this.ask(open, exit, state.terms.end));
-      if (fromExit && leadsAnywhere(fromExit)) {
-        tour = fromExit;
-        notice = "The way is closed where you are. The route starts from the blue ring.";
-      } else if (tour.detail) {
-        tour = await this.ask(open, state.here, "");
-        notice = tour.detail || `${state.terms.end} cannot be reached.`;
-      }
-    } else if (await this.isShutIn()) {
-      notice = "The way is closed where you are. The route leads you out.";
-    }
-    if (moves !== this.moves) return;
-    const mapChanged = state.revision !== "";
-    const blockedBefore = state.blocked.length;
-    state.revision = tour.revision;
-    if (!tour.detail) this.follow(open, tour);
-    if (mapChanged && this.outline() !== before) state.notice = "The map has changed, and so has your route.";
-    if (state.blocked.length > blockedBefore) state.notice = "A way has closed, and some bins cannot be reached for now.";
-    if (notice) state.notice = notice;
+    const { moves } = this;
+    // A copy, since the picker's moves would change it between one call and the next.
+    const plan = await planRest(JSON.parse(JSON.stringify(this.state)));
+    if (moves === this.moves) this.follow(plan);
   }
 
-  outline() {
-    return JSON.stringify(this.state.route.map((stop) => [stop.picks, stop.leg?.nodeIds]));
-  }
-
-  async isShutIn() {
-    const { map, profile } = this.state.terms;
-    /** @type {{edges: {cost: number | string}[]}} */
-    const { edges } = await call("PathService/GetNode", { map, profile, node: this.state.here });
-    return edges.length > 0 && edges.every(({ cost }) => cost === "Infinity");
-  }
-
-  /**
-   * For a picker from whose place no way leads out, as between two locked doors: the last open
-   * place that they passed, or the start.
-   * @returns {Promise<Place | null>}
-   */
-  async findExit() {
-    const { map, profile, start } = this.state.terms;
-    const walked = this.state.steps.flatMap((step) => (step.picked ? (step.stop.leg?.nodeIds ?? []) : []));
-    /** @type {Place[]} */
-    const starts = [...walked.reverse().slice(0, 500).map((id) => ({ id })), { name: start }];
-    /** @type {{costs: (number | string)[]}} */
-    const { costs } = await call("PathService/CostMatrix", { map, profile, starts, goals: [{ name: start }] });
-    return starts[costs.findIndex((cost) => cost !== "Infinity")] ?? null;
-  }
-
-  /**
-   * @param {number[]} open
-   * @param {Place} start
-   * @param {string} end
-   * @returns {Promise<TourReply>}
-   */
-  ask(open, start, end) {
-    const { terms, picks } = this.state;
-    return call("PathService/PlanTour", {
-      map: terms.map,
-      profile: terms.profile,
-      start,
-      end: end ? { name: end } : undefined,
-      stops: open.map((pick) => ({ place: { name: picks[pick].bin }, group: picks[pick].group })),
-      allowPartial: true,
-      includePositions: true,
-      includeEdges: true,
-    });
-  }
-
-  /**
-   * @param {number[]} open
-   * @param {TourReply} tour
-   */
-  follow(open, tour) {
+  /** @param {Plan} plan */
+  follow({ tour, waiting, troubles, warning }) {
     const { state } = this;
-    /** @param {boolean} unknown */
-    const problems = (unknown) =>
-      tour.problems.filter((problem) => (problem.outcome === "OUTCOME_UNKNOWN_GOAL") === unknown).map((problem) => open[problem.index]);
+    const before = { ...state };
     state.revision = tour.revision;
-    state.blocked = problems(false);
-    state.unknown = problems(true);
-    state.route = [];
-    tour.legs.forEach((whole, index) => {
-      const picks = index < tour.order.length ? [open[tour.order[index]]] : [];
-      // Only the names of the edges are shown, and storage is scarce.
-      const edges = whole.edges.filter(({ name }, i) => name && name !== whole.edges[i - 1]?.name).map(({ name, tags }) => ({ name, tags }));
-      const leg = { cost: whole.cost, nodeIds: whole.nodeIds, positions: whole.positions, edges };
-      const last = state.route[state.route.length - 1];
-      const sameBin = last?.leg && lastOf(last.leg) === lastOf(leg) && state.picks[last.picks[0]].bin === state.picks[picks[0]]?.bin;
-      if (sameBin) last.picks.push(...picks);
-      else state.route.push({ picks, leg });
-    });
+    if (!tour.detail) {
+      const hasEnded = lastVisited(state)?.picks.length === 0 && tour.route.every(({ picks }) => picks.length === 0);
+      state.route = hasEnded ? [] : tour.route;
+      state.pinned &&= state.route[0]?.bin === before.route[0]?.bin;
+      state.waiting = waiting;
+      state.guessed = [];
+      state.troubles = troubles;
+    }
+    const news = [warning, tour.detail ? "" : describeChanges(before, state)].filter(Boolean).join(" ");
+    if (news) state.notice = news;
+    else if (before.revision !== "" && outline(state) !== outline(before)) state.notice = "The map has changed, and so has your route.";
   }
 }
