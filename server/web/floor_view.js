@@ -7,7 +7,9 @@ import { linesThrough } from "./scene.js";
 /** @typedef {{positions: Position[], mark: string}} Stretch A leg, and what to write at its end. */
 
 const LEAST_PIXELS_A_METRE = 6;
-const AROUND_LEG = 15;
+// How much to show around the next walk: less on a small canvas, or the walk would be a dot.
+const MAX_METRES_AROUND = 15;
+const CANVAS_PIXELS_A_METRE_AROUND = 30;
 // The zoom buttons are on the right, and those of the floors on top.
 const MARGIN = { left: 24, right: 76, top: 24, bottom: 28 };
 const FLOOR_BUTTONS_HEIGHT = 48;
@@ -73,7 +75,8 @@ export class FloorView extends PlanView {
     const hasRacks = scene.floors[this.floor].racks.length > 0;
     if (this.whole || !hasRacks || leg.length === 0 || this.view.scale >= LEAST_PIXELS_A_METRE) return;
     const wholeFloor = this.view;
-    this.fitTo(leg.flatMap(({ x, y, floor }) => [-AROUND_LEG, AROUND_LEG].map((step) => ({ x: x + step, y: y + step, floor }))));
+    const around = Math.min(MAX_METRES_AROUND, this.canvas.clientHeight / CANVAS_PIXELS_A_METRE_AROUND);
+    this.fitTo(leg.flatMap(({ x, y, floor }) => [-around, around].map((step) => ({ x: x + step, y: y + step, floor }))));
     if (this.view.scale < wholeFloor.scale) this.view = wholeFloor;
   }
 

@@ -42,12 +42,12 @@ class Carts(PickerTest):
         self.await_text("#progress", "Cart 1 · 0 of 2 picked")
         seen = []
         for ending in "\n\t":
-            seen.append(self.texts("#next-bin, #next-items, #next-order, #next-tote"))
+            seen.append(self.texts("#next-bin, #next-tote, #next-items, #next-order"))
             self.scan(seen[-1][0] + ending)
             self.await_text("#progress", f"{len(seen)} of 2")
         self.assertCountEqual(seen, [
-            ["A-04-01", "6 × WS-440 Wood screws 4x40", "Order SO-10417", "Tote 1"],
-            ["B-12-01", "3 × PR-18 Paint roller", "Order SO-10422", "Tote 2"]])
+            ["A-04-01", "Tote 1", "6 × WS-440 Wood screws 4x40", "Order SO-10417"],
+            ["B-12-01", "Tote 2", "3 × PR-18 Paint roller", "Order SO-10422"]])
         self.scan("packing\n")
         self.await_text("#next-bin", "Done")
         self.browser.refresh()
@@ -112,11 +112,9 @@ class SpareBins(PickerTest):
         spares, rest = ["N-01-01", "A-15-01", "F-14-01", "C-03-01"], ["F-18-01", "E-02-01"]
         self.plan(as_excel_copies(
             ["Bin", "Item", "Group", "Spare bins"],
-            ["A-02-01", "Bolt", 1, "nowhere | " + " | ".join(spares)], ["A-02-01", "Nut", 1, ""],
-            *[[each, "Pin", 1, ""] for each in rest]))
-        while self.texts("#next-bin") != ["A-02-01"]:
-            rest.remove(self.texts("#next-bin")[0])
-            self.tap("#done")
+            ["A-02-01", "Pin", 0, ""], ["A-02-01", "Bolt", 1, "nowhere | " + " | ".join(spares)],
+            ["A-02-01", "Nut", 1, ""], *[[each, "Pin", 1, ""] for each in rest]))
+        self.tap("#done")
         ranked = sorted(spares, key=lambda spare: self.tour_cost("A-02-01", spare, *rest))
         self.tap("#empty")
         self.await_text("#notice", f"A-02-01 is empty. {ranked[0]} is on your route instead.")

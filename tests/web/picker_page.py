@@ -100,12 +100,12 @@ class PickerTest(PageTest):
                 self.assertEqual(self.run_js(WHY_NOT_IN_VIEW, element), "", selector)
 
     def look(self, name, *selectors):
-        """Checks at every size that these are in view, and on a trip, what a picker always needs."""
+        """Checks at every size that these are in view, and on a trip, the buttons and the floor."""
         on_trip = self.texts("#next-bin") not in ([], ["Done"]) and not self.run_js(
             "return document.querySelector('dialog[open], .listing')")
+        self.settle()
         if on_trip:
             eventually(lambda: self.texts("#floors *"))
-            self.settle()
             selectors += ("#next", "#moves button", "header button", "#floors > *", "#zoom button")
         for size in [TABLET, UPRIGHT_TABLET, FLAT_HANDHELD, HANDHELD]:
             self.resize(*size)

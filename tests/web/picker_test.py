@@ -172,6 +172,13 @@ class Handheld(PickerTest):
         self.assertEqual([self.value(field) for field in ["profile", "start", "end"]],
                          ["trolley", "goods in", "start:"])
 
+    def test_a_bin_that_is_scanned_while_the_route_is_planned_is_on_it(self):
+        self.paste("A-01-01")
+        self.run_js("""plan.click();
+                       for (const key of [..."B-01-01", "Enter"])
+                         document.body.dispatchEvent(new KeyboardEvent("keydown", {key}))""")
+        self.await_text("#progress", "0 of 2 picked")
+
     def test_a_person_may_still_type_a_start(self):
         self.run_js("start.focus(); start.select()")
         self.scan("B-03-02\t", seconds_a_key=0.15)
@@ -259,7 +266,19 @@ class Handheld(PickerTest):
         self.server.cli("upload", "hall", layout, self.server.write("bins.csv", "Bin\nA-08\nA-09"))
         self.await_text("#notice", "not on the map")
         self.assertEqual(self.texts("#notice, #next-way"),
-                         ["B-01 is not on the map.", "3 m · aisle A"])
+                         ["3 m · aisle A", "B-01 is not on the map."])
+
+    def test_many_floors_become_a_drop_down(self):
+        self.server.cli("upload", "tower", self.server.write("tower.json", json.dumps({
+            "code": "A-01", "floors": [{"name": f"storey {n}", "height": 4 * n} for n in range(6)],
+            "blocks": [{"name": aisle, "floor": f"storey {n}", "aisles": [aisle], "aisle_pitch": 3,
+                        "bays": 5, "bay_pitch": 1} for n, aisle in enumerate("ABCDEF")],
+            "depots": [{"name": "dock", "at": [0, -2]}],
+            "lifts": [{"name": "lift", "at": [3, 0], "cost": 5}]})))
+        self.open("?map=tower")
+        self.plan("F-03")
+        self.await_text("#next-caption", "storey 5")
+        self.look("floors", "#floors select")
 
     def test_a_profile_belongs_to_its_map(self):
         self.server.cli("upload", "hall", self.server.write(

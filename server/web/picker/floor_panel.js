@@ -38,7 +38,7 @@ export class FloorPanel {
   async fetch(source) {
     if (JSON.stringify(source) === JSON.stringify(this.drawn?.source)) return false;
     const drawing = await call("PathService/GetDrawing", { map: source.map, profile: source.profile });
-    await saveLarge("drawing", { source, drawing });
+    saveLarge("drawing", { source, drawing });
     if (source.map !== this.drawn?.source.map) this.view.fit(false);
     this.drawn = { source, scene: new Scene(drawing) };
     return true;

@@ -61,6 +61,12 @@ function describeStop({ route: [stop], steps }, floor) {
   return [what, floor].filter(Boolean).join(" · ");
 }
 
+/** Longer text is set smaller. @type {(id: string, text: string) => void} */
+function showSized(id, text) {
+  showText(id, text);
+  byId(id).style.setProperty("--letters", `${text.length}`);
+}
+
 /** @type {(state: State, floor: string) => void} */
 function showNext(state, floor) {
   const [stop] = state.route;
@@ -70,13 +76,11 @@ function showNext(state, floor) {
   const missed = linesThatWere(state, "skipped").length + state.waiting.length;
   const summary = missed > 0 ? `${missed} of ${state.picks.length} not picked` : "Everything is picked";
   const more = (stop?.picks.length ?? 0) - lines.length;
-  const title = stop?.bin ?? "Done";
   byId("next-caption").textContent = describeStop(state, floor);
   showText("next-more", more > 0 ? `+${more} more here` : "");
-  byId("next-bin").textContent = title;
-  byId("next-bin").style.setProperty("--letters", `${title.length}`);
+  showSized("next-bin", stop?.bin ?? "Done");
   byId("next-tote").replaceChildren(...toteBadges(state)(pick?.tote ?? ""));
-  showText("next-items", pick ? describeGoods(pick) || (lines.length > 1 ? `${lines.length} ×` : "") : summary);
+  showSized("next-items", pick ? describeGoods(pick) || (lines.length > 1 ? `${lines.length} ×` : "") : summary);
   showText("next-order", pick ? describeOrder(pick) : "");
   showText("next-cells", pick ? describeCells(pick) : "");
   showText("next-spare", pick ? describeSpare(state, lines[0], stop.bin) : "");
@@ -92,8 +96,8 @@ function showList(state) {
   /** @type {(line: number, kind: string, mark: string, bin: string, remark: string) => HTMLElement} */
   const row = (line, kind, mark, bin, remark) => {
     const pick = state.picks[line];
-    const about = [describeGoods(pick), describeOrder(pick), describeCells(pick)].filter(Boolean).join(" · ");
-    const words = make("div", "", make("span", "bin", bin), " ", make("span", "remark", remark), make("div", "about", about));
+    const about = [describeGoods(pick), describeOrder(pick), describeCells(pick)].filter(Boolean).flatMap((text) => [" · ", make("span", "", text)]).slice(1);
+    const words = make("div", "", make("span", "bin", bin), " ", make("span", "remark", remark), make("div", "about", ...about));
     return make("li", kind, make("span", "mark", mark), words, ...badgeOf(pick.tote));
   };
   /** @type {(result: string) => Stop[]} */
