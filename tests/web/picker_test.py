@@ -242,6 +242,15 @@ class Handheld(PickerTest):
             self.assertEqual(self.texts("#next-bin"), route[:1])
             self.assertCountEqual(self.rows(".ahead .bin"), route)
 
+    def test_undo_brings_back_a_bin_that_is_no_longer_the_best_next(self):
+        self.choose("end", "")
+        self.plan("B-05-01\nB-09-01")
+        self.tap("#skip")
+        self.edit("--close", "B bay 3")
+        self.tap("#undo")
+        self.await_route()
+        self.assertEqual(self.rows(".ahead .bin"), ["B-05-01", "B-09-01"])
+
     def test_bins_that_were_cut_off_are_offered_after_the_finish(self):
         self.plan("Bin,Item\nA-01-01,Bolt\nC-05-01,Nut\nD-05-01,Pin")
         self.edit("--close", "edge:aisle C", "D-05-01")
