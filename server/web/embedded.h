@@ -6,7 +6,7 @@
 namespace signpost {
 
 // The contents of a file that server/CMakeLists.txt builds into the binary, by a name such as
-// "picker/trip.js". Empty if there is no such file.
+// "picker/picker.js". Empty if there is no such file.
 std::string_view EmbeddedFile(std::string_view name);
 
 }  // namespace signpost

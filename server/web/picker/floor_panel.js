@@ -4,10 +4,10 @@ import { FloorView } from "../floor_view.js";
 import { call } from "../gateway.js";
 import { Scene } from "../scene.js";
 import { loadLarge, saveLarge } from "./large_store.js";
-import { stopsBehind } from "./trip_state.js";
+import { stopsBehind } from "./trip/trip_state.js";
 
 /** @import {Drawing} from "../gateway.js" */
-/** @import {State} from "./trip_state.js" */
+/** @import {State} from "./trip/trip_state.js" */
 /** @typedef {{map: string, profile: string, revision: string}} Source What a drawing is of. */
 
 const MAX_MARKED = 20;

@@ -5,11 +5,11 @@ import { answerWithToken, isAskingForToken } from "../token.js";
 import { FloorPanel } from "./floor_panel.js";
 import { checkForUpgrade, keepPageOffline } from "./offline.js";
 import { listenForScans } from "./scanner.js";
-import { SetupForm } from "./setup_form.js";
-import { loadTrip, saveTrip } from "./stored_trip.js";
-import { Trip } from "./trip.js";
+import { SetupForm } from "./form/setup_form.js";
+import { loadTrip, saveTrip } from "./trip/stored_trip.js";
+import { Trip } from "./trip/trip.js";
 import { showTrip } from "./trip_panel.js";
-import { currentLines } from "./trip_state.js";
+import { currentLines } from "./trip/trip_state.js";
 
 const POLL_MS = 1000;
 // A tap this soon after the line has changed was meant for the one before.

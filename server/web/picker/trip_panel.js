@@ -1,11 +1,11 @@
 // Shows the next bin, the line to pick there, and the list.
 import { byId, make, showText } from "../dom.js";
-import { describeTrouble } from "./news.js";
+import { describeTrouble } from "./trip/news.js";
 import { describeGoods } from "./pick_list.js";
-import { currentLines, linesThatWere, stopsBehind, troubleOf } from "./trip_state.js";
+import { currentLines, linesThatWere, stopsBehind, troubleOf } from "./trip/trip_state.js";
 
 /** @import {Pick} from "./pick_list.js" */
-/** @import {State, Stop} from "./trip_state.js" */
+/** @import {State, Stop} from "./trip/trip_state.js" */
 
 const FIRST_WAYS_NAMED = 4;
 const TOTE_COLOURS = 8;

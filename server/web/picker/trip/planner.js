@@ -1,10 +1,10 @@
 // Plans what is left of a trip, from where the picker stands. It changes nothing in the trip.
-import { call } from "../gateway.js";
+import { call } from "../../gateway.js";
 import { addAtSpareBin } from "./spare_bins.js";
 import { askForTour } from "./tour.js";
 import { binsOf, lastVisited, openLines, troubleOf } from "./trip_state.js";
 
-/** @import {Place} from "../gateway.js" */
+/** @import {Place} from "../../gateway.js" */
 /** @import {Ends, Tour} from "./tour.js" */
 /** @import {State, Trouble} from "./trip_state.js" */
 /**

@@ -1,11 +1,11 @@
 // The fields for the map, the profile, the start and the end. The last three belong to a map, so
 // they are remembered for each. The page's address may preset all four.
-import { byId } from "../dom.js";
-import { call } from "../gateway.js";
+import { byId } from "../../dom.js";
+import { call } from "../../gateway.js";
 import { recall, remember } from "./form_memory.js";
 
-/** @import {MapState} from "../gateway.js" */
-/** @import {Terms} from "./trip_state.js" */
+/** @import {MapState} from "../../gateway.js" */
+/** @import {Terms} from "../trip/trip_state.js" */
 /** @typedef {"profile" | "start" | "end"} Choice */
 
 /** @type {Choice[]} */

@@ -1,7 +1,7 @@
 // Keeps the trip in the browser, so that a reload loses nothing.
-import { BLANK_PICK } from "./pick_list.js";
+import { BLANK_PICK } from "../pick_list.js";
 
-/** @import {Leg, Place} from "../gateway.js" */
+/** @import {Leg, Place} from "../../gateway.js" */
 /** @import {State, Stop, Terms} from "./trip_state.js" */
 /** @typedef {{picks: number[], leg: Leg | null}} StopVersion1 */
 /**

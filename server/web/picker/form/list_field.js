@@ -1,11 +1,11 @@
 // Where a list comes from: the text box, or an open list from which a cart is chosen. A file is
 // always an open list, and so is a paste that turns out to hold several carts.
-import { byId, make, makeButton } from "../dom.js";
+import { byId, make, makeButton } from "../../dom.js";
 import { recall, remember } from "./form_memory.js";
-import { loadLarge, saveLarge } from "./large_store.js";
-import { readFile, readText } from "./pick_list.js";
+import { loadLarge, saveLarge } from "../large_store.js";
+import { readFile, readText } from "../pick_list.js";
 
-/** @import {Pick, PickList} from "./pick_list.js" */
+/** @import {Pick, PickList} from "../pick_list.js" */
 /** @typedef {PickList & {name: string, taken: string[]}} OpenList `taken` has the carts that this browser has started. */
 
 /** @type {(count: number, noun: string) => string} */

@@ -1,9 +1,9 @@
 // What is known about a trip, as plain data that can be stored, and what follows from it.
 // A line of the list is named by its index in `picks`.
-import { isBare } from "./pick_list.js";
+import { isBare } from "../pick_list.js";
 
-/** @import {Leg, Place, Position} from "../gateway.js" */
-/** @import {Pick} from "./pick_list.js" */
+/** @import {Leg, Place, Position} from "../../gateway.js" */
+/** @import {Pick} from "../pick_list.js" */
 /** @typedef {{map: string, profile: string, start: string, end: string}} Terms An empty end is anywhere. */
 /** @typedef {"empty" | "closed" | "unreachable" | "unknown"} Trouble Why a line cannot be picked from a bin. */
 /**

@@ -2,11 +2,11 @@
 //
 // The spare bins are ranked by the detour from the route as it is. That can mislead, since another
 // order of the stops may suit a bin better, so the most promising each get a tour of their own.
-import { call } from "../gateway.js";
+import { call } from "../../gateway.js";
 import { askForTour, groupOf } from "./tour.js";
 import { binsOf, sparesLeft } from "./trip_state.js";
 
-/** @import {Place} from "../gateway.js" */
+/** @import {Place} from "../../gateway.js" */
 /** @import {Ends, Tour} from "./tour.js" */
 /** @import {State} from "./trip_state.js" */
 

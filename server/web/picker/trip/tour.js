@@ -1,7 +1,7 @@
 // Asks the server for the best order of some lines, each at a given bin.
-import { call } from "../gateway.js";
+import { call } from "../../gateway.js";
 
-/** @import {Leg, Place, Problem, TourReply} from "../gateway.js" */
+/** @import {Leg, Place, Problem, TourReply} from "../../gateway.js" */
 /** @import {State, Stop, Trouble} from "./trip_state.js" */
 /** @typedef {{start: Place, end: string}} Ends An empty end is anywhere. */
 /** @typedef {{bin: string, group: number, picks: number[]}} Visit */

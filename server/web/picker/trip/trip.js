@@ -4,7 +4,7 @@ import { describeChanges, describeTrouble } from "./news.js";
 import { planRest, planWhole } from "./planner.js";
 import { currentLines, lastVisited, sparesLeft, troubleOf } from "./trip_state.js";
 
-/** @import {Pick} from "./pick_list.js" */
+/** @import {Pick} from "../pick_list.js" */
 /** @import {Plan} from "./planner.js" */
 /** @import {Failure} from "./tour.js" */
 /** @import {Result, State, Stop, Terms} from "./trip_state.js" */

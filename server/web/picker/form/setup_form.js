@@ -1,11 +1,11 @@
 // The form in which a picker chooses a map and a list, and mends the list's bins.
-import { byId, make, makeButton, showText } from "../dom.js";
+import { byId, make, makeButton, showText } from "../../dom.js";
 import { ListField } from "./list_field.js";
-import { describeTrouble } from "./news.js";
+import { describeTrouble } from "../trip/news.js";
 import { TermsFields } from "./terms_fields.js";
-import { Trip } from "./trip.js";
+import { Trip } from "../trip/trip.js";
 
-/** @import {Failure} from "./tour.js" */
+/** @import {Failure} from "../trip/tour.js" */
 
 export class SetupForm {
   /** @type {Map<string, string>} For each mistyped bin, the one that was meant. */
