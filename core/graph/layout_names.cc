@@ -18,6 +18,12 @@ std::string_view BayOf(const Graph& graph, NodeIndex node) {
   return name.substr(word + kBayWord.size());
 }
 
+bool IsFloorBin(std::string_view node_name, std::string_view code) {
+  if (!node_name.ends_with(code)) return false;
+  node_name.remove_suffix(code.size());
+  return node_name == kDockWord || node_name == kLaneWord;
+}
+
 // "main cross " for "main cross 2". Empty for any other name.
 std::string_view StemOf(std::string_view name) {
   const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
@@ -67,8 +73,10 @@ bool AreInOneLine(const Graph& graph, const std::vector<ArcIndex>& arcs) {
 bool IsBin(const Graph& graph, std::string_view name) {
   if (!graph.layout()) return false;
   const std::span<const NodeIndex> nodes = graph.names().Find(name);
-  return nodes.size() == 1 && graph.note(nodes.front()).name != name &&
-         !BayOf(graph, nodes.front()).empty() &&
+  if (nodes.size() != 1) return false;
+  const std::string_view node_name = graph.note(nodes.front()).name;
+  return node_name != name &&
+         (!BayOf(graph, nodes.front()).empty() || IsFloorBin(node_name, name)) &&
          std::ranges::count(graph.layout()->depots, name) == 0;
 }
 

@@ -1,7 +1,7 @@
 // What users mean by the names on a map that was made from a warehouse layout.
 //
 // A map does not record which of its names are bins, aisles or cross-aisles. They are told from the
-// names that core/warehouse/blocks.cc gives, so all of this also holds for a layout that
+// names that core/warehouse gives, so all of this also holds for a layout that
 // was stored long ago, amended or exported. On any other map, nothing is found.
 #pragma once
 
@@ -20,8 +20,12 @@ namespace signpost {
 inline constexpr std::string_view kAisleWord = "aisle ";
 inline constexpr std::string_view kBayWord = "bay ";
 inline constexpr std::string_view kCrossWord = "cross ";
+// The nodes of docks and staging lanes are named "dock DOOR-01" and "lane STAGE-01".
+inline constexpr std::string_view kDockWord = "dock ";
+inline constexpr std::string_view kLaneWord = "lane ";
 
-// Whether `name` is exactly a bin's code: an alias of a stop, other than a depot's name.
+// Whether `name` is exactly a bin's code: an alias of a stop, other than a depot's name, or the
+// code of a dock or a staging lane.
 bool IsBin(const Graph& graph, std::string_view name);
 
 // The code of the one bin that `typed` can mean, as Names::FindAlike() judges. Empty if there is

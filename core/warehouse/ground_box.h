@@ -1,4 +1,4 @@
-// The rectangles that racks and blocks cover.
+// The rectangles that racks, blocks and obstacles cover.
 #pragma once
 
 #include <algorithm>
@@ -23,6 +23,12 @@ struct GroundBox {
   // By how much the box must grow to reach `point`. It is negative inside.
   double DistanceTo(const Position& point) const {
     return std::max({low.x - point.x, point.x - high.x, low.y - point.y, point.y - high.y});
+  }
+
+  // Boxes that only touch do not.
+  bool Overlaps(const GroundBox& other) const {
+    return low.x < other.high.x && high.x > other.low.x && low.y < other.high.y &&
+           high.y > other.low.y;
   }
 
   // How far from `a` to `b`, from 0 to 1, a straight walk enters the box. Returns nullopt if it

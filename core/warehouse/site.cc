@@ -7,24 +7,13 @@
 
 namespace signpost {
 
-Site::Spot Site::BlockStops::NearestStop(const Position& position) const {
-  const Position offset = position - block->origin;
-  const double depth = block->along_x ? offset.x : offset.y;
-  const double across = (block->along_x ? offset.y : offset.x) / block->aisle_pitch;
-  const std::vector<Spot>& aisle =
-      stops[std::clamp<int64_t>(std::llround(across), 0, std::ssize(stops) - 1)];
-  const auto bay =
-      std::ranges::min_element(bay_depths, {}, [&](double each) { return std::abs(each - depth); });
-  return aisle[bay - bay_depths.begin()];
-}
-
 absl::Status Site::CountComparisons(size_t comparisons) {
   constexpr size_t kMaxComparisons = 1'000'000'000;  // A few seconds.
   comparisons_ += comparisons;
   if (comparisons_ <= kMaxComparisons) return absl::OkStatus();
   return OverLimit(
-      "the layout has too many walks to check against its racks; give depots a \"join\", and lifts "
-      "and stairs a \"between\"");
+      "the layout has too many walks to check against its racks and obstacles; give depots, docks "
+      "and staging lanes a \"join\", and lifts and stairs a \"between\"");
 }
 
 absl::StatusOr<size_t> Site::FindFloor(std::string_view name) const {
@@ -55,9 +44,9 @@ std::vector<Site::Spot> Site::JunctionsAt(double height) const {
 }
 
 void Site::AssumeWidth(double width, std::string_view what, std::string_view field) {
-  if (width >= widest_profile_) return;
-  account().Assume(fmt::format("{} are {} m wide and keep wider profiles out, since no {} is given",
-                               what, width, field));
+  if (!KeepsAProfileOut(width)) return;
+  Assume(fmt::format("{} are {} m wide and keep wider profiles out, since no {} is given", what,
+                     width, field));
 }
 
 absl::Status Site::AddName(const std::string& name, Spot spot) {
@@ -92,6 +81,11 @@ absl::StatusOr<Site::Spot> Site::AddJunction(std::string name, const Position& p
   return known->second;
 }
 
+absl::StatusOr<Site::Spot> Site::AddBend(Spot start, const Position& position) {
+  return AddSpot({fmt::format("{} corner {}", NameOf(start), ++bends_from_[start]), {}},
+                 {RoundLength(position.x), RoundLength(position.y), position.z});
+}
+
 absl::Status Site::AddAlias(Spot spot, std::string name) {
   SP_RETURN_IF_ERROR(AddName(name, spot));
   nodes_[spot].aliases.push_back(std::move(name));
@@ -100,6 +94,8 @@ absl::Status Site::AddAlias(Spot spot, std::string name) {
 
 absl::Status Site::Link(Spot from, Spot to, const Note& note, bool one_way,
                         std::optional<double> cost) {
+  SP_RETURN_IF_ERROR(Reserve(2 * (sizeof(Edge) + (one_way ? sizeof(OneWayStep) : 0))));
+  links_.push_back({static_cast<uint32_t>(from), static_cast<uint32_t>(to), one_way});
   return draft_.AddEdge(
       {.source = *nodes_[from].id,
        .target = *nodes_[to].id,
@@ -109,6 +105,7 @@ absl::Status Site::Link(Spot from, Spot to, const Note& note, bool one_way,
 }
 
 absl::Status Site::Finish() && {
+  for (const std::string& remark : assumptions_.assumed()) draft_.account().Assume(remark);
   for (NodeSpec& node : nodes_) SP_RETURN_IF_ERROR(draft_.AddNode(std::move(node)));
   return absl::OkStatus();
 }

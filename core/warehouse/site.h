@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/warehouse/block_shape.h"
 #include "core/warehouse/ground_box.h"
 #include "core/warehouse/warehouse.h"
 
@@ -17,6 +18,7 @@ namespace signpost {
 class Site {
  public:
   using Spot = size_t;
+  using Obstacles = std::vector<const Warehouse::Obstacle*>;
 
   // One side of an aisle, from one cross-aisle to the next.
   struct Rack {
@@ -29,21 +31,43 @@ class Site {
     Position from;
     Position to;
   };
-  // Where a block's bays are.
-  struct BlockStops {
-    const Warehouse::Block* block;
-    size_t floor;
-    std::map<std::string, size_t> aisles;  // By LabelKey(), as are the bays.
-    std::map<std::string, size_t> bays;
-    std::vector<std::vector<Spot>> stops;  // By aisle, then by bay.
-    std::vector<double> bay_depths;        // How far each bay is from the front.
-    GroundBox ground;                      // What its racks and the aisles between them cover.
-    std::vector<GroundBox> sections;       // The pieces of `ground` between the cross-aisles.
-    std::vector<Rack> racks;
-    std::vector<Walkway> walkways;
+  struct Junction {
+    Spot spot;
+    std::string name;  // In its block. Blocks that share a junction each have a name for it.
+  };
+  // A walk from the open end of a short aisle, which counts as part of a cross-aisle.
+  struct EndWalk {
+    std::string name;
+    Spot from;
+    Spot to;
+  };
+  struct OneWayStep {
+    size_t aisle;
+    Spot from;
+    Spot to;
+  };
+  // A block's shape, and what LayBlock() has made of it.
+  struct Block {
+    // The aisle must have a stop in that row.
+    Spot StopAt(size_t aisle, size_t row) const {
+      return spots[aisle][row - shape.FirstStop(aisle)];
+    }
 
-    // The stop whose share of `ground` has `position`, or is nearest to it.
-    Spot NearestStop(const Position& position) const;
+    BlockShape shape;
+    size_t floor;
+    std::vector<std::vector<Spot>> spots{};  // By aisle, then by row from its first stop.
+    std::vector<Junction> junctions{};
+    std::vector<GroundBox> sections{};  // What racks and the aisles between them cover.
+    std::vector<Rack> racks{};
+    std::vector<Walkway> walkways{};
+    std::vector<EndWalk> end_walks{};
+    std::vector<OneWayStep> one_way_steps{};
+  };
+  // What Link() has added. There are fewer spots than 32 bits can count.
+  struct Edge {
+    uint32_t from;
+    uint32_t to;
+    bool one_way;
   };
 
   // `draft` must outlive the site. `widest_profile` is as in Warehouse.
@@ -52,9 +76,13 @@ class Site {
 
   // Asks the budget for memory that is held until the warehouse has been laid out.
   absl::Status Reserve(size_t bytes) { return draft_.reader_memory().Add(bytes); }
-  // Counts comparisons of walks with racks, and fails once a layout has asked for too many.
+  // Counts comparisons of walks with boxes, and fails once a layout has asked for too many.
   absl::Status CountComparisons(size_t comparisons);
-  Account& account() { return draft_.account(); }
+
+  // The account keeps only its first remarks, so warnings go ahead of all that Assume() is told.
+  void Warn(std::string remark) { draft_.account().Assume(std::move(remark)); }
+  void Assume(std::string remark) { assumptions_.Assume(std::move(remark)); }
+  void PassOver(std::string remark) { draft_.account().PassOver(std::move(remark)); }
 
   // Returns the index of the floor in `plan`, or fails if there is none. An empty name means the
   // first floor.
@@ -64,11 +92,16 @@ class Site {
   const std::string& NameOf(Spot spot) const { return nodes_[spot].note.name; }
   Position PositionOf(Spot spot) const { return nodes_[spot].position.value_or(Position()); }
   std::vector<Spot> JunctionsAt(double height) const;
+  Obstacles& ObstaclesAt(double height) { return obstacles_[height]; }
+  size_t spot_count() const { return nodes_.size(); }
+  const std::vector<Edge>& links() const { return links_; }
 
   absl::StatusOr<Spot> AddSpot(Note note, const Position& position);
   // Adds a junction. If there is one at `position` already, as where blocks touch, that one gets
   // `name` as an alias and is returned.
   absl::StatusOr<Spot> AddJunction(std::string name, const Position& position);
+  // Adds a bend of a walk from `start`. They are named "dock corner 1", "dock corner 2" and so on.
+  absl::StatusOr<Spot> AddBend(Spot start, const Position& position);
   // Gives the spot a further name. Fails if another spot has it; it is harmless if this one does.
   absl::Status AddAlias(Spot spot, std::string name);
   // Adds an edge, which by default costs the distance between the spots.
@@ -76,11 +109,12 @@ class Site {
                     std::optional<double> cost = {});
   absl::Status Finish() &&;
 
+  bool KeepsAProfileOut(double width) const { return width < widest_profile_; }
   // Tells the author of a width that the layout does not give, if it keeps a profile out.
   void AssumeWidth(double width, std::string_view what, std::string_view field);
 
   FloorPlan& plan;
-  std::vector<BlockStops> blocks;
+  std::vector<Block> blocks;
 
  private:
   absl::Status AddName(const std::string& name, Spot spot);
@@ -90,10 +124,11 @@ class Site {
   std::vector<NodeSpec> nodes_;
   absl::flat_hash_map<std::string, Spot> spots_;
   std::map<std::array<double, 3>, Spot> junctions_;
+  std::map<double, Obstacles> obstacles_;
+  std::map<Spot, size_t> bends_from_;
+  std::vector<Edge> links_;
+  Account assumptions_;
   size_t comparisons_ = 0;
 };
-
-// To a millionth, so that 3 bays of 1.2 are 3.6.
-inline double RoundLength(double length) { return std::round(length * 1e6) / 1e6; }
 
 }  // namespace signpost

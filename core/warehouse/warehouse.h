@@ -9,11 +9,12 @@
 
 #include "core/map/map_draft.h"
 #include "core/warehouse/bin_codes.h"
+#include "core/warehouse/ground_box.h"
 
 namespace signpost {
 
 inline constexpr size_t kMaxWarehouseStops = 1'000'000;
-// The most blocks, points or ways, each counted apart.
+// The most blocks, points, ways, obstacles or floor bins, each counted apart.
 inline constexpr size_t kMaxWarehouseItems = 2'000;
 // The width of stairs, unless the layout gives one: room for a person, and for no vehicle.
 inline constexpr double kStairsWidth = 1;
@@ -32,9 +33,11 @@ struct Warehouse {
     std::string source;
     Series aisles;
     std::optional<Flow> flow;
-    Note note;  // Tags to add, and a width unless it is 0.
+    Note note;    // Tags to add, and a width unless it is 0.
+    Series bays;  // Those that the aisles have. If empty, it says nothing of their length.
+    std::optional<bool> open_short_ends;
   };
-  // A rectangle of parallel aisles, which all have the same bays.
+  // Parallel aisles, whose bays are in line. An aisle may lack the first or the last of them.
   struct Block {
     std::string source;
     std::string name;
@@ -51,12 +54,34 @@ struct Warehouse {
     bool facing_bays = false;
     bool front_open = true;
     bool back_open = true;
-    Series cross_aisles_after;  // Bays.
+    bool lengths_from_bins = false;
+    bool open_short_ends = false;  // Whether a short aisle ends at free floor, or is a dead end.
+    Series cross_aisles_after;     // Bays.
     Flow flow = Flow::kBothWays;
     Note aisle;
     Note cross_aisle;
     std::vector<AisleRule> rules;
     std::optional<CodePattern> code;
+  };
+  // A straight piece of a wall, one pillar, or anything else that nobody walks through.
+  struct Obstacle {
+    std::string source;
+    std::string_view kind;  // For messages, such as "wall".
+    std::string name;
+    bool is_labelled = false;  // Whether the floor plan shows its name.
+    std::string floor;
+    GroundBox box{};
+  };
+  // A dock or a staging lane: a bin that is in no rack, and has a node of its own.
+  struct FloorBin {
+    std::string source;
+    bool is_dock = false;
+    std::string code;
+    Note note;  // Its node's, without the name.
+    std::string floor;
+    Position position;
+    Series join;                  // If empty, it gets an automatic join.
+    bool follows_in_row = false;  // Whether it stands beside the one before it.
   };
   // A depot, or any other named spot.
   struct Point {
@@ -94,6 +119,8 @@ struct Warehouse {
 
   std::vector<Floor> floors;
   std::vector<Block> blocks;
+  std::vector<Obstacle> obstacles;
+  std::vector<FloorBin> floor_bins;
   std::vector<Point> points;
   std::vector<Way> ways;
   BinList bin_list;    // If set, it takes the place of the bins that the patterns would make.

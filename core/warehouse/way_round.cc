@@ -1,6 +1,7 @@
 #include "core/warehouse/way_round.h"
 
 #include <limits>
+#include <utility>
 
 namespace signpost {
 namespace {
@@ -8,16 +9,40 @@ namespace {
 constexpr double kNoWay = std::numeric_limits<double>::infinity();
 constexpr double kRounding = 1e-5;
 
-// Runs the search of FindWayRound(), over the corners of the boxes grown by kWalkClearance.
+// A box, and how far a walk keeps from it.
+struct Barrier {
+  bool Blocks(const Position& a, const Position& b) const {
+    const double room = std::min({clearance, box.DistanceTo(a), box.DistanceTo(b)});
+    return box.Grown(std::max(room, least_room) - kRounding).Entry(a, b).has_value();
+  }
+  // A corner with less room lies in a gap between two boxes that is too narrow to walk through.
+  bool Crowds(const Position& corner) const {
+    return box.DistanceTo(corner) <= clearance - kRounding;
+  }
+
+  GroundBox box;
+  double clearance;
+  double least_room;  // However close the walk's end is.
+};
+
+bool IsInTheWay(const Barrier& barrier, Position from, const WayRound& way, const Position& goal) {
+  for (const Position& bend : way.bends) {
+    if (barrier.Crowds(bend) || barrier.Blocks(std::exchange(from, bend), bend)) return true;
+  }
+  return barrier.Blocks(from, goal);
+}
+
+// Runs one search of FindWayRound(), over the corners of the boxes grown by their clearances.
 class WayFinder {
  public:
-  WayFinder(const Position& start, std::span<const Position> goals,
-            std::span<const GroundBox> boxes, const std::function<absl::Status(size_t)>& spend)
+  WayFinder(const Position& start, std::span<const Position> goals, std::span<const Barrier> boxes,
+            const std::function<absl::Status(size_t)>& spend)
       : goals_(goals), boxes_(boxes), spend_(spend) {
     turns_.reserve(1 + 4 * boxes.size());
     turns_.push_back({start, 0});
-    for (const GroundBox& box : boxes) {
-      for (const Position& corner : box.Grown(kWalkClearance).Corners()) turns_.push_back({corner});
+    for (const Barrier& barrier : boxes) {
+      for (const Position& corner : barrier.box.Grown(barrier.clearance).Corners())
+        turns_.push_back({corner});
     }
   }
 
@@ -48,19 +73,16 @@ class WayFinder {
   };
 
   bool IsClear(const Position& a, const Position& b) {
-    return std::ranges::none_of(boxes_, [&](const GroundBox& box) {
+    return std::ranges::none_of(boxes_, [&](const Barrier& barrier) {
       ++comparisons_;
-      const double room = std::min({kWalkClearance, box.DistanceTo(a), box.DistanceTo(b)});
-      return box.Grown(std::max(room, 0.0) - kRounding).Entry(a, b).has_value();
+      return barrier.Blocks(a, b);
     });
   }
 
-  // A corner with less room lies in a gap between two boxes that is too narrow to walk through.
   bool HasRoom(const Position& corner) {
     comparisons_ += boxes_.size();
-    return std::ranges::all_of(boxes_, [&](const GroundBox& box) {
-      return box.DistanceTo(corner) > kWalkClearance - kRounding;
-    });
+    return std::ranges::none_of(boxes_,
+                                [&](const Barrier& barrier) { return barrier.Crowds(corner); });
   }
 
   // Returns nullopt once no turn can lead to a shorter walk.
@@ -99,7 +121,7 @@ class WayFinder {
   absl::Status Pay() { return spend_(1 + std::exchange(comparisons_, 0)); }
 
   std::span<const Position> goals_;
-  std::span<const GroundBox> boxes_;
+  std::span<const Barrier> boxes_;
   const std::function<absl::Status(size_t)>& spend_;
   std::vector<Turn> turns_;
   size_t comparisons_ = 0;  // Those that `spend_` has not yet been told of.
@@ -111,9 +133,27 @@ class WayFinder {
 }  // namespace
 
 absl::StatusOr<std::optional<WayRound>> FindWayRound(
-    const Position& start, std::span<const Position> goals, std::span<const GroundBox> boxes,
+    const Position& start, std::span<const Position> goals, const Barriers& barriers,
     const std::function<absl::Status(size_t)>& spend) {
-  return WayFinder(start, goals, boxes, spend).Run();
+  std::vector<Barrier> heeded;
+  heeded.reserve(barriers.racks.size());
+  for (const GroundBox& box : barriers.racks) heeded.push_back({box, kRackClearance, 0});
+  std::vector<Barrier> unmet;
+  unmet.reserve(barriers.obstacles.size());
+  // A walk may touch a rack, but not an obstacle.
+  for (const GroundBox& box : barriers.obstacles)
+    unmet.push_back({box, kObstacleClearance, 1.01 * kRounding});
+  while (true) {
+    SP_ASSIGN_OR_RETURN(std::optional<WayRound> way, WayFinder(start, goals, heeded, spend).Run());
+    if (!way) return way;
+    SP_RETURN_IF_ERROR(spend(unmet.size() * (1 + way->bends.size())));
+    const auto met = std::ranges::stable_partition(unmet, [&](const Barrier& barrier) {
+      return !IsInTheWay(barrier, start, *way, goals[way->goal]);
+    });
+    if (met.empty()) return way;
+    heeded.insert(heeded.end(), met.begin(), met.end());
+    unmet.erase(met.begin(), met.end());
+  }
 }
 
 }  // namespace signpost

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "core/formats/json_writer.h"
-#include "core/formats/map_files.h"
 #include "core/formats/lists/pick_list.h"
+#include "core/formats/map_files.h"
 #include "core/graph/edits.h"
 #include "core/index/compiler.h"
 #include "core/map/encoding.h"
@@ -127,6 +127,16 @@ std::string BinaryGltf() {
 std::map<std::string, FuzzTarget> FuzzTargets() {
   const std::string layout =
       "code: A-01\nblocks:\n  - {name: main, aisles: A-B, bays: 3, bay_pitch: 1, aisle_pitch: 3}\n";
+  const std::string hall = R"(code: A-01
+blocks:
+  - {name: main, aisles: A-C, bays: 4, bay_pitch: 1, aisle_pitch: 3, one_way: alternate,
+     aisle_lengths: from-bins, special_aisles: [{aisles: A, bays: 1-2, short_ends: open}]}
+walls: [{between: [[-3, -3], [4, -3], [4, -5]], thickness: 0.3}]
+pillars: [{at: [1.5, 3], size: [0.4, 0.5], count: [2, 1], pitch: 3}]
+obstacles: [{name: office, from: [9, 0], to: [12, 3]}]
+docks: [{codes: D-1..D-2, at: [0, -8], step: [3, 0]}]
+staging_lanes: [{code: L-1, at: [0, -6], join: A front}]
+)";
   const std::string sheet =
       R"(<worksheet><sheetData><row r="1"><c r="A1" t="s"><v>0</v></c><c r="B1" t="s"><v>1</v></c></row><row r="2" hidden="0"><c r="A2" s="0"><v>1.0</v></c>)"
       R"(<c t="inlineStr"><is><t>b</t></is></c></row></sheetData><mergeCells><mergeCell ref="C1:D2"/></mergeCells></worksheet>)";
@@ -156,6 +166,7 @@ std::map<std::string, FuzzTarget> FuzzTargets() {
       {"workbook", File("m.xlsx", WorkbookOf(sheet))},
       {"layout",
        File("m.yaml", ReadFile(SIGNPOST_SOURCE_DIR "/client_examples/warehouse/layout.yaml"))},
+      {"hall", File("m.yaml", hall, {{"b.csv", "Bin\nA-01\nB-02\nB-04\nC-03\nD-1\n"}})},
       {"bins", File("b.csv", "Bin,Aisle,Bay\nA-01,A,1\nB-03,B,3\n", {{"m.yaml", layout}})},
       {"lif",
        File(

@@ -4,137 +4,46 @@
 #include <set>
 
 #include "core/base/text.h"
+#include "core/formats/readers/bin_list_reader.h"
 #include "core/formats/readers/json_reader.h"
-#include "core/formats/lists/list_table.h"
+#include "core/formats/readers/layout_fields.h"
 #include "core/formats/readers/readers.h"
 #include "core/formats/text/json_fields.h"
 #include "core/map/validation.h"
+#include "core/warehouse/block_shape.h"
 #include "core/warehouse/warehouse.h"
 
 namespace signpost {
 namespace {
 
-constexpr auto kLayoutFields = Fields("code", "floors", "blocks", "depots", "points", "paths",
-                                      "lifts", "stairs", "bins", "profiles");
+constexpr double kUsualWallThickness = 0.2;
+
+constexpr auto kLayoutFields =
+    Fields("code", "floors", "blocks", "walls", "pillars", "obstacles", "docks", "staging_lanes",
+           "depots", "points", "paths", "lifts", "stairs", "bins", "profiles");
 constexpr auto kFloorFields = Fields("name", "height");
-constexpr auto kBlockFields = Fields(
-    "name", "floor", "origin", "along", "aisles", "aisle_pitch", "bays", "bay_pitch", "facing_bays",
-    "levels", "slots", "sides", "code", "cross_aisles_after", "closed_end", "one_way",
-    "aisle_width", "cross_aisle_width", "tags", "aisle_tags", "cross_aisle_tags", "special_aisles");
-constexpr auto kSpecialAisleFields = Fields("aisles", "one_way", "width", "tags");
+constexpr auto kBlockFields =
+    Fields("name", "floor", "origin", "along", "aisles", "aisle_pitch", "bays", "bay_pitch",
+           "facing_bays", "levels", "slots", "sides", "code", "cross_aisles_after", "closed_end",
+           "one_way", "aisle_width", "cross_aisle_width", "tags", "aisle_tags", "cross_aisle_tags",
+           "special_aisles", "aisle_lengths", "short_ends");
+constexpr auto kSpecialAisleFields =
+    Fields("aisles", "bays", "short_ends", "one_way", "width", "tags");
+constexpr auto kWallFields = Fields("name", "floor", "between", "thickness");
+constexpr auto kPillarFields = Fields("name", "floor", "at", "size", "count", "pitch");
+constexpr auto kObstacleFields = Fields("name", "floor", "from", "to");
+constexpr auto kFloorBinFields =
+    Fields("code", "codes", "at", "step", "floor", "join", "width", "tags");
 constexpr auto kPointFields = Fields("name", "at", "floor", "join", "width", "tags");
 constexpr auto kPathFields = Fields("name", "between", "cost", "one_way", "width", "tags");
 constexpr auto kLiftFields =
     Fields("name", "between", "at", "floors", "cost", "one_way", "width", "tags");
 constexpr auto kBinFields = Fields("code", "aisle", "bay", "block", "floor");
 
-// A list, or one value in the place of a list of one.
-Series OneOrMore(JsonFields& fields, std::string_view name) {
-  const JsonValue* value = fields.Find(name);
-  return value == nullptr || value->kind == JsonKind::kArray ? fields.Texts(name)
-                                                             : Series{fields.Text(name)};
-}
-
-// Labels and ranges of them. With `may_count`, a number alone means the labels from 1 to that.
-Series ReadSeries(JsonFields& fields, std::string_view name, bool may_count, ReaderMemory& memory) {
-  Series items = OneOrMore(fields, name);
-  if (items.empty()) return items;
-  if (fields.Find(name)->kind != JsonKind::kArray) {
-    const std::string text = items.front();
-    const std::vector<std::string_view> pieces = SplitWords(text, ",");
-    items.assign(pieces.begin(), pieces.end());
-    if (may_count && ParseNumber(text) && ParseInteger(text).value_or(0) < 1)
-      fields.Fail(
-          Invalid("{} is {}; give how many there are, a range such as A-H or 01-12, or a list",
-                  name, text));
-    if (may_count && ParseInteger(text)) items = {"1-" + text};
-    if (may_count && ParseInteger(text) && text.starts_with('0'))
-      fields.Fail(Invalid("{0} is {1}; write [{1}] for that one label, or 01-{1} for a range", name,
-                          Printable(text)));
-  }
-  Series series;
-  for (const std::string& item : items) {
-    fields.Fail(At(std::string(name), CheckWord("a label", Trim(item))));
-    if (!fields.status().ok()) return {};
-    const absl::StatusOr<Series> some = ExpandRange(Trim(item));
-    fields.Fail(At(std::string(name), some.status()));
-    const auto has = [&](std::string_view mark) { return item.find(mark) != std::string::npos; };
-    if (fields.Find(name)->kind != JsonKind::kArray && some.ok() && some->front() == Trim(item) &&
-        std::ranges::any_of(std::array{"-", "..", "\u2013", "\u2014", " to "}, has))
-      fields.Fail(
-          Invalid("{}: {} is not a range such as A-H, 01-12 or R1-R20; if it is one label, put it "
-                  "in square brackets",
-                  name, Quote(item)));
-    if (series.size() > kMaxSeriesLength)
-      fields.Fail(OverLimit("{} has more than {}", name, Count(kMaxSeriesLength, "label")));
-    if (some.ok()) fields.Fail(memory.Add(BytesOf(*some)));
-    if (!fields.status().ok()) return {};
-    series.insert(series.end(), some->begin(), some->end());
-  }
-  return series;
-}
-
-// Reads a length, and returns 0 if it is absent.
-double ReadLength(JsonFields& fields, std::string_view name) {
-  const std::optional<double> length = fields.Number(name);
-  if (length && !(*length >= 1e-3 && *length <= 1e6))
-    fields.Fail(Invalid("{} is {}; it must be a length from 0.001 to 1000000", name, *length));
-  return length.value_or(0);
-}
-
-std::optional<Position> ReadPoint(JsonFields& fields, std::string_view name) {
-  const JsonValue* value = fields.Find(name);
-  if (value == nullptr) return std::nullopt;
-  const absl::StatusOr<Position> position = ReadJsonPosition(*value);
-  if (!position.ok() || position->z != 0 || !CheckPosition(*position).ok())
-    fields.Fail(Invalid(
-        "{} must be two numbers, such as [12, 4.5]; the height comes from the floor", name));
-  return position.value_or(Position());
-}
-
-// Which of `words` the field is.
-std::optional<size_t> ReadChoice(JsonFields& fields, std::string_view name,
-                                 std::initializer_list<std::string_view> words) {
-  if (fields.Find(name) == nullptr) return std::nullopt;
-  std::string word = FoldKeyword(fields.Text(name));
-  if (word == "false") word = "no";
-  const auto* found = std::ranges::find(words, word, FoldKeyword);
-  if (found != words.end()) return found - words.begin();
-  fields.Fail(Invalid("{} is {}; it must be one of {}", name, fields.Find(name)->Describe(),
-                      fmt::join(words, ", ")));
-  return std::nullopt;
-}
-
-std::optional<Warehouse::Flow> ReadFlow(JsonFields& fields) {
-  const std::optional<size_t> flow =
-      ReadChoice(fields, "one_way", {"no", "front-to-back", "back-to-front", "alternate"});
-  return flow ? std::optional(static_cast<Warehouse::Flow>(*flow)) : std::nullopt;
-}
-
-std::optional<CodePattern> ReadCode(JsonFields& fields) {
-  const JsonValue* code = fields.Find("code");
-  if (code == nullptr && fields.IsNull("code"))
-    fields.Fail(Invalid("code is empty; give a pattern, or remove the line"));
-  if (code == nullptr) return std::nullopt;
-  if (code->kind == JsonKind::kObject) fields.Fail(Invalid("code: put the pattern in quotes"));
-  // Each block keeps a copy.
-  if (code->text.size() > kMaxTextBytes)
-    fields.Fail(OverLimit("code is longer than {} bytes", kMaxTextBytes));
-  const absl::StatusOr<CodePattern> pattern = CodePattern::Parse(fields.Text("code"));
-  fields.Fail(At("code", pattern.status()));
-  return pattern.ok() ? std::optional(*pattern) : std::nullopt;
-}
-
-Note ReadLayoutNote(JsonFields& fields) {
-  return {fields.Text("name"), OneOrMore(fields, "tags"), ReadLength(fields, "width")};
-}
-
-void Require(JsonFields& fields, std::initializer_list<std::string_view> names) {
-  for (const std::string_view name : names) {
-    const JsonValue* value = fields.Find(name);
-    if (value == nullptr || (value->text.empty() && value->children.empty()))
-      fields.Fail(Invalid("{} is required", name));
-  }
+// The box that has `a` and `b` at opposite corners, and is larger by `margin` on each side.
+GroundBox BoxAround(const Position& a, const Position& b, const Position& margin = {}) {
+  return {{RoundLength(std::min(a.x, b.x) - margin.x), RoundLength(std::min(a.y, b.y) - margin.y)},
+          {RoundLength(std::max(a.x, b.x) + margin.x), RoundLength(std::max(a.y, b.y) + margin.y)}};
 }
 
 // Fills in a Warehouse from the tree of a layout file.
@@ -154,6 +63,16 @@ class LayoutReader {
     }));
     SP_RETURN_IF_ERROR(
         Each(fields, "blocks", kBlockFields, std::bind_front(&LayoutReader::ReadBlock, this)));
+    SP_RETURN_IF_ERROR(
+        Each(fields, "walls", kWallFields, std::bind_front(&LayoutReader::ReadWall, this)));
+    SP_RETURN_IF_ERROR(
+        Each(fields, "pillars", kPillarFields, std::bind_front(&LayoutReader::ReadPillars, this)));
+    SP_RETURN_IF_ERROR(Each(fields, "obstacles", kObstacleFields,
+                            std::bind_front(&LayoutReader::ReadObstacle, this)));
+    for (const std::string_view list : {"docks", "staging_lanes"}) {
+      const auto read = [&](JsonFields& row) { ReadFloorBins(row, /*are_docks=*/list == "docks"); };
+      SP_RETURN_IF_ERROR(Each(fields, list, kFloorBinFields, read));
+    }
     for (const std::string_view list : {"depots", "points"}) {
       const auto read = [&](JsonFields& point) { ReadSpot(point, /*is_depot=*/list == "depots"); };
       SP_RETURN_IF_ERROR(Each(fields, list, kPointFields, read));
@@ -185,6 +104,7 @@ class LayoutReader {
       add(block.cross_aisle);
       for (const Warehouse::AisleRule& rule : block.rules) add(rule.note);
     }
+    for (const Warehouse::FloorBin& bin : warehouse_.floor_bins) add(bin.note);
     for (const Warehouse::Point& point : warehouse_.points) add(point.note);
     for (const Warehouse::Way& way : warehouse_.ways) add(way.note);
     std::vector<std::string> used = profile.avoid_tags;
@@ -249,6 +169,8 @@ class LayoutReader {
         ReadChoice(fields, "closed_end", {"no", "front", "back", "both"}).value_or(0);
     block.front_open = closed_end % 2 == 0;
     block.back_open = closed_end < 2;
+    block.lengths_from_bins = ReadChoice(fields, "aisle_lengths", {"given", "from-bins"}) == 1U;
+    block.open_short_ends = ReadShortEndsAreOpen(fields).value_or(false);
     block.flow = ReadFlow(fields).value_or(block.flow);
     block.aisle = {"", OneOrMore(fields, "aisle_tags"), ReadLength(fields, "aisle_width")};
     block.cross_aisle = {"", OneOrMore(fields, "cross_aisle_tags"),
@@ -261,8 +183,112 @@ class LayoutReader {
     inner_status_ = Each(fields, "special_aisles", kSpecialAisleFields, [&](JsonFields& rule) {
       Require(rule, {"aisles"});
       block.rules.push_back({source_, ReadSeries(rule, "aisles", /*may_count=*/false, memory_),
-                             ReadFlow(rule), ReadLayoutNote(rule)});
+                             ReadFlow(rule), ReadLayoutNote(rule),
+                             ReadSeries(rule, "bays", /*may_count=*/true, memory_),
+                             ReadShortEndsAreOpen(rule)});
+      if (rule.Find("bays") != nullptr) Require(rule, {"bays"});
     });
+  }
+
+  void KeepObstacle(JsonFields& fields, std::string_view kind, const GroundBox& box) {
+    Warehouse::Obstacle obstacle{source_, kind, fields.Text("name"), false, fields.Text("floor"),
+                                 box};
+    if (!obstacle.name.empty()) fields.Fail(CheckWord("name", obstacle.name));
+    // A name would not fit on a wall or a pillar.
+    obstacle.is_labelled = kind == "obstacle" && !obstacle.name.empty();
+    if (warehouse_.obstacles.size() == kMaxWarehouseItems)
+      fields.Fail(OverLimit("the layout has more than {}, pieces of wall and pillars",
+                            Count(kMaxWarehouseItems, "obstacle")));
+    fields.Fail(memory_.Add(2 * sizeof(obstacle) + source_.size() + obstacle.name.size() +
+                            obstacle.floor.size()));
+    if (fields.status().ok()) warehouse_.obstacles.push_back(std::move(obstacle));
+  }
+
+  void ReadWall(JsonFields& fields) {
+    Require(fields, {"between"});
+    const std::vector<Position> points = ReadPointList(fields, "between");
+    if (points.size() < 2) fields.Fail(Invalid("between must have at least two points"));
+    const double given = ReadLength(fields, "thickness");
+    const double half = (given > 0 ? given : kUsualWallThickness) / 2;
+    for (size_t i = 1; i < points.size() && fields.status().ok(); ++i) {
+      const Position& from = points[i - 1];
+      const Position& to = points[i];
+      if ((from.x == to.x) == (from.y == to.y))
+        fields.Fail(Invalid(
+            "the piece from ({}, {}) to ({}, {}) must run along x or along y; give a slanting wall "
+            "as steps",
+            from.x, from.y, to.x, to.y));
+      // A wall stops at its first and last points, so a door is as wide as the gap that is left.
+      // At any other point it reaches on, to fill the corner.
+      const Position reach = (to - from) * (half / Distance(from, to));
+      KeepObstacle(fields, "wall",
+                   BoxAround(i > 1 ? from - reach : from, i + 1 < points.size() ? to + reach : to,
+                             from.x == to.x ? Position{half, 0} : Position{0, half}));
+    }
+  }
+
+  void ReadPillars(JsonFields& fields) {
+    Require(fields, {"at", "size"});
+    const Position first = ReadPoint(fields, "at").value_or(Position());
+    const Position size = ReadExtent(fields, "size").value_or(Position());
+    const Position count = ReadPoint(fields, "count").value_or(Position{1, 1});
+    const std::optional<Position> pitch = ReadExtent(fields, "pitch");
+    if (pitch.has_value() != (fields.Find("count") != nullptr))
+      fields.Fail(Invalid("a grid of pillars needs both count and pitch"));
+    for (const double each : {count.x, count.y}) {
+      if (each < 1 || each != std::floor(each))
+        fields.Fail(Invalid("count must be two whole numbers from 1, such as [4, 3]"));
+    }
+    const Position step = pitch.value_or(Position());
+    for (int row = 0; row < count.y && fields.status().ok(); ++row) {
+      for (int column = 0; column < count.x && fields.status().ok(); ++column) {
+        const Position middle = first + Position{column * step.x, row * step.y};
+        KeepObstacle(fields, "pillar", BoxAround(middle, middle, size * 0.5));
+      }
+    }
+  }
+
+  void ReadObstacle(JsonFields& fields) {
+    Require(fields, {"from", "to"});
+    const GroundBox box = BoxAround(ReadPoint(fields, "from").value_or(Position()),
+                                    ReadPoint(fields, "to").value_or(Position()));
+    if (box.low.x == box.high.x || box.low.y == box.high.y)
+      fields.Fail(Invalid("from and to are opposite corners, so they must differ in x and in y"));
+    KeepObstacle(fields, "obstacle", box);
+  }
+
+  // One dock or staging lane, or a row of them.
+  void ReadFloorBins(JsonFields& fields, bool are_docks) {
+    const bool is_row = fields.Find("codes") != nullptr;
+    if (is_row && fields.Find("code") != nullptr)
+      fields.Fail(Invalid("give code or codes, not both"));
+    Require(fields, {is_row ? "codes" : "code", "at"});
+    const Series codes = is_row ? ReadSeries(fields, "codes", /*may_count=*/false, memory_)
+                                : Series{fields.Text("code")};
+    const Position first = ReadPoint(fields, "at").value_or(Position());
+    const Position step = ReadPoint(fields, "step").value_or(Position());
+    if (codes.size() > 1 && step == Position())
+      fields.Fail(Invalid("several codes need a step from each to the next, such as [4, 0]"));
+    if (warehouse_.floor_bins.size() + codes.size() > kMaxWarehouseItems)
+      fields.Fail(OverLimit("the layout has more than {} and staging lanes",
+                            Count(kMaxWarehouseItems, "dock")));
+    Warehouse::FloorBin bin{source_,
+                            are_docks,
+                            "",
+                            {"", OneOrMore(fields, "tags"), ReadLength(fields, "width")},
+                            fields.Text("floor"),
+                            first,
+                            OneOrMore(fields, "join")};
+    fields.Fail(memory_.Add(codes.size() * (2 * sizeof(bin) + source_.size() + bin.floor.size() +
+                                            BytesOf(bin.join) + BytesOf(bin.note.tags))));
+    for (size_t i = 0; i < codes.size() && fields.status().ok(); ++i) {
+      fields.Fail(CheckWord("a code", codes[i]));
+      const Position position = first + step * static_cast<double>(i);
+      bin.code = codes[i];
+      bin.position = {RoundLength(position.x), RoundLength(position.y)};
+      bin.follows_in_row = i > 0;
+      warehouse_.floor_bins.push_back(bin);
+    }
   }
 
   void ReadSpot(JsonFields& fields, bool is_depot) {
@@ -337,68 +363,6 @@ class LayoutReader {
   std::string source_;         // Where the item being read was written.
   absl::Status inner_status_;  // From a list within an item; it has its place already.
 };
-
-constexpr std::array kBinColumns = {
-    Column{"bin", kBinTitles},
-    Column{"aisle", "aisle gang"},
-    Column{"bay", "bay feld"},
-    Column{"block", "block"},
-    Column{"floor", "floor storey"},
-    Column{"x", "x", Column::Holds::kLength},
-    Column{"y", "y", Column::Holds::kLength},
-};
-
-Warehouse::Bin BinOf(Table::Row& row, const Unit& unit) {
-  Warehouse::Bin bin{row.Text("bin"), row.Text("block"), row.Text("aisle"),
-                     row.Text("bay"), row.Text("floor"), {}};
-  if (bin.aisle.empty() || bin.bay.empty()) {
-    const std::optional<double> x = row.Number("x", unit);
-    const std::optional<double> y = row.Number("y", unit);
-    // Zeros are what a WMS has in fields that nobody filled in.
-    if (x && y && (*x != 0 || *y != 0)) bin.position = {*x * unit.size, *y * unit.size};
-  }
-  return bin;
-}
-
-// Reads the tables at once, and their rows when the list is called.
-absl::StatusOr<Warehouse::BinList> ReadBinLists(std::vector<MapFile> files, const TableRules& rules,
-                                                Reservation& memory, Account& account) {
-  const auto tables = std::make_shared<std::vector<Table>>();
-  for (MapFile& file : files) {
-    SP_ASSIGN_OR_RETURN(std::vector<Table> sheets,
-                        Table::Read(std::move(file), kBinColumns, rules, memory, account));
-    const auto has_bins = [](const Table& table) { return table.Has("bin"); };
-    if (std::ranges::none_of(sheets, has_bins) &&
-        !(sheets.size() == 1 && sheets[0].AssumeOnlyColumn("bin")))
-      return Invalid("{}; title the column of codes \"bin\", or give --column bin=TITLE",
-                     sheets.front().DescribeHeader());
-    for (Table& sheet : sheets) {
-      if (has_bins(sheet)) {
-        tables->push_back(std::move(sheet));
-      } else {
-        sheet.PassOver();
-      }
-    }
-  }
-  SP_RETURN_IF_ERROR(Table::CheckRules(*tables, rules));
-  for (Table& table : *tables)
-    SP_RETURN_IF_ERROR(table.Use({"bin", "aisle", "bay", "block", "floor", "x", "y"}));
-  return [tables](const std::function<absl::Status(const Warehouse::Bin&)>& place) -> absl::Status {
-    for (const Table& table : *tables) {
-      const Unit unit = table.UnitOf("x").value_or(table.UnitOf("y").value_or(Unit::Metre()));
-      size_t count = 0;
-      SP_RETURN_IF_ERROR(table.ForEachRow([&](Table::Row& row) {
-        ++count;
-        Warehouse::Bin bin = BinOf(row, unit);
-        bin.list = table.name();
-        bin.line = row.line();
-        return row.Here(place(bin));
-      }));
-      if (count == 0) return Invalid("{}: the list has a header, but no bins", table.name());
-    }
-    return absl::OkStatus();
-  };
-}
 
 absl::Status ReadLayout(const absl::StatusOr<JsonValue>& root, ReaderInput& in) {
   SP_RETURN_IF_ERROR(root.status());
