@@ -166,7 +166,7 @@ staging_lanes: [{code: L-1, at: [0, -6], join: A front}]
       {"workbook", File("m.xlsx", WorkbookOf(sheet))},
       {"layout",
        File("m.yaml", ReadFile(SIGNPOST_SOURCE_DIR "/client_examples/warehouse/layout.yaml"))},
-      {"hall", File("m.yaml", hall, {{"b.csv", "Bin\nA-01\nB-02\nB-04\nC-03\nD-1\n"}})},
+      {"hall", File("m.yaml", hall, {{"b.csv", "Bin\nA-01\nB-02\nB-04\nC-01\nC-03\nD-1\n"}})},
       {"bins", File("b.csv", "Bin,Aisle,Bay\nA-01,A,1\nB-03,B,3\n", {{"m.yaml", layout}})},
       {"lif",
        File(
