@@ -14,8 +14,9 @@ signpost_library(metrics PUBLIC signpost_maps prometheus-cpp::core PRIVATE spdlo
 signpost_library(access PUBLIC signpost_base PRIVATE signpost_text OpenSSL::SSL)
 signpost_library(api/messages PUBLIC signpost_maps signpost_protobuf)
 signpost_library(api/queries PUBLIC signpost_messages signpost_metrics signpost_crowd signpost_tactics)
+signpost_library(api/queries/tours PUBLIC signpost_queries)
 signpost_library(api/changes PUBLIC signpost_messages PRIVATE spdlog::spdlog)
-signpost_library(api PUBLIC signpost_access signpost_changes signpost_queries)
+signpost_library(api PUBLIC signpost_access signpost_changes signpost_tours)
 # Reflection registers itself when its library is loaded, so the linker must not drop it.
 signpost_library(grpc PUBLIC signpost_api gRPC::grpc++ PRIVATE gRPC::grpc++_reflection spdlog::spdlog)
 

@@ -7,7 +7,8 @@ include(GoogleTest)
 find_program(SIGNPOST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 find_library(DETOUR_LIBRARY Detour REQUIRED)
-signpost_library(support PUBLIC signpost::core signpost_crowd signpost_tactics PRIVATE Boost::headers ${DETOUR_LIBRARY})
+signpost_library(support PUBLIC signpost::core signpost_crowd signpost_tactics
+                 PRIVATE Boost::headers nlohmann_json::nlohmann_json ${DETOUR_LIBRARY})
 target_compile_definitions(signpost_support PUBLIC
   SIGNPOST_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SIGNPOST_SANITIZED=$<CONFIG:Sanitize>)
 

@@ -9,12 +9,13 @@
 #include "core/base/text.h"
 #include "core/query/many_goals.h"
 #include "core/query/way_out.h"
+#include "core/tour/circuit.h"
 #include "core/tour/cycle.h"
 
 namespace signpost {
 namespace {
 
-// With choices of nodes, the order and the choices are improved in turn, at most this often.
+// With choices of nodes, the order and the choices are at last improved in turn, at most this often.
 constexpr int kMaxTurns = 4;
 
 // All the stops of one group that are at the same place.
@@ -25,7 +26,7 @@ struct Visit {
 };
 
 // Plans one tour. It gathers the stops into visits, drops those that cannot be made, and then
-// improves their order and the choice of nodes in turn. A *call* is the node chosen for the start,
+// improves their order and the choice of nodes. A *call* is the node chosen for the start,
 // a visit or the end, as a place in nodes_.
 class Planner {
  public:
@@ -47,7 +48,11 @@ class Planner {
         tour_.outcome = Outcome::kUnknownGoal;
       return std::move(tour_);
     }
-    for (int turn = 0; turn < kMaxTurns; ++turn) {
+    if (has_choices_) {
+      tour_.proven_optimal = ReorderWithChoices(calls);
+      calls = ChooseNodes(visits_);
+    }
+    for (int turn = 0; turn < kMaxTurns && !tour_.proven_optimal; ++turn) {
       const bool exact = Reorder(calls);
       tour_.proven_optimal = exact && !has_choices_;
       const std::vector<int> before = std::exchange(calls, ChooseNodes(visits_));
@@ -65,8 +70,9 @@ class Planner {
     });
   }
   bool has_end() const { return !request_.end.empty(); }
-  absl::Status CheckNotAbandoned() const {
-    return request_.abandoned() ? absl::CancelledError("the call was cancelled") : absl::OkStatus();
+  bool MustStop() {
+    if (request_.out_of_time() || request_.abandoned()) tour_.stopped_early = true;
+    return tour_.stopped_early;
   }
 
   void LeaveOut(const Visit& visit, Tour::Obstacle why) {
@@ -106,7 +112,7 @@ class Planner {
                        Count(kMaxTourNodes, "node"));
     costs_.resize(size * size);
     for (size_t row = 0; row < size; ++row) {
-      SP_RETURN_IF_ERROR(CheckNotAbandoned());
+      SP_RETURN_IF_ERROR(CheckNotAbandoned(request_));
       map_.costs(nodes_[row], nodes_, std::span(costs_).subspan(row * size, size));
     }
     return absl::OkStatus();
@@ -167,12 +173,15 @@ class Planner {
       weight[i] =
           weight[next[i]] + visits_[calls[i].first].stops.size() * (only_call ? kMaxTourNodes : 1);
     }
-    std::vector<Visit> rest = std::exchange(visits_, {});
+    std::vector<Visit> all = std::exchange(visits_, {});
+    std::vector<Visit> rest = all;
     for (size_t i = std::ranges::max_element(weight) - weight.begin(); i < calls.size();
          i = next[i]) {
       if (Visit& visit = rest[calls[i].first]; !visit.stops.empty())
         visits_.push_back(std::exchange(visit, {}));
     }
+    // With choices, the longest chain may miss a way through all the visits.
+    if (has_choices_ && visits_.size() < all.size() && TakeIfWalkable(all)) return;
     for (const Visit& visit : rest) LeaveOut(visit, Tour::Obstacle::kConflict);
   }
 
@@ -197,6 +206,57 @@ class Planner {
     for (size_t i = visits.size(); i-- > 0; choice = best[i][choice].second)
       calls[i] = visits[i].choices[choice];
     return calls;
+  }
+
+  PlaceCosts CircuitCosts() const {
+    const int size = static_cast<int>(nodes_.size());
+    PlaceCosts costs;
+    costs.Reset(PlaceCosts::kFirstStop + size);
+    const auto set_row = [&](int place, const std::vector<int>& starts) {
+      const std::span<float> row = costs.row(place);
+      std::ranges::fill(row, INFINITY);
+      if (!has_end()) row[PlaceCosts::kEnd] = 0;
+      const auto lower = [](float& cost, double to) { cost = std::min<float>(cost, to); };
+      for (const int from : starts) {
+        for (int to = 0; to < size; ++to) lower(row[PlaceCosts::kFirstStop + to], Cost(from, to));
+        for (const int to : end_.choices) lower(row[PlaceCosts::kEnd], Cost(from, to));
+      }
+    };
+    set_row(PlaceCosts::kStart, start_.choices);
+    for (int from = 0; from < size; ++from) set_row(PlaceCosts::kFirstStop + from, {from});
+    costs.Finish();
+    return costs;
+  }
+
+  // Makes `visits` the tour's, in the order that a search from `first` finds, if it finds one.
+  // Returns whether that order is the best.
+  bool SearchWithChoices(std::vector<Visit> visits, std::vector<Call> first) {
+    std::vector<Errand> errands;
+    for (const Visit& visit : visits) {
+      Errand& errand = errands.emplace_back(Errand{{}, visit.group});
+      for (const int node : visit.choices) errand.options.push_back({PlaceCosts::kFirstStop + node});
+    }
+    const auto [circuit, is_cheapest] =
+        PlanCircuit(CircuitCosts(), errands, std::move(first), [this] { return MustStop(); });
+    if (circuit.size() < visits.size()) return false;
+    visits_.clear();
+    for (const Call& call : circuit.stops()) visits_.push_back(std::move(visits[call.errand]));
+    return is_cheapest;
+  }
+
+  bool TakeIfWalkable(const std::vector<Visit>& visits) {
+    SearchWithChoices(visits, {});
+    return visits_.size() == visits.size();
+  }
+
+  bool ReorderWithChoices(const std::vector<int>& calls) {
+    std::vector<Call> first;
+    for (int i = 0; i < std::ssize(visits_); ++i) {
+      const std::vector<int>& choices = visits_[i].choices;
+      first.push_back(
+          {i, static_cast<int>(std::ranges::find(choices, calls[i + 1]) - choices.begin())});
+    }
+    return SearchWithChoices(visits_, std::move(first));
   }
 
   // A step to a lower group is forbidden, which is all that it takes to keep the groups in order.
@@ -227,10 +287,7 @@ class Planner {
       if (i == 0 || visits_[i].group != visits_[i - 1].group) group_sizes.push_back(0);
       ++group_sizes.back();
     }
-    const OutOfTime out_of_time = [this] {
-      if (request_.out_of_time() || request_.abandoned()) tour_.stopped_early = true;
-      return tour_.stopped_early;
-    };
+    const OutOfTime out_of_time = [this] { return MustStop(); };
     const std::optional<Cycle> cheapest = CheapestCycle(costs, group_sizes, out_of_time);
     Cycle cycle(visits_.size());
     std::iota(cycle.begin(), cycle.end(), 1);
@@ -255,7 +312,7 @@ class Planner {
     };
     std::vector<Visit> listed;
     for (size_t i = 0; i < visits_.size(); ++i) {
-      SP_RETURN_IF_ERROR(CheckNotAbandoned());
+      SP_RETURN_IF_ERROR(CheckNotAbandoned(request_));
       for (const size_t stop : visits_[i].stops) {
         tour_.order.push_back(stop);
         walk_to(calls[i + 1]);
@@ -270,7 +327,7 @@ class Planner {
     const std::vector<int> listed_calls = ChooseNodes(std::move(listed));
     if (listed_calls.empty()) tour_.listed_cost = kNoRoute;
     for (size_t i = 1; i < listed_calls.size(); ++i) {
-      SP_RETURN_IF_ERROR(CheckNotAbandoned());
+      SP_RETURN_IF_ERROR(CheckNotAbandoned(request_));
       tour_.listed_cost += map_.path(nodes_[listed_calls[i - 1]], nodes_[listed_calls[i]]).cost;
     }
     return absl::OkStatus();
@@ -315,15 +372,29 @@ absl::Status CheckStopCount(size_t stops) {
   return OverLimit("the tour has {}; the limit is {}", Count(stops, "stop"), kMaxTourStops);
 }
 
+absl::Status CheckNotAbandoned(const TourRequest& request) {
+  return request.abandoned() ? absl::CancelledError("the call was cancelled") : absl::OkStatus();
+}
+
+size_t TourScratchBytes(const TourRequest& request) {
+  constexpr size_t kOrderingBytes = size_t{10} << 20;
+  size_t nodes = request.start.size() + (request.round_trip ? 1 : request.end.size());
+  for (const TourRequest::Stop& stop : request.stops) nodes += stop.nodes.size();
+  const bool has_choices = nodes > request.stops.size() + 2;
+  nodes = std::min(nodes + kMaxNodesOfAnAlias, kMaxTourNodes);
+  return nodes * nodes * sizeof(double) +
+         (has_choices ? PlaceCosts::BytesFor(nodes) + kCheapestCircuitBytes : kOrderingBytes);
+}
+
+TourMap TourMapOf(const Index& index) {
+  return {[&](NodeIndex start, auto goals, auto costs) { CostsToGoals(index, start, goals, costs); },
+          [&](NodeIndex start, NodeIndex goal) { return FindPath(index, start, goal); },
+          [&](NodeIndex start) { return ReturnPoints(*index.costs, start); }};
+}
+
 absl::StatusOr<Tour> PlanTour(const Index& index, const TourRequest& request) {
   if (index.graph->has_surface()) return Invalid("on a surface, give PlanTour() a TourMap");
-  return PlanTour(
-      TourMap{[&](NodeIndex start, auto goals, auto costs) {
-                CostsToGoals(index, start, goals, costs);
-              },
-              [&](NodeIndex start, NodeIndex goal) { return FindPath(index, start, goal); },
-              [&](NodeIndex start) { return ReturnPoints(*index.costs, start); }},
-      request);
+  return PlanTour(TourMapOf(index), request);
 }
 
 absl::StatusOr<Tour> PlanTour(const TourMap& map, const TourRequest& request) {

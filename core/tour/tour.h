@@ -10,9 +10,10 @@
 namespace signpost {
 
 inline constexpr size_t kMaxTourStops = 500;
+// The most other places that a stop may have in the server's calls.
+inline constexpr size_t kMaxAlternatives = 64;
 // The nodes of the start, the stops and the end together.
-inline constexpr size_t kMaxTourNodes = 1'000;
-inline constexpr size_t kTourScratchBytes = size_t{12} << 20;  // At most, beside the legs.
+inline constexpr size_t kMaxTourNodes = 4'000;
 
 // Fails with RESOURCE_EXHAUSTED if a tour may not have so many stops.
 absl::Status CheckStopCount(size_t stops);
@@ -23,7 +24,7 @@ using Choices = std::vector<NodeIndex>;
 // What PlanTour() is asked. Every node must be one of the index's graph.
 struct TourRequest {
   struct Stop {
-    Choices nodes;
+    Choices nodes;        // The tour chooses among them.
     int group = 0;        // Lower groups are visited first.
     bool closed = false;  // The stop is out of use, although its nodes may be open.
   };
@@ -41,6 +42,11 @@ struct TourRequest {
   // Polled now and then. Once it returns true, planning fails with CANCELLED.
   std::function<bool()> abandoned = [] { return false; };
 };
+
+// Fails with CANCELLED if the request is abandoned.
+absl::Status CheckNotAbandoned(const TourRequest& request);
+// The most memory that planning it takes, beside the legs.
+size_t TourScratchBytes(const TourRequest& request);
 
 // The answer of PlanTour(). It names each stop by its index in TourRequest::stops.
 struct Tour {
@@ -74,9 +80,10 @@ struct Tour {
   bool stopped_early = false;  // The search was cut short by `out_of_time`.
 };
 
-// Orders the stops and finds the path of each leg. The order is exact for up to 15 different
-// places, or more in small groups, and otherwise comes from local search. Unless time runs out, the
-// same request gives the same tour. It looks up the cost between every two nodes of the request.
+// Orders the stops, chooses the node of each, and finds the path of each leg. The tour is exact for
+// up to 15 different stops unless they have very many nodes, and for more in small groups if each
+// has one node. Otherwise it comes from local search. Unless time runs out, the same request gives
+// the same tour. It looks up the cost between every two nodes of the request.
 //
 // Fails with RESOURCE_EXHAUSTED past kMaxTourStops or kMaxTourNodes, and with CANCELLED if it is
 // abandoned. A stop that cannot be visited is no error; see Tour::left_out.
@@ -92,6 +99,9 @@ struct TourMap {
   // Where a round trip from `start` may end.
   std::function<Choices(NodeIndex start)> return_points;
 };
+
+// The nodes of a map that has no surface. It refers to `index`.
+TourMap TourMapOf(const Index& index);
 
 // Plans a tour of any places, such as positions on a surface, whose edges alone do not join them.
 absl::StatusOr<Tour> PlanTour(const TourMap& map, const TourRequest& request);

@@ -104,6 +104,7 @@ std::vector<Method> TableRows() {
       QueryRow<ReachableRequest, ReachableResponse>("Reachable", kQuery),
       QueryRow<CostMatrixRequest, CostMatrixResponse>("CostMatrix", kQuery),
       QueryRow<PlanTourRequest, PlanTourResponse>("PlanTour", kQuery),
+      QueryRow<PlanWaveRequest, PlanWaveResponse>("PlanWave", kQuery),
       QueryRow<GetDrawingRequest, GetDrawingResponse>("GetDrawing", kQuery, kUncompiled),
       QueryRow<SearchRequest, SearchResponse>("Search", kQuery, kUncompiled),
       QueryRow<FlowFieldRequest, FlowFieldResponse, Kind::kChunkedQuery>("FlowField", kQuery),

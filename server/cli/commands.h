@@ -32,6 +32,7 @@ absl::Status RunNearest(Flags& flags);
 absl::Status RunReachable(Flags& flags);
 absl::Status RunMatrix(Flags& flags);
 absl::Status RunTour(Flags& flags);
+absl::Status RunWave(Flags& flags);
 absl::Status RunSearch(Flags& flags);
 absl::Status RunExport(Flags& flags);
 absl::Status RunRender(Flags& flags);

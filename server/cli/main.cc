@@ -48,6 +48,7 @@ constexpr auto kCommands = std::to_array<Command>({
     {"reachable", RunReachable, "Print every node within a cost"},
     {"matrix", RunMatrix, "Print the cost from each start to each goal"},
     {"tour", RunTour, "Print the best order for a pick list"},
+    {"wave", RunWave, "Put open orders on carts, and print each cart's list"},
     {"search", RunSearch, "Run a textbook search, which needs no compile"},
     {"export", RunExport, "Print a map as native JSON, with the same hash"},
     {"render", RunRender, "Print a picture of a map as SVG"},

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <set>
 #include <sstream>
 
@@ -23,6 +24,7 @@ class Words {
     return Find(key) < all.size() ? all[Find(key) + 1] : "";
   }
   int Integer(size_t index) const { return std::stoi(std::string(all.at(index))); }
+  int Number(std::string_view key) const { return Integer(Find(key) + 1); }
 
   std::vector<std::string_view> all;
 
@@ -32,7 +34,7 @@ class Words {
 
 // The number in a column of the first line that starts with `start`.
 double Published(const std::string& file, const std::string& start, size_t column) {
-  const std::string text = ReadFile(DataFolder() / "picking" / file);
+  const std::string text = ReadFile(DataFolder() / file);
   std::vector<std::string_view> cells;
   SplitWords(std::string_view(text).substr(text.find("\n" + start), 300), ",\r\n", cells);
   return std::stod(std::string(cells.at(column)));
@@ -53,28 +55,39 @@ double GeoDistance(const Position& a, const Position& b) {
   return std::floor(6378.388 * std::acos(((1 + q1) * q2 - (1 - q1) * q3) / 2) + 1);
 }
 
+std::set<std::filesystem::path> InstancesIn(const std::string& folder) {
+  std::set<std::filesystem::path> paths;
+  for (const auto& file : std::filesystem::directory_iterator(DataFolder() / folder)) {
+    if (file.path().extension() == ".txt") paths.insert(file.path());
+  }
+  return paths;
+}
+
+// All but the optima. With the depot at the top, the hall is turned round.
+PickingInstance HallOf(const std::filesystem::path& path, const Words& words) {
+  PickingInstance hall{path.filename(), words.Number("NUM_AISLES"), words.Number("NUM_CELLS"),
+                       words.Number("DEPOT_AISLE"), {}};
+  const bool is_turned = words.After("DEPOT_LOCATION") == "top";
+  for (size_t i = 0; i < words.all.size(); ++i) {
+    if (words.all[i] != "AISLE") continue;
+    const int cell = words.Integer(i + 3);
+    hall.picks.push_back({words.Integer(i + 1), is_turned ? hall.cells - 1 - cell : cell});
+  }
+  return hall;
+}
+
 }  // namespace
 
 std::vector<PickingInstance> PickingInstance::All() {
-  std::set<std::filesystem::path> paths;
-  for (const auto& file : std::filesystem::directory_iterator(DataFolder() / "picking")) {
-    if (file.path().extension() == ".txt") paths.insert(file.path());
-  }
   std::vector<PickingInstance> instances;
-  for (const std::filesystem::path& path : paths) {
+  for (const std::filesystem::path& path : InstancesIn("picking")) {
     const Words words(path);
-    const auto number = [&](std::string_view key) { return words.Integer(words.Find(key) + 1); };
-    PickingInstance& each = instances.emplace_back(PickingInstance{
-        path.filename(), number("NUM_AISLES"), number("NUM_CELLS"), number("DEPOT_AISLE"), {}});
-    for (size_t i = 0; i < words.all.size(); ++i) {
-      if (words.all[i] == "AISLE")
-        each.picks.push_back({words.Integer(i + 1), words.Integer(i + 3)});
-    }
-    each.optima = {Published("results_SPRP.csv",
+    PickingInstance& each = instances.emplace_back(HallOf(path, words));
+    each.optima = {Published("picking/results_SPRP.csv",
                              fmt::format("SPRP,true,{},{},{},1,0,", each.aisles, each.cells,
-                                         number("NUM_ARTICLES")),
+                                         words.Number("NUM_ARTICLES")),
                              12),
-                   Published("results_SPRP_two_block.csv", each.name, 6)};
+                   Published("picking/results_SPRP_two_block.csv", each.name, 6)};
   }
   return instances;
 }
@@ -109,6 +122,54 @@ double PickingInstance::SShapeLength() const {
   const int count = static_cast<int>(depths.size());
   const int across = std::max(last, depot_aisle) - std::min(depths.begin()->first, depot_aisle);
   return 2 * 3 * across + (count - count % 2) * (cells + 1) + count % 2 * 2 * last_depth;
+}
+
+std::vector<ScatteredInstance> ScatteredInstance::All() {
+  std::vector<ScatteredInstance> instances;
+  for (const std::filesystem::path& path : InstancesIn("scattered")) {
+    const Words words(path);
+    ScatteredInstance& each = instances.emplace_back(
+        ScatteredInstance{HallOf(path, words), {}, static_cast<size_t>(words.Number("NUM_ARTICLES"))});
+    for (size_t i = 0; i < words.all.size(); ++i) {
+      if (words.all[i] == "AISLE") each.articles.push_back(words.Integer(i - 1));
+    }
+    const char alpha = each.hall.name[each.hall.name.find('F') + 1];
+    each.hall.optima[0] =
+        Published("scattered/results_SPRP-SS.csv",
+                  fmt::format("SPRP with Scattered Storage,true,{},{},{},{},0,", each.hall.aisles,
+                              each.hall.cells, each.article_count, alpha),
+                  10);
+  }
+  return instances;
+}
+
+TourRequest ScatteredInstance::Request(const Graph& graph) const {
+  TourRequest request = hall.Request(graph);
+  const std::vector<TourRequest::Stop> bins = std::exchange(request.stops, {});
+  request.stops.resize(article_count);
+  for (size_t i = 0; i < bins.size(); ++i) request.stops[articles[i]].nodes.push_back(bins[i].nodes[0]);
+  return request;
+}
+
+std::filesystem::path BatchingInstance::HallPath() {
+  return DataFolder() / "batching" / "twelve-racks.json";
+}
+
+std::vector<BatchingInstance> BatchingInstance::All() {
+  std::vector<BatchingInstance> instances;
+  for (const nlohmann::json& each :
+       nlohmann::json::parse(ReadFile(DataFolder() / "batching" / "twelve-racks-waves.json")))
+    instances.push_back({each["name"], each["max_orders"], each["orders"], each["published_length"]});
+  return instances;
+}
+
+WaveRequest BatchingInstance::Request(const Graph& graph) const {
+  WaveRequest request{{{graph.FindId(0)}, {}, {graph.FindId(1)}}, {}, max_orders};
+  for (const std::vector<NodeId>& ids : orders) {
+    WaveRequest::Order& order = request.orders.emplace_back();
+    for (const NodeId id : ids) order.lines.push_back({{{{graph.FindId(id)}}}});
+  }
+  return request;
 }
 
 PlainMap ReadTsplib(const std::string& name) {

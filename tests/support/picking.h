@@ -1,10 +1,11 @@
 // Hessler and Irnich's instances of single picker routing, and TSPLIB's.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
-#include "core/tour/tour.h"
+#include "core/tour/wave.h"
 #include "tests/support/oracle.h"
 
 namespace signpost::testing {
@@ -30,6 +31,30 @@ struct PickingInstance {
   int depot_aisle = 0;
   std::vector<Pick> picks;
   std::array<double, 2> optima{};  // As published, for one block and for two.
+};
+
+// Their instances in which each article lies in several bins.
+struct ScatteredInstance {
+  static std::vector<ScatteredInstance> All();
+
+  TourRequest Request(const Graph& graph) const;
+
+  PickingInstance hall;          // With every bin as a pick, and the optimum for one block.
+  std::vector<size_t> articles;  // For each of the hall's picks.
+  size_t article_count = 0;
+};
+
+// Oxenstierna's instances of order batching, all in one hall.
+struct BatchingInstance {
+  static std::filesystem::path HallPath();
+  static std::vector<BatchingInstance> All();
+
+  WaveRequest Request(const Graph& graph) const;
+
+  std::string name;
+  size_t max_orders = 0;
+  std::vector<std::vector<NodeId>> orders;
+  double published_length = 0;
 };
 
 // A complete graph. Reads the kinds of distance that att48, bayg29, burma14, ftv33 and si175 have.

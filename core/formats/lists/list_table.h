@@ -9,6 +9,13 @@ namespace signpost {
 inline constexpr std::string_view kBinTitles =
     "bin bincode binid binlocation pickbin pickfrom frombin storagebin lagerplatz bins | "
     "picklocation location locationcode loc stop place code locations | locationid";
+inline constexpr std::string_view kSkuTitles = "sku skucode skuid partnumber partno material";
+inline constexpr std::string_view kItemTitles =
+    "item itemcode itemid product productcode productid article artikel artikelnummer";
+inline constexpr std::string_view kUnitTitles = "uom unit unitofmeasure unitofmeasurecode einheit";
+
+// The greatest quantity or weight in a list.
+inline constexpr double kMaxListedAmount = 1e9;
 
 // One column of a list.
 struct ListColumn {

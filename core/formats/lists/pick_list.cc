@@ -20,9 +20,9 @@ constexpr std::array kPickColumns = {
            "quantityrequired qtyrequired requiredqty requiredquantity menge anzahl | qtyordered "
            "quantityordered orderqty orderquantity | count amount pieces pcs",
            Holds::kRemark},
-    Column{"unit", "uom unit unitofmeasure unitofmeasurecode einheit", Holds::kRemark},
-    Column{"sku", "sku skucode skuid partnumber partno material", Holds::kRemark},
-    Column{"item", "item itemcode itemid product productcode productid article artikel artikelnummer", Holds::kRemark},
+    Column{"unit", kUnitTitles, Holds::kRemark},
+    Column{"sku", kSkuTitles, Holds::kRemark},
+    Column{"item", kItemTitles, Holds::kRemark},
     Column{"description", "description itemdescription itemname productname bezeichnung",
            Holds::kRemark},
     Column{"order", "order orderid salesorder salesorderid orderref auftrag auftragsnummer", Holds::kRemark},

@@ -27,6 +27,8 @@ class Sheet {
   static constexpr std::string_view kUncalculated = "\001a formula that was never calculated";
   static constexpr std::string_view kRounded = "\001a number too long for a spreadsheet";
 
+  // For AddCell: kDate or kRounded, with the value as text for remark().
+  static std::string AlteredCell(std::string_view kind, std::string_view value);
   // For AddCell: a number that a workbook holds, and the text that its format makes of it.
   static std::string NumberCell(double value, std::string_view shown);
 
@@ -53,6 +55,9 @@ class Sheet {
   // Returns the cell as it is shown, which is how to read a code or a name. It is empty past the
   // end of the row.
   std::string_view cell(size_t row, size_t column) const;
+  // Like cell(), for text that is only shown. A date is as ISO 8601 has it, and a formula without a
+  // value is empty.
+  std::string_view remark(size_t row, size_t column) const;
   // The value behind a workbook's cell that is shown as more than plain digits: as 1.5 whatever the
   // table's decimal mark is, as "12 m", or as a time. Other cells have only their text.
   std::optional<double> number(size_t row, size_t column) const;
@@ -66,6 +71,7 @@ class Sheet {
  private:
   // A number is stored as this mark and its value, and then the mark and its text if that differs.
   static constexpr char kNumberMark = '\x02';
+  static constexpr char kValueMark = '\x03';  // Between the two parts of an AlteredCell().
 
   struct Row {
     uint32_t line;
@@ -74,6 +80,7 @@ class Sheet {
   };
 
   std::string_view Stored(size_t row, size_t column) const;
+  std::string_view Shown(size_t row, size_t column) const;
   size_t First(size_t row) const { return row == 0 ? 0 : rows_[row - 1].end; }
 
   std::string name_;
@@ -84,6 +91,11 @@ class Sheet {
   std::vector<Row> rows_;
   size_t blanks_ = 0;  // Cells that are stored only if a filled one follows them.
 };
+
+// Whether a spreadsheet that opens a CSV file would run this cell as a formula, or turn it into a
+// number or a date that reads differently. An apostrophe before it prevents that, and Sheet takes
+// it off again.
+bool NeedsApostrophe(std::string_view text);
 
 // Reads up to `max_rows` rows of a CSV file. Fails on broken quotes, or a row with too many cells.
 absl::StatusOr<Sheet> ReadCsv(const TextFile& file, char delimiter, size_t max_rows = SIZE_MAX);

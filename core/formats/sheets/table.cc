@@ -438,9 +438,9 @@ std::vector<std::string> Table::Row::Cells(size_t count) const {
 }
 
 std::string Table::Row::RemarkAt(size_t place) const {
-  std::string text(table_.sheet_.cell(index_, place));
+  std::string text(table_.sheet_.remark(index_, place));
   std::ranges::replace(text, '\n', ' ');
-  return text.starts_with('\x01') ? "" : text;
+  return text;
 }
 
 }  // namespace signpost

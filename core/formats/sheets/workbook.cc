@@ -1,5 +1,6 @@
 // Excel's .xlsx: a zip archive of XML parts (ECMA-376). Only the cells' values are read.
 #include <absl/strings/ascii.h>
+#include <absl/time/civil_time.h>
 #include <zip.h>
 
 #include <charconv>
@@ -132,6 +133,17 @@ class MergedCells {
   std::map<size_t, std::pair<uint32_t, std::string>> open_;  // By column: the last row, the value.
 };
 
+constexpr int64_t kSecondsInDay = 86'400;
+
+// Such as "2025-03-14", or "2025-03-14 15:09:26".
+std::string DateOf(double days, absl::CivilSecond day_zero) {
+  constexpr double kLastDay = 3e6;  // Past the year 9999.
+  const absl::CivilSecond time = day_zero + std::llround(std::min(days, kLastDay) * kSecondsInDay);
+  const std::string date = fmt::format("{:04}-{:02}-{:02}", time.year(), time.month(), time.day());
+  if (time == absl::CivilDay(time)) return date;
+  return fmt::format("{} {:02}:{:02}:{:02}", date, time.hour(), time.minute(), time.second());
+}
+
 // How a style shows a number, as far as that changes what a code says.
 struct NumberStyle {
   static NumberStyle Of(int id, std::string_view format) {
@@ -159,10 +171,11 @@ struct NumberStyle {
   }
 
   // For Sheet::AddCell.
-  std::string CellOf(std::string_view text) const {
+  std::string CellOf(std::string_view text, absl::CivilSecond day_zero) const {
     const std::optional<double> number = ParseNumber(text);
     if (!number || !std::isfinite(*number)) return std::string(text);
-    if (is_date && *number >= kFirstTypedDate) return std::string(Sheet::kDate);
+    if (is_date && *number >= kFirstTypedDate)
+      return Sheet::AlteredCell(Sheet::kDate, DateOf(*number, day_zero));
     const std::string shown = Show(*number);
     return std::ranges::all_of(shown, absl::ascii_isdigit) && ParseNumber(shown) == number
                ? shown
@@ -170,8 +183,13 @@ struct NumberStyle {
   }
 
   std::string Show(double number) const {
-    if (is_date) return std::string(Sheet::kDate);
-    if (std::abs(number) >= 1e15) return std::string(Sheet::kRounded);
+    if (is_date) {
+      const int64_t seconds = std::llround(std::max(number, 0.0) * kSecondsInDay);
+      return Sheet::AlteredCell(Sheet::kDate, fmt::format("{}:{:02}:{:02}", seconds / 3'600,
+                                                          seconds / 60 % 60, seconds % 60));
+    }
+    if (std::abs(number) >= 1e15)
+      return Sheet::AlteredCell(Sheet::kRounded, fmt::format("{:.15g}", number));
     if (number != std::floor(number)) return fmt::format("{:.15g}", number);
     std::string digits = fmt::format("{:.0f}", number);
     if (mask.empty() || number < 0) return digits;
@@ -220,6 +238,8 @@ class WorkbookReader {
     const pugi::xml_node root = workbook->document_element();
     if (LocalName(root.name()) != "workbook") return NotAWorkbook();
     awaits_calculation_ = Child(root, "calcPr").attribute("fullCalcOnLoad").as_bool();
+    if (Child(root, "workbookPr").attribute("date1904").as_bool())
+      day_zero_ = absl::CivilSecond(1904, 1, 1);
 
     std::map<std::string, std::string> targets;
     SP_ASSIGN_OR_RETURN(const auto relations, Load(RelationsOf(path)));
@@ -332,14 +352,14 @@ class WorkbookReader {
       return std::string(Sheet::kFailedFormula);
     if (type == "str") return Unescaped(value);
     if (value.empty() || type == "b") return std::string(value);
-    if (type == "d") return std::string(Sheet::kDate);
+    if (type == "d") return Sheet::AlteredCell(Sheet::kDate, value);
     if (type == "s") {
       const auto index = static_cast<size_t>(ParseInteger(value).value_or(-1));
       if (index >= strings_.size()) return Damaged();
       return strings_[index];
     }
     const size_t style = cell.attribute("s").as_uint();
-    return (style < styles_.size() ? styles_[style] : NumberStyle()).CellOf(value);
+    return (style < styles_.size() ? styles_[style] : NumberStyle()).CellOf(value, day_zero_);
   }
 
   absl::Status ReadSheet(const std::string& target, Sheet& sheet) {
@@ -384,6 +404,7 @@ class WorkbookReader {
   bool awaits_calculation_ = false;
   std::vector<std::string> strings_;
   std::vector<NumberStyle> styles_;
+  absl::CivilSecond day_zero_{1899, 12, 30};
 };
 
 }  // namespace

@@ -68,9 +68,13 @@ WorkEstimate EstimateWork(const Index&, const v1::CostMatrixRequest&);
 absl::Status Answer(const Query&, const v1::StreamCostMatrixRequest&, Chunks&);
 WorkEstimate EstimateWork(const Index&, const v1::StreamCostMatrixRequest&);
 
-// In tour_query.cc.
+// In tours/tour_query.cc.
 absl::Status Answer(const Query&, const v1::PlanTourRequest&, v1::PlanTourResponse&);
 WorkEstimate EstimateWork(const Index&, const v1::PlanTourRequest&);
+
+// In tours/wave_query.cc.
+absl::Status Answer(const Query&, const v1::PlanWaveRequest&, v1::PlanWaveResponse&);
+WorkEstimate EstimateWork(const Index&, const v1::PlanWaveRequest&);
 
 // In drawing_query.cc.
 absl::Status Answer(const Query&, const v1::GetDrawingRequest&, v1::GetDrawingResponse&);

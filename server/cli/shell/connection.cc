@@ -91,7 +91,8 @@ Connection::Connection(Flags& flags) {
   flags.StartGroup(kMainGroup);
 }
 
-void Connection::AddTimeoutFlag(Flags& flags) {
+void Connection::AddTimeoutFlag(Flags& flags, double default_seconds) {
+  timeout_seconds_ = default_seconds;
   flags.Add("--timeout", "SECONDS", timeout_seconds_, "How long to wait for the answer")
       ->check(Between(0.001, 1e6))
       ->capture_default_str();

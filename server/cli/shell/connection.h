@@ -11,6 +11,8 @@
 
 namespace signpost {
 
+inline constexpr double kUsualTimeout = 30;  // In seconds.
+
 // How to reach a server, and the channel to it, which has the flags' TLS and sends their token with
 // every call. Not thread-safe.
 class Connection {
@@ -19,7 +21,7 @@ class Connection {
   explicit Connection(Flags& flags);
   Connection(const Connection&) = delete;
   // Declares --timeout, which sets the deadline of each Call().
-  void AddTimeoutFlag(Flags& flags);
+  void AddTimeoutFlag(Flags& flags, double default_seconds = kUsualTimeout);
 
   // Opens the channel when it is first needed. Throws if a token or TLS file is bad, which main()
   // reports like any other error.
@@ -66,7 +68,7 @@ class Connection {
   std::string ca_file_;
   std::string cert_file_;
   std::string key_file_;
-  double timeout_seconds_ = 30;
+  double timeout_seconds_ = kUsualTimeout;
   mutable std::shared_ptr<grpc::Channel> channel_;
 };
 

@@ -122,7 +122,6 @@ void AddFileFlags(Flags& flags, std::vector<std::string>& files, ReadRules& rule
       {"Linking", "tile-size", "SIZE", "Of a grid that blocks sight (default 1)"},
       {"Tables", "direction", "WAY", "one-way or two-way, for rows that do not say"},
       {"Tables", "coordinates", "KIND", "Whether x and y are plane or degrees"},
-      {"Tables", "decimal", "MARK", "point or comma"},
       {"Tables", "non-rack-bins", "WHAT", "refuse (default) or skip a bin list's rows in no rack"},
   }};
   for (const RuleFlag& flag : kRules) AddRuleFlag(flags, flag, rules);
@@ -148,6 +147,7 @@ void AddSheetFlags(Flags& flags, const std::string& example, ReadRules& rules) {
   for (const RuleFlag& flag : std::initializer_list<RuleFlag>{
            {"Tables", "column", "ROLE=TITLE", column_help.c_str()},
            {"Tables", "sheet", "NAME", "Read this sheet of a workbook; give it once for each"},
+           {"Tables", "decimal", "MARK", "point or comma"},
            {"Tables", "hidden-rows", "WHAT", "skip or read a workbook's hidden rows"},
            {kMainGroup, "encoding", "NAME", "Of text that is not UTF-8, such as windows-1252"}})
     AddRuleFlag(flags, flag, rules);

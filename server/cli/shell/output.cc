@@ -229,24 +229,24 @@ void PrintReport(const v1::Report& report) {
   for (const v1::ProfileReport& profile : report.profiles()) PrintProfileReport(profile, report);
 }
 
-void PrintAccount(const v1::Account& account) {
-  fmt::print("Read as {}.\n", Printable(account.format()));
+void PrintAccount(const v1::Account& account, std::FILE* out) {
+  fmt::print(out, "Read as {}.\n", Printable(account.format()));
   for (int i = 0; i < account.columns_size(); ++i) {
     const v1::Account::Column& column = account.columns(i);
     const auto is_same_table = [&](int other) {
       return other >= 0 && other < account.columns_size() &&
              account.columns(other).table() == column.table();
     };
-    fmt::print("{}{} is {}{}{}",
+    fmt::print(out, "{}{} is {}{}{}",
                is_same_table(i - 1) ? ", " : "  " + Printable(column.table()) + ": ",
                Printable(column.role()), Quote(column.title()),
                column.unit().empty() ? "" : " in " + Printable(column.unit()),
                is_same_table(i + 1) ? "" : ".\n");
   }
   for (const std::string& remark : account.passed_over())
-    fmt::print("  Passed over: {}.\n", Printable(remark));
+    fmt::print(out, "  Passed over: {}.\n", Printable(remark));
   for (const std::string& remark : account.assumed())
-    fmt::print("  Assumed: {}.\n", Printable(remark));
+    fmt::print(out, "  Assumed: {}.\n", Printable(remark));
 }
 
 void PrintMap(const v1::Map& map) {
@@ -287,9 +287,12 @@ ProgressBar::~ProgressBar() {
 
 void ProgressBar::Show(std::string_view label, double fraction) const {
   constexpr int kWidth = 30;
-  if (!on_terminal_) return;
   const std::string done(static_cast<size_t>(std::clamp(fraction, 0.0, 1.0) * kWidth), '#');
-  fmt::print(stderr, "\r{:<10} [{:.<{}}] {:3.0f}%\x1b[K", label, done, kWidth, 100 * fraction);
+  ShowText(fmt::format("{:<10} [{:.<{}}] {:3.0f}%", label, done, kWidth, 100 * fraction));
+}
+
+void ProgressBar::ShowText(std::string_view text) const {
+  if (on_terminal_) fmt::print(stderr, "\r{}\x1b[K", text);
 }
 
 }  // namespace signpost

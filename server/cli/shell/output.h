@@ -1,6 +1,7 @@
 // Replies as text for people, or as JSON for scripts. Users' text is escaped for the terminal.
 #pragma once
 
+#include <cstdio>
 #include <string>
 #include <vector>
 
@@ -34,7 +35,7 @@ std::string DescribeState(const v1::Map& map);
 // Returns the name of the layer that answers queries.
 std::string_view FastestLayer(const google::protobuf::RepeatedPtrField<v1::Layer>& layers);
 
-void PrintAccount(const v1::Account& account);
+void PrintAccount(const v1::Account& account, std::FILE* out = stdout);
 // Returns whether the report shows that some open nodes cannot reach each other.
 bool HasFindings(const v1::Report& report);
 void PrintReport(const v1::Report& report);
@@ -50,6 +51,8 @@ class ProgressBar {
 
   bool is_shown() const { return on_terminal_; }
   void Show(std::string_view label, double fraction) const;
+  // For work whose end is not known.
+  void ShowText(std::string_view text) const;
 
  private:
   bool on_terminal_;

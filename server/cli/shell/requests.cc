@@ -73,10 +73,10 @@ MapOptions::MapOptions(Flags& flags, bool needs_map) : connection(flags) {
   flags.Add("MAP", "", map, "The map's name")->required(needs_map);
 }
 
-QueryOptions::QueryOptions(Flags& flags) : MapOptions(flags) {
+QueryOptions::QueryOptions(Flags& flags, double timeout_seconds) : MapOptions(flags) {
   flags.Add("--profile", "NAME", profile, "One of the map's profiles");
   flags.Add("--min-revision", "N", min_revision, "Wait for the write that had this revision");
-  connection.AddTimeoutFlag(flags);
+  connection.AddTimeoutFlag(flags, timeout_seconds);
 }
 
 RouteOptions::RouteOptions(Flags& flags, std::string_view command) : QueryOptions(flags) {

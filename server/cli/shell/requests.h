@@ -78,7 +78,7 @@ struct MapOptions {
 
 // The options of every command that asks about routes.
 struct QueryOptions : MapOptions {
-  explicit QueryOptions(Flags& flags);
+  explicit QueryOptions(Flags& flags, double timeout_seconds = kUsualTimeout);
 
   template <class Request>
   Request NewRequest() const {

@@ -73,13 +73,7 @@ class SvgPainter {
 
   bool Shown(const Position& position) const {
     if (Height(position, up()) > extras_.ceiling.value_or(INFINITY)) return false;
-    const auto& floors = drawing_.floor_plan().floors();
-    const auto gap = [&](const v1::FloorPlan::Floor& floor) {
-      return std::abs(floor.z() - Height(position, up()));
-    };
-    return !extras_.floor ||
-           std::cmp_equal(std::ranges::min_element(floors, {}, gap) - floors.begin(),
-                          *extras_.floor);
+    return !extras_.floor || FloorAt(drawing_, position) == *extras_.floor;
   }
 
   // Converts flat coordinates, with y running down, to the picture's. In the first pass it also
@@ -255,6 +249,14 @@ class SvgPainter {
 };
 
 }  // namespace
+
+size_t FloorAt(const v1::GetDrawingResponse& drawing, const Position& position) {
+  const auto& floors = drawing.floor_plan().floors();
+  const auto gap = [&](const v1::FloorPlan::Floor& floor) {
+    return std::abs(floor.z() - Height(position, FromMessage(drawing.up_axis())));
+  };
+  return std::ranges::min_element(floors, {}, gap) - floors.begin();
+}
 
 std::string DrawSvg(const v1::GetDrawingResponse& drawing, const SvgExtras& extras) {
   return SvgPainter(drawing, extras).Run();

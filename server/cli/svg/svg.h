@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/map/types.h"
 #include "signpost/v1/path_service.pb.h"
 
 namespace signpost {
@@ -17,6 +18,9 @@ struct SvgExtras {
   std::optional<size_t> floor;      // The index of the floor to show; all are shown if absent.
   std::optional<double> ceiling{};  // Nothing above this height is shown.
 };
+
+// The index of the floor that is nearest in height; 0 if the drawing has no floors.
+size_t FloorAt(const v1::GetDrawingResponse& drawing, const Position& position);
 
 // Returns a whole SVG document. `drawing` must have been asked for with include_nodes.
 std::string DrawSvg(const v1::GetDrawingResponse& drawing, const SvgExtras& extras);

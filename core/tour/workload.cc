@@ -1,0 +1,249 @@
+#include "core/tour/workload.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/tour/allocation.h"
+
+namespace signpost {
+namespace {
+
+// Whole millionths add up exactly, so that 0.1 and 0.2 empty a shelf of 0.3.
+constexpr double kPartsOfOne = 1e6;
+
+int64_t InParts(double quantity) { return std::llround(quantity * kPartsOfOne); }
+
+int ShelfOf(const WaveRequest::Source& source) {
+  return source.shelf ? static_cast<int>(*source.shelf) : kEndlessShelf;
+}
+
+class Surveyor {
+ public:
+  Surveyor(const TourMap& map, const WaveRequest& request) : map_(map), request_(request) {}
+
+  absl::StatusOr<Workload> Run() && {
+    SetTerms();
+    SP_RETURN_IF_ERROR(MeasureReach());
+    for (size_t order = 0; order < request_.orders.size(); ++order) AddClaims(order);
+    Allocate(work_.stock, claims_, request_.tour.abandoned);
+    SP_RETURN_IF_ERROR(CheckNotAbandoned(request_.tour));
+    for (size_t claim = 0; claim < claims_.size(); ++claim) AddErrands(claim);
+    for (size_t order = 0; order < request_.orders.size(); ++order)
+      SP_RETURN_IF_ERROR(Settle(order));
+    std::ranges::stable_sort(work_.problems, {}, [](const Wave::Problem& problem) {
+      return std::pair(problem.order, problem.line);
+    });
+    return std::move(work_);
+  }
+
+ private:
+  using Kind = Wave::Problem::Kind;
+
+  struct Reach {
+    bool from_start = false;
+    bool to_end = false;
+    bool is_central = false;  // It has routes to and from the first node that the start reaches.
+  };
+
+  void SetTerms() {
+    const TourRequest& tour = request_.tour;
+    if (!tour.round_trip) work_.end = tour.end;
+    for (const NodeIndex start : tour.round_trip ? tour.start : Choices())
+      std::ranges::copy(map_.return_points(start), std::back_inserter(work_.end));
+    std::ranges::transform(request_.stock, std::back_inserter(work_.stock), InParts);
+    work_.orders.resize(request_.orders.size());
+    work_.limit = {request_.max_orders == 0 ? kMaxWaveOrders : request_.max_orders,
+                   // Sums of the same weights round differently.
+                   request_.max_weight == 0 ? INFINITY : request_.max_weight * (1 + 1e-12),
+                   kMaxTourStops, kMaxTourNodes - tour.start.size() - work_.end.size()};
+    for (const WaveRequest::Order& order : request_.orders) {
+      for (const WaveRequest::Line& line : order.lines) {
+        for (const WaveRequest::Source& source : line.sources) {
+          for (const NodeIndex node : source.nodes) {
+            if (places_.try_emplace(node, work_.nodes.size()).second) work_.nodes.push_back(node);
+          }
+        }
+      }
+    }
+  }
+
+  absl::Status MeasureReach() {
+    const Choices& nodes = work_.nodes;
+    reach_.resize(nodes.size());
+    std::vector<double> costs(nodes.size());
+    for (const NodeIndex start : request_.tour.start) {
+      map_.costs(start, nodes, costs);
+      for (size_t i = 0; i < nodes.size(); ++i) reach_[i].from_start |= costs[i] < kNoRoute;
+    }
+    const auto first = std::ranges::find(reach_, true, &Reach::from_start);
+    if (first == reach_.end()) return absl::OkStatus();
+    Choices goals = work_.end;
+    goals.push_back(nodes[first - reach_.begin()]);
+    map_.costs(goals.back(), nodes, costs);
+    std::vector<double> onward(goals.size());
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      SP_RETURN_IF_ERROR(CheckNotAbandoned(request_.tour));
+      if (!reach_[i].from_start) continue;
+      map_.costs(nodes[i], goals, onward);
+      reach_[i].to_end =
+          work_.end.empty() || *std::min_element(onward.begin(), onward.end() - 1) < kNoRoute;
+      reach_[i].is_central = costs[i] + onward.back() < kNoRoute;
+    }
+    return absl::OkStatus();
+  }
+
+  bool CanVisit(NodeIndex node) const { return reach_[places_.at(node)].to_end; }
+
+  // Why a line has no source that can be visited. The nearest miss counts.
+  Tour::Obstacle ObstacleOf(const WaveRequest::Line& line) const {
+    Tour::Obstacle why = Tour::Obstacle::kUnknown;
+    for (const WaveRequest::Source& source : line.sources) {
+      if (source.closed) why = std::max(why, Tour::Obstacle::kClosed);
+      for (const NodeIndex node : source.closed ? Choices() : source.nodes)
+        why = std::max(why, reach_[places_.at(node)].from_start ? Tour::Obstacle::kNoWayOn
+                                                                : Tour::Obstacle::kNoWayThere);
+    }
+    return why;
+  }
+
+  void AddClaims(size_t index) {
+    const WaveRequest::Order& order = request_.orders[index];
+    if (order.weight > work_.limit.weight || order.lines.size() > kMaxTourStops) {
+      work_.problems.push_back(
+          {order.weight > work_.limit.weight ? Kind::kTooHeavy : Kind::kTooLong, index});
+      return;
+    }
+    for (size_t line = 0; line < order.lines.size(); ++line) {
+      const std::vector<WaveRequest::Source>& sources = order.lines[line].sources;
+      Claim claim{std::max<int64_t>(InParts(order.lines[line].quantity), 1), {}};
+      Workload::Origin claimant{index, line, order.lines[line].quantity, {}};
+      for (size_t source = 0; source < sources.size(); ++source) {
+        if (sources[source].closed || std::ranges::none_of(sources[source].nodes, [&](auto node) {
+              return CanVisit(node);
+            }))
+          continue;
+        claim.shelves.push_back(ShelfOf(sources[source]));
+        claimant.sources.push_back(source);
+      }
+      if (claim.shelves.empty()) {
+        work_.problems.push_back({Kind::kObstacle, index, line, ObstacleOf(order.lines[line])});
+        continue;
+      }
+      claims_.push_back(std::move(claim));
+      claimants_.push_back(std::move(claimant));
+    }
+  }
+
+  // Adds an errand for each share that the claim was given.
+  void AddErrands(size_t index) {
+    const Claim& claim = claims_[index];
+    const Workload::Origin& claimant = claimants_[index];
+    int64_t served = 0;
+    for (size_t share = 0; share < claim.taken.size(); ++share) {
+      if (claim.taken[share] > 0) AddErrand(claimant, claimant.sources[share], claim.taken[share]);
+      served += claim.taken[share];
+    }
+    if (served < claim.quantity)
+      work_.problems.push_back({Kind::kShort,
+                                claimant.order,
+                                claimant.line,
+                                {},
+                                static_cast<double>(served) / kPartsOfOne});
+  }
+
+  void AddErrand(const Workload::Origin& claimant, size_t held, int64_t quantity) {
+    const WaveRequest::Line& line = request_.orders[claimant.order].lines[claimant.line];
+    Call call{static_cast<int>(work_.errands.size())};
+    Errand& errand = work_.errands.emplace_back(Errand{{}, line.group, quantity});
+    Workload::Origin& origin = work_.origins.emplace_back(Workload::Origin{
+        claimant.order, claimant.line, static_cast<double>(quantity) / kPartsOfOne, {}});
+    for (const size_t source : claimant.sources) {
+      if (source == held) call.option = static_cast<int>(errand.options.size());
+      for (const NodeIndex node : line.sources[source].nodes) {
+        if (!CanVisit(node)) continue;
+        errand.options.push_back({places_.at(node), ShelfOf(line.sources[source])});
+        origin.sources.push_back(source);
+      }
+    }
+    work_.orders[claimant.order].calls.push_back(call);
+  }
+
+  CartLoad LoadOf(size_t order) const {
+    CartLoad load{1, request_.orders[order].weight, work_.orders[order].calls.size()};
+    std::vector<int> places;
+    for (const Call& call : work_.orders[order].calls) {
+      for (const Errand::Option& option : work_.errands[call.errand].options)
+        places.push_back(option.place);
+    }
+    std::ranges::sort(places);
+    load.options = places.size() - std::ranges::unique(places).size();
+    return load;
+  }
+
+  // Leaves out an order that fits no cart, and the lines that its others rule out.
+  absl::Status Settle(size_t index) {
+    Workload::Order& order = work_.orders[index];
+    if (order.calls.empty()) return absl::OkStatus();
+    order.load = LoadOf(index);
+    if (!order.load.FitsIn(work_.limit)) {
+      work_.problems.push_back({Kind::kTooLong, index});
+      order.calls.clear();
+    }
+    order.may_conflict = std::ranges::any_of(order.calls, [&](const Call& call) {
+      return !reach_[places_.at(work_.NodeOf(call))].is_central;
+    });
+    return order.may_conflict ? ResolveConflicts(order) : absl::OkStatus();
+  }
+
+  absl::Status ResolveConflicts(Workload::Order& order) {
+    // The options that the call may move to without a look at the stock.
+    const auto free_options = [this](const Call& call) {
+      const std::vector<Errand::Option>& options = work_.errands[call.errand].options;
+      std::vector<int> free;
+      for (int i = 0; i < std::ssize(options); ++i) {
+        if (options[i].shelf == kEndlessShelf || options[i].shelf == options[call.option].shelf)
+          free.push_back(i);
+      }
+      return free;
+    };
+    TourRequest alone = request_.tour;
+    alone.skip = true;
+    for (const Call& call : order.calls) {
+      alone.stops.push_back({{}, work_.errands[call.errand].group});
+      for (const int option : free_options(call))
+        alone.stops.back().nodes.push_back(work_.NodeOf({call.errand, option}));
+    }
+    SP_ASSIGN_OR_RETURN(const Tour tour, PlanTour(map_, alone));
+    for (const Tour::LeftOut& left_out : tour.left_out) {
+      const Workload::Origin& origin = work_.origins[order.calls[left_out.stop].errand];
+      work_.problems.push_back({Kind::kObstacle, origin.order, origin.line, left_out.why});
+    }
+    std::vector<Call> calls;
+    for (size_t i = 0; i < tour.order.size(); ++i) {
+      const Call& call = order.calls[tour.order[i]];
+      const Choices& nodes = alone.stops[tour.order[i]].nodes;
+      const auto chosen = std::ranges::find(nodes, tour.legs[i].to) - nodes.begin();
+      calls.push_back({call.errand, free_options(call)[chosen]});
+    }
+    order.calls = std::move(calls);
+    return absl::OkStatus();
+  }
+
+  const TourMap& map_;
+  const WaveRequest& request_;
+  Workload work_;
+  absl::flat_hash_map<NodeIndex, int> places_;  // Into work_.nodes.
+  std::vector<Reach> reach_;                    // By place.
+  std::vector<Claim> claims_;
+  std::vector<Workload::Origin> claimants_;  // By claim, with a source for each of its shelves.
+};
+
+}  // namespace
+
+absl::StatusOr<Workload> SurveyWave(const TourMap& map, const WaveRequest& request) {
+  return Surveyor(map, request).Run();
+}
+
+}  // namespace signpost
