@@ -41,5 +41,5 @@ stairs:
   - {name: stairs, at: [18, -3], cost: 12}
 
 profiles:
-  - {name: trolley, width: 0.8, avoid_tags: [stairs]}
-  - {name: forklift, width: 2, avoid_tags: [stairs, people-only]}
+  - {name: trolley, width: 0.8, speed: 1, avoid_tags: [stairs]}
+  - {name: forklift, width: 2, speed: 2, avoid_tags: [stairs, people-only]}

@@ -11,7 +11,7 @@ namespace {
 
 const double kTriesAfterChange = P("TRIES", 500);
 const double kMostA = P("MOSTA", 1);
-const double kPairs = P("PAIRS", 2);
+const double kPairs = P("PAIRS", 1);
 
 // With Gumbel's noise, the cheapest of several prices is drawn as annealing would draw it.
 double GumbelNoise(CircuitEditor& editor) {

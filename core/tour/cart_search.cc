@@ -13,13 +13,13 @@ namespace {
 const size_t kTeamPlaces = P("TEAM", 3000);
 const size_t kMaxCartsInExchange = P("K", 40);
 // The effort. It comes to about six times that of the carts' own tours.
-const double kStepsPerErrand = P("STEPS", 2e6);
+const double kStepsPerErrand = P("STEPS", 1.3e6);
 const double kMaxSteps = 2e10;
 // How often each cart joins a team, if one team cannot hold them all.
 const int kSweeps = P("SWEEPS", 8);
 // The temperature, as a share of the mean cost of an order.
-const double kFirstHeat = P("HOT", 0.1);
-const double kLastHeat = P("COLD", 0.01);
+const double kFirstHeat = P("HOT", 0.12);
+const double kLastHeat = P("COLD", 0.02);
 constexpr size_t kLandmarks = 8;
 // The steps that one cost takes to look up in an index.
 constexpr size_t kStepsPerCost = 16;
@@ -232,7 +232,9 @@ class CartSearch {
     if (order_count_ < 2 || work_.limit.orders == 1 || best_cost_ == kNoRoute) return absl::OkStatus();
     PlaceLandmarks();
     const auto errands = static_cast<double>(errands_.size());
-    const double steps_per_errand = std::min(kStepsPerErrand, kMaxSteps / errands);
+    // A few orders can be parted in only a few ways.
+    const double share = std::min(1.0, static_cast<double>(order_count_) / 25);
+    const double steps_per_errand = std::min(share * kStepsPerErrand, kMaxSteps / errands);
     const int sweeps = work_.nodes.size() <= kTeamPlaces ? 1 : kSweeps;
     for (int sweep = 0; sweep < sweeps; ++sweep) {
       for (const Team& team : FormTeams()) {

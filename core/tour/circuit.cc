@@ -9,9 +9,9 @@ namespace signpost {
 
 void PlaceCosts::Reset(int places) {
   size_ = places;
-  if (from_.capacity() < size_ * size_) from_ = std::vector<float>();  // Or both exist at once.
+  if (from_.capacity() < size_ * size_) from_ = Floats();  // Or both exist at once.
   from_.assign(size_ * size_, 0);
-  into_ = std::vector<float>();
+  into_ = Floats();
 }
 
 void PlaceCosts::Finish() {

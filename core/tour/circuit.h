@@ -40,9 +40,11 @@ class PlaceCosts {
   }
 
  private:
+  using Floats = std::vector<float, BlockAllocator<float>>;
+
   size_t size_ = 0;
-  std::vector<float> from_;
-  std::vector<float> into_;  // The transpose; empty if that is the same.
+  Floats from_;
+  Floats into_;  // The transpose; empty if that is the same.
 };
 
 // A shelf is the stock of one item at one place. This one never runs out.

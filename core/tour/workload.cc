@@ -177,8 +177,8 @@ class Surveyor {
       for (const Errand::Option& option : work_.errands[call.errand].options)
         places.push_back(option.place);
     }
-    std::ranges::sort(places);
-    load.options = places.size() - std::ranges::unique(places).size();
+    SortUnique(places);
+    load.options = places.size();
     return load;
   }
 

@@ -82,6 +82,7 @@ void BenchMatches(Scorecard& card);
 void BenchForks(Scorecard& card);
 void BenchLanes(Scorecard& card);
 void BenchTours(Scorecard& card);
+void BenchWaves(Scorecard& card);
 void BenchDesign(Scorecard& card);
 void BenchSoak(Scorecard& card);
 void BenchReplicas(Scorecard& card);

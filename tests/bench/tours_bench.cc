@@ -1,5 +1,7 @@
 // Tours in process, and tablets on the real server's HTTP port.
 #include <list>
+#include <map>
+#include <numeric>
 #include <thread>
 
 #include "core/formats/map_files.h"
@@ -53,6 +55,30 @@ void BenchPicking(Scorecard& card) {
                     100 * savings / static_cast<double>(instances.size()), "%");
 }
 
+void BenchScattered(Scorecard& card) {
+  Scorecard::Section("The instances with scattered storage");
+  int missed = 0;
+  std::vector<double> gaps;
+  std::map<size_t, double> slowest;
+  for (const ScatteredInstance& instance : ScatteredInstance::All()) {
+    const Index index = Must(Compile(GraphFrom(instance.hall.Layout(1)), {}));
+    const TourRequest request = instance.Request(*index.graph);
+    double cost = 0;
+    double& time = slowest[instance.article_count];
+    time = std::max(time, Seconds([&] { cost = Must(PlanTour(index, request)).cost; }));
+    if (instance.article_count > 15) {
+      gaps.push_back(100 * (cost / instance.hall.optima[0] - 1));
+    } else if (cost != instance.hall.optima[0]) {
+      ++missed;
+    }
+  }
+  card.AtMost("published optima missed, up to 15 articles", missed, "", 0);
+  card.AtMost("mean gap at 30 articles",
+              std::reduce(gaps.begin(), gaps.end()) / static_cast<double>(gaps.size()), "%", 0.5);
+  for (const auto& [articles, time] : slowest)
+    Scorecard::Figure(fmt::format("{} articles: slowest", articles), time * 1e3, "ms");
+}
+
 // Each keeps its connection, and once a second asks for a route; every tenth time, for a tour
 // of 12.
 void BenchTablets(Scorecard& card) {
@@ -98,6 +124,7 @@ void BenchTablets(Scorecard& card) {
 void BenchTours(Scorecard& card) {
   BenchTourTimes(card);
   BenchPicking(card);
+  BenchScattered(card);
   BenchTablets(card);
 }
 

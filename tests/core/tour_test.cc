@@ -4,6 +4,7 @@
 
 #include "core/index/compiler.h"
 #include "core/tour/cycle.h"
+#include "tests/support/brute_tours.h"
 #include "tests/support/files.h"
 #include "tests/support/matchers.h"
 #include "tests/support/picking.h"
@@ -11,41 +12,6 @@
 
 namespace signpost::testing {
 namespace {
-
-using CostTable = std::vector<std::vector<double>>;
-
-CostTable AllCosts(const PlainMap& map) {
-  const Oracle oracle(map);
-  CostTable costs(map.move_mods.size());
-  for (size_t node = 0; node < costs.size(); ++node) costs[node] = oracle.CostsFrom(node);
-  return costs;
-}
-
-// Of the stops in this order, each at its best node. Infinite if that breaks the groups' order.
-double CostInOrder(const CostTable& costs, const TourRequest& request,
-                   const std::vector<size_t>& order) {
-  if (!std::ranges::is_sorted(order, {}, [&](size_t stop) { return request.stops[stop].group; }))
-    return INFINITY;
-  const std::function<double(NodeIndex, size_t)> from = [&](NodeIndex here, size_t step) {
-    if (step > order.size() || (step == order.size() && request.end.empty())) return 0.0;
-    double best = INFINITY;
-    for (const NodeIndex next :
-         step < order.size() ? request.stops[order[step]].nodes : request.end)
-      best = std::min(best, costs[Raw(here)][Raw(next)] + from(next, step + 1));
-    return best;
-  };
-  return from(request.start[0], 0);
-}
-
-double CostByBruteForce(const CostTable& costs, const TourRequest& request,
-                        std::vector<size_t> stops) {
-  std::ranges::sort(stops);
-  double best = INFINITY;
-  do {
-    best = std::min(best, CostInOrder(costs, request, stops));
-  } while (std::ranges::next_permutation(stops).found);
-  return best;
-}
 
 // The legs must join up, and end where they should.
 void ExpectWalkable(const Graph& graph, const TourRequest& request, const Tour& tour) {
@@ -182,6 +148,49 @@ TEST(Tours, SeveralNodesNeitherRuleOutATourNorCutARoundTripShort) {
                     {on(line, "DE"), {{on(line, "A")}, {on(line, "B")}}, {}, /*round_trip=*/true}))
           .cost,
       22);
+}
+
+TEST(Tours, StopsWithAlternativesAgreeWithBruteForce) {
+  std::mt19937 random(5);
+  int found = 0;
+  for (int round = 0; round < 300; ++round) {
+    SCOPED_TRACE(round);
+    const PlainMap map = RandomMap(random, 14, CostKind::kWhole);
+    const CostTable costs = AllCosts(map);
+    const Index index = Must(Compile(map.ToGraph(), {}));
+    TourRequest request = RandomRequest(random, costs.size(), 1 + random() % 4);
+    for (TourRequest::Stop& stop : request.stops) {
+      while (stop.nodes.size() < 3 && random() % 3 != 0)
+        stop.nodes.push_back(NodeIndex(random() % costs.size()));
+    }
+    std::vector<size_t> all(request.stops.size());
+    std::iota(all.begin(), all.end(), 0);
+    const double best = CostByBruteForce(costs, request, all);
+    const Tour tour = Must(PlanTour(index, request));
+    ASSERT_EQ(tour.outcome, best < INFINITY ? Outcome::kFound : Outcome::kUnreachable);
+    if (tour.outcome != Outcome::kFound) continue;
+    ++found;
+    ExpectWalkable(*index.graph, request, tour);
+    ASSERT_EQ(tour.cost, best);
+    ASSERT_TRUE(tour.proven_optimal);
+  }
+  EXPECT_GT(found, 50);
+}
+
+TEST(Tours, FindThePublishedOptimaOfScatteredStorage) {
+  REQUIRE_PUBLIC_MAPS();
+  const std::vector<ScatteredInstance> instances = ScatteredInstance::All();
+  ASSERT_FALSE(instances.empty());
+  for (const ScatteredInstance& instance : instances) {
+    SCOPED_TRACE(instance.hall.name);
+    const Index index = Must(Compile(GraphFrom(instance.hall.Layout(1)), {}));
+    const TourRequest request = instance.Request(*index.graph);
+    const Tour tour = Must(PlanTour(index, request));
+    ExpectWalkable(*index.graph, request, tour);
+    EXPECT_EQ(tour.proven_optimal, instance.article_count <= 15);
+    EXPECT_GE(tour.cost, instance.hall.optima[0]);
+    EXPECT_LE(tour.cost, instance.hall.optima[0] * (tour.proven_optimal ? 1 : 1.02));
+  }
 }
 
 TEST(Tours, GiveTheBestSoFarWhenTimeRunsOut) {

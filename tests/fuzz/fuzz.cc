@@ -6,7 +6,8 @@
 #include <map>
 
 #include "core/formats/json_writer.h"
-#include "core/formats/lists/pick_list.h"
+#include "core/formats/lists/route_table.h"
+#include "core/formats/lists/stock_list.h"
 #include "core/formats/map_files.h"
 #include "core/graph/edits.h"
 #include "core/index/compiler.h"
@@ -198,6 +199,20 @@ staging_lanes: [{code: L-1, at: [0, -6], join: A front}]
           Reservation memory;
           Account account;
           ReadPickList({"p.csv", input}, {}, memory, account).IgnoreError();
+        }}},
+      {"orders-and-stock",
+       {"Order,SKU,Qty,Weight\n1,x,2,1\n\fBin,SKU,On hand,Status\nA-01,x,5,free\n",
+        [](const std::string& input) {
+          Reservation memory;
+          Account account;
+          const size_t split = std::min(input.find('\f'), input.size());
+          const absl::StatusOr<OrderList> orders =
+              ReadOrderList({"o.csv", input.substr(0, split)}, {}, {false, true}, memory, account);
+          if (!orders.ok() || split == input.size()) return;
+          ReadStockList({"s.csv", input.substr(split + 1)}, {}, *orders, memory, account)
+              .IgnoreError();
+          const std::vector<RouteRow> rows = {{0, "B-01", 1, 1, 1, 1}};
+          ToCsv(RouteTable(orders->rows, rows));
         }}},
       {"source", Stored(kJson)},
       {"index", Compiled(/*table=*/false)},
