@@ -9,9 +9,8 @@
 namespace signpost {
 namespace {
 
-const double kTriesAfterChange = P("TRIES", 500);
-const double kMostA = P("MOSTA", 1);
-const double kPairs = P("PAIRS", 1);
+// For each call of a cart that has changed, the steps spent on mending its circuit.
+constexpr double kMendingSteps = 250;
 
 // With Gumbel's noise, the cheapest of several prices is drawn as annealing would draw it.
 double GumbelNoise(CircuitEditor& editor) {
@@ -84,14 +83,14 @@ void CartExchange::Pass(std::span<Cart* const> carts, const std::vector<size_t>&
     Cart& cart = *carts[ring[i]];
     cart = std::move(changed[i]);
     if (offers_[ring[i]].lot.empty() && offers_[giver_of[ring[i]]].lot.empty()) continue;
-    ImproveCircuit(editor_, cart.circuit, kTriesAfterChange * static_cast<double>(cart.circuit.size()), 0,
-                   [] { return false; });
+    ImproveCircuit(editor_, cart.circuit, kMendingSteps * static_cast<double>(cart.circuit.size()),
+                   /*heat=*/0, [] { return false; });
   }
 }
 
 void CartExchange::Run(std::span<Cart* const> carts, double temperature) {
   const size_t size = carts.size();
-  const size_t usual = editor_.Below(16) < kPairs ? 2 : 1;
+  const size_t usual = editor_.Below(32) == 0 ? 2 : 1;
   offers_.resize(size);
   for (size_t i = 0; i < size; ++i) MakeOffer(*carts[i], LotSize(*carts[i], usual), offers_[i]);
 
@@ -104,7 +103,7 @@ void CartExchange::Run(std::span<Cart* const> carts, double temperature) {
     }
     for (size_t taker = 0; taker < size; ++taker) {
       // No swap gains at a higher price than this, and few rings do.
-      const double most = kMostA * (offers_[giver].lot_cost + offers_[taker].lot_cost) + 4 * temperature;
+      const double most = offers_[giver].lot_cost + offers_[taker].lot_cost + 4 * temperature;
       const double price = giver == taker ? offers_[giver].lot_cost
                                           : Join(offers_[giver], offers_[taker], most, joined);
       prices[giver * size + taker] = price + temperature * GumbelNoise(editor_);

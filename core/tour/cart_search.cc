@@ -10,19 +10,34 @@ namespace signpost {
 namespace {
 
 // A team grows until it has this many places. It has two carts even if they have more.
-const size_t kTeamPlaces = P("TEAM", 3000);
-const size_t kMaxCartsInExchange = P("K", 40);
-// The effort. It comes to about six times that of the carts' own tours.
-const double kStepsPerErrand = P("STEPS", 1.3e6);
-const double kMaxSteps = 2e10;
+constexpr size_t kTeamPlaces = 3'000;
+constexpr size_t kMaxCartsInExchange = 40;
 // How often each cart joins a team, if one team cannot hold them all.
-const int kSweeps = P("SWEEPS", 8);
+constexpr int kSweeps = 8;
 // The temperature, as a share of the mean cost of an order.
-const double kFirstHeat = P("HOT", 0.12);
-const double kLastHeat = P("COLD", 0.02);
+constexpr double kFirstHeat = 0.16;
+constexpr double kLastHeat = 0.025;
+// A smaller wave settles soon, and does better to cool several times, each from a greater heat.
+constexpr double kOrdersForOneCooling = 100;
 constexpr size_t kLandmarks = 8;
 // The steps that one cost takes to look up in an index.
 constexpr size_t kStepsPerCost = 16;
+
+// The steps to anneal for: about six times what the carts' own tours take. Short tours take next to
+// nothing, so there is a least effort too.
+double EffortFor(const std::vector<Cart>& carts) {
+  constexpr double kStepsPerCall = 1.15e6;
+  constexpr double kLeastSteps = 2e8;
+  constexpr double kMaxSteps = 2e10;
+  double calls = 0;
+  double steps = 0;
+  for (const Cart& cart : carts) {
+    const auto size = static_cast<double>(cart.circuit.size());
+    calls += size;
+    steps += kStepsPerCall * (size > 15 ? std::max(size, 20.0) : size / 6 + std::exp2(size - 12));
+  }
+  return std::clamp(steps, std::min(kStepsPerCall * calls, kLeastSteps), kMaxSteps);
+}
 
 class CartSearch {
  public:
@@ -43,7 +58,7 @@ class CartSearch {
     SP_RETURN_IF_ERROR(Anneal());
     carts_ = std::move(best_);
     CountStock();
-    SP_RETURN_IF_ERROR(PolishEach(/*steps_per_call=*/P("FINAL", 1e5)));
+    SP_RETURN_IF_ERROR(PolishEach(/*steps_per_call=*/6e4));
     std::erase_if(carts_, [](const Cart& cart) { return cart.orders.empty(); });
     return std::move(carts_);
   }
@@ -82,7 +97,8 @@ class CartSearch {
     }
   }
 
-  // Sets `row` to the least costs from any of `starts`. `goals` has the stops, then the end's nodes.
+  // Sets `row` to the least costs from any of `starts`. `goals` has the stops, then the end's
+  // nodes.
   void MeasureRow(std::span<const NodeIndex> starts, const Choices& goals, std::span<float> row) {
     const size_t stops = goals.size() - work_.end.size();
     std::vector<double> costs(goals.size());
@@ -139,8 +155,8 @@ class CartSearch {
       SP_ASSIGN_OR_RETURN(const bool in_time, Gather({cart}));
       if (!in_time) break;
       Circuit& circuit = carts_[cart].circuit;
-      ImproveCircuit(editor_, circuit, steps_per_call * static_cast<double>(circuit.size()), P("PH", 1),
-                     [this] { return MustStop(); });
+      ImproveCircuit(editor_, circuit, steps_per_call * static_cast<double>(circuit.size()),
+                     /*heat=*/1, [this] { return MustStop(); });
     }
     return absl::OkStatus();
   }
@@ -183,7 +199,8 @@ class CartSearch {
       const std::vector<double>& seed = outlines[rest[editor_.Below(rest.size())]];
       std::vector<double> gaps(carts_.size());
       for (const size_t cart : rest) {
-        for (size_t i = 0; i < seed.size(); ++i) gaps[cart] += std::abs(outlines[cart][i] - seed[i]);
+        for (size_t i = 0; i < seed.size(); ++i)
+          gaps[cart] += std::abs(outlines[cart][i] - seed[i]);
       }
       std::ranges::sort(rest, std::greater(),
                         [&](size_t cart) { return std::pair(gaps[cart], cart); });
@@ -217,11 +234,14 @@ class CartSearch {
   // Exchanges orders in a gathered team for so many steps, while the search's progress goes from
   // `from` to `to`, which are between 0 and 1.
   void AnnealTeam(Team team, double steps, double from, double to) {
+    const double coolings = std::ceil(kOrdersForOneCooling / static_cast<double>(order_count_));
+    const double first_heat = kFirstHeat * coolings;
     CartExchange exchange(work_, editor_);
     const int64_t first_step = editor_.steps();
     for (double done = 0; done < 1 && !MustStop();
          done = static_cast<double>(editor_.steps() - first_step) / steps) {
-      const double heat = kFirstHeat * std::pow(kLastHeat / kFirstHeat, std::lerp(from, to, done));
+      const double progress = std::fmod(coolings * std::lerp(from, to, done), 1);
+      const double heat = first_heat * std::pow(kLastHeat / first_heat, progress);
       exchange.Run(DrawCarts(team), heat * best_cost_ / static_cast<double>(order_count_));
       KeepIfBest();
     }
@@ -229,12 +249,10 @@ class CartSearch {
 
   absl::Status Anneal() {
     for (const Cart& cart : carts_) order_count_ += cart.orders.size();
-    if (order_count_ < 2 || work_.limit.orders == 1 || best_cost_ == kNoRoute) return absl::OkStatus();
+    if (order_count_ < 2 || work_.limit.orders == 1 || best_cost_ == kNoRoute)
+      return absl::OkStatus();
     PlaceLandmarks();
-    const auto errands = static_cast<double>(errands_.size());
-    // A few orders can be parted in only a few ways.
-    const double share = std::min(1.0, static_cast<double>(order_count_) / 25);
-    const double steps_per_errand = std::min(share * kStepsPerErrand, kMaxSteps / errands);
+    const double steps_per_errand = EffortFor(carts_) / static_cast<double>(errands_.size());
     const int sweeps = work_.nodes.size() <= kTeamPlaces ? 1 : kSweeps;
     for (int sweep = 0; sweep < sweeps; ++sweep) {
       for (const Team& team : FormTeams()) {

@@ -11,9 +11,7 @@
 
 #include "core/base/array.h"
 
-#include <cstdlib>
 namespace signpost {
-inline double P(const char* name, double value) { const char* v = getenv(name); return v ? atof(v) : value; }
 
 // The cost from each place to each other; infinite where there is no route. They are floats, since
 // a search spends most of its time waiting for them.
@@ -142,8 +140,8 @@ class CircuitEditor {
 };
 
 // Makes a committed circuit cheaper, or leaves it as it is, by taking out some calls and putting
-// them back, again and again for so many steps. `heat` is the share of a mean leg by which a try may at first lose
-// and still be kept. `out_of_time` is polled now and then.
+// them back, again and again for so many steps. `heat` is the share of a mean leg by which a try
+// may at first lose and still be kept. `out_of_time` is polled now and then.
 void ImproveCircuit(CircuitEditor& editor, Circuit& circuit, double steps, double heat,
                     const std::function<bool()>& out_of_time);
 
@@ -154,8 +152,8 @@ bool FindCheapestCircuit(const CircuitEditor& editor, Circuit& circuit,
                          const std::function<bool()>& out_of_time);
 inline constexpr size_t kCheapestCircuitBytes = size_t{24} << 20;  // The most that it takes.
 
-// Returns a good circuit through all the errands, which take no stock, and whether it is known to be
-// the cheapest. `first` is a way through them all. If it is empty, so may the circuit be.
+// Returns a good circuit through all the errands, which take no stock, and whether it is known to
+// be the cheapest. `first` is a way through them all. If it is empty, so may the circuit be.
 std::pair<Circuit, bool> PlanCircuit(const PlaceCosts& costs, const std::vector<Errand>& errands,
                                      std::vector<Call> first,
                                      const std::function<bool()>& out_of_time);

@@ -10,9 +10,9 @@ namespace {
 
 constexpr size_t kMaxRemoved = 20;
 // PlanCircuit()'s effort for each errand: to find a bound for the exact search, and in its place.
-const double kStepsForBound = P("BOUND", 1e5);
-const double kStepsForCircuit = P("CS", 1e6);
-const int kCircuitRounds = P("CR", 8);
+constexpr double kStepsForBound = 1e5;
+constexpr double kStepsForCircuit = 1e6;
+constexpr int kCircuitRounds = 8;
 
 // Takes out one stretch, two, or some calls at random.
 void Ruin(CircuitEditor& editor, Circuit& circuit, std::vector<Call>& removed) {
@@ -21,9 +21,8 @@ void Ruin(CircuitEditor& editor, Circuit& circuit, std::vector<Call>& removed) {
   const size_t first = editor.Below(size);
   const size_t kind = editor.Below(4);
   if (kind == 0) {
-    editor.Remove(circuit, removed, [&](size_t i, const Call&) {
-      return i == first || editor.Below(size) < count;
-    });
+    editor.Remove(circuit, removed,
+                  [&](size_t i, const Call&) { return i == first || editor.Below(size) < count; });
   } else if (kind == 1) {
     // Two stretches, so that one part of the walk can take over from another.
     const size_t second = editor.Below(size);
@@ -59,8 +58,7 @@ void ImproveCircuit(CircuitEditor& editor, Circuit& circuit, double steps, doubl
     bool is_whole = editor.Insert(removed.front(), trial, 2 * noise);
     for (size_t i = 1; is_whole && i < removed.size(); ++i)
       is_whole = editor.Insert(removed[i], trial);
-    const double tolerated =
-        heat * mean_leg * left * static_cast<double>(editor.Below(256)) / 256;
+    const double tolerated = heat * mean_leg * left * static_cast<double>(editor.Below(256)) / 256;
     if (!is_whole || trial.cost > current.cost + tolerated ||
         !editor.Commit(current.stops(), trial.stops()))
       continue;
@@ -81,10 +79,11 @@ std::pair<Circuit, bool> PlanCircuit(const PlaceCosts& costs, const std::vector<
   editor.Measure(circuit);
   if (circuit.size() < errands.size()) circuit.cost = INFINITY;
   const auto size = static_cast<double>(errands.size());
-  ImproveCircuit(editor, circuit, kStepsForBound * size, 1, out_of_time);
+  ImproveCircuit(editor, circuit, kStepsForBound * size, /*heat=*/1, out_of_time);
   if (FindCheapestCircuit(editor, circuit, out_of_time)) return {circuit, true};
   for (int round = 0; round < kCircuitRounds && !out_of_time(); ++round)
-    ImproveCircuit(editor, circuit, kStepsForCircuit * size / kCircuitRounds, P("CH", 3), out_of_time);
+    ImproveCircuit(editor, circuit, kStepsForCircuit * size / kCircuitRounds, /*heat=*/3,
+                   out_of_time);
   return {circuit, false};
 }
 

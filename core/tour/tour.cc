@@ -15,7 +15,8 @@
 namespace signpost {
 namespace {
 
-// With choices of nodes, the order and the choices are at last improved in turn, at most this often.
+// With choices of nodes, the order and the choices are at last improved in turn, at most this
+// often.
 constexpr int kMaxTurns = 4;
 
 // All the stops of one group that are at the same place.
@@ -234,7 +235,8 @@ class Planner {
     std::vector<Errand> errands;
     for (const Visit& visit : visits) {
       Errand& errand = errands.emplace_back(Errand{{}, visit.group});
-      for (const int node : visit.choices) errand.options.push_back({PlaceCosts::kFirstStop + node});
+      for (const int node : visit.choices)
+        errand.options.push_back({PlaceCosts::kFirstStop + node});
     }
     const auto [circuit, is_cheapest] =
         PlanCircuit(CircuitCosts(), errands, std::move(first), [this] { return MustStop(); });
@@ -387,9 +389,10 @@ size_t TourScratchBytes(const TourRequest& request) {
 }
 
 TourMap TourMapOf(const Index& index) {
-  return {[&](NodeIndex start, auto goals, auto costs) { CostsToGoals(index, start, goals, costs); },
-          [&](NodeIndex start, NodeIndex goal) { return FindPath(index, start, goal); },
-          [&](NodeIndex start) { return ReturnPoints(*index.costs, start); }};
+  return {
+      [&](NodeIndex start, auto goals, auto costs) { CostsToGoals(index, start, goals, costs); },
+      [&](NodeIndex start, NodeIndex goal) { return FindPath(index, start, goal); },
+      [&](NodeIndex start) { return ReturnPoints(*index.costs, start); }};
 }
 
 absl::StatusOr<Tour> PlanTour(const Index& index, const TourRequest& request) {

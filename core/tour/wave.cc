@@ -49,8 +49,8 @@ class WavePlanner {
       for (const Tour::Walk& walk : tour.legs)
         SP_RETURN_IF_ERROR(memory.Grow(sizeof(walk) + walk.path.arcs.size() * sizeof(ArcIndex),
                                        "the carts' routes"));
-      Wave::Cart& routed = wave.carts.emplace_back(
-          Wave::Cart{cart.orders, {}, std::move(tour.legs), tour.cost});
+      Wave::Cart& routed =
+          wave.carts.emplace_back(Wave::Cart{cart.orders, {}, std::move(tour.legs), tour.cost});
       std::ranges::sort(routed.orders);
       for (const size_t stop : tour.order) AddVisit(cart.circuit.calls[stop], routed);
     }
@@ -136,6 +136,11 @@ absl::StatusOr<Wave> PlanWave(const TourMap& map, const WaveRequest& request, Re
   SP_RETURN_IF_ERROR(CheckWaveSize(request.orders.size(), lines));
   SP_ASSIGN_OR_RETURN(Workload work, SurveyWave(map, request));
   if (!work.problems.empty() && !request.tour.skip) return NoPlan(std::move(work.problems));
+
+  TourRequest longest = request.tour;
+  longest.stops.resize(std::min(work.errands.size(), kMaxTourStops),
+                       {{request.tour.start.front()}});
+  SP_RETURN_IF_ERROR(memory.Grow(TourScratchBytes(longest), "planning the wave"));
 
   bool stopped_early = false;
   TourRequest tour = request.tour;

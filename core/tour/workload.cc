@@ -120,9 +120,8 @@ class Surveyor {
       Claim claim{std::max<int64_t>(InParts(order.lines[line].quantity), 1), {}};
       Workload::Origin claimant{index, line, order.lines[line].quantity, {}};
       for (size_t source = 0; source < sources.size(); ++source) {
-        if (sources[source].closed || std::ranges::none_of(sources[source].nodes, [&](auto node) {
-              return CanVisit(node);
-            }))
+        if (sources[source].closed ||
+            std::ranges::none_of(sources[source].nodes, [&](auto node) { return CanVisit(node); }))
           continue;
         claim.shelves.push_back(ShelfOf(sources[source]));
         claimant.sources.push_back(source);

@@ -42,8 +42,8 @@ struct Workload {
     return nodes[errands[call.errand].options[call.option].place];
   }
 
-  Choices end;                  // Empty if carts end anywhere.
-  Choices nodes;                // Each that an option's `place` stands for.
+  Choices end;    // Empty if carts end anywhere.
+  Choices nodes;  // Each that an option's `place` stands for.
   std::vector<Errand> errands;
   std::vector<Origin> origins;  // By errand.
   std::vector<Order> orders;    // As in the request. One that is left out has no calls.

@@ -34,14 +34,16 @@ struct WaveOptions : PickingOptions {
     AddFlags(flags);
     for (const std::string rule : {"column", "sheet"}) {
       flags
-          .AddChecked("--stock-" + rule, rule == "column" ? "ROLE=TITLE" : "NAME",
-                      fmt::format("As --{}, for the stock list", rule),
-                      [this, rule](const std::string& text) { return stock_rules.Parse(rule, text); })
+          .AddChecked(
+              "--stock-" + rule, rule == "column" ? "ROLE=TITLE" : "NAME",
+              fmt::format("As --{}, for the stock list", rule),
+              [this, rule](const std::string& text) { return stock_rules.Parse(rule, text); })
           ->trigger_on_parse()
           ->group("Tables");
     }
     flags.SetFooter(
-        "The orders need the columns order, and bin or (with --stock) sku and quantity. Every other "
+        "The orders need the columns order, and bin or (with --stock) sku and quantity. Every "
+        "other "
         "column is carried along. The stock list has bin, sku and quantity.\n\nExample: signpost "
         "wave demo-warehouse client_examples/warehouse/orders.csv --stock "
         "client_examples/warehouse/stock.csv");
@@ -80,14 +82,15 @@ absl::StatusOr<WaveFiles> ReadWaveFiles(const WaveOptions& options) {
       ReadStockList(std::move(file), rules, files.orders, unlimited, files.accounts.emplace_back());
   // The table reader's advice names the flags that here are for the orders.
   if (!stock.ok())
-    return absl::Status(stock.status().code(),
-                        absl::StrReplaceAll(stock.status().message(),
-                                            {{"--column", "--stock-column"}, {"--sheet", "--stock-sheet"}}));
+    return absl::Status(stock.status().code(), absl::StrReplaceAll(stock.status().message(),
+                                                                   {{"--column", "--stock-column"},
+                                                                    {"--sheet", "--stock-sheet"}}));
   files.stock = *std::move(stock);
   return files;
 }
 
-// A folder that holds an earlier wave's files is refused, since a picker could be given one of them.
+// A folder that holds an earlier wave's files is refused, since a picker could be given one of
+// them.
 absl::Status PrepareFolder(const std::string& folder, std::string_view extension) {
   if (folder.empty()) return absl::OkStatus();
   std::error_code error;
@@ -115,8 +118,8 @@ absl::StatusOr<v1::PlanWaveResponse> PlanWithProgress(const WaveOptions& options
                                                       const v1::PlanWaveRequest& request) {
   size_t lines = 0;
   for (const v1::PlanWaveRequest::Order& order : request.orders()) lines += order.stops_size();
-  const std::string doing =
-      fmt::format("Planning {} with {}", Count(request.orders_size(), "order"), Count(lines, "line"));
+  const std::string doing = fmt::format(
+      "Planning {} with {}", Count(request.orders_size(), "order"), Count(lines, "line"));
   auto reply = std::async(std::launch::async,
                           [&] { return options.connection.Call(&PathStub::PlanWave, request); });
   const ProgressBar bar;
@@ -134,8 +137,7 @@ absl::Status ReportProblems(const WaveOptions& options, const OrderList& orders,
                             const WaveLists& lists, const v1::PlanWaveResponse& wave) {
   for (const size_t line : lists.out_of_stock()) {
     const Pick& pick = orders.rows.picks[line];
-    fmt::print(stderr, "{}: the stock list has none of {}\n", pick.source,
-               Quote(pick.item));
+    fmt::print(stderr, "{}: the stock list has none of {}\n", pick.source, Quote(pick.item));
   }
   std::set<std::string> told;
   for (const v1::PlanWaveResponse::Problem& unknown : wave.unknown_places()) {
@@ -144,8 +146,7 @@ absl::Status ReportProblems(const WaveOptions& options, const OrderList& orders,
                  WithoutField(unknown.detail()));
   }
   for (const v1::PlanWaveResponse::Problem& problem : wave.problems())
-    fmt::print(stderr, "{}: {}\n", lists.RowOf(problem).source,
-               WithoutField(problem.detail()));
+    fmt::print(stderr, "{}: {}\n", lists.RowOf(problem).source, WithoutField(problem.detail()));
   if (!wave.detail().empty() && !wave.detail().starts_with("orders"))
     return Invalid("{}", wave.detail());
   const size_t count = lists.out_of_stock().size() + wave.problems_size();
@@ -159,8 +160,9 @@ absl::Status ReportProblems(const WaveOptions& options, const OrderList& orders,
 
 std::string DescribeCart(const v1::PlanWaveResponse& wave, int index) {
   const v1::PlanWaveResponse::Cart& cart = wave.carts(index);
-  return fmt::format("Cart {}: {}, {}, cost {:.6g}{}{}", index + 1, Count(cart.orders_size(), "order"),
-                     Count(cart.visits_size(), "pick"), cart.cost(),
+  return fmt::format("Cart {}: {}, {}, cost {:.6g}{}{}", index + 1,
+                     Count(cart.orders_size(), "order"), Count(cart.visits_size(), "pick"),
+                     cart.cost(),
                      cart.weight() > 0 ? fmt::format(", weight {:.6g}", cart.weight()) : "",
                      cart.has_duration() ? ", " + Describe(cart.duration()) : "");
 }
@@ -182,7 +184,8 @@ absl::Status WriteLists(const WaveOptions& options, const PickList& list, const 
     if (options.csv || options.json) continue;
     fmt::print("{}\n", DescribeCart(wave, cart));
     if (!options.out.empty()) continue;
-    for (std::vector<std::string>& row : own) row.erase(row.begin());  // The cart is in the heading.
+    for (std::vector<std::string>& row : own)
+      row.erase(row.begin());  // The cart is in the heading.
     const std::string& end = options.end.empty() ? options.start : options.end;
     PrintRouteTable(std::move(own), carts[cart], options.end_anywhere ? "" : end,
                     wave.carts(cart).cost());
@@ -214,14 +217,16 @@ absl::Status WritePictures(const WaveOptions& options, const v1::GetDrawingRespo
       if (i < wave.carts(cart).visits_size()) extras.flagged.push_back(extras.route.back());
     }
     std::set<size_t> visited;
-    for (const v1::Position& point : extras.route) visited.insert(FloorAt(drawing, {point.x(), point.y(), point.z()}));
+    for (const v1::Position& point : extras.route)
+      visited.insert(FloorAt(drawing, {point.x(), point.y(), point.z()}));
     for (const size_t floor : visited) {
       extras.caption = {DescribeCart(wave, cart)};
       if (floors.size() > 1) extras.caption.push_back(floors[static_cast<int>(floor)].name());
       if (floors.size() > 1) extras.floor = floor;
-      SP_RETURN_IF_ERROR(WriteCartFile(
-          options.pictures, cart, wave.carts_size(),
-          floors.size() > 1 ? fmt::format("-floor-{}.svg", floor + 1) : ".svg", DrawSvg(drawing, extras)));
+      SP_RETURN_IF_ERROR(
+          WriteCartFile(options.pictures, cart, wave.carts_size(),
+                        floors.size() > 1 ? fmt::format("-floor-{}.svg", floor + 1) : ".svg",
+                        DrawSvg(drawing, extras)));
     }
   }
   return absl::OkStatus();
@@ -232,9 +237,9 @@ void PrintSummary(const WaveOptions& options, const WaveFiles& files,
   std::FILE* const out = options.csv || options.json ? stderr : stdout;
   size_t orders = 0;
   for (const v1::PlanWaveResponse::Cart& cart : wave.carts()) orders += cart.orders_size();
-  fmt::print(out, "Cost {:.6g} for {} on {}{} (revision {}).\n", wave.cost(), Count(orders, "order"),
-             Count(wave.carts_size(), "cart"), wave.stopped_early() ? ", the best found in time" : "",
-             wave.revision());
+  fmt::print(out, "Cost {:.6g} for {} on {}{} (revision {}).\n", wave.cost(),
+             Count(orders, "order"), Count(wave.carts_size(), "cart"),
+             wave.stopped_early() ? ", the best found in time" : "", wave.revision());
   if (wave.saving() > 0)
     fmt::print(out, "That saves {:.6g} ({:.0f}%) over {}.\n", wave.saving(),
                100 * wave.saving() / wave.first_come_cost(),

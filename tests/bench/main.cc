@@ -30,7 +30,7 @@ int Main(const std::vector<std::string>& chosen) {
       {"large", BenchLargeMaps},   {"tours", BenchTours},       {"design", BenchDesign},
       {"replicas", BenchReplicas}, {"lanes", BenchLanes},       {"matches", BenchMatches},
       {"forks", BenchForks},       {"steering", BenchSteering}, {"surfaces", BenchSurfaces},
-      {"crowds", BenchCrowds},     {"waves", BenchWaves}, {"soak", BenchSoak}};
+      {"crowds", BenchCrowds},     {"waves", BenchWaves},       {"soak", BenchSoak}};
   for (const std::string& name : chosen) {
     if (std::ranges::any_of(suites, [&](const auto& suite) { return suite.first == name; }))
       continue;

@@ -64,8 +64,8 @@ double FirstComeCost(const TestServer& server, const GeneratedSite& site) {
 
 // Returns the saving, as a percentage.
 double BenchSiteWave(Scorecard& card, const TestServer& server, size_t orders, size_t most_lines) {
-  Scorecard::Section(fmt::format("{} orders of 1 to {} lines on 60,000 bins, in carts of {}", orders,
-                                 most_lines, kOrdersOnCart));
+  Scorecard::Section(fmt::format("{} orders of 1 to {} lines on 60,000 bins, in carts of {}",
+                                 orders, most_lines, kOrdersOnCart));
   const GeneratedSite site(orders, most_lines, 1);
   double first_come = 0;
   double planned = 0;
@@ -138,7 +138,8 @@ void BenchWaves(Scorecard& card) {
   const auto before = static_cast<double>(server.process().ResidentBytes());
   Scorecard::Figure("less walking", BenchSiteWave(card, server, 2'000, 4), "%");
   Scorecard::Figure("the server's peak resident memory, over what it had before",
-                    (static_cast<double>(server.process().PeakResidentBytes()) - before) / 1e6, "MB");
+                    (static_cast<double>(server.process().PeakResidentBytes()) - before) / 1e6,
+                    "MB");
 }
 
 }  // namespace signpost::testing

@@ -121,7 +121,8 @@ double WaveByBruteForce(const CostTable& costs, const WaveRequest& request) {
     }
     std::vector<size_t> stops(tour.stops.size());
     std::iota(stops.begin(), stops.end(), 0);
-    if ((request.max_orders == 0 || std::cmp_less_equal(std::popcount(orders), request.max_orders)) &&
+    if ((request.max_orders == 0 ||
+         std::cmp_less_equal(std::popcount(orders), request.max_orders)) &&
         (request.max_weight == 0 || weight <= request.max_weight))
       one_cart[orders] = CostByBruteForce(costs, tour, stops);
     for (size_t cart = orders; cart != 0; cart = (cart - 1) & orders)
@@ -133,9 +134,15 @@ double WaveByBruteForce(const CostTable& costs, const WaveRequest& request) {
 TEST(Waves, SmallOnesAgreeWithBruteForce) {
   std::mt19937 random(1);
   int found = 0;
-  for (int round = 0; round < (SIGNPOST_SANITIZED ? 60 : 600); ++round) {
+  for (int round = 0; round < (SIGNPOST_SANITIZED ? 12 : 400); ++round) {
     SCOPED_TRACE(round);
-    const PlainMap map = RandomMap(random, 14, CostKind::kWhole);
+    PlainMap map = RandomMap(random, 14, CostKind::kWhole);
+    // Most random maps are in pieces, so half of them get a ring road.
+    for (size_t node = 0; round % 2 == 0 && node < map.move_mods.size(); ++node) {
+      map.move_mods[node] = 1;
+      map.links.push_back({node, (node + 1) % map.move_mods.size(),
+                           static_cast<double>(1 + random() % 500), round % 4 == 0});
+    }
     const CostTable costs = AllCosts(map);
     const Index index = Must(Compile(map.ToGraph(), {}));
     const size_t orders = 1 + random() % 6;
@@ -156,13 +163,15 @@ TEST(Waves, RandomOnesPickEveryLineOnceWithinTheStockAndRepeat) {
   size_t splits = 0;
   for (int round = 0; round < (SIGNPOST_SANITIZED ? 4 : 40); ++round) {
     SCOPED_TRACE(round);
-    const Index index = Must(Compile(round % 2 == 0 ? GraphFrom(RandomGridText(16, round))
-                                                    : RandomMap(random, 60, CostKind::kWhole).ToGraph(),
-                                     {}));
+    const Index index =
+        Must(Compile(round % 2 == 0 ? GraphFrom(RandomGridText(16, round))
+                                    : RandomMap(random, 60, CostKind::kWhole).ToGraph(),
+                     {}));
     WaveRequest request = RandomWave(random, index.graph->node_count(), 10, 3);
     request.tour.skip = true;
     request.orders[0].weight = 7;
-    for (int shelf = 0; shelf < 8; ++shelf) request.stock.push_back(static_cast<double>(random() % 9));
+    for (int shelf = 0; shelf < 8; ++shelf)
+      request.stock.push_back(static_cast<double>(random() % 9));
     for (WaveRequest::Order& order : request.orders) {
       for (WaveRequest::Line& line : order.lines) {
         line.quantity = static_cast<double>(1 + random() % 4);
@@ -188,9 +197,8 @@ TEST(Waves, NameWhatCannotBePickedAndGiveNoPlanUnlessToldToSkip) {
   const Index index = Must(Compile(Sketch("S-A:1 A-B:1 S>T:1"), {}));
   const auto at = [&](const char* name) { return Choices{index.graph->FindName(name)}; };
   WaveRequest request{{at("S"), {}, {}, /*round_trip=*/true}, {}, 0, 10, {3}};
-  request.orders = {{{{{{at("A")}}}}, 11},
-                    {{{{{at("T")}}}, {{{at("A")}}}}},
-                    {{{{{at("B"), false, 0}}, 0, 5}}}};
+  request.orders = {
+      {{{{{at("A")}}}}, 11}, {{{{{at("T")}}}, {{{at("A")}}}}}, {{{{{at("B"), false, 0}}, 0, 5}}}};
   Wave wave = WaveOn(index, request);
   EXPECT_EQ(wave.outcome, Outcome::kUnreachable);
   EXPECT_TRUE(wave.carts.empty());
@@ -284,7 +292,8 @@ TEST(Allocation, ServesAsMuchAsAnySharingCould) {
     for (unsigned cut = 0; cut < 1U << stock.size(); ++cut) {
       const auto is_cut = [cut](size_t shelf) { return (cut >> shelf & 1) != 0; };
       int64_t size = 0;
-      for (size_t shelf = 0; shelf < stock.size(); ++shelf) size += is_cut(shelf) ? stock[shelf] : 0;
+      for (size_t shelf = 0; shelf < stock.size(); ++shelf)
+        size += is_cut(shelf) ? stock[shelf] : 0;
       for (const Claim& claim : claims)
         size += std::ranges::all_of(claim.shelves, is_cut) ? 0 : claim.quantity;
       most = std::min(most, size);

@@ -1,6 +1,6 @@
 // Tables whose columns could be misread: each loads with its right costs, or gets a question.
-#include "core/formats/map_files.h"
 #include "core/formats/lists/pick_list.h"
+#include "core/formats/map_files.h"
 #include "tests/support/matchers.h"
 #include "tests/support/named_routes.h"
 

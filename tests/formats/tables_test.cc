@@ -1,7 +1,7 @@
 // Tables of nodes and edges, and pick lists, as people save them.
 #include "core/build/report.h"
-#include "core/formats/map_files.h"
 #include "core/formats/lists/pick_list.h"
+#include "core/formats/map_files.h"
 #include "core/map/encoding.h"
 #include "core/map/geometry.h"
 #include "tests/support/files.h"

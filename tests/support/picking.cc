@@ -65,8 +65,11 @@ std::set<std::filesystem::path> InstancesIn(const std::string& folder) {
 
 // All but the optima. With the depot at the top, the hall is turned round.
 PickingInstance HallOf(const std::filesystem::path& path, const Words& words) {
-  PickingInstance hall{path.filename(), words.Number("NUM_AISLES"), words.Number("NUM_CELLS"),
-                       words.Number("DEPOT_AISLE"), {}};
+  PickingInstance hall{path.filename(),
+                       words.Number("NUM_AISLES"),
+                       words.Number("NUM_CELLS"),
+                       words.Number("DEPOT_AISLE"),
+                       {}};
   const bool is_turned = words.After("DEPOT_LOCATION") == "top";
   for (size_t i = 0; i < words.all.size(); ++i) {
     if (words.all[i] != "AISLE") continue;
@@ -128,8 +131,8 @@ std::vector<ScatteredInstance> ScatteredInstance::All() {
   std::vector<ScatteredInstance> instances;
   for (const std::filesystem::path& path : InstancesIn("scattered")) {
     const Words words(path);
-    ScatteredInstance& each = instances.emplace_back(
-        ScatteredInstance{HallOf(path, words), {}, static_cast<size_t>(words.Number("NUM_ARTICLES"))});
+    ScatteredInstance& each = instances.emplace_back(ScatteredInstance{
+        HallOf(path, words), {}, static_cast<size_t>(words.Number("NUM_ARTICLES"))});
     for (size_t i = 0; i < words.all.size(); ++i) {
       if (words.all[i] == "AISLE") each.articles.push_back(words.Integer(i - 1));
     }
@@ -147,7 +150,8 @@ TourRequest ScatteredInstance::Request(const Graph& graph) const {
   TourRequest request = hall.Request(graph);
   const std::vector<TourRequest::Stop> bins = std::exchange(request.stops, {});
   request.stops.resize(article_count);
-  for (size_t i = 0; i < bins.size(); ++i) request.stops[articles[i]].nodes.push_back(bins[i].nodes[0]);
+  for (size_t i = 0; i < bins.size(); ++i)
+    request.stops[articles[i]].nodes.push_back(bins[i].nodes[0]);
   return request;
 }
 
@@ -159,7 +163,8 @@ std::vector<BatchingInstance> BatchingInstance::All() {
   std::vector<BatchingInstance> instances;
   for (const nlohmann::json& each :
        nlohmann::json::parse(ReadFile(DataFolder() / "batching" / "twelve-racks-waves.json")))
-    instances.push_back({each["name"], each["max_orders"], each["orders"], each["published_length"]});
+    instances.push_back(
+        {each["name"], each["max_orders"], each["orders"], each["published_length"]});
   return instances;
 }
 

@@ -1,4 +1,5 @@
-// What pick lists, lists of orders and stock lists share: their usual titles, and finding the table.
+// What pick lists, lists of orders and stock lists share: their usual titles, and finding the
+// table.
 #pragma once
 
 #include "core/formats/sheets/table.h"

@@ -43,15 +43,17 @@ absl::Status CheckHasColumns(const Table& table, const TableRules& rules, OrderN
         table.DescribeHeader());
   if (needs.weights &&
       std::ranges::none_of(kWeightRoles, [&](std::string_view role) { return table.Has(role); }))
-    return Invalid("{}; for a limit on weight, give --column line-weight=TITLE, or unit-weight or "
-                   "order-weight",
-                   table.DescribeHeader());
+    return Invalid(
+        "{}; for a limit on weight, give --column line-weight=TITLE, or unit-weight or "
+        "order-weight",
+        table.DescribeHeader());
   return absl::OkStatus();
 }
 
 double AmountIn(Table::Row& row, std::string_view role) {
   const double amount = row.Number(role).value_or(-1);
-  if (amount < 0 || amount > kMaxListedAmount) row.Reject(role, "it must be a number from 0 to 1e9");
+  if (amount < 0 || amount > kMaxListedAmount)
+    row.Reject(role, "it must be a number from 0 to 1e9");
   return amount;
 }
 
@@ -135,9 +137,10 @@ absl::StatusOr<OrderList> ReadOrderList(MapFile file, const TableRules& rules, O
   for (OrderList::Order& order : list.orders) order.weight += order_weights[order.id];
   if (weight_role == "weight") {
     SP_RETURN_IF_ERROR(CheckAreLineWeights(table, list));
-    account.Assume(fmt::format(
-        "{0} is the weight of a whole line; if it is that of one piece, give --column unit-weight={0}",
-        Quote(table.TitleOf("weight"))));
+    account.Assume(
+        fmt::format("{0} is the weight of a whole line; if it is that of one piece, give --column "
+                    "unit-weight={0}",
+                    Quote(table.TitleOf("weight"))));
   }
   return list;
 }

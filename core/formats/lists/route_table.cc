@@ -58,7 +58,9 @@ class RouteColumns {
   bool Any(const std::function<bool(const RouteRow&)>& test) const {
     return std::ranges::any_of(rows_, test);
   }
-  void Add(std::string title, Cell cell) { columns_.push_back({std::move(title), std::move(cell)}); }
+  void Add(std::string title, Cell cell) {
+    columns_.push_back({std::move(title), std::move(cell)});
+  }
   const ListColumn* Find(std::string_view role) const {
     const auto column = std::ranges::find(list_.columns, role, &ListColumn::role);
     return column == list_.columns.end() ? nullptr : &*column;
@@ -146,7 +148,8 @@ TextTable RouteTable(const PickList& list, std::span<const RouteRow> rows) {
 std::string ToCsv(const TextTable& table) {
   std::string csv;
   for (const std::vector<std::string>& row : table) {
-    for (size_t i = 0; i < row.size(); ++i) csv += CsvCell(row[i]) + (i + 1 < row.size() ? ',' : '\n');
+    for (size_t i = 0; i < row.size(); ++i)
+      csv += CsvCell(row[i]) + (i + 1 < row.size() ? ',' : '\n');
   }
   // Without the byte order mark, Excel does not take a file for UTF-8.
   const bool is_ascii = std::ranges::all_of(csv, [](unsigned char c) { return c < 0x80; });

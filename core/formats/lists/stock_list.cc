@@ -151,7 +151,8 @@ class StockMatcher {
     if (known == by_name_.end()) return {};
     std::vector<const StockRow*> rows = known->second;
     const std::string& first = rows.front()->names[column_];
-    if (std::ranges::any_of(rows, [&](const StockRow* row) { return row->names[column_] != first; }))
+    if (std::ranges::any_of(rows,
+                            [&](const StockRow* row) { return row->names[column_] != first; }))
       std::erase_if(rows, [&](const StockRow* row) { return row->names[column_] != name; });
     return rows;
   }

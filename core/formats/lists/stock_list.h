@@ -22,8 +22,8 @@ struct StockList {
   std::vector<size_t> article_of;  // For each line of the orders.
 };
 
-// Adds up the rows for one article in one bin, and leaves out what is blocked or reserved. If either
-// list names its articles in two columns, the pair that matches most lines is used.
+// Adds up the rows for one article in one bin, and leaves out what is blocked or reserved. If
+// either list names its articles in two columns, the pair that matches most lines is used.
 absl::StatusOr<StockList> ReadStockList(MapFile file, const TableRules& rules,
                                         const OrderList& orders, Reservation& memory,
                                         Account& account);

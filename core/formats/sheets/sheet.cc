@@ -42,8 +42,8 @@ bool NeedsApostrophe(std::string_view text) {
   }
   if (has_only(text.substr(0, 1), "=+-@\t\r")) return true;
   // A date that starts with its year comes back as the same date. A bin such as 01-02-03 does not.
-  const bool has_year_first = text.size() >= 10 && has_only(text.substr(0, 4), kDigits) &&
-                              text[4] == '-' && text[7] == '-';
+  const bool has_year_first =
+      text.size() >= 10 && has_only(text.substr(0, 4), kDigits) && text[4] == '-' && text[7] == '-';
   if (absl::ascii_isdigit(text[0]) && has_only(text, "0123456789-/.:Ee+")) return !has_year_first;
   const std::vector<std::string_view> words = SplitWords(text, "0123456789-/ ");
   return words.size() == 1 && text.find_first_of(kDigits) != std::string_view::npos &&
@@ -61,7 +61,9 @@ void Sheet::AddCell(std::string_view text) {
   // The two ways in which exports keep Excel from eating leading zeros.
   if (text.size() > 2 && text.starts_with("=\"") && text.ends_with('"'))
     text = text.substr(2, text.size() - 3);
-  if (text.size() > 1 && text[0] == '\'' && (absl::ascii_isdigit(text[1]) || NeedsApostrophe(text.substr(1)))) text.remove_prefix(1);
+  if (text.size() > 1 && text[0] == '\'' &&
+      (absl::ascii_isdigit(text[1]) || NeedsApostrophe(text.substr(1))))
+    text.remove_prefix(1);
   if (text.empty()) {
     ++blanks_;
     return;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/build/built_map.h"
-#include "core/formats/map_files.h"
 #include "core/formats/lists/pick_list.h"
+#include "core/formats/map_files.h"
 #include "core/map/grid_drawing.h"
 #include "core/query/routes.h"
 #include "server/maps/snapshot.h"

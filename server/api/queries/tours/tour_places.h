@@ -62,17 +62,18 @@ class TourPlaces {
           std::ranges::find_if(sources, [](const auto& each) { return !each.nodes.empty(); }) -
           sources.begin();
       problem.set_outcome(v1::OUTCOME_UNREACHABLE);
-      problem.set_detail(fmt::format(
-          "{}: {} {}", field, Describe(PlaceOfStop(stop, index), sources[index]),
-          sources.size() > 1 && why != Tour::Obstacle::kConflict ? "cannot be visited" : Reason(why)));
+      problem.set_detail(
+          fmt::format("{}: {} {}", field, Describe(PlaceOfStop(stop, index), sources[index]),
+                      sources.size() > 1 && why != Tour::Obstacle::kConflict ? "cannot be visited"
+                                                                             : Reason(why)));
     }
     if (sources.size() > 1 && why != Tour::Obstacle::kConflict)
       problem.mutable_detail()->append(" (and no other place of the stop will do)");
     problem.set_id(stop.id());
   }
 
-  // Calls add() for a new problem for each place of the stop that is not on the map, unless that is all
-  // of them.
+  // Calls add() for a new problem for each place of the stop that is not on the map, unless that is
+  // all of them.
   template <class Stop>
   void ListUnknown(const std::string& field, const Stop& stop, const Sources& sources,
                    const auto& add) {

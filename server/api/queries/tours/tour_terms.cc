@@ -30,8 +30,8 @@ absl::StatusOr<Pace> Pace::Of(const Query& query, double speed,
 
 google::protobuf::Duration Pace::DurationOf(double cost, size_t picks) const {
   using google::protobuf::util::TimeUtil;
-  const double seconds = std::min<double>(cost / speed_ + pick_seconds_ * static_cast<double>(picks),
-                                          TimeUtil::kDurationMaxSeconds);
+  const double seconds = std::min<double>(
+      cost / speed_ + pick_seconds_ * static_cast<double>(picks), TimeUtil::kDurationMaxSeconds);
   return TimeUtil::MillisecondsToDuration(std::llround(seconds * 1e3));
 }
 

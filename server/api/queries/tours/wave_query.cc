@@ -128,9 +128,9 @@ void AddProblem(const v1::PlanWaveRequest& request, const WaveRequest& asked,
     return;
   }
   problem.set_id(stop.id());
-  problem.set_detail(
-      fmt::format("{}: {} is short: {:.15g} wanted, and {:.15g} left in the bins that can be reached",
-                  field, Quote(stop.item()), line.quantity, found.available));
+  problem.set_detail(fmt::format(
+      "{}: {} is short: {:.15g} wanted, and {:.15g} left in the bins that can be reached", field,
+      Quote(stop.item()), line.quantity, found.available));
 }
 
 void ListUnknownPlaces(const v1::PlanWaveRequest& request, const WaveRequest& asked,
