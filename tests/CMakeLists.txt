@@ -64,7 +64,7 @@ else()
   target_compile_options(signpost_fuzz PRIVATE -O0)
 endif()
 
-file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cc)
+file(GLOB_RECURSE bench_sources CONFIGURE_DEPENDS bench/*.cc)
 find_library(DETOUR_CROWD_LIBRARY DetourCrowd REQUIRED)
 add_executable(signpost_bench ${bench_sources})
 target_link_libraries(signpost_bench PRIVATE signpost_test_server signpost_maps signpost_load Boost::headers

@@ -84,7 +84,8 @@ absl::Status Answer(const Query& query, const v1::PlanTourRequest& request,
   SP_RETURN_IF_ERROR(CheckStopCount(request.stops_size()));
   TourPlaces places(query);
   SP_ASSIGN_OR_RETURN(TourRequest asked, TermsOf(query, request, places));
-  SP_ASSIGN_OR_RETURN(const Pace pace, Pace::Of(query, request.speed(), request.pick_time()));
+  SP_ASSIGN_OR_RETURN(const PickingPace pace,
+                      PickingPace::Of(query, request.speed(), request.pick_time()));
   StopSources sources;
   for (const v1::PlanTourRequest::Stop& stop : request.stops()) {
     SP_ASSIGN_OR_RETURN(TourPlaces::Sources own, places.AddStop(StopField(sources.size()), stop));

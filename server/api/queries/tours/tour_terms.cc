@@ -16,11 +16,11 @@ absl::StatusOr<Caller::Clock::time_point> WhenToStop(const Query& query,
                             std::chrono::nanoseconds(limit->nanos()));
 }
 
-absl::StatusOr<Pace> Pace::Of(const Query& query, double speed,
-                              const google::protobuf::Duration& pick_time) {
+absl::StatusOr<PickingPace> PickingPace::Of(const Query& query, double speed,
+                                            const google::protobuf::Duration& pick_time) {
   SP_RETURN_IF_ERROR(CheckNotNegative("speed", speed));
   if (pick_time.seconds() < 0 || pick_time.nanos() < 0) return Invalid("pick_time is negative");
-  Pace pace;
+  PickingPace pace;
   pace.speed_ = speed > 0 ? speed : query.index.costs->profile().speed;
   pace.pick_seconds_ = static_cast<double>(pick_time.seconds()) + pick_time.nanos() / 1e9;
   if (pace.speed_ == 0 && pace.pick_seconds_ > 0)
@@ -28,7 +28,7 @@ absl::StatusOr<Pace> Pace::Of(const Query& query, double speed,
   return pace;
 }
 
-google::protobuf::Duration Pace::DurationOf(double cost, size_t picks) const {
+google::protobuf::Duration PickingPace::DurationOf(double cost, size_t picks) const {
   using google::protobuf::util::TimeUtil;
   const double seconds = std::min<double>(
       cost / speed_ + pick_seconds_ * static_cast<double>(picks), TimeUtil::kDurationMaxSeconds);

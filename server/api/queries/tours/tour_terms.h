@@ -64,11 +64,11 @@ void ExplainNoPlan(const TourPlaces& places, const TourRequest& terms, Reply& re
 }
 
 // How long walking and picking take.
-class Pace {
+class PickingPace {
  public:
   // A `speed` of zero means the profile's.
-  static absl::StatusOr<Pace> Of(const Query& query, double speed,
-                                 const google::protobuf::Duration& pick_time);
+  static absl::StatusOr<PickingPace> Of(const Query& query, double speed,
+                                        const google::protobuf::Duration& pick_time);
 
   // Sets the message's duration, if a speed is known.
   void SetDuration(double cost, size_t picks, auto& message) const {

@@ -188,7 +188,8 @@ WorkEstimate EstimateWork(const Index& index, const v1::PlanWaveRequest& request
 absl::Status Answer(const Query& query, const v1::PlanWaveRequest& request,
                     v1::PlanWaveResponse& reply) {
   TourPlaces places(query);
-  SP_ASSIGN_OR_RETURN(const Pace pace, Pace::Of(query, request.speed(), request.pick_time()));
+  SP_ASSIGN_OR_RETURN(const PickingPace pace,
+                      PickingPace::Of(query, request.speed(), request.pick_time()));
   SP_ASSIGN_OR_RETURN(const WaveRequest asked, WaveOf(query, request, places));
   if (AnswerBadEnd(query, request, asked.tour, reply)) return absl::OkStatus();
 
