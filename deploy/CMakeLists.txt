@@ -5,7 +5,7 @@ include(GNUInstallDirs)
 # The library's interface. It must be closed under inclusion, and have at most 35 headers.
 set(public_headers
     routing/pathfinder.h
-    formats/map_files.h formats/sheets/table_rules.h formats/text/text_file.h
+    formats/map_files.h formats/readers/tile_rules.h formats/sheets/table_rules.h formats/text/text_file.h
     map/account.h map/grid.h map/grid_drawing.h map/map_spec.h map/types.h
     build/built_map.h build/embree/ray_caster.h
     graph/areas.h graph/costs.h graph/edit_target.h graph/edits.h graph/graph.h graph/names.h graph/open_floor.h

@@ -24,6 +24,7 @@ struct Format {
     kImage = 4,
     kCoordinates = 8,
     kWalls = 16,  // A grid, which then blocks sight.
+    kTileRules = 32,
   };
 
   bool takes(Takes what) const { return (companions & what) != 0; }

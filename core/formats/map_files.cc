@@ -25,7 +25,7 @@ using Role = Format::Role;
 class MapFiles {
  public:
   MapFiles(const ReadRules& rules, Reservation& memory)
-      : rules_(rules), in_{rules.grid, rules.table, memory, MapDraft(&memory)} {}
+      : rules_(rules), in_{rules.grid, rules.table, rules.tiles, memory, MapDraft(&memory)} {}
 
   absl::Status Add(MapFile file) {
     if (IsPgm(file.bytes)) {
@@ -180,6 +180,11 @@ class MapFiles {
           "in JSON has its own \"rules\"",
           name);
     }
+    if (!format.takes(Format::kTileRules) && rules_.tiles != TileRules())
+      return Invalid(
+          "{}: --numbers, --wall-values and --wall-layer apply only to Tiled maps and to files of "
+          "bare numbers",
+          name);
     if (tables.empty() && rules_.table != TableRules())
       return Invalid("{}: columns, sheets, direction, coordinates and decimal apply only to tables",
                      name);

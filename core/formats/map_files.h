@@ -12,6 +12,7 @@
 
 #include "core/base/memory_budget.h"
 #include "core/build/built_map.h"
+#include "core/formats/readers/tile_rules.h"
 #include "core/formats/sheets/table_rules.h"
 #include "core/formats/text/text_file.h"
 #include "core/map/account.h"
@@ -65,6 +66,7 @@ struct ReadRules {
   // Tags and names that differ only in letter case are meant to differ. It applies to any format.
   bool case_sensitive = false;
   std::string encoding{};  // For text files that have no byte order mark; UTF-8 if empty.
+  TileRules tiles{};
 
   // Sets one rule from text, by the name of its flag, such as "corner-cutting" or "max_slope".
   // Fails if there is no such rule, or if `text` is no value for it.

@@ -2,6 +2,7 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/base/text.h"
 #include "core/formats/map_files.h"
@@ -18,6 +19,33 @@ absl::Status ParseEither(std::string_view text, std::string_view first, std::str
     return Invalid("{} is neither {} nor {}", Quote(text), first, second);
   value = static_cast<Enum>(word == FoldKeyword(first) ? 1 : 2);
   return absl::OkStatus();
+}
+
+absl::Status ParseNumbersKind(std::string_view text, TileRules& rules) {
+  constexpr std::array<std::string_view, 3> kKinds = {"tiles", "costs", "matrix"};
+  const auto* const kind = std::ranges::find(kKinds, Lower(text));
+  if (kind == kKinds.end()) return Invalid("{} is not tiles, costs or matrix", Quote(text));
+  rules.numbers = static_cast<TileRules::Numbers>(1 + (kind - kKinds.begin()));
+  return absl::OkStatus();
+}
+
+// Adds values such as "-1,5-9" to the rules.
+absl::Status ParseWallValues(std::string_view text, TileRules& rules) {
+  std::vector<int64_t>& values =
+      rules.wall_values ? *rules.wall_values : rules.wall_values.emplace();
+  if (Lower(text) == "none") return absl::OkStatus();
+  for (const std::string_view word : SplitWords(text, ", ")) {
+    const size_t dash = word.find('-', 1);
+    const std::optional<int64_t> first = ParseInteger(word.substr(0, dash));
+    const std::optional<int64_t> last =
+        dash == std::string_view::npos ? first : ParseInteger(word.substr(dash + 1));
+    if (!first || !last || *last < *first || *first < INT32_MIN || *last > UINT32_MAX)
+      return Invalid("cannot read {}; write whole numbers like 1,5-9, or none", Quote(word));
+    if (std::ssize(values) + (*last - *first) >= kMaxWallValues)
+      return OverLimit("there are more than {}", Count(kMaxWallValues, "value"));
+    for (int64_t value = *first; value <= *last; ++value) values.push_back(value);
+  }
+  return values.empty() ? Invalid("give whole numbers like 1,5-9, or none") : absl::OkStatus();
 }
 
 }  // namespace
@@ -42,6 +70,12 @@ absl::Status ReadRules::Parse(std::string_view name, std::string_view text) {
     for (const auto& [character, value] : read.legend)
       grid.tile_values[character] = value.value_or(0);
     return absl::OkStatus();
+  }
+  if (key == "numbers") return ParseNumbersKind(text, tiles);
+  if (key == "wallvalues") return ParseWallValues(text, tiles);
+  if (key == "walllayer") {
+    tiles.wall_layers.emplace_back(text);
+    return IsUtf8(text) ? absl::OkStatus() : Invalid("{} is not UTF-8", Quote(text));
   }
   if (key == "coarsen") {
     grid.coarsen = ParseInteger(text).value_or(0);

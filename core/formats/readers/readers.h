@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/formats/readers/tile_rules.h"
 #include "core/formats/sheets/table_rules.h"
 #include "core/formats/text/text_file.h"
 #include "core/map/grid_drawing.h"
@@ -22,6 +23,7 @@ namespace signpost {
 struct ReaderInput {
   const GridRules& grid_rules;
   const TableRules& table_rules;
+  const TileRules& tile_rules;
   Reservation& memory;
   MapDraft draft;
   const TextFile* file = nullptr;  // Null if the map is only tables.

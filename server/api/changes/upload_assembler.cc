@@ -118,9 +118,11 @@ absl::Status UploadAssembler::AddSurface(const v1::Graph& chunk) {
 }
 
 absl::Status UploadAssembler::AddRest() {
-  if (header_rules_.table != TableRules() || header_rules_.net != NetRules())
+  if (header_rules_.table != TableRules() || header_rules_.net != NetRules() ||
+      header_rules_.tiles != TileRules())
     return Invalid(
-        "the header's table_rules, link, waypoints, surface and up_axis are for files; a chunk has "
+        "the header's table_rules, tile_rules, link, waypoints, surface and up_axis are for files; "
+        "a chunk has "
         "its own");
   if (!rest_.has_grid() && !header_rules_.grid.empty())
     return Invalid("the header has grid_rules, but the map has no grid");

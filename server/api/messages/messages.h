@@ -75,6 +75,8 @@ void ToMessage(const Grid::Frame& frame, v1::GridFrame& out);
 void ToMessage(const GridRules& rules, v1::GridRules& out);
 void ToMessage(const ReadRules& rules, v1::UploadHeader& out);
 void ToMessage(const Account& account, v1::Account& out);
+absl::StatusOr<TileRules> FromMessage(const v1::TileRules& message);
+void ToMessage(const TileRules& rules, v1::TileRules& out);
 void ToMessage(const PickList& list, google::protobuf::RepeatedPtrField<v1::Pick>& out);
 
 }  // namespace signpost

@@ -55,6 +55,7 @@ void ToMessage(const ReadRules& rules, v1::UploadHeader& out) {
   if (net.tile_size) out.mutable_link()->set_tile_size(*net.tile_size);
   if (net.waypoint_width) out.mutable_waypoints()->set_agent_width(*net.waypoint_width);
   if (net.up_axis) out.set_up_axis(ToMessage(*net.up_axis));
+  ToMessage(rules.tiles, *out.mutable_tile_rules());
   v1::TableRules& table = *out.mutable_table_rules();
   table.mutable_columns()->insert(rules.table.columns.begin(), rules.table.columns.end());
   table.set_direction(static_cast<v1::TableRules::Direction>(rules.table.direction));
@@ -116,6 +117,25 @@ void ToMessage(const GridRules& rules, v1::GridRules& out) {
   }
 }
 
+absl::StatusOr<TileRules> FromMessage(const v1::TileRules& message) {
+  if (!v1::TileRules::Numbers_IsValid(message.numbers()))
+    return Invalid("numbers is not a known value");
+  const auto& values = message.wall_values().values();
+  if (std::cmp_greater(values.size(), kMaxWallValues))
+    return OverLimit("wall_values has more than {}", Count(kMaxWallValues, "value"));
+  TileRules rules{static_cast<TileRules::Numbers>(message.numbers())};
+  if (message.has_wall_values()) rules.wall_values.emplace(values.begin(), values.end());
+  rules.wall_layers.assign(message.wall_layers().begin(), message.wall_layers().end());
+  return rules;
+}
+
+void ToMessage(const TileRules& rules, v1::TileRules& out) {
+  out.set_numbers(static_cast<v1::TileRules::Numbers>(rules.numbers));
+  if (const auto& values = rules.wall_values)
+    out.mutable_wall_values()->mutable_values()->Assign(values->begin(), values->end());
+  out.mutable_wall_layers()->Assign(rules.wall_layers.begin(), rules.wall_layers.end());
+}
+
 NetRules FromMessage(const v1::LinkRule& rule) {
   NetRules net;
   if (rule.has_radius()) net.radius = rule.radius();
@@ -159,6 +179,7 @@ absl::StatusOr<ReadRules> FromMessage(const v1::UploadHeader& header) {
     rules.net.up_axis = FromMessage(header.up_axis());
   SP_ASSIGN_OR_RETURN(rules.grid, FromMessage(header.grid_rules()));
   SP_ASSIGN_OR_RETURN(rules.table, FromMessage(header.table_rules()));
+  SP_ASSIGN_OR_RETURN(rules.tiles, FromMessage(header.tile_rules()));
   return rules;
 }
 

@@ -99,10 +99,15 @@ void AddStoreFlags(Flags& flags, StoreOptions& options) {
 void AddFileFlags(Flags& flags, std::vector<std::string>& files, ReadRules& rules) {
   flags.Add("FILE", "", files, "The map's files, in any of the formats of docs/formats.md")
       ->required();
-  constexpr std::array<RuleFlag, 19> kRules = {{
+  constexpr auto kRules = std::to_array<RuleFlag>({
       {"Grids", "neighbors", "4|8", "Steps to 4 or 8 neighbours (default 8)"},
       {"Grids", "corner-cutting", "RULE", "never (default), one-side or always"},
       {"Grids", "legend", "TEXT", "Terrain costs and walls, such as \"~=3 X=wall\""},
+      {"Grids", "numbers", "WHAT", "Whether bare numbers are tiles, costs or a matrix"},
+      {"Grids", "wall-values", "LIST",
+       "The numbers or tile ids that are walls, such as 1,5-9, or none"},
+      {"Grids", "wall-layer", "NAME",
+       "A layer of a Tiled map that is all walls; give it once for each"},
       {"Grids", "coarsen", "K", "Make one cell of each K by K tiles"},
       {"Grids", "threshold", "MEAN", "The least mean value of an open cell's tiles (default 0.5)"},
       {"Grids", "tile-values", "TEXT",
@@ -123,7 +128,7 @@ void AddFileFlags(Flags& flags, std::vector<std::string>& files, ReadRules& rule
       {"Tables", "direction", "WAY", "one-way or two-way, for rows that do not say"},
       {"Tables", "coordinates", "KIND", "Whether x and y are plane or degrees"},
       {"Tables", "non-rack-bins", "WHAT", "refuse (default) or skip a bin list's rows in no rack"},
-  }};
+  });
   for (const RuleFlag& flag : kRules) AddRuleFlag(flags, flag, rules);
   flags
       .AddSwitch("--surface", rules.net.surface,
