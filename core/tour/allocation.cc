@@ -20,6 +20,9 @@ class Allocator {
   void Serve(size_t index) {
     Claim& claim = claims_[index];
     claim.taken.assign(claim.shelves.size(), 0);
+    if (std::ranges::none_of(claim.shelves,
+                             [&](int shelf) { return Left(shelf) >= claim.quantity; }))
+      ClearAShelfFor(claim);
     for (int64_t wanted = claim.quantity; wanted > 0 && !claim.shelves.empty();) {
       const auto best = std::ranges::max_element(
           claim.shelves, {}, [&](int shelf) { return std::min(Left(shelf), wanted); });
@@ -53,6 +56,25 @@ class Allocator {
       takers_[ShelfOf(share)].insert(share);
     } else {
       takers_[ShelfOf(share)].erase(share);
+    }
+  }
+
+  // Spares the claim a split, if moving one of the latest shares whole to another shelf does that.
+  void ClearAShelfFor(const Claim& claim) {
+    constexpr size_t kSharesTried = 32;
+    for (const int shelf : claim.shelves) {
+      std::vector<Share> latest(std::min(takers_[shelf].size(), kSharesTried));
+      std::copy_n(takers_[shelf].rbegin(), latest.size(), latest.begin());
+      for (const Share& from : latest) {
+        const int64_t amount = Taken(from);
+        if (Left(shelf) + amount < claim.quantity) continue;
+        for (Share to(from.first, 0); to.second < claims_[to.first].shelves.size(); ++to.second) {
+          if (ShelfOf(to) == shelf || Left(ShelfOf(to)) < amount) continue;
+          Take(to, amount);
+          Take(from, -amount);
+          return;
+        }
+      }
     }
   }
 

@@ -98,8 +98,9 @@ void CartExchange::Run(std::span<Cart* const> carts, double temperature) {
   Circuit joined;
   for (size_t giver = 0; giver < size; ++giver) {
     for (const Call& call : offers_[giver].lot_calls) {
-      for (const Errand::Option& option : editor_.errands()[call.errand].options)
-        editor_.costs().Prefetch(option.place);
+      for (const Errand::Option& option : editor_.errands()[call.errand].options) {
+        if (option.place != kNoPlace) editor_.costs().Prefetch(option.place);
+      }
     }
     for (size_t taker = 0; taker < size; ++taker) {
       // No swap gains at a higher price than this, and few rings do.

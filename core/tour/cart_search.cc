@@ -86,14 +86,28 @@ class CartSearch {
     best_ = carts_;
   }
 
-  // Gives each of the cart's places that has none a number, and adds it to `places`.
-  void NumberPlaces(const Cart& cart, std::vector<int>& numbers, std::vector<int>& places) const {
-    for (const Call& call : cart.circuit.stops()) {
-      for (const Errand::Option& option : work_.errands[call.errand].options) {
-        if (numbers[option.place] != 0) continue;
-        numbers[option.place] = PlaceCosts::kFirstStop + static_cast<int>(places.size());
-        places.push_back(option.place);
+  // Adds to `places` those of the carts' options that are not `seen` yet. The places that are in
+  // use all count. If the others are too many, each errand gets a few, starting at random.
+  void AddPlaces(std::span<const size_t> carts, std::vector<bool>& seen, std::vector<int>& places) {
+    std::vector<Call> calls;
+    for (const size_t cart : carts)
+      std::ranges::copy(carts_[cart].circuit.stops(), std::back_inserter(calls));
+    const auto add = [&](const Call& call, size_t option) {
+      const std::vector<Errand::Option>& options = work_.errands[call.errand].options;
+      const int place = options[option % options.size()].place;
+      if (!seen[place]) places.push_back(place);
+      seen[place] = true;
+    };
+    for (const Call& call : calls) add(call, call.option);
+    const size_t first = editor_.Below(kMaxAlternatives);
+    for (size_t rank = 0; !calls.empty(); ++rank) {
+      for (const Call& call : calls) {
+        if (places.size() >= kMaxTourNodes) return;
+        add(call, first + rank);
       }
+      std::erase_if(calls, [&](const Call& call) {
+        return rank + 1 == work_.errands[call.errand].options.size();
+      });
     }
   }
 
@@ -116,9 +130,10 @@ class CartSearch {
 
   // Readies the editor for the team's carts, and for no others. Returns false if time runs out.
   absl::StatusOr<bool> Gather(const Team& team) {
-    std::vector<int> numbers(work_.nodes.size());
+    std::vector<bool> seen(work_.nodes.size());
     std::vector<int> places;
-    for (const size_t cart : team) NumberPlaces(carts_[cart], numbers, places);
+    AddPlaces(team, seen, places);
+    std::vector<int> numbers(work_.nodes.size(), kNoPlace);
     // Nodes that are near in the map's order tend to be near on the floor, and so on one cart.
     std::ranges::sort(places, {}, [this](int place) { return work_.nodes[place]; });
     Choices goals;
@@ -205,10 +220,10 @@ class CartSearch {
       std::ranges::sort(rest, std::greater(),
                         [&](size_t cart) { return std::pair(gaps[cart], cart); });
       Team& team = teams.emplace_back();
-      std::vector<int> numbers(work_.nodes.size());
+      std::vector<bool> seen(work_.nodes.size());
       std::vector<int> places;
       for (; !rest.empty(); rest.pop_back()) {
-        NumberPlaces(carts_[rest.back()], numbers, places);
+        AddPlaces({&rest.back(), 1}, seen, places);
         if (team.size() >= 2 && places.size() > kTeamPlaces) break;
         team.push_back(rest.back());
       }

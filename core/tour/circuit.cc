@@ -7,36 +7,6 @@
 
 namespace signpost {
 
-void PlaceCosts::Reset(int places) {
-  size_ = places;
-  if (from_.capacity() < size_ * size_) from_ = Floats();  // Or both exist at once.
-  from_.assign(size_ * size_, 0);
-  into_ = Floats();
-}
-
-void PlaceCosts::Finish() {
-  // Nothing leads into the start or out of the end, so those costs are free to mirror the others.
-  for (size_t place = 0; place < size_; ++place) {
-    from_[place * size_ + kStart] = from_[kStart * size_ + place];
-    from_[kEnd * size_ + place] = from_[place * size_ + kEnd];
-  }
-  // Tile by tile, to stay in the cache.
-  const auto for_each_pair = [this](const auto& visit) {
-    constexpr size_t kTile = 16;
-    for (size_t first = 0; first < size_; first += kTile) {
-      for (size_t b = 0; b < size_; ++b) {
-        for (size_t a = first; a < std::min(first + kTile, size_); ++a)
-          visit(a * size_ + b, b * size_ + a);
-      }
-    }
-  };
-  bool is_symmetric = true;
-  for_each_pair([&](size_t there, size_t back) { is_symmetric &= from_[there] == from_[back]; });
-  if (is_symmetric) return;
-  into_.resize(from_.size());
-  for_each_pair([&](size_t there, size_t back) { into_[there] = from_[back]; });
-}
-
 size_t CircuitEditor::Below(size_t limit) {
   random_ = random_ * 6'364'136'223'846'793'005U + 1'442'695'040'888'963'407U;  // Knuth's.
   return (random_ >> 32) * limit >> 32;
@@ -77,14 +47,15 @@ bool CircuitEditor::Insert(Call call, Circuit& circuit, float noise) {
   size_t at = 0;
   for (int option = 0; option < std::ssize(errand.options); ++option) {
     const auto [place, shelf] = errand.options[option];
-    if (shelf != kEndlessShelf && stock_[shelf] < errand.quantity &&
-        shelf != errand.options[held].shelf)
-      continue;
+    const bool has_stock = shelf == kEndlessShelf || stock_[shelf] >= errand.quantity ||
+                           shelf == errand.options[held].shelf;
+    if (place == kNoPlace || !has_stock) continue;
     const float* const into = costs_.Into(place);
     const float* const from = costs_.From(place);
     const float handicap = noise == 0 ? 0 : noise * static_cast<float>(Below(1024)) / 1024;
     // The cost and the index are one number, so that the least is found without a branch. Floats
-    // of zero or more are in the same order as their bits.
+    // of zero or more are in the same order as their bits, and only rounding makes a detour
+    // negative.
     uint64_t best = UINT64_MAX;
     int before = place_before(first);
     for (size_t i = first; i <= last; before = calls[i++].place) {

@@ -15,7 +15,7 @@ class WavePlanner {
       : map_(map), tour_(tour), work_(work) {}
 
   // Each order joins the last cart, or starts a new one if it cannot.
-  absl::StatusOr<std::vector<Cart>> FirstComeCarts() const {
+  std::vector<Cart> FirstComeCarts() const {
     std::vector<Cart> carts;
     CartLoad load;
     bool may_conflict = false;
@@ -23,18 +23,14 @@ class WavePlanner {
       const Workload::Order& order = work_.orders[index];
       if (order.calls.empty()) continue;
       may_conflict |= order.may_conflict;
-      std::optional<Circuit> joined;
-      if (!carts.empty() && (load + order.load).FitsIn(work_.limit)) {
-        SP_ASSIGN_OR_RETURN(joined, Lengthen(carts.back().circuit, order.calls, may_conflict));
-      }
-      if (!joined) {
-        carts.emplace_back();
+      if (carts.empty() || !(load + order.load).FitsIn(work_.limit) ||
+          !Lengthen(carts.back().circuit, order.calls, may_conflict)) {
         load = {};
         may_conflict = order.may_conflict;
-        SP_ASSIGN_OR_RETURN(joined, Lengthen({}, order.calls, /*may_conflict=*/false));
+        // The order's own calls are already in an order that can be walked.
+        Lengthen(carts.emplace_back().circuit, order.calls, /*may_conflict=*/false);
       }
       carts.back().orders.push_back(index);
-      carts.back().circuit = std::move(joined).value_or(Circuit());
       load = load + order.load;
     }
     return carts;
@@ -42,6 +38,7 @@ class WavePlanner {
 
   // Gives each cart the best tour of the nodes that it has chosen.
   absl::StatusOr<Wave> Route(const std::vector<Cart>& carts, Reservation& memory) const {
+    const std::vector<int64_t> stock = StockAfter(carts);
     Wave wave;
     for (const Cart& cart : carts) {
       SP_ASSIGN_OR_RETURN(Tour tour, PlanTour(map_, RequestFor(cart.circuit.stops())));
@@ -52,7 +49,7 @@ class WavePlanner {
       Wave::Cart& routed =
           wave.carts.emplace_back(Wave::Cart{cart.orders, {}, std::move(tour.legs), tour.cost});
       std::ranges::sort(routed.orders);
-      for (const size_t stop : tour.order) AddVisit(cart.circuit.calls[stop], routed);
+      for (const size_t stop : tour.order) AddVisit(cart.circuit.calls[stop], stock, routed);
     }
     std::ranges::sort(wave.carts, {}, &Wave::Cart::orders);
     return wave;
@@ -67,29 +64,69 @@ class WavePlanner {
     return request;
   }
 
-  // Returns the circuit with more calls, in an order that can be walked; nullopt if there is none.
-  absl::StatusOr<std::optional<Circuit>> Lengthen(Circuit circuit, const std::vector<Call>& more,
-                                                  bool may_conflict) const {
-    circuit.calls.insert(circuit.calls.end() - 1, more.begin(), more.end());
-    const std::span<Call> calls = std::span(circuit.calls).first(circuit.size());
-    std::ranges::stable_sort(calls, {},
-                             [this](const Call& call) { return work_.errands[call.errand].group; });
-    if (!may_conflict) return circuit;
-    TourRequest hurried = RequestFor(calls);
-    hurried.out_of_time = [] { return true; };
-    SP_ASSIGN_OR_RETURN(const Tour tour, PlanTour(map_, hurried));
-    if (tour.outcome != Outcome::kFound) return std::nullopt;
-    const std::vector<Call> listed(calls.begin(), calls.end());
-    for (size_t i = 0; i < calls.size(); ++i) calls[i] = listed[tour.order[i]];
-    return circuit;
+  bool HasRoute(const Call& from, const Call& to) const {
+    const NodeIndex goal = work_.NodeOf(to);
+    double cost = 0;
+    map_.costs(work_.NodeOf(from), {&goal, 1}, {&cost, 1});
+    return cost < kNoRoute;
+  }
+
+  // Adds calls to the circuit, in an order that can be walked. Returns false, and changes nothing,
+  // if there is none. Each call of a circuit has a route to every later one, so a new call belongs
+  // before the first of its group to which it has a route.
+  bool Lengthen(Circuit& circuit, const std::vector<Call>& more, bool may_conflict) const {
+    std::vector<Call> calls(circuit.stops().begin(), circuit.stops().end());
+    const auto group_of = [this](const Call& call) { return work_.errands[call.errand].group; };
+    for (const Call& call : more) {
+      const auto group = std::ranges::equal_range(calls, group_of(call), {}, group_of);
+      const auto next = std::ranges::partition_point(
+          group, [&](const Call& other) { return !may_conflict || !HasRoute(call, other); });
+      if (may_conflict && ((next != calls.begin() && !HasRoute(next[-1], call)) ||
+                           (next != calls.end() && !HasRoute(call, *next))))
+        return false;
+      calls.insert(next, call);
+    }
+    calls.emplace_back();
+    circuit.calls = std::move(calls);
+    return true;
+  }
+
+  // What each shelf has once the carts have been picked.
+  std::vector<int64_t> StockAfter(const std::vector<Cart>& carts) const {
+    std::vector<int64_t> stock = work_.stock;
+    for (const Cart& cart : carts) {
+      for (const Call& call : cart.circuit.stops()) {
+        const Errand& errand = work_.errands[call.errand];
+        const int shelf = errand.options[call.option].shelf;
+        if (shelf != kEndlessShelf) stock[shelf] -= errand.quantity;
+      }
+    }
+    return stock;
+  }
+
+  // The call's other sources that have enough for it, the fullest first.
+  std::vector<size_t> SparesFor(const Call& call, const std::vector<int64_t>& stock) const {
+    const Errand& errand = work_.errands[call.errand];
+    const std::vector<size_t>& sources = work_.origins[call.errand].sources;
+    std::vector<std::pair<int64_t, size_t>> ranked;
+    for (size_t option = 0; option < sources.size(); ++option) {
+      const int shelf = errand.options[option].shelf;
+      const int64_t left = shelf == kEndlessShelf ? INT64_MAX : stock[shelf];
+      if (sources[option] != sources[call.option] && left >= errand.quantity)
+        ranked.emplace_back(-left, sources[option]);
+    }
+    SortUnique(ranked);
+    std::vector<size_t> spares(std::min(ranked.size(), kMaxSpares));
+    for (size_t i = 0; i < spares.size(); ++i) spares[i] = ranked[i].second;
+    return spares;
   }
 
   // Adds the visit for the cart's next leg. The parts of a line that end up at one source are one
   // visit.
-  void AddVisit(const Call& call, Wave::Cart& cart) const {
+  void AddVisit(const Call& call, const std::vector<int64_t>& stock, Wave::Cart& cart) const {
     const Workload::Origin& origin = work_.origins[call.errand];
-    const Wave::Visit visit{origin.order, origin.line, origin.sources[call.option],
-                            origin.quantity};
+    const Wave::Visit visit{origin.order, origin.line, origin.sources[call.option], origin.quantity,
+                            SparesFor(call, stock)};
     const auto twin = std::ranges::find_if(cart.visits, [&](const Wave::Visit& other) {
       return other.order == visit.order && other.line == visit.line && other.source == visit.source;
     });
@@ -134,7 +171,7 @@ absl::StatusOr<Wave> PlanWave(const TourMap& map, const WaveRequest& request, Re
   size_t lines = 0;
   for (const WaveRequest::Order& order : request.orders) lines += order.lines.size();
   SP_RETURN_IF_ERROR(CheckWaveSize(request.orders.size(), lines));
-  SP_ASSIGN_OR_RETURN(Workload work, SurveyWave(map, request));
+  SP_ASSIGN_OR_RETURN(Workload work, SurveyWave(map, request, memory));
   if (!work.problems.empty() && !request.tour.skip) return NoPlan(std::move(work.problems));
 
   TourRequest longest = request.tour;
@@ -149,7 +186,7 @@ absl::StatusOr<Wave> PlanWave(const TourMap& map, const WaveRequest& request, Re
     return stopped_early;
   };
   const WavePlanner planner(map, tour, work);
-  SP_ASSIGN_OR_RETURN(const std::vector<Cart> first_come, planner.FirstComeCarts());
+  const std::vector<Cart> first_come = planner.FirstComeCarts();
   // The search goes first, so that a deadline costs the comparison and not the plan.
   SP_ASSIGN_OR_RETURN(const std::vector<Cart> carts,
                       ImproveCarts(map, tour, work, first_come, memory));

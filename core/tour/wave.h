@@ -14,6 +14,8 @@ inline constexpr size_t kMaxWaveLines = 20'000;
 // Of one line, and on one shelf. Quantities count to six decimals.
 inline constexpr double kMaxQuantity = 1e9;
 
+inline constexpr size_t kMaxSpares = 5;  // Of one visit.
+
 // Fails with RESOURCE_EXHAUSTED if a wave may not have so many orders and lines.
 absl::Status CheckWaveSize(size_t orders, size_t lines);
 
@@ -51,6 +53,8 @@ struct Wave {
     size_t line;
     size_t source;
     double quantity;
+    // Other sources that can be visited, and have enough even after the wave; the fullest first.
+    std::vector<size_t> spares;
   };
   struct Cart {
     std::vector<size_t> orders{};  // Ascending.
@@ -63,7 +67,7 @@ struct Wave {
       kObstacle,  // The line cannot be visited.
       kShort,     // The sources that can be visited have too little for the line.
       kTooHeavy,  // The order weighs more than a cart takes.
-      kTooLong,   // The order is past the limits of a tour.
+      kTooLong,   // The order has more visits than a tour may.
     };
 
     Kind kind;
@@ -86,8 +90,8 @@ struct Wave {
 };
 
 // Chooses the carts, the sources and the routes together, so that their costs have a low sum. An
-// order stays on one cart, and no shelf gives more than it has. A line is split only if the stock
-// calls for that. Unless time runs out, the same request gives the same plan. Grows `memory` by
+// order stays on one cart, and no shelf gives more than it has. A line is split if no source has
+// enough left for it. Unless time runs out, the same request gives the same plan. Grows `memory` by
 // what the search takes.
 //
 // Fails with RESOURCE_EXHAUSTED past the limits or the memory, and with CANCELLED if it is

@@ -21,7 +21,8 @@ int ShelfOf(const WaveRequest::Source& source) {
 
 class Surveyor {
  public:
-  Surveyor(const TourMap& map, const WaveRequest& request) : map_(map), request_(request) {}
+  Surveyor(const TourMap& map, const WaveRequest& request, Reservation& memory)
+      : map_(map), request_(request), memory_(memory) {}
 
   absl::StatusOr<Workload> Run() && {
     SetTerms();
@@ -29,6 +30,7 @@ class Surveyor {
     for (size_t order = 0; order < request_.orders.size(); ++order) AddClaims(order);
     Allocate(work_.stock, claims_, request_.tour.abandoned);
     SP_RETURN_IF_ERROR(CheckNotAbandoned(request_.tour));
+    left_ = work_.stock;
     for (size_t claim = 0; claim < claims_.size(); ++claim) AddErrands(claim);
     for (size_t order = 0; order < request_.orders.size(); ++order)
       SP_RETURN_IF_ERROR(Settle(order));
@@ -57,7 +59,7 @@ class Surveyor {
     work_.limit = {request_.max_orders == 0 ? kMaxWaveOrders : request_.max_orders,
                    // Sums of the same weights round differently.
                    request_.max_weight == 0 ? INFINITY : request_.max_weight * (1 + 1e-12),
-                   kMaxTourStops, kMaxTourNodes - tour.start.size() - work_.end.size()};
+                   kMaxTourStops};
     for (const WaveRequest::Order& order : request_.orders) {
       for (const WaveRequest::Line& line : order.lines) {
         for (const WaveRequest::Source& source : line.sources) {
@@ -167,25 +169,25 @@ class Surveyor {
       }
     }
     work_.orders[claimant.order].calls.push_back(call);
+    SetAside(call, 1);
   }
 
-  CartLoad LoadOf(size_t order) const {
-    CartLoad load{1, request_.orders[order].weight, work_.orders[order].calls.size()};
-    std::vector<int> places;
-    for (const Call& call : work_.orders[order].calls) {
-      for (const Errand::Option& option : work_.errands[call.errand].options)
-        places.push_back(option.place);
-    }
-    SortUnique(places);
-    load.options = places.size();
-    return load;
+  // Takes the call's stock, or with a `sign` of -1 puts it back. Returns false if there is too
+  // little.
+  bool SetAside(const Call& call, int64_t sign) {
+    const Errand& errand = work_.errands[call.errand];
+    const int shelf = errand.options[call.option].shelf;
+    if (shelf == kEndlessShelf) return true;
+    if (left_[shelf] < sign * errand.quantity) return false;
+    left_[shelf] -= sign * errand.quantity;
+    return true;
   }
 
   // Leaves out an order that fits no cart, and the lines that its others rule out.
   absl::Status Settle(size_t index) {
     Workload::Order& order = work_.orders[index];
     if (order.calls.empty()) return absl::OkStatus();
-    order.load = LoadOf(index);
+    order.load = {1, request_.orders[index].weight, order.calls.size()};
     if (!order.load.FitsIn(work_.limit)) {
       work_.problems.push_back({Kind::kTooLong, index});
       order.calls.clear();
@@ -196,42 +198,55 @@ class Surveyor {
     return order.may_conflict ? ResolveConflicts(order) : absl::OkStatus();
   }
 
+  // Returns the call at up to `most` of its options, its own first, and sets stock aside for each.
+  std::vector<Call> Offers(const Call& call, size_t most) {
+    std::vector<Call> offers = {call};
+    for (Call other{call.errand}; other.option < std::ssize(work_.errands[call.errand].options);
+         ++other.option) {
+      if (other.option != call.option && offers.size() < most && SetAside(other, 1))
+        offers.push_back(other);
+    }
+    return offers;
+  }
+
+  // Lets a tour of the order alone choose options that can be walked together.
   absl::Status ResolveConflicts(Workload::Order& order) {
-    // The options that the call may move to without a look at the stock.
-    const auto free_options = [this](const Call& call) {
-      const std::vector<Errand::Option>& options = work_.errands[call.errand].options;
-      std::vector<int> free;
-      for (int i = 0; i < std::ssize(options); ++i) {
-        if (options[i].shelf == kEndlessShelf || options[i].shelf == options[call.option].shelf)
-          free.push_back(i);
-      }
-      return free;
-    };
     TourRequest alone = request_.tour;
     alone.skip = true;
+    std::vector<std::vector<Call>> offers;
     for (const Call& call : order.calls) {
+      offers.push_back(Offers(call, kMaxTourNodes / 2 / order.calls.size()));
       alone.stops.push_back({{}, work_.errands[call.errand].group});
-      for (const int option : free_options(call))
-        alone.stops.back().nodes.push_back(work_.NodeOf({call.errand, option}));
+      for (const Call& offer : offers.back())
+        alone.stops.back().nodes.push_back(work_.NodeOf(offer));
+    }
+    if (const size_t bytes = TourScratchBytes(alone); bytes > reserved_) {
+      SP_RETURN_IF_ERROR(memory_.Grow(bytes - reserved_, "planning the wave"));
+      reserved_ = bytes;
     }
     SP_ASSIGN_OR_RETURN(const Tour tour, PlanTour(map_, alone));
     for (const Tour::LeftOut& left_out : tour.left_out) {
       const Workload::Origin& origin = work_.origins[order.calls[left_out.stop].errand];
       work_.problems.push_back({Kind::kObstacle, origin.order, origin.line, left_out.why});
     }
-    std::vector<Call> calls;
-    for (size_t i = 0; i < tour.order.size(); ++i) {
-      const Call& call = order.calls[tour.order[i]];
-      const Choices& nodes = alone.stops[tour.order[i]].nodes;
-      const auto chosen = std::ranges::find(nodes, tour.legs[i].to) - nodes.begin();
-      calls.push_back({call.errand, free_options(call)[chosen]});
+    for (const std::vector<Call>& own : offers) {
+      for (const Call& offer : own) SetAside(offer, -1);
     }
-    order.calls = std::move(calls);
+    order.calls.clear();
+    for (size_t i = 0; i < tour.order.size(); ++i) {
+      const Choices& nodes = alone.stops[tour.order[i]].nodes;
+      order.calls.push_back(
+          offers[tour.order[i]][std::ranges::find(nodes, tour.legs[i].to) - nodes.begin()]);
+      SetAside(order.calls.back(), 1);
+    }
     return absl::OkStatus();
   }
 
   const TourMap& map_;
   const WaveRequest& request_;
+  Reservation& memory_;
+  size_t reserved_ = 0;        // For the largest tour so far.
+  std::vector<int64_t> left_;  // On each shelf, beside what the calls take.
   Workload work_;
   absl::flat_hash_map<NodeIndex, int> places_;  // Into work_.nodes.
   std::vector<Reach> reach_;                    // By place.
@@ -241,8 +256,9 @@ class Surveyor {
 
 }  // namespace
 
-absl::StatusOr<Workload> SurveyWave(const TourMap& map, const WaveRequest& request) {
-  return Surveyor(map, request).Run();
+absl::StatusOr<Workload> SurveyWave(const TourMap& map, const WaveRequest& request,
+                                    Reservation& memory) {
+  return Surveyor(map, request, memory).Run();
 }
 
 }  // namespace signpost

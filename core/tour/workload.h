@@ -9,18 +9,15 @@ namespace signpost {
 // What counts against a cart's limits.
 struct CartLoad {
   CartLoad operator+(const CartLoad& other) const {
-    return {orders + other.orders, weight + other.weight, visits + other.visits,
-            options + other.options};
+    return {orders + other.orders, weight + other.weight, visits + other.visits};
   }
   bool FitsIn(const CartLoad& limit) const {
-    return orders <= limit.orders && weight <= limit.weight && visits <= limit.visits &&
-           options <= limit.options;
+    return orders <= limit.orders && weight <= limit.weight && visits <= limit.visits;
   }
 
   size_t orders = 0;
   double weight = 0;
   size_t visits = 0;
-  size_t options = 0;
 };
 
 struct Workload {
@@ -53,7 +50,9 @@ struct Workload {
 };
 
 // Works out the errands of a wave, and what stands in the way of the other lines. The calls of each
-// order can be walked together. Fails with CANCELLED if the request is abandoned.
-absl::StatusOr<Workload> SurveyWave(const TourMap& map, const WaveRequest& request);
+// order can be walked together. Fails with CANCELLED if the request is abandoned, and if `memory`
+// cannot grow.
+absl::StatusOr<Workload> SurveyWave(const TourMap& map, const WaveRequest& request,
+                                    Reservation& memory);
 
 }  // namespace signpost

@@ -38,8 +38,23 @@ void PickingOptions::AddFlags(Flags& flags) {
   AddSheetFlags(flags, "bin=Location", rules);
 }
 
+RouteTerms PickingOptions::Terms() const {
+  RouteTerms terms;
+  if (!profile.empty()) terms.emplace_back("Moving as", profile);
+  if (!is_start_given_ && end.empty() && !end_anywhere) return terms;
+  terms.emplace_back("Route start", start);
+  terms.emplace_back("Route end", end_anywhere ? "(last bin)" : LastPlace());
+  return terms;
+}
+
+std::string PickingOptions::LastPlace() const {
+  if (end_anywhere) return "";
+  return end.empty() ? start : end;
+}
+
 absl::Status PickingOptions::ChooseStart() {
-  if (!start.empty()) return absl::OkStatus();
+  is_start_given_ = !start.empty();
+  if (is_start_given_) return absl::OkStatus();
   SP_ASSIGN_OR_RETURN(const v1::GetMapResponse state,
                       connection.Call(&MapStub::GetMap, NewRequest<v1::GetMapRequest>()));
   if (state.map().depots().empty())

@@ -35,6 +35,11 @@ struct PickingOptions : QueryOptions {
   absl::StatusOr<std::map<std::string, v1::Place>> PlacesOf(
       const std::vector<std::string>& entries) const;
 
+  // What the flags say of the walk, for the picker page to follow. Empty unless they say something.
+  RouteTerms Terms() const;
+  // Where the walk ends; empty if that is its last stop.
+  std::string LastPlace() const;
+
   std::string start;
   std::string end;
   bool end_anywhere = false;
@@ -46,6 +51,8 @@ struct PickingOptions : QueryOptions {
 
  private:
   absl::Status ChooseStart();
+
+  bool is_start_given_ = false;
 };
 
 // Loads a list's file; "-" is standard input.

@@ -44,10 +44,9 @@ void PrintTour(const TourOptions& options, const PickList& list, const v1::PlanT
   }
   GatherBins(list, rows);
   if (options.csv) {
-    fmt::print("{}", ToCsv(RouteTable(list, rows)));
+    fmt::print("{}", ToCsv(RouteTable(list, rows, options.Terms())));
   } else {
-    const std::string& end = options.end.empty() ? options.start : options.end;
-    PrintRouteTable(RouteTable(list, rows), rows, options.end_anywhere ? "" : end, tour.cost());
+    PrintRouteTable(RouteTable(list, rows), rows, options.LastPlace(), tour.cost());
   }
 
   std::FILE* const out = options.csv ? stderr : stdout;

@@ -1,21 +1,17 @@
 // The wave command.
 #include <absl/strings/str_replace.h>
 
-#include <filesystem>
-#include <fstream>
 #include <future>
 #include <set>
 
 #include "core/tour/wave.h"
 #include "server/api/messages/messages.h"
 #include "server/cli/commands.h"
-#include "server/cli/svg/svg.h"
 #include "server/cli/wave_lists.h"
+#include "server/cli/wave_output.h"
 
 namespace signpost {
 namespace {
-
-using CartRows = std::vector<std::vector<RouteRow>>;
 
 struct WaveOptions : PickingOptions {
   explicit WaveOptions(Flags& flags) : PickingOptions(flags, /*timeout_seconds=*/300) {
@@ -89,31 +85,6 @@ absl::StatusOr<WaveFiles> ReadWaveFiles(const WaveOptions& options) {
   return files;
 }
 
-// A folder that holds an earlier wave's files is refused, since a picker could be given one of
-// them.
-absl::Status PrepareFolder(const std::string& folder, std::string_view extension) {
-  if (folder.empty()) return absl::OkStatus();
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) return Invalid("cannot make the folder {}: {}", Quote(folder), error.message());
-  for (const auto& file : std::filesystem::directory_iterator(folder)) {
-    const std::string name = file.path().filename();
-    if (name.starts_with("cart-") && name.ends_with(extension))
-      return Invalid("{} already has {}; remove the earlier wave's files, or give another folder",
-                     Quote(folder), Quote(name));
-  }
-  return absl::OkStatus();
-}
-
-absl::Status WriteCartFile(const std::string& folder, size_t cart, size_t carts,
-                           const std::string& ending, const std::string& bytes) {
-  const std::string path = fmt::format("{}/cart-{:0{}}{}", folder, cart + 1,
-                                       std::max<size_t>(std::to_string(carts).size(), 2), ending);
-  std::ofstream file(path, std::ios::binary);
-  file << bytes << std::flush;
-  return file ? absl::OkStatus() : Invalid("cannot write {}", Quote(path));
-}
-
 absl::StatusOr<v1::PlanWaveResponse> PlanWithProgress(const WaveOptions& options,
                                                       const v1::PlanWaveRequest& request) {
   size_t lines = 0;
@@ -136,8 +107,8 @@ absl::StatusOr<v1::PlanWaveResponse> PlanWithProgress(const WaveOptions& options
 absl::Status ReportProblems(const WaveOptions& options, const OrderList& orders,
                             const WaveLists& lists, const v1::PlanWaveResponse& wave) {
   for (const size_t line : lists.out_of_stock()) {
-    const Pick& pick = orders.rows.picks[line];
-    fmt::print(stderr, "{}: the stock list has none of {}\n", pick.source, Quote(pick.item));
+    fmt::print(stderr, "{}: the stock list has none of {}\n", orders.rows.picks[line].source,
+               Quote(lists.ArticleOf(line)));
   }
   std::set<std::string> told;
   for (const v1::PlanWaveResponse::Problem& unknown : wave.unknown_places()) {
@@ -146,7 +117,11 @@ absl::Status ReportProblems(const WaveOptions& options, const OrderList& orders,
                  WithoutField(unknown.detail()));
   }
   for (const v1::PlanWaveResponse::Problem& problem : wave.problems())
-    fmt::print(stderr, "{}: {}\n", lists.RowOf(problem).source, WithoutField(problem.detail()));
+    fmt::print(stderr, "{}: {}{}\n", lists.RowOf(problem).source,
+               problem.outcome() == v1::OUTCOME_UNKNOWN_GOAL && !options.stock.empty()
+                   ? "its bin in the stock list is unknown: "
+                   : "",
+               WithoutField(problem.detail()));
   if (!wave.detail().empty() && !wave.detail().starts_with("orders"))
     return Invalid("{}", wave.detail());
   const size_t count = lists.out_of_stock().size() + wave.problems_size();
@@ -155,80 +130,6 @@ absl::Status ReportProblems(const WaveOptions& options, const OrderList& orders,
     return Invalid("no plan, for {}; mend the lists, or pick the rest with --skip",
                    Count(count, "problem"));
   fmt::print(stderr, "Skipped what cannot be picked, for {}.\n", Count(count, "problem"));
-  return absl::OkStatus();
-}
-
-std::string DescribeCart(const v1::PlanWaveResponse& wave, int index) {
-  const v1::PlanWaveResponse::Cart& cart = wave.carts(index);
-  return fmt::format("Cart {}: {}, {}, cost {:.6g}{}{}", index + 1,
-                     Count(cart.orders_size(), "order"), Count(cart.visits_size(), "pick"),
-                     cart.cost(),
-                     cart.weight() > 0 ? fmt::format(", weight {:.6g}", cart.weight()) : "",
-                     cart.has_duration() ? ", " + Describe(cart.duration()) : "");
-}
-
-absl::Status WriteLists(const WaveOptions& options, const PickList& list, const CartRows& carts,
-                        const v1::PlanWaveResponse& wave) {
-  std::vector<RouteRow> all;
-  for (const std::vector<RouteRow>& rows : carts) all.insert(all.end(), rows.begin(), rows.end());
-  // One table, so that every cart has the same columns.
-  const TextTable table = RouteTable(list, all);
-  if (options.csv) fmt::print("{}", ToCsv(table));
-  auto next = table.begin() + 1;
-  for (int cart = 0; cart < wave.carts_size(); ++cart) {
-    TextTable own = {table.front()};
-    own.insert(own.end(), next, next + std::ssize(carts[cart]));
-    next += std::ssize(carts[cart]);
-    if (!options.out.empty())
-      SP_RETURN_IF_ERROR(WriteCartFile(options.out, cart, carts.size(), ".csv", ToCsv(own)));
-    if (options.csv || options.json) continue;
-    fmt::print("{}\n", DescribeCart(wave, cart));
-    if (!options.out.empty()) continue;
-    for (std::vector<std::string>& row : own)
-      row.erase(row.begin());  // The cart is in the heading.
-    const std::string& end = options.end.empty() ? options.start : options.end;
-    PrintRouteTable(std::move(own), carts[cart], options.end_anywhere ? "" : end,
-                    wave.carts(cart).cost());
-    fmt::print("\n");
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<v1::GetDrawingResponse> DrawingFor(const WaveOptions& options) {
-  auto request = options.NewRequest<v1::GetDrawingRequest>();
-  request.set_include_nodes(true);
-  SP_ASSIGN_OR_RETURN(v1::GetDrawingResponse drawing,
-                      options.connection.Call(&PathStub::GetDrawing, request));
-  if (drawing.too_large()) return OverLimit("--pictures: the map is too large to draw");
-  return drawing;
-}
-
-// One picture for each cart and each floor that it walks on.
-absl::Status WritePictures(const WaveOptions& options, const v1::GetDrawingResponse& drawing,
-                           const v1::PlanWaveResponse& wave) {
-  const auto& floors = drawing.floor_plan().floors();
-  for (int cart = 0; cart < wave.carts_size(); ++cart) {
-    SvgExtras extras{{}, {}, {}, {}};
-    for (int i = 0; i < wave.carts(cart).legs_size(); ++i) {
-      const v1::PlanTourResponse::Leg& leg = wave.carts(cart).legs(i);
-      const auto& points = leg.line().empty() ? leg.positions() : leg.line();
-      if (points.empty()) return Invalid("--pictures: the map has no positions to draw");
-      extras.route.insert(extras.route.end(), points.begin(), points.end());
-      if (i < wave.carts(cart).visits_size()) extras.flagged.push_back(extras.route.back());
-    }
-    std::set<size_t> visited;
-    for (const v1::Position& point : extras.route)
-      visited.insert(FloorAt(drawing, {point.x(), point.y(), point.z()}));
-    for (const size_t floor : visited) {
-      extras.caption = {DescribeCart(wave, cart)};
-      if (floors.size() > 1) extras.caption.push_back(floors[static_cast<int>(floor)].name());
-      if (floors.size() > 1) extras.floor = floor;
-      SP_RETURN_IF_ERROR(
-          WriteCartFile(options.pictures, cart, wave.carts_size(),
-                        floors.size() > 1 ? fmt::format("-floor-{}.svg", floor + 1) : ".svg",
-                        DrawSvg(drawing, extras)));
-    }
-  }
   return absl::OkStatus();
 }
 
@@ -280,8 +181,8 @@ absl::Status RunWave(Flags& flags) {
   SP_ASSIGN_OR_RETURN(const v1::PlanWaveResponse wave, PlanWithProgress(options, request));
   if (options.json && (options.skip || lists.out_of_stock().empty())) PrintJson(wave);
   SP_RETURN_IF_ERROR(ReportProblems(options, files.orders, lists, wave));
-  SP_RETURN_IF_ERROR(WriteLists(options, files.orders.rows, lists.Carts(wave), wave));
-  if (!options.pictures.empty()) SP_RETURN_IF_ERROR(WritePictures(options, drawing, wave));
+  SP_RETURN_IF_ERROR(WriteLists(options, options.out, files.orders.rows, lists.Carts(wave), wave));
+  if (!options.pictures.empty()) SP_RETURN_IF_ERROR(WritePictures(options.pictures, drawing, wave));
   PrintSummary(options, files, wave);
   return absl::OkStatus();
 }

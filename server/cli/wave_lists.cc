@@ -5,17 +5,12 @@
 #include "core/tour/wave.h"
 
 namespace signpost {
-namespace {
-
-constexpr size_t kMaxSpareBins = 5;
-
-}  // namespace
 
 WaveLists::WaveLists(const OrderList& orders, const std::optional<StockList>& stock)
     : list_(orders), stock_(stock) {
   std::vector<double> ordered(stock ? stock->articles.size() : 0);
   for (const OrderList::Order& listed : orders.orders) {
-    Order order{&listed, {}};
+    Order order{listed.id, listed.weight, {}};
     for (const size_t line : listed.lines) {
       Stop stop{line, {}};
       if (stock) {
@@ -24,6 +19,7 @@ WaveLists::WaveLists(const OrderList& orders, const std::optional<StockList>& st
       }
       if (stock && stop.bins.empty()) {
         out_of_stock_.push_back(line);
+        order.weight = std::max(order.weight - orders.lines[line].weight, 0.0);
       } else {
         order.stops.push_back(std::move(stop));
       }
@@ -71,15 +67,15 @@ void WaveLists::Fill(const std::map<std::string, v1::Place>& places,
   std::set<const StockList::Bin*> sent;
   for (const Order& order : orders_) {
     v1::PlanWaveRequest::Order& out = *request.add_orders();
-    out.set_id(order.listed->id);
-    out.set_weight(order.listed->weight);
+    out.set_id(order.id);
+    out.set_weight(order.weight);
     for (const Stop& stop : order.stops) {
       v1::PlanWaveRequest::Stop& line = *out.add_stops();
       const std::string& source = list_.rows.picks[stop.line].source;
       line.set_id(source.substr(source.rfind(':') + 1));
       line.set_group(list_.rows.picks[stop.line].group);
       line.set_quantity(list_.lines[stop.line].quantity);
-      if (stock_) line.set_item(stock_->articles[stock_->article_of[stop.line]].name);
+      line.set_item(ArticleOf(stop.line));
       *line.mutable_place() = places.at(BinOf(stop, 0));
       for (const StockList::Bin* bin : stop.bins) {
         if (bin != stop.bins.front()) *line.add_alternatives() = places.at(bin->code);
@@ -97,39 +93,42 @@ const Pick& WaveLists::RowOf(const v1::PlanWaveResponse::Problem& problem) const
   return list_.rows.picks[orders_[problem.order()].stops[problem.stop()].line];
 }
 
-RouteRow WaveLists::RowOf(const v1::PlanWaveResponse::Visit& visit, const Taken& taken) const {
-  const Stop& stop = orders_[visit.order()].stops[visit.stop()];
-  RouteRow row{stop.line, BinOf(stop, visit.chosen()), visit.cost()};
-  if (std::abs(visit.quantity() - list_.lines[stop.line].quantity) >= 1e-6)
-    row.quantity = visit.quantity();
-  // A spare bin has enough even after the whole wave. The fullest are the safest.
-  std::vector<std::pair<double, std::string>> spares;
-  for (const StockList::Bin* bin : stop.bins) {
-    const auto used = taken.find(bin);
-    const double left = bin->quantity - (used == taken.end() ? 0 : used->second);
-    if (bin->code != row.bin && left >= visit.quantity()) spares.emplace_back(-left, bin->code);
+// An order's tote is the first that its rows name, or else the lowest number that the cart has
+// free.
+std::map<int, std::string> WaveLists::TotesOf(const v1::PlanWaveResponse::Cart& cart) const {
+  std::map<int, std::string> totes;
+  std::set<std::string> named;
+  for (const int order : cart.orders()) {
+    for (const Stop& stop : orders_[order].stops) {
+      const std::string& tote = list_.rows.picks[stop.line].tote;
+      if (!tote.empty()) totes.try_emplace(order, tote);
+      named.insert(tote);
+    }
   }
-  std::ranges::sort(spares);
-  spares.resize(std::min(spares.size(), kMaxSpareBins));
-  for (auto& [lack, code] : spares) row.spare_bins.push_back(std::move(code));
-  return row;
+  int number = 0;
+  for (const int order : cart.orders()) {
+    while (!totes.contains(order)) {
+      if (const std::string tote = std::to_string(++number); !named.contains(tote))
+        totes[order] = tote;
+    }
+  }
+  return totes;
 }
 
 std::vector<std::vector<RouteRow>> WaveLists::Carts(const v1::PlanWaveResponse& wave) const {
-  Taken taken;
-  for (const v1::PlanWaveResponse::Cart& cart : wave.carts()) {
-    for (const v1::PlanWaveResponse::Visit& visit : cart.visits()) {
-      const Stop& stop = orders_[visit.order()].stops[visit.stop()];
-      if (!stop.bins.empty()) taken[stop.bins[visit.chosen()]] += visit.quantity();
-    }
-  }
   std::vector<std::vector<RouteRow>> carts;
   for (const v1::PlanWaveResponse::Cart& cart : wave.carts()) {
+    const std::map<int, std::string> totes = TotesOf(cart);
     std::vector<RouteRow>& rows = carts.emplace_back();
     for (const v1::PlanWaveResponse::Visit& visit : cart.visits()) {
-      RouteRow& row = rows.emplace_back(RowOf(visit, taken));
-      row.cart = carts.size();
-      row.tote = 1 + (std::ranges::find(cart.orders(), visit.order()) - cart.orders().begin());
+      const Stop& stop = orders_[visit.order()].stops[visit.stop()];
+      const std::string& tote = list_.rows.picks[stop.line].tote;
+      RouteRow& row = rows.emplace_back(
+          RouteRow{stop.line, visit.name().empty() ? BinOf(stop, visit.chosen()) : visit.name(),
+                   visit.cost(), carts.size(), tote.empty() ? totes.at(visit.order()) : tote});
+      if (std::abs(visit.quantity() - list_.lines[stop.line].listed_quantity) >= 1e-6)
+        row.quantity = visit.quantity();
+      row.spare_bins.assign(visit.spare_names().begin(), visit.spare_names().end());
     }
     GatherBins(list_.rows, rows);
   }

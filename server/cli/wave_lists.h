@@ -14,6 +14,10 @@ class WaveLists {
 
   // The lines whose articles are in no bin. The request leaves them out.
   const std::vector<size_t>& out_of_stock() const { return out_of_stock_; }
+  // The line's article; empty without a stock list.
+  std::string ArticleOf(size_t line) const {
+    return stock_ ? stock_->articles[stock_->article_of[line]].name : "";
+  }
   // Every bin that the request names.
   std::vector<std::string> Bins() const;
   // Adds the orders and the stock. `places` has each of Bins().
@@ -30,14 +34,14 @@ class WaveLists {
     std::vector<const StockList::Bin*> bins;  // Empty without a stock list.
   };
   struct Order {
-    const OrderList::Order* listed;
+    std::string id;
+    double weight;
     std::vector<Stop> stops;
   };
-  using Taken = std::map<const StockList::Bin*, double>;
 
   std::vector<const StockList::Bin*> BinsFor(size_t line, double ordered_before) const;
   const std::string& BinOf(const Stop& stop, size_t chosen) const;
-  RouteRow RowOf(const v1::PlanWaveResponse::Visit& visit, const Taken& taken) const;
+  std::map<int, std::string> TotesOf(const v1::PlanWaveResponse::Cart& cart) const;
 
   const OrderList& list_;
   const std::optional<StockList>& stock_;

@@ -58,7 +58,7 @@ void ExpectSoundWave(const Index& index, const WaveRequest& request, const Wave&
     }
     ASSERT_TRUE(request.max_orders == 0 || cart.orders.size() <= request.max_orders);
     ASSERT_TRUE(request.max_weight == 0 || weight <= request.max_weight);
-    for (const auto& [order, line, source, quantity] : cart.visits) {
+    for (const auto& [order, line, source, quantity, spares] : cart.visits) {
       ASSERT_THAT(cart.orders, ::testing::Contains(order));
       picked[{order, line}] += quantity;
       if (const auto shelf = request.orders[order].lines[line].sources[source].shelf) {
@@ -211,6 +211,17 @@ TEST(Waves, NameWhatCannotBePickedAndGiveNoPlanUnlessToldToSkip) {
   wave = WaveOn(index, request);
   EXPECT_EQ(wave.outcome, Outcome::kPartial);
   EXPECT_EQ(wave.cost, 4);
+  ExpectSoundWave(index, request, wave);
+}
+
+TEST(Waves, ALineMovesToOtherStockWhereOneWayEdgesRuleItsFirstOut) {
+  const Index index = Must(Compile(Sketch("S>A:1 A>C:1 C>E:1 S>B:1 B>E:1"), {}));
+  const auto at = [&](const char* name) { return Choices{index.graph->FindName(name)}; };
+  WaveRequest request{{at("S"), {}, at("E")}, {}, 0, 0, {9, 9}};
+  request.orders.emplace_back().lines = {{{{at("A")}}},
+                                         {{{at("B"), false, 0}, {at("C"), false, 1}}}};
+  const Wave wave = WaveOn(index, request);
+  EXPECT_EQ(wave.outcome, Outcome::kFound);
   ExpectSoundWave(index, request, wave);
 }
 

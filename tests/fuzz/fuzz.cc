@@ -206,12 +206,12 @@ staging_lanes: [{code: L-1, at: [0, -6], join: A front}]
           Reservation memory;
           Account account;
           const size_t split = std::min(input.find('\f'), input.size());
-          const absl::StatusOr<OrderList> orders =
+          absl::StatusOr<OrderList> orders =
               ReadOrderList({"o.csv", input.substr(0, split)}, {}, {false, true}, memory, account);
           if (!orders.ok() || split == input.size()) return;
           ReadStockList({"s.csv", input.substr(split + 1)}, {}, *orders, memory, account)
               .IgnoreError();
-          const std::vector<RouteRow> rows = {{0, "B-01", 1, 1, 1, 1}};
+          const std::vector<RouteRow> rows = {{0, "B-01", 1, 1, "1", 1}};
           ToCsv(RouteTable(orders->rows, rows));
         }}},
       {"source", Stored(kJson)},

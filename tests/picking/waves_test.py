@@ -116,11 +116,64 @@ class WavesTest(OpsTest):
             self.wave(orders, stock, "--max-weight", "7", "--column", "unit-weight=Weight").stdout)
         self.assertEqual([row["Cart"] for row in rows], ["1", "2"])
         self.assertIn("give a stock list with --stock", self.refusal(orders))
-        self.assertIn('counts it in "EA"', self.refusal(orders, "Bin,SKU,Qty,UoM\nA-01-01,X,9,EA\n"))
+        self.assertIn('counts it in "EA"',
+                      self.refusal(orders, "Bin,SKU,Qty,UoM\nA-01-01,X,9,EA\n"))
         self.assertIn('is "Soll" the quantity', self.refusal(orders, "Bin,SKU,Soll\nA-01-01,X,9\n"))
         self.assertIn("--stock-column bin=", self.refusal(orders, "Fach,SKU,Qty\nA-01-01,X,9\n"))
         self.assertIn("orders.csv:3: Order is empty",
                       self.refusal("Order,Bin\n1,A-01-01\n,A-02-01\n"))
+
+    def test_a_line_gets_only_its_own_article(self):
+        orders = ("Order,SKU,Item,Variant,Lot,Qty\n1,007,Shirt,RED,,1\n2,007,Shirt,RED,L2,1\n"
+                  "3,XL,Shirt,,,1\n")
+        stock = ("Bin,SKU,Item,Variant Code,Lot No.,Qty\nA-01-01,7,Shirt,BLUE,L1,9\n"
+                 "a-02-01,7,Shirt,RED,L2,9\nF-20-01,7,Shirt,RED,L1,9\nZ-9,7,Shirt,RED,L1,9\n"
+                 "A-03-01,M,Shirt,,,9\n")
+        ran = self.wave(orders, stock, "--skip")
+        self.assertEqual(sorted((row["Order"], row["Bin"]) for row in rows_of(ran.stdout)),
+                         [("1", "F-20-01"), ("2", "A-02-01")])
+        self.assertNotIn("Z-9", ran.stdout)
+        self.assertIn('none of "XL"', ran.stderr)
+        self.assertIn("a column of SKUs", self.refusal("Order,Item,Variant,Qty\n1,Shirt,,1\n",
+                                                       stock + "A-04-01,S,Shirt,,,9\n"))
+
+    def test_stock_that_may_be_out_of_use_gets_a_question(self):
+        orders = "Order,SKU,Qty\n1,X,5\n"
+        for title, near, far, flag in [("Blocked Qty", 4, 0, "reserved=Blocked Qty"),
+                                       ("Block Movement", "Out", "", "blocked=Block Movement"),
+                                       ("Blocked", 4, 0, "blocked=Blocked"),
+                                       ("Warehouse", "W1", "W2", None)]:
+            stock = f"Bin,SKU,Qty,{title}\nA-01-01,X,6,{near}\nF-20-01,X,6,{far}\n"
+            self.assertIn("--stock-column", self.refusal(orders, stock))
+            if flag:
+                rows = rows_of(self.wave(orders, stock, "--stock-column", flag).stdout)
+                self.assertEqual([row["Bin"] for row in rows], ["F-20-01"])
+
+    def test_a_carts_list_reads_as_it_was_planned(self):
+        orders = ("Beleg;Location Code;SKU;Quantity;Rest;Group;Tote;Status\n"
+                  "A;WHITE;X;10;2,000;2;2;open\nA;WHITE;X;10;1,5;1;;open\n"
+                  "B;WHITE;X;10;3;1;;open\nC;WHITE;X;10;3;1;;Cancelled\n")
+        text = self.wave(orders, "Bin,SKU,Qty\nA-01-01,X,9\n", "--column", "order=Beleg",
+                         "--column", "quantity=Rest", "--column", "group=",
+                         "--profile", "trolley").stdout
+        picks = self.api.call("ReadPickList", text=text).picks
+        self.assertEqual(
+            sorted((pick.order, pick.quantity, pick.tote, pick.bin, pick.group) for pick in picks),
+            [("A", "1.5", "2", "A-01-01", 0), ("A", "2", "2", "A-01-01", 0),
+             ("B", "3", "1", "A-01-01", 0)])
+        self.assertEqual({(row["Location Code"], row["Moving as"]) for row in rows_of(text)},
+                         {("WHITE", "trolley")})
+        text = self.wave("Order,Bin,Qty,Qty Picked\n1,A-01-01,9,9\n2,A-01-01,9,2\n").stdout
+        self.assertEqual([(row["Order"], row["Qty"]) for row in rows_of(text)], [("2", "7")])
+
+    def test_shared_bins_do_not_shrink_a_cart_and_lines_are_not_split_for_nothing(self):
+        bins = [f"{aisle}-{bay:02}-01" for aisle in "ABC" for bay in range(1, 22)]
+        wave = self.api.call("PlanWave", orders=[{"stops": [stop(*bins)]}] * 100, time_limit="0s",
+                             **ROUND_TRIP)
+        self.assertEqual(len(wave.carts), 1)
+        rows = rows_of(self.wave("Order,SKU,Qty\n1,X,5\n2,X,10\n",
+                                 "Bin,SKU,Qty\nA-01-01,X,10\nB-01-01,X,5\n").stdout)
+        self.assertEqual(len(rows), 2)
 
     def test_every_column_is_carried_and_stays_text(self):
         book = openpyxl.Workbook()
@@ -155,7 +208,8 @@ class WavesTest(OpsTest):
                 if name.endswith(".svg"):
                     self.assertTrue(ElementTree.parse(file).getroot().tag.endswith("svg"))
                 else:
-                    picked += [(row["Order"], row["SKU"], row["Qty"]) for row in csv.DictReader(file)]
+                    picked += [(row["Order"], row["SKU"], row["Qty"])
+                               for row in csv.DictReader(file)]
         self.assertIn("cart-01-floor-1.svg", os.listdir(folder))
         with open(EXAMPLES + "orders.csv") as file:
             self.assertCountEqual(

@@ -125,6 +125,18 @@ class SpareBins(PickerTest):
         self.assertEqual(self.texts("#next-bin, #next-items"), ["A-02-01", "Bolt"])
         self.assertCountEqual(self.rows(".ahead .bin"), ["A-02-01"] * 2 + rest)
 
+    def test_an_empty_bin_moves_all_its_lines_and_the_list_sets_the_terms(self):
+        self.plan("Bin,Item,Order,Spare bins,Moving as,Route start,Route end\n" + "".join(
+            f"a-02-01,Bolt,{order},b-05-01,forklift,goods in,(last bin)\n" for order in "12"))
+        self.await_text("#progress", "forklift")
+        self.tap("#empty")
+        self.await_text("#notice", "b-05-01 is on your route")
+        self.assertEqual(self.rows(".ahead .bin"), ["b-05-01"] * 2)
+        self.scan("B-05-01\n")
+        self.await_text("#progress", "1 of 2")
+        self.tap("#done")
+        self.await_text("#next-bin", "Done")
+
     def test_the_best_spare_depends_on_what_is_left(self):
         # H-01-01 is nearer, but the way to the last line passes F-16-01.
         self.plan("Bin,Item,Group,Spare bins\nA-01-01,Pin,0,\n"

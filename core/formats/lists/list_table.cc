@@ -6,6 +6,13 @@
 
 namespace signpost {
 
+ArticleCells ArticleCells::Of(Table::Row& row) {
+  const auto text = [&](std::string_view role) { return std::string(row.Text(role)); };
+  return {{text("sku"), text("item")}, text("variant"), text("lot"), text("site")};
+}
+
+std::string ListedNumber(double number) { return fmt::format("{:.15g}", number); }
+
 absl::StatusOr<Table> FindList(MapFile file, std::span<const Column> columns, std::string_view key,
                                const TableRules& rules, Reservation& memory, Account& account) {
   SP_ASSIGN_OR_RETURN(std::vector<Table> tables,

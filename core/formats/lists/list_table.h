@@ -2,6 +2,8 @@
 // table.
 #pragma once
 
+#include <array>
+
 #include "core/formats/sheets/table.h"
 
 namespace signpost {
@@ -13,10 +15,28 @@ inline constexpr std::string_view kBinTitles =
 inline constexpr std::string_view kSkuTitles = "sku skucode skuid partnumber partno material";
 inline constexpr std::string_view kItemTitles =
     "item itemcode itemid product productcode productid article artikel artikelnummer";
-inline constexpr std::string_view kUnitTitles = "uom unit unitofmeasure unitofmeasurecode einheit";
+inline constexpr std::string_view kUnitTitles =
+    "uom unit unitofmeasure unitofmeasurecode einheit | salesunit salesuom orderunit stockunit "
+    "baseunit baseuom baseunitofmeasure";
+inline constexpr Column kVariantColumn{"variant", "variant variantcode"};
+inline constexpr Column kLotColumn{"lot", "lot lotcode lotserial charge | batch"};
+inline constexpr Column kSiteColumn{"site", "warehouse warehousecode whse | plant site"};
 
 // The greatest quantity or weight in a list.
 inline constexpr double kMaxListedAmount = 1e9;
+
+// What a row of orders or of stock says of its article. Whatever it lacks is empty.
+struct ArticleCells {
+  static ArticleCells Of(Table::Row& row);
+
+  std::array<std::string, 2> names;  // In the columns for an SKU and for an item.
+  std::string variant;
+  std::string lot;
+  std::string site;
+};
+
+// A number as a list that Signpost writes has it.
+std::string ListedNumber(double number);
 
 // One column of a list.
 struct ListColumn {

@@ -12,6 +12,11 @@ namespace {
 constexpr std::array<std::string_view, 4> kWeightRoles = {"line-weight", "unit-weight",
                                                           "order-weight", "weight"};
 
+// Rows with these statuses are not to be picked.
+constexpr std::string_view kEndedWords =
+    "cancelled canceled void voided deleted closed picked packed shipped complete completed done "
+    "hold onhold blocked storniert";
+
 std::vector<Column> OrderColumns(bool with_weights) {
   std::vector<Column> columns(PickColumns().begin(), PickColumns().end());
   // Here these decide the plan, so doubts about them are errors.
@@ -19,7 +24,13 @@ std::vector<Column> OrderColumns(bool with_weights) {
     if (column.role == "quantity") column.holds = Column::Holds::kNumber;
     if (IsWordOf(column.role, "order sku item")) column.holds = Column::Holds::kText;
   }
+  columns.insert(columns.end(),
+                 {kVariantColumn, kLotColumn, kSiteColumn,
+                  Column{"picked", "picked qtypicked pickedqty quantitypicked pickedquantity",
+                         Column::Holds::kNumber},
+                  Column{"status", "linestatus | orderstatus | status", Column::Holds::kRemark}});
   if (!with_weights) return columns;
+  columns.push_back({"weight-unit", "weightunit weightuom", Column::Holds::kRemark});
   const std::array<std::string_view, 4> titles = {
       "lineweight extweight extendedweight",
       "unitweight weightperunit weighteach eachweight itemweight pieceweight einzelgewicht",
@@ -57,12 +68,33 @@ double AmountIn(Table::Row& row, std::string_view role) {
   return amount;
 }
 
+// What is left to pick of a row.
+OrderList::Line LineIn(const Table& table, Table::Row& row) {
+  const double listed = table.Has("quantity") ? AmountIn(row, "quantity") : 1;
+  OrderList::Line line{listed, listed, 0, ArticleCells::Of(row)};
+  // A column such as "Open qty" is already without what has been picked.
+  if (!Title(table.TitleOf("quantity")).HasWordOf("open remaining outstanding pick handle"))
+    line.quantity = std::max(listed - row.Number("picked").value_or(0), 0.0);
+  if (const std::string status = FoldKeyword(row.Remark("status"));
+      !status.empty() && IsWordOf(status, kEndedWords))
+    line.quantity = 0;
+  return line;
+}
+
+// The carts' lists have a decimal point and no thousands, whatever the orders had.
+void RewriteQuantities(OrderList& list) {
+  const std::vector<ListColumn>& columns = list.rows.columns;
+  const size_t place = std::ranges::find(columns, "quantity", &ListColumn::role) - columns.begin();
+  for (size_t i = 0; place < columns.size() && i < list.lines.size(); ++i)
+    list.rows.picks[i].cells[place] = ListedNumber(list.lines[i].listed_quantity);
+}
+
 // A column that is titled only "Weight" is taken as each line's, unless its figures say otherwise.
 absl::Status CheckAreLineWeights(const Table& table, const OrderList& list) {
   std::map<std::array<std::string, 2>, const OrderList::Line*> firsts;
   int per_unit = 0;  // How much more evidence there is for that than against it.
   for (const OrderList::Line& line : list.lines) {
-    const OrderList::Line& first = *firsts.try_emplace(line.names, &line).first->second;
+    const OrderList::Line& first = *firsts.try_emplace(line.article.names, &line).first->second;
     if (first.quantity != line.quantity && line.weight > 0)
       per_unit += first.weight == line.weight ? 1 : -1;
   }
@@ -86,7 +118,7 @@ void GroupIntoOrders(OrderList& list, Account& account) {
   std::vector<OrderList::Line> lines = std::exchange(list.lines, {});
   for (size_t i = 0; i < picks.size(); ++i) {
     if (lines[i].quantity == 0) {
-      account.PassOver(picks[i].source + ": a row whose quantity is 0");
+      account.PassOver(picks[i].source + ": a row with nothing left to pick");
       continue;
     }
     const auto [known, is_new] = places.try_emplace(picks[i].order, list.orders.size());
@@ -113,12 +145,15 @@ absl::StatusOr<OrderList> ReadOrderList(MapFile file, const TableRules& rules, O
 
   OrderList list;
   std::map<std::string, double> order_weights;
+  std::string weight_unit;
   const auto read_line = [&](Table::Row& row, const Pick& pick) {
-    if (row.Text("order").empty()) row.Reject("order", "each row needs its order");
-    OrderList::Line& line = list.lines.emplace_back(
-        OrderList::Line{table.Has("quantity") ? AmountIn(row, "quantity") : 1,
-                        0,
-                        {std::string(row.Text("sku")), std::string(row.Text("item"))}});
+    if (row.Text("order").empty())
+      row.Reject("order", "each row needs its order, so fill it down if only the first has it");
+    OrderList::Line& line = list.lines.emplace_back(LineIn(table, row));
+    if (weight_unit.empty()) weight_unit = Lower(row.Remark("weight-unit"));
+    if (const std::string own = Lower(row.Remark("weight-unit"));
+        !own.empty() && own != weight_unit)
+      row.Reject("weight-unit", "earlier rows have another, and all weights must be in one unit");
     if (needs.bins && pick.place.empty() && line.quantity > 0)
       row.Reject("bin", "each row needs a bin, unless --stock gives the bins");
     if (weight_role == "order-weight") {
@@ -127,12 +162,14 @@ absl::StatusOr<OrderList> ReadOrderList(MapFile file, const TableRules& rules, O
       const double weight = AmountIn(row, weight_role);
       if (order_weights.try_emplace(pick.order, weight).first->second != weight)
         row.Reject(weight_role, "an earlier row gives the order another weight");
-    } else if (!weight_role.empty()) {
-      line.weight = AmountIn(row, weight_role) * (weight_role == "unit-weight" ? line.quantity : 1);
+    } else if (!weight_role.empty() && line.quantity > 0) {
+      const double pieces = weight_role == "unit-weight" ? 1 : line.listed_quantity;
+      line.weight = AmountIn(row, weight_role) * (line.quantity / pieces);
     }
   };
   SP_ASSIGN_OR_RETURN(list.rows, ReadPicks(table, columns, rules, memory, account, read_line));
   GroupIntoOrders(list, account);
+  RewriteQuantities(list);
   if (list.orders.empty()) return Invalid("{}: the list has nothing to pick", table.name());
   for (OrderList::Order& order : list.orders) order.weight += order_weights[order.id];
   if (weight_role == "weight") {

@@ -1,18 +1,16 @@
 // Reads a WMS's export of open orders: one row for each line of each order.
 #pragma once
 
-#include <array>
-
 #include "core/formats/lists/pick_list.h"
 
 namespace signpost {
 
 struct OrderList {
   struct Line {
-    double quantity;
+    double quantity;  // What is still to be picked.
+    double listed_quantity;
     double weight;  // Of the whole line; zero if the list gives whole orders' weights, or none.
-    // What the row calls its article, in the columns for an SKU and for an item.
-    std::array<std::string, 2> names;
+    ArticleCells article;
   };
   struct Order {
     std::string id;
@@ -20,7 +18,7 @@ struct OrderList {
     double weight = 0;
   };
 
-  PickList rows;              // Without those whose quantity is zero.
+  PickList rows;              // Without those that have nothing left to pick.
   std::vector<Line> lines;    // One for each of the picks of `rows`.
   std::vector<Order> orders;  // By their first rows.
 };

@@ -16,7 +16,9 @@ constexpr std::array kPickColumns = {
     Column{"bin", kBinTitles},
     Column{"group", "pickgroup | group"},
     Column{"quantity",
-           "qtytopick quantitytopick topick pickqty pickquantity qtytohandle | quantity qty "
+           "qtytopick quantitytopick topick pickqty pickquantity qtytohandle | openqty "
+           "openquantity qtyopen remainingqty remainingquantity qtyremaining outstandingqty "
+           "outstandingquantity qtyoutstanding | quantity qty deliveryqty deliveryquantity demand "
            "quantityrequired qtyrequired requiredqty requiredquantity menge anzahl | qtyordered "
            "quantityordered orderqty orderquantity | count amount pieces pcs",
            Holds::kRemark},
@@ -25,7 +27,9 @@ constexpr std::array kPickColumns = {
     Column{"item", kItemTitles, Holds::kRemark},
     Column{"description", "description itemdescription itemname productname bezeichnung",
            Holds::kRemark},
-    Column{"order", "order orderid salesorder salesorderid orderref auftrag auftragsnummer",
+    Column{"order",
+           "order orderid salesorder salesorderid orderref orderreference auftrag auftragsnummer | "
+           "delivery source sourcedocument document",
            Holds::kRemark},
     Column{"tote", "tote toteid carton container", Holds::kRemark},
     Column{"cart", "cart cartid trolley", Holds::kRemark},

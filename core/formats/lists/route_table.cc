@@ -1,5 +1,6 @@
 #include "core/formats/lists/route_table.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,103 +13,100 @@ namespace {
 
 struct RouteColumn {
   std::string title;
+  std::string role;  // As the plan understood it; empty if it has none in a pick list.
   std::function<std::string(const RouteRow&)> cell;
 };
+using RouteColumns = std::vector<RouteColumn>;
 
-std::string Figure(double number) { return fmt::format("{:.15g}", number); }
+bool HasRole(const PickList& list, std::string_view role) {
+  return std::ranges::count(list.columns, role, &ListColumn::role) > 0;
+}
 
-// Lays out the columns of one table.
-class RouteColumns {
- public:
-  RouteColumns(const PickList& list, std::span<const RouteRow> rows)
-      : list_(list), rows_(rows), is_wave_(Any([](const RouteRow& row) { return row.cart > 0; })) {}
-
-  std::vector<RouteColumn> Make() && {
-    if (is_wave_) Add("Cart", [](const RouteRow& row) { return std::to_string(row.cart); });
-    Add("Step", [cart = size_t{0}, step = 0](const RouteRow& row) mutable {
-      step = std::exchange(cart, row.cart) == row.cart ? step + 1 : 1;
-      return std::to_string(step);
-    });
-    Add(BinTitle(), &RouteRow::bin);
-    if (is_wave_ && !Find("tote")) Add("Tote", TotesOf(list_));
-    const size_t first_carried = columns_.size();
-    if (!Find("quantity") && Any([](const RouteRow& row) { return row.quantity.has_value(); }))
-      Add("Qty", [](const RouteRow& row) { return Figure(row.quantity.value_or(1)); });
-    const size_t added = columns_.size() - first_carried;
-    if (Any([](const RouteRow& row) { return !row.spare_bins.empty(); }))
-      Add("Spare bins",
-          [](const RouteRow& row) { return fmt::format("{}", fmt::join(row.spare_bins, " | ")); });
-    Add("Walk", [](const RouteRow& row) { return fmt::format("{:.6g}", row.walk); });
-    const std::vector<RouteColumn> carried = Carried();
-    columns_.insert(columns_.begin() + static_cast<ptrdiff_t>(first_carried + added),
-                    carried.begin(), carried.end());
-    return std::move(columns_);
-  }
-
- private:
-  using Cell = decltype(RouteColumn::cell);
-
-  static Cell TotesOf(const PickList& list) {
-    return [&list](const RouteRow& row) {
-      const std::string& own = list.picks[row.pick].tote;
-      return own.empty() ? std::to_string(row.tote) : own;
+// Adds the list's own columns.
+void AddCarried(const PickList& list, std::span<const RouteRow> rows, RouteColumns& columns) {
+  const bool is_wave = !rows.empty() && rows.front().cart > 0;
+  for (size_t place = 0; place < list.columns.size(); ++place) {
+    const auto& [title, role] = list.columns[place];
+    const auto listed = [&list, place](const RouteRow& row) {
+      return list.picks[row.pick].cells[place];
     };
-  }
-
-  bool Any(const std::function<bool(const RouteRow&)>& test) const {
-    return std::ranges::any_of(rows_, test);
-  }
-  void Add(std::string title, Cell cell) {
-    columns_.push_back({std::move(title), std::move(cell)});
-  }
-  const ListColumn* Find(std::string_view role) const {
-    const auto column = std::ranges::find(list_.columns, role, &ListColumn::role);
-    return column == list_.columns.end() ? nullptr : &*column;
-  }
-
-  // The list's own title, if a reader would know it without being told.
-  std::string BinTitle() const {
-    const ListColumn* own = Find("bin");
-    if (own == nullptr || own->title.empty()) return "Bin";
-    const Title title(own->title);
-    return IsWordOf(title.folded, kBinTitles) || IsWordOf(title.core, kBinTitles) ? own->title
-                                                                                  : "Bin";
-  }
-
-  // The list's columns, to go among those that have been added.
-  std::vector<RouteColumn> Carried() const {
-    std::vector<RouteColumn> carried;
-    for (size_t place = 0; place < list_.columns.size(); ++place) {
-      const auto& [title, role] = list_.columns[place];
-      const Cell listed = [&list = list_, place](const RouteRow& row) {
-        return list.picks[row.pick].cells[place];
-      };
-      if (role == "step" || role == "walk" || (is_wave_ && role == "spare-bins")) continue;
-      if (role == "bin") {
-        if (Any([&](const RouteRow& row) { return row.bin != listed(row); }))
-          carried.push_back({"Listed " + title, listed});
-      } else if (role == "tote" && is_wave_) {
-        carried.push_back({title, TotesOf(list_)});
-      } else if (role == "quantity" && Any([](auto& row) { return row.quantity.has_value(); })) {
-        carried.push_back({title, [listed](const RouteRow& row) {
-                             return row.quantity ? Figure(*row.quantity) : listed(row);
-                           }});
-        carried.push_back({"Listed " + title, listed});
-      } else {
-        const std::string folded = Title(title).folded;
-        const bool is_taken = std::ranges::any_of(
-            columns_, [&](const RouteColumn& own) { return Title(own.title).folded == folded; });
-        carried.push_back({is_taken ? "Listed " + title : title, listed});
-      }
+    // Keeps what the plan has changed, in the rows where it has.
+    const auto keep_listed = [&, own = title](const std::function<bool(const RouteRow&)>& differs) {
+      if (std::ranges::none_of(rows, differs)) return;
+      columns.push_back({"Listed " + own, "", [=](const RouteRow& row) {
+                           return differs(row) ? listed(row) : std::string();
+                         }});
+    };
+    if (role == "bin") {
+      keep_listed(
+          [listed](const RouteRow& row) { return !listed(row).empty() && row.bin != listed(row); });
+    } else if (role == "quantity") {
+      columns.push_back({title, role, [listed](const RouteRow& row) {
+                           return row.quantity ? ListedNumber(*row.quantity) : listed(row);
+                         }});
+      keep_listed([](const RouteRow& row) { return row.quantity.has_value(); });
+    } else if (role == "tote" && is_wave) {
+      columns.push_back({title, role, &RouteRow::tote});
+    } else if (role != "step" && role != "walk" && (role != "spare-bins" || !is_wave)) {
+      columns.push_back({title, role == "cart" && is_wave ? "" : role, listed});
     }
-    return carried;
   }
+}
 
-  const PickList& list_;
-  std::span<const RouteRow> rows_;
-  bool is_wave_;
-  std::vector<RouteColumn> columns_;
-};
+// Changes titles until a reader that is told nothing gives each column the role that it had in the
+// plan. Otherwise a picker could be shown a quantity that the plan passed over.
+void MakeTitlesPlain(RouteColumns& columns) {
+  const std::span<const Column> roles = PickColumns();
+  for (size_t i = 0; i < roles.size(); ++i) {
+    const auto candidates = [&] {
+      std::vector<std::string_view> titles;
+      for (const RouteColumn& column : columns) titles.push_back(column.title);
+      return TitleRow(titles, roles, {}).candidates[i];
+    };
+    const auto own = std::ranges::find(columns, roles[i].role, &RouteColumn::role);
+    const auto is_own = [&](size_t place) { return std::cmp_equal(place, own - columns.begin()); };
+    for (std::vector<size_t> found = candidates(); !std::ranges::all_of(found, is_own);
+         found = candidates())
+      columns[*std::ranges::find_if_not(found, is_own)].title.insert(0, "Listed ");
+    if (own == columns.end() || !candidates().empty()) continue;
+    std::string title(roles[i].role);
+    title[0] = absl::ascii_toupper(title[0]);
+    own->title = own->title.empty() ? title : fmt::format("{} (as {})", title, own->title);
+  }
+}
+
+RouteColumns ColumnsFor(const PickList& list, std::span<const RouteRow> rows,
+                        const RouteTerms& terms) {
+  const bool is_wave = !rows.empty() && rows.front().cart > 0;
+  RouteColumns columns;
+  if (is_wave)
+    columns.push_back(
+        {"Cart", "cart", [](const RouteRow& row) { return std::to_string(row.cart); }});
+  columns.push_back({"Step", "step", [cart = size_t{0}, step = 0](const RouteRow& row) mutable {
+                       step = std::exchange(cart, row.cart) == row.cart ? step + 1 : 1;
+                       return std::to_string(step);
+                     }});
+  const auto bin = std::ranges::find(list.columns, "bin", &ListColumn::role);
+  columns.push_back({bin == list.columns.end() ? "Bin" : bin->title, "bin", &RouteRow::bin});
+  if (is_wave && !HasRole(list, "tote")) columns.push_back({"Tote", "tote", &RouteRow::tote});
+  if (!HasRole(list, "quantity") &&
+      std::ranges::any_of(rows, [](const RouteRow& row) { return row.quantity.has_value(); }))
+    columns.push_back({"Qty", "quantity",
+                       [](const RouteRow& row) { return ListedNumber(row.quantity.value_or(1)); }});
+  AddCarried(list, rows, columns);
+  if (std::ranges::any_of(rows, [](const RouteRow& row) { return !row.spare_bins.empty(); }))
+    columns.push_back({"Spare bins", "spare-bins", [](const RouteRow& row) {
+                         return fmt::format("{}", fmt::join(row.spare_bins, " | "));
+                       }});
+  for (const auto& term : terms) {
+    std::erase_if(columns, [&](const RouteColumn& column) { return column.title == term.first; });
+    columns.push_back({term.first, "", [&term](const RouteRow&) { return term.second; }});
+  }
+  columns.push_back(
+      {"Walk", "walk", [](const RouteRow& row) { return fmt::format("{:.6g}", row.walk); }});
+  MakeTitlesPlain(columns);
+  return columns;
+}
 
 std::string CsvCell(const std::string& text) {
   std::string cell = NeedsApostrophe(text) ? "'" + text : text;
@@ -136,9 +134,10 @@ void GatherBins(const PickList& list, std::span<RouteRow> rows) {
   }
 }
 
-TextTable RouteTable(const PickList& list, std::span<const RouteRow> rows) {
+TextTable RouteTable(const PickList& list, std::span<const RouteRow> rows,
+                     const RouteTerms& terms) {
   TextTable table(1 + rows.size());
-  for (const RouteColumn& column : RouteColumns(list, rows).Make()) {
+  for (const RouteColumn& column : ColumnsFor(list, rows, terms)) {
     table[0].push_back(column.title);
     for (size_t i = 0; i < rows.size(); ++i) table[i + 1].push_back(column.cell(rows[i]));
   }

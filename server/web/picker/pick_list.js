@@ -28,6 +28,32 @@ export const describeGoods = ({ quantity, unit, item }) => [quantity, unit, quan
 /** Whether there is nothing to read but the bin, as in a list of scans. @param {Pick} pick */
 export const isBare = (pick) => !describeGoods(pick) && !pick.order && !pick.tote && pick.cells.length === 0;
 
+/** The columns in which a planned list says how it is to be walked. @type {Map<string, string>} */
+const TERM_TITLES = new Map([["Moving as", "profile"], ["Route start", "start"], ["Route end", "end"]]);
+const LAST_BIN = "(last bin)";
+
+/**
+ * Parts those columns from the others.
+ * @param {Pick[]} rows
+ * @returns {{picks: Pick[], terms: {profile?: string, start?: string, end?: string}}}
+ */
+export function takeTerms(rows) {
+  const isTerm = (/** @type {{title: string}} */ { title }) => TERM_TITLES.has(title);
+  const terms = rows[0].cells.filter(isTerm).map(({ title, text }) => [TERM_TITLES.get(title), text === LAST_BIN ? "" : text]);
+  return { picks: rows.map((row) => ({ ...row, cells: row.cells.filter((cell) => !isTerm(cell)) })), terms: Object.fromEntries(terms) };
+}
+
+/**
+ * Whether a label is the list's bin, which the server finds in any letter case, without its
+ * separators, or without a number's leading zeros.
+ * @type {(label: string, bin: string) => boolean}
+ */
+export function isLabelOf(label, bin) {
+  const [ours, theirs] = [label, bin].map((code) => code.toLowerCase().split(/[^\p{L}\p{N}]+/u));
+  const bare = (/** @type {string[]} */ parts) => parts.join("").replace(/^0+(?=\d+$)/, "");
+  return ours.length > 1 && theirs.length > 1 ? ours.join() === theirs.join() : bare(ours) === bare(theirs);
+}
+
 /** The server's messages name options of the command line, which a picker does not have. @param {string} text */
 const withoutOptions = (text) => text.replace(/(,? or give|; to ignore it, give|; choose one with) --.*/, "");
 

@@ -4,6 +4,7 @@ import { acceptsToken, call, Unavailable } from "../gateway.js";
 import { answerWithToken, isAskingForToken } from "../token.js";
 import { FloorPanel } from "./floor_panel.js";
 import { checkForUpgrade, keepPageOffline } from "./offline.js";
+import { isLabelOf } from "./pick_list.js";
 import { listenForScans } from "./scanner.js";
 import { SetupForm } from "./form/setup_form.js";
 import { loadTrip, saveTrip } from "./trip/stored_trip.js";
@@ -130,8 +131,8 @@ function moveTrip(move) {
 function pickByScan(current, code) {
   const { state } = current;
   const next = state.route[0]?.bin;
-  const isRepeat = byId("moves").hasAttribute("inert") && state.steps.at(-1)?.stop.bin === code;
-  if (code !== next) state.notice = `You scanned ${code}, which is not ${next ?? "wanted"}.`;
+  const isRepeat = byId("moves").hasAttribute("inert") && state.steps.at(-1)?.stop.bin === next;
+  if (!next || !isLabelOf(code, next)) state.notice = `You scanned ${code}, which is not ${next ?? "wanted"}.`;
   else if (isRepeat) state.notice = `You scanned ${code} twice. Pick this line too, then scan again.`;
   else current.advance("picked");
 }

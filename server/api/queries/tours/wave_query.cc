@@ -19,10 +19,17 @@ absl::Status CheckAmount(const std::string& field, double amount, double most) {
   return Invalid("{} is {}; it must be a number from 0 to {:g}", field, amount, most);
 }
 
+// The place, with a bin's code as the map spells it.
+v1::Place AsTheMapHasIt(const Graph& graph, v1::Place place) {
+  if (std::string code(BinOf(graph, FromMessage(place))); !code.empty())
+    place.set_name(std::move(code));
+  return place;
+}
+
 // Numbers the shelves of a request: one for each item at each place.
 class Shelves {
  public:
-  explicit Shelves(std::vector<double>& stock) : stock_(stock) {}
+  Shelves(const Graph& graph, std::vector<double>& stock) : graph_(graph), stock_(stock) {}
 
   absl::Status Add(int index, const v1::PlanWaveRequest::Stock& row) {
     const std::string field = fmt::format("stock[{}]", index);
@@ -45,11 +52,13 @@ class Shelves {
   using ByPlace = absl::flat_hash_map<std::string, size_t>;
 
   size_t Number(ByPlace& shelves, const v1::Place& place) {
-    const auto [shelf, is_new] = shelves.try_emplace(place.SerializeAsString(), stock_.size());
+    const auto [shelf, is_new] =
+        shelves.try_emplace(AsTheMapHasIt(graph_, place).SerializeAsString(), stock_.size());
     if (is_new) stock_.push_back(0);
     return shelf->second;
   }
 
+  const Graph& graph_;
   std::vector<double>& stock_;
   absl::flat_hash_map<std::string, ByPlace> by_item_;
 };
@@ -89,7 +98,7 @@ absl::StatusOr<WaveRequest> WaveOf(const Query& query, const v1::PlanWaveRequest
   SP_ASSIGN_OR_RETURN(TourRequest terms, TermsOf(query, request, places));
   WaveRequest wave{
       std::move(terms), {}, static_cast<size_t>(request.max_orders()), request.max_weight()};
-  Shelves shelves(wave.stock);
+  Shelves shelves(query.graph(), wave.stock);
   for (int i = 0; i < request.stock_size(); ++i)
     SP_RETURN_IF_ERROR(shelves.Add(i, request.stock(i)));
   for (const v1::PlanWaveRequest::Order& given : request.orders()) {
@@ -115,8 +124,7 @@ void AddProblem(const v1::PlanWaveRequest& request, const WaveRequest& asked,
         order.id().empty() ? "the order" : "order " + Quote(order.id()),
         found.kind == Kind::kTooHeavy
             ? fmt::format("weighs {:.9g} and a cart takes {:.9g}", order.weight(), asked.max_weight)
-            : fmt::format("needs more than {}, or has more than {} to choose from",
-                          Count(kMaxTourStops, "visit"), Count(kMaxTourNodes, "place"))));
+            : "needs more than " + Count(kMaxTourStops, "visit")));
     return;
   }
   problem.set_stop(static_cast<int32_t>(*found.line));
@@ -129,8 +137,8 @@ void AddProblem(const v1::PlanWaveRequest& request, const WaveRequest& asked,
   }
   problem.set_id(stop.id());
   problem.set_detail(fmt::format(
-      "{}: {} is short: {:.15g} wanted, and {:.15g} left in the bins that can be reached", field,
-      Quote(stop.item()), line.quantity, found.available));
+      "{}: {} is short: {:.15g} wanted, and {:.15g} left in those of its bins that can be reached",
+      field, Quote(stop.item()), line.quantity, found.available));
 }
 
 void ListUnknownPlaces(const v1::PlanWaveRequest& request, const WaveRequest& asked,
@@ -148,8 +156,8 @@ void ListUnknownPlaces(const v1::PlanWaveRequest& request, const WaveRequest& as
   }
 }
 
-absl::Status AddCart(const v1::PlanWaveRequest& request, const Wave::Cart& cart, TourPlaces& places,
-                     v1::PlanWaveResponse::Cart& out) {
+absl::Status AddCart(const Graph& graph, const v1::PlanWaveRequest& request, const Wave::Cart& cart,
+                     TourPlaces& places, v1::PlanWaveResponse::Cart& out) {
   out.set_cost(cart.cost);
   out.mutable_orders()->Assign(cart.orders.begin(), cart.orders.end());
   for (const int order : out.orders()) {
@@ -165,7 +173,13 @@ absl::Status AddCart(const v1::PlanWaveRequest& request, const Wave::Cart& cart,
     visit.set_cost(cart.legs[i].path.cost);
     const v1::PlanWaveRequest::Stop& stop = request.orders(visit.order()).stops(visit.stop());
     visit.set_id(stop.id());
-    visit.set_name(PlaceOfStop(stop, cart.visits[i].source).name());
+    visit.set_name(AsTheMapHasIt(graph, PlaceOfStop(stop, cart.visits[i].source)).name());
+    for (const size_t spare : cart.visits[i].spares) {
+      const std::string name = AsTheMapHasIt(graph, PlaceOfStop(stop, spare)).name();
+      if (!name.empty() && name != visit.name() &&
+          std::ranges::count(visit.spare_names(), name) == 0)
+        visit.add_spare_names(name);
+    }
   }
   if (!request.include_legs() && !request.include_positions() && !request.include_names() &&
       !request.include_edges() && !request.drop_collinear())
@@ -211,7 +225,7 @@ absl::Status Answer(const Query& query, const v1::PlanWaveRequest& request,
   size_t picks = 0;
   for (const Wave::Cart& cart : wave.carts) {
     v1::PlanWaveResponse::Cart& out = *reply.add_carts();
-    SP_RETURN_IF_ERROR(AddCart(request, cart, places, out));
+    SP_RETURN_IF_ERROR(AddCart(query.graph(), request, cart, places, out));
     pace.SetDuration(cart.cost, cart.visits.size(), out);
     picks += cart.visits.size();
   }

@@ -1,6 +1,7 @@
 // The form in which a picker chooses a map and a list, and mends the list's bins.
 import { byId, make, makeButton, showText } from "../../dom.js";
 import { ListField } from "./list_field.js";
+import { takeTerms } from "../pick_list.js";
 import { describeTrouble } from "../trip/news.js";
 import { TermsFields } from "./terms_fields.js";
 import { Trip } from "../trip/trip.js";
@@ -62,8 +63,8 @@ export class SetupForm {
     const { version } = this.list;
     const list = await this.list.read();
     if (!list) return;
-    const picks = list.picks.map((pick) => ({ ...pick, bin: this.corrections.get(pick.bin) ?? pick.bin }));
-    const { trip, failures } = await Trip.plan(this.terms.read(), picks);
+    const { picks, terms } = takeTerms(list.picks.map((pick) => ({ ...pick, bin: this.corrections.get(pick.bin) ?? pick.bin })));
+    const { trip, failures } = await Trip.plan({ ...this.terms.read(), ...terms }, picks);
     // A bin that was scanned meanwhile belongs on the route too.
     if (version !== this.list.version) return this.plan(false);
     if (failures.length > 0 && !despiteFailures) return this.showFailures(failures);

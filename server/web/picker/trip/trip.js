@@ -2,7 +2,7 @@
 // plans the rest again.
 import { describeChanges, describeTrouble } from "./news.js";
 import { planRest, planWhole } from "./planner.js";
-import { currentLines, lastVisited, sparesLeft, troubleOf } from "./trip_state.js";
+import { currentLines, lastVisited, linesOfCurrentItem, sparesLeft, troubleOf } from "./trip_state.js";
 
 /** @import {Pick} from "../pick_list.js" */
 /** @import {Plan} from "./planner.js" */
@@ -47,8 +47,8 @@ export class Trip {
     const { state } = this;
     const [stop] = state.route;
     if (!stop) return;
-    const lines = currentLines(state);
-    const rest = stop.picks.slice(lines.length);
+    const lines = result === "empty" ? linesOfCurrentItem(state) : currentLines(state);
+    const rest = stop.picks.filter((line) => !lines.includes(line));
     state.steps.push({ stop: { ...stop, picks: lines }, result, from: state.here });
     state.pinned = rest.length > 0;
     if (result !== "skipped") state.here = { name: stop.bin };

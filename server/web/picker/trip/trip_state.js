@@ -36,6 +36,13 @@ export function currentLines({ route, picks }) {
   return lines.every((line) => isBare(picks[line])) ? lines : lines.slice(0, 1);
 }
 
+/** Those, and the bin's other lines for the same item. @param {State} state */
+export function linesOfCurrentItem(state) {
+  const shown = currentLines(state);
+  const item = state.picks[shown[0]]?.item;
+  return (state.route[0]?.picks ?? []).filter((line) => shown.includes(line) || (item !== "" && state.picks[line].item === item));
+}
+
 /** @type {(state: State, result: Result) => number[]} */
 export const linesThatWere = ({ steps }, result) => steps.flatMap((step) => (step.result === result ? step.stop.picks : []));
 
