@@ -4,6 +4,7 @@ find_package(PostgreSQL REQUIRED GLOBAL)
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED GLOBAL)
 find_package(SQLite3 REQUIRED GLOBAL)
+find_package(ZLIB REQUIRED)
 
 # The store and the registry stay free of gRPC, so that ThreadSanitizer can check them.
 signpost_library(runtime PUBLIC signpost_base Threads::Threads PRIVATE spdlog::spdlog)
@@ -29,7 +30,7 @@ add_library(signpost_web STATIC embedded.cc)
 target_include_directories(signpost_web PUBLIC ${PROJECT_SOURCE_DIR})
 set_target_properties(signpost_web PROPERTIES UNITY_BUILD OFF)
 
-signpost_library(http PUBLIC signpost_api PRIVATE signpost_web Boost::headers nlohmann_json::nlohmann_json OpenSSL::SSL spdlog::spdlog)
+signpost_library(http PUBLIC signpost_api PRIVATE signpost_web Boost::headers nlohmann_json::nlohmann_json OpenSSL::SSL spdlog::spdlog ZLIB::ZLIB)
 signpost_library(app PUBLIC signpost_grpc signpost_http PRIVATE signpost_web gRPC::grpc++ spdlog::spdlog)
 target_compile_definitions(signpost_app PUBLIC SIGNPOST_VERSION="${PROJECT_VERSION}")
 signpost_library(cli/load PUBLIC signpost_base gRPC::grpc++)

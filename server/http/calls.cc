@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "server/http/connect.h"
+#include "server/http/gzip.h"
 #include "server/runtime/guarded.h"
 
 namespace signpost {
@@ -18,27 +19,53 @@ constexpr size_t kBytesPerProtoBodyByte = 32;
 // task or callback that is working on it.
 class HttpCall : public std::enable_shared_from_this<HttpCall> {
  public:
-  HttpCall(const Method& method, Codec codec, Caller::Clock::time_point deadline, Api& api)
-      : method_(method), codec_(codec), deadline_(deadline), api_(api) {}
+  HttpCall(const Method& method, Codec codec, const ConnectHeaders& headers, Api& api)
+      : method_(method),
+        codec_(codec),
+        is_gzipped_(headers.is_gzipped),
+        deadline_(headers.timeout ? Caller::Clock::now() + *headers.timeout
+                                  : Caller::Clock::time_point::max()),
+        api_(api) {}
 
   std::optional<HttpReply> Refuse(size_t bytes) {
-    const size_t max_bytes = std::min(kMaxHttpCallBytes, api_.limits().message_bytes);
-    if (bytes > max_bytes)
-      return Refusal(OverLimit("the body is larger than the limit of {}", FormatBytes(max_bytes)));
-    if (bytes <= kQuickBodyBytes) return std::nullopt;
-    const size_t growth = codec_ == Codec::kProto ? kBytesPerProtoBodyByte : kBytesPerBodyByte;
-    const absl::Status room = memory_->Require(growth * bytes, "the request");
+    const absl::Status room = Admit(bytes);
     return room.ok() ? std::nullopt : std::optional(Refusal(room));
   }
 
   void Answer(std::string body, const HttpExchange::Client& client) {
     client_ = client;
+    if (!is_gzipped_) return Schedule(std::move(body));
+    // Even a small body may unpack to megabytes, so this is never done on the server's thread.
+    const size_t bytes = body.size();
+    Post(bytes, [this, packed = std::move(body)] { Unpack(packed); });
+  }
+
+ private:
+  // Checks a body of this size against the limit, and reserves its memory.
+  absl::Status Admit(size_t bytes) {
+    const size_t max_bytes = std::min(kMaxHttpCallBytes, api_.limits().message_bytes);
+    if (bytes > max_bytes)
+      return OverLimit("the body is larger than the limit of {}", FormatBytes(max_bytes));
+    if (bytes <= kQuickBodyBytes) return absl::OkStatus();
+    const size_t growth = codec_ == Codec::kProto ? kBytesPerProtoBodyByte : kBytesPerBodyByte;
+    // The share never shrinks, since a packed body is still held while it is unpacked.
+    return memory_->Require(std::max(growth * bytes, memory_->bytes()), "the request");
+  }
+
+  void Unpack(const std::string& packed) {
+    absl::StatusOr<std::string> body =
+        Guarded([&] { return Gunzip(packed, std::bind_front(&HttpCall::Admit, this)); });
+    if (!body.ok()) return Respond(Refusal(body.status()));
+    Schedule(*std::move(body));
+  }
+
+  // Runs the call at once if its body is small, or else in the lane for its size.
+  void Schedule(std::string body) {
     if (body.size() <= kQuickBodyBytes) return Run(body);
     const size_t bytes = body.size();
     Post(bytes, [this, large = std::move(body)] { Run(large); });
   }
 
- private:
   HttpReply Refusal(const absl::Status& status) { return ErrorReply(api_.Refused(status)); }
 
   void Post(size_t bytes, std::function<void()> step) {
@@ -86,6 +113,7 @@ class HttpCall : public std::enable_shared_from_this<HttpCall> {
 
   const Method& method_;
   const Codec codec_;
+  const bool is_gzipped_;
   const Caller::Clock::time_point deadline_;
   Caller::Clock::time_point began_;
   Api& api_;
@@ -119,11 +147,9 @@ HttpExchange StartCall(const Method& method, const HttpRequest& request, Api& ap
     reply.headers["Accept-Post"] = "application/json, application/proto";
     return HttpExchange::Of(reply);
   }
-  const auto timeout = ReadConnectHeaders(request);
-  if (!timeout.ok()) return HttpExchange::Of(ErrorReply(api.Refused(timeout.status())));
-  const auto call = std::make_shared<HttpCall>(
-      method, *codec,
-      *timeout ? Caller::Clock::now() + **timeout : Caller::Clock::time_point::max(), api);
+  const absl::StatusOr<ConnectHeaders> headers = ReadConnectHeaders(request);
+  if (!headers.ok()) return HttpExchange::Of(ErrorReply(api.Refused(headers.status())));
+  const auto call = std::make_shared<HttpCall>(method, *codec, *headers, api);
   return {std::bind_front(&HttpCall::Answer, call), std::bind_front(&HttpCall::Refuse, call)};
 }
 

@@ -28,23 +28,26 @@ std::optional<Codec> CodecOf(const HttpRequest& request) {
   return std::nullopt;
 }
 
-absl::StatusOr<std::optional<std::chrono::milliseconds>> ReadConnectHeaders(
-    const HttpRequest& request) {
-  if (const std::string coding = Lower(request.Header("content-encoding"));
-      !coding.empty() && coding != "identity")
+absl::StatusOr<ConnectHeaders> ReadConnectHeaders(const HttpRequest& request) {
+  ConnectHeaders headers;
+  const std::string coding = Lower(request.Header("content-encoding"));
+  headers.is_gzipped = coding == "gzip";
+  if (!coding.empty() && coding != "identity" && !headers.is_gzipped)
     return Error(absl::StatusCode::kUnimplemented,
-                 "Content-Encoding is {}; only identity is supported", Quote(coding));
+                 "Content-Encoding is {}; the supported encodings are gzip and identity",
+                 Quote(coding));
   if (const std::string version = request.Header("connect-protocol-version");
       !version.empty() && version != "1")
     return Invalid("Connect-Protocol-Version is {}; it must be 1", Quote(version));
   const std::string timeout = request.Header("connect-timeout-ms");
-  if (timeout.empty()) return std::nullopt;
+  if (timeout.empty()) return headers;
   const int64_t milliseconds = ParseInteger(timeout).value_or(0);
   if (milliseconds <= 0 || timeout.size() > 10)
     return Invalid(
         "Connect-Timeout-Ms is {}; it must be a positive whole number of up to 10 digits",
         Quote(timeout));
-  return std::chrono::milliseconds(milliseconds);
+  headers.timeout = std::chrono::milliseconds(milliseconds);
+  return headers;
 }
 
 absl::Status Decode(Codec codec, const std::string& body, google::protobuf::Message& message) {

@@ -11,9 +11,15 @@ enum class Codec : uint8_t { kJson, kProto };
 
 // Returns the codec that the request's Content-Type names, or nullopt if it names neither.
 std::optional<Codec> CodecOf(const HttpRequest& request);
-// Fails on headers that ask for what the server does not do. Returns the timeout, if there is one.
-absl::StatusOr<std::optional<std::chrono::milliseconds>> ReadConnectHeaders(
-    const HttpRequest& request);
+
+// What a request's headers say of how to read and answer it.
+struct ConnectHeaders {
+  bool is_gzipped = false;
+  std::optional<std::chrono::milliseconds> timeout;
+};
+
+// Fails on headers that ask for what the server does not do.
+absl::StatusOr<ConnectHeaders> ReadConnectHeaders(const HttpRequest& request);
 
 // Parses `body` into `message`. An unknown field in JSON is an error, since passing over a mistyped
 // one would change the answer.

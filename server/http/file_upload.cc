@@ -1,29 +1,20 @@
 #include "server/http/file_upload.h"
 
-#include <charconv>
+#include <algorithm>
+#include <utility>
 
 #include "core/base/text.h"
 #include "server/api/map_wait.h"
 #include "server/api/messages/messages.h"
 #include "server/api/upload_call.h"
 #include "server/http/connect.h"
+#include "server/http/gzip.h"
+#include "server/http/multipart.h"
+#include "server/http/percent_decoding.h"
 #include "server/runtime/guarded.h"
 
 namespace signpost {
 namespace {
-
-std::string PercentDecoded(std::string_view text) {
-  std::string plain;
-  for (size_t i = 0; i < text.size(); ++i) {
-    uint8_t byte = 0;
-    const bool escaped =
-        text[i] == '%' && i + 2 < text.size() &&
-        std::from_chars(&text[i + 1], &text[i + 2] + 1, byte, 16).ptr == &text[i + 2] + 1;
-    plain += escaped ? static_cast<char>(byte) : (text[i] == '+' ? ' ' : text[i]);
-    if (escaped) i += 2;
-  }
-  return plain;
-}
 
 // One upload over HTTP. It is kept alive by shared pointers in its HttpExchange, and in each task
 // or callback that is working on it.
@@ -32,9 +23,9 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
   explicit FileUpload(Api& api) : api_(api) {}
 
   absl::Status ReadHead(const HttpRequest& request) {
-    SP_RETURN_IF_ERROR(ReadConnectHeaders(request).status());
-    if (Lower(request.Header("content-type")).starts_with("multipart/"))
-      return Invalid("send the file itself as the body, with curl --data-binary and not -F");
+    SP_ASSIGN_OR_RETURN(const ConnectHeaders headers, ReadConnectHeaders(request));
+    is_gzipped_ = headers.is_gzipped;
+    SP_ASSIGN_OR_RETURN(boundary_, FormBoundaryOf(request.Header("content-type")));
     std::vector<std::string_view> parameters;
     SplitWords(request.query, "&", parameters);
     for (const std::string_view each : parameters) {
@@ -52,8 +43,7 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
   }
 
   std::optional<HttpReply> Refuse(size_t bytes) {
-    absl::Status status = upload_.assembler().CheckSize(bytes);
-    if (status.ok()) status = upload_.memory().Require(kFileCopies * bytes, "the upload");
+    const absl::Status status = Admit(bytes);
     if (status.ok()) return std::nullopt;
     upload_.End(status);
     return ErrorReply(status);
@@ -62,14 +52,35 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
   void Answer(std::string body, const HttpExchange::Client& client) {
     client_ = client;
     upload_.NoteReceived();
-    upload_.assembler().AddWholeFile({file_name_, std::move(body)});
+    body_ = std::move(body);
     if (!api_.uploads().Post([self = shared_from_this()] { self->Commit(); }))
       client_.respond(ErrorReply(api_.Refused(Api::Busy())));
   }
 
  private:
+  // Checks a body of this size against the limit, and reserves its memory.
+  absl::Status Admit(size_t bytes) {
+    SP_RETURN_IF_ERROR(upload_.assembler().CheckSize(bytes));
+    // The share never shrinks, since a packed body is still held while it is unpacked.
+    Reservation& memory = upload_.memory();
+    return memory.Require(std::max(kFileCopies * bytes, memory.bytes()), "the upload");
+  }
+
+  // Hands the body's files to the assembler. The body is freed on return, before they are read, so
+  // their copies fit in what Admit() reserved.
+  absl::Status AddFiles(std::string body) {
+    if (is_gzipped_) {
+      SP_ASSIGN_OR_RETURN(body, Gunzip(body, std::bind_front(&FileUpload::Admit, this)));
+    }
+    UploadAssembler& assembler = upload_.assembler();
+    if (boundary_.empty()) return assembler.AddWholeFile({file_name_, std::move(body)});
+    return ForEachFormFile(body, boundary_,
+                           std::bind_front(&UploadAssembler::AddWholeFile, &assembler));
+  }
+
   absl::Status Set(const std::string& name, const std::string& value) {
     if (name == "file") {
+      if (!boundary_.empty()) return Invalid("in a form, each part's filename names its file");
       file_name_ = value.substr(0, kMaxTextBytes);
     } else if (name == "wait" && (value == "true" || value == "false")) {
       wait_ = value == "true";
@@ -80,7 +91,10 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
   }
 
   void Commit() {
-    const absl::Status status = Guarded([this] { return upload_.Commit(reply_); });
+    const absl::Status status = Guarded([this] {
+      SP_RETURN_IF_ERROR(AddFiles(std::move(body_)));
+      return upload_.Commit(reply_);
+    });
     upload_.End(status);
     if (!status.ok()) return client_.respond(ErrorReply(status));
     if (!wait_) return client_.respond(Encode(Codec::kJson, reply_));
@@ -112,6 +126,9 @@ class FileUpload : public std::enable_shared_from_this<FileUpload> {
   Api& api_;
   std::string map_;
   std::string file_name_ = "upload";
+  bool is_gzipped_ = false;
+  std::string boundary_;  // Empty unless the body is a form.
+  std::string body_;
   ReadRules rules_;
   bool wait_ = true;
   UploadCall upload_{api_, /*gave_up=*/[this] { return client_.gone(); }};

@@ -21,7 +21,8 @@ HttpExchange WrongMethod(const std::string& allowed) {
 
 // Returns whether the request comes from a web page that is not the server's own.
 //
-// Browsers name the calling page's origin in every POST. Behind a proxy that changes Host,
+// Browsers name the calling page's origin in every POST, even that of a plain HTML form, which
+// needs no preflight. Behind a proxy that changes Host,
 // Sec-Fetch-Site still says whether the page is the server's own, and no page can set that header.
 // A server on loopback has only loopback names, so any other Host means that a page has pointed its
 // own name at this machine.
@@ -108,14 +109,14 @@ HttpExchange Gateway::Route(const HttpRequest& request) {
         Error(absl::StatusCode::kPermissionDenied,
               "pages from {} may not call this server; see --allow-origin", Quote(origin)))));
   }
-  const HttpReply preflight{
-      204,
-      "",
-      "",
-      {{"Access-Control-Allow-Methods", "POST, PUT"},
-       {"Access-Control-Allow-Headers",
-        "Authorization, Content-Type, Connect-Protocol-Version, Connect-Timeout-Ms, X-User-Agent"},
-       {"Access-Control-Max-Age", "7200"}}};
+  const HttpReply preflight{204,
+                            "",
+                            "",
+                            {{"Access-Control-Allow-Methods", "POST, PUT"},
+                             {"Access-Control-Allow-Headers",
+                              "Authorization, Content-Encoding, Content-Type, "
+                              "Connect-Protocol-Version, Connect-Timeout-Ms, X-User-Agent"},
+                             {"Access-Control-Max-Age", "7200"}}};
   HttpExchange exchange =
       request.method == "OPTIONS" ? HttpExchange::Of(preflight) : RouteCall(request);
   exchange.headers = {{"Access-Control-Allow-Origin", origin}, {"Vary", "Origin"}};

@@ -89,7 +89,7 @@ TEST_F(Http, GivesErrorsAsConnectDoes) {
   ExpectError(Post("MapService/GetMap", "{\"map\": " + std::string(50'000, '[')), 400,
               "invalid_argument", "not a valid");
   ExpectError(Post("MapService/GetMaps", "{}"), 404, "unimplemented", "did you mean");
-  ExpectError(Post("MapService/ListMaps", "{}", {"-H", "Content-Encoding: gzip"}), 501,
+  ExpectError(Post("MapService/ListMaps", "{}", {"-H", "Content-Encoding: br"}), 501,
               "unimplemented", "identity");
   ExpectError(Post("MapService/ListMaps", "{}", {"-H", "Connect-Timeout-Ms: soon"}), 400,
               "invalid_argument", "Connect-Timeout-Ms");

@@ -140,14 +140,18 @@ absl::Status UploadAssembler::AddRest() {
   return absl::OkStatus();
 }
 
-absl::Status UploadAssembler::AddFile(const v1::FileChunk& chunk) {
-  if (chunk.name().size() > kMaxFileNameBytes)
+absl::Status UploadAssembler::AddWholeFile(MapFile file) {
+  if (file.name.size() > kMaxFileNameBytes)
     return OverLimit("file.name is longer than {} bytes", kMaxFileNameBytes);
-  if (files_.empty() || (!chunk.name().empty() && chunk.name() != files_.back().name)) {
-    if (files_.size() == kMaxFiles)
-      return OverLimit("the upload has more than {} files", kMaxFiles);
-    files_.push_back({chunk.name().empty() ? "upload" : chunk.name(), ""});
-  }
+  if (files_.size() == kMaxFiles) return OverLimit("the upload has more than {} files", kMaxFiles);
+  if (file.name.empty()) file.name = "upload";
+  files_.push_back(std::move(file));
+  return absl::OkStatus();
+}
+
+absl::Status UploadAssembler::AddFile(const v1::FileChunk& chunk) {
+  if (files_.empty() || (!chunk.name().empty() && chunk.name() != files_.back().name))
+    SP_RETURN_IF_ERROR(AddWholeFile({chunk.name(), ""}));
   SP_RETURN_IF_ERROR(CountText(chunk.data().size()));
   files_.back().bytes += chunk.data();
   return absl::OkStatus();

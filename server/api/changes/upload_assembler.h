@@ -25,7 +25,7 @@ class UploadAssembler {
   absl::StatusOr<std::shared_ptr<const BuiltMap>> Finish(const BakeProgress& progress = nullptr);
 
   // Adds a file in one piece. The caller must have checked its size and reserved its memory.
-  void AddWholeFile(MapFile file) { files_.push_back(std::move(file)); }
+  absl::Status AddWholeFile(MapFile file);
 
   // The map's name, which is empty until the header has come.
   const std::string& map() const { return map_; }
