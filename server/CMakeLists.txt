@@ -30,7 +30,20 @@ add_library(signpost_web STATIC embedded.cc)
 target_include_directories(signpost_web PUBLIC ${PROJECT_SOURCE_DIR})
 set_target_properties(signpost_web PROPERTIES UNITY_BUILD OFF)
 
-signpost_library(http PUBLIC signpost_api PRIVATE signpost_web Boost::headers nlohmann_json::nlohmann_json OpenSSL::SSL spdlog::spdlog ZLIB::ZLIB)
+# The protos with their comments, for the OpenAPI document.
+file(GLOB protos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/signpost/v1/*.proto)
+add_custom_command(OUTPUT proto_descriptors.cc BYPRODUCTS api.binpb DEPENDS ${protos} http/proto_descriptors.cmake VERBATIM
+  COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR}/proto ${protos}
+          --descriptor_set_out=api.binpb --include_imports --include_source_info
+  COMMAND ${CMAKE_COMMAND} -DINPUT=api.binpb -DOUTPUT=proto_descriptors.cc
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/http/proto_descriptors.cmake)
+add_library(signpost_descriptors STATIC proto_descriptors.cc)
+target_include_directories(signpost_descriptors PRIVATE ${PROJECT_SOURCE_DIR})
+set_target_properties(signpost_descriptors PROPERTIES UNITY_BUILD OFF)
+
+signpost_library(http PUBLIC signpost_api PRIVATE signpost_descriptors signpost_web Boost::headers
+                 nlohmann_json::nlohmann_json OpenSSL::SSL spdlog::spdlog ZLIB::ZLIB)
+target_compile_definitions(signpost_http PRIVATE SIGNPOST_API_VERSION="${PROJECT_VERSION}")
 signpost_library(app PUBLIC signpost_grpc signpost_http PRIVATE signpost_web gRPC::grpc++ spdlog::spdlog)
 target_compile_definitions(signpost_app PUBLIC SIGNPOST_VERSION="${PROJECT_VERSION}")
 signpost_library(cli/load PUBLIC signpost_base gRPC::grpc++)

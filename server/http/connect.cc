@@ -79,14 +79,17 @@ HttpReply Encode(Codec codec, const google::protobuf::Message& message) {
   return reply;
 }
 
+std::string ConnectNameOf(absl::StatusCode code) {
+  // Connect names the codes as gRPC does, but for the spelling of one.
+  return code == absl::StatusCode::kCancelled ? "canceled" : Lower(absl::StatusCodeToString(code));
+}
+
 HttpReply ErrorReply(const absl::Status& error, unsigned http_status) {
   assert(!error.ok());
-  // Connect names the codes as gRPC does, but for the spelling of one.
-  const std::string name =
-      absl::IsCancelled(error) ? "canceled" : Lower(absl::StatusCodeToString(error.code()));
   if (http_status == 0) http_status = kHttpStatuses[static_cast<size_t>(error.code())];
   // Printable() leaves no broken UTF-8, which dump() would throw on.
-  const nlohmann::json body = {{"code", name}, {"message", Printable(MessageOf(error))}};
+  const nlohmann::json body = {{"code", ConnectNameOf(error.code())},
+                               {"message", Printable(MessageOf(error))}};
   return {http_status, body.dump() + "\n", "application/json"};
 }
 

@@ -25,6 +25,8 @@ absl::StatusOr<ConnectHeaders> ReadConnectHeaders(const HttpRequest& request);
 // one would change the answer.
 absl::Status Decode(Codec codec, const std::string& body, google::protobuf::Message& message);
 HttpReply Encode(Codec codec, const google::protobuf::Message& message);
+// Returns the name of an error's code, such as "not_found".
+std::string ConnectNameOf(absl::StatusCode code);
 // Returns Connect's JSON reply for `error`, which must not be OK. Unless `http_status` is 0, it
 // replaces the HTTP status that goes with the error's code.
 HttpReply ErrorReply(const absl::Status& error, unsigned http_status = 0);

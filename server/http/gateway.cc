@@ -7,6 +7,7 @@
 #include "server/http/calls.h"
 #include "server/http/connect.h"
 #include "server/http/file_upload.h"
+#include "server/http/openapi.h"
 #include "server/web/embedded.h"
 
 namespace signpost {
@@ -100,6 +101,7 @@ HttpReply Gateway::Readiness(const HttpRequest& request) const {
 }
 
 HttpExchange Gateway::Route(const HttpRequest& request) {
+  if (request.path == "/openapi.json") return RouteOpenApi(request);
   if (!request.path.starts_with("/signpost.") && !request.path.starts_with(kUploadPrefix))
     return RoutePage(request);
   if (!IsForeign(request, IsLoopback(options_.listen_host))) return RouteCall(request);
@@ -146,16 +148,33 @@ HttpExchange Gateway::RoutePage(const HttpRequest& request) {
   if (request.path == "/readyz") reply = Readiness(request);
   if (!reply && request.path != "/metrics")
     return HttpExchange::Of({404,
-                             "not found; try /, /picker, /metrics, /healthz, /readyz, or POST "
-                             "/signpost.v1.PathService/FullPath\n"});
+                             "not found; try /, /picker, /openapi.json, /metrics, /healthz, "
+                             "/readyz, or POST /signpost.v1.PathService/FullPath\n"});
   if (request.method != "GET" && request.method != "HEAD") return WrongMethod("GET, HEAD");
   if (!reply) reply = Refusal(request, Right::kQuery);
   if (reply) return HttpExchange::Of(*std::move(reply));
-  return {[this](const std::string&, const HttpExchange::Client& client) {
-    const auto scrape = [this, client] {
-      client.respond({200, options_.metrics(), "text/plain; version=0.0.4; charset=utf-8"});
-    };
-    if (!scrapes_.Post(scrape)) client.respond(ErrorReply(Api::Busy()));
+  return ReplyOffThread([this] {
+    return HttpReply{200, options_.metrics(), "text/plain; version=0.0.4; charset=utf-8"};
+  });
+}
+
+// Like gRPC's reflection, the document tells nothing about any map, so it needs no token.
+HttpExchange Gateway::RouteOpenApi(const HttpRequest& request) {
+  if (request.method != "GET" && request.method != "HEAD") return WrongMethod("GET, HEAD");
+  HttpExchange exchange = ReplyOffThread([] {
+    static const std::string kDocument = MakeOpenApiDocument();
+    return HttpReply{200, kDocument, "application/json"};
+  });
+  exchange.headers["Vary"] = "Origin";
+  if (const std::string origin = request.Header("origin"); !origin.empty() && Allows(origin))
+    exchange.headers["Access-Control-Allow-Origin"] = origin;
+  return exchange;
+}
+
+HttpExchange Gateway::ReplyOffThread(const std::function<HttpReply()>& make) {
+  return {[this, make](const std::string&, const HttpExchange::Client& client) {
+    if (!scrapes_.Post([make, client] { client.respond(make()); }))
+      client.respond(ErrorReply(Api::Busy()));
   }};
 }
 

@@ -14,8 +14,9 @@ namespace signpost {
 
 class Api;
 
-// Routes everything on the HTTP port: the unary RPCs, uploads, the pages, health and metrics. It
-// checks each request's origin, host and token. The Api and the tokens must outlive it.
+// Routes everything on the HTTP port: the unary RPCs, uploads, the pages, the OpenAPI document,
+// health and metrics. It checks each request's origin, host and token. The Api and the tokens must
+// outlive it.
 class Gateway {
  public:
   struct Options {
@@ -45,6 +46,9 @@ class Gateway {
   HttpReply Readiness(const HttpRequest& request) const;
   HttpExchange RouteCall(const HttpRequest& request);
   HttpExchange RoutePage(const HttpRequest& request);
+  HttpExchange RouteOpenApi(const HttpRequest& request);
+  // For a reply that takes too long to make on the HTTP server's thread.
+  HttpExchange ReplyOffThread(const std::function<HttpReply()>& make);
 
   Api& api_;
   const Tokens& tokens_;
