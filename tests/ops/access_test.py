@@ -7,7 +7,8 @@ import unittest
 import grpc
 
 from client import METHODS, Code, OpsTest, code_of, line
-from harness import SIGNPOST, SOURCE, Program, Server, eventually, free_address, run
+from harness import (
+    SIGNPOST, SOURCE, Program, Server, build_csharp, dotnet, eventually, free_address, run)
 
 ADMIN, QUERY = "admin-7c1f-55e0a9", "query-90b2-d41c07"
 CHANGES = {"UploadMap", "AmendMap", "EditMap", "ForkMap", "DeleteMap"}
@@ -248,13 +249,9 @@ class Access(OpsTest):
     def test_the_csharp_example(self):
         server, certificate = self.secured(*self.tokens)
         project = shutil.copytree(SOURCE + "/client_examples/csharp", self.files.path("csharp"))
-        quiet = {"DOTNET_" + name: "1" for name in [
-            "CLI_TELEMETRY_OPTOUT", "CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "NOLOGO",
-            "SYSTEM_GLOBALIZATION_INVARIANT"]}
-        run("dotnet", "build", project, "--disable-build-servers", "--source", project, "--output",
-            project + "/out", **quiet)
-        ran = run("dotnet", project + "/out/Route.dll", "https://" + server.http,
-                  SIGNPOST_TOKEN=QUERY, SSL_CERT_FILE=certificate, **quiet, **dead_proxy())
+        build_csharp(project)
+        ran = dotnet(project + "/out/Route.dll", "https://" + server.http,
+                     SIGNPOST_TOKEN=QUERY, SSL_CERT_FILE=certificate, **dead_proxy())
         self.assertIn("costs 576", ran.stdout)
         self.assertIn("OUTCOME_ARRIVED, OUTCOME_ARRIVED", ran.stdout)
 

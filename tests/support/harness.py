@@ -48,6 +48,19 @@ def run(*command, check=True, **variables):
     return ran
 
 
+def dotnet(*arguments, **more):
+    quiet = {"DOTNET_" + name: "1" for name in [
+        "CLI_TELEMETRY_OPTOUT", "CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "NOLOGO",
+        "SYSTEM_GLOBALIZATION_INVARIANT"]}
+    return run("dotnet", *arguments, **quiet, **more)
+
+
+def build_csharp(project):
+    """Builds into the project's folder "out", without a network."""
+    dotnet("build", project, "--disable-build-servers", "--source", project, "--output",
+           project + "/out")
+
+
 class Program:
     """A child process with a folder of its own, in which it logs."""
     stop_signal = signal.SIGTERM
