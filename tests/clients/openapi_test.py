@@ -5,6 +5,7 @@ import pathlib
 import unittest
 
 import jsonschema
+import requests
 
 from client import METHODS, OpsTest
 from harness import Server
@@ -20,8 +21,8 @@ GRID = "...#.\n...#.\n"
 
 def sample_calls(map):
     """A request for each unary call. Some goals are closed, and some cut off."""
-    places = start, near, closed, far = [{"id": str(id)} for id in (1, 2, 3 if map == "g" else 0, 4)]
-    ids, point = [place["id"] for place in places], [1, 1, 0]
+    ids, point = ["1", "2", "3" if map == "g" else "0", "4"], [1, 1, 0]
+    places = start, near, closed, far = [{"id": id} for id in ids]
     route = {"includePositions": True, "includeNames": True, "includeEdges": True}
     stops = [{"place": place} for place in places]
     yield "ForkMap", {"fork": "copy-" + map, "ttl": "90.5s"}
@@ -79,6 +80,16 @@ class OpenApi(OpsTest):
 
     def test_the_official_schema_accepts_it(self):
         jsonschema.validate(self.document, json.loads(OFFICIAL_SCHEMA.read_text()))
+
+    def test_it_needs_no_token_and_allowed_pages_may_read_it(self):
+        server = self.own(Server("--query-token-file", self.server.write("token", "q" * 16),
+                                 "--allow-origin", "https://docs.example"))
+        session = self.own(requests.Session())
+        session.trust_env = False
+        for origin, allowed in [("https://docs.example", True), ("https://other.example", False)]:
+            reply = session.get(f"http://{server.http}/openapi.json", headers={"Origin": origin})
+            self.assertEqual(reply.json(), self.document)
+            self.assertEqual("Access-Control-Allow-Origin" in reply.headers, allowed)
 
     def test_it_has_each_unary_call_and_the_protos_comments(self):
         self.assertEqual(set(self.document["paths"]),
