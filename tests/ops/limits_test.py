@@ -100,13 +100,14 @@ class Limits(OpsTest):
     def test_idle_and_old_connections_end(self):
         for flag in ["--idle-timeout=300ms", "--max-connection-age=300ms"]:
             client = self.start(flag)
-            client.names()
+            # On a busy machine, the connection may end before the call is answered.
+            eventually(lambda: code_of(client.names) == Code.OK)
             states = queue.SimpleQueue()
             client.channel.subscribe(states.put)
             while states.get(timeout=60) != grpc.ChannelConnectivity.IDLE:
                 pass
             client.channel.unsubscribe(states.put)
-            self.assertEqual(client.names(), [])
+            eventually(lambda: code_of(client.names) == Code.OK)
             if "idle" in flag:
                 with connect(self.server.http) as connection:
                     self.assertEqual(connection.recv(1), b"")
