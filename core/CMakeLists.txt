@@ -51,8 +51,13 @@ signpost_library(formats/sheets PUBLIC signpost_text PRIVATE absl::time pugixml:
 signpost_library(formats/lists PUBLIC signpost_sheets PRIVATE absl::hash)
 signpost_library(formats/readers PUBLIC signpost_lists signpost_warehouse
                  PRIVATE nlohmann_json::nlohmann_json ${TINYGLTF_LIBRARY})
-signpost_library(formats PUBLIC signpost_readers signpost_embree signpost_recast
-                 PRIVATE nlohmann_json::nlohmann_json)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
+signpost_library(formats/numbers PUBLIC signpost_readers)
+signpost_library(formats/graphml PUBLIC signpost_readers PRIVATE pugixml::pugixml)
+signpost_library(formats/ros PUBLIC signpost_numbers PRIVATE PNG::PNG)
+signpost_library(formats/tiled PUBLIC signpost_numbers PRIVATE pugixml::pugixml ZLIB::ZLIB ${ZSTD_LIBRARY})
+signpost_library(formats PUBLIC signpost_graphml signpost_ros signpost_tiled signpost_embree signpost_recast
+                 PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
 
 add_library(signpost_core INTERFACE)
 target_link_libraries(signpost_core INTERFACE signpost_formats signpost_routing)

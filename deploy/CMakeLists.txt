@@ -29,7 +29,7 @@ function(signpost_export name)
 endfunction()
 signpost_export(routing base map surface graph build search index walk query steering tour)
 if(SIGNPOST_WITH_READERS)
-  signpost_export(core embree recast warehouse text sheets lists readers formats)
+  signpost_export(core embree recast warehouse text sheets lists readers numbers graphml ros tiled formats)
 endif()
 write_basic_package_version_file(signpost-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES signpost-config.cmake ../core/dependencies.cmake ${CMAKE_CURRENT_BINARY_DIR}/signpost-config-version.cmake

@@ -33,7 +33,7 @@ endfunction()
 
 signpost_tests(core)
 signpost_tests(crowd)
-signpost_tests(formats ${ZIP_LIBRARY})
+signpost_tests(formats ${ZIP_LIBRARY} ${ZSTD_LIBRARY} PNG::PNG ZLIB::ZLIB)
 signpost_tests(server signpost_maps)
 signpost_tests(e2e signpost_test_server signpost_grpc signpost_http signpost_load
                nlohmann_json::nlohmann_json)
@@ -51,7 +51,7 @@ endforeach()
 if(SIGNPOST_FUZZ)
   add_executable(signpost_fuzz fuzz/fuzz.cc)
   target_link_libraries(signpost_fuzz PRIVATE signpost_support ${ZIP_LIBRARY} -fsanitize=fuzzer)
-  foreach(part base map surface recast warehouse text sheets lists readers formats)
+  foreach(part base map surface recast warehouse text sheets lists readers numbers graphml ros tiled formats)
     target_compile_options(signpost_${part} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
   # Tracing their comparisons too would slow the tests that share this build.

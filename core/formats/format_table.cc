@@ -3,7 +3,13 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/formats/graphml/graphml_reader.h"
+#include "core/formats/numbers/number_reader.h"
+#include "core/formats/ros/occupancy_reader.h"
 #include "core/formats/text/json_stream.h"
+#include "core/formats/text/xml_file.h"
+#include "core/formats/tiled/tiled_document.h"
+#include "core/formats/tiled/tiled_reader.h"
 
 namespace signpost {
 
@@ -18,6 +24,7 @@ struct FileClues {
   std::string extension;  // In lower case.
   const Format* by_extension;
   bool is_json;
+  TiledFileKind tiled_kind;
 };
 
 namespace {
@@ -28,10 +35,29 @@ const std::vector<Format>& Formats() {
   using Clues = const FileClues&;
   // clang-format off
   static const std::vector<Format> kFormats = {
+      {.name = "a Tiled map",
+       .extensions = {".tmx", ".tmj"},
+       .is = [](Clues it) { return it.tiled_kind == TiledFileKind::kMap; },
+       .may_be = [](Clues it) { return it.extension == ".tmx"; },
+       .companions = Format::kTilesets | Format::kImages | Format::kGridRules | Format::kTileRules,
+       .read = ReadTiledMap},
+      {.name = "a Tiled tileset or template",
+       .is = [](Clues it) { return it.tiled_kind != TiledFileKind::kNone; },
+       .role = Role::kTileset,
+       .companions = Format::kImages | Format::kGridRules | Format::kTileRules,
+       .read = [](ReaderInput& in) {
+         return Invalid("{}: this is a Tiled tileset or template; give its map too", in.file->name());
+       }},
+      {.name = "GraphML",
+       .extensions = {".graphml"},
+       .is = [](Clues it) { return XmlRootName(it.file) == "graphml"; },
+       .may_be = [](Clues it) { return it.extension == ".graphml"; },
+       .companions = Format::kTableRules,
+       .read = ReadGraphMl},
       {.name = "an occupancy map",
        .extensions = {".pgm"},
        .is = [](Clues it) { return it.HasLine("image:") || it.HasLine("free_thresh:"); },
-       .companions = Format::kImage | Format::kGridRules,
+       .companions = Format::kImages | Format::kMasks | Format::kGridRules,
        .read = ReadOccupancyMap},
       {.name = "a warehouse layout",
        .extensions = {".yaml", ".yml"},
@@ -115,7 +141,8 @@ const Format& FormatOf(const TextFile& file, ReaderMemory& memory) {
   const Format* by_extension = FormatOfPath(path);
   const bool is_json = text.starts_with('{') || text.starts_with("//") ||
                        (by_extension != nullptr && !by_extension->json_keys.empty());
-  const FileClues clues{file, text, Lower(path.extension().string()), by_extension, is_json};
+  const FileClues clues{file,         text,    Lower(path.extension().string()),
+                        by_extension, is_json, TiledKindOf(file, memory)};
   std::optional<std::string> key;
   for (const Format& format : Formats()) {
     if (is_json && !format.json_keys.empty()) {
@@ -136,6 +163,14 @@ const Format* FormatOfPath(const std::filesystem::path& path) {
     if (std::ranges::count(format.extensions, extension) > 0) return &format;
   }
   return nullptr;
+}
+
+const Format& NumbersFormat() {
+  static const Format kNumbers{
+      .name = "numbers",
+      .companions = Format::kGridRules | Format::kTileRules | Format::kTableRules,
+      .read = ReadNumbers};
+  return kNumbers;
 }
 
 const Format& TableFormat() { return *std::ranges::find(Formats(), Role::kTable, &Format::role); }

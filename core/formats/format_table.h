@@ -1,5 +1,5 @@
-// The formats in which a map can be read. To add one, write its reader, declare that in
-// readers/readers.h, and give it a row in format_table.cc.
+// The formats in which a map can be read. To add one, write its reader and give it a row in
+// format_table.cc.
 #pragma once
 
 #include <cstdint>
@@ -16,15 +16,18 @@ struct FileClues;
 // One row of the table of formats: how to recognise a file, what may go with it, and its reader.
 struct Format {
   // What a file of this format is to a map. All but kMap can also go with another file.
-  enum class Role : uint8_t { kMap, kGrid, kTable, kCoordinates, kMesh };
+  enum class Role : uint8_t { kMap, kGrid, kTable, kCoordinates, kMesh, kTileset };
   // What may go with a file of this format.
-  enum Takes : uint8_t {
+  enum Takes : uint16_t {
     kGridRules = 1,
     kTables = 2,  // And the rules for tables.
-    kImage = 4,
+    kImages = 4,
     kCoordinates = 8,
     kWalls = 16,  // A grid, which then blocks sight.
     kTileRules = 32,
+    kTableRules = 64,  // Without the tables.
+    kTilesets = 128,   // And templates.
+    kMasks = 256,
   };
 
   bool takes(Takes what) const { return (companions & what) != 0; }
@@ -49,5 +52,8 @@ const Format& FormatOf(const TextFile& file, ReaderMemory& memory);
 const Format* FormatOfPath(const std::filesystem::path& path);
 // Tables of nodes and edges, which may also be in a workbook.
 const Format& TableFormat();
+// Grids of numbers and adjacency matrices. FormatOf() never returns this, since such a file is a
+// table or a drawing if it comes with other files or with rules for those.
+const Format& NumbersFormat();
 
 }  // namespace signpost

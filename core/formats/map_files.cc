@@ -1,17 +1,18 @@
 #include "core/formats/map_files.h"
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <fstream>
+#include <functional>
 
 #include "core/base/text.h"
 #include "core/build/embree/ray_caster.h"
+#include "core/formats/foreign_formats.h"
 #include "core/formats/format_table.h"
 #include "core/formats/level_mesh.h"
+#include "core/formats/numbers/number_rows.h"
 #include "core/formats/readers/readers.h"
+#include "core/formats/ros/grey_image.h"
+#include "core/formats/ros/occupancy_reader.h"
 #include "core/formats/sheets/sheet.h"
-#include "core/formats/text/xml_file.h"
 #include "core/map/encoding.h"
 #include "core/map/validation.h"
 
@@ -28,11 +29,8 @@ class MapFiles {
       : rules_(rules), in_{rules.grid, rules.table, rules.tiles, memory, MapDraft(&memory)} {}
 
   absl::Status Add(MapFile file) {
-    if (IsPgm(file.bytes)) {
-      if (in_.image)
-        return Invalid("{} and {}: an occupancy map has one image", Printable(in_.image->name),
-                       Printable(file.name));
-      in_.image = std::move(file);
+    if (IsImage(file.bytes)) {
+      in_.images.push_back(std::move(file));
       return absl::OkStatus();
     }
     if (IsGltf(file) || Lower(file.name).ends_with(".bin")) {
@@ -43,6 +41,7 @@ class MapFiles {
       in_.tables.push_back(std::move(file));
       return absl::OkStatus();
     }
+    SP_RETURN_IF_ERROR(RefuseForeignBinary(file));
     // The caller has counted the file as it came, but in another encoding a byte may become three.
     if (!rules_.encoding.empty() || !IsUtf8(file.bytes)) {
       const size_t wide = std::ranges::count_if(file.bytes, [](uint8_t c) { return c >= 0x80; });
@@ -50,7 +49,7 @@ class MapFiles {
     }
     SP_ASSIGN_OR_RETURN(TextFile text,
                         TextFile::Decode(file.name, std::move(file.bytes), rules_.encoding));
-    SP_RETURN_IF_ERROR(RefuseXml(text));
+    SP_RETURN_IF_ERROR(RefuseForeignText(text));
     const Format& format = FormatOf(text, in_.draft.reader_memory());
     texts_.push_back({&format, std::move(text)});
     return absl::OkStatus();
@@ -61,7 +60,10 @@ class MapFiles {
     std::ranges::stable_sort(texts_, {}, &Text::format);
     SP_RETURN_IF_ERROR(TakeMesh());
     SP_RETURN_IF_ERROR(TakeWalls());
-    SP_RETURN_IF_ERROR(CheckImage());
+    SP_RETURN_IF_ERROR(CheckImages());
+    SP_RETURN_IF_ERROR(TakeMasks());
+    TakeTilesets();
+    NoticeNumbers();
     TakeTables();
     in_.is_linked = mesh_ || walls_ || rules_.net.asks_for_links() || rules_.net.asks_for_surface();
     const bool is_mesh_alone = mesh_ && file_count() == 0;
@@ -142,11 +144,52 @@ class MapFiles {
     return absl::OkStatus();
   }
 
-  absl::Status CheckImage() const {
-    const Text* yaml = FindTaking(Format::kImage);
-    if ((yaml != nullptr) == in_.image.has_value()) return absl::OkStatus();
-    return Invalid("{}: an occupancy map is its YAML file and its PGM image; give both",
-                   in_.image ? Printable(in_.image->name) : yaml->file.name());
+  absl::Status CheckImages() const {
+    if (in_.images.empty() || FindTaking(Format::kImages) != nullptr) return absl::OkStatus();
+    return Invalid("{}: an occupancy map is its YAML file and its image; give both",
+                   Printable(in_.images[0].name));
+  }
+
+  template <class Test>
+  void TakeCompanions(const Test& is_companion) {
+    const auto taken = std::ranges::stable_partition(texts_, std::not_fn(is_companion));
+    for (Text& text : taken) in_.companions.push_back(std::move(text.file));
+    texts_.erase(taken.begin(), taken.end());
+  }
+
+  // Of several occupancy maps, all but one are masks.
+  absl::Status TakeMasks() {
+    const auto is_occupancy = [](const Text& text) { return text.format->takes(Format::kMasks); };
+    if (std::ranges::count_if(texts_, is_occupancy) < 2) return absl::OkStatus();
+    const std::string first = FindTaking(Format::kMasks)->file.name();
+    TakeCompanions([&](const Text& text) {
+      return is_occupancy(text) && IsNamedAsKeepOutMask(text.file.name());
+    });
+    if (std::ranges::count_if(texts_, is_occupancy) == 1) return absl::OkStatus();
+    return Invalid(
+        "{}: there are several occupancy maps; put \"keepout\" in the name of each YAML file that "
+        "is a keep-out mask, and not in that of the map. Masks for speed are not read",
+        first);
+  }
+
+  void TakeTilesets() {
+    if (FindTaking(Format::kTilesets) != nullptr)
+      TakeCompanions([](const Text& text) { return text.format->role == Role::kTileset; });
+  }
+
+  // Numbers are a map of their own only if they come alone, and no rule makes them a table or a
+  // drawing.
+  void NoticeNumbers() {
+    if (texts_.size() != 1 || !in_.tables.empty() || mesh_ || !rules_.table.columns.empty() ||
+        !rules_.grid.legend.empty())
+      return;
+    Text& text = texts_[0];
+    const bool is_plain = text.format->role == Role::kTable || text.format->role == Role::kGrid;
+    const bool is_list = Trim(text.file.text()).starts_with('[');
+    const bool is_said = is_plain && rules_.tiles.numbers != TileRules::Numbers::kUnset;
+    if (is_said ||
+        ((is_plain || is_list) && LooksLikeNumberRows(text.file) && !HasNetworkHeader(text.file)))
+      text.format = &NumbersFormat();
   }
 
   // Whatever else is plain text beside a layout or a table, or has table rules, is a table too.
@@ -185,7 +228,7 @@ class MapFiles {
           "{}: --numbers, --wall-values and --wall-layer apply only to Tiled maps and to files of "
           "bare numbers",
           name);
-    if (tables.empty() && rules_.table != TableRules())
+    if (tables.empty() && !format.takes(Format::kTableRules) && rules_.table != TableRules())
       return Invalid("{}: columns, sheets, direction, coordinates and decimal apply only to tables",
                      name);
     return absl::OkStatus();
@@ -234,49 +277,6 @@ class MapFiles {
 
 }  // namespace
 
-absl::StatusOr<MapFile> LoadMapFile(const std::filesystem::path& path) {
-  MapFile file{path.filename().string(), {}};
-  std::ifstream in(path, std::ios::binary);
-  // Read in pieces, so that pipes work too.
-  std::array<char, 65536> piece;
-  while (in && file.bytes.size() <= kMaxUploadBytes) {
-    in.read(piece.data(), piece.size());
-    file.bytes.append(piece.data(), in.gcount());
-  }
-  if (file.bytes.size() > kMaxUploadBytes) {
-    return OverLimit("{}: the file is larger than the limit of {}", Printable(path.string()),
-                     FormatBytes(kMaxUploadBytes));
-  }
-  if (!in.eof()) {
-    return Error(absl::StatusCode::kNotFound, "cannot read {}: {}", Printable(path.string()),
-                 std::generic_category().message(errno));
-  }
-  return file;
-}
-
-std::string MapNameOf(const std::filesystem::path& path) {
-  const Format* format = FormatOfPath(path);
-  std::error_code unreadable;
-  if (Lower(path.extension().string()) == ".bin" &&
-      exists(std::filesystem::path(path).replace_extension(".gltf"), unreadable))
-    return path.stem().string();
-  if (format == nullptr) return "";
-  std::string name = path.stem().string();
-  if (format->role != Role::kTable) return name;
-  for (const std::string part :
-       {"node", "edge", "link", "bin", "config", "use_group", "use_definition"}) {
-    for (const std::string& ending : {part, part + "s"}) {
-      if (!Lower(name).ends_with(ending)) continue;
-      const size_t rest = name.size() - ending.size();
-      if (rest == 0)
-        return std::filesystem::absolute(path).lexically_normal().parent_path().filename().string();
-      if (std::string_view("-_.").find(name[rest - 1]) != std::string_view::npos)
-        return name.substr(0, rest - 1);
-    }
-  }
-  return name;
-}
-
 absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadMap(std::vector<MapFile> files,
                                                         const ReadRules& rules, Reservation* memory,
                                                         Account* account,
@@ -286,17 +286,6 @@ absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadMap(std::vector<MapFile> fil
   MapFiles map(rules, memory != nullptr ? *memory : unlimited);
   for (MapFile& file : files) SP_RETURN_IF_ERROR(map.Add(std::move(file)));
   return map.Read(account, progress);
-}
-
-absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadMapAt(
-    const std::vector<std::filesystem::path>& paths, const ReadRules& rules, Reservation* memory,
-    Account* account, const BakeProgress& progress) {
-  std::vector<MapFile> files;
-  for (const std::filesystem::path& path : paths) {
-    SP_ASSIGN_OR_RETURN(MapFile file, LoadMapFile(path));
-    files.push_back(std::move(file));
-  }
-  return ReadMap(std::move(files), rules, memory, account, progress);
 }
 
 absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadStoredMap(std::string_view bytes,

@@ -1,6 +1,7 @@
 // The commands that change a map: upload, amend and edit.
 #include <future>
 
+#include "core/formats/map_paths.h"
 #include "core/formats/readers/json_reader.h"
 #include "core/formats/text/text_file.h"
 #include "server/api/messages/messages.h"
@@ -27,15 +28,14 @@ void ShowBake(const MapOptions& options, const ProgressBar& bar) {
 absl::StatusOr<v1::UploadMapResponse> Send(const MapOptions& options,
                                            const std::vector<std::string>& paths,
                                            const ReadRules& rules) {
-  std::vector<MapFile> files;
+  SP_ASSIGN_OR_RETURN(const std::vector<MapFile> files,
+                      LoadWithNamedFiles({paths.begin(), paths.end()}));
   size_t total = 0;
-  for (const std::string& path : paths) {
-    SP_ASSIGN_OR_RETURN(MapFile file, LoadMapFile(path));
+  for (const MapFile& file : files) {
     // Chunks that bear one name would be read as one file.
-    if (std::ranges::count(files, file.name, &MapFile::name) > 0)
+    if (std::ranges::count(files, file.name, &MapFile::name) > 1)
       return Invalid("two of the files are named {}", Quote(file.name));
     total += file.bytes.size();
-    files.push_back(std::move(file));
   }
 
   MapStub stub(options.connection.channel());

@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "core/formats/map_files.h"
+#include "core/formats/map_paths.h"
 #include "server/runtime/guarded.h"
 #include "server/runtime/pause.h"
 
@@ -54,40 +55,48 @@ std::vector<std::string> MapFolder::BadMaps() const {
 
 absl::StatusOr<std::map<std::string, MapFolder::Files>> MapFolder::Scan() const {
   std::map<std::string, Files> maps;
+  Files shared;
   std::error_code error;
   for (fs::directory_iterator file(folder_, error); !error && file != fs::directory_iterator();
        file.increment(error)) {
     const fs::path& path = file->path();
-    const std::string name = MapNameOf(path);
+    const bool is_shared = IsSharedByTiledMaps(path);
+    const std::string name = is_shared ? path.stem().string() : MapNameOf(path);
     struct stat state{};
     // Editors keep their swap and lock files under names that start with these.
     if (name.starts_with('.') || name.starts_with('~') || name.empty() ||
-        !registry_.catalog().Holds(name))
+        (!is_shared && !registry_.catalog().Holds(name)))
       continue;
     if (stat(path.c_str(), &state) != 0 || !S_ISREG(state.st_mode)) continue;
-    maps[name].push_back(
+    Files& files = is_shared ? shared : maps[name];
+    files.push_back(
         {path, state.st_size, state.st_ctim.tv_sec * 1'000'000'000 + state.st_ctim.tv_nsec});
   }
   if (error) {
     return Error(absl::StatusCode::kNotFound, "cannot read the maps folder {}: {}",
                  folder_.string(), error.message());
   }
-  for (auto& [name, files] : maps) std::ranges::sort(files);
+  for (auto& [name, files] : maps) {
+    if (std::ranges::any_of(files, IsTiledMapPath, &FileState::path))
+      files.insert(files.end(), shared.begin(), shared.end());
+    std::ranges::sort(files);
+  }
   return maps;
 }
 
 absl::Status MapFolder::Upload(const std::string& name, const Files& files) {
   SP_RETURN_IF_ERROR(CheckMapName(name));
   const MapWriter::Sender sender{.is_folder = true, .memory = registry_.Reserve()};
-  std::vector<fs::path> paths;
-  paths.reserve(files.size());
+  // Only the files that the scan has listed are opened, and no path that one of them names.
+  std::vector<MapFile> loaded;
   for (const FileState& file : files) {
-    paths.push_back(file.path);
     SP_RETURN_IF_ERROR(sender.memory->Grow(kFileCopies * file.size, "reading the file"));
+    SP_ASSIGN_OR_RETURN(MapFile bytes, LoadMapFile(file.path));
+    loaded.push_back(std::move(bytes));
   }
   Bakes::Reading reading(registry_.bakes(), name, sender);
-  SP_ASSIGN_OR_RETURN(auto graph,
-                      ReadMapAt(paths, {}, sender.memory.get(), nullptr, std::ref(reading)));
+  SP_ASSIGN_OR_RETURN(
+      auto graph, ReadMap(std::move(loaded), {}, sender.memory.get(), nullptr, std::ref(reading)));
   return registry_.writer().Upload(name, std::move(graph), sender).status();
 }
 

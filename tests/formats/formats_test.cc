@@ -222,7 +222,7 @@ TEST(Grids, ErrorsNameTheLineAndTheCause) {
   EXPECT_THAT(Refusal("g", "legend ~=-2\nmap\n.~"), IsInvalid("cost for \"~\" is -2"));
   EXPECT_THAT(Refusal("g", "legend space=wall\nmap\n..\n\n.."),
               IsInvalid("g:5: there is an empty line above"));
-  EXPECT_THAT(Refusal("g", "0,1,0\n0,0,0"), IsInvalid("seem to be separated by \",\""));
+  EXPECT_THAT(Refusal("g", ".,#,.\n.,.,."), IsInvalid("seem to be separated by \",\""));
   EXPECT_THAT(Refusal("g", "neighbors 4\nneighbours 8\nmap\n.."), IsInvalid("given twice"));
   EXPECT_THAT(Refusal("g", "legend ~=3 ~=wall\nmap\n.."), IsInvalid("two meanings"));
   EXPECT_THAT(Refusal("g", "##\n"), IsInvalid("every cell of the grid is a wall"));

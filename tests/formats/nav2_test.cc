@@ -1,7 +1,7 @@
 // Route graphs and occupancy maps, as Nav2's own tools read and save them.
-#include "core/formats/map_files.h"
-#include "tests/support/matchers.h"
-#include "tests/support/named_routes.h"
+#include <png.h>
+
+#include "tests/formats/map_outcome.h"
 
 namespace signpost::testing {
 namespace {
@@ -117,6 +117,54 @@ TEST(OccupancyMap, UnmappedGreyIsAWallWhateverTheThreshold) {
 TEST(OccupancyMap, APixelAtTheThresholdIsFree) {
   EXPECT_EQ(CostBetween(OccupancyRow("255 255 255", "free_thresh: 0.0"), "0", "2"), 2);
   EXPECT_EQ(OccupancyRow("255 204 203", "free_thresh: 0.2")->node_count(), 2);
+}
+
+MapFile RosYaml(const std::string& name, const std::string& image,
+                const std::string& place = "resolution: 1\norigin: [0, 0, 0]") {
+  return {name,
+          fmt::format("image: {}\n{}\noccupied_thresh: 0.65\nfree_thresh: 0.25", image, place)};
+}
+
+MapFile PngFile(uint32_t format, const std::vector<uint8_t>& samples, uint32_t height = 1) {
+  png_image image{};
+  image.version = PNG_IMAGE_VERSION;
+  image.format = format;
+  image.width = samples.size() / PNG_IMAGE_SAMPLE_CHANNELS(format) / height;
+  image.height = height;
+  size_t size = samples.size() + 1'000;
+  std::string bytes(size, '\0');
+  png_image_write_to_memory(&image, bytes.data(), &size, 0, samples.data(), 0, nullptr);
+  return {"m.png", bytes.substr(0, size)};
+}
+
+TEST(OccupancyMap, APngIsReadAsTheSamePgm) {
+  const std::string hash = HashOf(*OccupancyRow("254 205 254", "free_thresh: 0.25"));
+  for (const MapFile& png :
+       {PngFile(PNG_FORMAT_GRAY, {254, 205, 254}),
+        PngFile(PNG_FORMAT_GA, {254, 255, 254, 254, 254, 255}),
+        PngFile(PNG_FORMAT_RGB, {255, 100, 255, 255, 255, 0, 254, 254, 254}),
+        PngFile(PNG_FORMAT_RGBA, {254, 254, 254, 255, 255, 255, 255, 0, 254, 254, 254, 255})}) {
+    const MapFile yaml = RosYaml("m.yaml", "maps/m.png");
+    EXPECT_EQ(MapOutcome({png, yaml}).Hash(), hash);
+    EXPECT_THAT(MapOutcome({{png.name, png.bytes.substr(0, 60)}, yaml}).status(),
+                IsInvalid("damaged"));
+  }
+  EXPECT_THAT(MapOutcome({RosYaml("m.yaml", "m.png")}).status(), IsInvalid("image \"m.png\""));
+  const MapFile large = PngFile(PNG_FORMAT_GRAY, std::vector<uint8_t>(1'000'000), 1'000);
+  EXPECT_THAT(MapOutcome({large, RosYaml("m.yaml", "m.png")}, {}, 1 << 20).status(),
+              IsError(Code::kResourceExhausted, "m.png"));
+}
+
+TEST(OccupancyMap, AMaskClosesTheCellsThatItLiesOver) {
+  const auto read = [](const std::string& mask_name) {
+    return MapOutcome({RosYaml(mask_name, "k.pgm", "resolution: 0.8\norigin: [0.9, 0, 0]"),
+                       {"k.pgm", "P2 2 2 255\n254 0 0 128"},
+                       RosYaml("m.yaml", "m.pgm"),
+                       {"m.pgm", "P2 3 1 255\n254 254 254"}});
+  };
+  EXPECT_EQ(read("keepout.yaml").Hash(), HashOf(*OccupancyRow("254 0 254", "free_thresh: 0.25")));
+  EXPECT_THAT(read("other.yaml").status(), IsInvalid("put \"keepout\" in the name"));
+  EXPECT_THAT(read("speed_mask.yaml").status(), IsInvalid("Masks for speed are not read"));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // libFuzzer targets for each reader and for the stored formats. SIGNPOST_FUZZ_CORPUS is a folder
 // whose name chooses the target; without it, the program lists them. See "./dev fuzz".
+#include <absl/strings/escaping.h>
 #include <zip.h>
 
 #include <cstdlib>
@@ -47,6 +48,24 @@ constexpr const char* kGltf =
   "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1, "mode": 6}]}],
   "accessors": [{"bufferView": 0, "componentType": 5121, "count": 4, "type": "VEC3"}, {"bufferView": 0, "byteOffset": 12, "componentType": 5121, "count": 4, "type": "SCALAR"}],
   "bufferViews": [{"buffer": 0, "byteLength": 16}], "buffers": [{"byteLength": 16, "uri": "data:application/octet-stream;base64,AAAAAQAAAQEAAAEAAAECAw=="}]})";
+
+constexpr const char* kTileset =
+    R"(<tileset><tile id="1"><properties><property name="collides" value="true"/></properties></tile>
+  <tile id="2"><properties><property name="cost" value="3"/></properties></tile><tile id="3"><objectgroup><object width="1"/></objectgroup></tile></tileset>)";
+constexpr const char* kObjectTemplate =
+    R"(<template><tileset firstgid="1" source="t.tsx"/><object gid="2" width="8" height="8"/></template>)";
+constexpr const char* kTmx =
+    R"(<map orientation="hexagonal" width="2" height="2" tilewidth="8" tileheight="8" hexsidelength="4" staggeraxis="x" staggerindex="even"><tileset firstgid="1" source="t.tsx"/>
+  <group offsetx="1"><layer name="a"><data encoding="csv">1,2,3,0</data></layer></group><layer><data><tile/><tile gid="3"/><tile/><tile/></data></layer>
+  <objectgroup><object name="p" x="3" y="9"><point/></object><object template="o.tx" x="8" y="8" rotation="9"/><object><polygon points="0,0 4,0 0,4"/></object></objectgroup></map>)";
+constexpr const char* kTmj =
+    R"({"orientation": "isometric", "infinite": true, "tilewidth": 8, "tileheight": 4, "tilesets": [{"firstgid": 1, "tileproperties": {"1": {"solid": true}}}],
+  "layers": [{"type": "tilelayer", "chunks": [{"x": -2, "y": 0, "width": 2, "height": 2, "data": [1, 2, 1, 2147483649]}]}, {"type": "objectgroup", "properties": [{"name": "cost", "value": 2}],
+  "objects": [{"name": "p", "x": -6, "y": 1, "point": true}, {"ellipse": true, "x": -8, "width": 8, "height": 8}, {"polyline": [{"x": 0, "y": 0}, {"x": -4, "y": 8}]}]}]})";
+constexpr const char* kGraphMl =
+    R"(<graphml><key id="c" for="graph" attr.name="crs"/><key id="x" for="node"/><key id="y" for="node"><default>1</default></key><key id="w" for="edge" attr.name="length"/>
+  <graph edgedefault="directed"><data key="c">epsg:4326</data><node id="1"><data key="x">2</data></node><node id="b"><data key="x">3</data></node>
+  <edge source="1" target="b" directed="false"><data key="w">7</data></edge></graph></graphml>)";
 
 const TempFolder& Scratch() {
   static const TempFolder kFolder;
@@ -116,6 +135,18 @@ FuzzTarget Stored(const std::string& json) {
           }};
 }
 
+// The input is the compressed data itself, since changes to its base64 would seldom reach that.
+FuzzTarget PackedTiles(const std::string& compression, const char* seed_in_hex) {
+  return {
+      absl::HexStringToBytes(seed_in_hex), [=](const std::string& input) {
+        const std::string map = fmt::format(
+            R"(<map orientation="staggered" width="2" height="2"><tileset firstgid="1" source="t.tsx"/>)"
+            R"(<layer><data encoding="base64" compression="{}">{}</data></layer></map>)",
+            compression, absl::Base64Escape(input));
+        Read({{"m.tmx", map}, {"t.tsx", kTileset}});
+      }};
+}
+
 std::string BinaryGltf() {
   std::string json = kGltf;
   json.resize((json.size() + 3) / 4 * 4, ' ');
@@ -149,7 +180,27 @@ staging_lanes: [{code: L-1, at: [0, -6], join: A front}]
   level.net.agent_radius = 0.4;
   ReadRules navmesh = level;
   navmesh.net.navmesh = true;
+  ReadRules costs;
+  costs.tiles = {TileRules::Numbers::kCosts, std::vector<int64_t>{0}};
+  const std::string png = absl::HexStringToBytes(
+      "89504e470d0a1a0a0000000d49484452000000020000000108040000005e2bb7010000"
+      "000d49444154789c63f8f7ff1f030008f602fc3066dfde0000000049454e44ae426082");
   return {
+      {"tmx", File("m.tmx", kTmx, {{"t.tsx", kTileset}, {"o.tx", kObjectTemplate}})},
+      {"tmj", File("m.tmj", kTmj)},
+      {"tileset", File("t.tsx", kTileset, {{"m.tmx", kTmx}, {"o.tx", kObjectTemplate}})},
+      {"tiled-template", File("o.tx", kObjectTemplate, {{"m.tmx", kTmx}, {"t.tsx", kTileset}})},
+      {"tiles-zlib", PackedTiles("zlib", "789c6364606060046226280d0000400006")},
+      {"tiles-zstd", PackedTiles("zstd", "28b52ffd005881000001000000010000000200000001000000")},
+      {"graphml", File("m.graphml", kGraphMl)},
+      {"matrix", File("m.csv", ",a,b,c\na,0,4,inf\nb,4,0,3\nc,,2.5,0\n")},
+      {"numbers", File("m.csv", "1;0;2,5\n1;inf;1\n", {}, costs)},
+      {"number-lists", File("m.json", "[[1, 0, 2.5], [1, null, 1]]", {}, costs)},
+      {"png", File("m.pgm", png, {{"m.yaml", kOccupancy}})},
+      {"mask", File("keepout.yaml",
+                    "image: k.pgm\nresolution: 0.4\norigin: [1, 2, 0]\noccupied_thresh: "
+                    "0.6\nfree_thresh: 0.2\n",
+                    {{"m.yaml", kOccupancy}, {"m.pgm", kImage}, {"k.pgm", kImage}})},
       {"json", File("m.json", kJson)},
       {"links",
        File(

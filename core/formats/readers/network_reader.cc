@@ -227,10 +227,11 @@ class EdgeReader {
 
 }  // namespace
 
-absl::Status ReadNetworkTables(ReaderInput& in) {
+absl::Status ReadNetworkTables(ReaderInput& in) { return ReadNetwork(in.table_rules, in); }
+
+absl::Status ReadNetwork(const TableRules& rules, ReaderInput& in) {
   MapDraft& draft = in.draft;
   Account& account = draft.account();
-  const TableRules& rules = in.table_rules;
   SP_ASSIGN_OR_RETURN(NetworkTables network,
                       NetworkTables::Read(std::move(in.tables), rules, in.memory, account));
   if (!network.edges && !in.is_linked) {

@@ -1,6 +1,6 @@
-// The reader of each format, and the tests by which a file of it is recognised. All readers have
-// one signature, so that core/formats/format_table.cc can list them. Errors name the file and the
-// line.
+// The readers in this folder, and the tests by which their files are recognised. All readers, in
+// the folders beside it too, have one signature, so that core/formats/format_table.cc can list
+// them. Errors name the file and the line.
 #pragma once
 
 #include <optional>
@@ -29,7 +29,8 @@ struct ReaderInput {
   const TextFile* file = nullptr;  // Null if the map is only tables.
   const TextFile* coordinates = nullptr;
   std::vector<MapFile> tables{};
-  std::optional<MapFile> image{};
+  std::vector<MapFile> images{};
+  std::vector<TextFile> companions{};  // Tilesets and templates, or the YAML files of masks.
   bool is_linked = false;    // A link rule or a surface gives the map edges, so its files need not.
   bool has_up_axis = false;  // Set by a reader whose file says which axis is up.
 };
@@ -91,14 +92,14 @@ absl::Status ReadYamlLayout(ReaderInput& in);
 // VDMA's Layout Interchange Format, versions 0.11 and 1.
 absl::Status ReadLif(ReaderInput& in);
 
-// The maps of ROS 2's Nav2: a route graph in GeoJSON; and a YAML file with its PGM image.
+// A route graph of ROS 2's Nav2, in GeoJSON.
 absl::Status ReadRouteGraph(ReaderInput& in);
-absl::Status ReadOccupancyMap(ReaderInput& in);
-bool IsPgm(std::string_view bytes);
 
 // A table of edges, with or without a table of nodes. The tables may be in any order, in files of
 // their own or in one workbook.
 absl::Status ReadNetworkTables(ReaderInput& in);
+// The same under other rules than the user's, for a format that is turned into such tables.
+absl::Status ReadNetwork(const TableRules& rules, ReaderInput& in);
 bool HasNetworkHeader(const TextFile& file);
 
 // The waypoint tables of Bot Warfare: a count, then a row for each node with its neighbours.

@@ -12,6 +12,7 @@
 
 #include "core/base/text.h"
 #include "core/formats/sheets/sheet.h"
+#include "core/formats/text/xml_file.h"
 #include "core/map/types.h"
 
 namespace signpost {
@@ -22,24 +23,8 @@ constexpr size_t kEscapeSize = std::string_view("_x000D_").size();
 // The number of a day in 1930, in both of a workbook's calendars. What is typed as 1.5 or 1/2 may
 // become a date, but not one before that. A smaller number in such a format is a duration.
 constexpr double kFirstTypedDate = 9'497;
-// A part is there as text, as the parser's copy, and as the strings made from it. Its tree takes
-// much more than the text of an empty element or attribute.
+// A part is there as text, as the parser's copy, and as the strings made from it.
 constexpr size_t kBytesPerXmlByte = 3;
-constexpr size_t kBytesPerXmlNode = 80;  // An element or a run of text, and its place in a list.
-constexpr size_t kBytesPerXmlAttribute = 48;
-
-size_t TreeBytesOf(std::string_view xml) {
-  size_t bytes = kBytesPerXmlAttribute * std::ranges::count(xml, '=');
-  for (size_t i = 1; i + 1 < xml.size(); ++i) {
-    // A closing tag takes nothing, unless text follows it.
-    if (xml[i] == '<' && xml[i + 1] != '/') bytes += kBytesPerXmlNode;
-    if (xml[i] == '>' && xml[i + 1] != '<') bytes += kBytesPerXmlNode;
-  }
-  return bytes;
-}
-
-// Some writers give every name a prefix.
-std::string_view LocalName(std::string_view name) { return name.substr(name.find(':') + 1); }
 
 std::vector<pugi::xml_node> Children(pugi::xml_node parent, std::string_view name) {
   std::vector<pugi::xml_node> found;

@@ -5,11 +5,13 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.h"
+#include "core/formats/text/packed_json.h"
 
 namespace signpost {
 namespace {
 
 constexpr size_t kMaxDepth = 16;
+constexpr size_t kMaxPackedDepth = 64;  // Each of Tiled's groups of layers takes two.
 // The most values in one item, or in all that is no item. The largest honest case is a grid's rows.
 constexpr size_t kMaxHeldValues = 1'000'000;
 
@@ -104,6 +106,7 @@ class Handler final : public nlohmann::json_sax<nlohmann::json> {
   // If set, it is given each top-level key, and ends the parse by returning true. No value
   // is kept.
   std::function<bool(const std::string&)> stop_at;
+  bool packs_numbers = false;  // As ParsePackedJson() does.
 
  private:
   bool Fail(const absl::Status& status) {
@@ -112,12 +115,20 @@ class Handler final : public nlohmann::json_sax<nlohmann::json> {
   }
 
   bool Scalar(JsonKind kind, std::string text) {
+    if (packs_numbers && (kind == JsonKind::kNumber || kind == JsonKind::kNull) && !open_.empty() &&
+        open_.back().kind == JsonKind::kArray) {
+      if (const absl::Status room = memory_.Add(text.size() + 1); !room.ok()) return Fail(room);
+      open_.back().text.append(text).append(",");
+      return true;
+    }
     return Add({kind, line_, std::exchange(key_, {}), std::move(text), {}});
   }
 
   bool Open(JsonKind kind) {
-    if (open_.size() == kMaxDepth)
-      return Fail(Invalid("values are nested more than {} deep", kMaxDepth));
+    // The search for a key does not know the format yet, so it must allow what any does.
+    const size_t max_depth = packs_numbers || stop_at ? kMaxPackedDepth : kMaxDepth;
+    if (open_.size() == max_depth)
+      return Fail(Invalid("values are nested more than {} deep", max_depth));
     if (open_.size() == 1) item_count_ = 0;
     open_.push_back({kind, line_, std::exchange(key_, {}), {}, {}});
     return true;
@@ -180,6 +191,13 @@ absl::StatusOr<JsonValue> StreamJson(const TextFile& file, const JsonItemReader&
 
 absl::StatusOr<JsonValue> ParseJson(const TextFile& file, ReaderMemory& memory) {
   return StreamJson(file, nullptr, memory);
+}
+
+absl::StatusOr<JsonValue> ParsePackedJson(const TextFile& file, ReaderMemory& memory) {
+  const JsonItemReader no_reader;
+  Handler handler(file, no_reader, memory);
+  handler.packs_numbers = true;
+  return std::move(handler).Run();
 }
 
 std::string FirstKeyAmong(const TextFile& file, std::span<const std::string_view> keys,

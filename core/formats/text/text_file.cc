@@ -49,7 +49,7 @@ std::string_view KnownBinaryKind(std::string_view bytes) {
     return "an old .xls file or a workbook with a password; save it as plain .xlsx or CSV";
   if (bytes.starts_with("%PDF")) return "a PDF document, not a text file";
   if (bytes.starts_with("\x89PNG") || bytes.starts_with("\xFF\xD8\xFF"))
-    return "an image, not a text file; an occupancy map must be converted to PGM";
+    return "an image, not a text file; an occupancy map must be converted to PGM or PNG";
   return "";
 }
 

@@ -2,7 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
-#include <pugixml.hpp>
+#include <algorithm>
 
 #include "core/base/text.h"
 
@@ -10,6 +10,8 @@ namespace signpost {
 namespace {
 
 constexpr size_t kBytesSearchedForRoot = 16 << 10;
+constexpr size_t kBytesPerXmlNode = 80;  // An element or a run of text, and its place in a list.
+constexpr size_t kBytesPerXmlAttribute = 48;
 
 // A grid may start with "<" too, as a staircase.
 bool IsXml(std::string_view text) {
@@ -19,31 +21,48 @@ bool IsXml(std::string_view text) {
   return text.find("</") != std::string_view::npos || text.find("/>") != std::string_view::npos;
 }
 
-std::string_view XmlFormatOf(pugi::xml_node root) {
-  const std::string_view qualified = root.name();
-  const std::string name = Lower(qualified.substr(qualified.find(':') + 1));
-  if (name == "graphml") return "a GraphML file";
-  if (name == "osm" || name == "osmchange") return "an OpenStreetMap file";
-  if (name == "tileset") return "a Tiled tileset";
-  if (name == "map" && !root.attribute("orientation").empty()) return "a Tiled map";
-  if (name == "model" && !root.attribute("version").empty() && !root.attribute("name").empty())
-    return "an openTCS plant model";
-  return "an XML file";
-}
-
 }  // namespace
 
-absl::Status RefuseXml(const TextFile& file) {
+absl::StatusOr<XmlFile> XmlFile::Parse(const TextFile& file, ReaderMemory& memory) {
+  const std::string_view text = file.text();
+  const size_t lines = std::ranges::count(text, '\n');
+  SP_RETURN_IF_ERROR(
+      At(file.name(), memory.Add(text.size() + TreeBytesOf(text) + lines * sizeof(uint32_t))));
+  XmlFile xml;
+  xml.line_ends_.reserve(lines);
+  for (size_t end = text.find('\n'); end != text.npos; end = text.find('\n', end + 1))
+    xml.line_ends_.push_back(end);
+  const pugi::xml_parse_result result =
+      xml.document_.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
+  if (!result)
+    return Invalid("{}: not valid XML: {}", file.Place(xml.LineAt(result.offset)),
+                   Lower(result.description()));
+  return xml;
+}
+
+uint32_t XmlFile::LineAt(ptrdiff_t offset) const {
+  return 1 + (std::ranges::lower_bound(line_ends_, offset) - line_ends_.begin());
+}
+
+std::string XmlRootName(const TextFile& file) {
   const std::string_view text = Trim(file.text());
-  if (!IsXml(text)) return absl::OkStatus();
+  if (!IsXml(text)) return "";
   // The parser keeps what it has read when the text breaks off, and the root is all that is needed.
   pugi::xml_document document;
   document.load_buffer(text.data(), std::min(text.size(), kBytesSearchedForRoot),
                        pugi::parse_minimal, pugi::encoding_utf8);
-  return Invalid(
-      "{}: this is {}, which Signpost does not read; convert it to tables of nodes and edges, a "
-      "grid or JSON, as in docs/formats.md",
-      file.name(), XmlFormatOf(document.document_element()));
+  const std::string name = Lower(LocalName(document.document_element().name()));
+  return name.empty() ? "xml" : name;
+}
+
+size_t TreeBytesOf(std::string_view xml) {
+  size_t bytes = kBytesPerXmlAttribute * std::ranges::count(xml, '=');
+  for (size_t i = 1; i + 1 < xml.size(); ++i) {
+    // A closing tag takes nothing, unless text follows it.
+    if (xml[i] == '<' && xml[i + 1] != '/') bytes += kBytesPerXmlNode;
+    if (xml[i] == '>' && xml[i + 1] != '<') bytes += kBytesPerXmlNode;
+  }
+  return bytes;
 }
 
 }  // namespace signpost
