@@ -38,9 +38,9 @@ TEST(GraphFiles, OneGraphHasOneHashAsGraphMlMatrixAndTable) {
     matrix += fmt::format("\nn{}", a);
     for (const std::string& cost : costs[a]) matrix += "," + cost;
   }
-  const std::string hash = MapOutcome({{"e.csv", table}}).Hash();
+  const std::string hash = MapOutcome({MapFile{"e.csv", table}}).Hash();
   EXPECT_EQ(MapOutcome({GraphMl(kWeightKey, "directed", items)}).Hash(), hash);
-  EXPECT_EQ(MapOutcome({{"m.csv", matrix}}).Hash(), hash);
+  EXPECT_EQ(MapOutcome({MapFile{"m.csv", matrix}}).Hash(), hash);
 }
 
 TEST(GraphMl, ReadsWhatOsmnxSaves) {
@@ -79,11 +79,12 @@ TEST(NumberFiles, AGridIsTheSameHoweverItIsWritten) {
   for (const char* text :
        {"0,1,0\n0,1,0\n0,0,0", "0;1;0;\r\n0;1;0;\r\n0;0;0;\r\n", "0.0 1.0  0.0\n0 1 0\n0 0 0",
         "[[0,1,0],[0,1,0],[0,0,0]]", ",0,1,2\n0,0,1,0\n1,0,1,0\n2,0,0,0"}) {
-    EXPECT_THAT(MapOutcome({{"g", text}}).status(), IsInvalid("--numbers matrix")) << text;
+    EXPECT_THAT(MapOutcome({MapFile{"g", text}}).status(), IsInvalid("--numbers matrix")) << text;
     EXPECT_EQ(MapOutcome({{"g", text}}, {{"wall-values", "1"}}).Hash(),
               HashOf(*GraphFrom(".#.\n.#.\n...")));
   }
-  EXPECT_THAT(MapOutcome({{"g.csv", "0,1\n0,1,0"}}).status(), IsInvalid("g.csv:1: the row has 2"));
+  EXPECT_THAT(MapOutcome({MapFile{"g.csv", "0,1\n0,1,0"}}).status(),
+              IsInvalid("g.csv:1: the row has 2"));
 }
 
 TEST(NumberFiles, AsksWhatZeroMeans) {
@@ -96,6 +97,16 @@ TEST(NumberFiles, AsksWhatZeroMeans) {
   EXPECT_THAT(MapOutcome({matrix}).status(), IsInvalid("m.csv:2: 0 could mean no edge"));
   EXPECT_EQ(MapOutcome({matrix}, {{"wall-values", "none"}}).Cost("a", "c"), 3);
   EXPECT_EQ(MapOutcome({matrix}, {{"wall-values", "0"}}).Cost("a", "c"), INFINITY);
+}
+
+TEST(NumberFiles, ABlankFirstCellDoesNotMakeLabels) {
+  EXPECT_THAT(MapOutcome({MapFile{"m.csv", ",5,7\n5,,2\n7,2,"}}).status(),
+              IsInvalid("labels or costs"));
+  EXPECT_EQ(MapOutcome({MapFile{"m.csv", "id,5,7\n5,,2\n7,2,"}}).Cost("5", "7"), 2);
+  EXPECT_EQ(MapOutcome({{"g.csv", ",1,1\n1,1,1"}}, {{"numbers", "costs"}}).Hash(),
+            HashOf(*GraphFrom("#..\n...")));
+  EXPECT_THAT(MapOutcome({{"g.csv", "1,x\n1,1"}}, {{"numbers", "costs"}}).status(),
+              IsInvalid("not a number"));
 }
 
 TEST(NumberFiles, AsksWhichWayHalfAMatrixLeads) {
@@ -119,7 +130,7 @@ TEST(ForeignFiles, AreRefusedByName) {
            {"digraph G { a -> b }", "a Graphviz file"},
            {"[gd_scene format=3]", "a Godot scene"},
            {"<gexf></gexf>", "a GEXF file"}})
-    EXPECT_THAT(MapOutcome({{"m.yaml", text}}).status(), IsInvalid("this is " + name));
+    EXPECT_THAT(MapOutcome({MapFile{"m.yaml", text}}).status(), IsInvalid("this is " + name));
 }
 
 }  // namespace

@@ -178,7 +178,7 @@ TEST(Tiled, OnlyAUsersOwnFilesAreFollowed) {
   };
   EXPECT_EQ(HashOf(*Must(ReadMapAt({folder.Write("m.tmx", level("sets/t.tsx"))}))),
             HashOf(*GraphFrom("#.#")));
-  EXPECT_THAT(MapOutcome({{"m.tmx", level(tsx)}}).status(), IsInvalid("give that file too"));
+  EXPECT_THAT(MapOutcome({MapFile{"m.tmx", level(tsx)}}).status(), IsInvalid("give that file too"));
   folder.Write("notes.txt", "private");
   EXPECT_EQ(Must(LoadWithNamedFiles({folder.Write("m.tmx", level("notes.txt"))})).size(), 3);
 }

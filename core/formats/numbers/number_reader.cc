@@ -103,6 +103,11 @@ absl::Status ReadNumbers(ReaderInput& in) {
 
   if (in.table_rules.direction != TableRules::Direction::kUnset)
     return Invalid("{}: a grid takes no --direction", name);
+  if (!rows.row_labels.empty() && HasNamedColumns(rows) && ParseNumber(rows.column_labels[0]))
+    return Invalid(
+        "{}: the first row and column look like labels; remove them, or if they are cells write "
+        "\"inf\" in the first",
+        name);
   if (kind == Numbers::kCosts) {
     SP_RETURN_IF_ERROR(CheckCellCosts(rows, in));
   } else if (!rules.wall_values) {

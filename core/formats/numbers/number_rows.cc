@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <span>
 
 #include "core/base/text.h"
@@ -71,9 +72,15 @@ bool AreNumbers(std::span<const std::string_view> cells) {
   return std::ranges::all_of(cells, [](auto cell) { return NumberOfCell(cell).has_value(); });
 }
 
+// One word among numbers is a mistake, and not a header.
+bool IsRowOfWords(const Cells& cells) {
+  return std::ranges::none_of(cells, [](auto cell) { return NumberOfCell(cell).has_value(); });
+}
+
 bool IsJsonLists(const TextFile& file) {
   const std::string_view text = Trim(file.text());
-  return text.starts_with('[') && Trim(text.substr(1)).starts_with('[');
+  const std::string_view opening = text.substr(0, text.find_first_not_of("[ \t\n"));
+  return std::ranges::count(opening, '[') == 2;
 }
 
 // Whether the first two rows are the labels of the columns, and a row with a label of its own.
@@ -81,9 +88,10 @@ bool HasLabelsOnBothSides(const Cells& first, const Cells& second) {
   if (first.size() < 2 || second.empty() || second[0].empty()) return false;
   const auto labels = std::span(first).subspan(1);
   if (first[0].empty() && AreNumbers(labels)) {
-    // A matrix without labels may start with a blank too, but it would not count its columns.
-    const std::optional<double> start = NumberOfCell(labels[0]);
-    return labels[0] == second[0] || start == 0;
+    // Rows without labels may start with a blank too, but they seldom have no repeats.
+    return (labels[0] == second[0] || labels[0] == "0") &&
+           std::set(labels.begin(), labels.end()).size() == labels.size() &&
+           std::ranges::count(labels, "") == 0;
   }
   return !AreNumbers(first) && std::ranges::count(labels, second[0]) > 0 &&
          AreNumbers(std::span(second).subspan(1));
@@ -113,9 +121,15 @@ class NumberRowsBuilder {
     delimiter_ = DelimiterOf(lines.line());
     LineReader below = lines;
     Cells first = WithoutLastBlanks(SplitRow(lines.line(), delimiter_));
-    const bool has_row_labels =
-        NextFilledRow(below) && HasLabelsOnBothSides(first, SplitRow(below.line(), delimiter_));
-    if (has_row_labels || !AreNumbers(first)) {
+    const Cells second = NextFilledRow(below) ? SplitRow(below.line(), delimiter_) : Cells();
+    const bool has_row_labels = HasLabelsOnBothSides(first, second);
+    // A symmetric matrix with a blank diagonal repeats its first row as its first column.
+    if (has_row_labels && AreNumbers(first) && first[1] != "0" && second.size() > 1 &&
+        second[1].empty())
+      return lines.Here(
+          Invalid("this row could be labels or costs; in its first cell, write \"id\" for labels "
+                  "or \"inf\" for costs"));
+    if (has_row_labels || IsRowOfWords(first)) {
       SP_RETURN_IF_ERROR(memory_.Add(lines.line().size() + first.size() * sizeof(std::string)));
       rows_.column_labels.assign(first.begin() + (has_row_labels ? 1 : 0), first.end());
       rows_.width = rows_.column_labels.size();

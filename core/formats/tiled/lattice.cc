@@ -35,10 +35,13 @@ Lattice::Lattice(const TiledElement& map)
   if (tile_width_ < 1 || tile_height_ < 1 || side < 0)
     map.Fail(Invalid("tilewidth and tileheight must be at least 1, and hexsidelength at least 0"));
   if (is_square()) return;
-  // Tiled draws these maps on whole pixels, so it rounds sizes down to even numbers.
-  tile_width_ = std::max(2.0, tile_width_ - std::fmod(tile_width_, 2));
-  tile_height_ = std::max(2.0, tile_height_ - std::fmod(tile_height_, 2));
-  line_pitch_ = std::trunc(((staggers_x_ ? tile_width_ : tile_height_) - side) / 2) + side;
+  // Tiled draws these maps on whole pixels, so it rounds each slanted part of a tile down.
+  double& along = staggers_x_ ? tile_height_ : tile_width_;
+  double& across = staggers_x_ ? tile_width_ : tile_height_;
+  const double slant = std::trunc((across - side) / 2);
+  along = std::max(1.0, 2 * std::trunc(along / 2));
+  across = std::max(1.0, 2 * slant + side);
+  line_pitch_ = std::max(1.0, slant + side);
 }
 
 ScreenPoint Lattice::ToScreen(double x, double y) const {

@@ -62,6 +62,9 @@ class TiledMapReader {
     }
     SP_RETURN_IF_ERROR(AskForWalls());
     SettleEmptyCells();
+    if (!has_listed_wall_ && wall_gids_.size() > wall_gids_.count(0))
+      account_.PassOver(
+          "--wall-values, since the map has none of those tiles; they count from firstgid");
     assets_.PassOverUnused();
     return AddTiledCells(cells_, lattice_, in_);
   }
@@ -157,7 +160,9 @@ class TiledMapReader {
 
   Footing FootingIn(const TiledLayer& layer, const Footing& own, uint32_t gid) {
     Footing footing = own.Or(layer.footing);
-    if (layer.is_named_as_walls || (gid != 0 && wall_gids_.contains(gid))) footing.is_wall = true;
+    const bool is_listed = gid != 0 && wall_gids_.contains(gid);
+    has_listed_wall_ |= is_listed;
+    if (layer.is_named_as_walls || is_listed) footing.is_wall = true;
     if (!footing.is_wall && doubtful_layer_.empty()) doubtful_layer_ = layer.wall_like_name;
     return footing;
   }
@@ -281,6 +286,7 @@ class TiledMapReader {
   std::vector<bool> has_tile_;
   ValuesSeen gids_;
   std::string_view doubtful_layer_;  // One that is named like walls, but has something unmarked.
+  bool has_listed_wall_ = false;
   bool has_floor_over_wall_ = false;
   int64_t cells_left_ = kMaxCellsInLayers;
   int64_t shape_tests_left_ = kMaxShapeTests;
