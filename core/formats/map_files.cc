@@ -186,9 +186,9 @@ class MapFiles {
     Text& text = texts_[0];
     const bool is_plain = text.format->role == Role::kTable || text.format->role == Role::kGrid;
     const bool is_list = Trim(text.file.text()).starts_with('[');
-    const bool is_said = is_plain && rules_.tiles.numbers != TileRules::Numbers::kUnset;
-    if (is_said ||
-        ((is_plain || is_list) && LooksLikeNumberRows(text.file) && !HasNetworkHeader(text.file)))
+    const bool is_said = (is_plain && rules_.tiles.numbers != TileRules::Numbers::kUnset) ||
+                         (text.format->role == Role::kTable && rules_.tiles.wall_values);
+    if (is_said || ((is_plain || is_list) && LooksLikeNumberRows(text.file)))
       text.format = &NumbersFormat();
   }
 

@@ -109,6 +109,15 @@ TEST(NumberFiles, ABlankFirstCellDoesNotMakeLabels) {
               IsInvalid("not a number"));
 }
 
+TEST(NumberFiles, AMatrixIsNoTableWhateverItsNodesAreCalled) {
+  EXPECT_EQ(MapOutcome({MapFile{"m.csv", ",u,v\nu,0,2\nv,2,0"}}).Cost("u", "v"), 2);
+}
+
+TEST(NumberFiles, ABlankRowAmongBlankCellsMayCount) {
+  EXPECT_THAT(MapOutcome({{"g.csv", "1,1,1\n,,\n1,,1"}}, {{"numbers", "costs"}}).status(),
+              IsInvalid("g.csv:2: this row"));
+}
+
 TEST(NumberFiles, AsksWhichWayHalfAMatrixLeads) {
   const MapFile half{"m.csv", ",a,b\na,0,4\nb,,0"};
   EXPECT_THAT(MapOutcome({half}).status(), IsInvalid("--direction two-way"));

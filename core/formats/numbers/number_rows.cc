@@ -7,6 +7,7 @@
 #include <span>
 
 #include "core/base/text.h"
+#include "core/formats/readers/readers.h"
 #include "core/formats/text/packed_json.h"
 #include "core/map/types.h"
 
@@ -87,14 +88,15 @@ bool IsJsonLists(const TextFile& file) {
 bool HasLabelsOnBothSides(const Cells& first, const Cells& second) {
   if (first.size() < 2 || second.empty() || second[0].empty()) return false;
   const auto labels = std::span(first).subspan(1);
-  if (first[0].empty() && AreNumbers(labels)) {
-    // Rows without labels may start with a blank too, but they seldom have no repeats.
-    return (labels[0] == second[0] || labels[0] == "0") &&
-           std::set(labels.begin(), labels.end()).size() == labels.size() &&
-           std::ranges::count(labels, "") == 0;
+  if (!AreNumbers(labels)) {
+    return std::ranges::count(labels, second[0]) > 0 &&
+           (first[0].empty() || AreNumbers(std::span(second).subspan(1)));
   }
-  return !AreNumbers(first) && std::ranges::count(labels, second[0]) > 0 &&
-         AreNumbers(std::span(second).subspan(1));
+  // Rows without labels may start with a blank too, but they seldom have no repeats.
+  return (first[0].empty() || !NumberOfCell(first[0])) &&
+         (labels[0] == second[0] || (first[0].empty() && labels[0] == "0")) &&
+         std::set(labels.begin(), labels.end()).size() == labels.size() &&
+         std::ranges::count(labels, "") == 0;
 }
 
 // Adds rows of cells to a NumberRows.
@@ -148,6 +150,7 @@ class NumberRowsBuilder {
       while (cells.size() > rows_.width && cells.back().empty()) cells.pop_back();
       SP_RETURN_IF_ERROR(lines.Here(AddRow(cells, lines.number())));
     } while (NextFilledRow(lines));
+    if (has_blank_cell_ && !has_row_labels) SP_RETURN_IF_ERROR(RefuseBlankLines());
     return Finish();
   }
 
@@ -158,6 +161,19 @@ class NumberRowsBuilder {
       width = std::max(width, WithoutLastBlanks(SplitRow(lines.line(), delimiter_)).size());
     } while (NextFilledRow(lines));
     return width;
+  }
+
+  // Spreadsheets add blank rows and columns, which are skipped. But once blanks are in use as
+  // cells, these may be cells too.
+  absl::Status RefuseBlankLines() const {
+    for (LineReader lines(file_); lines.Next();) {
+      if (lines.line().find(delimiter_) == std::string_view::npos || delimiter_ == ' ') continue;
+      if (IsBlankRow(lines.line()) || SplitRow(lines.line(), delimiter_).size() > rows_.width)
+        return lines.Here(
+            Invalid("this row, or the last column, is all blank; remove it, or write \"inf\" in it "
+                    "if it counts"));
+    }
+    return absl::OkStatus();
   }
 
   // "1,234" may be a thousand. As in tables, the delimiter settles it for the usual pairs.
@@ -193,6 +209,7 @@ class NumberRowsBuilder {
         return Invalid("column {}: {} is not a number", column + 1, Quote(cells[column]));
       SP_RETURN_IF_ERROR(CheckDecimalMark(cells[column]));
       rows_.values.push_back(*number);
+      has_blank_cell_ |= cells[column].empty();
     }
     rows_.lines.push_back(line);
     return absl::OkStatus();
@@ -207,6 +224,7 @@ class NumberRowsBuilder {
   const Decimal decimal_;
   ReaderMemory& memory_;
   char delimiter_ = ',';
+  bool has_blank_cell_ = false;
   NumberRows rows_;
 };
 
@@ -219,8 +237,9 @@ bool LooksLikeNumberRows(const TextFile& file) {
   const char delimiter = DelimiterOf(lines.line());
   const Cells first = WithoutLastBlanks(SplitRow(lines.line(), delimiter));
   const Cells second = NextFilledRow(lines) ? SplitRow(lines.line(), delimiter) : Cells();
-  return HasLabelsOnBothSides(first, second) ||
-         (first.size() > 1 && AreNumbers(first) && AreNumbers(second));
+  // The nodes of a matrix may well be called "source" and "target".
+  if (HasLabelsOnBothSides(first, second)) return first[0].empty() || !HasNetworkHeader(file);
+  return first.size() > 1 && AreNumbers(first) && AreNumbers(second) && !HasNetworkHeader(file);
 }
 
 absl::StatusOr<NumberRows> ReadNumberRows(const TextFile& file, TableRules::Decimal decimal,

@@ -17,7 +17,7 @@ int64_t RoundDown(double value) {
 
 }  // namespace
 
-Lattice::Lattice(const TiledElement& map)
+TiledLattice::TiledLattice(const TiledElement& map)
     : tile_width_(map.Number("tilewidth", 1)),
       tile_height_(map.Number("tileheight", 1)),
       staggers_x_(map.Text("staggeraxis") == "x"),
@@ -44,12 +44,12 @@ Lattice::Lattice(const TiledElement& map)
   line_pitch_ = std::max(1.0, slant + side);
 }
 
-ScreenPoint Lattice::ToScreen(double x, double y) const {
+ScreenPoint TiledLattice::ToScreen(double x, double y) const {
   if (orientation_ != Orientation::kIsometric) return {x, y};
   return {(x - y) * tile_width_ / (2 * tile_height_), (x + y) / 2};
 }
 
-ScreenPoint Lattice::MiddleOf(TiledCell cell) const {
+ScreenPoint TiledLattice::MiddleOf(TiledCell cell) const {
   const double x = static_cast<double>(cell.x) + 0.5;
   const double y = static_cast<double>(cell.y) + 0.5;
   if (orientation_ == Orientation::kOrthogonal) return {x * tile_width_, y * tile_height_};
@@ -60,7 +60,7 @@ ScreenPoint Lattice::MiddleOf(TiledCell cell) const {
   return {along * tile_width_, across + tile_height_ / 2};
 }
 
-TiledCell Lattice::CellAround(ScreenPoint point) const {
+TiledCell TiledLattice::CellAround(ScreenPoint point) const {
   const double x = point.x / tile_width_;
   const double y = point.y / tile_height_;
   if (orientation_ == Orientation::kOrthogonal) return {RoundDown(x), RoundDown(y)};
@@ -78,7 +78,7 @@ TiledCell Lattice::CellAround(ScreenPoint point) const {
   return std::ranges::min({in_line(line), in_line(line - 1)}, {}, distance);
 }
 
-std::vector<TiledCell> Lattice::SidesOf(TiledCell cell) const {
+std::vector<TiledCell> TiledLattice::SidesOf(TiledCell cell) const {
   if (is_square())
     return {{cell.x - 1, cell.y}, {cell.x + 1, cell.y}, {cell.x, cell.y - 1}, {cell.x, cell.y + 1}};
   const auto [along, line] = Swapped(cell);
@@ -91,14 +91,14 @@ std::vector<TiledCell> Lattice::SidesOf(TiledCell cell) const {
   return sides;
 }
 
-std::vector<TiledCell> Lattice::CornersOf(TiledCell cell) const {
+std::vector<TiledCell> TiledLattice::CornersOf(TiledCell cell) const {
   if (orientation_ != Orientation::kStaggered) return {};
   const auto [along, line] = Swapped(cell);
   return {Swapped({along - 1, line}), Swapped({along + 1, line}), Swapped({along, line - 2}),
           Swapped({along, line + 2})};
 }
 
-Position Lattice::PositionOf(TiledCell cell) const {
+Position TiledLattice::PositionOf(TiledCell cell) const {
   const bool is_hexagon = orientation_ == Orientation::kHexagonal;
   const double along = Along(Swapped(cell)) * (is_hexagon ? 1 : std::numbers::sqrt2);
   const double across = static_cast<double>(Swapped(cell).y) *

@@ -27,12 +27,12 @@ struct ScreenPoint {
 };
 
 // A plain value.
-class Lattice {
+class TiledLattice {
  public:
   enum class Orientation : uint8_t { kOrthogonal, kIsometric, kStaggered, kHexagonal };
 
   // An error goes to the map's status.
-  explicit Lattice(const TiledElement& map);
+  explicit TiledLattice(const TiledElement& map);
 
   Orientation orientation() const { return orientation_; }
   // Whether columns and rows make a square grid. On an isometric map they do, seen from an angle.

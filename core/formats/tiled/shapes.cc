@@ -52,8 +52,8 @@ std::vector<ScreenPoint> PointsOfShape(const TiledElement& object) {
 // The picture of a tile stands upright on the screen, even on an isometric map. There, it takes up
 // the diamond of ground at its foot.
 std::vector<ScreenPoint> PointsOfTile(const TiledElement& object, const TileKind& tile,
-                                      const Lattice& lattice) {
-  const bool is_isometric = lattice.orientation() == Lattice::Orientation::kIsometric;
+                                      const TiledLattice& lattice) {
+  const bool is_isometric = lattice.orientation() == TiledLattice::Orientation::kIsometric;
   std::string_view anchor =
       tile.tileset != nullptr ? tile.tileset->object_alignment : std::string_view();
   if (anchor.empty() || anchor == "unspecified") anchor = is_isometric ? "bottom" : "bottomleft";
@@ -110,7 +110,7 @@ std::optional<double> FirstCrossing(const ObjectOutline& outline, ScreenPoint fr
 }
 
 // Of two cells whose middles the outline does not hold. If both are as near, the later one is.
-bool IsNearerToOutline(const ObjectOutline& outline, const Lattice& lattice, TiledCell cell,
+bool IsNearerToOutline(const ObjectOutline& outline, const TiledLattice& lattice, TiledCell cell,
                        TiledCell other) {
   const ScreenPoint here = lattice.MiddleOf(cell);
   const ScreenPoint there = lattice.MiddleOf(other);
@@ -124,7 +124,7 @@ bool IsNearerToOutline(const ObjectOutline& outline, const Lattice& lattice, Til
 }  // namespace
 
 ObjectOutline OutlineOf(const TiledElement& object, const std::optional<TileKind>& tile,
-                        ScreenPoint offset, const Lattice& lattice) {
+                        ScreenPoint offset, const TiledLattice& lattice) {
   ObjectOutline outline{tile ? PointsOfTile(object, *tile, lattice) : PointsOfShape(object),
                         !object.Has("polyline")};
   const ScreenPoint origin = lattice.ToScreen(object.Number("x"), object.Number("y")) + offset;
@@ -143,7 +143,7 @@ absl::Status SpendShapeTests(int64_t tests, int64_t& tests_left) {
   return OverLimit("the shapes cover more than the limit in docs/tiled.md; draw them as tiles");
 }
 
-absl::Status ForEachCellUnder(const ObjectOutline& outline, const Lattice& lattice,
+absl::Status ForEachCellUnder(const ObjectOutline& outline, const TiledLattice& lattice,
                               const CellBox& within, int64_t& tests_left,
                               const std::function<void(TiledCell)>& visit) {
   CellBox box;

@@ -39,7 +39,7 @@ struct ObjectOutline {
 
 // `tile` is that of an object that shows one. `offset` is that of the object's layer.
 ObjectOutline OutlineOf(const TiledElement& object, const std::optional<TileKind>& tile,
-                        ScreenPoint offset, const Lattice& lattice);
+                        ScreenPoint offset, const TiledLattice& lattice);
 
 // Lessens `tests_left`, and fails if there are not that many. A test is of one cell and one point.
 absl::Status SpendShapeTests(int64_t tests, int64_t& tests_left);
@@ -47,7 +47,7 @@ absl::Status SpendShapeTests(int64_t tests, int64_t& tests_left);
 // Visits the cells in `within` whose middles the outline holds. So that a thin wall leaves no gap,
 // it also visits the nearer of two cells where it runs between their middles and holds neither.
 // A cell may come more than once. It spends tests as above.
-absl::Status ForEachCellUnder(const ObjectOutline& outline, const Lattice& lattice,
+absl::Status ForEachCellUnder(const ObjectOutline& outline, const TiledLattice& lattice,
                               const CellBox& within, int64_t& tests_left,
                               const std::function<void(TiledCell)>& visit);
 

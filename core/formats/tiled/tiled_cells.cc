@@ -50,7 +50,7 @@ std::map<NodeId, NodeSpec> NamedCells(const TiledCells& cells, ReaderInput& in) 
 }
 
 // Whether the rules allow a step past a corner, by the two cells that are beside both its ends.
-bool MayCutCorner(const TiledCells& cells, const Lattice& lattice, const GridRules& rules,
+bool MayCutCorner(const TiledCells& cells, const TiledLattice& lattice, const GridRules& rules,
                   TiledCell from, TiledCell to) {
   if (rules.neighbors == 4) return false;
   const std::vector<TiledCell> beside_end = lattice.SidesOf(to);
@@ -61,7 +61,7 @@ bool MayCutCorner(const TiledCells& cells, const Lattice& lattice, const GridRul
 }
 
 // Steps cost what they do on a grid: their length times the mean of the two cells' costs.
-absl::Status AddStepsFrom(NodeId id, const TiledCells& cells, const Lattice& lattice,
+absl::Status AddStepsFrom(NodeId id, const TiledCells& cells, const TiledLattice& lattice,
                           ReaderInput& in) {
   const TiledCell from = cells.box.CellAt(id);
   const auto step = [&](TiledCell to, double length) {
@@ -79,8 +79,8 @@ absl::Status AddStepsFrom(NodeId id, const TiledCells& cells, const Lattice& lat
   return absl::OkStatus();
 }
 
-absl::Status CheckRulesForStaggered(const Lattice& lattice, GridRules rules) {
-  if (lattice.orientation() == Lattice::Orientation::kHexagonal && !rules.empty())
+absl::Status CheckRulesForStaggered(const TiledLattice& lattice, GridRules rules) {
+  if (lattice.orientation() == TiledLattice::Orientation::kHexagonal && !rules.empty())
     return Invalid("a hexagon has six neighbours, so this map takes none of the rules for grids");
   SP_RETURN_IF_ERROR(GridDrawing::Start(rules).status());
   rules.neighbors.reset();
@@ -91,7 +91,7 @@ absl::Status CheckRulesForStaggered(const Lattice& lattice, GridRules rules) {
 
 }  // namespace
 
-absl::Status AddTiledCells(const TiledCells& cells, const Lattice& lattice, ReaderInput& in) {
+absl::Status AddTiledCells(const TiledCells& cells, const TiledLattice& lattice, ReaderInput& in) {
   std::map<NodeId, NodeSpec> named = NamedCells(cells, in);
   if (lattice.is_square()) {
     SP_RETURN_IF_ERROR(At(in.file->name(), SetGridOfCosts(cells.box.width(), cells.costs, in)));

@@ -22,6 +22,6 @@ struct TiledCells {
 };
 
 // Adds the cells to the draft: as a grid if the lattice is square, or else as nodes and edges.
-absl::Status AddTiledCells(const TiledCells& cells, const Lattice& lattice, ReaderInput& in);
+absl::Status AddTiledCells(const TiledCells& cells, const TiledLattice& lattice, ReaderInput& in);
 
 }  // namespace signpost

@@ -276,7 +276,7 @@ class TiledMapReader {
   Account& account_;
   absl::Status status_;  // The first error of any TiledElement.
   const TiledElement map_;
-  const Lattice lattice_;
+  const TiledLattice lattice_;
   TiledAssets assets_;
   std::set<int64_t> wall_gids_;
   std::vector<TiledLayer> layers_;
