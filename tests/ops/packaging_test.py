@@ -32,7 +32,7 @@ class Packaging(OpsTest):
         run(build + "/built_in_code")
         if "-DROUTING_ONLY=ON" in flags:
             with open(build + "/build.ninja") as rules:
-                readers = "lib(?:embree|Recast|tinygltf|csv|zip|pugixml|yaml)"
+                readers = "lib(?:embree|Recast|tinygltf|csv|zip|pugixml|yaml|png)"
                 self.assertEqual(re.findall(readers, rules.read()), [])
         else:
             run(build + "/game", game + "/level.txt")

@@ -124,7 +124,7 @@ constexpr int64_t kSecondsInDay = 86'400;
 std::string DateOf(double days, absl::CivilSecond day_zero) {
   constexpr double kLastDay = 3e6;  // Past the year 9999.
   const absl::CivilSecond time = day_zero + std::llround(std::min(days, kLastDay) * kSecondsInDay);
-  const std::string date = fmt::format("{:04}-{:02}-{:02}", time.year(), time.month(), time.day());
+  std::string date = fmt::format("{:04}-{:02}-{:02}", time.year(), time.month(), time.day());
   if (time == absl::CivilDay(time)) return date;
   return fmt::format("{} {:02}:{:02}:{:02}", date, time.hour(), time.minute(), time.second());
 }

@@ -21,7 +21,7 @@ constexpr size_t kBytesPerPlace = 512;
 // A layer of tiles or of objects, with what it takes from the groups that it is in.
 struct TiledLayer {
   TiledElement element;
-  Footing footing{};
+  TileTraits traits{};
   ScreenPoint offset{};
   bool is_named_as_walls = false;  // By --wall-layer.
   bool is_hidden = false;
@@ -75,7 +75,7 @@ class TiledMapReader {
       const std::string_view name = element.Text("name");
       const TiledLayer layer{
           element,
-          assets_.FootingOf(element).Or(group.footing),
+          assets_.TraitsOf(element).Or(group.traits),
           group.offset + ScreenPoint{element.Number("offsetx"), element.Number("offsety")},
           group.is_named_as_walls || std::ranges::count(rules_.wall_layers, name) > 0,
           group.is_hidden || !element.Flag("visible", true),
@@ -149,22 +149,22 @@ class TiledMapReader {
   }
 
   // A wall in any layer blocks its cell. Otherwise the topmost cost counts.
-  void Paint(TiledCell cell, const Footing& footing) {
+  void Paint(TiledCell cell, const TileTraits& traits) {
     double& cost = cells_.costs[cells_.box.IndexOf(cell)];
     if (cost == kWallCost) {
-      has_floor_over_wall_ |= footing.is_wall == false;
+      has_floor_over_wall_ |= traits.is_wall == false;
     } else {
-      cost = footing.is_wall == true ? kWallCost : footing.cost.value_or(cost);
+      cost = traits.is_wall == true ? kWallCost : traits.cost.value_or(cost);
     }
   }
 
-  Footing FootingIn(const TiledLayer& layer, const Footing& own, uint32_t gid) {
-    Footing footing = own.Or(layer.footing);
+  TileTraits TraitsIn(const TiledLayer& layer, const TileTraits& own, uint32_t gid) {
+    TileTraits traits = own.Or(layer.traits);
     const bool is_listed = gid != 0 && wall_gids_.contains(gid);
     has_listed_wall_ |= is_listed;
-    if (layer.is_named_as_walls || is_listed) footing.is_wall = true;
-    if (!footing.is_wall && doubtful_layer_.empty()) doubtful_layer_ = layer.wall_like_name;
-    return footing;
+    if (layer.is_named_as_walls || is_listed) traits.is_wall = true;
+    if (!traits.is_wall && doubtful_layer_.empty()) doubtful_layer_ = layer.wall_like_name;
+    return traits;
   }
 
   absl::Status PaintTiles(const TiledLayer& layer) {
@@ -172,17 +172,17 @@ class TiledMapReader {
       account_.PassOver(layer.element.Place() + ": the layer's offset; its tiles keep their cells");
     bool is_within = true;
     uint32_t last_gid = 0;
-    Footing footing;
+    TileTraits traits;
     SP_RETURN_IF_ERROR(ForEachTile(layer.element, map_, cells_left_, memory_,
                                    [&](int64_t x, int64_t y, uint32_t gid) {
                                      is_within &= drawn_.Holds({x, y});
                                      if (!is_within) return;
                                      if (std::exchange(last_gid, gid) != gid) {
-                                       footing = FootingIn(layer, assets_.KindOf(gid).footing, gid);
+                                       traits = TraitsIn(layer, assets_.KindOf(gid).traits, gid);
                                        gids_.Add(gid);
                                      }
                                      has_tile_[cells_.box.IndexOf({x, y})] = true;
-                                     Paint({x, y}, footing);
+                                     Paint({x, y}, traits);
                                    }));
     if (is_within) return absl::OkStatus();
     return Invalid("{}: the layer has tiles outside the map's width and height",
@@ -222,16 +222,16 @@ class TiledMapReader {
       return true;
     }
 
-    Footing own = assets_.FootingOf(instance);
-    if (model != nullptr) own = own.Or(model->footing);
-    if (tile) own = own.Or(tile->footing);
-    const Footing footing = FootingIn(layer, own, gid);
-    if (footing.is_wall != true && !footing.cost) return false;
+    TileTraits own = assets_.TraitsOf(instance);
+    if (model != nullptr) own = own.Or(model->traits);
+    if (tile) own = own.Or(tile->traits);
+    const TileTraits traits = TraitsIn(layer, own, gid);
+    if (traits.is_wall != true && !traits.cost) return false;
     if (tile) account_.Assume("a tile that is placed as an object counts at its whole size");
     bool covers_a_cell = false;
     SP_RETURN_IF_ERROR(
         ForEachCellUnder(outline, lattice_, drawn_, shape_tests_left_, [&](TiledCell cell) {
-          Paint(cell, footing);
+          Paint(cell, traits);
           covers_a_cell = true;
         }));
     return covers_a_cell;

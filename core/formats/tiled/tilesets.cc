@@ -30,8 +30,8 @@ void GatherNamedFiles(const JsonValue& value, std::set<std::string>& paths) {
 
 }  // namespace
 
-Footing TiledAssets::ReadProperties(const std::vector<TiledElement>& properties) {
-  Footing footing;
+TileTraits TiledAssets::ReadProperties(const std::vector<TiledElement>& properties) {
+  TileTraits traits;
   for (const TiledElement& property : properties) {
     // Before Tiled 1.2, JSON had the properties as the members of one object.
     const bool is_member = !property.value().key.empty();
@@ -40,9 +40,9 @@ Footing TiledAssets::ReadProperties(const std::vector<TiledElement>& properties)
     std::string word = FoldKeyword(name);
     if (word.starts_with("is")) word.erase(0, 2);
     if (IsWordOf(word, kCostProperties)) {
-      footing.cost = ParseNumber(text);
-      property.Fail(footing.cost
-                        ? CheckCost(Quote(name), *footing.cost)
+      traits.cost = ParseNumber(text);
+      property.Fail(traits.cost
+                        ? CheckCost(Quote(name), *traits.cost)
                         : Invalid("{} is {}; it must be a number", Quote(name), Quote(text)));
       account_.Assume(fmt::format("the property {} is the cost of crossing a cell", Quote(name)));
     } else if (const bool marks_walls = IsWordOf(word, kWallProperties);
@@ -52,7 +52,7 @@ Footing TiledAssets::ReadProperties(const std::vector<TiledElement>& properties)
         property.Fail(
             Invalid("{} is {}; make it true or false, or rename it", Quote(name), Quote(text)));
       const bool is_wall = flag == marks_walls;
-      footing.is_wall = is_wall || footing.is_wall.value_or(false);
+      traits.is_wall = is_wall || traits.is_wall.value_or(false);
       // That some tiles are walkable leaves open whether the others are.
       speaks_of_walls_ |= marks_walls || is_wall;
       account_.Assume(
@@ -62,7 +62,7 @@ Footing TiledAssets::ReadProperties(const std::vector<TiledElement>& properties)
       account_.PassOver(fmt::format("the property {}", Quote(name)));
     }
   }
-  return footing;
+  return traits;
 }
 
 const TextFile* TiledAssets::FindFile(const TiledElement& from, std::string_view folder,
@@ -95,7 +95,7 @@ std::optional<TiledElement> TiledAssets::Parse(const TextFile& file) {
 }
 
 Tileset TiledAssets::ReadTileset(const TiledElement& element) {
-  Tileset tileset{FootingOf(element), {}, std::string(element.Text("objectalignment"))};
+  Tileset tileset{TraitsOf(element), {}, std::string(element.Text("objectalignment"))};
   // Before Tiled 1.2, JSON had a tile's id as its key, and its properties apart.
   const auto id_of = [](const TiledElement& tile) {
     return ParseInteger(tile.value().key).value_or(tile.Integer("id"));
@@ -103,13 +103,13 @@ Tileset TiledAssets::ReadTileset(const TiledElement& element) {
   for (const TiledElement& tile : element.Items("tileproperties"))
     tileset.tiles[id_of(tile)] = ReadProperties(tile.Items());
   for (const TiledElement& tile : element.Items("tiles")) {
-    Footing& footing = tileset.tiles[id_of(tile)];
-    footing = FootingOf(tile).Or(footing);
+    TileTraits& traits = tileset.tiles[id_of(tile)];
+    traits = TraitsOf(tile).Or(traits);
     const std::optional<TiledElement> shapes = tile.Child("objectgroup");
-    if (footing.is_wall || !shapes) continue;
+    if (traits.is_wall || !shapes) continue;
     const auto is_point = [](const TiledElement& shape) { return shape.Flag("point"); };
     if (std::ranges::all_of(shapes->Items("objects"), is_point)) continue;
-    footing.is_wall = true;
+    traits.is_wall = true;
     speaks_of_walls_ = true;
     account_.Assume(
         "a tile with a collision shape blocks its own cell, and all of it; to keep one open, give "
@@ -143,7 +143,7 @@ TileKind TiledAssets::KindOf(uint32_t gid) const {
   const auto after = by_first_gid_.upper_bound(gid);
   if (after == by_first_gid_.begin()) return {};
   const auto& [first_gid, tileset] = *std::prev(after);
-  return {tileset, tileset->FootingOf(gid - first_gid)};
+  return {tileset, tileset->TraitsOf(gid - first_gid)};
 }
 
 const ObjectTemplate* TiledAssets::TemplateOf(const TiledElement& object) {
@@ -161,14 +161,14 @@ const ObjectTemplate* TiledAssets::TemplateOf(const TiledElement& object) {
     model->Fail(OverLimit("the object has more than {}", Count(kMaxTemplateMembers, "attribute")));
     return nullptr;
   }
-  ObjectTemplate read{*model, FootingOf(*model), std::nullopt};
+  ObjectTemplate read{*model, TraitsOf(*model), std::nullopt};
   // A template counts its tile from a tileset of its own, and not from those of the map.
   if (const std::optional<TiledElement> reference = root->Child("tileset")) {
     const Tileset* tileset =
         TilesetAt(*reference, path.substr(0, path.size() - BaseName(path).size()));
     if (tileset == nullptr) return nullptr;
-    read.tile = {tileset, tileset->FootingOf(WithoutFlips(model->Integer("gid")) -
-                                             reference->Integer("firstgid", 1))};
+    read.tile = {tileset, tileset->TraitsOf(WithoutFlips(model->Integer("gid")) -
+                                            reference->Integer("firstgid", 1))};
   }
   return &templates_.emplace(file, read).first->second;
 }

@@ -12,8 +12,8 @@
 namespace signpost {
 
 // What the custom properties of something say. What is unset is left to what holds it.
-struct Footing {
-  Footing Or(const Footing& other) const {
+struct TileTraits {
+  TileTraits Or(const TileTraits& other) const {
     return {is_wall ? is_wall : other.is_wall, cost ? cost : other.cost};
   }
 
@@ -22,25 +22,25 @@ struct Footing {
 };
 
 struct Tileset {
-  Footing FootingOf(int64_t tile) const {
+  TileTraits TraitsOf(int64_t tile) const {
     const auto own = tiles.find(tile);
     return own == tiles.end() ? of_all : own->second.Or(of_all);
   }
 
-  Footing of_all;
-  std::map<int64_t, Footing> tiles;
+  TileTraits of_all;
+  std::map<int64_t, TileTraits> tiles;
   std::string object_alignment;
 };
 
-// The tileset and the footing of a tile.
+// The tileset and the traits of a tile.
 struct TileKind {
   const Tileset* tileset = nullptr;  // Null if the map has none for the tile.
-  Footing footing;
+  TileTraits traits;
 };
 
 struct ObjectTemplate {
   TiledElement object;
-  Footing footing;
+  TileTraits traits;
   std::optional<TileKind> tile;
 };
 
@@ -58,7 +58,9 @@ class TiledAssets {
   // Null if the object has no template, or on an error.
   const ObjectTemplate* TemplateOf(const TiledElement& object);
   // Reads the properties of a tile, a layer or an object.
-  Footing FootingOf(const TiledElement& owner) { return ReadProperties(owner.Items("properties")); }
+  TileTraits TraitsOf(const TiledElement& owner) {
+    return ReadProperties(owner.Items("properties"));
+  }
 
   // Whether any property or collision shape so far has spoken of walls.
   bool speaks_of_walls() const { return speaks_of_walls_; }
@@ -66,7 +68,7 @@ class TiledAssets {
   void PassOverUnused() const;
 
  private:
-  Footing ReadProperties(const std::vector<TiledElement>& properties);
+  TileTraits ReadProperties(const std::vector<TiledElement>& properties);
   // `path` is as `from` gives it, and `folder` is where that lies, seen from the map.
   const TextFile* FindFile(const TiledElement& from, std::string_view folder, std::string_view path,
                            TiledFileKind kind);
