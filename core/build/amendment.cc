@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/map/map_draft.h"
+#include "core/map/terrain.h"
 #include "core/map/validation.h"
 
 namespace signpost {
@@ -21,6 +22,31 @@ class Amender {
   Amender(const BuiltMap& graph, Reservation* memory)
       : graph_(graph), node_gone_(graph.node_count()), draft_(memory) {
     if (graph.authored_grid() != nullptr) grid_ = *graph.authored_grid();
+    draft_.parts() = graph.parts();
+  }
+
+  absl::Status Paint(const Amendment::Paint& paint) {
+    std::optional<LinkRule>& link = draft_.parts().link_rule;
+    std::optional<Grid>& grid = grid_ || !link ? grid_ : link->walls;
+    if (!grid) return Invalid("the map has no grid to paint");
+    std::optional<uint8_t> terrain = Grid::kWall;
+    if (paint.cost) {
+      SP_RETURN_IF_ERROR(CheckCost("cost", *paint.cost));
+      terrain = FindOrAddTerrain(*grid, *paint.cost + 0.0);  // The sum turns -0 into 0.
+      if (!terrain) return OverLimit("the grid has too many terrains to add another");
+    }
+    const std::set<NodeId> spared = grid_ && !paint.cost ? ListedCells() : std::set<NodeId>();
+    for (const auto& [column, row] : paint.cells) {
+      const std::optional<NodeId> cell =
+          grid->CellAt({static_cast<double>(column), static_cast<double>(row)});
+      if (!cell) {
+        return Invalid("the cell {},{} is outside the grid, which is {} by {}", column, row,
+                       grid->width, grid->height);
+      }
+      if (!spared.contains(*cell)) grid->cells[*cell] = *terrain;
+    }
+    grid->DropUnusedTerrains();
+    return absl::OkStatus();
   }
 
   absl::Status Remove(const EditTarget& target) {
@@ -45,12 +71,13 @@ class Amender {
         "made; close it with an edit, or remove a node");
   }
 
-  absl::Status Move(const EditTarget& target, const Position& position) {
-    SP_ASSIGN_OR_RETURN(const Coverage coverage, Coverage::Of(graph_, target));
-    SP_RETURN_IF_ERROR(CheckPosition(position));
+  absl::Status Move(const Amendment::Move& move) {
+    SP_ASSIGN_OR_RETURN(const Coverage coverage, Coverage::Of(graph_, move.node));
+    SP_RETURN_IF_ERROR(CheckPosition(move.position));
     if (coverage.nodes.size() != 1 || (grid_ && grid_->HasCell(graph_.id(coverage.nodes[0]))))
       return Invalid("it must name one node that is no cell of a grid");
-    moved_[coverage.nodes[0]] = AsUploaded(position);
+    moved_[coverage.nodes[0]] = AsUploaded(move.position);
+    if (move.stretch_edges) stretching_.insert(coverage.nodes[0]);
     return absl::OkStatus();
   }
 
@@ -77,7 +104,6 @@ class Amender {
     });
     SP_RETURN_IF_ERROR(status);
     for (const Edge& edge : graph_.listed_edges()) SP_RETURN_IF_ERROR(Keep(edge));
-    draft_.parts() = graph_.parts();
     std::erase_if(draft_.parts().floor_plan.depots, [this](const std::string& depot) {
       return node_gone_[Raw(graph_.FindName(depot))] && !added_names_.contains(depot);
     });
@@ -99,6 +125,29 @@ class Amender {
     return {rounded(cell.x), rounded(cell.y), rounded(cell.z)};
   }
 
+  // The cells of which the map says more than their terrain.
+  std::set<NodeId> ListedCells() const {
+    std::set<NodeId> cells;
+    const auto add = [&](NodeId id) {
+      if (graph_.authored_grid()->HasCell(id)) cells.insert(id);
+    };
+    graph_.ForEachNode([&](const CanonicalMap::NodeView& node) { add(node.id); });
+    graph_.ForEachEdge([&](const CanonicalMap::EdgeView& edge) {
+      add(edge.source);
+      add(edge.target);
+    });
+    return cells;
+  }
+
+  // Returns nullopt for an edge that is to cost its new length.
+  std::optional<double> KeptCost(const Edge& edge) const {
+    const bool stretches =
+        (stretching_.contains(edge.source) || stretching_.contains(edge.target)) &&
+        graph_.has_position(edge.source) && graph_.has_position(edge.target) &&
+        edge.cost == graph_.Length(edge.source, edge.target);
+    return stretches ? std::nullopt : std::optional(edge.cost);
+  }
+
   absl::Status Keep(const CanonicalMap::NodeView& node) {
     const NodeIndex index = graph_.FindId(node.id);
     if (node_gone_[Raw(index)]) return absl::OkStatus();
@@ -117,7 +166,7 @@ class Amender {
       return absl::OkStatus();
     return draft_.AddEdge({.source = graph_.id(left.forward ? edge.source : edge.target),
                            .target = graph_.id(left.forward ? edge.target : edge.source),
-                           .cost = edge.cost,
+                           .cost = KeptCost(edge),
                            .one_way = left.forward != left.backward,
                            .note = graph_.note(edge)});
   }
@@ -126,6 +175,7 @@ class Amender {
   std::optional<Grid> grid_;
   std::vector<bool> node_gone_;
   std::map<NodeIndex, Position> moved_;
+  std::set<NodeIndex> stretching_;
   std::set<std::string> added_names_;
   std::map<const Edge*, Directions> edges_left_;
   MapDraft draft_;
@@ -140,12 +190,14 @@ absl::StatusOr<std::shared_ptr<const BuiltMap>> Amend(const BuiltMap& graph,
   if (const Grid* grid = graph.source_grid(); grid != nullptr && memory != nullptr)
     SP_RETURN_IF_ERROR(memory->Grow(grid->cells.size(), "the map"));
   Amender amender(graph, memory);
+  for (size_t i = 0; i < amendment.paint.size(); ++i) {
+    SP_RETURN_IF_ERROR(At(fmt::format("paint[{}]", i), amender.Paint(amendment.paint[i])));
+  }
   for (size_t i = 0; i < amendment.remove.size(); ++i) {
     SP_RETURN_IF_ERROR(At(fmt::format("remove[{}]", i), amender.Remove(amendment.remove[i])));
   }
   for (size_t i = 0; i < amendment.move.size(); ++i) {
-    SP_RETURN_IF_ERROR(At(fmt::format("move_nodes[{}]", i),
-                          amender.Move(amendment.move[i].first, amendment.move[i].second)));
+    SP_RETURN_IF_ERROR(At(fmt::format("move_nodes[{}]", i), amender.Move(amendment.move[i])));
   }
   for (const NodeSpec& node : amendment.add_nodes) SP_RETURN_IF_ERROR(amender.AddNode(node));
   for (const EdgeSpec& edge : amendment.add_edges) SP_RETURN_IF_ERROR(amender.AddEdge(edge));

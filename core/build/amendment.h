@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/build/built_map.h"
@@ -9,17 +10,37 @@
 
 namespace signpost {
 
-// A few nodes and edges to take from a map and add to it. Removals come first, so removing and
-// adding one id replaces that node.
+// A few nodes and edges to take from a map and add to it. Removals come before additions, so
+// removing and adding one id replaces that node.
 struct Amendment {
+  struct Move {
+    EditTarget node;
+    Position position;
+    // Whether its listed edges that cost their length go on doing so. All others keep their costs.
+    bool stretch_edges = false;
+  };
+  // Cells of the map's grid, or else of the grid that blocks the sight of its link rule.
+  struct Paint {
+    struct Cell {
+      int32_t column;
+      int32_t row;
+    };
+
+    std::vector<Cell> cells;
+    // Without a cost they become walls, except those that the map lists as nodes or as the ends of
+    // edges: a broad brush must not take a name or a teleporter away.
+    std::optional<double> cost{};
+  };
+
   // What to remove: nodes, with their edges; edges; or all that have a tag. A removed cell of a
   // grid becomes a wall.
   std::vector<EditTarget> remove;
   // A node at a wall of a grid opens that cell. One at an open cell names or tags it.
   std::vector<NodeSpec> add_nodes;
   std::vector<EdgeSpec> add_edges;
-  // Nodes with their new positions. Their listed edges keep their costs.
-  std::vector<std::pair<EditTarget, Position>> move{};
+  std::vector<Move> move{};
+  // Applied in order, before all the rest.
+  std::vector<Paint> paint{};
 };
 
 // Builds the map that an upload of `graph` with these changes would give, and leaves `graph` as it

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "core/map/terrain.h"
+
 namespace signpost {
 
 bool Grid::IsWellFormed() const {
@@ -14,15 +16,9 @@ bool Grid::IsWellFormed() const {
 }
 
 bool Grid::Open(NodeId id) {
-  const auto place = std::ranges::lower_bound(terrain_costs, 1.0);
-  const auto plain = static_cast<uint8_t>(place - terrain_costs.begin() + 1);
-  if (place == terrain_costs.end() || *place != 1) {
-    if (terrain_costs.size() == UINT8_MAX) return false;
-    terrain_costs.insert(place, 1);
-    for (uint8_t& cell : cells) cell += cell >= plain ? 1 : 0;
-  }
-  cells[id] = plain;
-  return true;
+  const std::optional<uint8_t> plain = FindOrAddTerrain(*this, 1);
+  if (plain) cells[id] = *plain;
+  return plain.has_value();
 }
 
 void Grid::DropUnusedTerrains() {

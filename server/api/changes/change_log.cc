@@ -81,6 +81,11 @@ void LogChange(const v1::AmendMapRequest& request, const v1::AmendMapResponse& r
   ChangeLine line;
   line.AddEach(request.remove(),
                [](const v1::Target& target) { return TargetInLog(target) + " removed"; });
+  line.AddEach(request.paint(), [](const v1::AmendMapRequest::Paint& paint) {
+    const std::string cells = Count(paint.cells_size() / 2, "cell");
+    return paint.has_cost() ? fmt::format("{} painted at cost {}", cells, paint.cost())
+                            : cells + " painted as walls";
+  });
   line.AddEach(request.move_nodes(), [](const v1::AmendMapRequest::Move& move) {
     return PlaceInLog(move.node()) + " moved";
   });

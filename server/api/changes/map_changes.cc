@@ -71,6 +71,25 @@ absl::StatusOr<MapWriter::EditRequest> EditsFor(const v1::EditMapRequest& reques
   return edits;
 }
 
+absl::StatusOr<std::vector<Amendment::Paint>> PaintFor(const v1::AmendMapRequest& request) {
+  // Each item takes a pass over the whole grid, and a grid has no more terrains than this.
+  constexpr int kMaxItems = 256;
+  if (request.paint_size() > kMaxItems) {
+    return OverLimit("paint has {}; the limit is {}", Count(request.paint_size(), "item"),
+                     kMaxItems);
+  }
+  std::vector<Amendment::Paint> items;
+  for (const v1::AmendMapRequest::Paint& message : request.paint()) {
+    if (message.cells_size() % 2 != 0)
+      return Invalid("paint[{}]: cells needs a column and a row for each cell", items.size());
+    Amendment::Paint& paint = items.emplace_back();
+    if (message.has_cost()) paint.cost = message.cost();
+    for (int i = 0; i < message.cells_size(); i += 2)
+      paint.cells.push_back({message.cells(i), message.cells(i + 1)});
+  }
+  return items;
+}
+
 absl::StatusOr<Amendment> AmendmentFor(const v1::AmendMapRequest& request, const Source& source) {
   SP_RETURN_IF_ERROR(CheckChangeCount("remove", request.remove_size()));
   Amendment amendment;
@@ -87,8 +106,9 @@ absl::StatusOr<Amendment> AmendmentFor(const v1::AmendMapRequest& request, const
                             : Invalid("position is required");
     if (!target.ok())
       return At(fmt::format("move_nodes[{}]", amendment.move.size()), target.status());
-    amendment.move.emplace_back(*target, FromMessage(move.position()));
+    amendment.move.push_back({*target, FromMessage(move.position()), move.stretch_edges()});
   }
+  SP_ASSIGN_OR_RETURN(amendment.paint, PaintFor(request));
   for (const v1::Node& node : request.add_nodes()) amendment.add_nodes.push_back(FromMessage(node));
   for (const v1::Edge& message : request.add_edges()) {
     const absl::StatusOr<EdgeSpec> edge = FromMessage(message);

@@ -24,10 +24,10 @@ constexpr DrawingLimits kFullDrawing{200'000, 4'000'000, 100'000, 1'000'000};
 constexpr int32_t kUnlinked = -1;
 
 // Each node's net, numbered from 0 by size.
-Array<NodeIndex, int32_t> NetsBySize(const Graph& graph) {
-  const Components components = WeakComponents(graph, [&](ArcIndex arc) {
-    return !graph.closed(graph.tail(arc)) && !graph.closed(graph.head(arc));
-  });
+Array<NodeIndex, int32_t> NetsBySize(const Costs& costs) {
+  const Graph& graph = costs.graph();
+  const Components components =
+      WeakComponents(graph, [&](ArcIndex arc) { return costs.open_in_passing(arc); });
   // Each component's size is negated, so that the largest sorts first.
   std::vector<std::pair<int64_t, uint32_t>> sizes(components.count);
   for (const uint32_t component : components.of_node)
@@ -42,6 +42,7 @@ Array<NodeIndex, int32_t> NetsBySize(const Graph& graph) {
 }
 
 void AddGridRows(const Query& query, const Grid& grid, v1::GetDrawingResponse& reply) {
+  reply.mutable_terrain_costs()->Assign(grid.terrain_costs.begin(), grid.terrain_costs.end());
   const size_t dearest = grid.terrain_costs.size();
   for (NodeId cell = 0; grid.HasCell(cell); ++cell) {
     if (cell % grid.width == 0) reply.add_grid_rows();
@@ -64,7 +65,7 @@ char NetSymbol(int32_t net) {
 
 void AddNodes(const Query& query, v1::GetDrawingResponse& reply) {
   const Graph& graph = query.graph();
-  const Array<NodeIndex, int32_t> nets = NetsBySize(graph);
+  const Array<NodeIndex, int32_t> nets = NetsBySize(*query.index.costs);
   if (graph.grid())
     reply.mutable_grid_net_rows()->Assign(reply.grid_rows().begin(), reply.grid_rows().end());
   v1::GetDrawingResponse::Nodes& nodes = *reply.mutable_nodes();
