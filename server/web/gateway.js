@@ -39,28 +39,44 @@ import { askForToken, currentToken } from "./token.js";
  * @property {string[]} gridNetRows
  * @property {{x: number, y: number, yaw: number, resolution: number}} [gridFrame]
  * @property {number} tileSize
+ * @property {number[]} terrainCosts
  * @property {number[]} wallLines
  * @property {number[]} areaLines
  * @property {SurfaceDrawing} [surface]
  */
 
 const TIMEOUT_MS = 8000;
+// A change may have to build a large map anew.
+const CHANGE_TIMEOUT_MS = 120000;
 
 /** The server did not answer, or cannot yet. Trying again may help. */
 export class Unavailable extends Error {}
 
+/** The server has said no. */
+export class Refused extends Error {
+  /**
+   * @param {string} message
+   * @param {string} code Such as "not_found".
+   */
+  constructor(message, code) {
+    super(message);
+    this.code = code;
+  }
+}
+
 /**
  * @param {string} path
- * @param {RequestInit} options
+ * @param {RequestInit} options With a `signal`, there is no time limit.
+ * @param {boolean} isChange Whether it needs the admin token, if the server has one.
  * @returns {Promise<{text: string, serverMs: number}>}
  */
-export async function ask(path, options = {}) {
+export async function ask(path, options = {}, isChange = false) {
   const abort = new AbortController();
-  const timer = setTimeout(() => abort.abort(), TIMEOUT_MS);
-  const token = currentToken();
+  const timer = setTimeout(() => abort.abort(), isChange ? CHANGE_TIMEOUT_MS : TIMEOUT_MS);
+  const token = currentToken(isChange);
   let response, text;
   try {
-    response = await fetch(path, { ...options, headers: { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) }, signal: abort.signal });
+    response = await fetch(path, { ...options, headers: { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) }, signal: options.signal ?? abort.signal });
     text = await response.text();
   } catch {
     throw new Unavailable("The server cannot be reached.");
@@ -68,12 +84,12 @@ export async function ask(path, options = {}) {
     clearTimeout(timer);
   }
   if (response.ok) return { text, serverMs: Number(response.headers.get("Server-Timing")?.split("dur=")[1]) };
-  const needsAdmin = /needs the admin token/.test(text);
-  const needsToken = (response.status === 401 || needsAdmin) && !options.keepalive;
-  if (needsToken && (token !== currentToken() || (await askForToken(needsAdmin)))) return ask(path, options);
-  if (needsToken) throw new Error(needsAdmin ? "That needs the admin token." : "This server needs a token. Reload the page to enter it.");
+  const needsToken = (response.status === 401 || /needs the admin token/.test(text)) && !options.keepalive;
+  if (needsToken && (token !== currentToken(isChange) || (await askForToken(isChange)))) return ask(path, options, isChange);
+  if (needsToken) throw new Refused(isChange ? "That needs the admin token." : "This server needs a token. Reload the page to enter it.", "permission_denied");
   // What is not JSON comes from a proxy.
-  throw new (response.status >= 500 ? Unavailable : Error)(text.startsWith("{") ? JSON.parse(text).message : `The server answered ${response.status}.`);
+  const { message, code } = text.startsWith("{") ? JSON.parse(text) : { message: `The server answered ${response.status}.`, code: "" };
+  throw response.status >= 500 ? new Unavailable(message) : new Refused(message, code);
 }
 
 /** Whether the server lets this token query. @param {string} token */
@@ -88,11 +104,22 @@ export async function acceptsToken(token) {
 /**
  * @param {string} method Such as "PathService/PlanTour".
  * @param {object} request
- * @param {boolean} keepalive Whether it should go out even if the page closes.
  * @returns {Promise<any>} The reply, with the time that the server took as `serverMs`.
  */
-export async function call(method, request, keepalive = false) {
+export async function call(method, request) {
   const headers = { "Content-Type": "application/json", "Connect-Timeout-Ms": `${TIMEOUT_MS / 2}` };
-  const { text, serverMs } = await ask(`signpost.v1.${method}`, { method: "POST", headers, body: JSON.stringify(request), keepalive });
+  const { text, serverMs } = await ask(`signpost.v1.${method}`, { method: "POST", headers, body: JSON.stringify(request) });
   return { ...JSON.parse(text), serverMs };
+}
+
+/**
+ * As call(), for a method that changes a map.
+ * @param {string} method
+ * @param {object} request
+ * @param {boolean} keepalive Whether it should go out even if the page closes.
+ * @returns {Promise<any>}
+ */
+export async function change(method, request, keepalive = false) {
+  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(request), keepalive };
+  return JSON.parse((await ask(`signpost.v1.${method}`, options, true)).text);
 }

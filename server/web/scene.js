@@ -76,9 +76,9 @@ export class Scene {
     if (this.cuts) return { x: east * this.stretch.x, y: north * this.stretch.y, floor: floorOf(up, this.cuts), height: up };
     const floor = this.floors.reduce((best, { z }, i) => (Math.abs(z - up) < Math.abs(this.floors[best].z - up) ? i : best), 0);
     const frame = this.drawing.gridFrame;
-    if (!frame) return { x: east * this.stretch.x, y: north * this.stretch.y, floor };
+    if (!frame) return { x: east * this.stretch.x, y: north * this.stretch.y, floor, height: up };
     const [dx, dy, cos, sin] = [(east - frame.x) / frame.resolution, (north - frame.y) / frame.resolution, Math.cos(frame.yaw), Math.sin(frame.yaw)];
-    return { x: dx * cos + dy * sin - 0.5, y: dx * sin - dy * cos - 0.5, floor };
+    return { x: dx * cos + dy * sin - 0.5, y: dx * sin - dy * cos - 0.5, floor, height: up };
   }
 
   /**

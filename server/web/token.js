@@ -4,6 +4,8 @@ import { byId, make, makeButton } from "./dom.js";
 const KEY = "signpost-token";
 
 let token = "";
+// It goes only with changes, so that a mistyped one does not stop the queries.
+let adminToken = "";
 /** @type {Promise<boolean> | null} */
 let asking = null;
 let declined = false;
@@ -33,8 +35,8 @@ function takeFromLink() {
 takeFromLink();
 addEventListener("hashchange", takeFromLink);
 
-export function currentToken() {
-  return token;
+export function currentToken(forChange = false) {
+  return (forChange && adminToken) || token;
 }
 
 export function isAskingForToken() {
@@ -58,7 +60,8 @@ export function askForToken(admin) {
   return (asking ??= new Promise((resolve) => {
     const input = Object.assign(document.createElement("input"), { id: "token", type: "password", required: true, pattern: " *[!-~]+ *" });
     const dialog = document.createElement("dialog");
-    const question = admin ? "This needs the admin token" : token ? "That token is not valid. Enter another" : "Enter the query token. This browser keeps it";
+    const adminQuestion = adminToken ? "That is not the admin token. Enter it again" : "This needs the admin token";
+    const question = admin ? adminQuestion : token ? "That token is not valid. Enter another" : "Enter the query token. This browser keeps it";
     const form = make("form", "", make("label", "", question, input), make("button", "primary", "Continue"), makeButton("Cancel", () => dialog.close()));
     form.addEventListener("submit", (event) => {
       event.preventDefault();
@@ -66,8 +69,8 @@ export function askForToken(admin) {
     });
     dialog.addEventListener("close", () => {
       const given = dialog.returnValue === "given";
-      if (given) token = input.value.trim();
-      if (given && !admin) keep(token);
+      if (admin) adminToken = given ? input.value.trim() : "";
+      else if (given) keep(input.value.trim());
       declined = !given && !admin;
       asking = null;
       dialog.remove();

@@ -9,52 +9,13 @@ from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 
 from harness import eventually
-from page import HOSTILE, PageTest
+from page import HOSTILE
+from viewer_page import ADMIN_TOKEN, QUERY_TOKEN, ViewerPage
+
+CANYON = ((0.5, 47.5), (63.5, 0.5))
 
 
-class Viewer(PageTest):
-    def open(self, name="demo-dungeon"):
-        self.browser.get(f"http://{self.server.http}/?map={name}")
-        eventually(lambda: self.texts("#report > *"))
-        self.picture()
-
-    def upload(self, name, text, *flags):
-        with open(self.server.path("upload"), "w") as file:
-            file.write(text)
-        self.server.cli("upload", name, self.server.path("upload"), *flags)
-
-    def element(self, name):
-        return self.browser.find_element("id", name)
-
-    def facts(self, name):
-        return dict(zip(self.texts(f"#{name}-facts dt"), self.texts(f"#{name}-facts dd")))
-
-    def await_fact(self, name, term, text=""):
-        eventually(lambda: self.facts(name).get(term, "\0").startswith(text or tuple("0123456789")))
-        return self.facts(name)[term]
-
-    def type_ends(self, start, goal):
-        for name, text in [("start", start), ("goal", goal)]:
-            self.element(name).send_keys(Keys.CONTROL, "a", Keys.NULL, text, Keys.ENTER)
-
-    def pixel_of(self, x, y):
-        """Of a cell of the demo dungeon, which is 48 by 24 and fills the canvas's width."""
-        box = self.element("canvas").rect
-        scale = (box["width"] - 72) / 48
-        middle = box["y"] + 84 + (box["height"] - 132) / 2
-        return box["x"] + 36 + (x + 0.5) * scale, middle + (y + 0.5 - 12) * scale
-
-    def mouse(self, kind, point, **more):
-        self.browser.execute_cdp_cmd("Input.dispatchMouseEvent", {
-            "type": kind, "x": point[0], "y": point[1], "button": "left", "clickCount": 1, **more})
-
-    def click(self, x, y):
-        for kind in ["mousePressed", "mouseReleased"]:
-            self.mouse(kind, self.pixel_of(x, y))
-
-    def cost(self, *arguments):
-        return json.loads(self.server.cli("path", *arguments, "--json").stdout)["cost"]
-
+class Viewer(ViewerPage):
     def test_two_clicks_give_the_route_and_a_search_replays_it(self):
         self.click(2, 2)
         self.click(45, 21)
@@ -64,20 +25,22 @@ class Viewer(PageTest):
 
         self.element("search-tab").click()
         self.await_fact("search", "Compiled", "cost " + cost)
-        self.element("step").click()
-        done, _, total = self.facts("search")["Expanded"].split()
-        self.element("step").click()
-        self.assertEqual(self.facts("search")["Expanded"], f"{int(done) + 1} of {total}")
-        self.element("finish").click()
-        self.assertEqual(self.facts("search")["Expanded"], f"{total} of {total}")
+        total = int(self.facts("search")["Expanded"].split()[-1])
+        start = self.picture()
+        for button, done in [("step", 1), ("step", 2), ("back", 1), ("finish", total),
+                             ("back", total - 1), ("rewind", 0)]:
+            self.element(button).click()
+            self.assertEqual(self.facts("search")["Expanded"], f"{done} of {total}")
+        self.assertEqual(self.picture(), start)
+        self.element("speed").send_keys(Keys.END)
+        self.element("play").click()
+        self.await_text("#play", "Replay")
         self.assertEqual(self.facts("search")["Optimal"], "guaranteed")
         self.await_text("#p99", "s")
         self.screenshot("viewer-search")
 
         Select(self.element("heuristic")).select_by_visible_text("Squared Euclidean")
         self.await_fact("search", "Optimal", "not guaranteed")
-        self.element("speed").send_keys(Keys.END)
-        self.await_text("#play", "Replay")
 
         self.element("flow-tab").click()
         self.assertGreater(int(self.await_fact("flow", "Next hops")), 400)
@@ -88,17 +51,14 @@ class Viewer(PageTest):
         self.await_fact("crowd", "Bots", "200")
         self.click(28, 3)
         self.await_text("#door-news", "Shut north door")
-        self.await_fact("crowd", "Revision", "2")
         eventually(lambda: self.facts("crowd")["Arrivals"] != "0")
         self.screenshot("viewer-crowd")
-        maps = json.loads(self.server.cli("maps", "--json").stdout)["maps"]
-        [copy] = [each["name"] for each in maps if each.get("parent")]
+        [copy] = self.copies()
         self.assertEqual(self.cost("demo-dungeon", "27,3", "29,3"), 2)
         self.assertGreater(self.cost(copy, "27,3", "29,3"), 20)
         self.click(28, 3)
         self.await_text("#door-news", "Opened north door")
-        self.element("reset-doors").click()
-        eventually(lambda: copy not in self.server.cli("maps").stdout)
+        eventually(lambda: not self.copies())
 
     def test_pans_and_zooms_by_mouse_keys_and_touch(self):
         fitted = self.picture()
@@ -132,22 +92,27 @@ class Viewer(PageTest):
         self.open("demo-warehouse")
         self.screenshot("viewer-warehouse")
 
-    def canyon_pixel(self, x, y):
-        """The demo canyon's ground is about 63 by 47, and fills the canvas's width."""
-        box = self.element("canvas").rect
-        scale = min((box["width"] - 72) / 63, (box["height"] - 132) / 47)
-        return (box["x"] + box["width"] / 2 + (x - 32) * scale,
-                box["y"] + 84 + (box["height"] - 132) / 2 - (y - 24) * scale)
-
-    def click_canyon(self, x, y):
-        for kind in ["mousePressed", "mouseReleased"]:
-            self.mouse(kind, self.canyon_pixel(x, y))
+    def test_a_range_of_heights_shows_a_sloping_storey_and_a_typed_place_is_on_it(self):
+        nodes = [{"name": f"{storey}{x}", "position": [x, (x % 2) * side, base + x / 8]}
+                 for storey, base, side in [("low", 0, 1), ("high", 5, -1)] for x in range(9)]
+        order = [node["name"] for node in nodes[:9] + nodes[:8:-1]]
+        self.upload("ramps", {"nodes": nodes, "edges": [
+            {"source": a, "target": b, "cost": 1} for a, b in zip(order, order[1:])]})
+        self.open("ramps", ((0, 1), (8, -1)))
+        self.choose("floor", "A range of heights")
+        self.element("lowest").send_keys("4")
+        self.type_ends("0,0", "low0")
+        self.await_cost("17")
+        self.assertEqual(self.element("start").get_property("value"), "0,0,5")
+        self.screenshot("viewer-heights")
+        self.click(2, 0)
+        self.assertEqual(self.element("start").get_property("value"), "high2")
 
     def test_a_click_on_a_surface_is_on_the_ground_that_is_seen(self):
-        self.open("demo-canyon")
+        self.open("demo-canyon", CANYON)
         self.assertEqual(self.texts("nav button"), ["Route", "Crowd"])
-        self.click_canyon(43, 24)
-        self.click_canyon(43, 10)
+        self.click(43, 24)
+        self.click(43, 10)
         over = float(self.await_fact("route", "Cost"))
         ends = [self.element(name).get_property("value") for name in ["start", "goal"]]
         self.assertEqual([end.split(",")[2] for end in ends], ["5", "0"])
@@ -155,8 +120,8 @@ class Viewer(PageTest):
         self.assertGreater(over, 30)
 
         Select(self.element("floor")).select_by_visible_text("Up to height 4")
-        self.click_canyon(43, 24)
-        self.click_canyon(43, 10)
+        self.click(43, 24)
+        self.click(43, 10)
         eventually(lambda: abs(float(self.await_fact("route", "Cost")) - 14) < 0.2)
         self.screenshot("viewer-surface-cut")
 
@@ -170,21 +135,19 @@ class Viewer(PageTest):
         self.screenshot("viewer-surface-island")
 
     def test_bots_walk_a_surface_and_a_click_places_an_obstacle(self):
-        self.open("demo-canyon")
+        self.open("demo-canyon", CANYON)
         self.element("crowd-tab").click()
         self.await_fact("crowd", "Bots", "200")
-        self.click_canyon(40, 14)
+        self.click(40, 14)
         self.await_text("#door-news", "Shut the ground at")
-        self.await_fact("crowd", "Revision", "2")
-        maps = json.loads(self.server.cli("maps", "--json").stdout)["maps"]
-        [copy] = [each["name"] for each in maps if each.get("parent")]
+        [copy] = self.copies()
         self.assertAlmostEqual(self.cost("demo-canyon", "36,14,0", "44,14,0"), 8, places=2)
         self.assertGreater(self.cost(copy, "36,14,0", "44,14,0"), 8.5)
         eventually(lambda: int(self.facts("crowd")["Arrivals"]) > 20)
         self.screenshot("viewer-surface-crowd")
-        self.click_canyon(40, 14)
+        self.click(40, 14)
         self.await_text("#door-news", "Opened the ground at")
-        self.assertAlmostEqual(self.cost(copy, "36,14,0", "44,14,0"), 8, places=2)
+        eventually(lambda: not self.copies())
 
     def test_a_switch_keeps_the_bots_off_each_other(self):
         for name, method in [("demo-dungeon", "PlanMoves"), ("demo-canyon", "Steer")]:
@@ -218,17 +181,14 @@ class Viewer(PageTest):
         self.await_fact("route", "Cost", "7")
         self.assertEqual(self.texts("#steps li"), [HOSTILE, "b by " + HOSTILE])
         self.assertEqual(self.texts("#report button"), ["Unlinked nodes: 1"])
+        self.press("#report button", "Unlinked")
+        eventually(lambda: self.element("start").get_property("value") == "alone")
         self.type_ends("b", "alnoe")
         self.await_text("#error", 'did you mean "alone"')
 
     def test_it_asks_for_each_token_when_it_needs_it(self):
-        self.expects_failed_requests = True
-        self.server.stop()
-        self.server.flags += (
-            "--admin-token-file", self.server.write("admin", "open-sesame-4f1a9c"),
-            "--query-token-file", self.server.write("query", "look-only-77b0e2d5"))
-        self.server.start()
-        for question, token in [("query token", "wrong"), ("not valid", "look-only-77b0e2d5")]:
+        self.restart_with_tokens()
+        for question, token in [("query token", "wrong"), ("not valid", QUERY_TOKEN)]:
             self.await_text("dialog label", question)
             self.screenshot("viewer-token")
             self.element("token").send_keys(token, Keys.ENTER)
@@ -237,11 +197,10 @@ class Viewer(PageTest):
         self.element("crowd-tab").click()
         self.await_fact("crowd", "Bots", "200")
         self.click(28, 3)
-        self.await_text("dialog label", "admin token")
-        self.element("token").send_keys("open-sesame-4f1a9c", Keys.ENTER)
+        self.give_token("admin token", ADMIN_TOKEN)
         self.await_text("#door-news", "Shut north door")
-        self.assertEqual(self.run_js("return Object.values(localStorage)"), ["look-only-77b0e2d5"])
-        self.browser.get(f"http://{self.server.http}/picker#token=open-sesame-4f1a9c")
+        self.assertEqual(self.run_js("return Object.values(localStorage)"), [QUERY_TOKEN])
+        self.browser.get(f"http://{self.server.http}/picker#token={ADMIN_TOKEN}")
         self.await_text("#map", "demo-warehouse")
         self.assertNotIn("sesame", self.browser.current_url)
 

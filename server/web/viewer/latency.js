@@ -1,7 +1,7 @@
 // The viewer: the server's own p50 and p99 for a map's queries, from its Prometheus histogram.
+import { formatTime } from "./display.js";
 import { byId } from "../dom.js";
 import { ask } from "../gateway.js";
-import { formatTime } from "./tool.js";
 
 const WINDOW_MS = 30000;
 const BUCKET = /^signpost_request_duration_seconds_bucket\{map="([^"]*)",method="(\w+)",le="([^"]+)"\} (\S+)$/gm;

@@ -4,6 +4,7 @@ import { COLOURS, PlanView } from "../plan_view.js";
 import { linesThrough } from "../scene.js";
 
 /** @import {Point, Scene, SceneNode} from "../scene.js" */
+/** @typedef {{move: (point: Point) => void, end: () => void}} Stroke */
 
 const MOST_ROUND_DOTS = 5000;
 const MOST_NAMES = 150;
@@ -32,6 +33,10 @@ export class MapView extends PlanView {
   paintOverNodes = () => {};
   /** @type {(point: Point) => void} */
   onTap = () => {};
+  /** @type {(point: Point) => Stroke | null} A stroke takes the place of a tap or a pan. */
+  onPress = () => null;
+  /** @type {{low: number, high: number} | null} If set, only what lies between them is shown. */
+  heights = null;
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
@@ -42,8 +47,55 @@ export class MapView extends PlanView {
     canvas.addEventListener("pointermove", (event) => {
       if (pressed && Math.hypot(event.clientX - pressed.clientX, event.clientY - pressed.clientY) > TAP_SLACK) pressed = null;
     });
-    canvas.addEventListener("pointerup", (event) => pressed && this.onTap(this.underPixel(event.offsetX, event.offsetY)));
+    canvas.addEventListener("pointerup", (event) => {
+      if (pressed) this.onTap(this.underPixel(event.offsetX, event.offsetY));
+      pressed = null;
+    });
+    canvas.addEventListener("pointerdown", (event) => this.beginStroke(event), { capture: true });
+    // The right button pans while a brush has the left one.
+    canvas.addEventListener("contextmenu", (event) => event.preventDefault());
     canvas.addEventListener("keydown", (event) => this.onKey(event));
+  }
+
+  /** @param {PointerEvent} press */
+  beginStroke(press) {
+    const start = this.underPixel(press.offsetX, press.offsetY);
+    const stroke = press.isPrimary && press.button === 0 && this.onPress(start);
+    if (!stroke) return;
+    press.stopImmediatePropagation();
+    const ended = new AbortController();
+    /** @type {(type: "pointermove" | "pointerup" | "pointercancel", listener: (event: PointerEvent) => void) => void} */
+    const listen = (type, listener) => this.canvas.addEventListener(type, (event) => event.pointerId === press.pointerId && listener(event), { signal: ended.signal });
+    const end = () => {
+      ended.abort();
+      stroke.end();
+    };
+    this.canvas.setPointerCapture(press.pointerId);
+    // A dialog that opens in the middle of a stroke takes the release away.
+    listen("pointermove", (event) => (event.buttons === 0 ? end() : stroke.move(this.underPixel(event.offsetX, event.offsetY))));
+    listen("pointerup", end);
+    listen("pointercancel", end);
+    stroke.move(start);
+  }
+
+  /** @param {Point} point */
+  shows(point) {
+    const { heights } = this;
+    return heights && point.height !== undefined ? point.height >= heights.low && point.height <= heights.high : super.shows(point);
+  }
+
+  /** The view holds still while a range of heights is typed, and one that is empty has a frame too. @param {Scene} scene */
+  frameFloor(scene) {
+    if (!this.heights) return super.frameFloor(scene);
+    this.fitTo(scene.points());
+    this.fittedScale = this.view.scale;
+  }
+
+  /** Zooms in, with the point in the middle. @param {Point} point */
+  closeIn(point) {
+    this.zoom((4 * this.fittedScale) / this.view.scale);
+    const [x, y] = this.onScreen(point);
+    this.pan(this.canvas.clientWidth / 2 - x, this.canvas.clientHeight / 2 - y);
   }
 
   /** @param {KeyboardEvent} event */
@@ -113,7 +165,7 @@ export class MapView extends PlanView {
       this.paintDots(nodes.filter((node) => netColour(node.net) === net), net, radius);
     }
     this.paintDots(nodes.filter((node) => node.closed), COLOURS.closed, radius + 2);
-    this.paintRings([...nodes.filter((node) => node.net < 0), ...this.unlinkedCells]);
+    this.paintRings([...nodes.filter((node) => node.net < 0 && !node.closed), ...this.unlinkedCells]);
     this.paintOverNodes(scene);
     const named = nodes.filter((node) => node.name && !this.isCovered(node)).map((node) => ({ text: node.name, point: node }));
     this.paintLabels(scene.labels, 13, 0);
@@ -175,7 +227,7 @@ export class MapView extends PlanView {
   /** It is faint if it is on another floor. @type {(point: Point | undefined, letter: string) => void} */
   paintEnd(point, letter) {
     this.pen.globalAlpha = point && this.shows(point) ? 1 : 0.4;
-    this.paintDisc(point && { ...point, floor: this.floor }, 11, letter === "A" ? COLOURS.paper : COLOURS.next, letter === "A" ? COLOURS.next : COLOURS.paper, letter);
+    this.paintDisc(point && { x: point.x, y: point.y, floor: this.floor }, 11, letter === "A" ? COLOURS.paper : COLOURS.next, letter === "A" ? COLOURS.next : COLOURS.paper, letter);
     this.pen.globalAlpha = 1;
   }
 }

@@ -1,208 +1,208 @@
-// The viewer: follows the chosen map, and hands clicks and painting to the chosen tool.
-import { crowdTool } from "./crowd_tool.js";
+// The viewer: ties the map, the tools, the unsaved changes and the uploads together.
+import { Brushes } from "./changes/brushes.js";
+import { ChangeBar } from "./changes/change_bar.js";
+import { crowdTool } from "./tools/crowd_tool.js";
+import { formatError, showNews } from "./display.js";
 import { byId, showText } from "../dom.js";
-import { flowTool } from "./flow_tool.js";
-import { call } from "../gateway.js";
+import { Doors } from "./changes/doors.js";
+import { Draft } from "./changes/draft.js";
+import { FloorChooser } from "./floor_chooser.js";
+import { flowTool } from "./tools/flow_tool.js";
+import { call, Unavailable } from "../gateway.js";
 import { showLatency } from "./latency.js";
-import { showReport, showState } from "./map_panel.js";
+import { MapChooser } from "./map_chooser.js";
+import { MapFollower } from "./map_follower.js";
 import { MapView } from "./map_view.js";
-import { ALL_FLOORS } from "../plan_view.js";
-import { PrivateCopy } from "./private_copy.js";
-import { routeTool } from "./route_tool.js";
-import { Scene } from "../scene.js";
-import { searchTool } from "./search_tool.js";
-import { Latest, placeIn } from "./tool.js";
+import { nodeText, placeIn, placeTextAt, positionText, withHeight } from "./places.js";
+import { PrivateCopy } from "./changes/private_copy.js";
+import { makeReport } from "./report.js";
+import { routeTool } from "./tools/route_tool.js";
+import { searchTool } from "./tools/search_tool.js";
+import { Latest } from "./turns.js";
+import { UploadDialog } from "./upload/upload_dialog.js";
 
 /** @import {Position} from "../gateway.js" */
-/** @import {MapDetails, MapNode} from "./map_panel.js" */
-/** @import {Point} from "../scene.js" */
-/** @import {Tool} from "./tool.js" */
+/** @import {MapNode} from "./map_details.js" */
+/** @import {Point, Scene} from "../scene.js" */
+/** @import {Stage, Tool} from "./tools/tool.js" */
 
 const POLL_MS = 1000;
-const [maps, profiles, floors] = ["map", "profile", "floor"].map((id) => byId(id, HTMLSelectElement));
 const fields = ["start", "goal"].map((id) => byId(id, HTMLInputElement));
 const view = new MapView(byId("canvas", HTMLCanvasElement));
-const copy = new PrivateCopy(() => maps.value);
-const subject = () => ({ map: copy.name || maps.value, profile: profiles.value, minRevision: copy.revision });
-const stage = { view, subject, refresh, guarded, compiled: () => details?.revision !== "0", agentRadius: () => details?.surface?.agentRadius ?? 0, ends: () => ends };
+const floors = new FloorChooser(view);
+const draft = new Draft(onChanged);
+const doors = new Doors();
+const copy = new PrivateCopy(draft, doors, refresh);
+/** @type {MapChooser} */
+const chooser = new MapChooser(() => changeBar.mayDiscard(), onMapChosen);
+const follower = new MapFollower(chooser, copy, onDrawn, onChecked);
+const changeBar = new ChangeBar(follower, refresh);
+const brushes = new Brushes(view, follower, refresh);
+/** @type {Stage} */
+const stage = {
+  view,
+  subject: () => follower.subject(),
+  refresh,
+  guarded,
+  compiled: () => follower.shown?.revision !== "0",
+  agentRadius: () => follower.shown?.surface?.agentRadius ?? 0,
+  ends: () => ends,
+};
 /** @type {Record<string, Tool>} */
 const tools = { route: routeTool(stage), search: searchTool(stage), flow: flowTool(stage), crowd: crowdTool(stage, copy) };
 const markings = new Latest();
 
 let tool = tools.route;
-/** @type {MapDetails | null} */
-let details = null;
-let drawnKey = "";
-let busyDrawing = false;
 /** @type {(Position | undefined)[]} Of the start and the goal. */
 let ends = [];
+// Of the real map that the drawing was made from.
+let drawnHash = "";
+let reportKey = "";
+// Whether the tool's question went unanswered, and is to be asked again once the server answers.
+let isAnswerOwed = false;
 
-/** @param {() => Promise<unknown>} work */
+/** Shows the work's error, until some later work succeeds. @param {() => Promise<unknown>} work */
 async function guarded(work) {
   try {
     await work();
+    showText("error", "");
   } catch (error) {
-    showText("error", error instanceof Error ? error.message : `${error}`);
+    isAnswerOwed ||= error instanceof Unavailable;
+    showText("error", formatError(error));
   }
   view.repaint();
 }
 
-/**
- * Keeps the choice if it is still there.
- * @param {HTMLSelectElement} select
- * @param {string[][]} options Values and texts.
- */
-function offer(select, options) {
-  if (JSON.stringify([...select.options].map(({ value, text }) => [value, text])) === JSON.stringify(options)) return;
-  const chosen = select.value;
-  select.replaceChildren(...options.map(([value, text]) => new Option(text, value, false, value === chosen)));
-  select.disabled = options.length < 2;
+/** A failure is left to poll(), which tries again and says what is wrong. */
+function refresh() {
+  return follower.refresh().catch(() => {});
+}
+
+/** @param {string} field */
+async function locate(field) {
+  const node = placeIn(field);
+  if (!node || !view.scene) return undefined;
+  if ("position" in node) return node.position;
+  const point = "id" in node ? view.scene.pointOf(node.id) : view.scene.nodes.find(({ name }) => name === node.name);
+  if (point) return view.scene.unflatten(point);
+  if (!stage.compiled()) return undefined;
+  return call("PathService/GetNode", { ...stage.subject(), node }).then((reply) => reply.node.position, () => undefined);
 }
 
 async function update() {
-  showText("error", "");
-  const places = fields.map(({ id }) => placeIn(id));
-  const located = places.map(async (node) => {
-    if (!node || !view.scene) return undefined;
-    if ("position" in node) return node.position;
-    const point = "id" in node ? view.scene.pointOf(node.id) : view.scene.nodes.find(({ name }) => name === node.name);
-    if (point) return view.scene.unflatten(point);
-    if (!stage.compiled()) return undefined;
-    return call("PathService/GetNode", { ...subject(), node }).then((reply) => reply.node.position, () => undefined);
-  });
-  ends = await markings.of(Promise.all(located));
-  await tool.update();
+  isAnswerOwed = false;
+  ends = await markings.of(Promise.all(fields.map(({ id }) => locate(id))));
+  if (follower.shown) await tool.update();
 }
 
-/** @param {Position} position */
-function placeText({ x, y, z }) {
-  return (z === 0 && !details?.surface ? [x, y] : [x, y, z]).map((value) => Number(value.toFixed(3))).join(",");
-}
-
-/** @param {MapNode} node */
-function visit(node) {
-  fields[0].value = node.id || placeText(node.position ?? { x: 0, y: 0, z: 0 });
+/** @type {(node: MapNode, profile: string) => Promise<void>} */
+async function visit(node, profile) {
+  follower.profiles.value = profile;
+  await refresh();
+  fields[0].value = node.id ? nodeText(node) : positionText(view.scene, node.position ?? { x: 0, y: 0, z: 0 });
   fields[1].value = "";
   if (node.position && view.scene) {
     const point = view.scene.flatten(node.position);
-    if (!view.shows(point) || view.isCovered(point)) floors.value = `${(view.floor = point.floor < view.scene.floors.length ? point.floor : ALL_FLOORS)}`;
-    view.zoom((4 * view.fittedScale) / view.view.scale);
-    const [x, y] = view.onScreen(point);
-    view.pan(view.canvas.clientWidth / 2 - x, view.canvas.clientHeight / 2 - y);
+    floors.reveal(point);
+    view.closeIn(point);
   }
   guarded(update);
 }
 
-/** @param {MapDetails} map */
-async function draw(map) {
-  const drawing = map.hasPositions && (await call("PathService/GetDrawing", { ...subject(), includeNodes: true }));
-  if (map.name !== subject().map) return;
-  const scene = (view.scene = drawing ? new Scene(drawing) : null);
-  const named = scene && (scene.ground || scene.floors.length > 1) ? scene.floors.map(({ name }, i) => [`${i}`, name]) : [];
-  const all = [`${ALL_FLOORS}`, "All"];
-  offer(floors, scene?.ground ? [all, ...named.reverse()] : [...named, all]);
-  view.floor = Number(floors.value);
-  view.headroom = (map.surface?.agentHeight ?? 0) / 2 || (scene?.ground?.size ?? 0) / 1000;
-  view.unlinkedCells = scene?.cellsARow ? (map.report?.unlinkedNodes ?? []).flatMap(({ id }) => scene.pointOf(id) ?? []) : [];
+/** @param {Scene | null} scene */
+function onDrawn(scene) {
+  const map = follower.shown;
+  const hash = map ? copy.baseHash || map.hash || map.pendingHash : "";
+  if (hash !== drawnHash) tool.stop();
+  if (!drawnHash) byId("smooth", HTMLInputElement).checked = map?.hasWaypoints ?? false;
+  drawnHash = hash;
+  view.scene = scene;
+  view.headroom = (map?.surface?.agentHeight ?? 0) / 2 || (scene?.ground?.size ?? 0) / 1000;
+  if (map) floors.follow(scene);
+  else floors.reset();
+  brushes.follow();
+  document.body.classList.toggle("empty", !map);
   document.body.classList.toggle("plain", !scene);
-  document.body.classList.toggle("surface", Boolean(map.surface));
-  if (Object.keys(tools).some((name) => tool === tools[name] && !byId(`${name}-tab`).offsetParent)) choose("route");
-  byId("smooth", HTMLInputElement).disabled = !scene?.cellsARow && !map.hasWaypoints;
-  if (drawnKey === "") byId("smooth", HTMLInputElement).checked = map.hasWaypoints;
-  showText("notice", !drawing ? "This map has no positions to draw. Type two names or ids to get a route." : drawing.tooLarge ? "This map is too large to draw in full." : "");
-  showReport(map.report, visit);
-}
-
-async function refresh() {
-  const name = subject().map;
-  if (!name) return;
-  /** @type {{map: MapDetails}} */
-  const { map } = await call("MapService/GetMap", { map: name, minRevision: copy.revision });
-  if (name !== subject().map) return;
-  showState((details = map));
-  offer(profiles, [["", "Any agent"], ...map.profiles.map((profile) => [profile.name, profile.name])]);
-  const key = JSON.stringify([subject(), map.revision, map.hash || map.pendingHash]);
-  if (key === drawnKey || busyDrawing) return;
-  busyDrawing = true;
-  await draw(map).finally(() => (busyDrawing = false));
-  // If another map was chosen meanwhile, the next call draws that.
-  drawnKey = name === subject().map ? key : "";
-  // Not awaited, since a newer update may take its place.
+  document.body.classList.toggle("surface", Boolean(map?.surface));
+  if (map && !byId(`${document.body.dataset.tool}-tab`).offsetParent) choose("route");
+  byId("smooth", HTMLInputElement).disabled = !scene?.cellsARow && !map?.hasWaypoints;
+  showText("notice", map && !scene ? "This map has no positions to draw or change. Type two names or ids to get a route." : scene?.drawing.tooLarge ? "This map is too large to draw in full." : "");
   guarded(update);
 }
 
-function chooseMap() {
-  tool.stop?.();
-  markings.cancel();
+function onChecked() {
+  changeBar.show(view.scene);
+  doors.show();
+  const [report, profile] = [follower.shown?.report, follower.profiles.value];
+  // Buttons that are made anew would forget which example is next.
+  const key = JSON.stringify([report, profile, follower.shown?.hash]);
+  if (key === reportKey) return;
+  reportKey = key;
+  byId("report").replaceChildren(...makeReport(report, profile, visit));
+  const { scene } = view;
+  const own = report?.profiles.find(({ name }) => name === profile)?.report ?? report;
+  view.unlinkedCells = scene?.cellsARow ? (own?.unlinkedNodes ?? []).flatMap(({ id }) => scene.pointOf(id) ?? []) : [];
+  view.repaint();
+}
+
+function onChanged() {
+  changeBar.show(view.scene);
+  view.repaint();
+}
+
+function onMapChosen() {
+  showNews(doors.isEmpty ? "" : "The doors that you shut or opened went with the page's copy of the last map.");
   for (const field of fields) field.value = "";
-  floors.replaceChildren();
-  [view.scene, view.view.fitted, drawnKey, ends] = [null, true, "", []];
-  history.replaceState(null, "", maps.value ? `?map=${encodeURIComponent(maps.value)}` : "./");
+  draft.clear();
+  doors.clear();
+  copy.leave();
+  brushes.choose("point");
+  follower.reset();
+  view.fit();
+  refresh();
 }
 
 /** @param {string} name */
 function choose(name) {
-  tool.stop?.();
+  tool.stop();
   tool = tools[name];
   document.body.dataset.tool = name;
   for (const each of Object.keys(tools)) byId(`${each}-tab`).ariaPressed = `${each === name}`;
 }
 
-/** @type {Map<string, string>} The name that each map's metrics go under. */
-const labels = new Map();
-
-async function listMaps() {
-  /** @type {{name: string, parent: string}[]} */
-  const all = [];
-  let page = { maps: [], nextPageToken: "" };
-  do {
-    page = await call("MapService/ListMaps", { pageToken: page.nextPageToken });
-    all.push(...page.maps);
-  } while (page.nextPageToken);
-  for (const { name, parent } of all) labels.set(name, parent || name);
-  if (copy.name && drawnKey.includes(copy.name) && !all.some(({ name }) => name === copy.name)) copy.drop();
-  const before = maps.value;
-  offer(maps, all.filter(({ name }) => !PrivateCopy.isOne(name)).map(({ name }) => [name, name]));
-  const wanted = new URLSearchParams(location.search).get("map") ?? "";
-  if (!before && all.some(({ name }) => name === wanted)) maps.value = wanted;
-  if (maps.value !== before) chooseMap();
-  if (wanted && !all.some(({ name }) => name === wanted)) showText("missing", `There is no map "${wanted}".`);
-  if (!maps.value) showText("notice", 'There are no maps yet. Add one with "signpost upload NAME FILE".');
-}
-
-async function follow() {
+async function poll() {
   try {
-    await listMaps();
-    await refresh();
-    await showLatency(labels.get(maps.value) ?? "");
+    await chooser.list();
+    await follower.refresh();
+    if (isAnswerOwed) guarded(update);
+    await showLatency(chooser.labels.get(chooser.name) ?? "");
     showText("offline", "");
   } catch (error) {
-    showText("offline", `${error instanceof Error ? error.message : error} Retrying.`);
+    showText("offline", `${formatError(error)} Retrying.`);
   }
-  setTimeout(follow, document.hidden ? 10 * POLL_MS : details?.compiling ? POLL_MS / 3 : POLL_MS);
+  setTimeout(poll, document.hidden ? 10 * POLL_MS : follower.shown?.compiling ? POLL_MS / 3 : POLL_MS);
 }
 
-/**
- * What to type for the place at a point: on waypoints and surfaces, the very position.
- * @param {Scene} scene
- * @param {Point} point
- */
-function placeTextAt(scene, point) {
-  const node = view.nodeNear(point, scene.cellsARow > 0 || details?.hasWaypoints || scene.ground ? 8 : Infinity);
-  if (node) return node.name && !/^[-\d., ]+$|^name:/.test(node.name) ? node.name : node.id;
-  return placeText(scene.unflatten(scene.cellsARow > 0 ? { ...point, x: Math.round(point.x), y: Math.round(point.y) } : (view.groundAt(point) ?? point)));
+/** @type {(name: string, hash: string) => Promise<void>} */
+async function onUploaded(name, hash) {
+  follower.ownHash = hash;
+  await chooser.list();
+  await chooser.choose(name);
+  await refresh();
 }
 
 view.onTap = (/** @type {Point} */ point) => {
-  const { tap } = tool;
-  if (tap) return guarded(() => (showText("error", ""), tap(point)));
+  if (tool.tap) return tool.tap(point);
   if (!view.scene) return;
   const isGoal = tool === tools.flow || (fields[0].value !== "" && fields[1].value === "");
   fields[1].value = "";
-  fields[isGoal ? 1 : 0].value = placeTextAt(view.scene, point);
+  fields[isGoal ? 1 : 0].value = placeTextAt(view, view.scene, point, follower.shown?.hasWaypoints ?? false);
   guarded(update);
 };
-view.paintUnderNodes = (/** @type {Scene} */ scene) => tool.paintUnder?.(scene);
+view.paintUnderNodes = (/** @type {Scene} */ scene) => {
+  tool.paintUnder?.(scene);
+  brushes.paint(scene);
+};
 view.paintOverNodes = (/** @type {Scene} */ scene) => {
   tool.paintOver?.(scene);
   if (tool.tap) return;
@@ -215,19 +215,18 @@ for (const name of Object.keys(tools)) {
     guarded(update);
   });
 }
-for (const field of fields) field.addEventListener("change", () => guarded(update));
-maps.addEventListener("change", () => {
-  showText("missing", "");
-  chooseMap();
-  guarded(refresh);
-});
-profiles.addEventListener("change", () => guarded(refresh));
-floors.addEventListener("change", () => {
-  view.floor = Number(floors.value);
-  view.repaint();
-});
+for (const field of fields) {
+  field.addEventListener("input", () => showText("error", ""));
+  field.addEventListener("change", () => {
+    field.value = withHeight(view, field.value);
+    guarded(update);
+  });
+}
+follower.profiles.addEventListener("change", refresh);
+byId("dismiss").addEventListener("click", () => showNews(""));
 byId("zoom-in").addEventListener("click", () => view.zoom(1.5));
 byId("zoom-out").addEventListener("click", () => view.zoom(1 / 1.5));
 byId("zoom-fit").addEventListener("click", () => view.fit());
+new UploadDialog(onUploaded, (node, profile, map) => map === chooser.name && visit(node, profile));
 choose("route");
-follow();
+poll();

@@ -1,15 +1,14 @@
 // The viewer: bots that walk to random goals on one batch a tick, and doors to shut on them.
-import { byId, showText } from "../dom.js";
-import { call } from "../gateway.js";
+import { formatError, formatNumber, formatTime, showFacts } from "../display.js";
+import { byId, showText } from "../../dom.js";
 import { GroundCrowd } from "./ground_crowd.js";
 import { NodeCrowd } from "./node_crowd.js";
-import { COLOURS } from "../plan_view.js";
-import { formatNumber, formatTime, showFacts } from "./tool.js";
+import { COLOURS } from "../../plan_view.js";
 
-/** @import {PrivateCopy} from "./private_copy.js" */
-/** @import {Point, Scene} from "../scene.js" */
+/** @import {PrivateCopy} from "../changes/private_copy.js" */
+/** @import {Point, Scene} from "../../scene.js" */
 /** @import {Stage, Tool} from "./tool.js" */
-/** @typedef {{target: object, name: string, closed: boolean}} Door What an edit can shut. */
+/** @typedef {{target: object, name: string, isClosed: (profile: string) => Promise<boolean>}} Door What an edit can shut. */
 /**
  * @typedef {object} Crowd
  * @property {object[]} bots
@@ -17,7 +16,7 @@ import { formatNumber, formatTime, showFacts } from "./tool.js";
  * @property {number} tickMs
  * @property {number} radius Of a body, in the scene.
  * @property {(scene: Scene) => void} follow The map has a new revision.
- * @property {() => Promise<{revision: string, serverMs: number}>} step Asks the server, and moves every bot.
+ * @property {() => Promise<{serverMs: number}>} step Asks the server, and moves every bot.
  * @property {(share: number) => Point[]} points Where the bots are, this far through their step.
  * @property {(point: Point) => Promise<Door | null>} doorAt
  */
@@ -34,6 +33,8 @@ export function crowdTool(stage, copy) {
   /** @type {Crowd | null} */
   let crowd = null;
   let [tickedAt, timer] = [0, 0];
+  let taps = Promise.resolve();
+  const { doors } = copy;
   const avoid = byId("avoid", HTMLInputElement);
 
   /** @param {Crowd} own */
@@ -42,7 +43,7 @@ export function crowdTool(stage, copy) {
       const reply = await own.step();
       if (own !== crowd) return;
       tickedAt = performance.now();
-      showFacts("crowd-facts", [["Bots", `${own.bots.length}`], ["Arrivals", formatNumber(own.arrivals)], ["One batch", formatTime(reply.serverMs)], ["Revision", reply.revision]]);
+      showFacts("crowd-facts", [["Bots", `${own.bots.length}`], ["Arrivals", formatNumber(own.arrivals)], ["One batch", formatTime(reply.serverMs)]]);
     } finally {
       if (own === crowd) timer = setTimeout(() => guarded(() => tick(own)), own.tickMs);
     }
@@ -58,15 +59,53 @@ export function crowdTool(stage, copy) {
     await tick(crowd);
   }
 
-  /** @param {Point} point */
-  async function tap(point) {
-    const own = crowd;
-    const door = await own?.doorAt(point);
-    if (!door || own !== crowd) return;
-    const reply = await call("MapService/EditMap", { map: await copy.make(), edits: [{ ...door.target, closed: !door.closed }] });
-    if (copy.name) copy.revision = reply.revision;
-    showText("door-news", `${door.closed ? "Opened" : "Shut"} ${door.name} in ${formatTime(reply.serverMs)}.`);
+  /** Has the copy made with the doors as they now are, and draws it. */
+  async function applyDoors() {
     await refresh();
+    await copy.retry();
+    const { failure } = copy;
+    await refresh();
+    if (failure) throw failure;
+  }
+
+  /**
+   * @param {Door} door
+   * @returns {Promise<string>} What came of it, as the server then sees the door.
+   */
+  async function toggle({ target, name, isClosed }) {
+    const { profile } = stage.subject();
+    const isBarred = async () => profile !== "" && (await isClosed(profile));
+    const wasClosed = await isClosed("");
+    if (!wasClosed && (await isBarred())) return `Nothing changed: ${name} is open, but not to the profile "${profile}".`;
+    const edit = { target, name, closed: !wasClosed };
+    doors.toggle(edit);
+    try {
+      await applyDoors();
+    } catch (error) {
+      doors.forget([edit]);
+      throw error;
+    }
+    if ((await isClosed("")) === wasClosed) {
+      doors.forget([edit]);
+      await applyDoors();
+      return `Nothing changed: ${name} ${wasClosed ? "is closed by the map itself, by an area, or at one of its ends" : "cannot be shut"}.`;
+    }
+    if (!wasClosed) return `Shut ${name}.`;
+    return `Opened ${name}${(await isBarred()) ? `, but not to the profile "${profile}"` : ""}.`;
+  }
+
+  /** Clicks take turns, so that each sees what the last one did. @param {Point} point */
+  function tap(point) {
+    const own = crowd;
+    taps = taps.then(async () => {
+      try {
+        const door = own === crowd && (await own?.doorAt(point));
+        if (door && own === crowd) showText("door-news", await toggle(door));
+      } catch (error) {
+        showText("door-news", `Nothing changed: ${formatError(error)}`);
+      }
+    });
+    return taps;
   }
 
   function paintOver() {
@@ -80,8 +119,8 @@ export function crowdTool(stage, copy) {
 
   function stop() {
     clearTimeout(timer);
-    copy.drop();
     crowd = null;
+    showFacts("crowd-facts", []);
     showText("door-news", "");
   }
 
@@ -91,9 +130,9 @@ export function crowdTool(stage, copy) {
     guarded(update);
   });
   byId("reset-doors").addEventListener("click", () => {
-    copy.drop();
+    doors.clear();
     showText("door-news", "");
-    guarded(refresh);
+    refresh();
   });
   return { update, stop, tap, paintOver };
 }

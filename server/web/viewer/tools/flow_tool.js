@@ -1,9 +1,11 @@
 // The viewer: each node's next hop towards one goal. It asks only for as many as the screen can show.
-import { call } from "../gateway.js";
-import { COLOURS } from "../plan_view.js";
-import { formatNumber, formatTime, Latest, placeIn, showFacts } from "./tool.js";
+import { formatNumber, formatTime, showFacts } from "../display.js";
+import { call } from "../../gateway.js";
+import { placeIn } from "../places.js";
+import { COLOURS } from "../../plan_view.js";
+import { Latest } from "../turns.js";
 
-/** @import {Line, Scene} from "../scene.js" */
+/** @import {Line, Scene} from "../../scene.js" */
 /** @import {Stage, Tool} from "./tool.js" */
 
 const PIXELS_APART = 16;
@@ -33,19 +35,26 @@ export function flowTool({ view, subject, guarded, compiled }) {
     return [...new Set(ids)].filter(Boolean);
   }
 
-  const viewKey = () => JSON.stringify([view.view, view.floor]);
+  const viewKey = () => JSON.stringify([view.view, view.floor, view.heights]);
+
+  function stop() {
+    latest.cancel();
+    clearTimeout(timer);
+    hops = [];
+    showFacts("flow-facts", []);
+  }
 
   async function update() {
     const { scene } = view;
     const place = placeIn("goal");
     askedFor = viewKey();
-    if (!scene || !place || !compiled()) {
-      hops = await latest.of([]);
-      return showFacts("flow-facts", []);
-    }
+    if (!scene || !place || !compiled()) return stop();
     const starts = idsInSight(scene);
-    const { node } = await latest.of(call("PathService/GetNode", { ...subject(), node: place }));
-    const reply = await latest.of(call("PathService/BatchNextHop", { ...subject(), starts, goals: starts.map(() => node.id) }));
+    const ask = async () => {
+      const { node } = await call("PathService/GetNode", { ...subject(), node: place });
+      return call("PathService/BatchNextHop", { ...subject(), starts, goals: starts.map(() => node.id) });
+    };
+    const reply = await latest.of(ask()).finally(stop);
     hops = starts.flatMap((id, i) => {
       const [from, to] = [scene.pointOf(id), scene.pointOf(reply.nextIds[i])];
       return from && to && reply.outcomes[i] === "OUTCOME_FOUND" ? [/** @type {Line} */ ([from, to])] : [];
@@ -73,5 +82,5 @@ export function flowTool({ view, subject, guarded, compiled }) {
     view.paintLines(strokes, COLOURS.next, 1.5);
   }
 
-  return { update, stop: () => clearTimeout(timer), paintOver };
+  return { update, stop, paintOver };
 }

@@ -1,11 +1,12 @@
 // The viewer's crowd on a surface: bots that Steer leads, and round obstacles to put in their way.
-import { call } from "../gateway.js";
+import { call } from "../../gateway.js";
 
 /** @import {Crowd, Door} from "./crowd_tool.js" */
-/** @import {Position} from "../gateway.js" */
-/** @import {Ground} from "../ground.js" */
-/** @import {Point, Scene} from "../scene.js" */
+/** @import {Position} from "../../gateway.js" */
+/** @import {Ground} from "../../ground.js" */
+/** @import {Point, Scene} from "../../scene.js" */
 /** @import {Stage} from "./tool.js" */
+/** @typedef {{center: Position, radius: number}} Circle */
 
 // As shares of the level's size.
 const STRIDE = 1 / 120;
@@ -88,12 +89,17 @@ export class GroundCrowd {
     const spot = this.stage.view.groundAt(point);
     if (!spot) return null;
     const center = this.scene.unflatten(spot);
-    /** @type {{edits: {closed?: boolean, area?: {name: string, circle?: {center: Position, radius: number}}}[]}} */
-    const { edits } = await call("MapService/ListEdits", { map: this.stage.subject().map });
-    const isHit = (/** @type {{center: Position, radius: number}} */ circle) => Math.hypot(circle.center.x - center.x, circle.center.y - center.y, circle.center.z - center.z) <= circle.radius;
-    const hit = edits.find(({ closed, area }) => closed && area?.circle && isHit(area.circle))?.area;
-    if (hit) return { target: { area: { name: hit.name } }, name: hit.name, closed: true };
-    const name = `the ground at ${packed(center).map((value) => Number(value.toPrecision(6))).join(", ")}`;
-    return { target: { area: { name, circle: { center, radius: OBSTACLE_RADIUS * this.ground.size } } }, name, closed: false };
+    const isHit = (/** @type {Circle} */ circle) => Math.hypot(circle.center.x - center.x, circle.center.y - center.y, circle.center.z - center.z) <= circle.radius;
+    const hit = (await this.obstacles()).find(({ circle }) => circle && isHit(circle));
+    const name = hit?.name ?? `the ground at ${packed(center).map((value) => Number(value.toPrecision(6))).join(", ")}`;
+    const area = hit ? { name } : { name, circle: { center, radius: OBSTACLE_RADIUS * this.ground.size } };
+    return { target: { area }, name, isClosed: async () => (await this.obstacles()).some((obstacle) => obstacle.name === name) };
+  }
+
+  async obstacles() {
+    const { map, minRevision } = this.stage.subject();
+    /** @type {{edits: {closed?: boolean, area?: {name: string, circle?: Circle}}[]}} */
+    const { edits } = await call("MapService/ListEdits", { map, minRevision });
+    return edits.flatMap(({ closed, area }) => (closed && area ? [area] : []));
   }
 }

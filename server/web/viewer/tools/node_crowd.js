@@ -1,8 +1,10 @@
 // The viewer's crowd on a grid or a graph: bots that hop from node to node, and doors among those.
-import { call } from "../gateway.js";
+import { call } from "../../gateway.js";
+import { positionText } from "../places.js";
 
 /** @import {Crowd, Door} from "./crowd_tool.js" */
-/** @import {Point, Scene} from "../scene.js" */
+/** @import {Place} from "../../gateway.js" */
+/** @import {Point, Scene} from "../../scene.js" */
 /** @import {Stage} from "./tool.js" */
 
 const TICK_MS = { cells: 140, nodes: 450 };
@@ -69,8 +71,13 @@ export class NodeCrowd {
     const spread = this.scene.cellsARow > 0 ? 0.6 : 8 / this.stage.view.view.scale;
     return this.bots.flatMap(({ from, to, aside }) => {
       const [a, b] = [this.scene.pointOf(from), this.scene.pointOf(to)];
-      return a && b ? [{ x: a.x + (b.x - a.x) * share + aside[0] * spread, y: a.y + (b.y - a.y) * share + aside[1] * spread, floor: (share < 0.5 ? a : b).floor }] : [];
+      return a && b ? [{ ...(share < 0.5 ? a : b), x: a.x + (b.x - a.x) * share + aside[0] * spread, y: a.y + (b.y - a.y) * share + aside[1] * spread }] : [];
     });
+  }
+
+  /** @type {(node: Place, profile?: string) => Promise<any>} */
+  getNode(node, profile = "") {
+    return call("PathService/GetNode", { ...this.stage.subject(), profile, node });
   }
 
   /**
@@ -78,22 +85,37 @@ export class NodeCrowd {
    * @returns {Promise<Door | null>}
    */
   async doorAt(point) {
+    const id = this.stage.view.nodeNear(point, NODE_REACH_PIXELS)?.id ?? this.scene.cellAt(point.x, point.y);
+    if (!id) return this.scene.cellsARow > 0 ? null : this.edgeAt(point);
+    const { node } = await this.getNode({ id });
+    const isCell = !this.scene.nodesById.has(id);
+    // A name, or a cell's position, still means the same door on a map whose ids have changed.
+    const place = node.name ? { name: node.name } : isCell ? { position: node.position } : { id };
+    const name = node.name || (isCell ? `the cell at ${positionText(this.scene, node.position)}` : `node ${id}`);
+    return { target: { node: place }, name, isClosed: async (profile) => (await this.getNode(place, profile)).closed };
+  }
+
+  /**
+   * @param {Point} point
+   * @returns {Promise<Door | null>}
+   */
+  async edgeAt(point) {
     const { scene } = this;
     const { view, subject } = this.stage;
-    const id = view.nodeNear(point, NODE_REACH_PIXELS)?.id ?? scene.cellAt(point.x, point.y);
-    if (id) {
-      const { node, closed } = await call("PathService/GetNode", { ...subject(), node: { id } });
-      return { target: { node: { id } }, name: node.name || `node ${id}`, closed };
-    }
     const near = view.nodeNear(point, Infinity);
-    if (scene.cellsARow > 0 || !near) return null;
+    if (!near) return null;
     // The click has no height, so it takes that of the nearest node.
-    const { node } = await call("PathService/GetNode", { ...subject(), node: { id: near.id } });
-    const position = { ...scene.unflatten(point), [scene.axes[2]]: node.position[scene.axes[2]] };
-    const [match] = (await call("PathService/ClosestEdge", { ...subject(), position, includeClosed: true })).matches;
+    const position = scene.unflatten({ ...point, height: near.height });
+    const [match] = (await call("PathService/ClosestEdge", { ...subject(), profile: "", position, includeClosed: true })).matches;
     const hit = match && scene.flatten(match.point);
     if (!hit || Math.hypot(hit.x - point.x, hit.y - point.y) * view.view.scale > NODE_REACH_PIXELS) return null;
-    const { source, target, name, cost } = match.edge;
-    return { target: { edge: { source, target } }, name: name || `the edge from ${source} to ${target}`, closed: cost === "Infinity" };
+    const { source, target, name } = match.edge;
+    const ends = [source, target].map((id) => scene.nodesById.get(id)?.name || id).sort().join(" and ");
+    const isClosed = async (/** @type {string} */ profile) => {
+      /** @type {{edges: {target: string, cost: number | string}[]}} */
+      const { edges } = await this.getNode({ id: source }, profile);
+      return edges.every((edge) => edge.target !== target || edge.cost === "Infinity");
+    };
+    return { target: { edge: { source, target } }, name: `${name || "the edge"} between ${ends}`, isClosed };
   }
 }

@@ -1,11 +1,13 @@
 // The viewer: the compiled route between two places.
-import { byId, make } from "../dom.js";
-import { call } from "../gateway.js";
-import { COLOURS } from "../plan_view.js";
-import { formatNumber, formatTime, Latest, placeIn, showFacts } from "./tool.js";
+import { formatNumber, formatTime, showFacts } from "../display.js";
+import { byId, make } from "../../dom.js";
+import { call } from "../../gateway.js";
+import { placeIn } from "../places.js";
+import { COLOURS } from "../../plan_view.js";
+import { Latest } from "../turns.js";
 
-/** @import {Position} from "../gateway.js" */
-/** @import {Scene} from "../scene.js" */
+/** @import {Position} from "../../gateway.js" */
+/** @import {Scene} from "../../scene.js" */
 /** @import {Stage, Tool} from "./tool.js" */
 
 const MOST_STEPS_LISTED = 200;
@@ -20,14 +22,19 @@ export function routeTool({ view, subject, guarded, compiled, ends }) {
   /** @type {Position[]} */
   let route = [];
 
-  async function update() {
+  function stop() {
+    latest.cancel();
     route = [];
     showFacts("route-facts", []);
     byId("steps").replaceChildren();
+  }
+
+  // The old route stays until the new one is there, or it would flicker under a brush.
+  async function update() {
     const [start, goal] = [placeIn("start"), placeIn("goal")];
     const request = { ...subject(), start, goal, includePositions: true, includeNames: true, includeEdges: true };
     const ask = () => (compiled() ? call("PathService/FullPath", { ...request, smooth: smooth.checked && !smooth.disabled }) : call("PathService/Search", request));
-    const path = await latest.of(start && goal && ask());
+    const path = await latest.of(start && goal && ask()).finally(stop);
     if (!path) return;
     if (path.detail) throw new Error(path.detail);
     route = path.line?.length > 0 ? path.line : path.positions;
@@ -51,5 +58,5 @@ export function routeTool({ view, subject, guarded, compiled, ends }) {
     ends().forEach((end, i) => end && points.length > 0 && view.paintLines([[scene.flatten(end), points[i * (points.length - 1)]]], COLOURS.closed, 1.5));
   }
 
-  return { update, paintOver };
+  return { update, stop, paintOver };
 }

@@ -1,59 +1,22 @@
 // The viewer: replays a live search, one expansion at a time.
-import { byId } from "../dom.js";
-import { call } from "../gateway.js";
-import { COLOURS } from "../plan_view.js";
-import { formatNumber, formatTime, Latest, placeIn, showFacts } from "./tool.js";
+import { formatNumber, formatTime, showFacts } from "../display.js";
+import { byId } from "../../dom.js";
+import { call } from "../../gateway.js";
+import { placeIn } from "../places.js";
+import { COLOURS } from "../../plan_view.js";
+import { Replay } from "./replay.js";
+import { Latest } from "../turns.js";
 
-/** @import {Position} from "../gateway.js" */
-/** @import {Point, Scene} from "../scene.js" */
+/** @import {Position} from "../../gateway.js" */
+/** @import {Trace} from "./replay.js" */
+/** @import {Scene} from "../../scene.js" */
 /** @import {Stage, Tool} from "./tool.js" */
-/** @typedef {{nodeIds: string[], closes: boolean[], g: number[], h: number[], points: number[], truncated: boolean}} Trace */
 /** @typedef {{outcome: string, cost: number, expanded: string, guaranteedOptimal: boolean, positions: Position[], trace: Trace}} Reply */
 
 const MOST_ENTRIES = 60000;
 const OPEN_COLOUR = "#3ec28f";
 const CLOSED_COLOUR = "#b9d2f8";
 const LEAST_PIXELS_FOR_NUMBERS = 44;
-
-/** The open and closed lists at one moment of a trace. */
-class Replay {
-  /**
-   * @param {Trace} trace
-   * @param {Scene | null} scene
-   */
-  constructor(trace, scene) {
-    this.trace = trace;
-    this.entries = trace.nodeIds.map((_, i) => ({ ...(scene && trace.points.length > 0 ? scene.pointAt(trace.points, i) : { x: NaN, y: NaN, floor: 0 }), g: trace.g[i], h: trace.h[i] }));
-    this.played = 0;
-    this.expanded = 0;
-    /** @type {Map<string, Point & {g: number, h: number}>} */
-    this.open = new Map();
-    this.closed = new Map(this.open);
-    /** @type {(Point & {g: number, h: number}) | undefined} */
-    this.current = undefined;
-    this.playOpenings();
-  }
-
-  get done() {
-    return this.played === this.entries.length;
-  }
-
-  playOpenings() {
-    for (; !this.done && !this.trace.closes[this.played]; this.played++) {
-      this.closed.delete(this.trace.nodeIds[this.played]);
-      this.open.set(this.trace.nodeIds[this.played], this.entries[this.played]);
-    }
-  }
-
-  step() {
-    if (this.done) return;
-    this.current = this.entries[this.played];
-    this.open.delete(this.trace.nodeIds[this.played]);
-    this.closed.set(this.trace.nodeIds[this.played++], this.current);
-    this.expanded++;
-    this.playOpenings();
-  }
-}
 
 /**
  * @param {Stage} stage
@@ -62,14 +25,17 @@ class Replay {
 export function searchTool({ view, subject, guarded, compiled: isCompiled }) {
   const latest = new Latest();
   const [algorithm, heuristic] = [byId("algorithm", HTMLSelectElement), byId("heuristic", HTMLSelectElement)];
-  /** @type {{reply: Reply, replay: Replay, facts: string[][]} | null} */
+  /** @type {{reply: Reply, replay: Replay, facts: string[][], question: string} | null} */
   let run = null;
   let frame = 0;
+  const moment = byId("moment", HTMLInputElement);
 
   function show() {
     byId("play").textContent = frame ? "Pause" : run?.replay.done ? "Replay" : "Play";
     byId("play", HTMLButtonElement).disabled = !run;
     for (const id of ["step", "finish"]) byId(id, HTMLButtonElement).disabled = !run || run.replay.done;
+    for (const id of ["rewind", "back"]) byId(id, HTMLButtonElement).disabled = !run?.replay.expanded;
+    Object.assign(moment, { disabled: !run, max: run?.replay.length ?? 0, value: run?.replay.expanded ?? 0 });
     view.repaint();
     if (!run) return showFacts("search-facts", []);
     const { expanded, open, current, trace } = run.replay;
@@ -102,15 +68,28 @@ export function searchTool({ view, subject, guarded, compiled: isCompiled }) {
     advance();
   }
 
-  async function update() {
+  /** @param {(expanded: number) => number} target */
+  function seek(target) {
+    run?.replay.seek(target(run.replay.expanded));
+    pause();
+  }
+
+  function stop() {
+    latest.cancel();
     run = null;
     pause();
+  }
+
+  async function update() {
     heuristic.disabled = !/A_STAR|BEST_FIRST/.test(algorithm.value);
     const ends = { ...subject(), start: placeIn("start"), goal: placeIn("goal") };
     const request = { ...ends, algorithm: algorithm.value, heuristic: heuristic.disabled ? 0 : heuristic.value, maxTraceEntries: MOST_ENTRIES, includePositions: true };
     // One after the other, so that neither slows the other down.
     const both = async () => [await call("PathService/Search", request), isCompiled() && (await call("PathService/FullPath", ends))];
-    const [reply, compiled] = await latest.of(ends.start && ends.goal ? both() : []);
+    const question = JSON.stringify([ends.start, ends.goal]);
+    const before = run?.question === question ? run.replay : null;
+    const wasPlaying = before && frame;
+    const [reply, compiled] = await latest.of(ends.start && ends.goal ? both() : []).finally(stop);
     if (!reply) return;
     if (reply.detail) throw new Error(reply.detail);
     const cost = (/** @type {Reply} */ { outcome, cost }) => (outcome === "OUTCOME_UNREACHABLE" ? "unreachable" : `cost ${formatNumber(cost)}`);
@@ -119,8 +98,10 @@ export function searchTool({ view, subject, guarded, compiled: isCompiled }) {
       ["Optimal", reply.guaranteedOptimal ? "guaranteed" : "not guaranteed"],
       ["Compiled", compiled ? `${cost(compiled)}, ${formatTime(compiled.serverMs)}` : "not ready yet"],
     ];
-    run = { reply, replay: new Replay(reply.trace, view.scene), facts };
-    play();
+    run = { reply, replay: new Replay(reply.trace, view.scene), facts, question };
+    // A search between new ends waits at its start. Any other keeps its moment, to show what has changed.
+    if (before) run.replay.seek(before.done ? Infinity : before.expanded);
+    (wasPlaying ? play : show)();
   }
 
   /** @param {Scene} scene */
@@ -144,23 +125,17 @@ export function searchTool({ view, subject, guarded, compiled: isCompiled }) {
 
   for (const choice of [algorithm, heuristic]) choice.addEventListener("change", () => guarded(update));
   byId("play").addEventListener("click", () => {
-    if (run?.replay.done) run.replay = new Replay(run.reply.trace, view.scene);
+    if (run?.replay.done) run.replay.seek(0);
     (frame ? pause : play)();
   });
-  byId("step").addEventListener("click", () => {
-    run?.replay.step();
-    pause();
-  });
-  byId("finish").addEventListener("click", () => {
-    while (run && !run.replay.done) run.replay.step();
-    pause();
-  });
+  byId("rewind").addEventListener("click", () => seek(() => 0));
+  byId("back").addEventListener("click", () => seek((now) => now - 1));
+  byId("step").addEventListener("click", () => seek((now) => now + 1));
+  byId("finish").addEventListener("click", () => seek(() => Infinity));
+  moment.addEventListener("input", () => seek(() => moment.valueAsNumber));
   return {
     update,
-    stop: () => {
-      latest.cancel();
-      pause();
-    },
+    stop,
     paintUnder,
     paintOver: (scene) => run?.replay.done && view.paintRoute(run.reply.positions.map((position) => scene.flatten(position))),
   };
