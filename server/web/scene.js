@@ -31,7 +31,8 @@ export class Scene {
     /** @type {Floor[]} */
     this.floors = this.cuts?.map((z) => ({ name: `Up to height ${z}`, z, racks: [], labels: [] })) ?? (floorPlan.floors.length > 0 ? floorPlan.floors : this.floorsByHeight(nodes?.points ?? []));
     this.cells = drawing.gridRows.length > 0 ? paintCells(drawing.gridRows, drawing.gridNetRows) : null;
-    const latitude = drawing.twoWayLines[1] ?? drawing.oneWayLines[1] ?? 0;
+    // Rounded, so that the map stays where it is when its first line is closed or moved.
+    const latitude = Math.round(drawing.twoWayLines[1] ?? drawing.oneWayLines[1] ?? 0);
     const squeeze = drawing.geographic ? Math.cos((latitude * Math.PI) / 180) : 1;
     this.stretch = this.cells ? { x: 1 / drawing.tileSize, y: 1 / drawing.tileSize } : { x: squeeze, y: -1 };
 

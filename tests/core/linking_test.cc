@@ -1,4 +1,4 @@
-// Links by radius and sight, coarsening, and waypoints.
+// Links by radius and sight, painted cells and moved nodes, coarsening, and waypoints.
 #include <fmt/format.h>
 
 #include <random>
@@ -120,6 +120,62 @@ TEST(Linking, LooksPastAGridAndFollowsNodesThatMove) {
                                             .move = {{{EditTarget::Kind::kNodeId, 1}, {20, 20}}}}));
   EXPECT_EQ(LinksOf(*moved), IdPairs({{0, 2}, {1, 2}}));
   EXPECT_EQ(HashOf(*moved), HashOf(*level(20)));
+}
+
+Amendment Painting(std::vector<Amendment::Paint> paint) {
+  return {.remove = {}, .add_nodes = {}, .add_edges = {}, .paint = std::move(paint)};
+}
+
+TEST(Amendment, PaintsAsAnUploadWouldButSparesListedCells) {
+  const auto yard = [](std::string_view top) {
+    return GraphFrom(fmt::format(
+        R"({{"grid": {{"rows": ["{}", "...."], "rules": {{"terrain_costs": {{"~": 3, "=": 0.5}}}}}},
+             "nodes": [{{"id": 4, "name": "well"}}], "edges": [{{"source": 5, "target": 7}}]}})",
+        top));
+  };
+  const auto painted =
+      Must(Amend(*yard("~#.."), Painting({{.cells = {{0, 0}, {2, 0}, {0, 1}, {1, 1}, {3, 1}}},
+                                          {.cells = {{1, 0}, {2, 0}}, .cost = 0.5}})));
+  EXPECT_EQ(HashOf(*painted), HashOf(*yard("#==.")));
+}
+
+TEST(Amendment, PaintsTheGridThatBlocksLinks) {
+  const auto level = [](std::string_view row) {
+    return GraphFrom(fmt::format(
+        R"({{"nodes": [{{"id": 0, "position": [0, 0]}}, {{"id": 1, "position": [2, 0]}}],
+             "link": {{"grid": {{"rows": ["{}"]}}}}}})",
+        row));
+  };
+  const auto walled = Must(Amend(*level("..."), Painting({{.cells = {{1, 0}}}})));
+  EXPECT_TRUE(walled->edges().empty());
+  EXPECT_EQ(HashOf(*walled), HashOf(*level(".#.")));
+}
+
+TEST(Amendment, RefusesPaintThatDoesNotFit) {
+  const auto grid = GraphFrom(R"({"grid": {"rows": ["..."]}})");
+  EXPECT_THAT(Amend(*grid, Painting({{.cells = {{3, 0}}}})),
+              IsInvalid("paint[0]: the cell 3,0 is outside the grid, which is 3 by 1"));
+  EXPECT_THAT(Amend(*grid, Painting({{.cells = {{0, -1}}}})), IsInvalid("outside the grid"));
+  EXPECT_THAT(Amend(*grid, Painting({{.cells = {{0, 0}}, .cost = -1}})), IsInvalid("cost"));
+  EXPECT_THAT(Amend(*GraphFrom(R"({"nodes": [{"id": 0}]})"), Painting({{.cells = {{0, 0}}}})),
+              IsInvalid("no grid"));
+}
+
+TEST(Amendment, StretchesOnlyTheEdgesThatCostTheirLength) {
+  for (const bool geographic : {false, true}) {
+    const auto level = [&](int y) {
+      return GraphFrom(fmt::format(
+          R"({{"nodes": [{{"id": 0, "position": [0, 0]}}, {{"id": 1, "position": [4, {}]}},
+                         {{"id": 2, "position": [8, 0]}}], "geographic": {},
+               "edges": [{{"source": 0, "target": 1}}, {{"source": 1, "target": 2, "cost": 40}}]}})",
+          y, geographic));
+    };
+    Amendment move{.remove = {}, .add_nodes = {}, .add_edges = {}};
+    move.move.push_back({{EditTarget::Kind::kNodeId, 1}, {4, 0}});
+    EXPECT_NE(HashOf(*Must(Amend(*level(3), move))), HashOf(*level(0)));
+    move.move[0].stretch_edges = true;
+    EXPECT_EQ(HashOf(*Must(Amend(*level(3), move))), HashOf(*level(0)));
+  }
 }
 
 std::shared_ptr<const BuiltMap> ReadWith(

@@ -29,6 +29,7 @@ def open_browser():
 
 class PageTest(unittest.TestCase):
     expects_failed_requests = False
+    server_flags = ("--demo",)
 
     @classmethod
     def setUpClass(cls):
@@ -37,9 +38,12 @@ class PageTest(unittest.TestCase):
         cls.browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": True})
 
     def setUp(self):
-        self.server = Server("--demo")
+        self.server = Server(*self.server_flags)
         self.addCleanup(self.server.close)
         self.resize(1180, 820)
+        self.begin()
+
+    def begin(self):
         self.open()
 
     def tearDown(self):

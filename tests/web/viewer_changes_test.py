@@ -27,9 +27,9 @@ def triangle(y):
 class Changes(ViewerPage):
     # A call may reach a copy that has just been replaced.
     expects_failed_requests = True
+    server_flags = ()
 
-    def setUp(self):
-        super().setUp()
+    def begin(self):
         self.upload("yard", yard())
         self.open("yard", EXTENT)
         self.type_ends("0,0", "6,0")
@@ -88,7 +88,9 @@ class Changes(ViewerPage):
         self.element("undo").click()
         self.await_fact("search", "This search", "cost 10")
 
-        self.choose("map", "demo-level")
+        self.upload("other", "..")
+        self.await_text("#map", "other")
+        self.choose("map", "other")
         self.answer("2 cells painted", "cancel")
         eventually(lambda: self.element("map").get_property("value") == "yard")
         self.element("discard").click()
@@ -100,7 +102,7 @@ class Changes(ViewerPage):
     def test_the_copy_goes_with_the_page(self):
         self.paint_wall()
         self.assertTrue(self.state(self.copies()[-1])["expireTime"])
-        self.open()
+        self.open("yard")
         eventually(lambda: not self.copies())
 
     def test_a_dragged_node_stretches_its_edges(self):
@@ -132,7 +134,7 @@ class Changes(ViewerPage):
         self.give_token("needs the admin token", "not-the-token-000000")
         self.await_text("dialog label", "not the admin token")
         self.press("dialog[open] button", "Cancel")
-        self.await_text("#changes", "Not saved: That needs the admin token")
+        self.await_text("#changes", "Saving failed: That needs the admin token")
         self.assertEqual(self.state("yard")["revision"], "1")
 
         self.element("save").click()
@@ -148,7 +150,7 @@ class Changes(ViewerPage):
         self.call("EditMap", map="yard",
                   edits=[{"node": {"position": {"x": 3, "y": 1}}, "closed": True}])
         self.element("save").click()
-        self.await_text("#confirmation p", "ends these edits")
+        self.await_text("#confirmation p", "the closing of the cell 3,1")
         self.screenshot("viewer-conflict")
         self.answer("replaced or amended after you began", "cancel")
         self.assertEqual(self.state("yard")["editCount"], 1)

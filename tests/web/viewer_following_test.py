@@ -17,9 +17,9 @@ def hall(top="...#...", bottom="...#..."):
 
 class Following(ViewerPage):
     expects_failed_requests = True
+    server_flags = ()
 
-    def setUp(self):
-        super().setUp()
+    def begin(self):
         self.upload("hall", hall())
         self.open("hall", EXTENT)
         self.type_ends("0,0", "6,0")
@@ -37,8 +37,7 @@ class Following(ViewerPage):
         self.await_cost("6")
         self.screenshot("viewer-replaced")
 
-        for each in self.call("ListMaps")["maps"]:
-            self.call("DeleteMap", map=each["name"])
+        self.call("DeleteMap", map="hall")
         self.await_text("#missing", '"hall" was deleted')
         self.picture()
         self.assertFalse(self.run_js(

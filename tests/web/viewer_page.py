@@ -44,10 +44,10 @@ class ViewerPage(PageTest):
         """Of a point of the plan, while the view is fitted to `self.extent`."""
         box = self.element("canvas").rect
         (left, top), (right, bottom) = self.extent
-        scale = min((box["width"] - 72) / (right - left), (box["height"] - 132) / abs(bottom - top))
+        scale = min((box["width"] - 72) / (right - left), (box["height"] - 188) / abs(bottom - top))
         down = (y - (top + bottom) / 2) * (scale if bottom > top else -scale)
         return (box["x"] + box["width"] / 2 + (x - (left + right) / 2) * scale,
-                box["y"] + 84 + (box["height"] - 132) / 2 + down)
+                box["y"] + 84 + (box["height"] - 188) / 2 + down)
 
     def mouse(self, kind, point, **more):
         self.browser.execute_cdp_cmd("Input.dispatchMouseEvent", {

@@ -47,6 +47,7 @@ class Viewer(ViewerPage):
         self.screenshot("viewer-flow")
 
     def test_doors_shut_on_the_bots_but_not_on_the_live_map(self):
+        self.expects_failed_requests = True  # A tick may reach a copy that has just gone.
         self.element("crowd-tab").click()
         self.await_fact("crowd", "Bots", "200")
         self.click(28, 3)
@@ -135,6 +136,7 @@ class Viewer(ViewerPage):
         self.screenshot("viewer-surface-island")
 
     def test_bots_walk_a_surface_and_a_click_places_an_obstacle(self):
+        self.expects_failed_requests = True  # A tick may reach a copy that has just gone.
         self.open("demo-canyon", CANYON)
         self.element("crowd-tab").click()
         self.await_fact("crowd", "Bots", "200")
@@ -148,6 +150,15 @@ class Viewer(ViewerPage):
         self.click(40, 14)
         self.await_text("#door-news", "Opened the ground at")
         eventually(lambda: not self.copies())
+
+    def test_a_place_is_dragged_over_a_surface(self):
+        self.expects_failed_requests = True
+        self.open("demo-canyon", CANYON)
+        self.type_ends("camp", "20,4")
+        before = float(self.await_fact("route", "Cost"))
+        self.element("move-brush").click()
+        self.drag((4, 4), (12, 4))
+        eventually(lambda: abs(float(self.await_fact("route", "Cost")) - (before - 8)) < 0.3)
 
     def test_a_switch_keeps_the_bots_off_each_other(self):
         for name, method in [("demo-dungeon", "PlanMoves"), ("demo-canyon", "Steer")]:

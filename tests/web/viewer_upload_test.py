@@ -11,6 +11,11 @@ from viewer_page import ADMIN_TOKEN, ViewerPage
 
 class Upload(ViewerPage):
     expects_failed_requests = True
+    server_flags = ()
+
+    def begin(self):
+        self.browser.get(f"http://{self.server.http}/")
+        self.await_text("#missing", "There are no maps yet")
 
     def drop(self, files):
         paths = [self.server.write(name, text) for name, text in files.items()]
@@ -60,18 +65,19 @@ class Upload(ViewerPage):
         self.assertEqual(set(offered), flags - {"--help", "--json", "--strict"})
 
     def test_replacing_a_map_needs_a_yes_and_the_admin_token(self):
+        self.upload("arena", "....\n....\n")
         self.restart_with_tokens(query=False)
-        before = self.state("demo-dungeon")["hash"]
-        self.drop({"demo-dungeon.txt": "...\n.#.\n"})
+        before = self.state("arena")["hash"]
+        self.drop({"arena.txt": "...\n.#.\n"})
         self.element("send").click()
-        self.await_text("#confirmation p", "571 nodes")
+        self.await_text("#confirmation p", "8 nodes")
         self.screenshot("viewer-replace")
-        self.answer('Replace "demo-dungeon"?', "cancel")
+        self.answer('Replace "arena"?', "cancel")
         eventually(self.element("send").is_enabled)
-        self.assertEqual(self.state("demo-dungeon")["hash"], before)
+        self.assertEqual(self.state("arena")["hash"], before)
 
         self.element("send").click()
-        self.answer('Replace "demo-dungeon"?', "agree")
+        self.answer('Replace "arena"?', "agree")
         self.give_token("admin token", ADMIN_TOKEN)
         self.await_text("#upload-result", "as revision 2")
         self.element("close-upload").click()

@@ -41,9 +41,12 @@ import { call, Refused } from "../gateway.js";
  * @property {boolean} hasPositions
  * @property {boolean} hasWaypoints
  * @property {number} gridWidth
+ * @property {number} gridHeight
  * @property {{polygonCount: string, cornerCount: string, area: number, agentRadius: number, agentHeight: number}} [surface]
  * @property {Report} [report]
  */
+
+const MAX_EDITS_LISTED = 8;
 
 /**
  * @param {string} map
@@ -62,8 +65,10 @@ export async function getMap(map, minRevision = "0") {
 /** Of the newest upload, whether it serves or not. @param {MapDetails} map */
 export const newestHash = (map) => map.pendingHash || map.hash;
 
-/** @param {Edit} edit */
-function describeTarget({ node, edge, edgeName, tag, area }) {
+/** @type {(edit: Edit, map?: MapDetails) => string} */
+function describeTarget({ node, edge, edgeName, tag, area }, map) {
+  const cell = node && "id" in node ? Number(node.id) : -1;
+  if (map && cell >= 0 && cell < map.gridWidth * map.gridHeight) return `the cell ${cell % map.gridWidth},${Math.floor(cell / map.gridWidth)}`;
   if (node && "position" in node) return `the place ${node.position.x},${node.position.y}`;
   if (node) return "name" in node ? `"${node.name}"` : `node ${node.id}`;
   if (edge) return `the edge from ${edge.sourceName || edge.source} to ${edge.targetName || edge.target}`;
@@ -71,10 +76,12 @@ function describeTarget({ node, edge, edgeName, tag, area }) {
   return tag ? `the tag "${tag}"` : `the edge "${edgeName}"`;
 }
 
-/** @param {Edit[]} edits */
-export function describeEdits(edits) {
-  const MAX_LISTED = 8;
+/**
+ * @param {Edit[]} edits
+ * @param {MapDetails} [map] That they were made on, if that is known.
+ */
+export function describeEdits(edits, map) {
   const kindOf = (/** @type {Edit} */ { closed }) => (closed === undefined ? "a cost factor on" : closed ? "the closing of" : "the opening of");
-  const listed = edits.slice(0, MAX_LISTED).map((edit) => `${kindOf(edit)} ${describeTarget(edit)}`);
-  return listed.join(", ") + (edits.length > MAX_LISTED ? `, and ${edits.length - MAX_LISTED} more` : "");
+  const listed = edits.slice(0, MAX_EDITS_LISTED).map((edit) => `${kindOf(edit)} ${describeTarget(edit, map)}`);
+  return listed.join(", ") + (edits.length > MAX_EDITS_LISTED ? `, and ${edits.length - MAX_EDITS_LISTED} more` : "");
 }

@@ -9,6 +9,8 @@ import { linesThrough } from "../scene.js";
 const MOST_ROUND_DOTS = 5000;
 const MOST_NAMES = 150;
 const TAP_SLACK = 6;
+// The legend and the bar of unsaved changes lie there.
+const BOTTOM_MARGIN = 104;
 const KEY_STEP = 80;
 const STEPS_ACROSS_GROUND = 100;
 
@@ -113,6 +115,10 @@ export class MapView extends PlanView {
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     action();
+  }
+
+  margin() {
+    return { ...super.margin(), bottom: BOTTOM_MARGIN };
   }
 
   fit() {

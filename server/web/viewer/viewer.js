@@ -186,6 +186,7 @@ async function poll() {
 /** @type {(name: string, hash: string) => Promise<void>} */
 async function onUploaded(name, hash) {
   follower.ownHash = hash;
+  showNews(name === chooser.name && !draft.isEmpty ? "Your unsaved changes now lie on top of the upload." : "");
   await chooser.list();
   await chooser.choose(name);
   await refresh();

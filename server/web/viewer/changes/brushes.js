@@ -12,6 +12,7 @@ const UNSAVED_COLOUR = "#e09b00";
 const TERRAIN_COLOUR = "#dfd1b1";
 const NODE_REACH_PIXELS = 14;
 const MIN_PIXELS_FOR_MARKS = 8;
+const MAX_MARK_PIXELS = 12;
 
 /**
  * The cells under a square brush that goes from one point to another.
@@ -154,6 +155,7 @@ export class Brushes {
     const { view } = this;
     const [{ cells, moves }, drawn] = [this.draft.changes, this.follower.drawnChanges];
     const side = view.view.scale;
+    const mark = Math.min(side / 3, MAX_MARK_PIXELS);
     for (const [cell, cost] of cells) {
       const [x, y] = columnAndRow(cell);
       const [left, top] = view.onScreen({ x: x - 0.5, y: y - 0.5 });
@@ -162,7 +164,7 @@ export class Brushes {
         view.pen.fillRect(left, top, side, side);
       }
       view.pen.fillStyle = UNSAVED_COLOUR;
-      if (side >= MIN_PIXELS_FOR_MARKS) view.pen.fillRect(left, top, side / 3, side / 3);
+      if (side >= MIN_PIXELS_FOR_MARKS) view.pen.fillRect(left, top, mark, mark);
     }
     for (const [id, position] of moves) {
       const [from, to] = [scene.pointOf(id), scene.flatten(position)];

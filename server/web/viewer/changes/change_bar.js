@@ -62,11 +62,11 @@ export class ChangeBar {
       if (saved) {
         follower.ownHash = draft.baseHash = saved.hash;
         draft.clear();
-        const dropped = saved.droppedEdits.length > 0 ? ` That ended ${describeEdits(saved.droppedEdits)}.` : "";
+        const dropped = saved.droppedEdits.length > 0 ? ` That ended ${describeEdits(saved.droppedEdits, follower.live ?? undefined)}.` : "";
         showNews(saved.unchanged ? "The map is like this already, so there was nothing to save." : `Saved as revision ${saved.revision}.${dropped}`);
       }
     } catch (error) {
-      this.refusal = { text: `Not saved: ${formatError(error)}`, changes: draft.changes, revision: follower.live?.revision ?? "" };
+      this.refusal = { text: `Saving failed: ${formatError(error)}`, changes: draft.changes, revision: follower.live?.revision ?? "" };
     }
     draft.isSaving = false;
     this.show(this.scene);

@@ -38,7 +38,7 @@ export class PrivateCopy {
   recipe = null;
   /** @type {MapDetails | null} */
   live = null;
-  /** @type {Set<string>} All of this page's forks that are on the server. */
+  /** @type {Set<string>} All of this page's forks that may be on the server. */
   forks = new Set();
   /** Settles once the copy is up to date, or has failed. */
   update = oneAtATime(() => this.makeIfNeeded());
@@ -106,7 +106,7 @@ export class PrivateCopy {
     const { recipe, failure } = this;
     // Or the page would ask for the token at every stroke.
     if (failure instanceof Refused && failure.code === "permission_denied") return true;
-    if (!recipe || Date.now() - recipe.time > (1000 * SECONDS_TO_LIVE) / 2) return false;
+    if (!recipe || failure instanceof Unavailable || Date.now() - recipe.time > (1000 * SECONDS_TO_LIVE) / 2) return false;
     return recipe.live.revision === live.revision && recipe.changes === this.draft.changes && recipe.doorEdits === this.doors.edits;
   }
 
@@ -126,7 +126,11 @@ export class PrivateCopy {
       } catch (error) {
         this.discard(fork);
         if (this.live?.name !== live.name) return;
-        if (error instanceof Unavailable) return void (this.failure = error);
+        if (error instanceof Unavailable) {
+          // The old copy stays, and the page's next look at the server tries again.
+          this.failure = error;
+          return;
+        }
         this.fail(error, recipe);
       }
     }
@@ -151,8 +155,8 @@ export class PrivateCopy {
    */
   async make(fork, recipe) {
     const { live, changes, doorEdits } = recipe;
-    const forked = await change("MapService/ForkMap", { map: live.name, fork, ttl: `${SECONDS_TO_LIVE}s` });
     this.forks.add(fork);
+    const forked = await change("MapService/ForkMap", { map: live.name, fork, ttl: `${SECONDS_TO_LIVE}s` });
     const amended = changes === NO_CHANGES ? null : await change("MapService/AmendMap", { map: fork, ...amendmentOf(changes) });
     if (amended) await this.awaitCompile(fork, forked.revision, live.name);
     let { revision } = amended ?? forked;

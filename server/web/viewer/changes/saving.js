@@ -24,7 +24,7 @@ async function warningsAbout(live, copy) {
     copy.follow(live);
     await copy.retry();
     if (copy.failure) throw copy.failure;
-    if (copy.droppedEdits.length > 0) warnings.push(`Saving ends these edits, since their targets are gone: ${describeEdits(copy.droppedEdits)}.`);
+    if (copy.droppedEdits.length > 0) warnings.push(`Saving ends these edits, since their targets are gone: ${describeEdits(copy.droppedEdits, live)}.`);
   }
   return warnings;
 }

@@ -85,6 +85,7 @@ export class UploadDialog {
     byId("upload-result").replaceChildren(...result);
     byId("upload-fields", HTMLFieldSetElement).disabled = Boolean(this.sending);
     byId("send", HTMLButtonElement).disabled = Boolean(this.sending) || this.files.size === 0;
+    byId("send").textContent = result.length > 0 && !this.sending ? "Upload again" : "Upload";
     byId("close-upload").textContent = this.sending ? "Cancel" : "Close";
   }
 
@@ -102,6 +103,8 @@ export class UploadDialog {
     }
     this.sending = null;
     this.showResult(...result);
+    // Disabling the form took the focus away. What is left to do is to answer, or to look at the map.
+    (this.dialog.querySelector(".warning + .suggestions button") ?? byId("close-upload")).closest("button")?.focus();
   }
 
   /** Asks if a map has the name. It looks again after the answer, which may have taken long. @param {string} name */
