@@ -153,12 +153,15 @@ TEST(Amendment, PaintsTheGridThatBlocksLinks) {
 
 TEST(Amendment, RefusesPaintThatDoesNotFit) {
   const auto grid = GraphFrom(R"({"grid": {"rows": ["..."]}})");
-  EXPECT_THAT(Amend(*grid, Painting({{.cells = {{3, 0}}}})),
+  EXPECT_THAT(Amend(*grid, Painting({{.cells = {{3, 0}}}})).status(),
               IsInvalid("paint[0]: the cell 3,0 is outside the grid, which is 3 by 1"));
-  EXPECT_THAT(Amend(*grid, Painting({{.cells = {{0, -1}}}})), IsInvalid("outside the grid"));
-  EXPECT_THAT(Amend(*grid, Painting({{.cells = {{0, 0}}, .cost = -1}})), IsInvalid("cost"));
-  EXPECT_THAT(Amend(*GraphFrom(R"({"nodes": [{"id": 0}]})"), Painting({{.cells = {{0, 0}}}})),
-              IsInvalid("no grid"));
+  EXPECT_THAT(Amend(*grid, Painting({{.cells = {{0, -1}}}})).status(),
+              IsInvalid("outside the grid"));
+  EXPECT_THAT(Amend(*grid, Painting({{.cells = {{0, 0}}, .cost = -1}})).status(),
+              IsInvalid("cost"));
+  EXPECT_THAT(
+      Amend(*GraphFrom(R"({"nodes": [{"id": 0}]})"), Painting({{.cells = {{0, 0}}}})).status(),
+      IsInvalid("no grid"));
 }
 
 TEST(Amendment, StretchesOnlyTheEdgesThatCostTheirLength) {

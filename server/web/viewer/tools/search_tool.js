@@ -15,7 +15,7 @@ import { Latest } from "../turns.js";
 
 const MOST_ENTRIES = 60000;
 const OPEN_COLOUR = "#3ec28f";
-const CLOSED_COLOUR = "#b9d2f8";
+const CLOSED_COLOUR = "#8db4f2";
 const LEAST_PIXELS_FOR_NUMBERS = 44;
 
 /**
@@ -110,7 +110,10 @@ export function searchTool({ view, subject, guarded, compiled: isCompiled }) {
     const { open, closed, current } = run.replay;
     const square = scene.cellsARow > 0;
     const radius = square ? Math.max(view.view.scale / 2 - (view.view.scale > 8 ? 0.5 : -0.2), 0.6) : closed.size > 400 ? 5 : 10;
+    // Terrain shows through.
+    view.pen.globalAlpha = 0.55;
     view.paintDots([...closed.values()], CLOSED_COLOUR, radius, square || undefined);
+    view.pen.globalAlpha = 1;
     view.paintDots([...open.values()], OPEN_COLOUR, radius, square || undefined);
     if (current && !run.replay.done) view.paintDots([current], COLOURS.ink, Math.max(radius, 4), square);
     if (!square || view.view.scale < LEAST_PIXELS_FOR_NUMBERS) return;

@@ -21,7 +21,7 @@ export const FLAGS = [...SWITCHES, ...Object.keys(CHOICES), ...REPEATABLE, ...OT
 
 const QUOTED = /"[^"]*"/g;
 // A flag, and the word or the quoted text after it, which may be its value or just more of the sentence.
-const MENTION = new RegExp(`--([a-z-]+)(?: (?!--)((?:${QUOTED.source}|[^\\s"])+))?`, "g");
+const MENTION = new RegExp(`--([a-z-]+)(?:[ =](?!--)((?:${QUOTED.source}|[^\\s"])+))?`, "g");
 
 /** @param {string} text */
 const unquoted = (text) => text.replaceAll('"', "");
