@@ -31,7 +31,8 @@ export class Scene {
     /** @type {Floor[]} */
     this.floors = this.cuts?.map((z) => ({ name: `Up to height ${z}`, z, racks: [], labels: [] })) ?? (floorPlan.floors.length > 0 ? floorPlan.floors : this.floorsByHeight(nodes?.points ?? []));
     this.cells = drawing.gridRows.length > 0 ? paintCells(drawing.gridRows, drawing.gridNetRows) : null;
-    const latitude = drawing.twoWayLines[1] ?? drawing.oneWayLines[1] ?? 0;
+    // Rounded, so that the map stays where it is when its first line is closed or moved.
+    const latitude = Math.round(drawing.twoWayLines[1] ?? drawing.oneWayLines[1] ?? 0);
     const squeeze = drawing.geographic ? Math.cos((latitude * Math.PI) / 180) : 1;
     this.stretch = this.cells ? { x: 1 / drawing.tileSize, y: 1 / drawing.tileSize } : { x: squeeze, y: -1 };
 
@@ -76,9 +77,9 @@ export class Scene {
     if (this.cuts) return { x: east * this.stretch.x, y: north * this.stretch.y, floor: floorOf(up, this.cuts), height: up };
     const floor = this.floors.reduce((best, { z }, i) => (Math.abs(z - up) < Math.abs(this.floors[best].z - up) ? i : best), 0);
     const frame = this.drawing.gridFrame;
-    if (!frame) return { x: east * this.stretch.x, y: north * this.stretch.y, floor };
+    if (!frame) return { x: east * this.stretch.x, y: north * this.stretch.y, floor, height: up };
     const [dx, dy, cos, sin] = [(east - frame.x) / frame.resolution, (north - frame.y) / frame.resolution, Math.cos(frame.yaw), Math.sin(frame.yaw)];
-    return { x: dx * cos + dy * sin - 0.5, y: dx * sin - dy * cos - 0.5, floor };
+    return { x: dx * cos + dy * sin - 0.5, y: dx * sin - dy * cos - 0.5, floor, height: up };
   }
 
   /**
