@@ -253,8 +253,9 @@ class CartSearch {
     const double first_heat = kFirstHeat * coolings;
     CartExchange exchange(work_, editor_);
     const int64_t first_step = editor_.steps();
-    for (double done = 0; done < 1 && !MustStop();
-         done = static_cast<double>(editor_.steps() - first_step) / steps) {
+    while (!MustStop()) {
+      const double done = static_cast<double>(editor_.steps() - first_step) / steps;
+      if (done >= 1) break;
       const double progress = std::fmod(coolings * std::lerp(from, to, done), 1);
       const double heat = first_heat * std::pow(kLastHeat / first_heat, progress);
       exchange.Run(DrawCarts(team), heat * best_cost_ / static_cast<double>(order_count_));

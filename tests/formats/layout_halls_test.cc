@@ -1,4 +1,6 @@
 // Short aisles, obstacles, docks and staging lanes, and blocks that nearly meet.
+#include <absl/strings/str_replace.h>
+
 #include <bitset>
 #include <random>
 #include <set>
@@ -7,6 +9,7 @@
 #include "core/graph/layout_names.h"
 #include "core/map/encoding.h"
 #include "core/query/places.h"
+#include "tests/support/files.h"
 #include "tests/support/layouts.h"
 #include "tests/support/matchers.h"
 #include "tests/support/named_routes.h"
@@ -195,7 +198,10 @@ TEST(Halls, RefuseMistakesByLine) {
 
 // Stored maps and their closures rely on this.
 TEST(Halls, ALayoutWithNoneOfThisKeepsItsHash) {
-  const auto demo = Must(ReadMapAt({SIGNPOST_SOURCE_DIR "/client_examples/warehouse/layout.yaml"}));
+  const std::string text =
+      absl::StrReplaceAll(ReadFile(SIGNPOST_SOURCE_DIR "/client_examples/warehouse/layout.yaml"),
+                          {{" speed: 1,", ""}, {" speed: 2,", ""}});
+  const auto demo = Must(ReadMap({{"layout.yaml", text}}));
   EXPECT_EQ(HashOf(*demo), "04d06672fac12b2e73158da06cd97dbb90e7bcb89e387f626899c6557bf44aa9");
 }
 
