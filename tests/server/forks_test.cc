@@ -168,8 +168,11 @@ TEST_F(ForksTest, WidenTheirLabelsWhenBusyAndNarrowThemFirstWhenMemoryIsShort) {
   EXPECT_GT(Peek("f", 0).layer(LayerKind::kLabels).repair_bytes(),
             2 * narrowed.layer(LayerKind::kLabels).repair_bytes());
 
-  Squeeze(1);
-  EXPECT_TRUE(Peek("f", 0).narrowed);
+  // The widening may still hold its scratch memory, which then makes the room.
+  EXPECT_TRUE(Eventually([&] {
+    Squeeze(1);
+    return Peek("f", 0).narrowed;
+  }));
 }
 
 TEST_F(ForksTest, AgreeWithBoostThroughAreasForksAndEvictions) {

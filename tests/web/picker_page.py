@@ -71,6 +71,9 @@ class PickerTest(PageTest):
 
     def scan(self, keys, seconds_a_key=0.005):
         """The keys carry their own times, so a busy machine does not slow the scanner down."""
+        # A page takes any time from before it was loaded for zero.
+        eventually(lambda: self.run_js("return performance.now()") / 1000
+                   > len(keys) * seconds_a_key + 0.1)
         start = time.time() - len(keys) * seconds_a_key
         self.last_key_time = max(start, getattr(self, "last_key_time", 0) + 0.1)
         for key in keys:

@@ -98,7 +98,9 @@ export class Brushes {
     if (!this.draft.isEmpty || this.terrains === `${costs}`) return;
     this.terrains = `${costs}`;
     // A robot's map costs its resolution, and a coarsened one the side of its cells.
-    this.floorCost = costs.includes(1) ? 1 : (costs[0] ?? 1);
+    const usual = scene?.drawing.gridFrame?.resolution ?? 1;
+    this.floorCost = costs.includes(usual) ? usual : (costs[0] ?? usual);
+    byId("floor-brush").title = `Floor, at a cost of ${this.floorCost}`;
     this.cost.value = `${costs.find((cost) => cost > this.floorCost) ?? Number((3 * this.floorCost).toPrecision(12))}`;
   }
 
@@ -125,6 +127,8 @@ export class Brushes {
     const drawing = this.view.scene?.drawing;
     const [drawn, cell] = [drawing?.gridRows[row]?.[column], `${column},${row}`];
     if (drawn === undefined) return false;
+    const isWall = this.draft.changes.cells.has(cell) ? this.draft.changes.cells.get(cell) === null : drawn === "#";
+    if (isWall && this.brush === "terrain") return false; // Only the floor brush opens a wall.
     if (this.draft.changes.cells.has(cell)) return this.draft.changes.cells.get(cell) !== cost;
     // What has just been undone is still drawn, so the drawing does not tell what is there.
     if (this.follower.drawnChanges.cells.has(cell)) return true;
