@@ -1,4 +1,7 @@
 // The part of messages.h that is about how to read an upload, and how it was read.
+#include <utility>
+
+#include "core/base/text.h"
 #include "server/api/messages/messages.h"
 
 namespace signpost {
