@@ -22,36 +22,87 @@ bool HasExtension(const std::filesystem::path& path, std::string_view list) {
   return path.has_extension() && IsWordOf(Lower(path.extension().string()), list);
 }
 
-// The paths that a file gives for the others that it needs.
-std::vector<std::string> PathsNamedBy(const MapFile& file) {
-  const auto mentions = [&](std::string_view text) { return file.bytes.find(text) != text.npos; };
-  const bool may_be_yaml = file.bytes.size() <= kMaxOccupancyYamlBytes && mentions("image:");
-  if (!may_be_yaml && !mentions("tileset") && !mentions("template")) return {};
+// Empty unless the file is the YAML file of an occupancy map.
+std::string ImagePathIn(const MapFile& file) {
+  if (file.bytes.size() > kMaxOccupancyYamlBytes || file.bytes.find("image:") == std::string::npos)
+    return "";
   const absl::StatusOr<TextFile> text = TextFile::Decode(file.name, file.bytes);
-  if (!text.ok()) return {};
   ReaderMemory memory;
-  if (TiledKindOf(*text, memory) != TiledFileKind::kNone) return FilesNamedByTiled(*text, memory);
-  if (!may_be_yaml) return {};
-  return {ImageNamedBy(*text, memory)};
+  return text.ok() ? ImageNamedBy(*text, memory) : "";
 }
 
-// A map from a stranger may name any path, so no other kind of file is taken along.
-bool IsImageOrTiledAsset(const MapFile& file) {
-  if (IsImage(file.bytes)) return true;
+bool IsTiledAsset(const MapFile& file) {
   const absl::StatusOr<TextFile> text = TextFile::Decode(file.name, file.bytes);
   ReaderMemory memory;
   return text.ok() && TiledKindOf(*text, memory) > TiledFileKind::kMap;
 }
 
 // Files are often moved into one folder while they still name their old places.
-std::optional<std::filesystem::path> FindNamedFile(const std::filesystem::path& folder,
-                                                   std::string named) {
+std::vector<std::filesystem::path> FindNamedFiles(const std::filesystem::path& folder,
+                                                  std::string named) {
   std::ranges::replace(named, '\\', '/');
+  std::vector<std::filesystem::path> found;
   for (const std::filesystem::path& path : {folder / named, folder / BaseName(named)}) {
-    if (std::error_code unreadable; is_regular_file(path, unreadable)) return path;
+    if (std::error_code unreadable; is_regular_file(path, unreadable)) found.push_back(path);
   }
-  return std::nullopt;
+  return found;
 }
+
+// Follows links. If `yaml` is one itself, as in a ROS workspace, the folder of its target counts
+// too.
+bool IsInOrBelowFolderOf(const std::filesystem::path& yaml, const std::filesystem::path& path) {
+  std::error_code unreadable;
+  const std::filesystem::path real = canonical(path, unreadable);
+  const auto holds_it = [&](const std::filesystem::path& folder) {
+    return !folder.empty() && std::ranges::mismatch(folder, real).in1 == folder.end();
+  };
+  return holds_it(canonical(absolute(yaml, unreadable).parent_path(), unreadable)) ||
+         holds_it(canonical(yaml, unreadable).parent_path());
+}
+
+// Gathers the files of one map. A map from a stranger may name any path, so a Tiled file brings
+// only tilesets and templates, and a YAML file only an image from its own folder.
+struct GatheredFiles {
+  bool Has(std::string_view named) const {
+    return std::ranges::any_of(
+        files, [&](const MapFile& file) { return NamesSameFile(file.name, named); });
+  }
+
+  absl::Status AddIf(const std::filesystem::path& path, bool (*is_wanted)(const MapFile&)) {
+    SP_ASSIGN_OR_RETURN(MapFile file, LoadMapFile(path));
+    if (!is_wanted(file)) return absl::OkStatus();
+    files.push_back(std::move(file));
+    paths.push_back(path);
+    return absl::OkStatus();
+  }
+
+  absl::Status AddTiledAssetsOf(size_t index) {
+    ReaderMemory memory;
+    for (const std::string& named : TiledAssetsNamedBy(files[index], memory)) {
+      const auto found = FindNamedFiles(paths[index].parent_path(), named);
+      if (!found.empty() && !Has(named)) SP_RETURN_IF_ERROR(AddIf(found[0], IsTiledAsset));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status AddImageOf(size_t index) {
+    const std::string named = ImagePathIn(files[index]);
+    if (named.empty() || Has(named)) return absl::OkStatus();
+    const auto found = FindNamedFiles(paths[index].parent_path(), named);
+    if (found.empty()) return absl::OkStatus();
+    for (const std::filesystem::path& path : found) {
+      if (IsInOrBelowFolderOf(paths[index], path))
+        return AddIf(path, [](const MapFile& file) { return IsImage(file.bytes); });
+    }
+    return Invalid(
+        "{}: the image is outside this file's folder, so it is not taken along; if it is the "
+        "map's, give {} on the command line too",
+        Printable(files[index].name), Printable(found[0].string()));
+  }
+
+  std::vector<MapFile> files;
+  std::vector<std::filesystem::path> paths;  // Of each of `files`.
+};
 
 // Any other PNG in a folder of maps is only a picture.
 bool IsImageOfItsYaml(const std::filesystem::path& path) {
@@ -59,9 +110,8 @@ bool IsImageOfItsYaml(const std::filesystem::path& path) {
   for (const char* extension : {".yaml", ".yml"}) {
     const std::filesystem::path yaml = std::filesystem::path(path).replace_extension(extension);
     if (std::error_code absent; file_size(yaml, absent) > kMaxOccupancyYamlBytes) continue;
-    for (const std::string& named : PathsNamedBy(LoadMapFile(yaml).value_or(MapFile()))) {
-      if (NamesSameFile(named, path.filename().string())) return true;
-    }
+    const std::string named = ImagePathIn(LoadMapFile(yaml).value_or(MapFile()));
+    if (NamesSameFile(named, path.filename().string())) return true;
   }
   return false;
 }
@@ -113,40 +163,47 @@ std::string MapNameOf(const std::filesystem::path& path) {
 }
 
 absl::StatusOr<std::vector<MapFile>> LoadWithNamedFiles(
-    const std::vector<std::filesystem::path>& paths) {
-  std::vector<MapFile> files;
-  std::vector<std::filesystem::path> folders;
-  for (const std::filesystem::path& path : paths) {
-    SP_ASSIGN_OR_RETURN(MapFile file, LoadMapFile(path));
-    files.push_back(std::move(file));
-    folders.push_back(path.parent_path());
-  }
+    const std::vector<std::filesystem::path>& paths,
+    std::vector<std::filesystem::path>* taken_along) {
+  GatheredFiles gathered;
+  for (const std::filesystem::path& path : paths)
+    SP_RETURN_IF_ERROR(gathered.AddIf(path, [](const MapFile&) { return true; }));
   // The list grows, since a template may name a tileset in turn.
-  for (size_t i = 0; i < files.size(); ++i) {
-    for (const std::string& named : PathsNamedBy(files[i])) {
-      const auto is_it = [&](const MapFile& file) { return NamesSameFile(file.name, named); };
-      const std::optional<std::filesystem::path> path = FindNamedFile(folders[i], named);
-      if (!path || std::ranges::any_of(files, is_it)) continue;
-      SP_ASSIGN_OR_RETURN(MapFile file, LoadMapFile(*path));
-      if (!IsImageOrTiledAsset(file)) continue;
-      files.push_back(std::move(file));
-      folders.push_back(path->parent_path());
-    }
+  for (size_t i = 0; i < gathered.files.size(); ++i) {
+    SP_RETURN_IF_ERROR(gathered.AddTiledAssetsOf(i));
+    SP_RETURN_IF_ERROR(gathered.AddImageOf(i));
   }
-  return files;
+  if (taken_along != nullptr)
+    taken_along->assign(gathered.paths.begin() + std::ssize(paths), gathered.paths.end());
+  return std::move(gathered.files);
+}
+
+std::vector<std::string> TiledAssetsNamedBy(const MapFile& file, ReaderMemory& memory) {
+  const auto mentions = [&](std::string_view text) { return file.bytes.find(text) != text.npos; };
+  if (!mentions("tileset") && !mentions("template")) return {};
+  const absl::StatusOr<TextFile> text = TextFile::Decode(file.name, file.bytes);
+  if (!text.ok() || TiledKindOf(*text, memory) == TiledFileKind::kNone) return {};
+  return FilesNamedByTiled(*text, memory);
 }
 
 bool IsSharedByTiledMaps(const std::filesystem::path& path) {
   return HasExtension(path, ".tsx .tsj .tx .tj");
 }
 
-bool IsTiledMapPath(const std::filesystem::path& path) { return HasExtension(path, ".tmx .tmj"); }
+bool MayBeTiledMap(const std::filesystem::path& path) {
+  return HasExtension(path, ".tmx .tmj .json");
+}
 
 absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadMapAt(
     const std::vector<std::filesystem::path>& paths, const ReadRules& rules, Reservation* memory,
     Account* account, const BakeProgress& progress) {
-  SP_ASSIGN_OR_RETURN(std::vector<MapFile> files, LoadWithNamedFiles(paths));
-  return ReadMap(std::move(files), rules, memory, account, progress);
+  std::vector<std::filesystem::path> taken_along;
+  SP_ASSIGN_OR_RETURN(std::vector<MapFile> files, LoadWithNamedFiles(paths, &taken_along));
+  auto map = ReadMap(std::move(files), rules, memory, account, progress);
+  if (!map.ok() || account == nullptr) return map;
+  for (const std::filesystem::path& path : taken_along)
+    account->Assume(fmt::format("{} is the file that the map names", Printable(path.string())));
+  return map;
 }
 
 }  // namespace signpost

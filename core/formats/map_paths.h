@@ -3,20 +3,27 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
+#include "core/base/reader_memory.h"
 #include "core/formats/text/text_file.h"
 
 namespace signpost {
 
 // Loads the files, and the tilesets, templates and images that they name, unless one of that name
-// is among them. What cannot be found is left out, for ReadMap() to ask for. This is for a user's
-// own files, and not for a server to call on what it was sent.
+// is among them. What cannot be found is left out, for ReadMap() to ask for. Fails if an image is
+// outside the folder of its YAML file. `taken_along`, if given, gets the paths that were added.
+// This is for a user's own files, and not for a server to call on what it was sent.
 absl::StatusOr<std::vector<MapFile>> LoadWithNamedFiles(
-    const std::vector<std::filesystem::path>& paths);
+    const std::vector<std::filesystem::path>& paths,
+    std::vector<std::filesystem::path>* taken_along = nullptr);
 
-// In a folder of maps, a tileset or a template belongs to no one map. It goes with each Tiled map.
+// The paths of the tilesets and templates that a file names; none unless it is one of Tiled's.
+std::vector<std::string> TiledAssetsNamedBy(const MapFile& file, ReaderMemory& memory);
+
+// In a folder of maps, a tileset or a template belongs to no one map, but to all that name it.
 bool IsSharedByTiledMaps(const std::filesystem::path& path);
-bool IsTiledMapPath(const std::filesystem::path& path);
+bool MayBeTiledMap(const std::filesystem::path& path);
 
 }  // namespace signpost

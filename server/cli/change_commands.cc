@@ -28,8 +28,11 @@ void ShowBake(const MapOptions& options, const ProgressBar& bar) {
 absl::StatusOr<v1::UploadMapResponse> Send(const MapOptions& options,
                                            const std::vector<std::string>& paths,
                                            const ReadRules& rules) {
+  std::vector<std::filesystem::path> taken_along;
   SP_ASSIGN_OR_RETURN(const std::vector<MapFile> files,
-                      LoadWithNamedFiles({paths.begin(), paths.end()}));
+                      LoadWithNamedFiles({paths.begin(), paths.end()}, &taken_along));
+  for (const std::filesystem::path& path : taken_along)
+    fmt::print(stderr, "Sending {} too, since the map names it.\n", Printable(path.string()));
   size_t total = 0;
   for (const MapFile& file : files) {
     // Chunks that bear one name would be read as one file.

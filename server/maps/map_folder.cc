@@ -8,12 +8,20 @@
 #include "core/base/text.h"
 #include "core/formats/map_files.h"
 #include "core/formats/map_paths.h"
+#include "core/formats/text/file_names.h"
 #include "server/runtime/guarded.h"
 #include "server/runtime/pause.h"
 
 namespace signpost {
 
 namespace fs = std::filesystem;
+
+MapFolder::Files MapFolder::Reading::Used(Files listed) const {
+  std::erase_if(listed, [&](const FileState& file) {
+    return IsSharedByTiledMaps(file.path) && !named.contains(FileKeyOf(file.path.string()));
+  });
+  return listed;
+}
 
 absl::Status MapFolder::Poll() {
   SP_ASSIGN_OR_RETURN(auto scan, Scan());
@@ -22,8 +30,11 @@ absl::Status MapFolder::Poll() {
     Reading& reading = readings_[name];
     const bool settled = !last_scan_ || (*last_scan_)[name] == files;
     // The file is not to blame when the store is away, so that is tried again.
-    if (!settled || (reading.files == files && !absl::IsUnavailable(reading.status))) continue;
-    reading = {files, Guarded([&] { return Upload(name, files); })};
+    if (!settled || (reading.files == reading.Used(files) && !absl::IsUnavailable(reading.status)))
+      continue;
+    reading.named.clear();
+    reading.status = Guarded([&] { return Upload(name, files, reading.named); });
+    reading.files = reading.Used(files);
     if (!reading.status.ok())
       spdlog::error("map {}: not loaded from the folder: {}", Printable(name),
                     MessageOf(reading.status));
@@ -77,22 +88,33 @@ absl::StatusOr<std::map<std::string, MapFolder::Files>> MapFolder::Scan() const 
                  folder_.string(), error.message());
   }
   for (auto& [name, files] : maps) {
-    if (std::ranges::any_of(files, IsTiledMapPath, &FileState::path))
+    if (std::ranges::any_of(files, MayBeTiledMap, &FileState::path))
       files.insert(files.end(), shared.begin(), shared.end());
     std::ranges::sort(files);
   }
   return maps;
 }
 
-absl::Status MapFolder::Upload(const std::string& name, const Files& files) {
+absl::Status MapFolder::Upload(const std::string& name, const Files& files,
+                               std::set<std::string>& named) {
   SP_RETURN_IF_ERROR(CheckMapName(name));
   const MapWriter::Sender sender{.is_folder = true, .memory = registry_.Reserve()};
   // Only the files that the scan has listed are opened, and no path that one of them names.
   std::vector<MapFile> loaded;
-  for (const FileState& file : files) {
-    SP_RETURN_IF_ERROR(sender.memory->Grow(kFileCopies * file.size, "reading the file"));
-    SP_ASSIGN_OR_RETURN(MapFile bytes, LoadMapFile(file.path));
+  Files waiting = files;
+  const auto is_wanted = [&](const FileState& file) {
+    return !IsSharedByTiledMaps(file.path) || named.contains(FileKeyOf(file.path.string()));
+  };
+  // The search starts over after each file, since a template may name a tileset in turn.
+  for (auto file = std::ranges::find_if(waiting, is_wanted); file != waiting.end();
+       file = std::ranges::find_if(waiting, is_wanted)) {
+    SP_RETURN_IF_ERROR(sender.memory->Grow(kFileCopies * file->size, "reading the file"));
+    SP_ASSIGN_OR_RETURN(MapFile bytes, LoadMapFile(file->path));
+    const auto scratch = registry_.Reserve();
+    ReaderMemory memory(scratch.get());
+    for (const std::string& path : TiledAssetsNamedBy(bytes, memory)) named.insert(FileKeyOf(path));
     loaded.push_back(std::move(bytes));
+    waiting.erase(file);
   }
   Bakes::Reading reading(registry_.bakes(), name, sender);
   SP_ASSIGN_OR_RETURN(

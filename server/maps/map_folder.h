@@ -4,6 +4,7 @@
 #include <atomic>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -43,12 +44,17 @@ class MapFolder {
   };
   using Files = std::vector<FileState>;
   struct Reading {
+    // Leaves out the tilesets and templates that the map did not name.
+    Files Used(Files listed) const;
+
     Files files;
+    std::set<std::string> named;  // Tilesets and templates, found or not, by FileKeyOf().
     absl::Status status;
   };
 
   absl::StatusOr<std::map<std::string, Files>> Scan() const;
-  absl::Status Upload(const std::string& name, const Files& files);
+  // Adds to `named` the tilesets and templates that the map asks for.
+  absl::Status Upload(const std::string& name, const Files& files, std::set<std::string>& named);
 
   std::filesystem::path folder_;
   Registry& registry_;

@@ -133,6 +133,68 @@ TEST(NumberFiles, RulesForTablesAndDrawingsKeepThemSo) {
             HashOf(*GraphFrom("..#")));
 }
 
+MapFile OneEdge(const std::string& key, const std::string& direction, const std::string& data) {
+  return GraphMl(fmt::format("{}<key id='k' for='edge' {}/>", kWeightKey, key), direction,
+                 "<node id='a'/><node id='b'/><edge source='a' target='b'><data key='k'>" + data +
+                     "</data></edge>");
+}
+
+TEST(GraphMl, FollowsTheArrowsOfYed) {
+  for (const std::string source : {"none", "standard"}) {
+    for (const std::string target : {"none", "delta"}) {
+      const MapOutcome read({OneEdge(
+          "yfiles.type='edgegraphics'", "directed",
+          fmt::format("<y:Arc><y:Arrows source='{}' target='{}'/></y:Arc>", source, target))});
+      EXPECT_EQ(read.Cost("a", "b") == 9, source == "none" || target != "none");
+      EXPECT_EQ(read.Cost("b", "a") == 9, target == "none" || source != "none");
+    }
+  }
+}
+
+TEST(GraphMl, AsksAboutEachTitleThatGivesATableItsDirections) {
+  const MapFile directed = OneEdge("attr.name='directed'", "undirected", "true");
+  EXPECT_THAT(MapOutcome({directed}).status(), IsInvalid("--column one_way="));
+  EXPECT_EQ(MapOutcome({directed}, {{"column", "one_way=directed"}}).Cost("b", "a"), INFINITY);
+  EXPECT_EQ(MapOutcome({directed}, {{"direction", "two-way"}}).Cost("b", "a"), 9);
+  EXPECT_THAT(MapOutcome({OneEdge("attr.name='bidirectional'", "undirected", "false")}).status(),
+              IsInvalid("--column two_way="));
+  const MapFile both = OneEdge("attr.name='bidirectional'", "directed", "true");
+  EXPECT_THAT(MapOutcome({both}).status(), IsInvalid("--column two_way="));
+  EXPECT_EQ(MapOutcome({both}, {{"column", "two_way=bidirectional"}}).Cost("b", "a"), 9);
+}
+
+TEST(GraphMl, AnErrorListsOnlyTheFilesOwnAttributes) {
+  EXPECT_THAT(
+      MapOutcome({OneEdge("attr.name='toll'", "directed", "1")}, {{"column", "cost=fee"}}).status(),
+      IsInvalid(R"(g.graphml: the attributes of edges are "weight", "toll"; none is)"));
+}
+
+TEST(NumberFiles, AHeaderThatCountsIsNeverTakenForCells) {
+  const auto grid = [](const char* text) {
+    return MapOutcome({{"g.csv", text}}, {{"wall-values", "1"}});
+  };
+  EXPECT_THAT(grid("0,1\n0,0\n1,0").status(), IsInvalid("g.csv:1: this row counts from 0"));
+  EXPECT_EQ(grid("0.0,1\n0,0").Hash(), HashOf(*GraphFrom(".#\n..")));
+  EXPECT_EQ(grid("0,1\n0.0,0.0\n1.0,0.0").Hash(), HashOf(*GraphFrom("..\n#.")));
+  EXPECT_EQ(MapOutcome({{"m.csv", "0,1\n0,4\n4,0"}}, {{"numbers", "matrix"}}).Cost("0", "1"), 4);
+  EXPECT_EQ(MapOutcome({{"m.csv", "0,1\n4,0"}}, {{"numbers", "matrix"}}).Cost("1", "0"), 4);
+}
+
+TEST(NumberFiles, CommentsAndLastBlankRowsAreSkippedButNoOthers) {
+  const auto grid = [](const char* text) {
+    return MapOutcome({{"g.csv", text}}, {{"numbers", "costs"}});
+  };
+  EXPECT_EQ(grid("# A hall; small\n1,1\n1,1\n,\n# End").Hash(), HashOf(*GraphFrom("..\n..")));
+  EXPECT_THAT(grid("1,1,1\n,,\n1,1,1").status(), IsInvalid("g.csv:2: this row"));
+  EXPECT_THAT(grid("1 1\n# 1\n1 1").status(), IsInvalid("not a number"));
+}
+
+TEST(NumberFiles, TwoWayFillsOnlyTheGapsOfAMatrix) {
+  const MapOutcome read({{"m.csv", ",a,b,c\na,0,1,\nb,9,0,2\nc,,,0"}}, {{"direction", "two-way"}});
+  EXPECT_EQ(read.Cost("a", "c"), 3);
+  EXPECT_EQ(read.Cost("c", "a"), 11);
+}
+
 TEST(ForeignFiles, AreRefusedByName) {
   for (const auto& [text, name] : std::vector<std::pair<std::string, std::string>>{
            {"building_name: b\nlevels:\n  L1:\n    vertices: []\n", "an Open-RMF"},

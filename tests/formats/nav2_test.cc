@@ -1,7 +1,9 @@
 // Route graphs and occupancy maps, as Nav2's own tools read and save them.
 #include <png.h>
 
+#include "core/formats/map_paths.h"
 #include "tests/formats/map_outcome.h"
+#include "tests/support/files.h"
 
 namespace signpost::testing {
 namespace {
@@ -165,6 +167,39 @@ TEST(OccupancyMap, AMaskClosesTheCellsThatItLiesOver) {
   EXPECT_EQ(read("keepout.yaml").Hash(), HashOf(*OccupancyRow("254 0 254", "free_thresh: 0.25")));
   EXPECT_THAT(read("other.yaml").status(), IsInvalid("put \"keepout\" in the name"));
   EXPECT_THAT(read("speed_mask.yaml").status(), IsInvalid("Masks for speed are not read"));
+}
+
+TEST(OccupancyMap, AMaskThatClosesNothingIsRefused) {
+  const auto read = [](const std::string& pixel, const std::string& x) {
+    return MapOutcome({RosYaml("keepout.yaml", "k.pgm", "resolution: 1\norigin: [" + x + ", 0, 0]"),
+                       {"k.pgm", "P2 1 1 255\n" + pixel},
+                       RosYaml("m.yaml", "m.pgm"),
+                       {"m.pgm", "P2 2 1 255\n254 0"}})
+        .status();
+  };
+  EXPECT_THAT(read("254", "0"), IsInvalid("none of its pixels is occupied"));
+  EXPECT_THAT(read("0", "1"), IsInvalid("closed already"));
+  EXPECT_THAT(read("0", "9"), IsInvalid("miss the map's cells"));
+}
+
+TEST(OccupancyMap, OnlyAnImageInItsOwnFolderIsTakenAlong) {
+  const TempFolder folder;
+  std::filesystem::create_directories(folder / "map/images");
+  const std::filesystem::path photo = folder.Write("photo.pgm", "P2 1 1 255\n254");
+  std::filesystem::copy(photo, folder / "map/images/own.pgm");
+  std::filesystem::create_symlink(photo, folder / "map/link.pgm");
+  const auto yaml = [&](const std::string& image) {
+    return folder.Write("map/m.yaml", RosYaml("", image).bytes);
+  };
+  for (const std::string& image :
+       std::vector<std::string>{photo.string(), "../photo.pgm", "link.pgm"})
+    EXPECT_THAT(ReadMapAt({yaml(image)}).status(), IsInvalid("on the command line")) << image;
+  Must(ReadMapAt({yaml(photo.string()), photo}));
+  Account account;
+  Must(ReadMapAt({yaml("images/own.pgm")}, {}, nullptr, &account));
+  EXPECT_THAT(account.assumed(), Contains(HasSubstr("images/own.pgm")));
+  const auto tmx = folder.Write("m.tmx", "<map><tileset source='photo.pgm'/></map>");
+  EXPECT_EQ(Must(LoadWithNamedFiles({tmx})).size(), 1);
 }
 
 }  // namespace

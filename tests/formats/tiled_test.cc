@@ -131,7 +131,8 @@ TEST(Tiled, StaggeredCellsAreLinkedToThoseThatTheyTouch) {
 TEST(Tiled, AsksWhichTilesAreWalls) {
   const MapFile bare{"m.tmx", R"(<map orientation="orthogonal" width="3" height="1">)" +
                                   CsvLayer("1,2,0") + CsvLayer("5,0,0", "Trees") + "</map>"};
-  EXPECT_THAT(MapOutcome({bare}).status(), IsInvalid("the tiles are 1, 2, 5"));
+  EXPECT_THAT(MapOutcome({bare}).status(),
+              IsInvalid("global ids of the tiles are 1 in 1 cell, 2 in 1 cell, 5"));
   EXPECT_EQ(MapOutcome({bare}, {{"wall-values", "0,2"}}).Hash(), HashOf(*GraphFrom(".##")));
   EXPECT_EQ(MapOutcome({bare}, {{"wall-layer", "Trees"}}).Hash(), HashOf(*GraphFrom("#..")));
   EXPECT_THAT(MapOutcome({bare}, {{"wall-layer", "Tree"}}).status(), IsInvalid("no layer"));
@@ -191,6 +192,50 @@ TEST(Tiled, DataIsNeverUnpackedPastItsLayerOrTheBudget) {
                 IsError(Code::kResourceExhausted, "m.tmx"));
   }
   EXPECT_THAT(MapOutcome({Tmx(2, 2, CsvLayer("1,1,1"))}).status(), IsInvalid("has 3 tiles"));
+}
+
+MapFile RowOfTiles(const std::string& tiles, const std::string& layers) {
+  return {"m.tmx", R"(<map orientation="orthogonal" width="3" height="1"><tileset tilecount="6">)" +
+                       tiles + "</tileset>" + layers + "</map>"};
+}
+
+TEST(Tiled, TheQuestionListsTheCommonestTileFirst) {
+  EXPECT_THAT(MapOutcome({RowOfTiles("", CsvLayer("1,4,4"))}).status(),
+              IsInvalid("4 in 2 cells, 1 in 1 cell"));
+}
+
+TEST(Tiled, OtherMarksAreWallsOrAQuestion) {
+  const auto read = [](const std::string& layers, const MapOutcome::FlagList& flags = {}) {
+    return MapOutcome({RowOfTiles(R"(<tile id="1" type="Wall"/><tile id="2" class="WallTorch"/>
+        <tile id="3"><properties><property name="ge_collide" value="true"/></properties></tile>
+        <tile id="4"><properties><property name="collide_up" value="true"/></properties></tile>)",
+                                  layers)},
+                      flags);
+  };
+  const std::string parted = HashOf(*GraphFrom(".#."));
+  EXPECT_EQ(read(CsvLayer("2,1,4")).Hash(), HashOf(*GraphFrom("#.#")));
+  EXPECT_EQ(
+      read("<objectgroup><object class='wall' x='1' width='1' height='1'/></objectgroup>").Hash(),
+      parted);
+  EXPECT_EQ(read(R"(<objectgroup><object name="rock" x="1.5" y="0.5"><point/><properties>
+      <property name="collides" value="true"/></properties></object></objectgroup>)")
+                .Hash(),
+            parted);
+  EXPECT_THAT(read(CsvLayer("1,3,1")).status(), IsInvalid("id 3 has the mark \"WallTorch\""));
+  EXPECT_THAT(read(CsvLayer("1,5,1")).status(), IsInvalid("\"collide_up\""));
+  EXPECT_EQ(read(CsvLayer("3,2,5"), {{"wall-values", "none"}}).Hash(), parted);
+  EXPECT_THAT(read(CsvLayer("1,7,1")).status(), IsInvalid("no tileset has the tile"));
+  EXPECT_EQ(read(CsvLayer("1,7,1"), {{"wall-values", "7"}}).Hash(), parted);
+}
+
+TEST(Tiled, EachUseOfATemplateIsChargedForItsText) {
+  std::string objects;
+  for (int i = 0; i < 200; ++i) objects += "<object template='p.tx'/>";
+  const MapFile padded{"p.tx", "<template><object name='" + std::string(1'000'000, ' ') +
+                                   "'><polygon points='0,0 1,1'/></object></template>"};
+  EXPECT_THAT(
+      MapOutcome({Tmx(1, 1, "<objectgroup>" + objects + "</objectgroup>"), padded}).status(),
+      IsError(Code::kResourceExhausted, "docs/tiled.md"));
 }
 
 }  // namespace

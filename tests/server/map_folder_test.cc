@@ -64,5 +64,16 @@ TEST_F(MapFolderTest, AnOldFileDoesNotRetryAFailedCompile) {
   EXPECT_EQ(Settled().newest.revision, 1);
 }
 
+TEST_F(MapFolderTest, ATiledMapGetsOnlyTheFilesThatItNames) {
+  maps_.Write("m.json", R"({"orientation": "orthogonal", "width": 2, "height": 1,
+      "tilesets": [{"source": "sets/t.tsx"}], "layers": [{"type": "tilelayer", "data": [1, 1]}]})");
+  maps_.Write("other.tsx", "");
+  PollTwice();
+  EXPECT_EQ(follower_->BadMaps().size(), 1);
+  maps_.Write("t.tsx", R"(<tileset><tile id="1" type="Wall"/></tileset>)");
+  PollTwice();
+  EXPECT_THAT(follower_->BadMaps(), IsEmpty());
+}
+
 }  // namespace
 }  // namespace signpost::testing

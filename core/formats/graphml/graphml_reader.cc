@@ -7,6 +7,7 @@
 #include <map>
 
 #include "core/base/text.h"
+#include "core/formats/readers/edge_directions.h"
 #include "core/formats/sheets/table.h"
 #include "core/formats/text/xml_file.h"
 
@@ -53,6 +54,11 @@ class ElementTable {
 // The attributes that a file declares for one kind of element. Their text is in the XML tree.
 struct GraphAttributes {
   bool Has(std::string_view title) const { return std::ranges::count(titles, title) > 0; }
+  std::string Describe(std::string_view owners) const {
+    if (titles.empty()) return fmt::format("{} have no attributes", owners);
+    return fmt::format("the attributes of {} are {}", owners,
+                       ListTitles({titles.begin(), titles.end()}));
+  }
 
   std::vector<std::string_view> titles;
   std::vector<std::string_view> defaults;
@@ -60,13 +66,43 @@ struct GraphAttributes {
   std::map<std::string_view, std::optional<size_t>> places;
 };
 
+struct WrittenTables {
+  TableRules rules;  // By which to read them.
+  std::string node_attributes;
+  std::string edge_attributes;
+};
+
+// An attribute of edges whose title a table would take for a direction.
+struct DirectionAttribute {
+  bool SaysTwoWay(std::string_view value) const {
+    if (role == "direction") return ParseWay(value) == Way::kBoth;
+    return ParseFlag(value) == (role == "two_way");
+  }
+
+  std::string_view title;
+  std::string_view role;
+  size_t place;
+};
+
+// yEd calls every graph directed, and shows an edge's direction by its arrowheads alone.
+std::optional<Way> WayOfArrows(pugi::xml_node edge) {
+  const pugi::xml_node arrows =
+      edge.find_node([](pugi::xml_node each) { return LocalName(each.name()) == "Arrows"; });
+  if (arrows.empty()) return std::nullopt;
+  const auto has_head = [&](const char* end) {
+    return std::string_view(arrows.attribute(end).as_string("none")) != "none";
+  };
+  if (has_head("source") == has_head("target")) return Way::kBoth;
+  return has_head("target") ? Way::kForwards : Way::kBackwards;
+}
+
 class GraphMlReader {
  public:
   GraphMlReader(const XmlFile& xml, ReaderInput& in)
       : xml_(xml), in_(in), file_(*in.file), rules_(in.table_rules) {}
 
-  // Adds the two tables to the input, and returns the rules by which to read them.
-  absl::StatusOr<TableRules> WriteTables() && {
+  // Adds the two tables to the input.
+  absl::StatusOr<WrittenTables> WriteTables() && {
     SP_RETURN_IF_ERROR(FindGraph());
     SP_ASSIGN_OR_RETURN(const GraphAttributes of_graph, ReadKeys("graph"));
     SP_ASSIGN_OR_RETURN(const GraphAttributes of_nodes, ReadKeys("node"));
@@ -79,7 +115,7 @@ class GraphMlReader {
     SP_RETURN_IF_ERROR(WriteNodes(of_nodes, crs));
     SP_RETURN_IF_ERROR(WriteEdges(of_edges, /*is_osmnx=*/!crs.empty() && of_edges.Has("osmid")));
     if (rules_.decimal == TableRules::Decimal::kUnset) rules_.decimal = TableRules::Decimal::kPoint;
-    return std::move(rules_);
+    return WrittenTables{std::move(rules_), of_nodes.Describe("nodes"), of_edges.Describe("edges")};
   }
 
  private:
@@ -122,7 +158,7 @@ class GraphMlReader {
         continue;
       }
       // The elements themselves say these.
-      if (IsWordOf(FoldKeyword(title), "id source target u v key directed")) {
+      if (IsWordOf(FoldKeyword(title), "id source target u v key")) {
         in_.draft.account().PassOver(
             fmt::format("{}: the {} attribute {}", file_.name(), kind, Quote(title)));
         continue;
@@ -173,11 +209,10 @@ class GraphMlReader {
     return absl::OkStatus();
   }
 
-  // An undirected graph keeps no order of an edge's ends, so an attribute that calls the edge
-  // one-way does not say for certain which way.
-  absl::StatusOr<bool> IsDirected(pugi::xml_node edge, std::string_view direction_title) const {
+  absl::StatusOr<bool> IsDirected(pugi::xml_node edge, std::optional<Way> arrows) const {
     if (const auto given = in_.table_rules.direction; given != TableRules::Direction::kUnset)
       return given == TableRules::Direction::kOneWay;
+    if (arrows) return arrows != Way::kBoth;
     const std::string_view usual = graph_.attribute("edgedefault").value();
     std::optional<bool> directed;
     if (usual == "directed" || usual == "undirected") directed = usual == "directed";
@@ -188,21 +223,33 @@ class GraphMlReader {
           "{}: neither the edge's \"directed\" nor the graph's \"edgedefault\" says which way it "
           "leads; give --direction one-way or --direction two-way",
           Place(edge));
-    if (*directed || direction_title.empty()) return *directed;
+    return *directed;
+  }
+
+  // An undirected graph keeps no order of an edge's ends, so an attribute that calls the edge
+  // one-way does not say for certain which way.
+  absl::Status AskAbout(const DirectionAttribute& attribute, std::string_view value,
+                        pugi::xml_node edge, bool directed) const {
+    if (in_.table_rules.direction != TableRules::Direction::kUnset) return absl::OkStatus();
+    // OSMnx writes an edge for each direction of a street whose "oneway" is false.
+    if (directed && (attribute.title == "oneway" || !attribute.SaysTwoWay(value)))
+      return absl::OkStatus();
     return Invalid(
-        "{0}: the edge is undirected, but edges have the attribute {1}; if that marks those that "
-        "lead only from source to target give --column {2}={1}, or else --direction two-way",
-        Place(edge), Quote(direction_title),
-        FoldKeyword(direction_title) == "direction" ? "direction" : "one_way");
+        "{0}: the edge is {1}, but edges have the attribute {2}; if that says which lead only from "
+        "source to target give --column {3}={2}, or else --direction {4}",
+        Place(edge), directed ? "directed" : "undirected", Quote(attribute.title), attribute.role,
+        directed ? "one-way" : "two-way");
   }
 
   absl::Status WriteEdges(const GraphAttributes& attributes, bool is_osmnx) {
     constexpr std::array kDirectionRoles = {"one_way", "two_way", "direction"};
     const bool adds_directed = std::ranges::all_of(
         kDirectionRoles, [&](const char* role) { return rules_.columns[role].empty(); });
-    std::string_view direction_title;
-    for (const std::string_view title : attributes.titles) {
-      if (IsWordOf(FoldKeyword(title), "oneway isoneway direction")) direction_title = title;
+    std::vector<DirectionAttribute> directions;
+    for (size_t place = 0; place < attributes.titles.size(); ++place) {
+      const std::string_view title = attributes.titles[place];
+      if (const auto role = DirectionRoleOf(title); !role.empty())
+        directions.push_back({title, role, place});
     }
     // With the titles of OSMnx's own tables, its lists of widths are read as they are there.
     const std::string source = rules_.columns["source"] = is_osmnx ? "u" : "source";
@@ -210,25 +257,34 @@ class GraphMlReader {
     std::vector<std::string_view> titles = attributes.titles;
     titles.insert(titles.begin(), {source, target});
     if (adds_directed) {
-      titles.emplace_back("directed");
-      rules_.columns["one_way"] = "directed";
+      titles.emplace_back(attributes.Has("directed") ? "<edge directed>" : "directed");
+      rules_.columns["one_way"] = titles.back();
       rules_.direction = TableRules::Direction::kTwoWay;  // Every row says, so nothing is asked.
     }
     if (is_osmnx) titles.emplace_back("key");
 
     ElementTable table(in_.draft.reader_memory());
     SP_RETURN_IF_ERROR(table.AddRow(titles, 1));
+    bool has_arrows = false;
     for (const pugi::xml_node edge : graph_) {
       if (!Is(edge, "edge")) continue;
       SP_ASSIGN_OR_RETURN(std::vector<std::string_view> cells, ValuesOf(edge, attributes));
-      cells.insert(cells.begin(),
-                   {edge.attribute("source").value(), edge.attribute("target").value()});
+      std::array<std::string_view, 2> ends = {edge.attribute("source").value(),
+                                              edge.attribute("target").value()};
       if (adds_directed) {
-        SP_ASSIGN_OR_RETURN(const bool directed, IsDirected(edge, direction_title));
+        const std::optional<Way> arrows = WayOfArrows(edge);
+        if (arrows == Way::kBackwards) std::swap(ends[0], ends[1]);
+        has_arrows |= arrows.has_value();
+        SP_ASSIGN_OR_RETURN(const bool directed, IsDirected(edge, arrows));
+        for (const DirectionAttribute& attribute : directions)
+          SP_RETURN_IF_ERROR(AskAbout(attribute, cells[attribute.place], edge, directed));
         cells.emplace_back(directed ? "1" : "0");
       }
+      cells.insert(cells.begin(), ends.begin(), ends.end());
       SP_RETURN_IF_ERROR(At(file_.name(), table.AddRow(cells, xml_.LineOf(edge))));
     }
+    if (has_arrows && in_.table_rules.direction == TableRules::Direction::kUnset)
+      in_.draft.account().Assume("an edge with one arrowhead is one-way, and any other two-way");
     in_.tables.push_back({file_.name(), std::move(table).Take()});
     return absl::OkStatus();
   }
@@ -240,16 +296,29 @@ class GraphMlReader {
   pugi::xml_node graph_;
 };
 
-absl::StatusOr<TableRules> WriteGraphAsTables(ReaderInput& in) {
+absl::StatusOr<WrittenTables> WriteGraphAsTables(ReaderInput& in) {
   SP_ASSIGN_OR_RETURN(const XmlFile xml, XmlFile::Parse(*in.file, in.draft.reader_memory()));
   return GraphMlReader(xml, in).WriteTables();
+}
+
+// An error that starts with Table::DescribeHeader() lists columns that the user never wrote.
+absl::Status WithAttributesForColumns(const absl::Status& error, const std::string& file,
+                                      const WrittenTables& tables) {
+  const std::string message(MessageOf(error));
+  const std::string start = file + R"(:1: the columns are "", )";
+  const size_t end = std::min(message.find("\"; "), message.find(" more; "));
+  if (!message.starts_with(start) || end == message.npos) return error;
+  const bool is_of_nodes = message.starts_with(start + R"("id")");
+  return Error(error.code(), "{}: {}{}", file,
+               is_of_nodes ? tables.node_attributes : tables.edge_attributes,
+               message.substr(message.find(';', end)));
 }
 
 }  // namespace
 
 absl::Status ReadGraphMl(ReaderInput& in) {
-  SP_ASSIGN_OR_RETURN(const TableRules rules, WriteGraphAsTables(in));
-  return ReadNetwork(rules, in);
+  SP_ASSIGN_OR_RETURN(const WrittenTables tables, WriteGraphAsTables(in));
+  return WithAttributesForColumns(ReadNetwork(tables.rules, in), in.file->name(), tables);
 }
 
 }  // namespace signpost

@@ -27,8 +27,9 @@ class MatrixReader {
     for (size_t a = 0; a < size_; ++a) {
       for (size_t b = a + 1; b < size_; ++b) {
         const bool is_even = Cost(a, b) == Cost(b, a);
-        SP_RETURN_IF_ERROR(AddEdge(a, b, !is_even && !is_mirrored_));
-        if (!is_even) SP_RETURN_IF_ERROR(AddEdge(b, a, !is_mirrored_));
+        const bool fills_gap = is_mirrored_ && (!Cost(a, b) || !Cost(b, a));
+        SP_RETURN_IF_ERROR(AddEdge(a, b, !is_even && !fills_gap));
+        if (!is_even) SP_RETURN_IF_ERROR(AddEdge(b, a, !fills_gap));
       }
     }
     return absl::OkStatus();
@@ -107,11 +108,13 @@ class MatrixReader {
     bool has_upper = false;
     bool has_lower = false;
     bool is_symmetric = true;
+    bool has_two_costs = false;
     for (size_t a = 0; a < size_; ++a) {
       for (size_t b = a + 1; b < size_; ++b) {
         has_upper |= Cost(a, b).has_value();
         has_lower |= Cost(b, a).has_value();
         is_symmetric &= Cost(a, b) == Cost(b, a);
+        has_two_costs |= Cost(a, b) && Cost(b, a) && Cost(a, b) != Cost(b, a);
       }
     }
     const TableRules::Direction direction = in_.table_rules.direction;
@@ -121,7 +124,8 @@ class MatrixReader {
           "{}: only one side of the diagonal has edges; give --direction two-way if they lead both "
           "ways, or else --direction one-way",
           in_.file->name());
-    if (!is_symmetric && !is_mirrored_) account_.Assume("edges lead from the row to the column");
+    if (has_two_costs || (!is_symmetric && !is_mirrored_))
+      account_.Assume("edges lead from the row to the column");
     return absl::OkStatus();
   }
 
@@ -140,7 +144,7 @@ class MatrixReader {
   const size_t size_;
   std::vector<size_t> row_of_;
   bool zero_is_no_edge_ = false;
-  bool is_mirrored_ = false;  // Each entry leads both ways.
+  bool is_mirrored_ = false;  // An entry leads both ways if the one opposite is missing.
 };
 
 }  // namespace

@@ -35,6 +35,11 @@ void MarkWalls(const std::vector<int64_t>& wall_values, NumberRows& rows) {
   }
 }
 
+// A matrix is square, which shows whether it has a header.
+bool IsSquareBelowHeader(const NumberRows& rows) {
+  return rows.may_have_header && rows.height() == rows.width + 1;
+}
+
 // `rows` has its walls marked.
 absl::StatusOr<Numbers> KindOfNumbers(const NumberRows& rows, ReaderInput& in) {
   const TileRules& rules = in.tile_rules;
@@ -54,7 +59,9 @@ absl::StatusOr<Numbers> KindOfNumbers(const NumberRows& rows, ReaderInput& in) {
       open.Describe(),
       rules.wall_values ? "--numbers tiles"
                         : "--numbers tiles --wall-values N, with the numbers that are walls",
-      rows.width == rows.height() ? "; for an adjacency matrix give --numbers matrix" : "");
+      rows.width == rows.height() || IsSquareBelowHeader(rows)
+          ? "; for an adjacency matrix give --numbers matrix"
+          : "");
 }
 
 absl::Status CheckCellCosts(const NumberRows& rows, const ReaderInput& in) {
@@ -72,15 +79,6 @@ absl::Status CheckCellCosts(const NumberRows& rows, const ReaderInput& in) {
   return absl::OkStatus();
 }
 
-// An exported array may have its column numbers on top, with nothing to mark them as labels.
-void NoteCountingRow(const NumberRows& rows, Account& account) {
-  if (rows.width < 3 || !rows.column_labels.empty()) return;
-  for (size_t column = 0; column < rows.width; ++column) {
-    if (rows.at(0, column) != static_cast<double>(column)) return;
-  }
-  account.Assume("the first row, which counts from 0, is cells; if it is a header, remove it");
-}
-
 }  // namespace
 
 absl::Status ReadNumbers(ReaderInput& in) {
@@ -95,12 +93,19 @@ absl::Status ReadNumbers(ReaderInput& in) {
                    name);
   SP_ASSIGN_OR_RETURN(NumberRows rows,
                       ReadNumberRows(*in.file, in.table_rules.decimal, in.draft.reader_memory()));
-  NoteCountingRow(rows, account);
   const bool has_gaps = std::ranges::count(rows.values, kWallCost) > 0;
   if (rules.wall_values) MarkWalls(*rules.wall_values, rows);
   SP_ASSIGN_OR_RETURN(const Numbers kind, KindOfNumbers(rows, in));
-  if (kind == Numbers::kMatrix) return ReadAdjacencyMatrix(rows, in);
+  if (kind == Numbers::kMatrix) {
+    if (IsSquareBelowHeader(rows)) TakeFirstRowAsHeader(rows);
+    return ReadAdjacencyMatrix(rows, in);
+  }
 
+  if (rows.may_have_header)
+    return Invalid(
+        "{}: this row counts from 0, as the header that pandas writes does; if it is one, remove "
+        "it or save with header=False, and if it is cells write its first as 0.0",
+        in.file->Place(rows.lines[0]));
   if (in.table_rules.direction != TableRules::Direction::kUnset)
     return Invalid("{}: a grid takes no --direction", name);
   if (!rows.row_labels.empty() && HasNamedColumns(rows) && ParseNumber(rows.column_labels[0]))

@@ -1,6 +1,8 @@
 // The reader of tables is not used here: it keeps each cell as text, and stops at 1,000 columns.
 #include "core/formats/numbers/number_rows.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -21,9 +23,16 @@ constexpr size_t kMaxNumbersInRow = 65'536;
 
 bool IsBlankRow(std::string_view line) { return line.find_first_not_of(" \t,;\"") == line.npos; }
 
+// As NumPy writes them. Without a word, the "#" may be meant as a wall.
+bool IsCommentRow(std::string_view line) {
+  return Trim(line) == "#" || (line.starts_with("# ") && std::ranges::any_of(line, [](char c) {
+                                 return absl::ascii_isalpha(c);
+                               }));
+}
+
 bool NextFilledRow(LineReader& lines) {
   while (lines.Next()) {
-    if (!IsBlankRow(lines.line())) return true;
+    if (!IsBlankRow(lines.line()) && !IsCommentRow(lines.line())) return true;
   }
   return false;
 }
@@ -76,6 +85,12 @@ bool AreNumbers(std::span<const std::string_view> cells) {
 // One word among numbers is a mistake, and not a header.
 bool IsRowOfWords(const Cells& cells) {
   return std::ranges::none_of(cells, [](auto cell) { return NumberOfCell(cell).has_value(); });
+}
+
+// The header that pandas writes for an array.
+bool IsCountingRow(const Cells& cells) {
+  size_t next = 0;
+  return std::ranges::all_of(cells, [&](auto cell) { return cell == std::to_string(next++); });
 }
 
 bool IsJsonLists(const TextFile& file) {
@@ -150,7 +165,12 @@ class NumberRowsBuilder {
       while (cells.size() > rows_.width && cells.back().empty()) cells.pop_back();
       SP_RETURN_IF_ERROR(lines.Here(AddRow(cells, lines.number())));
     } while (NextFilledRow(lines));
-    if (has_blank_cell_ && !has_row_labels) SP_RETURN_IF_ERROR(RefuseBlankLines());
+    if (!has_row_labels) SP_RETURN_IF_ERROR(RefuseBlankLines());
+    rows_.may_have_header = rows_.column_labels.empty() && rows_.height() > 1 &&
+                            first.size() == rows_.width && IsCountingRow(first);
+    // What writes 1.0 in the other rows would not write 1 in the first.
+    if (rows_.may_have_header && has_point_zero_ && !has_integer_below_)
+      TakeFirstRowAsHeader(rows_);
     return Finish();
   }
 
@@ -163,12 +183,17 @@ class NumberRowsBuilder {
     return width;
   }
 
-  // Spreadsheets add blank rows and columns, which are skipped. But once blanks are in use as
-  // cells, these may be cells too.
+  // Spreadsheets add blank rows and columns at the end, which are skipped. But once blanks are in
+  // use as cells, these may be cells too. To skip an earlier row would move all that is below it.
   absl::Status RefuseBlankLines() const {
+    const uint32_t top = rows_.column_labels.empty() ? 0 : rows_.lines.front();
     for (LineReader lines(file_); lines.Next();) {
-      if (lines.line().find(delimiter_) == std::string_view::npos || delimiter_ == ' ') continue;
-      if (IsBlankRow(lines.line()) || SplitRow(lines.line(), delimiter_).size() > rows_.width)
+      const std::string_view line = lines.line();
+      if (line.find(delimiter_) == line.npos || delimiter_ == ' ' || IsCommentRow(line)) continue;
+      const bool may_count =
+          has_blank_cell_ || (lines.number() > top && lines.number() < rows_.lines.back());
+      if (IsBlankRow(line) ? may_count
+                           : has_blank_cell_ && SplitRow(line, delimiter_).size() > rows_.width)
         return lines.Here(
             Invalid("this row, or the last column, is all blank; remove it, or write \"inf\" in it "
                     "if it counts"));
@@ -210,6 +235,9 @@ class NumberRowsBuilder {
       SP_RETURN_IF_ERROR(CheckDecimalMark(cells[column]));
       rows_.values.push_back(*number);
       has_blank_cell_ |= cells[column].empty();
+      has_point_zero_ |= cells[column].ends_with(".0");
+      has_integer_below_ =
+          has_integer_below_ || (!rows_.lines.empty() && ParseInteger(cells[column]));
     }
     rows_.lines.push_back(line);
     return absl::OkStatus();
@@ -225,10 +253,20 @@ class NumberRowsBuilder {
   ReaderMemory& memory_;
   char delimiter_ = ',';
   bool has_blank_cell_ = false;
+  bool has_point_zero_ = false;
+  bool has_integer_below_ = false;  // Below the first row, and written without a decimal mark.
   NumberRows rows_;
 };
 
 }  // namespace
+
+void TakeFirstRowAsHeader(NumberRows& rows) {
+  for (size_t column = 0; column < rows.width; ++column)
+    rows.column_labels.push_back(std::to_string(column));
+  rows.values.erase(rows.values.begin(), rows.values.begin() + static_cast<ptrdiff_t>(rows.width));
+  rows.lines.erase(rows.lines.begin());
+  rows.may_have_header = false;
+}
 
 bool LooksLikeNumberRows(const TextFile& file) {
   if (IsJsonLists(file)) return true;

@@ -21,7 +21,12 @@ struct NumberRows {
   // Each of these is empty if the file has no such labels.
   std::vector<std::string> column_labels;
   std::vector<std::string> row_labels;
+  // The first row is 0, 1, 2 and so on, and nothing shows whether those are labels or numbers.
+  bool may_have_header = false;
 };
+
+// Makes the first row, which counts from 0, the labels of the columns.
+void TakeFirstRowAsHeader(NumberRows& rows);
 
 // Whether the file starts as rows of numbers do, with or without labels above and before them.
 bool LooksLikeNumberRows(const TextFile& file);

@@ -9,16 +9,6 @@
 namespace signpost {
 namespace {
 
-std::optional<Way> ParseWay(std::string_view text) {
-  const std::string word = FoldKeyword(text);
-  if (word == "both" || word == "bothways" || word == "twoway" || word == "bidirectional")
-    return Way::kBoth;
-  if (word == "forward" || word == "forwards" || word == "oneway" || word == "unidirectional")
-    return Way::kForwards;
-  if (word == "backward" || word == "backwards" || word == "reverse") return Way::kBackwards;
-  return std::nullopt;
-}
-
 // For a table without a known column of directions.
 absl::Status QuestionSpareColumns(const Table& edges) {
   const auto is_way = [](std::string_view text) {
@@ -80,6 +70,16 @@ struct Pairs {
 };
 
 }  // namespace
+
+std::optional<Way> ParseWay(std::string_view text) {
+  const std::string word = FoldKeyword(text);
+  if (word == "both" || word == "bothways" || word == "twoway" || word == "bidirectional")
+    return Way::kBoth;
+  if (word == "forward" || word == "forwards" || word == "oneway" || word == "unidirectional")
+    return Way::kForwards;
+  if (word == "backward" || word == "backwards" || word == "reverse") return Way::kBackwards;
+  return std::nullopt;
+}
 
 std::optional<Way> WaySaidBy(Table::Row& row) {
   std::optional<Way> way;

@@ -9,6 +9,9 @@ namespace signpost {
 // Which way a row's edge may be walked. Forwards is from its source to its target.
 enum class Way : uint8_t { kForwards, kBackwards, kBoth };
 
+// Reads "both", "forward", "backward" and the like.
+std::optional<Way> ParseWay(std::string_view text);
+
 // Returns the direction that the row's own cells give, or nullopt if they give none. Rejects the
 // row if they cannot be read or disagree.
 std::optional<Way> WaySaidBy(Table::Row& row);

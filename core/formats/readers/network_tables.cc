@@ -125,6 +125,15 @@ absl::StatusOr<NetworkTables> NetworkTables::Read(std::vector<MapFile> files,
   return network;
 }
 
+std::string_view DirectionRoleOf(std::string_view title) {
+  const TitleRow row(std::span(&title, 1), kNetworkColumns, TableRules());
+  for (size_t i = 0; i < kNetworkColumns.size(); ++i) {
+    const std::string_view role = kNetworkColumns[i].role;
+    if (!row.candidates[i].empty() && IsWordOf(role, "one_way two_way direction")) return role;
+  }
+  return "";
+}
+
 bool HasNetworkHeader(const TextFile& file) {
   return Table::HasHeader(file, std::span(kNetworkColumns).first(2)) ||
          Table::HasHeader(file, std::span(kNetworkColumns).subspan(2, 3));

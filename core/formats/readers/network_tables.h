@@ -31,4 +31,7 @@ struct NetworkTables {
   std::map<std::string, std::set<std::string>> use_groups;  // In lower case.
 };
 
+// "one_way", "two_way" or "direction" if a column with this title takes that role; else empty.
+std::string_view DirectionRoleOf(std::string_view title);
+
 }  // namespace signpost

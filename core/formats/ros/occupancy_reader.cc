@@ -75,6 +75,14 @@ absl::StatusOr<OccupancySettings> ReadOccupancySettings(const TextFile& file,
   return settings;
 }
 
+std::string_view WhyNoCellIsClosed(const Grid& mask, bool lies_over_a_wall) {
+  if (std::ranges::count(mask.cells, Grid::kWall) == 0)
+    return "none of its pixels is occupied; check its negate, mode and occupied_thresh";
+  if (lies_over_a_wall)
+    return "all that it covers is closed already; check its origin and resolution";
+  return "its occupied pixels miss the map's cells; check its origin and resolution";
+}
+
 // Makes one grid of a map and its masks.
 class OccupancyReader {
  public:
@@ -163,14 +171,21 @@ class OccupancyReader {
     };
     SP_ASSIGN_OR_RETURN(const Grid mask, ReadPixels(yaml, settings, cell_of));
     size_t closed = 0;
+    bool lies_over_a_wall = false;
     for (NodeId cell = 0; grid.HasCell(cell); ++cell) {
-      if (!grid.IsOpen(cell)) continue;
       const std::optional<NodeId> pixel =
           mask.CellAround(mask.frame->ToCell(grid.frame->ToWorld(grid.PositionOf(cell))));
       if (!pixel || mask.IsOpen(*pixel)) continue;
-      grid.cells[cell] = Grid::kWall;
-      ++closed;
+      if (grid.IsOpen(cell)) {
+        grid.cells[cell] = Grid::kWall;
+        ++closed;
+      } else {
+        lies_over_a_wall = true;
+      }
     }
+    if (closed == 0)
+      return Invalid("{}: this keep-out mask closes no cell, since {}, or leave it out",
+                     yaml.name(), WhyNoCellIsClosed(mask, lies_over_a_wall));
     account_.Assume(fmt::format("{} is a keep-out mask, as its name says; it closes {}",
                                 yaml.name(), Count(closed, "cell")));
     if (shaded > 0)

@@ -24,14 +24,6 @@ std::vector<std::string_view> CellsOf(const Sheet& sheet, size_t row) {
   return cells;
 }
 
-std::string ListTitles(std::vector<std::string> titles) {
-  const size_t more = titles.size() - std::min(titles.size(), kMaxTitlesShown);
-  titles.resize(titles.size() - more);
-  for (std::string& title : titles) title = Quote(title);
-  return fmt::format("{}{}", fmt::join(titles, ", "),
-                     more > 0 ? fmt::format(" and {} more", more) : "");
-}
-
 // Keeps the sheets that the rules choose, and accounts for the others.
 absl::Status ChooseSheets(const TableRules& rules, std::vector<Sheet>& sheets, Account& account) {
   const auto is_named = [](const Sheet& sheet, const std::string& name) {
@@ -441,6 +433,14 @@ std::string Table::Row::RemarkAt(size_t place) const {
   std::string text(table_.sheet_.remark(index_, place));
   std::ranges::replace(text, '\n', ' ');
   return text;
+}
+
+std::string ListTitles(std::vector<std::string> titles) {
+  const size_t more = titles.size() - std::min(titles.size(), kMaxTitlesShown);
+  titles.resize(titles.size() - more);
+  for (std::string& title : titles) title = Quote(title);
+  return fmt::format("{}{}", fmt::join(titles, ", "),
+                     more > 0 ? fmt::format(" and {} more", more) : "");
 }
 
 }  // namespace signpost

@@ -129,6 +129,9 @@ class Table {
   Account* account_;
 };
 
+// Quotes the first titles for a message, and counts the rest.
+std::string ListTitles(std::vector<std::string> titles);
+
 // Reads "yes", "0", "x" and the like.
 std::optional<bool> ParseFlag(std::string_view text);
 

@@ -2,6 +2,7 @@
 // folders, and may come from any system, so only the last part counts, in any letter case.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "core/base/text.h"
@@ -12,8 +13,10 @@ inline std::string_view BaseName(std::string_view path) {
   return path.substr(path.find_last_of("/\\") + 1);
 }
 
+inline std::string FileKeyOf(std::string_view path) { return Lower(BaseName(path)); }
+
 inline bool NamesSameFile(std::string_view a, std::string_view b) {
-  return Lower(BaseName(a)) == Lower(BaseName(b));
+  return FileKeyOf(a) == FileKeyOf(b);
 }
 
 }  // namespace signpost

@@ -103,7 +103,8 @@ Position TiledLattice::PositionOf(TiledCell cell) const {
   const double along = Along(Swapped(cell)) * (is_hexagon ? 1 : std::numbers::sqrt2);
   const double across = static_cast<double>(Swapped(cell).y) *
                         (is_hexagon ? std::numbers::sqrt3 : std::numbers::sqrt2) / 2;
-  return staggers_x_ ? Position{across, along} : Position{along, across};
+  // Subtracting from 0 never gives a negative zero.
+  return staggers_x_ ? Position{across, 0 - along} : Position{along, 0 - across};
 }
 
 }  // namespace signpost

@@ -50,7 +50,7 @@ class TiledLattice {
   // On a staggered map, those that share only a corner.
   std::vector<TiledCell> CornersOf(TiledCell cell) const;
   // For a map that is not square: where the cell lies if it is a regular hexagon or a square, 1
-  // away from the cells beside it.
+  // away from the cells beside it. Graphs are drawn with y up, so y falls from row to row.
   Position PositionOf(TiledCell cell) const;
 
  private:

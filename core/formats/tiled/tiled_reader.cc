@@ -28,11 +28,40 @@ struct TiledLayer {
   std::string_view wall_like_name{};  // Its own name or a group's, if that suggests walls.
 };
 
-bool SuggestsWalls(std::string_view name) {
-  const std::string word = Lower(name);
-  return std::ranges::any_of(std::array{"colli", "wall", "obstacle", "solid", "blocked"},
-                             [&](const char* part) { return word.find(part) != word.npos; });
-}
+// Counts how often each tile is placed, to show the commonest in a question.
+class TileCounts {
+ public:
+  void Add(uint32_t gid) {
+    if (last_ == nullptr || gid != last_gid_) {
+      if (counts_.size() == kMaxCounted && !counts_.contains(gid)) return;
+      last_gid_ = gid;
+      last_ = &counts_[gid];
+    }
+    ++*last_;
+  }
+
+  // Such as "1 in 90 cells, 7 in 10 cells".
+  std::string Describe() const {
+    std::vector<std::pair<uint32_t, size_t>> tiles(counts_.begin(), counts_.end());
+    std::ranges::stable_sort(tiles, std::greater(), [](const auto& tile) { return tile.second; });
+    std::vector<std::string> shown;
+    for (const auto& [gid, count] : tiles) {
+      if (shown.size() < kMaxShown)
+        shown.push_back(fmt::format("{} in {}", gid, Count(count, "cell")));
+    }
+    if (shown.empty()) return "none";
+    return fmt::format("{}{}", fmt::join(shown, ", "),
+                       shown.size() < tiles.size() ? " and more" : "");
+  }
+
+ private:
+  static constexpr size_t kMaxCounted = 65'536;
+  static constexpr size_t kMaxShown = 12;
+
+  std::map<uint32_t, size_t> counts_;
+  uint32_t last_gid_ = 0;
+  size_t* last_ = nullptr;  // The count of `last_gid_`.
+};
 
 class TiledMapReader {
  public:
@@ -164,6 +193,23 @@ class TiledMapReader {
     has_listed_wall_ |= is_listed;
     if (layer.is_named_as_walls || is_listed) traits.is_wall = true;
     if (!traits.is_wall && doubtful_layer_.empty()) doubtful_layer_ = layer.wall_like_name;
+    if (!traits.is_wall && doubt_.empty() && !traits.doubt.empty()) {
+      doubt_ =
+          fmt::format("{}: {} has the mark {}", layer.element.Place(),
+                      gid == 0 ? "an object" : fmt::format("the tile with the global id {}", gid),
+                      Quote(traits.doubt));
+    }
+    return traits;
+  }
+
+  TileTraits TraitsOfTileIn(const TiledLayer& layer, uint32_t gid) {
+    const TileKind tile = assets_.KindOf(gid);
+    const TileTraits traits = TraitsIn(layer, tile.traits, gid);
+    if (tile.is_missing && traits.is_wall != true)
+      layer.element.Fail(
+          Invalid("no tileset has the tile with the global id {0}; give the tileset that the map "
+                  "was drawn with, or --wall-values {0} if it is a wall",
+                  gid));
     return traits;
   }
 
@@ -177,10 +223,9 @@ class TiledMapReader {
                                    [&](int64_t x, int64_t y, uint32_t gid) {
                                      is_within &= drawn_.Holds({x, y});
                                      if (!is_within) return;
-                                     if (std::exchange(last_gid, gid) != gid) {
-                                       traits = TraitsIn(layer, assets_.KindOf(gid).traits, gid);
-                                       gids_.Add(gid);
-                                     }
+                                     if (std::exchange(last_gid, gid) != gid)
+                                       traits = TraitsOfTileIn(layer, gid);
+                                     gids_.Add(gid);
                                      has_tile_[cells_.box.IndexOf({x, y})] = true;
                                      Paint({x, y}, traits);
                                    }));
@@ -205,27 +250,28 @@ class TiledMapReader {
   // Returns whether the object means anything for the map.
   absl::StatusOr<bool> PaintObject(const TiledLayer& layer, const TiledElement& instance) {
     const ObjectTemplate* model = assets_.TemplateOf(instance);
+    // A template is read again for each object, even one that blocks nothing.
+    if (model != nullptr) SP_RETURN_IF_ERROR(SpendShapeTests(model->size, shape_tests_left_));
     const TiledElement object = model != nullptr ? instance.WithDefaults(model->object) : instance;
     const uint32_t gid = WithoutFlips(instance.Integer("gid"));
     std::optional<TileKind> tile = model != nullptr ? model->tile : std::nullopt;
     if (gid != 0) tile = assets_.KindOf(gid);
     const ObjectOutline outline = OutlineOf(object, tile, layer.offset, lattice_);
-    // A template's points cost time for each object, even one that blocks nothing.
     SP_RETURN_IF_ERROR(SpendShapeTests(std::ssize(outline.points), shape_tests_left_));
     if (!status_.ok() || object.Has("text")) return false;
-    if (outline.points.size() == 1) {
-      const std::string_view name = Trim(object.Text("name"));
-      if (name.empty()) return false;
-      SP_RETURN_IF_ERROR(memory_.Add(kBytesPerPlace + 3 * name.size()));
-      cells_.places.push_back(
-          {std::string(name), lattice_.CellAround(outline.points[0]), instance.value().line});
-      return true;
-    }
-
     TileTraits own = assets_.TraitsOf(instance);
     if (model != nullptr) own = own.Or(model->traits);
+    const std::string_view name = Trim(object.Text("name"));
+    if (outline.points.size() == 1)
+      return PaintPoint(
+          {std::string(name), lattice_.CellAround(outline.points[0]), instance.value().line}, own);
+
     if (tile) own = own.Or(tile->traits);
+    if (SuggestsWalls(name)) own.doubt = name;
     const TileTraits traits = TraitsIn(layer, own, gid);
+    if (tile && tile->is_missing && traits.is_wall != true)
+      return Invalid(
+          "no tileset has the object's tile; give the tileset that the map was drawn with");
     if (traits.is_wall != true && !traits.cost) return false;
     if (tile) account_.Assume("a tile that is placed as an object counts at its whole size");
     bool covers_a_cell = false;
@@ -237,6 +283,16 @@ class TiledMapReader {
     return covers_a_cell;
   }
 
+  // A point takes no traits from its layer, since places are often kept in a layer of walls.
+  absl::StatusOr<bool> PaintPoint(TiledPlace point, const TileTraits& own) {
+    const bool paints = (own.is_wall == true || own.cost) && drawn_.Holds(point.cell);
+    if (paints) Paint(point.cell, own);
+    if (point.name.empty()) return paints;
+    SP_RETURN_IF_ERROR(memory_.Add(kBytesPerPlace + 3 * point.name.size()));
+    cells_.places.push_back(std::move(point));
+    return true;
+  }
+
   absl::Status AskForWalls() const {
     if (rules_.wall_values || !rules_.wall_layers.empty()) return absl::OkStatus();
     if (!doubtful_layer_.empty())
@@ -245,10 +301,16 @@ class TiledMapReader {
           "--wall-layer {1} if it is, or else --wall-values none. In Tiled, a layer's property "
           "\"collides\" says the same",
           in_.file->name(), Quote(doubtful_layer_));
+    if (!doubt_.empty())
+      return Invalid(
+          "{}, so it may be a wall; give it the property \"collides\" as true or false in Tiled, "
+          "or give --wall-values IDS, --wall-layer NAME or --wall-values none",
+          doubt_);
     if (assets_.speaks_of_walls()) return absl::OkStatus();
     return Invalid(
         "{}: nothing says which tiles are walls; give them the property \"collides\" in Tiled, or "
-        "give --wall-layer NAME (the layers are {}), --wall-values IDS (the tiles are {}) or "
+        "give --wall-layer NAME (the layers are {}), --wall-values IDS (the global ids of the "
+        "tiles are {}) or "
         "--wall-values none",
         in_.file->name(), DescribeLayers(), gids_.Describe());
   }
@@ -284,8 +346,9 @@ class TiledMapReader {
   CellBox drawn_;                              // The part of the cells' box that is the map.
   TiledCells cells_;
   std::vector<bool> has_tile_;
-  ValuesSeen gids_;
+  TileCounts gids_;
   std::string_view doubtful_layer_;  // One that is named like walls, but has something unmarked.
+  std::string doubt_;                // The first tile or object that may be a wall, with its place.
   bool has_listed_wall_ = false;
   bool has_floor_over_wall_ = false;
   int64_t cells_left_ = kMaxCellsInLayers;

@@ -1,6 +1,7 @@
 #include "core/formats/tiled/tilesets.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <set>
 
@@ -15,7 +16,8 @@ namespace {
 
 constexpr size_t kMaxTemplateMembers = 100;  // Each object that uses it looks through them.
 constexpr std::string_view kWallProperties =
-    "collide collides collision collidable solid wall blocked obstacle impassable";
+    "collide collides collision collidable collider gecollide solid wall walls blocked obstacle "
+    "impassable";
 constexpr std::string_view kFloorProperties = "walkable passable";
 constexpr std::string_view kCostProperties = "cost movecost movementcost";
 
@@ -28,7 +30,44 @@ void GatherNamedFiles(const JsonValue& value, std::set<std::string>& paths) {
   }
 }
 
+int64_t SizeWithoutProperties(const JsonValue& value) {
+  int64_t size = 1 + std::ssize(value.text);
+  for (const JsonValue& child : value.children) {
+    size += child.key == "properties" ? 1 : SizeWithoutProperties(child);
+  }
+  return size;
+}
+
 }  // namespace
+
+bool SuggestsWalls(std::string_view name) {
+  const std::string word = Lower(name);
+  return std::ranges::any_of(
+      std::array{"colli", "wall", "obstacle", "solid", "blocked", "blocking", "impassable"},
+      [&](const char* part) { return word.find(part) != word.npos; });
+}
+
+TiledAssets::TiledAssets(std::span<const TextFile> files, absl::Status& status,
+                         ReaderMemory& memory, Account& account)
+    : files_(files), status_(status), memory_(memory), account_(account) {
+  for (const TextFile& file : files) by_name_.emplace(FileKeyOf(file.name()), &file);
+}
+
+TileTraits TiledAssets::TraitsOf(const TiledElement& owner) {
+  TileTraits traits = ReadProperties(owner.Items("properties"));
+  // Tiled's releases differ in which of the two they write.
+  for (const std::string_view name : {owner.Text("class"), owner.Text("type")}) {
+    if (traits.is_wall) break;
+    if (IsWordOf(FoldKeyword(name), kWallProperties)) {
+      traits.is_wall = true;
+      speaks_of_walls_ = true;
+      account_.Assume(fmt::format("what has the class {} is a wall", Quote(name)));
+    } else if (SuggestsWalls(name)) {
+      traits.doubt = name;
+    }
+  }
+  return traits;
+}
 
 TileTraits TiledAssets::ReadProperties(const std::vector<TiledElement>& properties) {
   TileTraits traits;
@@ -57,8 +96,11 @@ TileTraits TiledAssets::ReadProperties(const std::vector<TiledElement>& properti
       speaks_of_walls_ |= marks_walls || is_wall;
       account_.Assume(
           fmt::format("what has the property {} as {} is a wall", Quote(name), marks_walls));
-    } else if (IsWordOf(word,
-                        "weight speed collideup collidedown collideleft collideright oneway")) {
+    } else if (SuggestsWalls(name) && ParseFlag(text) == true) {
+      traits.doubt = name;
+    } else if (IsWordOf(FoldKeyword(text), kWallProperties)) {
+      traits.doubt = text;
+    } else if (IsWordOf(word, "weight speed oneway")) {
       account_.PassOver(fmt::format("the property {}", Quote(name)));
     }
   }
@@ -68,20 +110,20 @@ TileTraits TiledAssets::ReadProperties(const std::vector<TiledElement>& properti
 const TextFile* TiledAssets::FindFile(const TiledElement& from, std::string_view folder,
                                       std::string_view path, TiledFileKind kind) {
   const std::string_view noun = kind == TiledFileKind::kTileset ? "tileset" : "template";
-  const auto is_named = [&](const TextFile& each) { return NamesSameFile(each.name(), path); };
-  const auto file = std::ranges::find_if(files_, is_named);
-  if (file == files_.end()) {
+  const auto [named, end] = by_name_.equal_range(FileKeyOf(path));
+  if (named == end) {
     from.Fail(Invalid("the {} is in the file {}; give that file too", noun, Quote(path)));
     return nullptr;
   }
+  const TextFile* file = named->second;
   const std::string whole = (std::filesystem::path(folder) / path).lexically_normal().string();
-  const auto [first, is_new] = paths_.emplace(&*file, whole);
-  if (first->second != whole || std::ranges::count_if(files_, is_named) > 1) {
+  const auto [first, is_new] = paths_.emplace(file, whole);
+  if (first->second != whole || std::next(named) != end) {
     from.Fail(Invalid("two of the map's files are named {}; rename one", Quote(BaseName(path))));
   } else if (is_new && TiledKindOf(*file, memory_) != kind) {
     from.Fail(Invalid("{} is not a {}", file->name(), noun));
   }
-  return status_.ok() ? &*file : nullptr;
+  return status_.ok() ? file : nullptr;
 }
 
 std::optional<TiledElement> TiledAssets::Parse(const TextFile& file) {
@@ -95,7 +137,10 @@ std::optional<TiledElement> TiledAssets::Parse(const TextFile& file) {
 }
 
 Tileset TiledAssets::ReadTileset(const TiledElement& element) {
-  Tileset tileset{TraitsOf(element), {}, std::string(element.Text("objectalignment"))};
+  Tileset tileset{TraitsOf(element),
+                  {},
+                  std::string(element.Text("objectalignment")),
+                  element.Integer("tilecount")};
   // Before Tiled 1.2, JSON had a tile's id as its key, and its properties apart.
   const auto id_of = [](const TiledElement& tile) {
     return ParseInteger(tile.value().key).value_or(tile.Integer("id"));
@@ -141,9 +186,9 @@ void TiledAssets::ReadTilesets(const TiledElement& map) {
 
 TileKind TiledAssets::KindOf(uint32_t gid) const {
   const auto after = by_first_gid_.upper_bound(gid);
-  if (after == by_first_gid_.begin()) return {};
+  if (after == by_first_gid_.begin()) return {nullptr, {}, !by_first_gid_.empty()};
   const auto& [first_gid, tileset] = *std::prev(after);
-  return {tileset, tileset->TraitsOf(gid - first_gid)};
+  return {tileset, tileset->TraitsOf(gid - first_gid), tileset->Lacks(gid - first_gid)};
 }
 
 const ObjectTemplate* TiledAssets::TemplateOf(const TiledElement& object) {
@@ -161,14 +206,15 @@ const ObjectTemplate* TiledAssets::TemplateOf(const TiledElement& object) {
     model->Fail(OverLimit("the object has more than {}", Count(kMaxTemplateMembers, "attribute")));
     return nullptr;
   }
-  ObjectTemplate read{*model, TraitsOf(*model), std::nullopt};
+  ObjectTemplate read{*model, TraitsOf(*model), std::nullopt,
+                      SizeWithoutProperties(model->value())};
   // A template counts its tile from a tileset of its own, and not from those of the map.
   if (const std::optional<TiledElement> reference = root->Child("tileset")) {
     const Tileset* tileset =
         TilesetAt(*reference, path.substr(0, path.size() - BaseName(path).size()));
     if (tileset == nullptr) return nullptr;
-    read.tile = {tileset, tileset->TraitsOf(WithoutFlips(model->Integer("gid")) -
-                                            reference->Integer("firstgid", 1))};
+    const int64_t tile = WithoutFlips(model->Integer("gid")) - reference->Integer("firstgid", 1);
+    read.tile = {tileset, tileset->TraitsOf(tile), tileset->Lacks(tile)};
   }
   return &templates_.emplace(file, read).first->second;
 }

@@ -9,7 +9,7 @@
 namespace signpost {
 namespace {
 
-constexpr size_t kMaxFiles = 16;
+constexpr size_t kMaxFiles = 256;
 constexpr size_t kMaxFileNameBytes = 1'024;
 
 absl::StatusOr<Grid> GridOf(const v1::Grid& message, const GridRules& overrides,
