@@ -44,12 +44,12 @@ void CartExchange::MakeOffer(const Cart& cart, size_t lot_size, Offer& offer) {
   for (const size_t order : offer.lot) offer.lot_load = offer.lot_load + work_.orders[order].load;
   for (const size_t order : orders) offer.rest_load = offer.rest_load + work_.orders[order].load;
   offer.lot_calls.clear();
-  editor_.Remove(offer.rest.circuit, offer.lot_calls, [&](size_t, const Call& call) {
+  editor_.Remove(offer.rest.circuit, offer.lot_calls, [&](size_t, const CircuitCall& call) {
     return std::ranges::find(offer.lot, work_.origins[call.errand].order) != offer.lot.end();
   });
   // Those without a choice go first, so that the others can be picked on the way to them.
   editor_.Shuffle(offer.lot_calls);
-  std::ranges::stable_sort(offer.lot_calls, {}, [&](const Call& call) {
+  std::ranges::stable_sort(offer.lot_calls, {}, [&](const CircuitCall& call) {
     return editor_.errands()[call.errand].options.size();
   });
   offer.lot_cost = cart.circuit.cost - offer.rest.circuit.cost;
@@ -58,7 +58,7 @@ void CartExchange::MakeOffer(const Cart& cart, size_t lot_size, Offer& offer) {
 double CartExchange::Join(const Offer& giver, const Offer& taker, double most, Circuit& joined) {
   if (!(giver.lot_load + taker.rest_load).FitsIn(work_.limit)) return INFINITY;
   joined = taker.rest.circuit;
-  for (const Call& call : giver.lot_calls) {
+  for (const CircuitCall& call : giver.lot_calls) {
     if (!editor_.Insert(call, joined) || joined.cost - taker.rest.circuit.cost > most)
       return INFINITY;
   }
@@ -68,8 +68,8 @@ double CartExchange::Join(const Offer& giver, const Offer& taker, double most, C
 void CartExchange::Pass(std::span<Cart* const> carts, const std::vector<size_t>& ring,
                         const std::vector<size_t>& giver_of) {
   std::vector<Cart> changed;
-  std::vector<Call> before;
-  std::vector<Call> after;
+  std::vector<CircuitCall> before;
+  std::vector<CircuitCall> after;
   for (const size_t taker : ring) {
     const Offer& giver = offers_[giver_of[taker]];
     Cart& cart = changed.emplace_back(Cart{offers_[taker].rest.orders, {}});
@@ -97,7 +97,7 @@ void CartExchange::Run(std::span<Cart* const> carts, double temperature) {
   std::vector<double> prices(size * size);
   Circuit joined;
   for (size_t giver = 0; giver < size; ++giver) {
-    for (const Call& call : offers_[giver].lot_calls) {
+    for (const CircuitCall& call : offers_[giver].lot_calls) {
       for (const Errand::Option& option : editor_.errands()[call.errand].options) {
         if (option.place != kNoPlace) editor_.costs().Prefetch(option.place);
       }

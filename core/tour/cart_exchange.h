@@ -27,7 +27,7 @@ class CartExchange {
   // One cart, parted into the lot that it offers and the rest.
   struct Offer {
     std::vector<size_t> lot;
-    std::vector<Call> lot_calls;
+    std::vector<CircuitCall> lot_calls;
     CartLoad lot_load;
     Cart rest;
     CartLoad rest_load;

@@ -89,23 +89,23 @@ class CartSearch {
   // Adds to `places` those of the carts' options that are not `seen` yet. The places that are in
   // use all count. If the others are too many, each errand gets a few, starting at random.
   void AddPlaces(std::span<const size_t> carts, std::vector<bool>& seen, std::vector<int>& places) {
-    std::vector<Call> calls;
+    std::vector<CircuitCall> calls;
     for (const size_t cart : carts)
       std::ranges::copy(carts_[cart].circuit.stops(), std::back_inserter(calls));
-    const auto add = [&](const Call& call, size_t option) {
+    const auto add = [&](const CircuitCall& call, size_t option) {
       const std::vector<Errand::Option>& options = work_.errands[call.errand].options;
       const int place = options[option % options.size()].place;
       if (!seen[place]) places.push_back(place);
       seen[place] = true;
     };
-    for (const Call& call : calls) add(call, call.option);
+    for (const CircuitCall& call : calls) add(call, call.option);
     const size_t first = editor_.Below(kMaxAlternatives);
     for (size_t rank = 0; !calls.empty(); ++rank) {
-      for (const Call& call : calls) {
+      for (const CircuitCall& call : calls) {
         if (places.size() >= kMaxTourNodes) return;
         add(call, first + rank);
       }
-      std::erase_if(calls, [&](const Call& call) {
+      std::erase_if(calls, [&](const CircuitCall& call) {
         return rank + 1 == work_.errands[call.errand].options.size();
       });
     }
@@ -155,7 +155,7 @@ class CartSearch {
     costs_.Finish();
 
     for (const size_t cart : team) {
-      for (const Call& call : carts_[cart].circuit.stops()) {
+      for (const CircuitCall& call : carts_[cart].circuit.stops()) {
         std::vector<Errand::Option>& options = errands_[call.errand].options;
         options = work_.errands[call.errand].options;
         for (Errand::Option& option : options) option.place = numbers[option.place];
@@ -195,7 +195,7 @@ class CartSearch {
     std::vector<double> outline;
     for (const std::vector<double>& costs : landmarks_) {
       double& least = outline.emplace_back(kNoRoute);
-      for (const Call& call : cart.circuit.stops())
+      for (const CircuitCall& call : cart.circuit.stops())
         least = std::min(least, costs[work_.errands[call.errand].options[call.option].place]);
     }
     return outline;

@@ -45,9 +45,9 @@ class SubsetSearch {
   }
 
   // The calls of the cheapest circuit; none, if none beats the bound.
-  std::vector<Call> Retrace() const {
+  std::vector<CircuitCall> Retrace() const {
     const auto [cost, last] = BestStep(all_, PlaceCosts::kEnd);
-    std::vector<Call> calls;
+    std::vector<CircuitCall> calls;
     for (uint32_t i = last; cost < bound_ && i != 0; i = states_[i].before)
       calls.insert(calls.begin(), {states_[i].errand, states_[i].option});
     return calls;
@@ -124,7 +124,7 @@ bool FindCheapestCircuit(const CircuitEditor& editor, Circuit& circuit,
   if (editor.errands().size() > kMaxExactErrands) return false;
   SubsetSearch search(editor, circuit.cost);
   if (!search.Run(out_of_time)) return false;
-  std::vector<Call> calls = search.Retrace();
+  std::vector<CircuitCall> calls = search.Retrace();
   if (calls.empty()) return true;
   calls.emplace_back();
   circuit.calls = std::move(calls);

@@ -13,7 +13,7 @@ size_t CircuitEditor::Below(size_t limit) {
 }
 
 void CircuitEditor::Measure(Circuit& circuit) const {
-  for (Call& call : std::span(circuit.calls).first(circuit.size())) {
+  for (CircuitCall& call : std::span(circuit.calls).first(circuit.size())) {
     call.place = errands_[call.errand].options[call.option].place;
     call.group = errands_[call.errand].group;
   }
@@ -23,15 +23,15 @@ void CircuitEditor::Measure(Circuit& circuit) const {
 void CircuitEditor::MeasureLegs(Circuit& circuit) const {
   circuit.cost = 0;
   int last = PlaceCosts::kStart;
-  for (Call& call : circuit.calls) {
+  for (CircuitCall& call : circuit.calls) {
     call.leg = circuit.size() == 0 ? 0 : costs_.From(last)[call.place];
     circuit.cost += call.leg;
     last = call.place;
   }
 }
 
-bool CircuitEditor::Insert(Call call, Circuit& circuit, float noise) {
-  std::vector<Call>& calls = circuit.calls;
+bool CircuitEditor::Insert(CircuitCall call, Circuit& circuit, float noise) {
+  std::vector<CircuitCall>& calls = circuit.calls;
   // The call may go before any of those from `first` to `last`.
   size_t first = 0;
   while (calls[first].group < call.group) ++first;
@@ -83,7 +83,7 @@ bool CircuitEditor::Insert(Call call, Circuit& circuit, float noise) {
 }
 
 void CircuitEditor::Untangle(Circuit& circuit) {
-  std::vector<Call>& calls = circuit.calls;
+  std::vector<CircuitCall>& calls = circuit.calls;
   const double least_gain = circuit.cost * 1e-9;
   for (bool gained = true; std::exchange(gained, false);) {
     for (size_t first = 0; first < circuit.size(); ++first) {
@@ -107,9 +107,9 @@ void CircuitEditor::Untangle(Circuit& circuit) {
   }
 }
 
-bool CircuitEditor::AddStock(std::span<const Call> calls, int64_t sign) {
+bool CircuitEditor::AddStock(std::span<const CircuitCall> calls, int64_t sign) {
   bool is_enough = true;
-  for (const Call& call : calls) {
+  for (const CircuitCall& call : calls) {
     const Errand& errand = errands_[call.errand];
     const int shelf = errand.options[call.option].shelf;
     if (shelf == kEndlessShelf) continue;
@@ -119,7 +119,8 @@ bool CircuitEditor::AddStock(std::span<const Call> calls, int64_t sign) {
   return is_enough;
 }
 
-bool CircuitEditor::Commit(std::span<const Call> before, std::span<const Call> after) {
+bool CircuitEditor::Commit(std::span<const CircuitCall> before,
+                           std::span<const CircuitCall> after) {
   if (stock_.empty()) return true;
   AddStock(before, 1);
   if (AddStock(after, -1)) return true;

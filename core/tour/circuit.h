@@ -31,7 +31,7 @@ struct Errand {
 };
 
 // An errand, as it is made.
-struct Call {
+struct CircuitCall {
   int errand = -1;
   int option = 0;
   int place = PlaceCosts::kEnd;
@@ -42,10 +42,10 @@ struct Call {
 // A walk from the start through some errands, group by group.
 struct Circuit {
   size_t size() const { return calls.size() - 1; }
-  std::span<const Call> stops() const { return {calls.data(), size()}; }
+  std::span<const CircuitCall> stops() const { return {calls.data(), size()}; }
 
-  std::vector<Call> calls = {Call()};  // The last is the end.
-  double cost = 0;                     // Zero if there are no errands.
+  std::vector<CircuitCall> calls = {CircuitCall()};  // The last is the end.
+  double cost = 0;                                   // Zero if there are no errands.
 };
 
 // Changes circuits. A change leaves the stock as it is until it is committed, so trials need no
@@ -74,12 +74,12 @@ class CircuitEditor {
   void Measure(Circuit& circuit) const;
   // Adds the call where it costs least, at the best of its options that has stock. Each option's
   // cost is raised at random by up to `noise`. Returns false if one-way edges leave it no place.
-  bool Insert(Call call, Circuit& circuit, float noise = 0);
+  bool Insert(CircuitCall call, Circuit& circuit, float noise = 0);
   // Moves to `removed` each call for which is_chosen(index, call) is true.
-  void Remove(Circuit& circuit, std::vector<Call>& removed, const auto& is_chosen) {
+  void Remove(Circuit& circuit, std::vector<CircuitCall>& removed, const auto& is_chosen) {
     size_t kept = 0;
     for (size_t i = 0; i < circuit.size(); ++i) {
-      const Call call = circuit.calls[i];
+      const CircuitCall call = circuit.calls[i];
       if (is_chosen(i, call)) {
         removed.push_back(call);
       } else {
@@ -95,12 +95,12 @@ class CircuitEditor {
   void Untangle(Circuit& circuit);
   // Puts back the stock of `before` and takes that of `after`. Returns false, and changes nothing,
   // if there is not enough.
-  bool Commit(std::span<const Call> before, std::span<const Call> after);
+  bool Commit(std::span<const CircuitCall> before, std::span<const CircuitCall> after);
 
  private:
   void MeasureLegs(Circuit& circuit) const;
   // Returns whether every shelf concerned then has zero or more.
-  bool AddStock(std::span<const Call> calls, int64_t sign);
+  bool AddStock(std::span<const CircuitCall> calls, int64_t sign);
 
   const PlaceCosts& costs_;
   const std::vector<Errand>& errands_;
@@ -125,7 +125,7 @@ inline constexpr size_t kCheapestCircuitBytes = size_t{24} << 20;  // The most t
 // Returns a good circuit through all the errands, which take no stock, and whether it is known to
 // be the cheapest. `first` is a way through them all. If it is empty, so may the circuit be.
 std::pair<Circuit, bool> PlanCircuit(const PlaceCosts& costs, const std::vector<Errand>& errands,
-                                     std::vector<Call> first,
+                                     std::vector<CircuitCall> first,
                                      const std::function<bool()>& out_of_time);
 
 }  // namespace signpost

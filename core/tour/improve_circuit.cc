@@ -15,23 +15,24 @@ constexpr double kStepsForCircuit = 1e6;
 constexpr int kCircuitRounds = 8;
 
 // Takes out one stretch, two, or some calls at random.
-void Ruin(CircuitEditor& editor, Circuit& circuit, std::vector<Call>& removed) {
+void Ruin(CircuitEditor& editor, Circuit& circuit, std::vector<CircuitCall>& removed) {
   const size_t size = circuit.size();
   const size_t count = 1 + editor.Below(1 + editor.Below(std::min(size, kMaxRemoved)));
   const size_t first = editor.Below(size);
   const size_t kind = editor.Below(4);
   if (kind == 0) {
-    editor.Remove(circuit, removed,
-                  [&](size_t i, const Call&) { return i == first || editor.Below(size) < count; });
+    editor.Remove(circuit, removed, [&](size_t i, const CircuitCall&) {
+      return i == first || editor.Below(size) < count;
+    });
   } else if (kind == 1) {
     // Two stretches, so that one part of the walk can take over from another.
     const size_t second = editor.Below(size);
-    editor.Remove(circuit, removed, [&](size_t i, const Call&) {
+    editor.Remove(circuit, removed, [&](size_t i, const CircuitCall&) {
       return std::min(i - first, i - second) <= count / 2;
     });
   } else {
     editor.Remove(circuit, removed,
-                  [&](size_t i, const Call&) { return (i + size - first) % size < count; });
+                  [&](size_t i, const CircuitCall&) { return (i + size - first) % size < count; });
   }
 }
 
@@ -43,7 +44,7 @@ void ImproveCircuit(CircuitEditor& editor, Circuit& circuit, double steps, doubl
   editor.Untangle(circuit);
   Circuit current = circuit;
   Circuit trial;
-  std::vector<Call> removed;
+  std::vector<CircuitCall> removed;
   const int64_t first_step = editor.steps();
   for (int tries = 1; tries % 64 != 0 || !out_of_time(); ++tries) {
     const double left = 1 - static_cast<double>(editor.steps() - first_step) / steps;
@@ -70,7 +71,7 @@ void ImproveCircuit(CircuitEditor& editor, Circuit& circuit, double steps, doubl
 }
 
 std::pair<Circuit, bool> PlanCircuit(const PlaceCosts& costs, const std::vector<Errand>& errands,
-                                     std::vector<Call> first,
+                                     std::vector<CircuitCall> first,
                                      const std::function<bool()>& out_of_time) {
   std::vector<int64_t> no_stock;
   CircuitEditor editor(costs, errands, no_stock);

@@ -231,7 +231,7 @@ class Planner {
 
   // Makes `visits` the tour's, in the order that a search from `first` finds, if it finds one.
   // Returns whether that order is the best.
-  bool SearchWithChoices(std::vector<Visit> visits, std::vector<Call> first) {
+  bool SearchWithChoices(std::vector<Visit> visits, std::vector<CircuitCall> first) {
     std::vector<Errand> errands;
     for (const Visit& visit : visits) {
       Errand& errand = errands.emplace_back(Errand{{}, visit.group});
@@ -242,7 +242,8 @@ class Planner {
         PlanCircuit(CircuitCosts(), errands, std::move(first), [this] { return MustStop(); });
     if (circuit.size() < visits.size()) return false;
     visits_.clear();
-    for (const Call& call : circuit.stops()) visits_.push_back(std::move(visits[call.errand]));
+    for (const CircuitCall& call : circuit.stops())
+      visits_.push_back(std::move(visits[call.errand]));
     return is_cheapest;
   }
 
@@ -252,7 +253,7 @@ class Planner {
   }
 
   bool ReorderWithChoices(const std::vector<int>& calls) {
-    std::vector<Call> first;
+    std::vector<CircuitCall> first;
     for (int i = 0; i < std::ssize(visits_); ++i) {
       const std::vector<int>& choices = visits_[i].choices;
       first.push_back(

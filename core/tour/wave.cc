@@ -56,15 +56,15 @@ class WavePlanner {
   }
 
  private:
-  TourRequest RequestFor(std::span<const Call> calls) const {
+  TourRequest RequestFor(std::span<const CircuitCall> calls) const {
     TourRequest request = tour_;
     request.skip = false;
-    for (const Call& call : calls)
+    for (const CircuitCall& call : calls)
       request.stops.push_back({{work_.NodeOf(call)}, work_.errands[call.errand].group});
     return request;
   }
 
-  bool HasRoute(const Call& from, const Call& to) const {
+  bool HasRoute(const CircuitCall& from, const CircuitCall& to) const {
     const NodeIndex goal = work_.NodeOf(to);
     double cost = 0;
     map_.costs(work_.NodeOf(from), {&goal, 1}, {&cost, 1});
@@ -74,13 +74,15 @@ class WavePlanner {
   // Adds calls to the circuit, in an order that can be walked. Returns false, and changes nothing,
   // if there is none. Each call of a circuit has a route to every later one, so a new call belongs
   // before the first of its group to which it has a route.
-  bool Lengthen(Circuit& circuit, const std::vector<Call>& more, bool may_conflict) const {
-    std::vector<Call> calls(circuit.stops().begin(), circuit.stops().end());
-    const auto group_of = [this](const Call& call) { return work_.errands[call.errand].group; };
-    for (const Call& call : more) {
+  bool Lengthen(Circuit& circuit, const std::vector<CircuitCall>& more, bool may_conflict) const {
+    std::vector<CircuitCall> calls(circuit.stops().begin(), circuit.stops().end());
+    const auto group_of = [this](const CircuitCall& call) {
+      return work_.errands[call.errand].group;
+    };
+    for (const CircuitCall& call : more) {
       const auto group = std::ranges::equal_range(calls, group_of(call), {}, group_of);
       const auto next = std::ranges::partition_point(
-          group, [&](const Call& other) { return !may_conflict || !HasRoute(call, other); });
+          group, [&](const CircuitCall& other) { return !may_conflict || !HasRoute(call, other); });
       if (may_conflict && ((next != calls.begin() && !HasRoute(next[-1], call)) ||
                            (next != calls.end() && !HasRoute(call, *next))))
         return false;
@@ -95,7 +97,7 @@ class WavePlanner {
   std::vector<int64_t> StockAfter(const std::vector<Cart>& carts) const {
     std::vector<int64_t> stock = work_.stock;
     for (const Cart& cart : carts) {
-      for (const Call& call : cart.circuit.stops()) {
+      for (const CircuitCall& call : cart.circuit.stops()) {
         const Errand& errand = work_.errands[call.errand];
         const int shelf = errand.options[call.option].shelf;
         if (shelf != kEndlessShelf) stock[shelf] -= errand.quantity;
@@ -105,7 +107,7 @@ class WavePlanner {
   }
 
   // The call's other sources that have enough for it, the fullest first.
-  std::vector<size_t> SparesFor(const Call& call, const std::vector<int64_t>& stock) const {
+  std::vector<size_t> SparesFor(const CircuitCall& call, const std::vector<int64_t>& stock) const {
     const Errand& errand = work_.errands[call.errand];
     const std::vector<size_t>& sources = work_.origins[call.errand].sources;
     std::vector<std::pair<int64_t, size_t>> ranked;
@@ -123,7 +125,8 @@ class WavePlanner {
 
   // Adds the visit for the cart's next leg. The parts of a line that end up at one source are one
   // visit.
-  void AddVisit(const Call& call, const std::vector<int64_t>& stock, Wave::Cart& cart) const {
+  void AddVisit(const CircuitCall& call, const std::vector<int64_t>& stock,
+                Wave::Cart& cart) const {
     const Workload::Origin& origin = work_.origins[call.errand];
     const Wave::Visit visit{origin.order, origin.line, origin.sources[call.option], origin.quantity,
                             SparesFor(call, stock)};

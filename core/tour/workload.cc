@@ -156,7 +156,7 @@ class Surveyor {
 
   void AddErrand(const Workload::Origin& claimant, size_t held, int64_t quantity) {
     const WaveRequest::Line& line = request_.orders[claimant.order].lines[claimant.line];
-    Call call{static_cast<int>(work_.errands.size())};
+    CircuitCall call{static_cast<int>(work_.errands.size())};
     Errand& errand = work_.errands.emplace_back(Errand{{}, line.group, quantity});
     Workload::Origin& origin = work_.origins.emplace_back(Workload::Origin{
         claimant.order, claimant.line, static_cast<double>(quantity) / kPartsOfOne, {}});
@@ -174,7 +174,7 @@ class Surveyor {
 
   // Takes the call's stock, or with a `sign` of -1 puts it back. Returns false if there is too
   // little.
-  bool SetAside(const Call& call, int64_t sign) {
+  bool SetAside(const CircuitCall& call, int64_t sign) {
     const Errand& errand = work_.errands[call.errand];
     const int shelf = errand.options[call.option].shelf;
     if (shelf == kEndlessShelf) return true;
@@ -192,17 +192,17 @@ class Surveyor {
       work_.problems.push_back({Kind::kTooLong, index});
       order.calls.clear();
     }
-    order.may_conflict = std::ranges::any_of(order.calls, [&](const Call& call) {
+    order.may_conflict = std::ranges::any_of(order.calls, [&](const CircuitCall& call) {
       return !reach_[places_.at(work_.NodeOf(call))].is_central;
     });
     return order.may_conflict ? ResolveConflicts(order) : absl::OkStatus();
   }
 
   // Returns the call at up to `most` of its options, its own first, and sets stock aside for each.
-  std::vector<Call> Offers(const Call& call, size_t most) {
-    std::vector<Call> offers = {call};
-    for (Call other{call.errand}; other.option < std::ssize(work_.errands[call.errand].options);
-         ++other.option) {
+  std::vector<CircuitCall> Offers(const CircuitCall& call, size_t most) {
+    std::vector<CircuitCall> offers = {call};
+    for (CircuitCall other{call.errand};
+         other.option < std::ssize(work_.errands[call.errand].options); ++other.option) {
       if (other.option != call.option && offers.size() < most && SetAside(other, 1))
         offers.push_back(other);
     }
@@ -213,11 +213,11 @@ class Surveyor {
   absl::Status ResolveConflicts(Workload::Order& order) {
     TourRequest alone = request_.tour;
     alone.skip = true;
-    std::vector<std::vector<Call>> offers;
-    for (const Call& call : order.calls) {
+    std::vector<std::vector<CircuitCall>> offers;
+    for (const CircuitCall& call : order.calls) {
       offers.push_back(Offers(call, kMaxTourNodes / 2 / order.calls.size()));
       alone.stops.push_back({{}, work_.errands[call.errand].group});
-      for (const Call& offer : offers.back())
+      for (const CircuitCall& offer : offers.back())
         alone.stops.back().nodes.push_back(work_.NodeOf(offer));
     }
     if (const size_t bytes = TourScratchBytes(alone); bytes > reserved_) {
@@ -229,8 +229,8 @@ class Surveyor {
       const Workload::Origin& origin = work_.origins[order.calls[left_out.stop].errand];
       work_.problems.push_back({Kind::kObstacle, origin.order, origin.line, left_out.why});
     }
-    for (const std::vector<Call>& own : offers) {
-      for (const Call& offer : own) SetAside(offer, -1);
+    for (const std::vector<CircuitCall>& own : offers) {
+      for (const CircuitCall& offer : own) SetAside(offer, -1);
     }
     order.calls.clear();
     for (size_t i = 0; i < tour.order.size(); ++i) {

@@ -29,13 +29,13 @@ struct Workload {
     std::vector<size_t> sources;  // For each of the errand's options.
   };
   struct Order {
-    std::vector<Call> calls;  // One for each errand, at a source that has stock for it.
+    std::vector<CircuitCall> calls;  // One for each errand, at a source that has stock for it.
     CartLoad load;
     // Whether one-way edges may keep it from sharing a cart with some other order.
     bool may_conflict = false;
   };
 
-  NodeIndex NodeOf(const Call& call) const {
+  NodeIndex NodeOf(const CircuitCall& call) const {
     return nodes[errands[call.errand].options[call.option].place];
   }
 

@@ -134,7 +134,7 @@ double WaveByBruteForce(const CostTable& costs, const WaveRequest& request) {
 TEST(Waves, SmallOnesAgreeWithBruteForce) {
   std::mt19937 random(1);
   int found = 0;
-  for (int round = 0; round < (SIGNPOST_SANITIZED ? 12 : 400); ++round) {
+  for (int round = 0; round < (SIGNPOST_SANITIZED ? 40 : 400); ++round) {
     SCOPED_TRACE(round);
     PlainMap map = RandomMap(random, 14, CostKind::kWhole);
     // Most random maps are in pieces, so half of them get a ring road.

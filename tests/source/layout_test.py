@@ -38,6 +38,18 @@ class Layout(unittest.TestCase):
         self.assertGreater(len(files), 50)
         self.assertEqual({name: paths for name, paths in files.items() if len(paths) > 1}, {})
 
+    def test_no_two_types_have_one_name(self):
+        """The linker would take one's inline functions for the other's, without a word."""
+        files = collections.defaultdict(set)
+        for path in SOURCES:
+            shared = re.sub(r"(?s)\nnamespace \{.*?\n\}  // namespace\n", "\n",
+                            (ROOT / path).read_text())
+            definitions = r"^(?:struct|class|enum class) (\w+)(?: final)?(?: :[^;{]*)? \{"
+            for name in re.findall(definitions, shared, re.MULTILINE):
+                files[name].add(path)
+        self.assertGreater(len(files), 50)
+        self.assertEqual({name: paths for name, paths in files.items() if len(paths) > 1}, {})
+
 
 if __name__ == "__main__":
     unittest.main()
