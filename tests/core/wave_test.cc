@@ -225,6 +225,38 @@ TEST(Waves, ALineMovesToOtherStockWhereOneWayEdgesRuleItsFirstOut) {
   ExpectSoundWave(index, request, wave);
 }
 
+TEST(Waves, StockThatOneWayEdgesKeepFromOneOrderGoesToTheNext) {
+  const Index index = Must(Compile(Sketch("S>A:1 A>C:1 C>E:1 S>B:1 B>E:1"), {}));
+  const auto at = [&](const char* name) { return Choices{index.graph->FindName(name)}; };
+  WaveRequest request{{at("S"), {}, at("E")}, {}, 0, 0, {1}};
+  request.tour.skip = true;
+  const WaveRequest::Line scarce = {{{at("B"), false, 0}}};
+  const WaveRequest::Order torn = {{{{{at("A")}}}, {{{at("C")}}}, scarce}};
+  request.orders = {torn, torn, {{scarce}}};
+  const Wave wave = WaveOn(index, request);
+  ExpectSoundWave(index, request, wave);
+  ASSERT_EQ(wave.problems.size(), 2);
+  for (const Wave::Problem& problem : wave.problems) {
+    EXPECT_LT(problem.order, 2);
+    EXPECT_EQ(problem.obstacle, Tour::Obstacle::kConflict);
+  }
+}
+
+TEST(Waves, TheStockOfAnOrderWithTooManyVisitsGoesToTheNext) {
+  const Index index = Must(Compile(Sketch("S>A:1 A>S:1"), {}));
+  const Choices bin = {index.graph->FindName("A")};
+  WaveRequest request{{{index.graph->FindName("S")}, {}}, {}, 0, 0, {1, 1}};
+  request.tour.skip = true;
+  request.orders.resize(2);
+  request.orders[0].lines.assign(kMaxTourStops - 1, {{{bin}}});
+  request.orders[0].lines.push_back({{{bin, false, 0}, {bin, false, 1}}, 0, /*quantity=*/2});
+  request.orders[1].lines = {{{{bin, false, 0}}}};
+  const Wave wave = WaveOn(index, request);
+  ExpectSoundWave(index, request, wave);
+  ASSERT_EQ(wave.problems.size(), 1);
+  EXPECT_EQ(wave.problems[0].kind, Wave::Problem::Kind::kTooLong);
+}
+
 TEST(Waves, BeatThePublishedCarts) {
   REQUIRE_PUBLIC_MAPS();
   const Index index = Must(Compile(Must(ReadMapAt({BatchingInstance::HallPath()})), {}));
