@@ -80,10 +80,6 @@ using BakeProgress = std::function<absl::Status(double fraction)>;
 // RESOURCE_EXHAUSTED if it is larger than kMaxUploadBytes.
 absl::StatusOr<MapFile> LoadMapFile(const std::filesystem::path& path);
 
-// The map that a file in a folder belongs to: "city" for city.map and for city-nodes.csv, and the
-// folder's own name for a bare node.csv. Empty if the extension is not one that map files have.
-std::string MapNameOf(const std::filesystem::path& path);
-
 // Reads the files of one map, in any order. The format is told from the contents. `memory`, if
 // given, grows with the map, as in BuildMap; the files themselves are for the caller to count.
 // `account`, if given, is told how they were read.

@@ -6,36 +6,13 @@
 #include <fstream>
 
 #include "core/base/text.h"
-#include "core/formats/format_table.h"
 #include "core/formats/map_files.h"
+#include "core/formats/named_files.h"
 #include "core/formats/ros/grey_image.h"
-#include "core/formats/ros/occupancy_reader.h"
 #include "core/formats/text/file_names.h"
-#include "core/formats/tiled/tilesets.h"
 
 namespace signpost {
 namespace {
-
-constexpr size_t kMaxOccupancyYamlBytes = 64 << 10;
-
-bool HasExtension(const std::filesystem::path& path, std::string_view list) {
-  return path.has_extension() && IsWordOf(Lower(path.extension().string()), list);
-}
-
-// Empty unless the file is the YAML file of an occupancy map.
-std::string ImagePathIn(const MapFile& file) {
-  if (file.bytes.size() > kMaxOccupancyYamlBytes || file.bytes.find("image:") == std::string::npos)
-    return "";
-  const absl::StatusOr<TextFile> text = TextFile::Decode(file.name, file.bytes);
-  ReaderMemory memory;
-  return text.ok() ? ImageNamedBy(*text, memory) : "";
-}
-
-bool IsTiledAsset(const MapFile& file) {
-  const absl::StatusOr<TextFile> text = TextFile::Decode(file.name, file.bytes);
-  ReaderMemory memory;
-  return text.ok() && TiledKindOf(*text, memory) > TiledFileKind::kMap;
-}
 
 // Files are often moved into one folder while they still name their old places.
 std::vector<std::filesystem::path> FindNamedFiles(const std::filesystem::path& folder,
@@ -68,7 +45,8 @@ struct GatheredFiles {
         files, [&](const MapFile& file) { return NamesSameFile(file.name, named); });
   }
 
-  absl::Status AddIf(const std::filesystem::path& path, bool (*is_wanted)(const MapFile&)) {
+  absl::Status AddIf(const std::filesystem::path& path,
+                     const std::function<bool(const MapFile&)>& is_wanted) {
     SP_ASSIGN_OR_RETURN(MapFile file, LoadMapFile(path));
     if (!is_wanted(file)) return absl::OkStatus();
     files.push_back(std::move(file));
@@ -78,9 +56,10 @@ struct GatheredFiles {
 
   absl::Status AddTiledAssetsOf(size_t index) {
     ReaderMemory memory;
+    const auto is_asset = [&](const MapFile& file) { return IsTiledAsset(file, memory); };
     for (const std::string& named : TiledAssetsNamedBy(files[index], memory)) {
       const auto found = FindNamedFiles(paths[index].parent_path(), named);
-      if (!found.empty() && !Has(named)) SP_RETURN_IF_ERROR(AddIf(found[0], IsTiledAsset));
+      if (!found.empty() && !Has(named)) SP_RETURN_IF_ERROR(AddIf(found[0], is_asset));
     }
     return absl::OkStatus();
   }
@@ -104,18 +83,6 @@ struct GatheredFiles {
   std::vector<std::filesystem::path> paths;  // Of each of `files`.
 };
 
-// Any other PNG in a folder of maps is only a picture.
-bool IsImageOfItsYaml(const std::filesystem::path& path) {
-  if (!HasExtension(path, ".png")) return false;
-  for (const char* extension : {".yaml", ".yml"}) {
-    const std::filesystem::path yaml = std::filesystem::path(path).replace_extension(extension);
-    if (std::error_code absent; file_size(yaml, absent) > kMaxOccupancyYamlBytes) continue;
-    const std::string named = ImagePathIn(LoadMapFile(yaml).value_or(MapFile()));
-    if (NamesSameFile(named, path.filename().string())) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 absl::StatusOr<MapFile> LoadMapFile(const std::filesystem::path& path) {
@@ -138,30 +105,6 @@ absl::StatusOr<MapFile> LoadMapFile(const std::filesystem::path& path) {
   return file;
 }
 
-std::string MapNameOf(const std::filesystem::path& path) {
-  const Format* format = FormatOfPath(path);
-  std::error_code unreadable;
-  if (Lower(path.extension().string()) == ".bin" &&
-      exists(std::filesystem::path(path).replace_extension(".gltf"), unreadable))
-    return path.stem().string();
-  if (format == nullptr && !IsImageOfItsYaml(path)) return "";
-  std::string name = path.stem().string();
-  if (Lower(path.stem().extension().string()) == ".keepout") return path.stem().stem().string();
-  if (format == nullptr || format->role != Format::Role::kTable) return name;
-  for (const std::string part :
-       {"node", "edge", "link", "bin", "config", "use_group", "use_definition"}) {
-    for (const std::string& ending : {part, part + "s"}) {
-      if (!Lower(name).ends_with(ending)) continue;
-      const size_t rest = name.size() - ending.size();
-      if (rest == 0)
-        return std::filesystem::absolute(path).lexically_normal().parent_path().filename().string();
-      if (std::string_view("-_.").find(name[rest - 1]) != std::string_view::npos)
-        return name.substr(0, rest - 1);
-    }
-  }
-  return name;
-}
-
 absl::StatusOr<std::vector<MapFile>> LoadWithNamedFiles(
     const std::vector<std::filesystem::path>& paths,
     std::vector<std::filesystem::path>* taken_along) {
@@ -176,22 +119,6 @@ absl::StatusOr<std::vector<MapFile>> LoadWithNamedFiles(
   if (taken_along != nullptr)
     taken_along->assign(gathered.paths.begin() + std::ssize(paths), gathered.paths.end());
   return std::move(gathered.files);
-}
-
-std::vector<std::string> TiledAssetsNamedBy(const MapFile& file, ReaderMemory& memory) {
-  const auto mentions = [&](std::string_view text) { return file.bytes.find(text) != text.npos; };
-  if (!mentions("tileset") && !mentions("template")) return {};
-  const absl::StatusOr<TextFile> text = TextFile::Decode(file.name, file.bytes);
-  if (!text.ok() || TiledKindOf(*text, memory) == TiledFileKind::kNone) return {};
-  return FilesNamedByTiled(*text, memory);
-}
-
-bool IsSharedByTiledMaps(const std::filesystem::path& path) {
-  return HasExtension(path, ".tsx .tsj .tx .tj");
-}
-
-bool MayBeTiledMap(const std::filesystem::path& path) {
-  return HasExtension(path, ".tmx .tmj .json");
 }
 
 absl::StatusOr<std::shared_ptr<const BuiltMap>> ReadMapAt(

@@ -3,10 +3,8 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
 #include <vector>
 
-#include "core/base/reader_memory.h"
 #include "core/formats/text/text_file.h"
 
 namespace signpost {
@@ -18,12 +16,5 @@ namespace signpost {
 absl::StatusOr<std::vector<MapFile>> LoadWithNamedFiles(
     const std::vector<std::filesystem::path>& paths,
     std::vector<std::filesystem::path>* taken_along = nullptr);
-
-// The paths of the tilesets and templates that a file names; none unless it is one of Tiled's.
-std::vector<std::string> TiledAssetsNamedBy(const MapFile& file, ReaderMemory& memory);
-
-// In a folder of maps, a tileset or a template belongs to no one map, but to all that name it.
-bool IsSharedByTiledMaps(const std::filesystem::path& path);
-bool MayBeTiledMap(const std::filesystem::path& path);
 
 }  // namespace signpost

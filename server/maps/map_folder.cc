@@ -6,8 +6,9 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/formats/folder_names.h"
 #include "core/formats/map_files.h"
-#include "core/formats/map_paths.h"
+#include "core/formats/named_files.h"
 #include "core/formats/text/file_names.h"
 #include "server/runtime/guarded.h"
 #include "server/runtime/pause.h"
@@ -16,25 +17,30 @@ namespace signpost {
 
 namespace fs = std::filesystem;
 
-MapFolder::Files MapFolder::Reading::Used(Files listed) const {
-  std::erase_if(listed, [&](const FileState& file) {
-    return IsSharedByTiledMaps(file.path) && !named.contains(FileKeyOf(file.path.string()));
-  });
-  return listed;
+MapFolder::Files MapFolder::Listing::FilesOf(const std::string& map,
+                                             const std::set<std::string>& named) const {
+  Files files = maps.contains(map) ? maps.at(map) : Files();
+  for (const std::string& key : named) {
+    if (!assets.contains(key)) continue;
+    for (const FileState& asset : assets.at(key)) {
+      if (std::ranges::find(files, asset) == files.end()) files.push_back(asset);
+    }
+  }
+  return files;
 }
 
 absl::Status MapFolder::Poll() {
-  SP_ASSIGN_OR_RETURN(auto scan, Scan());
-  std::erase_if(readings_, [&](const auto& reading) { return !scan.contains(reading.first); });
-  for (const auto& [name, files] : scan) {
+  SP_ASSIGN_OR_RETURN(Listing scan, Scan());
+  std::erase_if(readings_, [&](const auto& reading) { return !scan.maps.contains(reading.first); });
+  for (const auto& [name, own_files] : scan.maps) {
     Reading& reading = readings_[name];
-    const bool settled = !last_scan_ || (*last_scan_)[name] == files;
+    const Files files = scan.FilesOf(name, reading.named);
+    const bool settled = !last_scan_ || last_scan_->FilesOf(name, reading.named) == files;
     // The file is not to blame when the store is away, so that is tried again.
-    if (!settled || (reading.files == reading.Used(files) && !absl::IsUnavailable(reading.status)))
-      continue;
+    if (!settled || (reading.files == files && !absl::IsUnavailable(reading.status))) continue;
     reading.named.clear();
-    reading.status = Guarded([&] { return Upload(name, files, reading.named); });
-    reading.files = reading.Used(files);
+    reading.status = Guarded([&] { return Upload(name, scan, reading.named); });
+    reading.files = scan.FilesOf(name, reading.named);
     if (!reading.status.ok())
       spdlog::error("map {}: not loaded from the folder: {}", Printable(name),
                     MessageOf(reading.status));
@@ -64,58 +70,57 @@ std::vector<std::string> MapFolder::BadMaps() const {
   return bad_maps_;
 }
 
-absl::StatusOr<std::map<std::string, MapFolder::Files>> MapFolder::Scan() const {
-  std::map<std::string, Files> maps;
-  Files shared;
+absl::StatusOr<MapFolder::Listing> MapFolder::Scan() const {
+  Listing listing;
   std::error_code error;
   for (fs::directory_iterator file(folder_, error); !error && file != fs::directory_iterator();
        file.increment(error)) {
     const fs::path& path = file->path();
-    const bool is_shared = IsSharedByTiledMaps(path);
-    const std::string name = is_shared ? path.stem().string() : MapNameOf(path);
-    struct stat state{};
+    const std::string name = MapNameOf(path);
     // Editors keep their swap and lock files under names that start with these.
-    if (name.starts_with('.') || name.starts_with('~') || name.empty() ||
-        (!is_shared && !registry_.catalog().Holds(name)))
-      continue;
+    const bool is_of_map = !name.empty() && !name.starts_with('.') && !name.starts_with('~') &&
+                           registry_.catalog().Holds(name);
+    if (!is_of_map && !MayBeTiledAsset(path)) continue;
+    struct stat state{};
     if (stat(path.c_str(), &state) != 0 || !S_ISREG(state.st_mode)) continue;
-    Files& files = is_shared ? shared : maps[name];
-    files.push_back(
-        {path, state.st_size, state.st_ctim.tv_sec * 1'000'000'000 + state.st_ctim.tv_nsec});
+    const FileState listed{path, state.st_size,
+                           state.st_ctim.tv_sec * 1'000'000'000 + state.st_ctim.tv_nsec};
+    if (is_of_map) listing.maps[name].push_back(listed);
+    if (MayBeTiledAsset(path)) listing.assets[FileKeyOf(path.string())].push_back(listed);
   }
   if (error) {
     return Error(absl::StatusCode::kNotFound, "cannot read the maps folder {}: {}",
                  folder_.string(), error.message());
   }
-  for (auto& [name, files] : maps) {
-    if (std::ranges::any_of(files, MayBeTiledMap, &FileState::path))
-      files.insert(files.end(), shared.begin(), shared.end());
-    std::ranges::sort(files);
-  }
-  return maps;
+  for (auto& [name, files] : listing.maps) std::ranges::sort(files);
+  for (auto& [key, files] : listing.assets) std::ranges::sort(files);
+  return listing;
 }
 
-absl::Status MapFolder::Upload(const std::string& name, const Files& files,
+absl::Status MapFolder::Upload(const std::string& name, const Listing& listing,
                                std::set<std::string>& named) {
-  SP_RETURN_IF_ERROR(CheckMapName(name));
   const MapWriter::Sender sender{.is_folder = true, .memory = registry_.Reserve()};
   // Only the files that the scan has listed are opened, and no path that one of them names.
   std::vector<MapFile> loaded;
-  Files waiting = files;
-  const auto is_wanted = [&](const FileState& file) {
-    return !IsSharedByTiledMaps(file.path) || named.contains(FileKeyOf(file.path.string()));
-  };
-  // The search starts over after each file, since a template may name a tileset in turn.
-  for (auto file = std::ranges::find_if(waiting, is_wanted); file != waiting.end();
-       file = std::ranges::find_if(waiting, is_wanted)) {
-    SP_RETURN_IF_ERROR(sender.memory->Grow(kFileCopies * file->size, "reading the file"));
-    SP_ASSIGN_OR_RETURN(MapFile bytes, LoadMapFile(file->path));
-    const auto scratch = registry_.Reserve();
-    ReaderMemory memory(scratch.get());
-    for (const std::string& path : TiledAssetsNamedBy(bytes, memory)) named.insert(FileKeyOf(path));
-    loaded.push_back(std::move(bytes));
-    waiting.erase(file);
+  std::set<fs::path> opened;
+  bool is_map = false;
+  // The list grows, since a map names templates, and a template may name a tileset in turn.
+  for (Files files = listing.FilesOf(name, named); opened.size() < files.size();
+       files = listing.FilesOf(name, named)) {
+    for (const FileState& file : files) {
+      if (!opened.insert(file.path).second) continue;
+      SP_RETURN_IF_ERROR(sender.memory->Grow(kFileCopies * file.size, "reading the file"));
+      SP_ASSIGN_OR_RETURN(MapFile bytes, LoadMapFile(file.path));
+      const auto scratch = registry_.Reserve();
+      ReaderMemory memory(scratch.get());
+      for (const std::string& path : TiledAssetsNamedBy(bytes, memory))
+        named.insert(FileKeyOf(path));
+      is_map = is_map || !MayBeTiledAsset(file.path) || !IsTiledAsset(bytes, memory);
+      loaded.push_back(std::move(bytes));
+    }
   }
+  if (!is_map) return absl::OkStatus();
+  SP_RETURN_IF_ERROR(CheckMapName(name));
   Bakes::Reading reading(registry_.bakes(), name, sender);
   SP_ASSIGN_OR_RETURN(
       auto graph, ReadMap(std::move(loaded), {}, sender.memory.get(), nullptr, std::ref(reading)));

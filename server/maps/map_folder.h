@@ -43,22 +43,27 @@ class MapFolder {
     auto operator<=>(const FileState&) const = default;
   };
   using Files = std::vector<FileState>;
-  struct Reading {
-    // Leaves out the tilesets and templates that the map did not name.
-    Files Used(Files listed) const;
+  struct Listing {
+    // The map's own files, and then those among `assets` that have one of these keys.
+    Files FilesOf(const std::string& map, const std::set<std::string>& named) const;
 
+    std::map<std::string, Files> maps;
+    std::map<std::string, Files> assets;  // What may be a tileset or a template, by FileKeyOf().
+  };
+  struct Reading {
     Files files;
     std::set<std::string> named;  // Tilesets and templates, found or not, by FileKeyOf().
     absl::Status status;
   };
 
-  absl::StatusOr<std::map<std::string, Files>> Scan() const;
+  absl::StatusOr<Listing> Scan() const;
   // Adds to `named` the tilesets and templates that the map asks for.
-  absl::Status Upload(const std::string& name, const Files& files, std::set<std::string>& named);
+  absl::Status Upload(const std::string& name, const Listing& listing,
+                      std::set<std::string>& named);
 
   std::filesystem::path folder_;
   Registry& registry_;
-  std::optional<std::map<std::string, Files>> last_scan_;
+  std::optional<Listing> last_scan_;
   std::map<std::string, Reading> readings_;
   mutable Mutex mutex_;
   std::vector<std::string> bad_maps_ SP_GUARDED_BY(mutex_);

@@ -1,4 +1,5 @@
 // Tables whose columns could be misread: each loads with its right costs, or gets a question.
+#include "core/formats/folder_names.h"
 #include "core/formats/lists/pick_list.h"
 #include "core/formats/map_files.h"
 #include "tests/support/matchers.h"

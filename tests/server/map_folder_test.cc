@@ -75,5 +75,21 @@ TEST_F(MapFolderTest, ATiledMapGetsOnlyTheFilesThatItNames) {
   EXPECT_THAT(follower_->BadMaps(), IsEmpty());
 }
 
+TEST_F(MapFolderTest, ATilesetSavedAsJsonIsNoMapButIsFollowedForThoseThatNameIt) {
+  const auto write_tileset = [&](int cost) {
+    maps_.Write("my tiles.json", fmt::format(R"({{"tilewidth": 8, "tiles": [{{"id": 0, "properties":
+        [{{"name": "solid", "value": false}}, {{"name": "cost", "value": {}}}]}}]}})",
+                                             cost));
+    PollTwice();
+    EXPECT_THAT(follower_->BadMaps(), IsEmpty());
+  };
+  maps_.Write("m.tmj", R"({"orientation": "orthogonal", "width": 2, "height": 1, "tilesets":
+      [{"firstgid": 1, "source": "my tiles.json"}], "layers": [{"type": "tilelayer", "data": [1, 1]}]})");
+  write_tileset(2);
+  EXPECT_EQ(Settled().newest.revision, 1);
+  write_tileset(3);
+  EXPECT_EQ(Settled().newest.revision, 2);
+}
+
 }  // namespace
 }  // namespace signpost::testing
