@@ -89,7 +89,7 @@ absl::Status WritePictures(const std::string& folder, const v1::GetDrawingRespon
       const auto& points = leg.line().empty() ? leg.positions() : leg.line();
       if (points.empty()) return Invalid("--pictures: the map has no positions to draw");
       extras.route.insert(extras.route.end(), points.begin(), points.end());
-      if (i < wave.carts(cart).visits_size()) extras.flagged.push_back(extras.route.back());
+      if (i < wave.carts(cart).visits_size()) extras.stops.push_back(extras.route.back());
     }
     std::set<size_t> visited;
     for (const v1::Position& point : extras.route)

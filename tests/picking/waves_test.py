@@ -202,14 +202,19 @@ class WavesTest(OpsTest):
                    "--profile", "trolley", "--out", folder, "--pictures", folder]
         told = self.server.cli(*command).stdout
         self.assertRegex(told, r"20 orders on 3 carts.*\nThat saves .*\nIt takes \d+ min")
-        picked = []
+        picked, listed_steps, drawn_steps = [], [], []
         for name in os.listdir(folder):
+            cart = name[:len("cart-01")]
             with open(os.path.join(folder, name)) as file:
                 if name.endswith(".svg"):
-                    self.assertTrue(ElementTree.parse(file).getroot().tag.endswith("svg"))
+                    for mark in ElementTree.parse(file).iterfind("{*}text[@class='stop']"):
+                        ends = [int(end) for end in mark.text.split("-")]
+                        drawn_steps += [(cart, step) for step in range(ends[0], ends[-1] + 1)]
                 else:
-                    picked += [(row["Order"], row["SKU"], row["Qty"])
-                               for row in csv.DictReader(file)]
+                    for row in csv.DictReader(file):
+                        picked.append((row["Order"], row["SKU"], row["Qty"]))
+                        listed_steps.append((cart, int(row["Step"])))
+        self.assertCountEqual(drawn_steps, listed_steps)
         self.assertIn("cart-01-floor-1.svg", os.listdir(folder))
         with open(EXAMPLES + "orders.csv") as file:
             self.assertCountEqual(

@@ -137,6 +137,28 @@ class SvgPainter {
         Add(R"(<circle cx="{:.1f}" cy="{:.1f}" r="10" fill="none" stroke="#d9372c" stroke-width="2"/>)",
             point.x, point.y);
     }
+    PaintStops();
+  }
+
+  // A stop that would be hidden under the mark of the one before it shares that mark, as in "3-5".
+  void PaintStops() {
+    constexpr double kRadius = 9;
+    const std::vector<v1::Position>& stops = extras_.stops;
+    for (size_t first = 0, end = 0; first < stops.size(); first = end) {
+      end = first + 1;
+      if (!Shown(FromMessage(stops[first]))) continue;
+      const Position point = Project(FromMessage(stops[first]));
+      while (end < stops.size() && Shown(FromMessage(stops[end])) &&
+             Distance(Project(FromMessage(stops[end])), point) < 2 * kRadius)
+        ++end;
+      const std::string label =
+          end == first + 1 ? std::to_string(end) : fmt::format("{}-{}", first + 1, end);
+      const double half_width = std::max(kRadius, 3 + 3.3 * static_cast<double>(label.size()));
+      Add(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{}" rx="{}" fill="#fff" stroke="#1560d4" stroke-width="2"/>)",
+          point.x - half_width, point.y - kRadius, 2 * half_width, 2 * kRadius, kRadius);
+      Add(R"(<text class="stop" x="{:.1f}" y="{:.1f}" text-anchor="middle">{}</text>)", point.x,
+          point.y + 4, label);
+    }
   }
 
   void PaintGrid() {

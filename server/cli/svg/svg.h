@@ -15,8 +15,9 @@ struct SvgExtras {
   std::vector<std::string> caption;  // Lines of text.
   std::vector<v1::Position> route;
   std::vector<v1::Position> flagged;
-  std::optional<size_t> floor;      // The index of the floor to show; all are shown if absent.
-  std::optional<double> ceiling{};  // Nothing above this height is shown.
+  std::optional<size_t> floor;        // The index of the floor to show; all are shown if absent.
+  std::optional<double> ceiling{};    // Nothing above this height is shown.
+  std::vector<v1::Position> stops{};  // Each is marked with its number, from 1.
 };
 
 // The index of the floor that is nearest in height; 0 if the drawing has no floors.
