@@ -49,7 +49,9 @@ foreach(script ${scripts})
 endforeach()
 
 if(SIGNPOST_FUZZ)
-  add_executable(signpost_fuzz fuzz/fuzz.cc)
+  # The parser of forms is compiled in, so that the fuzzer needs neither gRPC nor the server.
+  add_executable(signpost_fuzz fuzz/fuzz.cc ${PROJECT_SOURCE_DIR}/server/http/multipart.cc)
+  target_compile_options(signpost_fuzz PRIVATE -fsanitize=fuzzer-no-link)
   target_link_libraries(signpost_fuzz PRIVATE signpost_support ${ZIP_LIBRARY} -fsanitize=fuzzer)
   foreach(part base map surface recast warehouse text sheets lists readers numbers graphml ros tiled formats)
     target_compile_options(signpost_${part} PRIVATE -fsanitize=fuzzer-no-link)

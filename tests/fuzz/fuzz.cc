@@ -1,11 +1,12 @@
-// libFuzzer targets for each reader and for the stored formats. SIGNPOST_FUZZ_CORPUS is a folder
-// whose name chooses the target; without it, the program lists them. See "./dev fuzz".
+// libFuzzer targets for each reader, for uploads and for the stored formats. SIGNPOST_FUZZ_CORPUS
+// is a folder whose name chooses the target; without it, the program lists them. See "./dev fuzz".
 #include <absl/strings/escaping.h>
 #include <zip.h>
 
 #include <cstdlib>
 #include <map>
 
+#include "core/base/text.h"
 #include "core/formats/json_writer.h"
 #include "core/formats/lists/route_table.h"
 #include "core/formats/lists/stock_list.h"
@@ -14,6 +15,7 @@
 #include "core/index/compiler.h"
 #include "core/map/encoding.h"
 #include "core/query/routes.h"
+#include "server/http/multipart.h"
 #include "tests/support/files.h"
 #include "tests/support/sketch.h"
 
@@ -147,6 +149,24 @@ FuzzTarget PackedTiles(const std::string& compression, const char* seed_in_hex) 
       }};
 }
 
+// The input is a Content-Type on a line of its own, and then the body.
+FuzzTarget Form() {
+  return {
+      "multipart/form-data; boundary=\"b\"\n--b\r\nContent-Disposition: form-data; name=f; "
+      "filename=\"a\\\"%22.csv\"\r\n\r\nx\r\n--b\r\nContent-Transfer-Encoding: binary\r\n"
+      "Content-Disposition: form-data; filename*=utf-8''caf%C3%A9\r\n\r\ny\r\n--b--\r\n",
+      [](const std::string& input) {
+        const std::string type = input.substr(0, input.find('\n'));
+        const std::string boundary = FormBoundaryOf(type).value_or("");
+        if (boundary.empty()) return;
+        ForEachFormFile(input.substr(type.size()), boundary, [&](const MapFile& file) {
+          if (!IsUtf8(file.name) || file.bytes.find("\r\n--" + boundary) != std::string::npos)
+            throw std::runtime_error("a part was misread");
+          return absl::OkStatus();
+        }).IgnoreError();
+      }};
+}
+
 std::string BinaryGltf() {
   std::string json = kGltf;
   json.resize((json.size() + 3) / 4 * 4, ' ');
@@ -265,6 +285,7 @@ staging_lanes: [{code: L-1, at: [0, -6], join: A front}]
           const std::vector<RouteRow> rows = {{0, "B-01", 1, 1, "1", 1}};
           ToCsv(RouteTable(orders->rows, rows));
         }}},
+      {"form", Form()},
       {"source", Stored(kJson)},
       {"index", Compiled(/*table=*/false)},
       {"table", Compiled(/*table=*/true)},
