@@ -6,13 +6,6 @@
 namespace signpost {
 namespace {
 
-// The words for an outcome, such as "unknown start".
-std::string WordsFor(v1::Outcome outcome) {
-  std::string words = Lower(v1::Outcome_Name(outcome).substr(std::string_view("OUTCOME_").size()));
-  std::ranges::replace(words, '_', ' ');
-  return words;
-}
-
 absl::Status AddNodeIds(const QueryOptions& options, const std::vector<std::string>& places,
                         google::protobuf::RepeatedField<int64_t>& ids) {
   auto request = options.NewRequest<v1::GetNodeRequest>();
@@ -65,7 +58,7 @@ absl::Status RunMoves(Flags& flags) {
     for (int i = 0; i < reply.next_ids_size(); ++i) {
       const bool is_usual = reply.outcomes(i) == v1::OUTCOME_FOUND;
       rows.back().push_back(fmt::format("{}{}", reply.next_ids(i),
-                                        is_usual ? "" : " " + WordsFor(reply.outcomes(i))));
+                                        is_usual ? "" : " " + Describe(reply.outcomes(i))));
     }
     if (std::ranges::count(reply.outcomes(), v1::OUTCOME_ARRIVED) == reply.outcomes_size()) break;
     *request.mutable_nodes() = reply.next_ids();

@@ -130,7 +130,7 @@ void PrintSteering(const Position& agent, const v1::SteerResponse& reply, const 
       return fmt::print("The goal is unreachable, and this is as close as it gets.\n");
     fmt::print("The goal is unreachable. This gets closest:\n");
   } else if (reply.outcomes(0) != v1::OUTCOME_FOUND) {
-    return fmt::print("{}\n", Lower(v1::Outcome_Name(reply.outcomes(0)).substr(8)));
+    return fmt::print("{}\n", Describe(reply.outcomes(0)));
   }
   v1::Edge link;
   if (!reply.links().empty()) {

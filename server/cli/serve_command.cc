@@ -76,7 +76,7 @@ void AddGeneralFlags(Flags& flags, ServerOptions& options) {
   flags.Add("--maps", "DIR", options.maps_folder,
             "Serve this folder's map files, and follow changes to them");
   flags.AddSwitch("--demo", options.demo,
-                  "Add the maps demo-level, demo-dungeon and demo-warehouse");
+                  "Add the maps demo-level, demo-dungeon, demo-canyon and demo-warehouse");
   flags.Add("--log-level", "LEVEL", options.log_level, "The least that is logged")
       ->check(CLI::IsMember({"debug", "info", "warn", "error"}))
       ->capture_default_str();

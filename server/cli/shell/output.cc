@@ -115,6 +115,12 @@ std::string Describe(const v1::Position& position) {
                      FormatNumber(position.z()));
 }
 
+std::string Describe(v1::Outcome outcome) {
+  std::string words = Lower(v1::Outcome_Name(outcome).substr(std::string_view("OUTCOME_").size()));
+  std::ranges::replace(words, '_', ' ');
+  return words;
+}
+
 std::string Describe(const v1::Node& node) {
   std::string text = std::to_string(node.id());
   if (!node.name().empty()) text += " " + Quote(node.name());

@@ -7,6 +7,7 @@
 
 #include "core/map/types.h"
 #include "signpost/v1/map_service.pb.h"
+#include "signpost/v1/path_service.pb.h"
 
 namespace signpost {
 
@@ -21,6 +22,8 @@ std::string FormatNumber(double number);
 std::string Describe(const v1::Position& position);
 std::string Describe(const Position& position);
 std::string Describe(google::protobuf::Timestamp time);
+// Returns text such as "unknown start".
+std::string Describe(v1::Outcome outcome);
 // Returns text such as `17 "armory" at (64, 0, 96)`.
 std::string Describe(const v1::Node& node);
 // Returns the edge's name and tags, or an empty string if it has neither.
