@@ -130,34 +130,47 @@ class CrowdSteerer {
 
     const double reach =
         std::max(stride + clearance, is_near ? Distance(place, target) + 2 * berth : 0);
+    CollectWalls(location, reach, clearance, jostler);
+    if (IsLost(location, place, radius) || (is_going && SqueezesThrough(location, target)))
+      walls_.Clear();
+    if (is_near && !LeadsToEdge(answer)) target = walls_.AwayFromWalls(target, berth);
+
+    if (must_stop) jostler.to_stop = Distance(place, target);
+    // A goal may be so near to a wall that the body cannot stand on it.
+    if (must_stop && jostler.to_stop <= options_.arrive_radius && !LeadsToEdge(answer)) {
+      answer = {answer.outcome == Outcome::kFound ? Outcome::kArrived : answer.outcome,
+                agent.position, answer.next};
+    } else if (is_going) {
+      jostler.wish = WishFor(jostler, target, stride, must_stop);
+    }
+    jostler.first_bound = bounds_.size();
+    walls_.AddBounds(place, clearance, seconds_, jostler.max_speed, bounds_);
+    jostler.bound_count = bounds_.size() - jostler.first_bound;
+  }
+
+  // If there are too many walls within reach, the body goes too slowly to meet one that is left
+  // out.
+  void CollectWalls(const Location& location, double reach, double clearance, Jostler& jostler) {
     const double seen = walls_.Collect(
         location, surface_ != nullptr || clearance > 0.5 ? reach + clearance : reach);
     if (seen < reach)
       jostler.max_speed =
           std::clamp((seen - clearance) / seconds_, jostler.max_speed / 16, jostler.max_speed);
-    if (IsLost(location, place, radius) || (is_going && SqueezesThrough(location, target)))
-      walls_.Clear();
-    if (is_near && !LeadsToEdge(answer)) target = walls_.AwayFromWalls(target, berth);
+  }
 
-    const double distance = Distance(place, target);
-    if (must_stop) jostler.to_stop = distance;
-    // A goal may be so near to a wall that the body cannot stand on it.
-    if (must_stop && !LeadsToEdge(answer) && distance <= options_.arrive_radius) {
-      answer = {answer.outcome == Outcome::kFound ? Outcome::kArrived : answer.outcome,
-                agent.position, answer.next};
-    } else if (is_going && distance > 0) {
-      // A body may overshoot a corner of a surface, but not twice. On a grid, a near point is one
-      // that must be passed, such as the middle of a door.
-      const bool may_overshoot = !must_stop && surface_ != nullptr &&
-                                 Dot(jostler.velocity, target - place) > 0 &&
-                                 walls_.HasNoWallAhead(target, target - place, stride);
-      const double speed =
-          may_overshoot ? jostler.max_speed : std::min(jostler.max_speed, distance / seconds_);
-      jostler.wish = (target - place) * (speed / distance);
-    }
-    jostler.first_bound = bounds_.size();
-    walls_.AddBounds(place, clearance, seconds_, jostler.max_speed, bounds_);
-    jostler.bound_count = bounds_.size() - jostler.first_bound;
+  // A body may overshoot a corner of a surface, but not twice. On a grid, a near point is one that
+  // must be passed, such as the middle of a door.
+  Position WishFor(const Jostler& jostler, const Position& target, double stride,
+                   bool must_stop) const {
+    const Position way = target - Position{jostler.disc.place.x, jostler.disc.place.y};
+    const double distance = LengthOf(way);
+    if (distance == 0) return {};
+    const bool may_overshoot = !must_stop && surface_ != nullptr &&
+                               Dot(jostler.velocity, way) > 0 &&
+                               walls_.HasNoWallAhead(target, way, stride);
+    const double speed =
+        may_overshoot ? jostler.max_speed : std::min(jostler.max_speed, distance / seconds_);
+    return way * (speed / distance);
   }
 
   // Whether the answer's point is a node at which a listed edge may begin.
@@ -192,8 +205,7 @@ class CrowdSteerer {
   // The height of the ground after a tick at this velocity.
   double HeightAfter(const Spot& spot, const Position& velocity) const {
     const Position end = Loose(spot.point) + velocity * (seconds_ / surface_->lattice().step());
-    const Surface::Stop stop =
-        surface_->Follow(spot, Rounded(end), [](PolygonIndex, const Stretch&) { return true; });
+    const Surface::Stop stop = surface_->Follow(spot, Rounded(end));
     return surface_->HeightAt(stop.polygon, Between(Loose(spot.point), end, stop.fraction));
   }
 

@@ -167,7 +167,7 @@ PolygonIndex Surface::PastPoint(PolygonIndex polygon, SideIndex side, PlanPoint 
 
 bool Surface::Sees(const Spot& a, const Spot& b) const {
   if (a.polygon == b.polygon) return true;
-  const Stop stop = Follow(a, b.point, [](PolygonIndex, const Stretch&) { return true; });
+  const Stop stop = Follow(a, b.point);
   bool is_there = stop.is_at_end && stop.polygon == b.polygon;
   if (stop.is_at_end && !is_there)
     ForEachAt(b, [&](PolygonIndex polygon) { is_there |= polygon == stop.polygon; });

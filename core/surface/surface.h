@@ -110,6 +110,9 @@ class Surface {
   // until that returns false. A walk may run along walls and touch their corners.
   template <class Visit>
   Stop Follow(const Spot& start, PlanPoint end, const Visit& visit) const;
+  Stop Follow(const Spot& start, PlanPoint end) const {
+    return Follow(start, end, [](PolygonIndex, const Stretch&) { return true; });
+  }
   // Whether a straight walk from `a` gets to `b`, and not to a floor above or below it.
   bool Sees(const Spot& a, const Spot& b) const;
 

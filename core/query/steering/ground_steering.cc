@@ -43,8 +43,7 @@ std::optional<Steering> GroundSteerer::KeepGoing(const Agent& agent, const Locat
   } else if (mark->target == Mark::kGoalItself && goal != nullptr &&
              map_.graph().FromGiven(*goal).ok()) {
     const PlanPoint end = surface().lattice().ToPoint(*goal);
-    const Surface::Stop stop =
-        surface().Follow(here, end, [](PolygonIndex, const Stretch&) { return true; });
+    const Surface::Stop stop = surface().Follow(here, end);
     if (!stop.is_at_end) return std::nullopt;
     const UpAxis up = map_.graph().up_axis();
     const double height = surface().HeightAt(stop.polygon, surface().lattice().ToLoose(*goal));
@@ -166,8 +165,7 @@ Steering GroundSteerer::GoRound(const Bend& start, const Bend& corner) const {
       Cross(offset, walls.first_wall) + Cross(offset, walls.second_wall) > 0 ? -1e-3 : 1e-3;
   const Position along = Loose(offset) + Loose({-offset.y, offset.x}) * away;
   const PlanPoint end = Rounded(Loose(start.spot->point) + along * (steps / Length(offset)));
-  const Surface::Stop stop =
-      surface().Follow(*start.spot, end, [](PolygonIndex, const Stretch&) { return true; });
+  const Surface::Stop stop = surface().Follow(*start.spot, end);
   if (!stop.is_at_end || router_.ways().obstacles().Block(*start.spot, end)) return to_corner;
   return {Outcome::kFound, surface().PositionOf({stop.polygon, end}), corner.node};
 }
