@@ -5,7 +5,7 @@
 
 namespace signpost {
 
-// Adds demo-level, demo-dungeon and demo-warehouse. A map that already has one of these names is
+// Adds demo-level, demo-dungeon, demo-canyon and demo-warehouse. A map that already has one of these names is
 // left alone.
 absl::Status AddDemoMaps(Registry& registry);
 
