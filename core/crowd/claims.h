@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
+#include <vector>
 
 #include "core/graph/costs.h"
 
@@ -68,12 +69,21 @@ class Claims {
     uint32_t arriving = kNobody;
   };
 
-  Claims(const Graph& graph, size_t units) : graph_(graph) { claims_.reserve(2 * units); }
+  Claims(const Graph& graph, size_t units) : graph_(graph) {
+    if (graph.node_count() <= kMaxNodesEachForArray * units) {
+      of_all_.resize(graph.node_count());
+    } else {
+      of_some_.reserve(2 * units);
+    }
+  }
 
-  Claim& operator[](NodeIndex node) { return claims_[node]; }
+  Claim& operator[](NodeIndex node) {
+    return Raw(node) < of_all_.size() ? of_all_[Raw(node)] : of_some_[node];
+  }
   Claim At(NodeIndex node) const {
-    const auto found = claims_.find(node);
-    return found != claims_.end() ? found->second : Claim();
+    if (Raw(node) < of_all_.size()) return of_all_[Raw(node)];
+    const auto found = of_some_.find(node);
+    return found != of_some_.end() ? found->second : Claim();
   }
 
   // Calls visit(node) for each that the body covers.
@@ -98,8 +108,13 @@ class Claims {
   }
 
  private:
+  // On a crowded map, clearing an array takes less time than hashing does.
+  static constexpr size_t kMaxNodesEachForArray = 16;
+
   const Graph& graph_;
-  absl::flat_hash_map<NodeIndex, Claim> claims_;
+  // Only one of the two is used.
+  std::vector<Claim> of_all_;
+  absl::flat_hash_map<NodeIndex, Claim> of_some_;
 };
 
 }  // namespace signpost

@@ -1,5 +1,7 @@
 #include "core/crowd/moves.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <bit>
 #include <numeric>
 
@@ -35,12 +37,8 @@ class MovePlanner {
   }
 
   std::vector<MoverStep> Run() && {
-    std::vector<std::pair<double, uint32_t>> order(plans_.size());
-    for (uint32_t unit = 0; unit < order.size(); ++unit)
-      order[unit] = {-plans_[unit].priority, unit};
-    std::ranges::sort(order);
-    for (size_t i = 0; i < order.size() && Spend(work_, 8); ++i) {
-      const uint32_t unit = order[i].second;
+    for (const uint32_t unit : ByPriority()) {
+      if (!Spend(work_, 8)) break;
       if (plans_[unit].state == State::kWaiting) Lead(unit);
     }
     std::vector<MoverStep> moves(plans_.size());
@@ -73,6 +71,22 @@ class MovePlanner {
     const bool has_arrived = plan.outcome == Outcome::kFound && is_done && to.node == from.node;
     return {has_arrived ? Outcome::kArrived : plan.outcome, to.node,
             is_done && plan.outcome != Outcome::kOverlapping ? 0 : plan.priority + 1};
+  }
+
+  // The highest first, and equals in the request's order. Priorities count steps, so many units
+  // share each, and only the different ones are sorted.
+  std::vector<uint32_t> ByPriority() const {
+    absl::flat_hash_map<double, uint32_t> counts;
+    for (const Plan& plan : plans_) ++counts[plan.priority];
+    std::vector<std::pair<double, uint32_t>> levels(counts.begin(), counts.end());
+    std::ranges::sort(levels, std::greater());
+    // Each count becomes the place of its level's next unit.
+    for (uint32_t first = 0; const auto& [priority, count] : levels)
+      counts[priority] = std::exchange(first, first + count);
+    std::vector<uint32_t> order(plans_.size());
+    for (uint32_t unit = 0; unit < order.size(); ++unit)
+      order[counts[plans_[unit].priority]++] = unit;
+    return order;
   }
 
   void Add(const Mover& given) {

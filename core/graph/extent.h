@@ -16,7 +16,7 @@ class Extent {
   // Whether the position is further outside the map's bounding box than the box's diagonal. Never
   // true on a map of one point.
   bool IsFarOutside(const Position& position) const {
-    return diagonal_ > 0 && DistanceOutside(position) > diagonal_;
+    return diagonal_ > 0 && box_.SquaredDistance(position) > diagonal_ * diagonal_;
   }
   // How far the position is above or below the box.
   double HeightOutside(const Position& position) const {

@@ -1,6 +1,7 @@
 #include "core/graph/plain_cells.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/graph/costs.h"
 
@@ -74,11 +75,16 @@ void PlainCells::Lines::Set(std::vector<std::pair<size_t, bool>> bits) {
 }
 
 bool PlainCells::AreAlong(const Position& a, const Position& b, double reach) const {
-  const bool is_steep = std::abs(b.y - a.y) > std::abs(b.x - a.x);
-  const Lines& lines = is_steep ? by_column_ : by_row_;
-  return AllRowsAlong(
-      is_steep ? Position{a.y, a.x} : a, is_steep ? Position{b.y, b.x} : b, reach,
-      [&](int64_t line, int64_t first, int64_t last) { return lines.HasRun(line, first, last); });
+  // An index chooses the axes, since a branch would be mispredicted half of the time.
+  const size_t across = std::abs(b.y - a.y) > std::abs(b.x - a.x) ? 0 : 1;
+  const Lines& lines = *std::array{&by_column_, &by_row_}[across];
+  const auto turned = [across](const Position& end) {
+    const std::array coordinates = {end.x, end.y};
+    return Position{coordinates[1 - across], coordinates[across]};
+  };
+  return AllRowsAlong(turned(a), turned(b), reach, [&](int64_t line, int64_t first, int64_t last) {
+    return lines.HasRun(line, first, last);
+  });
 }
 
 }  // namespace signpost

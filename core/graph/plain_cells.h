@@ -73,18 +73,21 @@ template <class Accept>
 bool AllRowsAlong(const Position& a, const Position& b, double reach, const Accept& accept) {
   // Truncating is much quicker than std::floor(), and does the same above zero.
   const auto floor = [](double value) { return static_cast<int64_t>(value + 4) - 4; };
-  const Position& top = a.y < b.y ? a : b;
-  const Position& bottom = a.y < b.y ? b : a;
-  const int64_t first_row = floor(top.y - reach) + 1;
-  const int64_t last_row = floor(bottom.y + reach);
+  // Lines point every way, so nothing here branches on the direction.
+  const double top = std::min(a.y, b.y);
+  const double bottom = std::max(a.y, b.y);
+  const int64_t first_row = floor(top - reach) + 1;
+  const int64_t rows = floor(bottom + reach) - first_row + 1;
+  const int64_t is_downward = a.y < b.y ? 1 : 0;
+  const int64_t step = 1 - 2 * is_downward;
   const bool is_level = a.y == b.y;
-  const double slope = is_level ? 0 : (bottom.x - top.x) / (bottom.y - top.y);
-  for (int64_t done = 0; done <= last_row - first_row; ++done) {
-    const int64_t row = a.y < b.y ? last_row - done : first_row + done;
-    const double below_top = static_cast<double>(row) - top.y;
-    const double enters = top.x + std::max(below_top - reach, 0.0) * slope;
-    const double leaves =
-        is_level ? bottom.x : top.x + std::min(below_top + reach, bottom.y - top.y) * slope;
+  const double slope = is_level ? 0 : (b.x - a.x) / (b.y - a.y);
+  const double other_x = is_level ? b.x : a.x;
+  for (int64_t row = first_row + is_downward * (rows - 1), left = rows; left > 0;
+       row += step, --left) {
+    const auto y = static_cast<double>(row);
+    const double enters = a.x + (std::max(y - reach, top) - a.y) * slope;
+    const double leaves = other_x + (std::min(y + reach, bottom) - a.y) * slope;
     if (!accept(row, floor(std::min(enters, leaves) - reach) + 1,
                 floor(std::max(enters, leaves) + reach)))
       return false;

@@ -239,7 +239,8 @@ std::optional<NodeId> SpatialIndex::NearestOpenCell(const Position& position,
   if (!rim_) return std::nullopt;
   const Grid& grid = *graph_->source_grid();
   const std::optional<NodeId> cell = grid.CellAround(position);
-  if (cell && grid.IsOpen(*cell)) return cell;
+  // Copying the whole optional would stall on the two stores that have just made it.
+  if (cell && grid.IsOpen(*cell)) return *cell;
   // From within a wall, a cell with four open neighbours is further than one of those.
   std::pair nearest(std::numeric_limits<double>::infinity(), uint32_t{0});
   double squared_reach = nearest.first;

@@ -49,7 +49,7 @@ Location InCell(const SpatialIndex& spatial, const Position& position,
   Location location;  // Every return gives this one, so that it is never copied.
   if (!cell) return location;
   const Position middle = graph.source_grid()->PositionOf(*cell);
-  location.cell = cell;
+  location.cell = *cell;
   location.given = position;
   location.point = middle;
   location.is_exact =

@@ -5,8 +5,8 @@
 
 namespace signpost {
 
-// Adds demo-level, demo-dungeon, demo-canyon and demo-warehouse. A map that already has one of these names is
-// left alone.
+// Adds demo-level, demo-dungeon, demo-canyon and demo-warehouse. A map that already has one of
+// these names is left alone.
 absl::Status AddDemoMaps(Registry& registry);
 
 }  // namespace signpost

@@ -18,10 +18,24 @@ constexpr int kMaxThrongTicks = 6'000;
 struct Shift {
   size_t arrivals = 0;
   double step_seconds = 0;
+  double query_seconds = 0;
   size_t heap_growth = 0;  // Since the tenth step.
 };
 
-// Each unit gets a new goal when it arrives.
+double SecondsPerCostQuery(const Index& index, const std::vector<NodeIndex>& nodes, int seed) {
+  constexpr size_t kQueries = 50'000;
+  std::mt19937 random(seed);
+  std::vector<NodeIndex> ends(2 * kQueries);
+  std::ranges::generate(ends, [&] { return nodes[random() % nodes.size()]; });
+  return Seconds([&] {
+           for (size_t i = 0; i < ends.size(); i += 2)
+             Keep(TicksBetween(index, ends[i], ends[i + 1]));
+         }) /
+         kQueries;
+}
+
+// Each unit gets a new goal when it arrives. Cost queries are timed now and then between the
+// steps, so that both meet the same noise.
 Shift WorkAShift(const Index& index, const std::vector<NodeIndex>& nodes, size_t count,
                  bool is_planned) {
   std::mt19937 random(1);
@@ -29,6 +43,8 @@ Shift WorkAShift(const Index& index, const std::vector<NodeIndex>& nodes, size_t
   fleet.Scatter(std::vector(count, &index), nodes, random);
   Shift shift;
   std::vector<double> times(kFleetSteps);
+  constexpr int kStepsPerTurn = 50;
+  std::vector<double> queries(kFleetSteps / kStepsPerTurn);
   size_t heap = 0;
   for (int step = 0; step < kFleetSteps; ++step) {
     for (Mover& unit : fleet.units) {
@@ -44,9 +60,12 @@ Shift WorkAShift(const Index& index, const std::vector<NodeIndex>& nodes, size_t
     std::vector<MoverStep> moves;
     times[step] = Seconds([&] { moves = PlanMoves(fleet.units); });
     fleet.Take(moves);
+    if (step % kStepsPerTurn == 0)
+      queries[step / kStepsPerTurn] = SecondsPerCostQuery(index, nodes, step);
   }
   shift.heap_growth = std::max(mallinfo2().uordblks, heap) - heap;
   shift.step_seconds = Quantile(times, 0.5);
+  shift.query_seconds = Quantile(queries, 0.5);
   return shift;
 }
 
@@ -55,23 +74,14 @@ void BenchMoves(Scorecard& card) {
   Scorecard::Section("PlanMoves on " + name + ", with four neighbours");
   const Arena arena(Must(ReadMapAt({MovingAiMap(name).path()}, RulesOf({{"neighbors", "4"}}))));
   const std::vector<NodeIndex> nodes = MainNodes(arena.index);
-  std::mt19937 random(2);
-  std::vector<NodeIndex> ends(200'000);
-  std::ranges::generate(ends, [&] { return nodes[random() % nodes.size()]; });
   for (const auto& [count, share] : {std::pair(1'000, 93), {5'000, 80}}) {
-    const double query = MedianSeconds(7,
-                                       [&] {
-                                         for (size_t i = 0; i < ends.size(); i += 2)
-                                           Keep(TicksBetween(arena.index, ends[i], ends[i + 1]));
-                                       }) *
-                         2 / static_cast<double>(ends.size());
     const Shift shift = WorkAShift(arena.index, nodes, count, /*is_planned=*/true);
     const Shift ghosts = WorkAShift(arena.index, nodes, count, /*is_planned=*/false);
     card.AtLeast(fmt::format("{} agents: arrivals, of those that ignore others", count),
                  100.0 * static_cast<double>(shift.arrivals) / static_cast<double>(ghosts.arrivals),
                  "%", share);
     Scorecard::Figure("  a step, for each agent", shift.step_seconds / count * 1e6, "us");
-    card.AtMost("  in cost queries", shift.step_seconds / count / query, "x", 4);
+    card.AtMost("  in cost queries", shift.step_seconds / count / shift.query_seconds, "x", 4);
     card.AtMost(fmt::format("  memory gained over {} goals", shift.arrivals),
                 static_cast<double>(shift.heap_growth) / 1e6, "MB", 0.1);
   }

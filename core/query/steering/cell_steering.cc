@@ -68,10 +68,7 @@ uint64_t CellSteerer::Steer(std::span<const Agent> agents, std::span<const Locat
     for (const uint8_t i : std::span(going_).first(count)) FollowWholeRoute(walks_[i]);
   }
   for (size_t i = 0; i < agents.size(); ++i) {
-    if (const std::optional<Steering> answer = AnswerOf(walks_[i])) {
-      answers[i] = *answer;
-      answered |= uint64_t{1} << i;
-    }
+    if (Answer(walks_[i], answers[i])) answered |= uint64_t{1} << i;
   }
   return answered;
 }
@@ -84,7 +81,7 @@ bool CellSteerer::Begin(const Location& agent, const Location& goal, Walk& walk)
   const bool goal_is_one_node =
       goal.cell || (goal.node != kNoNode && goal.edges.empty() && graph_.has_position(goal.node));
   if (!agent.cell || !agent.is_exact || !goal_is_one_node || agent.node == goal.node) return false;
-  walk.middle = graph_.position(agent.node);
+  walk.middle = grid_.PositionOf(*agent.cell);
   walk.terrain = grid_.cells[*agent.cell];
   return PlaceEye(walk);
 }
@@ -179,6 +176,9 @@ void CellSteerer::FollowTogether(size_t count) {
   while (count > 0 && Spend(map_.work, count * steps_each)) {
     router.FirstArcs(std::span(heres).first(count), std::span(goals).first(count),
                      std::span(arcs).first(count));
+    for (const ArcIndex arc : std::span(arcs).first(count)) {
+      if (arc != kNoArc) Prefetch(&graph_.position(graph_.head(arc)));
+    }
     size_t kept = 0;
     for (size_t i = 0; i < count; ++i) {
       if (!Take(arcs[i], walks_[going_[i]])) continue;
@@ -267,7 +267,8 @@ bool CellSteerer::IsClear(const Walk& walk, const Position& from, const Position
     const auto run = std::span(grid_.cells).subspan(y * grid_.width + first, last - first + 1);
     return std::ranges::count(run, walk.terrain) == std::ssize(run);
   };
-  const auto [across, along] = std::minmax({std::abs(to.x - from.x), std::abs(to.y - from.y)});
+  const double across = std::min(std::abs(to.x - from.x), std::abs(to.y - from.y));
+  const double along = std::max(std::abs(to.x - from.x), std::abs(to.y - from.y));
   if (!Spend(map_.work, static_cast<size_t>(has_one_terrain_ ? across / 4 + along / 64 : along)))
     return false;
   return plain_.AreAlong(from, to, reach) &&
@@ -285,13 +286,15 @@ const Position& CellSteerer::PointIn(NodeIndex cell, const Walk& walk) const {
   return to_goal_itself ? walk.goal->point : graph_.position(cell);
 }
 
-std::optional<Steering> CellSteerer::AnswerOf(const Walk& walk) const {
-  if (walk.target == kNoNode) return std::nullopt;
+bool CellSteerer::Answer(const Walk& walk, Steering& answer) const {
+  if (walk.target == kNoNode) return false;
   const Position& middle = graph_.position(walk.target);
   // What comes after a target that the agent has reached is unusual, or out of sight.
-  if (IsAt(walk, middle) || map_.extent().Coincide(walk.agent->point, middle)) return std::nullopt;
+  if (IsAt(walk, middle) || map_.extent().Coincide(walk.agent->point, middle)) return false;
   const Position& point = PointIn(walk.target, walk);
-  return Steering{Outcome::kFound, point, walk.target, point == middle};
+  // Built in place, since copying a temporary of many small fields stalls.
+  new (&answer) Steering{Outcome::kFound, point, walk.target, point == middle};
+  return true;
 }
 
 }  // namespace signpost

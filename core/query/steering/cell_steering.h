@@ -63,7 +63,8 @@ class CellSteerer {
   bool IsClear(const Walk& walk, const Position& from, const Position& to, double reach) const;
   bool IsAt(const Walk& walk, const Position& point) const;
   const Position& PointIn(NodeIndex cell, const Walk& walk) const;
-  std::optional<Steering> AnswerOf(const Walk& walk) const;
+  // Returns false, and leaves `answer` alone, if the walk has none.
+  bool Answer(const Walk& walk, Steering& answer) const;
 
   const MapView& map_;
   const Graph& graph_;
