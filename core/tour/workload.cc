@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <set>
-#include <tuple>
+#include <numeric>
 
 #include "core/tour/allocation.h"
 
@@ -30,8 +28,16 @@ class Surveyor {
   absl::StatusOr<Workload> Run() && {
     SetTerms();
     SP_RETURN_IF_ERROR(MeasureReach());
-    SP_RETURN_IF_ERROR(ShareOutStock());
-    while (MayServeMore()) SP_RETURN_IF_ERROR(ShareOutStock());
+    for (size_t order = 0; order < request_.orders.size(); ++order) AddClaims(order);
+    Allocate(work_.stock, claims_, request_.tour.abandoned);
+    SP_RETURN_IF_ERROR(CheckNotAbandoned(request_.tour));
+    left_ = work_.stock;
+    for (size_t claim = 0; claim < claims_.size(); ++claim) AddErrands(claim);
+    // What an order has to drop can help only later ones, since the earlier were served before it.
+    for (size_t order = 0, claim = 0; order < request_.orders.size(); ++order) {
+      for (; claim < claims_.size() && claimants_[claim].order == order; ++claim) TopUp(claim);
+      SP_RETURN_IF_ERROR(Settle(order));
+    }
     std::ranges::stable_sort(work_.problems, {}, [](const Wave::Problem& problem) {
       return std::pair(problem.order, problem.line);
     });
@@ -47,15 +53,13 @@ class Surveyor {
     bool is_central = false;  // It has routes to and from the first node that the start reaches.
   };
 
-  using SourceId =
-      std::tuple<size_t, size_t, size_t>;  // An order, its line, and that one's source.
-
   void SetTerms() {
     const TourRequest& tour = request_.tour;
     if (!tour.round_trip) work_.end = tour.end;
     for (const NodeIndex start : tour.round_trip ? tour.start : Choices())
       std::ranges::copy(map_.return_points(start), std::back_inserter(work_.end));
     std::ranges::transform(request_.stock, std::back_inserter(work_.stock), InParts);
+    work_.orders.resize(request_.orders.size());
     work_.limit = {request_.max_orders == 0 ? kMaxWaveOrders : request_.max_orders,
                    // Sums of the same weights round differently.
                    request_.max_weight == 0 ? INFINITY : request_.max_weight * (1 + 1e-12),
@@ -96,33 +100,6 @@ class Surveyor {
     return absl::OkStatus();
   }
 
-  // Works out all errands and problems anew, without what earlier passes have ruled out.
-  absl::Status ShareOutStock() {
-    claims_.clear();
-    claimants_.clear();
-    work_.errands.clear();
-    work_.origins.clear();
-    work_.problems.clear();
-    work_.orders.assign(request_.orders.size(), {});
-    has_freed_stock_ = false;
-    for (size_t order = 0; order < request_.orders.size(); ++order) AddClaims(order);
-    Allocate(work_.stock, claims_, request_.tour.abandoned);
-    SP_RETURN_IF_ERROR(CheckNotAbandoned(request_.tour));
-    left_ = work_.stock;
-    for (size_t claim = 0; claim < claims_.size(); ++claim) AddErrands(claim);
-    for (size_t order = 0; order < request_.orders.size(); ++order)
-      SP_RETURN_IF_ERROR(Settle(order));
-    return absl::OkStatus();
-  }
-
-  // Whether a line is short while stock that was held for a dropped errand lies free. Each pass
-  // that frees some also rules out a source or an order, so the passes come to an end.
-  bool MayServeMore() const {
-    return has_freed_stock_ &&
-           std::ranges::count(work_.problems, Kind::kShort, &Wave::Problem::kind) > 0 &&
-           !request_.tour.out_of_time();
-  }
-
   bool CanVisit(NodeIndex node) const { return reach_[places_.at(node)].to_end; }
 
   // Why a line has no source that can be visited. The nearest miss counts.
@@ -139,48 +116,50 @@ class Surveyor {
 
   void AddClaims(size_t index) {
     const WaveRequest::Order& order = request_.orders[index];
-    if (order.weight > work_.limit.weight || order.lines.size() > kMaxTourStops ||
-        too_long_.contains(index)) {
+    if (order.weight > work_.limit.weight || order.lines.size() > kMaxTourStops) {
       work_.problems.push_back(
           {order.weight > work_.limit.weight ? Kind::kTooHeavy : Kind::kTooLong, index});
       return;
     }
-    for (size_t line = 0; line < order.lines.size(); ++line) AddClaim(index, line);
-  }
-
-  void AddClaim(size_t order, size_t index) {
-    const WaveRequest::Line& line = request_.orders[order].lines[index];
-    Claim claim{std::max<int64_t>(InParts(line.quantity), 1), {}};
-    Workload::Origin claimant{order, index, line.quantity, {}};
-    std::optional<Tour::Obstacle> conflict;
-    for (size_t source = 0; source < line.sources.size(); ++source) {
-      if (const auto ruled_out = ruled_out_.find({order, index, source});
-          ruled_out != ruled_out_.end()) {
-        conflict = ruled_out->second;
-      } else if (!line.sources[source].closed &&
-                 std::ranges::any_of(line.sources[source].nodes,
-                                     [&](auto node) { return CanVisit(node); })) {
-        claim.shelves.push_back(ShelfOf(line.sources[source]));
+    for (size_t line = 0; line < order.lines.size(); ++line) {
+      const std::vector<WaveRequest::Source>& sources = order.lines[line].sources;
+      Claim claim{std::max<int64_t>(InParts(order.lines[line].quantity), 1), {}};
+      Workload::Origin claimant{index, line, order.lines[line].quantity, {}};
+      for (size_t source = 0; source < sources.size(); ++source) {
+        if (sources[source].closed ||
+            std::ranges::none_of(sources[source].nodes, [&](auto node) { return CanVisit(node); }))
+          continue;
+        claim.shelves.push_back(ShelfOf(sources[source]));
         claimant.sources.push_back(source);
       }
+      if (claim.shelves.empty()) {
+        work_.problems.push_back({Kind::kObstacle, index, line, ObstacleOf(order.lines[line])});
+        continue;
+      }
+      claims_.push_back(std::move(claim));
+      claimants_.push_back(std::move(claimant));
     }
-    if (claim.shelves.empty()) {
-      work_.problems.push_back(
-          {Kind::kObstacle, order, index, conflict.value_or(ObstacleOf(line))});
-      return;
-    }
-    claims_.push_back(std::move(claim));
-    claimants_.push_back(std::move(claimant));
   }
 
   // Adds an errand for each share that the claim was given.
   void AddErrands(size_t index) {
     const Claim& claim = claims_[index];
     const Workload::Origin& claimant = claimants_[index];
-    int64_t served = 0;
     for (size_t share = 0; share < claim.taken.size(); ++share) {
       if (claim.taken[share] > 0) AddErrand(claimant, claimant.sources[share], claim.taken[share]);
-      served += claim.taken[share];
+    }
+  }
+
+  // Gives a short claim what earlier orders have put back, and reports what it still lacks.
+  void TopUp(size_t index) {
+    const Claim& claim = claims_[index];
+    const Workload::Origin& claimant = claimants_[index];
+    int64_t served = std::reduce(claim.taken.begin(), claim.taken.end());
+    // A claim with an endless shelf is never short.
+    for (size_t share = 0; share < claim.shelves.size() && served < claim.quantity; ++share) {
+      const int64_t more = std::min(claim.quantity - served, left_[claim.shelves[share]]);
+      if (more > 0) AddErrand(claimant, claimant.sources[share], more);
+      served += more;
     }
     if (served < claim.quantity)
       work_.problems.push_back({Kind::kShort,
@@ -226,9 +205,7 @@ class Surveyor {
     order.load = {1, request_.orders[index].weight, order.calls.size()};
     if (!order.load.FitsIn(work_.limit)) {
       work_.problems.push_back({Kind::kTooLong, index});
-      too_long_.insert(index);
       for (const CircuitCall& call : order.calls) SetAside(call, -1);
-      has_freed_stock_ = true;
       order.calls.clear();
     }
     order.may_conflict = std::ranges::any_of(order.calls, [&](const CircuitCall& call) {
@@ -265,11 +242,8 @@ class Surveyor {
     }
     SP_ASSIGN_OR_RETURN(const Tour tour, PlanTour(map_, alone));
     for (const Tour::LeftOut& left_out : tour.left_out) {
-      const CircuitCall& call = order.calls[left_out.stop];
-      const Workload::Origin& origin = work_.origins[call.errand];
+      const Workload::Origin& origin = work_.origins[order.calls[left_out.stop].errand];
       work_.problems.push_back({Kind::kObstacle, origin.order, origin.line, left_out.why});
-      ruled_out_[{origin.order, origin.line, origin.sources[call.option]}] = left_out.why;
-      has_freed_stock_ = true;
     }
     for (const std::vector<CircuitCall>& own : offers) {
       for (const CircuitCall& offer : own) SetAside(offer, -1);
@@ -294,11 +268,6 @@ class Surveyor {
   std::vector<Reach> reach_;                    // By place.
   std::vector<Claim> claims_;
   std::vector<Workload::Origin> claimants_;  // By claim, with a source for each of its shelves.
-  // What is known only once the stock has been shared out: the sources that cannot be walked with
-  // the rest of their orders, and the orders that are split into too many visits.
-  std::map<SourceId, Tour::Obstacle> ruled_out_;
-  std::set<size_t> too_long_;
-  bool has_freed_stock_ = false;  // In the last pass.
 };
 
 }  // namespace
