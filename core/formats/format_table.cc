@@ -12,6 +12,16 @@
 #include "core/formats/tiled/tiled_reader.h"
 
 namespace signpost {
+namespace {
+
+absl::Status RefuseLoneTileset(ReaderInput& input) {
+  // A map that breaks off before its layers looks like a tileset, and needs its syntax error.
+  ReaderMemory memory(&input.memory);
+  SP_RETURN_IF_ERROR(ParseTiledFile(*input.file, memory).status());
+  return Invalid("{}: this is a Tiled tileset or template; give its map too", input.file->name());
+}
+
+}  // namespace
 
 // What is looked at to tell the format of a file.
 struct FileClues {
@@ -45,9 +55,7 @@ const std::vector<Format>& Formats() {
        .is = [](Clues it) { return it.tiled_kind != TiledFileKind::kNone; },
        .role = Role::kTileset,
        .companions = Format::kImages | Format::kGridRules | Format::kTileRules,
-       .read = [](ReaderInput& in) {
-         return Invalid("{}: this is a Tiled tileset or template; give its map too", in.file->name());
-       }},
+       .read = RefuseLoneTileset},
       {.name = "GraphML",
        .extensions = {".graphml"},
        .is = [](Clues it) { return XmlRootName(it.file) == "graphml"; },

@@ -26,4 +26,10 @@ bool IsTiledAsset(const MapFile& file, ReaderMemory& memory) {
   return text.ok() && TiledKindOf(*text, memory) > TiledFileKind::kMap;
 }
 
+bool IsWellFormedTiledAsset(const MapFile& file, ReaderMemory& memory) {
+  if (!IsTiledAsset(file, memory)) return false;
+  const absl::StatusOr<TextFile> text = TextFile::Decode(file.name, file.bytes);
+  return text.ok() && ParseTiledFile(*text, memory).ok();
+}
+
 }  // namespace signpost

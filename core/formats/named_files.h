@@ -19,5 +19,7 @@ std::vector<std::string> TiledAssetsNamedBy(const MapFile& file, ReaderMemory& m
 
 // Whether the file is a tileset or a template, going by its contents.
 bool IsTiledAsset(const MapFile& file, ReaderMemory& memory);
+// The same, if the whole file parses. A map that breaks off early can look like a tileset.
+bool IsWellFormedTiledAsset(const MapFile& file, ReaderMemory& memory);
 
 }  // namespace signpost

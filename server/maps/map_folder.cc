@@ -34,12 +34,16 @@ absl::Status MapFolder::Poll() {
   std::erase_if(readings_, [&](const auto& reading) { return !scan.maps.contains(reading.first); });
   for (const auto& [name, own_files] : scan.maps) {
     Reading& reading = readings_[name];
-    const Files files = scan.FilesOf(name, reading.named);
-    const bool settled = !last_scan_ || last_scan_->FilesOf(name, reading.named) == files;
     // The file is not to blame when the store is away, so that is tried again.
-    if (!settled || (reading.files == files && !absl::IsUnavailable(reading.status))) continue;
+    const bool is_read =
+        reading.files == scan.FilesOf(name, reading.named) && !absl::IsUnavailable(reading.status);
+    if (is_read || !HasSettled(scan, name, reading.named)) continue;
     reading.named.clear();
-    reading.status = Guarded([&] { return Upload(name, scan, reading.named); });
+    reading.files.clear();
+    const absl::Status status = Guarded([&] { return Upload(name, scan, reading.named); });
+    // Only now is it known which tilesets the map names, and so whether it has to wait for one.
+    if (!HasSettled(scan, name, reading.named)) continue;
+    reading.status = status;
     reading.files = scan.FilesOf(name, reading.named);
     if (!reading.status.ok())
       spdlog::error("map {}: not loaded from the folder: {}", Printable(name),
@@ -52,6 +56,11 @@ absl::Status MapFolder::Poll() {
     if (!reading.status.ok()) bad_maps_.push_back(name);
   }
   return absl::OkStatus();
+}
+
+bool MapFolder::HasSettled(const Listing& scan, const std::string& map,
+                           const std::set<std::string>& named) const {
+  return !last_scan_ || last_scan_->FilesOf(map, named) == scan.FilesOf(map, named);
 }
 
 void MapFolder::Follow() {
@@ -107,6 +116,7 @@ absl::Status MapFolder::Upload(const std::string& name, const Listing& listing,
   // The list grows, since a map names templates, and a template may name a tileset in turn.
   for (Files files = listing.FilesOf(name, named); opened.size() < files.size();
        files = listing.FilesOf(name, named)) {
+    if (!HasSettled(listing, name, named)) return absl::OkStatus();
     for (const FileState& file : files) {
       if (!opened.insert(file.path).second) continue;
       SP_RETURN_IF_ERROR(sender.memory->Grow(kFileCopies * file.size, "reading the file"));
@@ -115,11 +125,14 @@ absl::Status MapFolder::Upload(const std::string& name, const Listing& listing,
       ReaderMemory memory(scratch.get());
       for (const std::string& path : TiledAssetsNamedBy(bytes, memory))
         named.insert(FileKeyOf(path));
-      is_map = is_map || !MayBeTiledAsset(file.path) || !IsTiledAsset(bytes, memory);
+      is_map = is_map || !MayBeTiledAsset(file.path) || !IsWellFormedTiledAsset(bytes, memory);
       loaded.push_back(std::move(bytes));
     }
   }
-  if (!is_map) return absl::OkStatus();
+  if (!is_map) {
+    spdlog::info("{} is a tileset or a template, and not a map", Printable(loaded[0].name));
+    return absl::OkStatus();
+  }
   SP_RETURN_IF_ERROR(CheckMapName(name));
   Bakes::Reading reading(registry_.bakes(), name, sender);
   SP_ASSIGN_OR_RETURN(

@@ -57,7 +57,11 @@ class MapFolder {
   };
 
   absl::StatusOr<Listing> Scan() const;
-  // Adds to `named` the tilesets and templates that the map asks for.
+  // Whether the map's files, with those that it names, are as they were at the last scan.
+  bool HasSettled(const Listing& scan, const std::string& map,
+                  const std::set<std::string>& named) const;
+  // Adds to `named` the tilesets and templates that the map asks for. Returns OK without an upload
+  // if one of those has not settled, or if the "map" is itself a tileset or a template.
   absl::Status Upload(const std::string& name, const Listing& listing,
                       std::set<std::string>& named);
 

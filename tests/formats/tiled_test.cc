@@ -156,6 +156,11 @@ TEST(Tiled, ShapesBlockTheCellsThatTheyCoverOrPart) {
   EXPECT_EQ(hash("<object x='16' y='0' width='16' height='32'/>", "isometric"), middle_column);
 }
 
+TEST(Tiled, AMapWithASyntaxErrorIsNotCalledATileset) {
+  const auto map = ReadMap({{"m.json", "{\"tilewidth\": 8,\n\"width\": 2 \"layers\": []}"}});
+  EXPECT_THAT(std::string(map.status().message()), ::testing::HasSubstr("m.json:2"));
+}
+
 TEST(Tiled, NamedPointsBecomePlaces) {
   const MapOutcome read({Tmx(4, 1, CsvLayer("1,3,1,2") + R"(<objectgroup offsetx="32">
       <object name="start" x="-9" y="3"><point/></object> <object name="exit" x="40" y="3"/>

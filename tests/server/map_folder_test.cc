@@ -91,5 +91,25 @@ TEST_F(MapFolderTest, ATilesetSavedAsJsonIsNoMapButIsFollowedForThoseThatNameIt)
   EXPECT_EQ(Settled().newest.revision, 2);
 }
 
+TEST_F(MapFolderTest, ABrokenTiledMapIsNotTakenForATileset) {
+  maps_.Write("m.json", R"({"tilewidth": 8, "width": 2 "height": 1, "layers": []})");
+  PollTwice();
+  EXPECT_EQ(follower_->BadMaps().size(), 1);
+}
+
+TEST_F(MapFolderTest, ANewMapWaitsForItsTilesetToBeWritten) {
+  PollTwice();
+  maps_.Write("m.tmj", R"({"orientation": "orthogonal", "width": 2, "height": 1,
+      "tilesets": [{"source": "t.tsx"}], "layers": [{"type": "tilelayer", "data": [1, 1]}]})");
+  for (const char* so_far : {"<tileset>", "<tileset><tile", "<tileset><tile id="}) {
+    maps_.Write("t.tsx", so_far);
+    Must(follower_->Poll());
+    EXPECT_THAT(follower_->BadMaps(), IsEmpty());
+  }
+  maps_.Write("t.tsx", R"(<tileset><tile id="1" type="Wall"/></tileset>)");
+  PollTwice();
+  EXPECT_EQ(Settled().newest.revision, 1);
+}
+
 }  // namespace
 }  // namespace signpost::testing
