@@ -70,20 +70,20 @@ class Claims {
   };
 
   Claims(const Graph& graph, size_t units) : graph_(graph) {
-    if (graph.node_count() <= kMaxNodesEachForArray * units) {
-      of_all_.resize(graph.node_count());
+    if (graph.node_count() <= kMaxNodesPerUnitForArray * units) {
+      dense_.resize(graph.node_count());
     } else {
-      of_some_.reserve(2 * units);
+      sparse_.reserve(2 * units);
     }
   }
 
   Claim& operator[](NodeIndex node) {
-    return Raw(node) < of_all_.size() ? of_all_[Raw(node)] : of_some_[node];
+    return Raw(node) < dense_.size() ? dense_[Raw(node)] : sparse_[node];
   }
   Claim At(NodeIndex node) const {
-    if (Raw(node) < of_all_.size()) return of_all_[Raw(node)];
-    const auto found = of_some_.find(node);
-    return found != of_some_.end() ? found->second : Claim();
+    if (Raw(node) < dense_.size()) return dense_[Raw(node)];
+    const auto found = sparse_.find(node);
+    return found != sparse_.end() ? found->second : Claim();
   }
 
   // Calls visit(node) for each that the body covers.
@@ -109,12 +109,12 @@ class Claims {
 
  private:
   // On a crowded map, clearing an array takes less time than hashing does.
-  static constexpr size_t kMaxNodesEachForArray = 16;
+  static constexpr size_t kMaxNodesPerUnitForArray = 16;
 
   const Graph& graph_;
   // Only one of the two is used.
-  std::vector<Claim> of_all_;
-  absl::flat_hash_map<NodeIndex, Claim> of_some_;
+  std::vector<Claim> dense_;
+  absl::flat_hash_map<NodeIndex, Claim> sparse_;
 };
 
 }  // namespace signpost

@@ -76,11 +76,11 @@ void PlainCells::Lines::Set(std::vector<std::pair<size_t, bool>> bits) {
 
 bool PlainCells::AreAlong(const Position& a, const Position& b, double reach) const {
   // An index chooses the axes, since a branch would be mispredicted half of the time.
-  const size_t across = std::abs(b.y - a.y) > std::abs(b.x - a.x) ? 0 : 1;
-  const Lines& lines = *std::array{&by_column_, &by_row_}[across];
-  const auto turned = [across](const Position& end) {
+  const size_t across_axis = std::abs(b.y - a.y) > std::abs(b.x - a.x) ? 0 : 1;
+  const Lines& lines = *std::array{&by_column_, &by_row_}[across_axis];
+  const auto turned = [across_axis](const Position& end) {
     const std::array coordinates = {end.x, end.y};
-    return Position{coordinates[1 - across], coordinates[across]};
+    return Position{coordinates[1 - across_axis], coordinates[across_axis]};
   };
   return AllRowsAlong(turned(a), turned(b), reach, [&](int64_t line, int64_t first, int64_t last) {
     return lines.HasRun(line, first, last);

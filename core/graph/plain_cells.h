@@ -82,9 +82,9 @@ bool AllRowsAlong(const Position& a, const Position& b, double reach, const Acce
   const int64_t step = 1 - 2 * is_downward;
   const bool is_level = a.y == b.y;
   const double slope = is_level ? 0 : (b.x - a.x) / (b.y - a.y);
-  const double other_x = is_level ? b.x : a.x;
-  for (int64_t row = first_row + is_downward * (rows - 1), left = rows; left > 0;
-       row += step, --left) {
+  const double other_x = is_level ? b.x : a.x;  // A level line has all of its length in each row.
+  for (int64_t row = first_row + is_downward * (rows - 1), rows_left = rows; rows_left > 0;
+       row += step, --rows_left) {
     const auto y = static_cast<double>(row);
     const double enters = a.x + (std::max(y - reach, top) - a.y) * slope;
     const double leaves = other_x + (std::min(y + reach, bottom) - a.y) * slope;
