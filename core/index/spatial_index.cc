@@ -240,6 +240,7 @@ std::optional<NodeId> SpatialIndex::NearestOpenCell(const Position& position,
   const Grid& grid = *graph_->source_grid();
   const std::optional<NodeId> cell = grid.CellAround(position);
   // Copying the whole optional would stall on the two stores that have just made it.
+  // NOLINTNEXTLINE(bugprone-optional-value-conversion)
   if (cell && grid.IsOpen(*cell)) return *cell;
   // From within a wall, a cell with four open neighbours is further than one of those.
   std::pair nearest(std::numeric_limits<double>::infinity(), uint32_t{0});

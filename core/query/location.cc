@@ -45,11 +45,12 @@ class View {
 Location InCell(const SpatialIndex& spatial, const Position& position,
                 const LocateOptions& options) {
   const Graph& graph = spatial.graph();
-  const std::optional<NodeId> cell = spatial.NearestOpenCell(position, options.limits.work);
+  const std::optional<NodeId> nearest = spatial.NearestOpenCell(position, options.limits.work);
   Location location;  // Every return gives this one, so that it is never copied.
-  if (!cell) return location;
-  const Position middle = graph.source_grid()->PositionOf(*cell);
-  location.cell = *cell;
+  if (!nearest) return location;
+  const NodeId cell = *nearest;
+  const Position middle = graph.source_grid()->PositionOf(cell);
+  location.cell = cell;
   location.given = position;
   location.point = middle;
   location.is_exact =
@@ -57,7 +58,7 @@ Location InCell(const SpatialIndex& spatial, const Position& position,
   if (location.is_exact && (options.keep_place_in_cell || graph.open_floor()))
     location.point = {position.x, position.y, 0};
   if (graph.grid() || spatial.extent().Coincide(location.point, middle))
-    location.node = graph.FindId(*cell);
+    location.node = graph.FindId(cell);
   location.distance = Distance(position, location.point);
   const bool within_limits = location.distance <= options.limits.max_distance &&
                              std::abs(Height(position - location.point, graph.up_axis())) <=
