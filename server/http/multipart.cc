@@ -22,6 +22,7 @@ using HeaderParameters = std::map<std::string, std::string>;
 // Removes `text` up to and including `mark`, and returns what came before the mark. If there is no
 // mark, it returns nullopt and removes nothing.
 std::optional<std::string_view> TakeThrough(std::string_view& text, std::string_view mark) {
+  if (text.empty()) return std::nullopt;  // Its data may be null, which memmem does not allow.
   // Unlike string_view::find, memmem takes linear time whatever the bytes are.
   const void* found = memmem(text.data(), text.size(), mark.data(), mark.size());
   if (found == nullptr) return std::nullopt;
