@@ -30,7 +30,7 @@ bool IsImageOfItsYaml(const std::filesystem::path& path) {
 std::string MapNameOf(const std::filesystem::path& path) {
   const Format* format = FormatOfPath(path);
   std::error_code unreadable;
-  if (Lower(path.extension().string()) == ".bin" &&
+  if (HasExtension(path, ".bin") &&
       exists(std::filesystem::path(path).replace_extension(".gltf"), unreadable))
     return path.stem().string();
   if (format == nullptr && !IsImageOfItsYaml(path)) return "";

@@ -4,6 +4,13 @@
 #include "core/formats/tiled/tilesets.h"
 
 namespace signpost {
+namespace {
+
+bool IsTilesetOrTemplate(const TextFile& file, ReaderMemory& memory) {
+  return TiledKindOf(file, memory) > TiledFileKind::kMap;
+}
+
+}  // namespace
 
 std::string ImagePathIn(const MapFile& file) {
   if (file.bytes.size() > kMaxOccupancyYamlBytes || file.bytes.find("image:") == std::string::npos)
@@ -23,13 +30,12 @@ std::vector<std::string> TiledAssetsNamedBy(const MapFile& file, ReaderMemory& m
 
 bool IsTiledAsset(const MapFile& file, ReaderMemory& memory) {
   const absl::StatusOr<TextFile> text = TextFile::Decode(file.name, file.bytes);
-  return text.ok() && TiledKindOf(*text, memory) > TiledFileKind::kMap;
+  return text.ok() && IsTilesetOrTemplate(*text, memory);
 }
 
 bool IsWellFormedTiledAsset(const MapFile& file, ReaderMemory& memory) {
-  if (!IsTiledAsset(file, memory)) return false;
   const absl::StatusOr<TextFile> text = TextFile::Decode(file.name, file.bytes);
-  return text.ok() && ParseTiledFile(*text, memory).ok();
+  return text.ok() && IsTilesetOrTemplate(*text, memory) && ParseTiledFile(*text, memory).ok();
 }
 
 }  // namespace signpost

@@ -207,7 +207,9 @@ class WavesTest(OpsTest):
             cart = name[:len("cart-01")]
             with open(os.path.join(folder, name)) as file:
                 if name.endswith(".svg"):
-                    for mark in ElementTree.parse(file).iterfind("{*}text[@class='stop']"):
+                    picture = ElementTree.parse(file).getroot()
+                    self.assertTrue(picture.tag.endswith("svg"))
+                    for mark in picture.iterfind("{*}text[@class='stop']"):
                         ends = [int(end) for end in mark.text.split("-")]
                         drawn_steps += [(cart, step) for step in range(ends[0], ends[-1] + 1)]
                 else:
