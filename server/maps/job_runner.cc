@@ -9,15 +9,16 @@ namespace signpost {
 
 void JobRunner::Post(WorkerPool& pool, const std::shared_ptr<MapJob>& job, const Step& step,
                      MapClock::duration delay) {
-  const auto run = [this, job, step] {
-    const KeyedMutex<JobRunner>::Lock running(running_, job->name, job->stop.get_token());
-    if (!running.held()) return;
-    const absl::Status status = step();
-    if (absl::IsCancelled(status)) return;
-    if (!status.ok()) spdlog::error("map {}: the compile failed: {}", job->name, MessageOf(status));
-    ReturnFreedMemory();
-  };
-  pool.Post(run, delay);
+  pool.Post([this, job, step] { Run(*job, step); }, delay);
+}
+
+void JobRunner::Run(const MapJob& job, const Step& step) {
+  const KeyedMutex<JobRunner>::Lock running(running_, job.name, job.stop.get_token());
+  if (!running.held()) return;
+  const absl::Status status = step();
+  if (absl::IsCancelled(status)) return;
+  if (!status.ok()) spdlog::error("map {}: the compile failed: {}", job.name, MessageOf(status));
+  ReturnFreedMemory();
 }
 
 CompileSteps JobRunner::StepsFor(MapJob& job, const Source& source, size_t outgoing,

@@ -25,6 +25,8 @@ class JobRunner {
   // newest in memory.
   void Post(WorkerPool& pool, const std::shared_ptr<MapJob>& job, const Step& step,
             MapClock::duration delay = {});
+  // Works like Post(), on the calling thread, which should be one of those pools'.
+  void Run(const MapJob& job, const Step& step);
   // Returns the steps that compile `source` for `job`, both of which must outlive them. The steps
   // report their progress to the catalog. They are cancelled with the job or, unless `only_for` is
   // 0, when another revision than that comes to serve. `outgoing` is the memory that comes back

@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <map>
+
 #include "core/base/text.h"
 #include "server/runtime/guarded.h"
 #include "server/runtime/pause.h"
@@ -13,26 +15,49 @@ void MapCompiler::LoadAll(std::vector<StoredMap> rows) {
   std::ranges::stable_partition(rows, [](const StoredMap& row) { return !row.fork.is_fork(); });
   std::vector<std::pair<std::shared_ptr<MapJob>, std::string>> loads;  // Each with its hash.
   loads.reserve(rows.size());
-  for (const StoredMap& row : rows)
-    loads.emplace_back(catalog_.NewJob(catalog_.LockForWriting(row.name), row), row.newest.hash);
+  // Maps of one hash take turns anyway. They do so in order, since a fork shares what its parent's
+  // edits changed only if the parent serves first. A map with an upload still to compile goes
+  // alone, so that it holds up no other.
+  std::vector<std::vector<std::shared_ptr<MapJob>>> queues;
+  std::map<std::string, size_t> queue_of_hash;
+  for (const StoredMap& row : rows) {
+    const auto job = catalog_.NewJob(catalog_.LockForWriting(row.name), row);
+    loads.emplace_back(job, row.newest.hash);
+    size_t queue = queues.size();
+    if (row.served.hash == row.newest.hash)
+      queue = queue_of_hash.try_emplace(row.newest.hash, queue).first->second;
+    if (queue == queues.size()) queues.emplace_back();
+    queues[queue].push_back(job);
+  }
   // Every graph comes before any layer, so that one map's labels never crowd another map out.
-  runner_.index_pool().Post([this, loads] {
+  runner_.index_pool().Post([this, loads, queues] {
     for (const auto& load : loads) {
       const auto hash = compiles_.LockIndex(load.second, load.first->stop.get_token());
       if (hash.held()) Guarded([&] { return LoadSource(*load.first, hash); }).IgnoreError();
     }
-    for (const auto& [job, hash] : loads) Start(job);
+    for (const auto& jobs : queues) StartInTurn(jobs);
   });
   sync_.PruneCompiles();
   for (const StoredMap& row : rows) sync_.ExpireLater(row.name, row.fork.expires_at_ms);
 }
 
 void MapCompiler::Start(const std::shared_ptr<MapJob>& job, MapClock::duration last_delay) {
-  runner_.Post(runner_.index_pool(), job, [=, this] {
+  runner_.Post(runner_.index_pool(), job, CompileStep(job, last_delay));
+}
+
+void MapCompiler::StartInTurn(std::vector<std::shared_ptr<MapJob>> jobs) {
+  runner_.index_pool().Post([this, jobs = std::move(jobs)] {
+    for (const auto& job : jobs) runner_.Run(*job, CompileStep(job, kFirstDelay));
+  });
+}
+
+JobRunner::Step MapCompiler::CompileStep(const std::shared_ptr<MapJob>& job,
+                                         MapClock::duration last_delay) {
+  return [=, this] {
     absl::Status status = Guarded([&] { return ServeNewest(*job); });
     Finish(job, status, last_delay);
     return status;
-  });
+  };
 }
 
 void MapCompiler::Finish(const std::shared_ptr<MapJob>& job, const absl::Status& status,

@@ -23,13 +23,17 @@ class MapCompiler {
   // Adds the maps that the store has at the start to the catalog, and starts their compiles.
   void LoadAll(std::vector<StoredMap> rows);
   // Compiles the newest upload of the job's map. `last_delay` is the back-off before this try.
-  void Start(const std::shared_ptr<MapJob>& job,
-             MapClock::duration last_delay = std::chrono::milliseconds(500));
+  void Start(const std::shared_ptr<MapJob>& job, MapClock::duration last_delay = kFirstDelay);
 
  private:
+  static constexpr auto kFirstDelay = std::chrono::milliseconds(500);
+
   // Which of the two versions in a map's row is to serve.
   enum class Target : uint8_t { kNewest, kLastServed };
 
+  // Compiles the jobs' maps one after another, in their order, on one thread.
+  void StartInTurn(std::vector<std::shared_ptr<MapJob>> jobs);
+  JobRunner::Step CompileStep(const std::shared_ptr<MapJob>& job, MapClock::duration last_delay);
   void Finish(const std::shared_ptr<MapJob>& job, const absl::Status& status,
               MapClock::duration last_delay);
   absl::Status ServeNewest(MapJob& job);
