@@ -136,9 +136,13 @@ absl::Status MapCompiler::Serve(MapJob& job, Target target) {
 
 absl::StatusOr<std::shared_ptr<const Source>> MapCompiler::LoadSource(
     const MapJob& job, const SharedCompiles::HashLock& hash) {
-  SP_ASSIGN_OR_RETURN(std::shared_ptr<const Source> source, compiles_.LoadSource(hash));
+  absl::StatusOr<std::shared_ptr<const Source>> source = compiles_.LoadSource(hash);
+  // A source that a later upload has removed from the store is not damaged.
+  if (absl::IsDataLoss(source.status()) && sync_.CatchUp(job.name).ok() && job.cancelled())
+    return Superseded();
+  SP_RETURN_IF_ERROR(source.status());
   catalog_.Update(job, [&](MapEntry& entry) {
-    if (entry.row->newest.hash == hash.key()) entry.newest_source = source;
+    if (entry.row->newest.hash == hash.key()) entry.newest_source = *source;
   });
   return source;
 }

@@ -247,12 +247,18 @@ class ModelTest : public ::testing::TestWithParam<std::string> {
         }
       });
     };
+    // The reader goes on until the writers end, however long the map takes to load.
+    const std::jthread reader([this](const std::stop_token& stop) {
+      for (size_t turn = 0; !stop.stop_requested(); ++turn) {
+        Look(turn);
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      }
+    });
     std::mt19937 random(round);
     const std::array threads = {repeat(12, 25, [this](size_t i) { Upload(i); }),
                                 repeat(12, 20, [this](size_t i) { Amend(i); }),
                                 repeat(100, 2, [&](size_t i) { ApplyEdit(i, random); }),
                                 repeat(6, 50, [this](size_t i) { Fork(i); }),
-                                repeat(300, 1, [this](size_t i) { Look(i); }),
                                 repeat(6, 35, [this](size_t i) { Squeeze(i); })};
   }
 
